@@ -1,0 +1,1 @@
+"""A logic rule engine for linguistic graphs."""

@@ -1,0 +1,1 @@
+"""Alignments, merges and scores."""

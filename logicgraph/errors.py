@@ -1,0 +1,81 @@
+"""Mistakes in what a user gave us, each with its place."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+EXCERPT_WIDTH = 160
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of a file, and optionally the stretch of it that is meant. Both count from 1."""
+
+    path: str
+    line: int
+    text: str = ""
+    column: int = 0
+    width: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" + (f":{self.column}" if self.column else "")
+
+    def excerpt(self) -> list[str]:
+        """The line, cut to a readable length, with carets under the stretch."""
+        start = max(0, self.column - EXCERPT_WIDTH // 2) if len(self.text) > EXCERPT_WIDTH else 0
+        shown = self.text[start : start + EXCERPT_WIDTH].rstrip()
+        lines = ["".join(c if c.isprintable() or c == "\t" else "\ufffd" for c in shown)]
+        if self.column:
+            indent = "".join(c if c == "\t" else " " for c in shown[: self.column - 1 - start])
+            lines.append(indent + "^" * max(1, min(self.width, len(shown) - len(indent))))
+        return [f"    {line}" for line in lines] if shown else []
+
+
+class LogicGraphError(Exception):
+    """The base of every error that the user can mend."""
+
+    def __init__(self, cause: str, place: Place | None = None, hint: str = "") -> None:
+        super().__init__(cause, place, hint)
+        self.cause, self.place, self.hint = cause, place, hint
+
+    def __str__(self) -> str:
+        lines = [self.cause]
+        if self.place:
+            lines = [f"{self.place}: {self.cause}", *self.place.excerpt()]
+        return "\n".join([*lines, self.hint] if self.hint else lines)
+
+
+class FileError(LogicGraphError):
+    """A file cannot be found, read or written."""
+
+
+class CorpusError(LogicGraphError):
+    """A corpus breaks its format, or does not pair up with another."""
+
+
+class RuleError(LogicGraphError):
+    """A pattern, rule file or task file is not well formed."""
+
+
+class RewriteError(LogicGraphError):
+    """Rules gave an illegal result, or would never end."""
+
+
+class LimitError(LogicGraphError):
+    """The work is past a stated limit of size."""
+
+
+class ModelError(LogicGraphError):
+    """A model cannot be learned, saved or loaded."""
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that `word` is most likely a slip for."""
+    by_lower_case = {candidate.lower(): candidate for candidate in sorted(known)}
+    close = get_close_matches(word.lower(), by_lower_case, n=1)
+    return by_lower_case[close[0]] if close else None
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    suggestion = nearest(word, known)
+    return f"did you mean {suggestion}?" if suggestion else ""

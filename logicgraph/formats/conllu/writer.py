@@ -1,0 +1,213 @@
+"""From facts to lines. Only the fields that changed are made anew."""
+
+import io
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from logicgraph.formats.conllu import fields
+from logicgraph.formats.conllu.fields import FIELDS, NOTHING, PLAIN_ATTRIBUTES, RESERVED
+from logicgraph.formats.conllu.layout import ConlluLayout
+from logicgraph.graph.arrays import (
+    Ids,
+    Mask,
+    distinct_rows,
+    find_rows,
+    mask_of,
+    pack,
+    run_starts,
+    scatter,
+)
+from logicgraph.graph.shard import GONE, Shard
+
+BLANK_LINE = "\t".join([NOTHING] * len(FIELDS))
+
+
+def write(shard: Shard) -> bytes:
+    return _to_bytes(*lines(shard))
+
+
+def write_conllx(shard: Shard) -> bytes:
+    """Only the words, with the first eight columns: all that CoNLL-X shares with CoNLL-U."""
+    text, graphs = lines(shard)
+    words = text.str.contains(r"^[0-9]+\t")
+    cells = fields.split(text.filter(words)).collect()
+    has_phead = pl.col("DEPS").str.contains(r"^[0-9]+$")
+    last = [pl.when(has_phead).then(name).otherwise(pl.lit(NOTHING)) for name in FIELDS[8:]]
+    joined = cells.select(pl.concat_str(*FIELDS[:8], *last, separator="\t")).to_series()
+    return _to_bytes(joined, graphs[words.to_numpy()])
+
+
+def _to_bytes(text: pl.Series, graphs: Ids) -> bytes:
+    ends = np.flatnonzero(np.roll(run_starts(graphs), -1))
+    text = text.clone().scatter(ends, text.gather(ends) + "\n")
+    stream = io.BytesIO()
+    text.to_frame().write_csv(stream, include_header=False, quote_style="never")
+    return stream.getvalue()
+
+
+def lines(shard: Shard) -> tuple[pl.Series, Ids]:
+    """The lines that are not blank, and the sentence of each."""
+    layout = shard.layout
+    assert isinstance(layout, ConlluLayout)
+    order, multiword = shard.order, layout.multiword
+    nodes = shard.nodes[~shard.has_type(shard.nodes, "root")]
+    kept = np.flatnonzero(shard.kind[multiword.first] != GONE)
+    first, last = multiword.first[kept], multiword.last[kept]
+    ranges = pl.select(
+        pl.format(
+            "{}-{}\t{}",
+            pl.Series(order.position(first)),
+            pl.Series(order.position(last)),
+            multiword.lines.gather(kept).str.splitn("\t", 2).struct[1],
+        )
+    ).to_series()
+    text = pl.concat([layout.comment_lines(shard), ranges, _Changes(shard, layout, nodes).lines()])
+    ranks = np.concatenate(
+        [order.bounds[layout.comments.sentences], order.rank(first), order.rank(nodes)]
+    )
+    rows = np.argsort(ranks, kind="stable")
+    return text.gather(rows), shard.graph[shard.nodes[ranks[rows]]]
+
+
+class _Changes:
+    """Compares the nodes of a shard with what was read."""
+
+    def __init__(self, shard: Shard, layout: ConlluLayout, nodes: Ids) -> None:
+        self.shard, self.original, self.nodes = shard, layout.original, nodes
+        read = layout.node_lines.clone().scatter(0, BLANK_LINE)
+        self.read = read.gather(np.where(nodes < len(read), nodes, 0))
+        self.renumbered = np.zeros(shard.size, bool)
+        if shard.nodes is not self.original.nodes or self._differs("type", shard.nodes).any():
+            ids = [np.full((2, shard.size), -1) for _ in range(2)]
+            for column, version in zip(ids, (shard, self.original), strict=True):
+                column[:, version.nodes] = fields.id_numbers(version)
+            self.renumbered = (ids[0] != ids[1]).any(axis=0)
+
+    def lines(self) -> pl.Series:
+        if self.shard is self.original:
+            return self.read
+        stale = dict(self._stale_fields())
+        rows = np.flatnonzero(np.any(list(stale.values()), axis=0))
+        if not len(rows):
+            return self.read
+        cells, ids = fields.split(self.read.gather(rows)).collect(), fields.ids(self.shard)
+        for field, is_stale in stale.items():
+            places = np.flatnonzero(is_stale[rows])
+            if len(places):
+                new = self._field(field, self.nodes[rows[places]], cells[field].gather(places), ids)
+                cells = cells.with_columns(cells[field].scatter(places, new.fill_null(NOTHING)))
+        joined = cells.select(pl.concat_str(pl.all(), separator="\t", ignore_nulls=True))
+        return self.read.scatter(rows, joined.to_series())
+
+    def _differs(self, name: str, nodes: Ids) -> Mask:
+        new, old = self.shard.column(name), self.original.column(name)
+        return np.zeros(len(nodes), bool) if new is old else new[nodes] != old[nodes]
+
+    def _item_attributes(self, field: str) -> list[str]:
+        """The attributes in FEATS or MISC that something has written to."""
+        return [
+            name
+            for name, column in self.shard.attributes.items()
+            if name not in RESERVED
+            and fields.item_of(name)[0] == field
+            and column is not self.original.column(name)
+        ]
+
+    def _stale_fields(self) -> Iterator[tuple[str, Mask]]:
+        yield "ID", self.renumbered[self.nodes]
+        for name in PLAIN_ATTRIBUTES:
+            yield name.upper(), self._differs(name, self.nodes)
+        for field in "FEATS", "MISC":
+            if names := self._item_attributes(field):
+                yield field, np.any([self._differs(name, self.nodes) for name in names], axis=0)
+        reattached = self._reattached("dep")
+        yield "HEAD", reattached
+        yield "DEPREL", reattached
+        yield "DEPS", self._reattached("enhanced", "projective")
+
+    def _reattached(self, *types: str) -> Mask:
+        """The nodes whose incoming edges, or the IDs of their heads, are not as they were."""
+        new, old = (_edge_facts(shard, types) for shard in (self.shard, self.original))
+        stale = mask_of(new[0][self.renumbered[new[1]]], self.shard.size)
+        if len(new[0]) == len(old[0]):
+            # Rows that stand unchanged in the same place need no search, and most do.
+            differs = np.any([a != b for a, b in zip(new, old, strict=True)], axis=0)
+            suspect = mask_of(np.concatenate([new[0][differs], old[0][differs]]), self.shard.size)
+            new, old = ([column[suspect[side[0]]] for column in side] for side in (new, old))
+        stale[new[0][find_rows(new, old) < 0]] = True
+        stale[old[0][find_rows(old, new) < 0]] = True
+        return stale[self.nodes]
+
+    def _field(self, field: str, nodes: Ids, old: pl.Series, ids: pl.Series) -> pl.Series:
+        shard = self.shard
+        match field:
+            case "ID":
+                return ids.gather(shard.order.rank(nodes))
+            case "HEAD" | "DEPREL":
+                edges = shard.adjacency(("dep",)).incoming.only_edge(nodes)
+                if field == "DEPREL":
+                    return shard.strings("label", edges)
+                heads = ids.gather(shard.order.rank(shard.source[edges]))
+                return heads.scatter(np.flatnonzero(edges == 0), None)
+            case "DEPS":
+                return self._deps(nodes, ids)
+            case "FEATS" | "MISC":
+                return self._items(field, nodes, old)
+        return shard.strings(field.lower(), nodes)
+
+    def _deps(self, nodes: Ids, ids: pl.Series) -> pl.Series:
+        shard = self.shard
+        edges = shard.adjacency(("enhanced", "projective")).edges
+        edges = edges[mask_of(nodes, shard.size)[shard.target[edges]]]
+        rows = scatter(nodes, np.arange(len(nodes)), shard.size)[shard.target[edges]]
+        heads = shard.order.rank(shard.source[edges])
+        order = distinct_rows(
+            [rows, heads, shard.symbols.alphabetical(shard.column("label")[edges])]
+        )
+        labels = shard.strings("label", edges[order]).fill_null(NOTHING)
+        labels = labels.scatter(np.flatnonzero(shard.has_type(edges[order], "projective")), None)
+        items = pl.DataFrame(
+            {"row": rows[order], "head": ids.gather(heads[order]), "label": labels}
+        )
+        item = pl.concat_str("head", "label", separator=":", ignore_nulls=True)
+        joined = items.select("row", item).group_by("row").agg(pl.col("head").str.join("|"))
+        nothing = pl.repeat(None, len(nodes), dtype=pl.String, eager=True)
+        return nothing.scatter(joined["row"], joined["head"])
+
+    def _items(self, field: str, nodes: Ids, old: pl.Series) -> pl.Series:
+        """Edits each distinct field once."""
+        shard, names = self.shard, self._item_attributes(field)
+        values = [shard.column(name)[nodes] for name in names]
+        keys = pack([shard.symbols.encode(old), *values])
+        _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
+        items = [fields.item_of(name)[1] for name in names]
+        rows = zip(
+            old.gather(firsts), *(shard.symbols.decode(v[firsts]) for v in values), strict=True
+        )
+        edited = [_edit_items(text, items, new, field == "FEATS") for text, *new in rows]
+        return pl.Series(edited, dtype=pl.String).gather(kinds)
+
+
+def _edge_facts(shard: Shard, types: tuple[str, ...]) -> list[Ids]:
+    edges = shard.adjacency(types).edges
+    return [shard.target[edges], shard.source[edges], shard.column("label")[edges]]
+
+
+def _edit_items(
+    text: str, names: Sequence[str], values: Sequence[str | None], alphabetical: bool
+) -> str:
+    """Set or remove items, and leave the others as and where they are."""
+    items = [] if text.strip(" ") == NOTHING else text.strip(" ").split("|")
+    for name, value in zip(names, values, strict=True):
+        keys = [item.partition("=")[0] for item in items]
+        new = f"{name}={value}" if value else name
+        if value is None:
+            items = [item for item, key in zip(items, keys, strict=True) if key != name]
+        elif name not in keys:
+            later = (n for n, key in enumerate(keys) if alphabetical and key.lower() > name.lower())
+            items.insert(next(later, len(items)), new)
+        elif items[keys.index(name)].partition("=")[2] != value:
+            items[keys.index(name)] = new
+    return "|".join(items) or NOTHING

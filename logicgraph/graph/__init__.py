@@ -1,0 +1,1 @@
+"""The fact store, and edits to it."""

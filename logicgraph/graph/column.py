@@ -1,0 +1,54 @@
+"""The values of one attribute."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from logicgraph.graph.arrays import Ids, scatter
+
+
+class Column:
+    """A symbol per object. Given as a function, it is built on first use.
+
+    The array may stop after the last object that has a value. It ends in an absent one that stands
+    for all later objects, so a column of words costs nothing per edge, and outlives added objects.
+    """
+
+    def __init__(self, values: Ids | Callable[[], Ids]) -> None:
+        self._values = values
+
+    @property
+    def values(self) -> Ids:
+        if callable(self._values):
+            self._values = self._values()
+        return self._values
+
+    @cached_property
+    def counts(self) -> Ids:
+        """How many objects have each symbol, deleted objects included."""
+        counts = np.bincount(self.values)
+        counts[0] = 0
+        return counts
+
+    @cached_property
+    def distinct(self) -> Ids:
+        return np.flatnonzero(self.counts)
+
+    def __getitem__(self, objects: Ids) -> Ids:
+        return self.values.take(objects, mode="clip")
+
+    def written(self, objects: Ids, values: Ids) -> "Column":
+        size = max(len(self.values), int(objects.max(initial=0)) + 2)
+        new = np.zeros(size, np.int32)
+        new[: len(self.values)] = self.values
+        new[objects] = values
+        return Column(new)
+
+
+def column_values(objects: Ids, values: Ids) -> Ids:
+    """The array of a column in which only `objects` have values."""
+    return scatter(objects, values, int(objects.max(initial=0)) + 2)
+
+
+EMPTY = Column(np.zeros(1, np.int32))

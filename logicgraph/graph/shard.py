@@ -1,0 +1,118 @@
+"""The fact store: some graphs of a corpus, as columns."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import polars as pl
+
+from logicgraph.errors import Place
+from logicgraph.graph.adjacency import Adjacency
+from logicgraph.graph.arrays import Ids, Mask
+from logicgraph.graph.column import EMPTY, Column
+from logicgraph.graph.order import Order
+from logicgraph.graph.symbols import Symbols
+
+GONE, NODE, EDGE = 0, 1, 2
+TREE_TYPES = ("child", "dep")
+"""The edges that a plain arrow follows. A node should have one of them coming in."""
+
+
+class Fault(NamedTuple):
+    """Something that no result may contain, in each of several places."""
+
+    cause: str
+    graphs: Ids
+    witnesses: tuple[Ids, ...]
+    """What tells one instance from another in the same graph."""
+
+
+class Layout(Protocol):
+    """What a file holds beside the facts. Each format has its own."""
+
+    def place(self, graph: int) -> Place:
+        """Where the graph begins in its file."""
+
+    def meta(self, shard: "Shard") -> Mapping[str, pl.Series]:
+        """Per name, a string or null for each graph."""
+
+    def faults(self, shard: "Shard") -> Iterator[Fault]:
+        """What the format cannot hold."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shard:
+    """Graphs as immutable columns, indexed by object.
+
+    Nodes and edges share one numbering from 1. Numbers are stable: a deleted object keeps its
+    number as `GONE`, and an added one gets the next. They say nothing of position.
+    """
+
+    symbols: Symbols
+    graph_count: int
+    kind: Ids
+    graph: Ids
+    source: Ids
+    target: Ids
+    nodes: Ids
+    """Graph by graph, in the order in which they are written."""
+    attributes: Mapping[str, Column]
+    layout: Layout
+    adjacencies: dict[tuple[str, ...], Adjacency] = field(default_factory=dict, repr=False)
+
+    @property
+    def size(self) -> int:
+        """One more than the highest object number."""
+        return len(self.kind)
+
+    def column(self, name: str) -> Column:
+        return self.attributes.get(name, EMPTY)
+
+    def strings(self, name: str, objects: Ids) -> pl.Series:
+        return self.symbols.decode(self.column(name)[objects])
+
+    def has_type(self, objects: Ids, *types: str) -> Mask:
+        values = self.column("type")[objects]
+        found = np.zeros(len(objects), bool)
+        for name in types:
+            found |= values == self.symbols.find(name)
+        return found
+
+    @cached_property
+    def objects(self) -> Ids:
+        return np.flatnonzero(self.kind)
+
+    @cached_property
+    def words(self) -> Ids:
+        return self.nodes[self.has_type(self.nodes, "word")]
+
+    @cached_property
+    def order(self) -> Order:
+        is_word = self.has_type(self.nodes, "word")
+        return Order(self.nodes, is_word, self.graph.take(self.nodes), self.graph_count)
+
+    def adjacency(self, types: tuple[str, ...] = ()) -> Adjacency:
+        """The edges of the given types, or all edges."""
+        if types not in self.adjacencies:
+            edges = np.flatnonzero(self.kind == EDGE)
+            if types:
+                edges = edges[self.has_type(edges, *types)]
+            self.adjacencies[types] = Adjacency(edges, self.source, self.target)
+        return self.adjacencies[types]
+
+    @cached_property
+    def meta(self) -> Mapping[str, pl.Series]:
+        return self.layout.meta(self)
+
+    def text(self, graph: int) -> str:
+        nodes = self.nodes[self.order.bounds[graph] : self.order.bounds[graph + 1]]
+        return " ".join(self.strings("form", nodes[self.has_type(nodes, "word")]).fill_null("_"))
+
+    def describe(self, graph: int) -> str:
+        """The sentence, as messages name it."""
+        name = self.meta["sent_id"][graph] if "sent_id" in self.meta else None
+        text = self.text(graph)
+        text = text if len(text) <= 100 else text[:99] + "…"
+        return f'sentence {name + " " if name else ""}at {self.layout.place(graph)}: "{text}"'

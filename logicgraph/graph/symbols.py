@@ -1,0 +1,92 @@
+"""The strings of a shard, each stored once."""
+
+from collections.abc import Iterable
+from itertools import count, filterfalse
+
+import numpy as np
+import polars as pl
+
+from logicgraph.graph.arrays import Floats, Ids, factorize
+
+ABSENT = 0
+UNKNOWN = -1
+
+
+class Symbols:
+    """Numbers strings. It only grows, so a shard and all its edited versions share one table."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str | None, int] = {None: ABSENT}
+        self._strings: list[str | None] = [None]
+        self._series = pl.Series([None], dtype=pl.String)
+
+    def __len__(self) -> int:
+        return len(self._strings)
+
+    def __getitem__(self, symbol: int) -> str | None:
+        return self._strings[symbol]
+
+    def find(self, string: str) -> int:
+        """The string's symbol, or `UNKNOWN`, which no column holds."""
+        return self._numbers.get(string, UNKNOWN)
+
+    def add(self, string: str | None) -> int:
+        symbol = self._numbers.setdefault(string, len(self._strings))
+        if symbol == len(self._strings):
+            self._strings.append(string)
+        return symbol
+
+    def add_all(self, strings: Iterable[str | None]) -> Ids:
+        strings = list(strings)
+        new = dict.fromkeys(filterfalse(self._numbers.__contains__, strings))
+        self._numbers.update(zip(new, count(len(self._strings))))
+        self._strings += new
+        return np.fromiter(map(self._numbers.__getitem__, strings), np.int32, len(strings))
+
+    def encode(self, strings: pl.Series) -> Ids:
+        """The symbols of a long column; null is `ABSENT`."""
+        return self.encode_all(strings.to_frame().lazy())[strings.name]
+
+    def encode_all(self, strings: pl.LazyFrame) -> dict[str, Ids]:
+        """Streams the columns, so that they never exist as strings all at once.
+
+        Polars numbers new strings from several threads: nothing may depend on symbols' order.
+        """
+        categories = pl.Categories.random()
+        coded = strings.cast(pl.Categorical(categories)).collect(engine="streaming")
+        symbols = self.add_all([*categories.to_series().to_list(), None])
+        codes = coded.select(pl.all().to_physical().fill_null(len(symbols) - 1))
+        return {column.name: symbols.take(column.to_numpy()) for column in codes}
+
+    def decode(self, symbols: Ids) -> pl.Series:
+        if len(self._series) < len(self):
+            added = pl.Series(self._strings[len(self._series) :], dtype=pl.String)
+            self._series = pl.concat([self._series, added], rechunk=True)
+        return self._series.gather(symbols)
+
+    def adopt(self, symbols: Ids, other: "Symbols") -> Ids:
+        """Symbols of another table as symbols of this one."""
+        if other is self:
+            return symbols
+        distinct, places = factorize(symbols)
+        return self.add_all(other[symbol] for symbol in distinct.tolist()).take(places)
+
+    def alphabetical(self, symbols: Ids) -> Ids:
+        """Numbers that compare as the strings do, which symbols do not."""
+        distinct, places = factorize(symbols)
+        return self.decode(distinct).rank("dense").fill_null(0).to_numpy().take(places)
+
+    def to_numbers(self, symbols: Ids) -> Floats:
+        """NaN stands for an absent value, and for one that is no number."""
+        distinct, places = factorize(symbols)
+        numbers = self.decode(distinct).cast(pl.Float64, strict=False).to_numpy()
+        return np.where(np.isfinite(numbers), numbers, np.nan).take(places)
+
+    def from_numbers(self, numbers: Floats) -> Ids:
+        distinct, places = np.unique(numbers, return_inverse=True)
+        return self.add_all(map(spell_number, distinct.tolist())).take(places)
+
+
+def spell_number(number: float) -> str | None:
+    """The one spelling of a number: `2`, never `2.0`."""
+    return f"{number + 0.0:.15g}" if np.isfinite(number) else None

@@ -1,0 +1,1 @@
+"""Learns rules from pairs of graphs."""

@@ -1,0 +1,1 @@
+"""Task files and model folders."""

@@ -1,0 +1,1 @@
+"""Matches and changes, shown to people."""
