@@ -1,0 +1,89 @@
+"""Lowers a rule: its pattern, and the actions of its right-hand side."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from logicgraph.language import core, rules
+from logicgraph.language.lowering import Lowering
+from logicgraph.language.rules import Action, AddEdge, AddNode, Attributes, Rule
+from logicgraph.language.syntax import Syntax
+
+
+def lower_rule(lowering: Lowering) -> Rule:
+    name, trained, body, right_side = lowering.statement.parts
+    lowering.body(body)
+    matched = lowering.named()
+    known, actions = set(matched), []
+    for syntax in right_side.parts:
+        for action in _actions(lowering, syntax, known):
+            read = core.variables_in(*rules.expressions(action))
+            for added in sorted(read & known - set(matched)):
+                raise syntax.error(
+                    f"{added} is added by this rule, so it has no values to read yet"
+                )
+            lowering.require(read.union(rules.objects(action)), frozenset(known))
+            known |= {action.node} if isinstance(action, AddNode) else set()
+            actions.append(action)
+    read = core.variables_in(*(value for a in actions for value in rules.expressions(a)))
+    outputs = [*matched, *sorted(read - set(matched))]
+    if not trained:
+        return Rule(name.text, lowering.query(outputs), tuple(actions))
+    # A constraint sees the whole occurrence, so the edges without a name belong to it too.
+    edges = [atom.edge for atom in lowering.draft.atoms if isinstance(atom, core.Edge)]
+    pattern = lowering.query(dict.fromkeys([*outputs, *edges]))
+    return Rule(name.text, pattern, tuple(actions), trained.parts[0].text or name.text)
+
+
+def _actions(lowering: Lowering, syntax: Syntax, known: set[str]) -> Iterator[Action]:
+    match syntax:
+        case Syntax("set" | "unset", [get, *value]):
+            target = lowering.expression(get)
+            assert isinstance(target, core.Get)
+            yield rules.Set(target.object, target.name, next(map(lowering.expression, value), None))
+        case Syntax("delete", [doomed]):
+            yield rules.Delete(doomed.text)
+        case Syntax("move", [which, tests, old, new]):
+            passes = []
+            for item, name, values in lowering.items(tests):
+                if item.kind == "absent" or any(value.kind == "template" for value in values):
+                    raise item.error("move takes only tests on fixed values")
+                passes.append((name, lowering.value_test(list(values), item.kind == "unequal")))
+            incoming, outgoing = which.text != "outgoing", which.text != "incoming"
+            yield rules.Move(old.text, new.text, incoming, outgoing, tuple(passes))
+        case Syntax("add", [*chain, side, anchor]):
+            yield from _additions(lowering, chain, side, anchor, known)
+
+
+def _additions(
+    lowering: Lowering, chain: list[Syntax], side: Syntax, anchor: Syntax, known: set[str]
+) -> Iterator[Action]:
+    nodes, arrows = chain[::2], chain[1::2]
+    names = [(node.parts or [node])[0] for node in nodes]
+    new = [node for node in nodes if node.kind == "node"]
+    if not new and (side or not arrows):
+        raise chain[0].error("a new node is written with brackets", "add N[form=often] after A")
+    place = anchor.text or None
+    for node in new:
+        name, tests = node.parts
+        if name.kind == "ANY" or name.text in known:
+            raise name.error(
+                "a new node needs a new name", "to change a node, write X.name = VALUE"
+            )
+        attributes = {"type": core.Constant("word"), **_attributes(lowering, tests)}
+        yield AddNode(name.text, attributes, place, side.text != "before")
+        place = name.text if side.text == "after" else place
+    for arrow, (source, target) in zip(arrows, pairwise(names), strict=True):
+        tests, tip = arrow.parts
+        if tip.text != "->":
+            raise tip.error("add takes single edges")
+        yield AddEdge(source.text, target.text, _attributes(lowering, tests))
+
+
+def _attributes(lowering: Lowering, tests: Syntax) -> Attributes:
+    attributes = {}
+    for item, name, values in lowering.items(tests):
+        is_value = len(values) == 1 and values[0].kind in ("WORD", "STRING", "template")
+        if item.kind not in ("values", "equal") or not is_value:
+            raise item.error("what is added takes one value per attribute, not a test")
+        attributes[name] = lowering.expression(values[0])
+    return attributes

@@ -1,0 +1,264 @@
+"""Core Datalog: what every notation is lowered to, and all that an engine has to run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import TypeAlias
+
+from logicgraph.language.syntax import Syntax
+
+Variable: TypeAlias = str
+"""The user's variables start with a capital, those that lowering invents with `_`."""
+
+
+class Sort(Enum):
+    OBJECT = "a node or an edge"
+    VALUE = "a value"
+
+
+@dataclass(frozen=True)
+class Constant:
+    text: str
+
+
+@dataclass(frozen=True)
+class Get:
+    """`X.name`."""
+
+    object: Variable
+    name: str
+
+
+@dataclass(frozen=True)
+class Apply:
+    """A function of `signatures.FUNCTIONS`. It is absent if an argument is."""
+
+    function: str
+    arguments: tuple["Expression", ...]
+
+
+Term: TypeAlias = Variable | Constant
+Expression: TypeAlias = Term | Get | Apply
+
+
+@dataclass(frozen=True)
+class ValueTest:
+    """A value that is one of several or, if negated, is present and none of them."""
+
+    values: tuple[str, ...] = ()
+    stems: tuple[tuple[str, str], ...] = ()
+    """A value, and the separator after which it may have subtypes."""
+    regexes: tuple[str, ...] = ()
+    negated: bool = False
+
+
+PRESENT = ValueTest(negated=True)
+
+
+@dataclass(frozen=True)
+class Node:
+    node: Variable
+
+
+@dataclass(frozen=True)
+class Edge:
+    edge: Variable
+    source: Variable
+    target: Variable
+    types: tuple[str, ...] = ()
+    """The edge has one of these types; any type, if there are none."""
+
+
+@dataclass(frozen=True)
+class Has:
+    object: Variable
+    name: str
+    test: ValueTest
+
+
+@dataclass(frozen=True)
+class Attr:
+    object: Variable
+    name: Term
+    value: Term
+
+
+@dataclass(frozen=True)
+class Meta:
+    object: Variable
+    name: Term
+    value: Term
+
+
+@dataclass(frozen=True)
+class Reach:
+    """One or more edges, each of which passes the tests."""
+
+    source: Variable
+    target: Variable
+    types: tuple[str, ...]
+    tests: tuple[tuple[str, ValueTest], ...]
+    absent: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Precedes:
+    first: Variable
+    second: Variable
+    adjacent: bool
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """Not the same node. True where an optional part left one unbound."""
+
+    first: Variable
+    second: Variable
+
+
+@dataclass(frozen=True)
+class Compare:
+    """False where a side is absent. `=` can bind a side that is in `assignable`."""
+
+    operator: str
+    left: Expression
+    right: Expression
+    assignable: frozenset[Variable] = frozenset()
+
+
+@dataclass(frozen=True)
+class Call:
+    predicate: "Predicate"
+    arguments: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Nested:
+    """An atom made of bodies. It waits until `needs` are bound, and then binds `gives`."""
+
+    bodies: tuple["Body", ...]
+    needs: frozenset[Variable]
+    gives: frozenset[Variable]
+
+
+@dataclass(frozen=True)
+class Not(Nested):
+    pass
+
+
+@dataclass(frozen=True)
+class Or(Nested):
+    """A variable that a branch does not bind is unbound in that branch's answers."""
+
+
+@dataclass(frozen=True)
+class Optional(Nested):
+    """The answers of the body or, if it has none, one answer that leaves `gives` unbound."""
+
+
+@dataclass(frozen=True)
+class Aggregate(Nested):
+    """Combines `value` over the distinct bindings of `over`, into the one variable of `gives`."""
+
+    function: str
+    value: Expression
+    over: tuple[Variable, ...]
+
+
+Simple: TypeAlias = Node | Edge | Has | Attr | Meta | Reach | Precedes | Distinct | Compare | Call
+Atom: TypeAlias = Simple | Nested
+Body: TypeAlias = tuple[Atom, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """A body, of which the distinct bindings of `outputs` are wanted. A clause is one too."""
+
+    body: Body
+    outputs: tuple[Variable, ...]
+    sorts: tuple[Sort, ...]
+    syntax: Syntax = field(repr=False)
+
+
+@dataclass(eq=False)
+class Predicate:
+    name: str
+    sorts: tuple[Sort, ...]
+    syntax: Syntax = field(repr=False)
+    facts: list[tuple[str, ...]] = field(default_factory=list, repr=False)
+    clauses: list[Query] = field(default_factory=list, repr=False)
+    stratum: tuple["Predicate", ...] = field(default=(), repr=False)
+    """The predicates that are computed together with this one, itself included."""
+    in_graph: bool = True
+    """False if it never looks at a graph, as a lexicon does not: then it holds in all alike."""
+
+    def __str__(self) -> str:
+        return f"{self.name}/{len(self.sorts)}"
+
+
+def atoms(body: Body) -> Iterator[Atom]:
+    """Every atom, the nested ones too."""
+    for atom in body:
+        yield atom
+        if isinstance(atom, Nested):
+            for inner in atom.bodies:
+                yield from atoms(inner)
+
+
+def subexpressions(expression: Expression) -> Iterator[Expression]:
+    yield expression
+    if isinstance(expression, Apply):
+        for argument in expression.arguments:
+            yield from subexpressions(argument)
+
+
+def variables_in(*expressions: Expression) -> frozenset[Variable]:
+    parts = [part for expression in expressions for part in subexpressions(expression)]
+    return frozenset(
+        part.object if isinstance(part, Get) else part
+        for part in parts
+        if isinstance(part, Get | Variable)
+    )
+
+
+def variables(atom: Atom) -> frozenset[Variable]:
+    """The variables that the atom shares with the body that it is in."""
+    match atom:
+        case Node(only) | Has(only):
+            return frozenset([only])
+        case Edge(edge, source, target):
+            return frozenset([edge, source, target])
+        case Reach(first, second) | Precedes(first, second) | Distinct(first, second):
+            return frozenset([first, second])
+        case Attr(owner, name, value) | Meta(owner, name, value):
+            return variables_in(owner, name, value)
+        case Compare(_, left, right):
+            return variables_in(left, right)
+        case Call(_, arguments):
+            return variables_in(*arguments)
+    return atom.needs | atom.gives
+
+
+def is_ready(atom: Atom, bound: frozenset[Variable]) -> bool:
+    """Whether the atom can be evaluated, after which all its variables are bound."""
+    match atom:
+        case Distinct():
+            return variables(atom) <= bound
+        case Compare(_, left, right, assignable):
+            return any(
+                variables_in(known) <= bound and (side in assignable or variables_in(side) <= bound)
+                for side, known in ((left, right), (right, left))
+            )
+        case Or(bodies, needs):
+            return needs <= bound and not any(stuck(body, bound)[0] for body in bodies)
+        case Nested(_, needs):
+            return needs <= bound
+    return True
+
+
+def stuck(body: Body, bound: frozenset[Variable]) -> tuple[Body, frozenset[Variable]]:
+    """The atoms that can never be evaluated, and the variables that the others bind."""
+    while ready := [atom for atom in body if is_ready(atom, bound)]:
+        bound = bound.union(*map(variables, ready))
+        body = tuple(atom for atom in body if atom not in ready)
+    return body, bound

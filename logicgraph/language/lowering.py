@@ -1,0 +1,340 @@
+"""From the syntax of one statement to core Datalog."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count, pairwise
+
+import polars as pl
+
+from logicgraph.errors import did_you_mean, nearest
+from logicgraph.graph.shard import TREE_TYPES
+from logicgraph.language import core
+from logicgraph.language.core import Constant, Expression, Has, Predicate, Sort, ValueTest, Variable
+from logicgraph.language.scopes import Draft, Part, close
+from logicgraph.language.signatures import AGGREGATES, FUNCTIONS, PREDICATES
+from logicgraph.language.sorts import Signature, Sorts, signature
+from logicgraph.language.syntax import Syntax
+
+NOT_ROOT = ValueTest(("root",), negated=True)
+
+
+class Lowering:
+    """Collects the atoms of a statement in `draft`; `query` closes and checks them."""
+
+    def __init__(
+        self, statement: Syntax, sorts: Sorts, predicates: Mapping[Signature, Predicate]
+    ) -> None:
+        self.statement, self._sorts, self._predicates = statement, sorts, predicates
+        self.draft = Draft()
+        self.mentions: dict[Variable, Syntax] = {}
+        for syntax in statement.walk():
+            if syntax.kind == "VARIABLE":
+                self.mentions.setdefault(syntax.text, syntax)
+        self._edges = {s.parts[0].text for s in statement.walk() if s.kind == "named"}
+        self._fresh = count(1)
+        self._values: set[Variable] = set()
+
+    def fresh(self) -> Variable:
+        return f"_{next(self._fresh)}"
+
+    def sort(self, name: Variable) -> Sort:
+        return Sort.VALUE if name in self._values else self._sorts.of_variable(self.statement, name)
+
+    def named(self) -> list[Variable]:
+        """The names that the body binds, in order of mention."""
+        visible = self.draft.visible()
+        return [name for name in self.mentions if name in visible]
+
+    def query(self, outputs: Iterable[Variable]) -> core.Query:
+        body, outputs = close(self.draft), tuple(outputs)
+        self._check(body, frozenset(), frozenset(outputs))
+        return core.Query(body, outputs, tuple(map(self.sort, outputs)), self.statement)
+
+    def _check(self, body: core.Body, bound: frozenset[str], wanted: frozenset[str]) -> None:
+        stuck, bound = core.stuck(body, bound)
+        self.require(wanted.union(*map(core.variables, stuck)), bound, stuck)
+        for atom in body:
+            if isinstance(atom, core.Nested):
+                value = core.variables_in(atom.value) if isinstance(atom, core.Aggregate) else []
+                for inner in atom.bodies:
+                    self._check(
+                        inner, bound if isinstance(atom, core.Or) else atom.needs, frozenset(value)
+                    )
+
+    def require(self, wanted: frozenset[str], bound: frozenset[str], stuck: core.Body = ()) -> None:
+        for atom in stuck:
+            for inner in atom.bodies if isinstance(atom, core.Or) and atom.needs <= bound else ():
+                self._check(inner, bound, frozenset())
+        for name, syntax in self.mentions.items():
+            if name in wanted - bound:
+                hint = did_you_mean(name, [known for known in bound if known in self.mentions])
+                hint = hint or f'if it is a constant, quote it: "{name}"'
+                raise syntax.error(f"unsafe variable {name}: nothing binds it", hint)
+
+    def body(self, syntax: Syntax) -> None:
+        match syntax:
+            case Syntax("body", literals):
+                for literal in literals:
+                    self.body(literal)
+            case Syntax("disjunction", [only]):
+                self.body(only)
+            case Syntax("negation" | "disjunction" | "optional", bodies):
+                drafts = [self._inside(self.body, body) for body in bodies]
+                self.draft.parts.append(Part(syntax.kind, drafts, syntax))
+            case Syntax("named", [edge, Syntax("chain", [_, arrow, *_] as parts)]):
+                if arrow.kind != "arrow" or arrow.parts[1].text != "->":
+                    raise syntax.error("only a single edge can have a name")
+                self._chain(parts, edge.text)
+            case Syntax("named"):
+                raise syntax.error("expected an arrow after the name of an edge")
+            case Syntax("chain", [Syntax("call" | "NAME") as call]):
+                self._call(call)
+            case Syntax("chain", [Syntax("node" | "VARIABLE" | "ANY") as node]):
+                self.draft.floating.add(self._node(node))
+            case Syntax("chain", [_]):
+                raise syntax.error("expected a condition", "compare the value with something")
+            case Syntax("chain", parts):
+                self._chain(parts, "")
+
+    def _inside(self, lower: Callable[[Syntax], object], syntax: Syntax) -> Draft:
+        outer, inner = self.draft, Draft()
+        self.draft = inner
+        lower(syntax)
+        self.draft = outer
+        return inner
+
+    def _chain(self, parts: Iterable[Syntax], edge: Variable) -> None:
+        operands, links = list(parts)[::2], list(parts)[1::2]
+        nodes: dict[Syntax, Variable] = {}
+
+        def node(syntax: Syntax) -> Variable:
+            return (
+                nodes[syntax] if syntax in nodes else nodes.setdefault(syntax, self._node(syntax))
+            )
+
+        for link, (left, right) in zip(links, pairwise(operands), strict=True):
+            if link.kind == "arrow":
+                self._arrow(link, edge or self.fresh(), node(left), node(right))
+                edge = ""
+            elif link.text == "<<" or (link.text == "<" and self._is_object(left)):
+                self.draft.floating |= {node(left), node(right)}
+                self.draft.atoms.append(core.Precedes(node(left), node(right), link.text == "<"))
+            elif link.text == "?=":
+                self.draft.may_coincide.add(frozenset(map(self._variable, (left, right))))
+            else:
+                self._compare(link.text, left, right)
+
+    def _is_object(self, operand: Syntax) -> bool:
+        if operand.kind == "VARIABLE":
+            return self.sort(operand.text) == Sort.OBJECT
+        return operand.kind in ("node", "ANY")
+
+    def _variable(self, syntax: Syntax) -> Variable:
+        if syntax.kind != "VARIABLE":
+            raise syntax.error("expected a variable")
+        return syntax.text
+
+    def _node(self, syntax: Syntax) -> Variable:
+        name, *tests = syntax.parts or [syntax]
+        variable = self.fresh() if name.kind == "ANY" else name.text
+        if name.kind == "ANY":
+            self.draft.anonymous.add(variable)
+        elif self.sort(variable) == Sort.VALUE:
+            raise name.error(f"{variable} is a value, but a node is needed here")
+        elif variable not in self._edges:
+            self.draft.drawn.add(variable)
+        for bracket in tests:
+            self.tests(variable, bracket)
+        return variable
+
+    def _arrow(self, arrow: Syntax, edge: Variable, source: Variable, target: Variable) -> None:
+        tests, tip = arrow.parts
+        if not tests.parts:
+            self.draft.atoms.append(Has(source, "type", NOT_ROOT))
+        draft = self._inside(lambda bracket: self.tests(edge, bracket), tests)
+        types: tuple[str, ...] = () if edge in draft.typed else TREE_TYPES
+        for atom in draft.atoms:
+            match atom:
+                case Has(_, "type", ValueTest(values, (), (), False)) if not types:
+                    types = tuple(sorted(values))
+                    draft.atoms = [other for other in draft.atoms if other is not atom]
+        self.draft.connected |= {edge, source, target}
+        if tip.text == "->":
+            self.draft.atoms += [core.Edge(edge, source, target, types), *draft.atoms]
+            self.draft.parts += draft.parts
+            return
+        if any(syntax.kind == "template" for syntax in tests.walk()):
+            raise tests.error("the tests of ->> cannot use variables", "define a predicate instead")
+        passes = tuple((atom.name, atom.test) for atom in draft.atoms if isinstance(atom, Has))
+        absent = tuple(self.key(item.parts[0]) for item in tests.parts if item.kind == "absent")
+        self.draft.atoms.append(core.Reach(source, target, types, passes, absent))
+
+    def key(self, syntax: Syntax) -> str:
+        if syntax.kind == "template":
+            raise syntax.error("this name must be a constant")
+        return syntax.text
+
+    def items(self, tests: Syntax) -> Iterable[tuple[Syntax, str, tuple[Syntax, ...]]]:
+        """Each item of a bracket, with the name of its attribute and its values."""
+        for place, item in enumerate(tests.parts):
+            if item.kind == "values" and place:
+                hint = f"write it as name=value, or {item.written}=* to test that it is present"
+                raise item.error("only the first item in brackets can be a bare label", hint)
+            name = "label" if item.kind == "values" else self.key(item.parts[0])
+            values = item.parts if item.kind == "values" else item.parts[-1].parts
+            for value in values:
+                if (
+                    value.kind == "WORD"
+                    and value.text.rpartition(".")[0].split(".")[0] in self.mentions
+                ):
+                    hint = f'for the value of the attribute, write "{{{value.text}}}"'
+                    raise value.error(f"in brackets, {value.text} would be a constant", hint)
+            yield item, name, values
+
+    def tests(self, variable: Variable, tests: Syntax) -> None:
+        for item, name, values in self.items(tests):
+            if name == "type":
+                self.draft.typed.add(variable)
+            if item.kind == "absent":
+                present = Draft([Has(variable, name, core.PRESENT)])
+                self.draft.parts.append(Part("negation", [present], item))
+                continue
+            negated = item.kind == "unequal"
+            fixed = [value for value in values if value.kind != "template"]
+            options: list[core.Atom] = [
+                core.Compare(
+                    "!=" if negated else "=", core.Get(variable, name), self.expression(value)
+                )
+                for value in values
+                if value.kind == "template"
+            ]
+            options += [Has(variable, name, self.value_test(fixed, negated))] if fixed else []
+            if negated or len(options) == 1:
+                self.draft.atoms += options
+            else:
+                self.draft.parts.append(Part("disjunction", [Draft([o]) for o in options], item))
+        if variable not in self._edges:
+            self.draft.floating.add(variable)
+
+    def value_test(self, values: list[Syntax], negated: bool) -> ValueTest:
+        for star in (value for value in values if value.kind == "STAR"):
+            if negated:
+                raise star.error("!=* never holds", "an absent attribute is written !Name")
+            return core.PRESENT
+        return ValueTest(
+            tuple(value.text for value in values if value.kind in ("WORD", "STRING")),
+            tuple((self.key(v.parts[0]), v.parts[1].text[0]) for v in values if v.parts),
+            tuple(_regex(value) for value in values if value.kind == "REGEX"),
+            negated,
+        )
+
+    def _compare(self, operator: str, left: Syntax, right: Syntax) -> None:
+        if right.kind == "REGEX" and operator in ("=", "!="):
+            found = core.Apply("matches", (self.expression(left), Constant(_regex(right))))
+            self.draft.atoms.append(core.Compare(operator, found, Constant("true")))
+            return
+        sides = self.expression(left), self.expression(right)
+        bare = [side for side in sides if isinstance(side, Variable) and operator == "="]
+        self.draft.atoms.append(core.Compare(operator, *sides, frozenset(bare)))
+
+    def term(self, syntax: Syntax, constant: bool = True) -> core.Term:
+        if syntax.kind == "ANY":
+            return self.fresh()
+        value = self.expression(syntax)
+        if isinstance(value, Variable) or (constant and isinstance(value, Constant)):
+            return value
+        return self.holder(value)
+
+    def holder(self, value: Expression) -> Variable:
+        """A new variable that is bound to the value."""
+        name = self.fresh()
+        self._values.add(name)
+        self.draft.atoms.append(core.Compare("=", name, value, frozenset([name])))
+        return name
+
+    def _call(self, call: Syntax) -> None:
+        name, arity = key = signature(call)
+        terms = tuple(map(self.term, call.parts[1:]))
+        self.draft.connected |= core.variables_in(*terms)
+        atom: core.Atom
+        match name, terms:
+            case _ if key in self._predicates:
+                atom = core.Call(self._predicates[key], terms)
+            case "node", [str(node)]:
+                atom = core.Node(node)
+            case "edge", [str(edge), str(source), str(target)]:
+                atom = core.Edge(edge, source, target)
+            case "attr", [str(owner), Constant(attribute), Constant(value)]:
+                atom = Has(owner, attribute, ValueTest((value,)))
+            case "attr" | "meta", [str(owner), attribute_term, value_term]:
+                atom = (core.Attr if name == "attr" else core.Meta)(
+                    owner, attribute_term, value_term
+                )
+            case _:
+                where = {f"{n}/{len(sorts)}": "built in" for n, sorts in PREDICATES.items()}
+                for predicate in self._predicates.values():
+                    place = predicate.syntax.place
+                    where[str(predicate)] = f"{place.path}:{place.line}"
+                near = nearest(f"{name}/{arity}", where)
+                hint = f"did you mean {near} ({where[near]})?" if near else ""
+                raise (call.parts or [call])[0].error(f"unknown predicate {name}/{arity}", hint)
+        self.draft.atoms.append(atom)
+
+    def expression(self, syntax: Syntax) -> Expression:
+        match syntax:
+            case Syntax("VARIABLE"):
+                return syntax.text
+            case Syntax("NAME" | "STRING" | "WORD" | "NUMBER"):
+                return Constant(syntax.text)
+            case Syntax("get", [owner, *selectors]):
+                return core.Get(owner.text, ".".join(selector.text for selector in selectors))
+            case Syntax("template", pieces):
+                values = tuple(map(self.expression, pieces))
+                return values[0] if len(values) == 1 else core.Apply("concat", values)
+            case Syntax("arithmetic", [left, operator, right]):
+                return core.Apply(operator.text, (self.expression(left), self.expression(right)))
+            case Syntax("negative", [_, operand]):
+                return core.Apply("-", (Constant("0"), self.expression(operand)))
+            case Syntax("call"):
+                return self._function(syntax)
+            case Syntax("aggregate"):
+                return self._aggregate(syntax)
+        raise syntax.error("expected a value")
+
+    def _function(self, call: Syntax) -> Expression:
+        name, *arguments = call.parts
+        if name.text not in FUNCTIONS:
+            raise name.error(f"unknown function {name.text}", did_you_mean(name.text, FUNCTIONS))
+        kinds = FUNCTIONS[name.text]
+        if [kind == "regex" for kind in kinds] != [a.kind == "REGEX" for a in arguments]:
+            raise call.error(f"expected {name.text}({', '.join(kinds)})")
+        values = [
+            Constant(_regex(a)) if a.kind == "REGEX" else self.expression(a) for a in arguments
+        ]
+        return core.Apply(name.text, tuple(values))
+
+    def _aggregate(self, syntax: Syntax) -> Variable:
+        head, body = syntax.parts
+        name, arity = signature(head)
+        if AGGREGATES.get(name) != arity:
+            raise head.error("expected count {…}, sum(VALUE) {…}, min(VALUE) {…} or max(VALUE) {…}")
+        outer, inner = self.draft, self._inside(self.body, body)
+        self.draft = inner
+        value = self.expression(head.parts[1]) if arity else Constant("1")
+        self.draft = outer
+        result = self.fresh()
+        self._values.add(result)
+        outer.parts.append(Part(name, [inner], syntax, result, value))
+        return result
+
+
+def _regex(syntax: Syntax) -> str:
+    pattern, _, flags = syntax.text[1:].rpartition("/")
+    pattern = f"(?{flags}){pattern}" if flags else pattern
+    try:
+        pl.Series([""]).str.contains(pattern)
+    except pl.exceptions.ComputeError as error:
+        reason = re.search(r"^error: (.*)", str(error), re.MULTILINE)
+        cause = reason[1] if reason else str(error).splitlines()[0]
+        raise syntax.error(f"bad regular expression: {cause}") from None
+    return pattern

@@ -1,0 +1,58 @@
+"""Plain words for syntax errors."""
+
+import re
+from collections.abc import Iterable
+
+from logicgraph.errors import nearest
+
+HERE = "\0"
+
+# What stands around the place where parsing stopped, and what to tell the writer.
+COMMON_MISTAKES = (
+    (r"\0[“”„‘’'«]", 'strings are written in straight double quotes: "…"'),
+    (r"\0[–—→⇒−]", "write arrows with plain characters: ->, -[obj]->, =>"),
+    (r'\0"[^"\n]*(\n|$)', "the string is not closed"),
+    (r"\0(#|//)|/\0/", "a comment starts with %"),
+    (r"<-\0|<\0-", "arrows point from head to dependent: write H -[obj]-> D"),
+    (r"\]\s*\0-(?!>)|\]\s*\0>", "an arrow is written -[obj]->"),
+    (r"\0(&|;|and\b)", "conditions are joined by commas"),
+    (r"=\0=", "equality is a single ="),
+    (r"\[[^\]\n]*\0(\s*[->]\s*[>\[]|$)", "a [ is not closed"),
+    (r"\[[^\]\n]*\0", 'in brackets, quote a value that is not a plain word: form="?"'),
+    (r"\n\s*\0(rule|forbid|repeat|import)\b|=>[^.]*\0(\}|$)", "a statement ends with a full stop"),
+    (r"\b[a-z]\w*\s*\0\[", "variables start with a capital"),
+    (r"\brule\s*\0:|\bforbid\s*\0:|\brule\s+[A-Z]\w*\s*\0[-\[]", "give it a name: rule NAME: …"),
+)
+
+TERMINALS = {
+    "$END": "the end",
+    "ARROW": "an arrow",
+    "CALLED": "a name",
+    "LABEL": "a name",
+    "NAME": "a name",
+    "NUMBER": "a number",
+    "OPERATOR": "a comparison",
+    "REGEX": "a /regular expression/",
+    "SELECTOR": "an .attribute",
+    "STRING": "a string",
+    "SUBTYPES": "`:*`",
+    "VARIABLE": "a variable",
+    "WORD": "a word",
+}
+RARELY_MEANT = {"`+`", "`-`", "`*`", "`/`"}
+
+
+def explain(before: str, after: str, width: int, expected: Iterable[str]) -> tuple[str, str]:
+    """The cause and a hint for a parse that stopped between `before` and `after`."""
+    options = sorted({TERMINALS.get(name, name) for name in expected} - RARELY_MEANT)
+    found = f"unexpected `{after[: min(width, 30)]}`" if after else "the text ends too early"
+    cause = (
+        f"{found}; expected {' or '.join(filter(None, [', '.join(options[:-1]), *options[-1:]]))}"
+    )
+    around = before[-200:] + HERE + after[:200]
+    hints = [hint for pattern, hint in COMMON_MISTAKES if re.search(pattern, around)]
+    first_word = re.search(r"(?:^|\n)\s*([a-z]+) +$", before)
+    keyword = first_word and nearest(first_word[1], ["rule", "forbid", "repeat", "import"])
+    if first_word and keyword and keyword != first_word[1]:
+        hints.append(f"did you mean {keyword}?")
+    return cause, hints[0] if hints else ""

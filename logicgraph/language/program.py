@@ -1,0 +1,227 @@
+"""A rule file with all that it imports, lowered and checked."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+
+from logicgraph.errors import did_you_mean
+from logicgraph.language import core
+from logicgraph.language.actions import lower_rule
+from logicgraph.language.core import Predicate, Query, Sort
+from logicgraph.language.lowering import Lowering
+from logicgraph.language.rules import (
+    Choose,
+    Declarations,
+    Group,
+    Learnable,
+    Named,
+    Repeat,
+    Rule,
+    Step,
+)
+from logicgraph.language.signatures import PREDICATES
+from logicgraph.language.sorts import Signature, Sorts, signature
+from logicgraph.language.sources import folder_of, lexicon_rows, read_source
+from logicgraph.language.strata import stratify
+from logicgraph.language.syntax import Source, Syntax, parse
+
+CONSTANTS = ("NAME", "STRING", "NUMBER")
+WITH_VARIABLES = ("clause", "forbid", "rule", "group", "metric", "feature", "learnable")
+
+
+@dataclass
+class Program(Declarations):
+    """A file's own predicates and rule sets hide imported ones of the same name."""
+
+    source: Source = field(default_factory=lambda: Source("<rules>", ""))
+    predicates: dict[Signature, Predicate] = field(default_factory=dict)
+    rule_sets: dict[str, tuple[Step, ...]] = field(default_factory=dict)
+    references: dict[Syntax, "Program | Source"] = field(default_factory=dict)
+    """The file behind the name in each `import` and `lexicon`."""
+
+    def query(self, pattern: str) -> Query:
+        statement = parse(Source("<pattern>", pattern), "query")
+        sorts = Sorts(self.predicates)
+        sorts.infer(statement)
+        lowering = Lowering(statement, sorts, self.predicates)
+        lowering.body(statement.parts[0])
+        return lowering.query(lowering.named())
+
+    def expression(self, text: str, query: Query) -> core.Expression:
+        """An expression over the outputs of a query, such as `V.lemma`."""
+        statement = parse(Source("<expression>", text), "field")
+        sorts = Sorts({})
+        sorts.assume(statement, dict(zip(query.outputs, query.sorts, strict=True)))
+        sorts.infer(statement)
+        lowering = Lowering(statement, sorts, {})
+        expression = lowering.expression(statement.parts[0])
+        if lowering.draft.parts:
+            raise statement.error(
+                "an aggregate belongs in the pattern", "write N = count {…} there"
+            )
+        lowering.require(core.variables_in(expression), frozenset(query.outputs))
+        return expression
+
+
+def load_program(path: str | Path) -> Program:
+    return compile_program(read_source(path))
+
+
+def compile_program(source: Source, *imported: Program) -> Program:
+    """The program of a text, as if it began by importing the given ones."""
+    return _Compiler(source, {}).compile(imported)
+
+
+class _Compiler:
+    def __init__(self, source: Source, loaded: dict[Path, Program | None]) -> None:
+        self.statements = parse(source, "file").parts
+        self.program = Program(source=source)
+        self.loaded = loaded
+        self.rule_names: dict[str, Syntax] = {}
+
+    def compile(self, imported: tuple[Program, ...] = ()) -> Program:
+        program = self.program
+        for statement in self.statements:
+            if statement.kind == "import":
+                program.references[statement.parts[0]] = self._import(statement.parts[0])
+        for other in [*imported, *program.references.values()]:
+            assert isinstance(other, Program)
+            program.predicates |= other.predicates
+            program.rule_sets |= other.rule_sets
+        for other in imported:
+            self._include(other)
+        own = self._declare_predicates()
+        for statement in self.statements:
+            self._statement(statement)
+        stratify(own)
+        return program
+
+    def _read(self, name: Syntax) -> Source:
+        return read_source(name.text, folder_of(self.program.source), name.place)
+
+    def _import(self, name: Syntax) -> Program:
+        source = self._read(name)
+        path = (folder_of(source) / Path(source.path).name).resolve()
+        if path not in self.loaded:
+            self.loaded[path] = None
+            self.loaded[path] = _Compiler(source, self.loaded).compile()
+        program = self.loaded[path]
+        if program is None:
+            raise name.error(f"{name.text} imports itself")
+        return program
+
+    def _include(self, other: Program) -> None:
+        for declaration in fields(Declarations):
+            own = getattr(self.program, declaration.name)
+            own += [item for item in getattr(other, declaration.name) if item not in own]
+
+    def _declare_predicates(self) -> list[Predicate]:
+        heads: dict[Signature, Syntax] = {}
+        for statement in self.statements:
+            if statement.kind in ("clause", "lexicon"):
+                name, arity = key = signature(statement.parts[0])
+                if name in PREDICATES and len(PREDICATES[name]) == arity:
+                    raise statement.parts[0].error(f"{name}/{arity} is built in")
+                heads.setdefault(key, statement)
+        predicates = self.program.predicates
+        self.sorts = Sorts({key: p for key, p in predicates.items() if key not in heads})
+        for statement in self.statements:
+            for syntax in statement.walk():
+                if syntax.kind in (*WITH_VARIABLES, "lexicon"):
+                    self.sorts.infer(syntax)
+        for key, statement in heads.items():
+            predicates[key] = Predicate(key[0], self.sorts.of_predicate(key), statement)
+        return [predicates[key] for key in heads]
+
+    def _lowering(self, statement: Syntax, body: Syntax | None = None) -> Lowering:
+        lowering = Lowering(statement, self.sorts, self.program.predicates)
+        if body:
+            lowering.body(body)
+        return lowering
+
+    def _statement(self, statement: Syntax) -> None:
+        program = self.program
+        match statement:
+            case Syntax("import", [name]):
+                imported = program.references[name]
+                assert isinstance(imported, Program)
+                self._include(imported)
+            case Syntax("lexicon", [head, name]):
+                program.references[name] = source = self._read(name)
+                key = signature(head)
+                program.predicates[key].facts += lexicon_rows(source, key[1])
+            case Syntax("clause", [head, body]):
+                predicate, arguments = program.predicates[signature(head)], head.parts[1:]
+                if not body and all(argument.kind in CONSTANTS for argument in arguments):
+                    predicate.facts.append(tuple(argument.text for argument in arguments))
+                else:
+                    predicate.clauses.append(self._clause(statement, arguments, body))
+            case Syntax("forbid", [name, body]):
+                lowering = self._lowering(statement, body)
+                program.forbids.append(Named(name.text, lowering.query(lowering.named())))
+            case Syntax("metric" | "feature", [Syntax(_, [name, *arguments]), body]):
+                named = program.metrics if statement.kind == "metric" else program.features
+                named.append(Named(name.text, self._clause(statement, tuple(arguments), body)))
+            case Syntax("group", [how, member, keys, body]):
+                query = self._clause(statement, (member, *keys.parts), body)
+                if query.sorts[0] != Sort.OBJECT:
+                    raise member.error("the member of a group is a node or an edge")
+                program.groups.append(Group(query, how.kind == "EXACTLY"))
+            case Syntax("learn", learnables):
+                program.learnables += map(self._learnable, learnables)
+            case Syntax("input" | "output", [steps]):
+                block = program.inputs if statement.kind == "input" else program.outputs
+                block += self._steps(steps.parts)
+            case Syntax("rule_set", [name, steps]):
+                program.rule_sets[name.text] = tuple(self._steps(steps.parts))
+            case _:
+                program.steps += self._steps((statement,))
+
+    def _clause(self, statement: Syntax, arguments: tuple[Syntax, ...], body: Syntax) -> Query:
+        lowering = self._lowering(statement, body)
+        outputs = []
+        for argument in arguments:
+            value = lowering.expression(argument)
+            if value in lowering.draft.visible() - lowering.draft.always_binds():
+                raise argument.error(
+                    f"unsafe variable {value}: a part of the body leaves it unbound"
+                )
+            outputs.append(value if isinstance(value, str) else lowering.holder(value))
+        return lowering.query(outputs)
+
+    def _learnable(self, syntax: Syntax) -> Learnable:
+        attributes, tests = syntax.parts
+        lowering = self._lowering(syntax)
+        member = lowering.fresh()
+        lowering.draft.connected.add(member)
+        lowering.draft.atoms.append(core.Has(member, "type", core.PRESENT))
+        lowering.tests(member, tests)
+        for name in attributes.parts:
+            if name.kind not in ("WORD", "STRING"):
+                raise name.error("expected the name of an attribute")
+        return Learnable(lowering.query([member]), tuple(name.text for name in attributes.parts))
+
+    def _steps(self, steps: tuple[Syntax, ...]) -> Iterator[Step]:
+        for step in steps:
+            match step:
+                case Syntax("rule"):
+                    rule = self._rule(step)
+                    yield Choose((rule,)) if rule.scorer else rule
+                case Syntax("choose", competing):
+                    for written in (rule for rule in competing if not rule.parts[1]):
+                        raise written.parts[0].error("only trained rules stand in choose")
+                    yield Choose(tuple(map(self._rule, competing)))
+                case Syntax("repeat", [inner]):
+                    yield Repeat(tuple(self._steps(inner.parts)))
+                case Syntax("run", [name]):
+                    if name.text not in self.program.rule_sets:
+                        hint = did_you_mean(name.text, self.program.rule_sets)
+                        raise name.error(f"no rules named {name.text} are defined above", hint)
+                    yield from self.program.rule_sets[name.text]
+
+    def _rule(self, statement: Syntax) -> Rule:
+        name = statement.parts[0]
+        first = self.rule_names.setdefault(name.text, name)
+        if first is not name:
+            raise name.error(f"line {first.place.line} has a rule named {name.text} already")
+        return lower_rule(self._lowering(statement))

@@ -1,0 +1,149 @@
+"""What a rule file holds beside its predicates."""
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from logicgraph.language.core import Expression, Query, ValueTest, Variable
+from logicgraph.language.syntax import Syntax
+
+Attributes: TypeAlias = dict[str, Expression]
+
+
+@dataclass(frozen=True)
+class Set:
+    object: Variable
+    name: str
+    value: Expression | None
+    """None unsets the attribute."""
+
+
+@dataclass(frozen=True)
+class AddNode:
+    node: Variable
+    attributes: Attributes
+    anchor: Variable | None
+    """Without one, the node goes to the end of its graph."""
+    after: bool
+
+
+@dataclass(frozen=True)
+class AddEdge:
+    source: Variable
+    target: Variable
+    attributes: Attributes
+
+
+@dataclass(frozen=True)
+class Delete:
+    object: Variable
+
+
+@dataclass(frozen=True)
+class Move:
+    old: Variable
+    new: Variable
+    incoming: bool
+    outgoing: bool
+    tests: tuple[tuple[str, ValueTest], ...]
+
+
+Action: TypeAlias = Set | AddNode | AddEdge | Delete | Move
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    name: str
+    pattern: Query
+    actions: tuple[Action, ...]
+    scorer: str | None = None
+    """The name of the trained scorer that is the rule's constraint."""
+
+    @property
+    def syntax(self) -> Syntax:
+        return self.pattern.syntax
+
+    def __str__(self) -> str:
+        place = self.syntax.place
+        return f"rule {self.name} ({place.path}:{place.line})"
+
+
+@dataclass(frozen=True, eq=False)
+class Repeat:
+    steps: tuple["Step", ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Choose:
+    """Trained rules whose occurrences compete."""
+
+    rules: tuple[Rule, ...]
+
+
+Step: TypeAlias = Rule | Repeat | Choose
+
+
+@dataclass(frozen=True, eq=False)
+class Named:
+    """A `forbid`, a `metric` or a `feature`."""
+
+    name: str
+    query: Query
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """At most or exactly one member per key. The member is the query's first output."""
+
+    query: Query
+    exactly: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Learnable:
+    """Objects that learned rules may change."""
+
+    query: Query
+    attributes: tuple[str, ...]
+    """If given, only these may be set, and the objects may be neither added nor deleted."""
+
+
+@dataclass
+class Declarations:
+    steps: list[Step] = field(default_factory=list)
+    forbids: list[Named] = field(default_factory=list)
+    inputs: list[Step] = field(default_factory=list)
+    outputs: list[Step] = field(default_factory=list)
+    learnables: list[Learnable] = field(default_factory=list)
+    groups: list[Group] = field(default_factory=list)
+    metrics: list[Named] = field(default_factory=list)
+    features: list[Named] = field(default_factory=list)
+
+
+def rules_in(steps: tuple[Step, ...] | list[Step]) -> list[Rule]:
+    rules = []
+    for step in steps:
+        match step:
+            case Repeat(inner):
+                rules += rules_in(inner)
+            case Choose(competing):
+                rules += competing
+            case Rule():
+                rules.append(step)
+    return rules
+
+
+def expressions(action: Action) -> list[Expression]:
+    """The values that an action reads."""
+    if isinstance(action, AddNode | AddEdge):
+        return list(action.attributes.values())
+    return [action.value] if isinstance(action, Set) and action.value is not None else []
+
+
+def objects(action: Action) -> list[Variable]:
+    """The objects, matched or added before, that an action works on."""
+    match action:
+        case AddNode(anchor=anchor):
+            return [anchor] if anchor else []
+        case AddEdge(first, second) | Move(first, second):
+            return [first, second]
+    return [action.object]

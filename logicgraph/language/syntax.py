@@ -1,0 +1,131 @@
+"""From text to a syntax tree in which every node knows its place."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+
+from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
+
+from logicgraph.errors import Place, RuleError
+from logicgraph.language.mistakes import explain
+
+MAX_DEPTH = 150
+ESCAPES = {"n": "\n", "t": "\t", "r": "\r", '"': '"', "\\": "\\"}
+TEMPLATE_PIECE = re.compile(r"\{\{|\}\}|\{(?:[^{}]|\{[^{}]*\})+\}|[^{}]+|.", re.DOTALL)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    path: str
+    text: str = field(repr=False)
+    shipped: bool = False
+
+    def place(self, start: int, end: int) -> Place:
+        line_start = self.text.rfind("\n", 0, start) + 1
+        line_end = self.text.find("\n", start)
+        line = self.text[line_start : line_end if line_end >= 0 else None]
+        number = self.text.count("\n", 0, start) + 1
+        return Place(self.path, number, line, start - line_start + 1, end - start)
+
+
+@dataclass(frozen=True, eq=False)
+class Syntax:
+    """A rule of the grammar with its parts, or a token with its text. A part left out is `none`."""
+
+    kind: str
+    parts: tuple["Syntax", ...]
+    text: str
+    source: Source
+    start: int
+    end: int
+
+    def __bool__(self) -> bool:
+        return self.kind != "none"
+
+    def walk(self) -> Iterator["Syntax"]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    @property
+    def place(self) -> Place:
+        return self.source.place(self.start, self.end)
+
+    @property
+    def written(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def error(self, cause: str, hint: str = "") -> RuleError:
+        return RuleError(cause, self.place, hint)
+
+
+@cache
+def _parser() -> Lark:
+    grammar = files("logicgraph.grammars").joinpath("rules.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", start=["file", "query", "field"], propagate_positions=True)
+
+
+def parse(source: Source, start: str) -> Syntax:
+    return _parse(source, start, source.text, 0)
+
+
+def _parse(source: Source, start: str, text: str, offset: int) -> Syntax:
+    try:
+        return _convert(_parser().parse(text, start), source, offset, 0)
+    except UnexpectedInput as error:
+        position, width = error.pos_in_stream or 0, 1
+        if isinstance(error, UnexpectedToken):
+            width = len(error.token)
+            if error.token.type == "$END":
+                position, width = error.token.end_pos or 0, 0
+        accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
+        expected = [_spelling(name) for name in accepted]
+        cause, hint = explain(text[:position], text[position:] if width else "", width, expected)
+        place = source.place(offset + position, offset + position + max(width, 1))
+        raise RuleError(cause, place, hint) from None
+
+
+def _spelling(terminal: str) -> str:
+    if terminal == "$END":
+        return terminal
+    pattern = _parser().get_terminal(terminal).pattern
+    return f"`{pattern.value}`" if pattern.type == "str" else terminal
+
+
+def _convert(tree: Tree[Token] | Token | None, source: Source, offset: int, depth: int) -> Syntax:
+    if tree is None:
+        return Syntax("none", (), "", source, offset, offset)
+    if isinstance(tree, Token):
+        start, end = offset + (tree.start_pos or 0), offset + (tree.end_pos or 0)
+        if tree.type == "STRING":
+            return _string(_unquote(tree), source, start, end)
+        text = tree[1:] if tree.type == "SELECTOR" else str(tree)
+        return Syntax(tree.type, (), _unquote(text) if text[0] == '"' else text, source, start, end)
+    start, end = (0, 0) if tree.meta.empty else (tree.meta.start_pos, tree.meta.end_pos)
+    if depth > MAX_DEPTH:
+        place = source.place(offset + start, offset + start + 1)
+        raise RuleError(f"the rule is nested more than {MAX_DEPTH // 3} deep", place)
+    parts = tuple(_convert(child, source, offset, depth + 1) for child in tree.children)
+    return Syntax(str(tree.data), parts, "", source, offset + start, offset + end)
+
+
+def _unquote(token: str) -> str:
+    return re.sub(r"\\(.)", lambda escape: ESCAPES.get(escape[1], escape[0]), token[1:-1])
+
+
+def _string(text: str, source: Source, start: int, end: int) -> Syntax:
+    """A `STRING`, or a `template` of strings and expressions if it has fields in braces."""
+    parts: list[Syntax] = []
+    for piece in TEMPLATE_PIECE.finditer(text):
+        if piece[0] == "{":
+            raise RuleError("a { is not closed", source.place(start, end), "a brace is written {{")
+        if piece[0].startswith("{") and piece[0] != "{{":
+            parts += _parse(source, "field", piece[0][1:-1], start + piece.start() + 2).parts
+        else:
+            literal = piece[0][0] if piece[0] in ("{{", "}}") else piece[0]
+            parts.append(Syntax("STRING", (), literal, source, start, end))
+    if all(part.kind == "STRING" for part in parts):
+        return Syntax("STRING", (), "".join(part.text for part in parts), source, start, end)
+    return Syntax("template", tuple(parts), "", source, start, end)
