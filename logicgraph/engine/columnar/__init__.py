@@ -1,0 +1,1 @@
+"""The default engine: a whole shard at a time."""

@@ -1,0 +1,141 @@
+"""A table of variable bindings."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from logicgraph.errors import LimitError
+from logicgraph.graph.arrays import Ids, Mask, distinct_rows, equal_ranges, ranges
+from logicgraph.language.core import Variable
+
+BATCH_ROWS = 4_000_000
+MAX_CELLS = 150_000_000
+
+
+class TooWide(Exception):
+    """A step would make more rows than a batch holds; the caller retries the table in parts."""
+
+
+class Bindings(Mapping[Variable, Ids]):
+    """A column per variable, in which no row occurs twice.
+
+    A step does not copy the table. It notes which rows it keeps, and a column is gathered through
+    those notes when something reads it. So a variable that is not used again costs nothing.
+    """
+
+    def __init__(
+        self,
+        count: int,
+        columns: Mapping[Variable, Ids | Callable[[], Ids]],
+        parent: "Bindings | None" = None,
+        rows: Ids | None = None,
+    ) -> None:
+        self.count, self._columns, self._parent, self._rows = count, dict(columns), parent, rows
+        self.names: frozenset[Variable] = frozenset(columns).union(
+            () if parent is None else parent.names
+        )
+
+    def __getitem__(self, name: Variable) -> Ids:
+        if name not in self._columns:
+            self._columns[name] = self._inherited(name)
+        column = self._columns[name]
+        if callable(column):
+            column = self._columns[name] = column()
+        return column
+
+    def _inherited(self, name: Variable) -> Ids:
+        table, rows = self, None
+        while name not in table._columns:
+            if table._parent is None:
+                raise KeyError(name)
+            if table._rows is not None:
+                rows = table._rows if rows is None else table._rows.take(rows)
+            table = table._parent
+        return table[name] if rows is None else table[name].take(rows)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.names
+
+    def __iter__(self) -> Iterator[Variable]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def take(self, rows: Ids) -> "Bindings":
+        return Bindings(len(rows), {}, self, rows)
+
+    def where(self, keep: Mask) -> "Bindings":
+        return self if keep.all() else self.take(np.flatnonzero(keep))
+
+    def bind(self, name: Variable, values: Ids) -> "Bindings":
+        """Give the variable these values or, if it has some, keep the rows where they agree."""
+        if name in self.names:
+            return self.where(self[name] == values)
+        return Bindings(self.count, {name: values}, self)
+
+    def bind_later(self, name: Variable, values: Callable[[], Ids]) -> "Bindings":
+        if name in self.names:
+            return self.bind(name, values())
+        return Bindings(self.count, {name: values}, self)
+
+    def expand(self, starts: Ids, lengths: Ids) -> tuple["Bindings", Ids]:
+        """Each row once for every member of its range, and those members."""
+        self.allow(int(lengths.sum(dtype=np.int64)))
+        rows, members = ranges(starts, lengths)
+        return self.take(rows), members
+
+    def allow(self, count: int) -> None:
+        if count > max(BATCH_ROWS, self.count) and self.count > 1:
+            raise TooWide
+        check_size(count, 2)
+
+    def join(self, names: Sequence[Variable], columns: Sequence[Ids]) -> "Bindings":
+        """The natural join with a relation that has at least one column."""
+        shared = [place for place, name in enumerate(names) if name in self.names]
+        if shared:
+            probes, keys = [self[names[p]] for p in shared], [columns[p] for p in shared]
+        else:
+            probes, keys = [np.zeros(self.count, int)], [np.zeros(len(columns[0]), int)]
+        order, starts, lengths = equal_ranges(probes, keys)
+        joined, places = self.expand(starts, lengths)
+        rows = order.take(places)
+        for place, name in enumerate(names):
+            if place not in shared:
+                joined = joined.bind(name, columns[place].take(rows))
+        return joined
+
+    def only(self, names: Iterable[Variable]) -> "Bindings":
+        """These columns alone, in which rows may now repeat. A missing one is unbound."""
+        unbound = np.zeros(self.count, np.int32)
+        return Bindings(self.count, {name: self.get(name, unbound) for name in names})
+
+    def project(self, names: Iterable[Variable], row: Variable) -> "Bindings":
+        """These columns alone, and the row numbers under the name `row`."""
+        columns = {name: partial(self.__getitem__, name) for name in names}
+        return Bindings(self.count, {**columns, row: np.arange(self.count)})
+
+    def distinct(self, names: Iterable[Variable]) -> "Bindings":
+        kept = self.only(names)
+        if not kept.names:
+            return Bindings(min(self.count, 1), {})
+        return kept.take(distinct_rows([kept[name] for name in sorted(kept.names)]))
+
+
+def stack(tables: Iterable[Bindings], names: Iterable[Variable]) -> Bindings:
+    """The tables, one below the other."""
+    names, parts, count = list(names), [], 0
+    for table in tables:
+        count += table.count
+        check_size(count, len(names))
+        parts.append(table.only(names))
+    return Bindings(count, {name: np.concatenate([part[name] for part in parts]) for name in names})
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise LimitError(
+            f"the answer is too large: more than {MAX_CELLS // columns:,} rows in one shard",
+            hint="connect the variables with arrows, add tests, or write _ for those not needed",
+        )

@@ -1,0 +1,98 @@
+"""Semi-naive evaluation of one stratum."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import TypeAlias
+
+import numpy as np
+
+from logicgraph.engine.columnar.bindings import check_size
+from logicgraph.errors import LimitError
+from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, mask_of
+from logicgraph.graph.shard import Shard
+from logicgraph.language.core import Body, Call, Or, Predicate, Query
+
+Relation: TypeAlias = list[Ids]
+"""The graph of each row, and then a column per argument. No row occurs twice."""
+
+SPARE_ROUNDS = 1000
+
+
+def fixpoint(
+    stratum: Sequence[Predicate],
+    shard: Shard,
+    relations: dict[Predicate, Relation],
+    derive: Callable[[Predicate, Query], Relation],
+) -> None:
+    """Compute the predicates into `relations`.
+
+    After the first round, a clause can only give something new through a row that the last round
+    found. So each recursive call in turn reads those rows alone, under a name of their own. A graph
+    in which a round finds nothing is finished, and its rows are set aside.
+    """
+    news = {predicate: replace(predicate) for predicate in stratum}
+    later = {
+        predicate: [
+            replace(c, body=body) for c in predicate.clauses for body in _variants(c.body, news)
+        ]
+        for predicate in stratum
+    }
+    clauses = {predicate: predicate.clauses for predicate in stratum}
+    finished: dict[Predicate, list[Relation]] = {predicate: [] for predicate in stratum}
+    relations |= {predicate: _facts(predicate, shard) for predicate in stratum}
+    most_rounds = SPARE_ROUNDS + len(stratum) * int(np.bincount(shard.graph).max()) ** 2
+
+    for round_number in count():
+        derived = {p: [derive(p, clause) for clause in clauses[p]] for p in stratum}
+        for predicate in stratum:
+            known, found = (
+                relations[predicate],
+                _union([_rows(relations[predicate], slice(0)), *derived[predicate]]),
+            )
+            found = _rows(found, distinct_rows(found))
+            relations[news[predicate]] = new = _rows(found, find_rows(found, known) < 0)
+            relations[predicate] = _union([known, new])
+            check_size(len(relations[predicate][0]), len(known))
+        graphs = np.concatenate([relations[new][0] for new in news.values()])
+        if not len(graphs) or not any(later.values()):
+            break
+        if round_number > most_rounds:
+            raise LimitError(f"{stratum[0]} keeps making new values", stratum[0].syntax.place)
+        going = mask_of(graphs, max(shard.graph_count, 1))
+        for predicate in stratum:
+            rows = going[relations[predicate][0]]
+            finished[predicate].append(_rows(relations[predicate], ~rows))
+            relations[predicate] = _rows(relations[predicate], rows)
+        clauses = later
+    for predicate in stratum:
+        relations[predicate] = _union([*finished[predicate], relations[predicate]])
+        del relations[news[predicate]]
+
+
+def _variants(body: Body, news: Mapping[Predicate, Predicate]) -> Iterator[Body]:
+    """The body once for each recursive call, in which that call reads only the new rows."""
+    for place, atom in enumerate(body):
+        if isinstance(atom, Call) and atom.predicate in news:
+            yield (*body[:place], replace(atom, predicate=news[atom.predicate]), *body[place + 1 :])
+        elif isinstance(atom, Or):
+            for branch in atom.bodies:
+                for variant in _variants(branch, news):
+                    yield (*body[:place], replace(atom, bodies=(variant,)), *body[place + 1 :])
+
+
+def _facts(predicate: Predicate, shard: Shard) -> Relation:
+    facts = list(dict.fromkeys(predicate.facts))
+    copies = shard.graph_count if predicate.in_graph else 1
+    columns = [
+        shard.symbols.add_all(fact[n] for fact in facts) for n in range(len(predicate.sorts))
+    ]
+    return [np.repeat(np.arange(copies), len(facts)), *(np.tile(c, copies) for c in columns)]
+
+
+def _rows(relation: Relation, rows: Ids | slice) -> Relation:
+    return [column[rows] for column in relation]
+
+
+def _union(relations: Sequence[Relation]) -> Relation:
+    return [np.concatenate(columns, dtype=np.int32) for columns in zip(*relations, strict=True)]

@@ -1,0 +1,131 @@
+"""Evaluates bodies step by step, and predicates to their fixpoint."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.engine.columnar.bindings import Bindings, TooWide, stack
+from logicgraph.engine.columnar.fixpoint import Relation, fixpoint
+from logicgraph.engine.columnar.planner import Planner
+from logicgraph.engine.columnar.steps import Steps
+from logicgraph.engine.values import Values
+from logicgraph.graph.arrays import mask_of
+from logicgraph.graph.shard import Shard
+from logicgraph.language import core
+from logicgraph.language.core import Atom, Body, Call, Predicate, Query, Variable
+
+Names = frozenset[Variable]
+ROW = "#row"
+"""Inside a nested atom, the row of the outer table that a binding extends."""
+REDUCERS = {"min": np.fmin, "max": np.fmax}
+
+
+class Columnar:
+    """Answers queries on one shard, and remembers the predicates that it has computed."""
+
+    def __init__(self, shard: Shard) -> None:
+        self.shard = shard
+        self.relations: dict[Predicate, Relation] = {}
+        self._steps = Steps(shard)
+        self._planner = Planner(shard, lambda call: len(self.relation(call.predicate)[0]))
+
+    def answers(self, query: Query) -> Answers:
+        wanted = frozenset([GRAPH, *query.outputs])
+        table = self.solve(query.body, self._steps.every_graph, wanted)
+        if not self._determined(query.body, wanted) >= table.names:
+            table = table.distinct(wanted)
+        return Answers(self.shard, query, table, table.count)
+
+    def relation(self, predicate: Predicate) -> Relation:
+        if predicate not in self.relations:
+            fixpoint(predicate.stratum, self.shard, self.relations, self._derive)
+        return self.relations[predicate]
+
+    def _derive(self, predicate: Predicate, clause: Query) -> Relation:
+        start = (
+            self._steps.every_graph
+            if predicate.in_graph
+            else Bindings(1, {GRAPH: np.zeros(1, int)})
+        )
+        table = self.solve(clause.body, start, frozenset([GRAPH, *clause.outputs]))
+        return [table[name] for name in (GRAPH, *clause.outputs)]
+
+    def solve(self, body: Body, table: Bindings, wanted: Names) -> Bindings:
+        """Extend the table by the body. Only the variables that are `wanted` are sure to remain."""
+        return self._run(self._planner.plan(body, table.names), table, wanted)
+
+    def _run(self, plan: Sequence[Atom], table: Bindings, wanted: Names) -> Bindings:
+        for place, atom in enumerate(plan):
+            if not table.count:
+                return table.only(wanted)
+            if table.count > self.shard.size and self._planner.growth(atom, table.names) > 1:
+                live = wanted.union([GRAPH], *map(core.variables, plan[place:])) & table.names
+                table = table.distinct(live) if live != table.names else table
+            try:
+                table = self._step(atom, table)
+            except TooWide:
+                return stack(self._in_parts(plan[place:], table, wanted), wanted).distinct(wanted)
+        return table
+
+    def _in_parts(self, plan: Sequence[Atom], table: Bindings, wanted: Names) -> Iterator[Bindings]:
+        for rows in np.array_split(np.arange(table.count), min(table.count, 4)):
+            yield self._run(plan, table.take(rows), wanted).distinct(wanted)
+
+    def _step(self, atom: Atom, table: Bindings) -> Bindings:
+        if isinstance(atom, Call):
+            graphs, *columns = self.relation(atom.predicate)
+            if atom.predicate.in_graph:
+                return self._steps.join(table, [GRAPH, *atom.arguments], [graphs, *columns])
+            if not columns:
+                return table.where(np.full(table.count, len(graphs) > 0))
+            return self._steps.join(table, atom.arguments, columns)
+        if not isinstance(atom, core.Nested):
+            return self._steps.run(atom, table)
+
+        new = sorted(atom.gives - table.names)
+        if table is self._steps.every_graph:
+            # Rows are graphs here, and the inner bodies keep the fast first scan.
+            inner, row = table, GRAPH
+        else:
+            inner, row = table.project([GRAPH, *(core.variables(atom) & table.names)], ROW), ROW
+        if isinstance(atom, core.Aggregate):
+            return self._aggregate(atom, table, inner, row)
+        wanted = frozenset([row, *new])
+        results = [self.solve(body, inner, wanted) for body in atom.bodies]
+        if not isinstance(atom, core.Or):
+            unmatched = ~mask_of(results[0][row], table.count)
+            if isinstance(atom, core.Not):
+                return table.where(unmatched)
+            results.append(inner.where(unmatched))
+        found = stack(results, wanted).distinct(wanted)
+        table = table.take(found[row])
+        for name in new:
+            table = table.bind(name, found[name])
+        return table
+
+    def _aggregate(
+        self, atom: core.Aggregate, table: Bindings, inner: Bindings, row: str
+    ) -> Bindings:
+        wanted = core.variables_in(atom.value) | {row, *atom.over}
+        found = self.solve(atom.bodies[0], inner, wanted).distinct(wanted)
+        numbers = Values(self.shard, found, found.count).numbers(atom.value)
+        if atom.function in REDUCERS:
+            results = np.full(table.count, np.nan)
+            REDUCERS[atom.function].at(results, found[row], numbers)
+        else:
+            results = np.bincount(found[row], np.nan_to_num(numbers), table.count)
+        (name,) = atom.gives
+        symbols = self.shard.symbols.from_numbers(results)
+        return table.where(symbols > 0).bind(name, symbols[symbols > 0])
+
+    def _determined(self, body: Body, known: Names) -> Names:
+        """The variables that have one value per binding of the known ones."""
+        edges = [atom for atom in body if isinstance(atom, core.Edge)]
+        for _ in edges:
+            for edge in edges:
+                if edge.edge in known or (
+                    edge.target in known and self.shard.adjacency(edge.types).incoming.at_most_one
+                ):
+                    known |= core.variables(edge)
+        return known

@@ -1,0 +1,201 @@
+"""One step per kind of graph atom. What is bound is followed by gathers; the rest is scanned."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from logicgraph.engine.answers import GRAPH
+from logicgraph.engine.columnar.bindings import Bindings, stack
+from logicgraph.engine.values import Values, accepted, among, passing
+from logicgraph.graph.adjacency import Adjacency, Incidence
+from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, mask_of, ranges
+from logicgraph.graph.shard import NODE, Shard
+from logicgraph.language import core
+from logicgraph.language.core import Constant, Term, Variable
+
+
+class Steps:
+    def __init__(self, shard: Shard) -> None:
+        self.shard = shard
+        self.every_graph = Bindings(
+            shard.graph_count, {GRAPH: lambda: np.arange(shard.graph_count)}
+        )
+
+    def run(self, atom: core.Atom, table: Bindings) -> Bindings:
+        match atom:
+            case core.Node(node):
+                return self._node(table, node)
+            case core.Has():
+                return self._has(table, atom)
+            case core.Edge():
+                return self._edge(table, atom)
+            case core.Attr() | core.Meta():
+                names = table.names | core.variables(atom)
+                if isinstance(atom.name, Constant):
+                    return self._attribute(table, atom, atom.name.text)
+                known = self.shard.attributes if isinstance(atom, core.Attr) else self.shard.meta
+                return stack((self._attribute(table, atom, name) for name in ["", *known]), names)
+            case core.Reach():
+                return self._reach(table, atom)
+            case core.Precedes():
+                return self._precedes(table, atom)
+            case core.Distinct(first, second):
+                return table.where((table[first] != table[second]) | (table[first] == 0))
+        assert isinstance(atom, core.Compare)
+        return self._compare(table, atom)
+
+    def join(self, table: Bindings, terms: Sequence[Term], columns: Sequence[Ids]) -> Bindings:
+        """Join with a relation, of which constants and repeated variables select some rows."""
+        relation = Bindings(len(columns[0]), {str(n): column for n, column in enumerate(columns)})
+        for place, term in enumerate(terms):
+            relation = self._unify(relation, term, relation[str(place)])
+        names = [term for term in dict.fromkeys(terms) if isinstance(term, Variable)]
+        if table is self.every_graph and GRAPH in names:
+            return relation.only(names)
+        if not names:
+            return table.where(np.full(table.count, relation.count > 0))
+        return table.join(names, [relation[name] for name in names])
+
+    def _unify(self, table: Bindings, term: Term, values: Ids) -> Bindings:
+        if isinstance(term, Constant):
+            return table.where(values == self.shard.symbols.find(term.text))
+        return table.bind(term, values)
+
+    def _scan(self, table: Bindings, name: Variable, objects: Ids) -> Bindings:
+        """Bind a new variable to each of the objects that are in the row's graph."""
+        if table is self.every_graph:
+            return Bindings(len(objects), {name: objects, GRAPH: lambda: self.shard.graph[objects]})
+        return table.join([GRAPH, name], [self.shard.graph[objects], objects])
+
+    def _node(self, table: Bindings, node: Variable) -> Bindings:
+        if node in table:
+            return table.where(self.shard.kind.take(table[node]) == NODE)
+        return self._scan(table, node, self.shard.nodes)
+
+    def _alive(self, objects: Ids) -> Ids:
+        alive = self.shard.kind.take(objects) > 0
+        return objects if alive.all() else objects[alive]
+
+    def _has(self, table: Bindings, atom: core.Has) -> Bindings:
+        column, symbols = self.shard.column(atom.name), accepted(self.shard, atom.name, atom.test)
+        if atom.object in table:
+            return table.where(among(column[table[atom.object]], symbols))
+        objects = self._alive(np.flatnonzero(among(column.values, symbols)))
+        return self._scan(table, atom.object, objects)
+
+    def _attribute(self, table: Bindings, atom: core.Attr | core.Meta, name: str) -> Bindings:
+        shard = self.shard
+        if isinstance(atom.name, Variable):
+            table = table.bind(atom.name, np.full(table.count, shard.symbols.add(name), np.int32))
+        if isinstance(atom, core.Meta):
+            table = self._node(table, atom.object)
+            values = np.zeros(table.count, np.int32)
+            if name in shard.meta and table.count:
+                values = shard.symbols.encode(shard.meta[name])[table[GRAPH]]
+        elif atom.object in table:
+            values = shard.column(name)[table[atom.object]]
+        else:
+            objects = self._alive(np.flatnonzero(shard.column(name).values))
+            found = [shard.graph[objects], objects, shard.column(name)[objects]]
+            return self.join(table, [GRAPH, atom.object, atom.value], found)
+        return self._unify(table.where(values > 0), atom.value, values[values > 0])
+
+    def _edge(self, table: Bindings, atom: core.Edge) -> Bindings:
+        shard, adjacency = self.shard, self.shard.adjacency(atom.types)
+        followed = None
+        if atom.edge in table:
+            table = table.where(adjacency.contains.take(table[atom.edge]))
+        elif atom.target in table or atom.source in table:
+            inward = atom.target in table
+            followed = atom.target if inward else atom.source
+            table, edges = _follow(
+                table, followed, adjacency.incoming if inward else adjacency.outgoing
+            )
+            table = table.bind(atom.edge, edges)
+        else:
+            table = self._scan(table, atom.edge, adjacency.edges)
+        for name, ends in (atom.source, shard.source), (atom.target, shard.target):
+            if name != followed or atom.source == atom.target:
+                table = table.bind_later(name, partial(_gather, ends, table, atom.edge))
+        return table
+
+    def _reach(self, table: Bindings, atom: core.Reach) -> Bindings:
+        shard, adjacency = self.shard, self.shard.adjacency(atom.types)
+        if atom.tests or atom.absent:
+            edges = passing(shard, adjacency.edges, atom.tests)
+            for name in atom.absent:
+                edges = edges[shard.column(name)[edges] == 0]
+            adjacency = Adjacency(edges, shard.source, shard.target)
+        if atom.source not in table and atom.target not in table:
+            entered = np.flatnonzero(mask_of(shard.target[adjacency.edges], shard.size))
+            table = self._scan(table, atom.target, entered)
+        upward = atom.target in table
+        start, end = (atom.target, atom.source) if upward else (atom.source, atom.target)
+        incidence = adjacency.incoming if upward else adjacency.outgoing
+        found, count = [], 0
+        for rows, nodes in _walk(
+            table[start], incidence, shard.source if upward else shard.target, adjacency.is_forest
+        ):
+            if end in table:
+                arrived = table[end].take(rows) == nodes
+                rows, nodes = rows[arrived], nodes[arrived]
+            found.append((rows, nodes))
+            table.allow(count := count + len(rows))
+        rows, nodes = map(np.concatenate, zip(*found, strict=True))
+        return table.take(rows).bind(end, nodes)
+
+    def _precedes(self, table: Bindings, atom: core.Precedes) -> Bindings:
+        order, first, second = self.shard.order, atom.first, atom.second
+        table = self._node(table, second if second in table else first)
+        if first in table and second in table:
+            table = self._node(table, first)
+            return table.where(order.precedes(table[first], table[second], atom.adjacent))
+        if first in table:
+            table, ranks = table.expand(*order.following(table[first], atom.adjacent))
+            return table.bind(second, order.nodes.take(ranks))
+        table, ranks = table.expand(*order.preceding(table[second], atom.adjacent))
+        return table.bind(first, order.nodes.take(ranks))
+
+    def _compare(self, table: Bindings, atom: core.Compare) -> Bindings:
+        values = Values(self.shard, table, table.count)
+        for side, other in (atom.left, atom.right), (atom.right, atom.left):
+            if isinstance(side, Variable) and side not in table:
+                found = values.of(other)
+                return table.bind(side, found).where(found > 0)
+        return table.where(values.compare(atom.operator, atom.left, atom.right))
+
+
+def _gather(column: Ids, table: Bindings, name: Variable) -> Ids:
+    return column.take(table[name])
+
+
+def _follow(table: Bindings, node: Variable, incidence: Incidence) -> tuple[Bindings, Ids]:
+    """Each row once for every edge at its node, and those edges."""
+    nodes = table[node]
+    if incidence.at_most_one:
+        edges = incidence.only_edge(nodes)
+        return (table, edges) if edges.all() else (table.where(edges > 0), edges[edges > 0])
+    table, places = table.expand(incidence.start(nodes), incidence.degree(nodes))
+    return table, incidence.grouped.take(places)
+
+
+def _walk(
+    starts: Ids, incidence: Incidence, ends: Ids, is_forest: bool
+) -> Iterator[tuple[Ids, Ids]]:
+    """Breadth first from each start: its row and the nodes reached, each pair once."""
+    rows, nodes = np.arange(len(starts)), starts
+    seen_rows, seen_nodes = rows[:0], nodes[:0]
+    while True:
+        owners, places = ranges(incidence.start(nodes), incidence.degree(nodes))
+        rows, nodes = rows.take(owners), ends.take(incidence.grouped.take(places))
+        if not is_forest:
+            new = distinct_rows([rows, nodes])
+            new = new[find_rows([rows[new], nodes[new]], [seen_rows, seen_nodes]) < 0]
+            rows, nodes = rows[new], nodes[new]
+            going = mask_of(rows, len(starts))[seen_rows]
+            seen_rows = np.concatenate([seen_rows[going], rows])
+            seen_nodes = np.concatenate([seen_nodes[going], nodes])
+        yield rows, nodes
+        if not len(rows):
+            return

@@ -1,0 +1,141 @@
+"""Tests, expressions and comparisons, on whole columns. Every engine gets its values here."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+import numpy as np
+import polars as pl
+
+from logicgraph.errors import LimitError
+from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
+from logicgraph.graph.shard import Shard
+from logicgraph.graph.symbols import ABSENT
+from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
+
+MAX_VALUE_BYTES = 100_000
+
+NUMBER_FUNCTIONS: dict[str, Callable[..., Floats]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "abs": np.abs,
+    "floor": np.floor,
+    "mod": np.mod,
+}
+NODE_FUNCTIONS: dict[str, Callable[..., Floats]] = {
+    "position": lambda position: position,
+    "distance": lambda first, second: np.abs(first - second),
+}
+TEXT_FUNCTIONS: dict[str, Callable[..., pl.Series]] = {
+    "lower": lambda text: text.str.to_lowercase(),
+    "upper": lambda text: text.str.to_uppercase(),
+    "length": lambda text: text.str.len_chars(),
+    "matches": lambda text, regex: text.str.contains(regex[0]),
+    "capture": lambda text, regex: text.str.extract(regex[0], min(_group_count(regex[0]), 1)),
+    "replace": lambda text, regex, new: _replace(text, regex[0], new),
+    "concat": lambda *texts: pl.select(pl.concat_str(map(pl.lit, texts))).to_series(),
+}
+ORDERINGS: dict[str, Callable[[Floats, Floats], Mask]] = {
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+}
+
+
+def _group_count(regex: str) -> int:
+    # The empty alternative adds one group, without which Polars would return none.
+    return len(pl.Series([""]).str.extract_groups(f"(?:{regex})|()").struct.fields) - 1
+
+
+def _replace(text: pl.Series, regex: str, new: pl.Series) -> pl.Series:
+    return pl.select(pl.lit(text).str.replace_all(regex, pl.lit(new))).to_series()
+
+
+def accepted(shard: Shard, name: str, test: ValueTest) -> Ids:
+    """The symbols in a column that pass a test."""
+    symbols: Ids = np.array(
+        [max(shard.symbols.find(value), ABSENT) for value in test.values], np.intp
+    )
+    if not (test.stems or test.regexes or test.negated):
+        return symbols[np.flatnonzero(symbols)]
+    present = shard.column(name).distinct
+    hits = np.isin(present, symbols)
+    strings = shard.symbols.decode(present) if test.stems or test.regexes else pl.Series()
+    for stem, separator in test.stems:
+        hits |= ((strings == stem) | strings.str.starts_with(stem + separator)).to_numpy()
+    for regex in test.regexes:
+        hits |= strings.str.contains(regex).to_numpy()
+    return present[~hits if test.negated else hits]
+
+
+def among(values: Ids, symbols: Ids) -> Mask:
+    if len(symbols) > 4:
+        return mask_of(symbols, int(symbols.max()) + 2).take(values, mode="clip")
+    found = np.zeros(len(values), bool)
+    for symbol in symbols.tolist():
+        found |= values == symbol
+    return found
+
+
+def passing(shard: Shard, objects: Ids, tests: Iterable[tuple[str, ValueTest]]) -> Ids:
+    for name, test in tests:
+        objects = objects[among(shard.column(name)[objects], accepted(shard, name, test))]
+    return objects
+
+
+class Values:
+    """Evaluates expressions for each of some bindings."""
+
+    def __init__(self, shard: Shard, bindings: Mapping[Variable, Ids], count: int) -> None:
+        self._shard, self._bindings, self._count = shard, bindings, count
+
+    def of(self, expression: Expression) -> Ids:
+        """Symbols, or the objects of an object variable."""
+        symbols = self._shard.symbols
+        match expression:
+            case Constant(text):
+                return np.full(self._count, symbols.add(text), np.int32)
+            case Get(owner, name):
+                return self._shard.column(name)[self._bindings[owner]]
+            case Apply(function, arguments) if function in TEXT_FUNCTIONS:
+                return self._text(function, [self.of(argument) for argument in arguments])
+            case Apply():
+                return symbols.from_numbers(self.numbers(expression))
+        return self._bindings[expression]
+
+    def numbers(self, expression: Expression) -> Floats:
+        match expression:
+            case Apply(function, arguments) if function in NUMBER_FUNCTIONS:
+                with np.errstate(all="ignore"):
+                    numbers = NUMBER_FUNCTIONS[function](*map(self.numbers, arguments))
+                return np.where(np.isfinite(numbers), numbers, np.nan)
+            case Apply(function, arguments) if function in NODE_FUNCTIONS:
+                return NODE_FUNCTIONS[function](*(self._positions(self.of(a)) for a in arguments))
+        return self._shard.symbols.to_numbers(self.of(expression))
+
+    def compare(self, sign: str, left: Expression, right: Expression) -> Mask:
+        if sign in ORDERINGS:
+            return ORDERINGS[sign](self.numbers(left), self.numbers(right))
+        first, second = self.of(left), self.of(right)
+        present = np.logical_and(first, second)
+        return np.where(present, (first == second) == (sign == "="), False)
+
+    def _positions(self, objects: Ids) -> Floats:
+        is_node = mask_of(self._shard.nodes, self._shard.size)[objects]
+        return np.where(is_node, self._shard.order.position(objects), np.nan)
+
+    def _text(self, function: str, arguments: list[Ids]) -> Ids:
+        """Calls the function once for each distinct row of arguments."""
+        symbols, result = self._shard.symbols, np.zeros(self._count, np.int32)
+        rows = np.flatnonzero(np.all(arguments, axis=0))
+        if len(rows):
+            distinct, kinds = factorize(pack([argument[rows] for argument in arguments]))
+            examples = np.empty(len(distinct), np.intp)
+            examples[kinds] = rows
+            texts = TEXT_FUNCTIONS[function](*(symbols.decode(a[examples]) for a in arguments))
+            texts = texts.cast(pl.String)
+            if (texts.str.len_bytes() > MAX_VALUE_BYTES).any():
+                raise LimitError(f"a computed value is longer than {MAX_VALUE_BYTES:,} bytes")
+            result[rows] = symbols.add_all(texts.to_list())[kinds]
+        return result
