@@ -1,0 +1,34 @@
+"""What no result may contain: what the format cannot hold, and what a `forbid` matches."""
+
+from collections.abc import Iterator, Sequence
+
+from logicgraph.engine.answers import Engine
+from logicgraph.graph.arrays import find_rows
+from logicgraph.graph.shard import Fault, Shard
+from logicgraph.language.rules import Named
+
+
+def violations(shard: Shard, forbids: Sequence[Named], engine: Engine) -> Iterator[Fault]:
+    solver = engine(shard)
+    for forbid in forbids:
+        graphs, *witnesses = solver.answers(forbid.query).table()
+        place = forbid.query.syntax.place
+        cause = f"the result breaks forbid {forbid.name} ({place.path}:{place.line})"
+        yield Fault(cause, graphs, tuple(witnesses))
+
+
+def faults(shard: Shard, forbids: Sequence[Named], engine: Engine) -> Iterator[Fault]:
+    yield from shard.layout.faults(shard)
+    yield from violations(shard, forbids, engine)
+
+
+def new_faults(after: Iterator[Fault], before: Iterator[Fault]) -> Iterator[Fault]:
+    """The faults that were not there before. `before` is read only if there are any at all."""
+    found = [fault for fault in after if len(fault.graphs)]
+    earlier = {fault.cause: fault for fault in before} if found else {}
+    for fault in found:
+        if old := earlier.get(fault.cause):
+            new = find_rows([fault.graphs, *fault.witnesses], [old.graphs, *old.witnesses]) < 0
+            fault = Fault(fault.cause, fault.graphs[new], tuple(w[new] for w in fault.witnesses))
+        if len(fault.graphs):
+            yield fault

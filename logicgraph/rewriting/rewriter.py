@@ -1,0 +1,191 @@
+"""Runs the steps of a program on a shard."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from logicgraph.engine.answers import Engine, Solver
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.errors import LimitError, RewriteError, RuleError
+from logicgraph.graph.arrays import Ids, concatenate
+from logicgraph.graph.edits import Applied, Batch, apply
+from logicgraph.graph.shard import Fault, Shard
+from logicgraph.graph.slicing import select
+from logicgraph.language.rules import Choose, Declarations, Repeat, Rule, Step
+from logicgraph.rewriting.choose import Constraints, Occurrences, choose
+from logicgraph.rewriting.conflicts import claims_of, winners
+from logicgraph.rewriting.endless import Watch
+from logicgraph.rewriting.legality import faults, new_faults
+from logicgraph.rewriting.proposals import propose, readable
+
+
+@dataclass
+class Tally:
+    """What became of a rule's matches."""
+
+    applied: int = 0
+    dropped: int = 0
+    """They lost a conflict."""
+    skipped: int = 0
+    """An action read an absent value."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """What one rule, or one `choose`, did to a shard."""
+
+    before: Shard
+    applied: Applied
+    occurrences: list[Occurrences]
+    """Those that were applied."""
+
+    @property
+    def after(self) -> Shard:
+        return self.applied.shard
+
+    @property
+    def graphs(self) -> Ids:
+        return np.unique(self.after.graph[self.applied.changed])
+
+    def rules_at(self, graph: int) -> list[Rule]:
+        if graph not in self.graphs:
+            return []
+        return [some.rule for some in self.occurrences if graph in some.matches.table()[0]]
+
+
+def find_occurrences(rule: Rule, solver: Solver) -> tuple[Occurrences, int]:
+    """The matches that can be applied, in order, and the number of the others."""
+    matches = solver.answers(rule.pattern).in_order()
+    usable = readable(rule, matches)
+    return Occurrences(rule, matches.rows(usable)), int((~usable).sum())
+
+
+class Rewriter:
+    def __init__(
+        self,
+        program: Declarations,
+        engine: Engine = Columnar,
+        constraints: Constraints | None = None,
+    ) -> None:
+        self.program, self.engine, self.constraints = program, engine, constraints
+        self.tallies: dict[Rule, Tally] = defaultdict(Tally)
+        self.fallbacks = 0
+
+    def rewrite(self, shard: Shard) -> Shard:
+        """The result of the program's steps, which must be legal."""
+        result = self.run(self.program.steps, shard)
+        if result is not shard:
+            for fault in self._new_faults(result, shard):
+                raise self._blame(shard, fault)
+        return result
+
+    def run(self, steps: Sequence[Step], shard: Shard) -> Shard:
+        for change in self.changes(steps, shard):
+            shard = change.after
+        return shard
+
+    def changes(self, steps: Sequence[Step], shard: Shard) -> Iterator[Change]:
+        for step in steps:
+            if isinstance(step, Repeat):
+                changes = self._repeat(step, shard)
+            else:
+                changes = iter(
+                    [
+                        self._rule(step, shard)
+                        if isinstance(step, Rule)
+                        else self._choose(step, shard)
+                    ]
+                )
+            for change in changes:
+                if len(change.applied.changed):
+                    shard = change.after
+                    yield change
+
+    def _occurrences(self, rule: Rule, solver: Solver) -> Occurrences:
+        occurrences, skipped = find_occurrences(rule, solver)
+        self.tallies[rule].skipped += skipped
+        return occurrences
+
+    def _rule(self, rule: Rule, shard: Shard) -> Change:
+        occurrences, batch = self._occurrences(rule, self.engine(shard)), Batch(shard)
+        if not len(occurrences):
+            return Change(shard, Applied.nothing(shard), [])
+        propose(batch, rule, occurrences.matches)
+        won = winners(list(claims_of(batch)), np.arange(len(occurrences)))
+        self.tallies[rule].applied += int(won.sum())
+        self.tallies[rule].dropped += int((~won).sum())
+        return Change(shard, apply(batch.only(won)), [occurrences.rows(won)])
+
+    def _choose(self, step: Choose, shard: Shard) -> Change:
+        if not step.rules:
+            return Change(shard, Applied.nothing(shard), [])
+        if self.constraints is None:
+            rule = step.rules[0]
+            cause = f"rule {rule.name} is trained, and a rule file alone has no weights"
+            raise RuleError(
+                cause, rule.syntax.parts[0].place, "use learn, and then apply the model"
+            )
+        solver = self.engine(shard)
+        found = [self._occurrences(rule, solver) for rule in step.rules]
+        choice = choose(shard, found, self.constraints.scores(found), self.program, self.engine)
+        self.fallbacks += choice.fallbacks
+        applied = [some.rows(chosen) for some, chosen in zip(found, choice.chosen, strict=True)]
+        for some in applied:
+            self.tallies[some.rule].applied += len(some)
+        return Change(shard, choice.applied, applied)
+
+    def _repeat(self, step: Repeat, shard: Shard) -> Iterator[Change]:
+        watch, changes = Watch(shard), list[Change]()
+        for passes in count(1):
+            last_pass, changes = changes, []
+            try:
+                for change in self.changes(step.steps, shard):
+                    changes.append(change)
+                    yield change
+            except LimitError as error:
+                if not last_pass:
+                    raise
+                raise _endless(last_pass, int(last_pass[-1].graphs[0]), error.cause) from None
+            if not changes:
+                return
+            shard, changing = changes[-1].after, concatenate([change.graphs for change in changes])
+            if verdict := watch.verdict(shard, passes, changing):
+                raise _endless(changes, *verdict)
+            if shard.graph_count > 1 and passes > 1 and passes.bit_count() == 1:
+                # A pass over one graph is cheap: see now whether one of them ever settles.
+                self._scratch().run([step], select(shard, changing[:1]))
+
+    def _scratch(self) -> "Rewriter":
+        return Rewriter(self.program, self.engine, self.constraints)
+
+    def _new_faults(self, after: Shard, before: Shard) -> Iterator[Fault]:
+        forbids = self.program.forbids
+        return new_faults(faults(after, forbids, self.engine), faults(before, forbids, self.engine))
+
+    def _blame(self, shard: Shard, fault: Fault) -> RewriteError:
+        """Run the steps again, to find the last that brought the fault into its graph."""
+        graph, rules, present = int(fault.graphs.min()), [], False
+        for change in self._scratch().changes(self.program.steps, shard):
+            if graph in change.graphs:
+                found = self._new_faults(change.after, shard)
+                was_present = present
+                present = any(f.cause == fault.cause and graph in f.graphs for f in found)
+                if present and not was_present:
+                    rules = change.rules_at(graph)
+        cause = f"after {_names(rules)}, {fault.cause}"
+        return RewriteError(cause, rules[0].syntax.parts[0].place, f"in {shard.describe(graph)}")
+
+
+def _names(rules: Sequence[Rule]) -> str:
+    names = list(dict.fromkeys(rule.name for rule in rules))
+    return ("rules " if len(names) > 1 else "rule ") + ", ".join(names)
+
+
+def _endless(last_pass: Sequence[Change], graph: int, sign: str) -> RewriteError:
+    rules = [rule for change in last_pass for rule in change.rules_at(graph)]
+    cause = f"the repeat of {_names(rules)} does not end: {sign}"
+    hint = f"in {last_pass[0].before.describe(graph)}"
+    return RewriteError(cause, rules[0].syntax.parts[0].place, hint)
