@@ -1,1 +1,54 @@
 """A logic rule engine for linguistic graphs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from logicgraph.api.corpus import Corpus as Corpus
+    from logicgraph.api.corpus import parse as parse
+    from logicgraph.api.corpus import read as read
+    from logicgraph.api.match import Edge as Edge
+    from logicgraph.api.match import Match as Match
+    from logicgraph.api.match import Node as Node
+    from logicgraph.api.matches import Matches as Matches
+    from logicgraph.api.models import Model as Model
+    from logicgraph.api.models import evaluate as evaluate
+    from logicgraph.api.models import learn as learn
+    from logicgraph.api.models import load_model as load_model
+    from logicgraph.api.rules import Pattern as Pattern
+    from logicgraph.api.rules import Rules as Rules
+    from logicgraph.api.rules import load_rules as load_rules
+    from logicgraph.api.rules import parse_pattern as parse_pattern
+    from logicgraph.api.rules import parse_rules as parse_rules
+    from logicgraph.api.warnings import SpellingWarning as SpellingWarning
+    from logicgraph.errors import CorpusError as CorpusError
+    from logicgraph.errors import FileError as FileError
+    from logicgraph.errors import LimitError as LimitError
+    from logicgraph.errors import LogicGraphError as LogicGraphError
+    from logicgraph.errors import ModelError as ModelError
+    from logicgraph.errors import RewriteError as RewriteError
+    from logicgraph.errors import RuleError as RuleError
+
+# Each name is imported on first use, so that the command line starts without NumPy and Polars.
+_EXPORTS = {
+    "api.corpus": "Corpus parse read",
+    "api.match": "Edge Match Node",
+    "api.matches": "Matches",
+    "api.models": "Model evaluate learn load_model",
+    "api.rules": "Pattern Rules load_rules parse_pattern parse_rules",
+    "api.warnings": "SpellingWarning",
+    "errors": "CorpusError FileError LimitError LogicGraphError ModelError RewriteError RuleError",
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+if not TYPE_CHECKING:  # or type checkers would accept every misspelt name
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__

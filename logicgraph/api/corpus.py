@@ -1,0 +1,117 @@
+"""Reading, querying, rewriting and writing a corpus."""
+
+import gc
+import io
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from logicgraph.api.matches import Matches
+from logicgraph.api.passes import Stream, derive
+from logicgraph.api.rules import Pattern, Rules, as_rules, parse_pattern
+from logicgraph.errors import FileError
+from logicgraph.formats import DEFAULT_FORMAT, corpus_files, format_named, read_file
+from logicgraph.formats.files import STANDARD_STREAM, writing
+from logicgraph.graph.shard import Shard
+
+if TYPE_CHECKING:
+    from logicgraph.rewriting.rewriter import Tally
+
+
+class Corpus:
+    """Sentences in order. It never changes: `rewrite` and `map` return a new one."""
+
+    def __init__(self, shards: Iterable[Shard]) -> None:
+        self.shards: Iterable[Shard] = shards if isinstance(shards, Stream) else tuple(shards)
+        self.tallies: dict[str, Tally] = {}
+        """Per rule of the `rewrite` that made this corpus; if streamed, from its latest pass."""
+
+    def __len__(self) -> int:
+        return sum(shard.graph_count for shard in self.shards)
+
+    def __repr__(self) -> str:
+        size = "streamed" if isinstance(self.shards, Stream) else f"{len(self):,} sentences"
+        return f"<Corpus: {size}>"
+
+    def map(self, function: Callable[[Shard], Shard]) -> "Corpus":
+        return Corpus(derive(self.shards, lambda: map(function, self.shards)))
+
+    def query(self, pattern: str | Pattern, rules: Rules | str | Path | None = None) -> Matches:
+        """The matches of a pattern, which may call the predicates of `rules`."""
+        if isinstance(pattern, str):
+            pattern = parse_pattern(pattern, rules)
+        elif rules is not None:
+            pattern = parse_pattern(pattern.text, rules)
+        return Matches.find(pattern, self.shards)
+
+    def rewrite(self, rules: Rules | str | Path) -> "Corpus":
+        from logicgraph.api.rewriting import Rewriting  # a query starts sooner without it
+
+        compiled = as_rules(rules)
+        tallies: dict[str, Tally] = {}
+
+        def rewritten() -> Iterator[Shard]:
+            rewriting = Rewriting(compiled)
+            yield from map(rewriting, self.shards)
+            tallies.update(rewriting.finish())
+
+        result = Corpus(derive(self.shards, rewritten))
+        result.tallies = tallies
+        return result
+
+    def write(self, path: str | Path, format: str | None = None) -> None:
+        """Write one file, compressed if its suffix says so. It appears whole or not at all."""
+        chunks = self.encode(format)
+        with writing(path) as stream:
+            stream.writelines(chunks)
+
+    def to_text(self, format: str | None = None) -> str:
+        return b"".join(self.encode(format)).decode()
+
+    def encode(self, format: str | None = None) -> Iterator[bytes]:
+        """The bytes of each shard."""
+        # The default format keeps all that was read under any suffix. One that drops something
+        # must be asked for by name.
+        return map(format_named(format or DEFAULT_FORMAT).write, self.shards)
+
+
+def read(*paths: str | Path, stream: bool = False) -> Corpus:
+    """The corpus in some files, folders or globs, or in `-`, the standard input.
+
+    A streamed corpus is read anew on each pass, and only a shard or two are in memory at a time.
+    """
+    if not paths:
+        raise FileError("no corpus is named")
+    files = corpus_files(map(str, paths))
+    if stream:
+        return Corpus(Stream(_Streamer(files).shards))
+    return Corpus(shard for file in files for shard in read_file(file))
+
+
+def parse(text: str, format: str = DEFAULT_FORMAT) -> Corpus:
+    """The corpus that a string holds."""
+    return Corpus(format_named(format).read(io.BytesIO(text.encode()), "<text>"))
+
+
+class _Streamer:
+    COLLECT_AFTER = 500_000
+    """Objects read. A shard and its layout refer to each other, so only the collector frees them,
+    and it does not know how large they are."""
+
+    def __init__(self, files: list[str]) -> None:
+        self._files = files
+        self._drained: set[str] = set()
+
+    def shards(self) -> Iterator[Shard]:
+        uncollected = 0
+        for file in self._files:
+            if file in self._drained:
+                raise FileError(f"{file}: a pipe can be read only once", hint="load it unstreamed")
+            if file == STANDARD_STREAM or Path(file).is_fifo():
+                self._drained.add(file)
+            for shard in read_file(file):
+                if uncollected > self.COLLECT_AFTER:
+                    gc.collect()
+                    uncollected = 0
+                uncollected += shard.size
+                yield shard

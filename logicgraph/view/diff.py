@@ -1,0 +1,101 @@
+"""What a rewrite changed, as a unified diff with one hunk per sentence."""
+
+import io
+
+import polars as pl
+
+from logicgraph.formats import DEFAULT_FORMAT, FORMATS
+from logicgraph.graph.shard import Shard
+from logicgraph.view.names import Names
+from logicgraph.view.terminal import Palette, printable, to_bytes
+
+CONTEXT = 3
+TITLE_WIDTH = 100
+REMOVED, ADDED, KEPT = range(3)
+
+
+class Diff:
+    """Is shown the shards of one file in order, before and after."""
+
+    def __init__(self, palette: Palette) -> None:
+        self._palette = palette
+        self._begun = False
+        self._growth = 0
+        """How many lines the earlier hunks have added."""
+
+    def of(self, before: Shard, after: Shard) -> bytes:
+        if after is before:
+            return b""
+        lines = _with_context(_merge(_lines(before), _lines(after)))
+        if lines.is_empty():
+            return b""
+        paint, kind, text = self._palette.paint, pl.col("kind"), pl.col("text")
+        if self._palette.coloured:
+            lines = lines.with_columns(printable(lines["text"]))
+        signed = pl.coalesce(
+            pl.when(kind == REMOVED).then(paint("-" + text, "red")),
+            pl.when(kind == ADDED).then(paint("+" + text, "green")),
+            " " + text,
+        )
+        hunks = pl.concat([self._headers(before, lines), lines.select("graph", text=signed)])
+        return self._title(before) + to_bytes(hunks.sort("graph", maintain_order=True)["text"])
+
+    def _title(self, shard: Shard) -> bytes:
+        if self._begun:
+            return b""
+        self._begun, path = True, shard.layout.place(0).path
+        # A tab tells `patch` where a name with spaces ends.
+        name = path + "\t" if " " in path else path
+        return f"--- {name}\n+++ {name}\n".encode(errors="surrogateescape")
+
+    def _headers(self, shard: Shard, lines: pl.DataFrame) -> pl.DataFrame:
+        hunks = lines.group_by("graph", maintain_order=True).agg(
+            pl.col("offset").first(),
+            old=(pl.col("kind") != ADDED).cast(pl.Int64).sum(),
+            new=(pl.col("kind") != REMOVED).cast(pl.Int64).sum(),
+        )
+        names, graphs = Names(shard), hunks["graph"].to_numpy()
+        start, growth = names.places(graphs)["line"] + hunks["offset"], hunks["new"] - hunks["old"]
+        new_start = start + growth.cum_sum() - growth + self._growth
+        self._growth += int(growth.sum())
+        title = (names.sent_ids.gather(graphs) + ": ").fill_null("") + names.texts.gather(graphs)
+        title = printable(title.str.head(TITLE_WIDTH))
+        header = pl.format("@@ -{},{} +{},{} @@ {}", start, "old", new_start, "new", title)
+        return hunks.select("graph", text=self._palette.paint(header, "cyan"))
+
+
+def _lines(shard: Shard) -> pl.DataFrame:
+    """The lines of each graph, with the empty one that ends it."""
+    lines = pl.read_lines(io.BytesIO(FORMATS[DEFAULT_FORMAT].write(shard)), name="text")
+    graph = (pl.col("text") == "").shift(fill_value=False).cum_sum()
+    return lines.with_columns(graph=graph).with_row_index("row")
+
+
+def _merge(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Each line of either side once, in the order of a diff."""
+    pairs = old.join(new, on=["graph", "text"], suffix="_new").sort("row", "row_new")
+    # Where lines repeat or change places, keep only pairs that advance on both sides.
+    for row in pl.col("row_new"), pl.col("row"):
+        pairs = pairs.filter((row > row.cum_max().shift()).fill_null(True))
+
+    def side(lines: pl.DataFrame, common: pl.Series, kind: int) -> pl.DataFrame:
+        kept = pl.col("row").is_in(common.implode())
+        return lines.with_columns(
+            kind=pl.when(kept).then(KEPT).otherwise(kind), kept_before=kept.cum_sum() - kept
+        )
+
+    added = side(new, pairs["row_new"], ADDED).filter(kind=ADDED)
+    return pl.concat([side(old, pairs["row"], REMOVED), added]).sort("kept_before", "kind", "row")
+
+
+def _with_context(lines: pl.DataFrame) -> pl.DataFrame:
+    """The changed stretch of each graph, and some lines around it."""
+    changed, offset = pl.col("kind") != KEPT, pl.col("offset")
+    lines = lines.filter(changed.any().over("graph"))
+    lines = lines.with_columns(offset=pl.int_range(pl.len()).over("graph"))
+    first, last = (
+        end.over("graph") for end in (offset.filter(changed).min(), offset.filter(changed).max())
+    )
+    # `patch` takes a hunk with less context after than before it for the end of the file.
+    context = (offset.max().over("graph") - last).clip(upper_bound=CONTEXT)
+    return lines.filter(offset.is_between(first - context, last + context))

@@ -1,0 +1,66 @@
+"""Each match on a line, marked in its sentence."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.graph.arrays import Ids, ranges, run_starts
+from logicgraph.graph.shard import NODE
+from logicgraph.view.names import Names, join_words, nulls
+from logicgraph.view.tables import objects, shown
+from logicgraph.view.terminal import Palette, printable, to_bytes
+
+WORDS_AT_ONCE = 500_000
+
+
+def highlight(answers: Answers, palette: Palette) -> Iterator[bytes]:
+    """Lines like `s1  [S Dogs] [V bark] .  E=nsubj`."""
+    names, sizes = Names(answers.shard), np.diff(answers.shard.order.bounds)[answers[GRAPH]]
+    starts = np.flatnonzero(run_starts(np.cumsum(sizes) // WORDS_AT_ONCE))
+    for rows in np.split(np.arange(len(answers)), starts[1:]):
+        some = answers.rows(rows)
+        parts = [
+            palette.paint(pl.lit(printable(names.sentences(some[GRAPH]))), "dim"),
+            pl.lit(_marked_sentences(some, sizes[rows], palette)),
+            *(palette.paint(pl.lit(note), "cyan") for note in _notes(some)),
+        ]
+        lines = pl.select(pl.concat_str(parts, separator="  ", ignore_nulls=True))
+        yield to_bytes(lines.to_series())
+
+
+def _node_rows(answers: Answers, variable: str) -> Ids:
+    """The matches in which the variable is a node."""
+    if variable not in objects(answers.query):
+        return np.zeros(0, int)
+    return np.flatnonzero(answers.shard.kind[answers[variable]] == NODE)
+
+
+def _marked_sentences(answers: Answers, sizes: Ids, palette: Palette) -> pl.Series:
+    """Nodes that are no words are shown only where they are marked."""
+    shard, firsts = answers.shard, answers.shard.order.bounds[answers[GRAPH]]
+    owners, ranks = ranges(firsts, sizes)
+    nodes, rank_to_place = shard.nodes[ranks], np.cumsum(sizes) - sizes - firsts
+    words = printable(shard.strings("form", nodes))
+    words = words.scatter(np.flatnonzero(~shard.has_type(nodes, "word")), None)
+
+    marks = [pl.DataFrame(schema={"place": pl.Int64, "name": pl.String})]
+    for variable in answers.query.outputs:
+        rows = _node_rows(answers, variable)
+        places = rank_to_place[rows] + shard.order.rank(answers[variable][rows])
+        marks.append(pl.DataFrame({"place": places}).with_columns(name=pl.lit(variable)))
+    table = pl.concat(marks).group_by("place").agg(pl.col("name").str.join(","))
+    marked = nodes[table["place"].to_numpy()]
+    form, kind = (pl.lit(printable(shard.strings(name, marked))) for name in ("form", "type"))
+    mark = pl.format("[{} {}]", "name", form.fill_null("<" + kind + ">").fill_null("_"))
+    words = words.scatter(table["place"], table.select(palette.paint(mark, "marked")).to_series())
+    return join_words(words, owners, len(answers))
+
+
+def _notes(answers: Answers) -> Iterator[pl.Series]:
+    """The edges and values, which have no place in the sentence."""
+    for variable in answers.query.outputs:
+        rows = np.setdiff1d(np.flatnonzero(answers[variable]), _node_rows(answers, variable))
+        values = printable(shown(answers, variable).gather(rows)).fill_null("_")
+        yield nulls(len(answers)).scatter(rows, f"{variable}=" + values)

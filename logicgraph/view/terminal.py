@@ -1,0 +1,44 @@
+"""Columns of strings as lines for people to read."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "cyan": "36", "marked": "1;33"}
+CONTROL_CHARACTERS = r"[\p{Cc}&&[^\t]]"
+
+
+@dataclass(frozen=True)
+class Palette:
+    """Colours whole columns: Rich, which styles one string at a time, would take minutes."""
+
+    coloured: bool
+
+    def paint(self, text: pl.Expr, style: str) -> pl.Expr:
+        return f"\x1b[{STYLES[style]}m" + text + "\x1b[0m" if self.coloured else text
+
+
+def printable(text: pl.Series) -> pl.Series:
+    """A corpus must not send commands to the terminal."""
+    return text.str.replace_all(CONTROL_CHARACTERS, "\ufffd")
+
+
+def to_bytes(lines: pl.Series) -> bytes:
+    return lines.to_frame().write_csv(include_header=False, quote_style="never").encode()
+
+
+def frequencies(table: pl.DataFrame, palette: Palette) -> bytes:
+    """A table that ends in `count`, in aligned columns, with the counts first."""
+    *keys, counts = (
+        printable(pl.concat([pl.Series([column.name]), column.cast(pl.String).fill_null("_")]))
+        for column in table
+    )
+    cells = [counts.str.pad_start(_width(counts))]
+    cells += [*(key.str.pad_end(_width(key)) for key in keys[:-1]), keys[-1]]
+    line = pl.concat_str(map(pl.lit, cells), separator="  ")
+    styled = pl.concat([palette.paint(line.head(1), "bold"), line.slice(1)])
+    return to_bytes(pl.select(styled).to_series())
+
+
+def _width(cells: pl.Series) -> int:
+    return int(cells.str.len_chars().to_numpy().max())
