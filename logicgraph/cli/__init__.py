@@ -1,1 +1,42 @@
-"""The command line."""
+"""The command line. Commands import what they need when they run, so that it starts quickly."""
+
+from typing import Annotated
+
+import typer
+
+from logicgraph.cli import query, rewrite
+from logicgraph.cli.console import guarded
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # patterns are full of brackets
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(query.query)
+app.command()(rewrite.rewrite)
+app.command()(rewrite.convert)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"logicgraph {version('logicgraph')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Query, rewrite and learn on linguistic graphs, with logic rules."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    with guarded():
+        app(arguments, prog_name="logicgraph")

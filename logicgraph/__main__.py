@@ -1,0 +1,3 @@
+from logicgraph.cli import main
+
+main()

@@ -1,0 +1,105 @@
+"""What all commands share: arguments, messages, progress, and how a run ends."""
+
+import signal
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from logicgraph.api.warnings import SpellingWarning
+from logicgraph.errors import LogicGraphError
+
+if TYPE_CHECKING:
+    from rich.status import Status
+
+    from logicgraph.api.corpus import Corpus
+    from logicgraph.graph.shard import Shard
+
+CORPUS_HELP = "A file, a folder, a glob, or - for standard input; compressed or not."
+Corpora = Annotated[list[str], typer.Argument(metavar="CORPUS...", help=CORPUS_HELP)]
+Output = Annotated[
+    str,
+    typer.Option(
+        "-o",
+        "--output",
+        metavar="OUT",
+        show_default=False,
+        help="Write here, not to standard output.",
+    ),
+]
+"""Its default is `-`."""
+
+
+def say(message: object) -> None:
+    """A plain line on standard error."""
+    print(message, file=sys.stderr)
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    """Turns errors and warnings into messages. Typer sees to Ctrl-C and to broken pipes."""
+    previous = signal.signal(signal.SIGTERM, _unwind)
+    try:
+        with warnings.catch_warnings(action="always", category=SpellingWarning):
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            yield
+    except (LogicGraphError, OSError) as error:
+        say(error)
+        sys.exit(1)
+    except MemoryError:
+        say("there is not enough memory for this")
+        sys.exit(1)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _unwind(number: int, _frame: object) -> NoReturn:
+    """Exit by an exception, so that drafts are removed on the way out."""
+    sys.exit(128 + number)
+
+
+class Progress:
+    """A line on the terminal that says how far the work is."""
+
+    def __init__(self, activity: str, status: "Status | None") -> None:
+        self._activity, self._status, self._sentences = activity, status, 0
+
+    def show(self, text: str) -> None:
+        if self._status:
+            from rich.text import Text
+
+            self._status.update(Text(text))
+
+    def read(self, *corpora: str) -> "Corpus":
+        """CORPUS arguments as a streamed corpus, whose sentences are counted as they pass."""
+        from logicgraph.api.corpus import read
+
+        return read(*corpora, stream=True).map(self._count)
+
+    def _count(self, shard: "Shard") -> "Shard":
+        self._sentences += shard.graph_count
+        self.show(f"{self._activity}: {self._sentences:,} sentences, {shard.layout.place(0).path}")
+        return shard
+
+
+@contextmanager
+def progress(activity: str, shown: bool = True) -> Iterator[Progress]:
+    """Shows nothing unless standard error is a terminal, and leaves nothing behind."""
+    if shown and sys.stderr.isatty():
+        from rich.console import Console
+
+        with Console(stderr=True).status(activity) as status:
+            yield Progress(activity, status)
+    else:
+        yield Progress(activity, None)
+
+
+def coloured(output: str) -> bool:
+    """Whether results go to a terminal that wants colour."""
+    from rich.console import Console
+
+    console = Console()
+    return output == "-" and console.color_system is not None and not console.no_color

@@ -1,0 +1,116 @@
+"""The `query` command."""
+
+import re
+import sys
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from logicgraph.cli.console import Corpora, Output, coloured, progress, say
+from logicgraph.errors import FileError
+
+if TYPE_CHECKING:
+    from logicgraph.api.matches import Matches
+
+PUNCTUATION = re.compile(r'"(?:\\.|[^"\\])*"|\\.|[(),]')
+"""Brackets and commas, and the strings and escapes in which they do not count."""
+
+
+class Format(StrEnum):
+    text = "text"
+    tsv = "tsv"
+    json = "json"
+
+
+def query(
+    pattern: Annotated[
+        str, typer.Argument(metavar="PATTERN", help="Such as 'V[upos=VERB] -[obj]-> O'.")
+    ],
+    corpora: Corpora,
+    rules: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A rule file whose predicates it may call.")
+    ] = None,
+    count: Annotated[bool, typer.Option("--count", help="Print the number of matches.")] = False,
+    group_by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="V.lemma", help="Count per value. Repeat it, or use commas."),
+    ] = None,
+    format: Annotated[Format, typer.Option(help="How results are written.")] = Format.text,
+    limit: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, help="Stop after N matches, or N rows of --group-by."),
+    ] = None,
+    output: Output = "-",
+) -> None:
+    """Find the matches of a pattern."""
+    from logicgraph.api.rules import parse_pattern
+
+    compiled = parse_pattern(pattern, rules)  # its mistakes are told before Polars is loaded
+    from logicgraph.formats.files import writing
+
+    _protect(corpora, output)
+    # Matches that scroll by on the terminal are their own sign of progress.
+    scrolls = not (count or group_by) and output == "-" and sys.stdout.isatty()
+    with writing(output) as stream:
+        with progress("searching", shown=not scrolls) as status:
+            matches = status.read(*corpora).query(compiled)
+            first = matches if limit is None else matches.head(limit)
+            if group_by:
+                summary = _frequencies(matches, group_by, limit, format, output)
+            elif count:
+                summary = b"%d\n" % len(first)
+            else:
+                summary = b""
+                stream.writelines(_listing(first, format, output))
+        stream.write(summary)
+
+
+def _protect(corpora: list[str], output: str) -> None:
+    from logicgraph.formats import corpus_files
+
+    if output != "-":
+        files = {Path(file).resolve() for file in corpus_files(corpora)}
+        if Path(output).expanduser().resolve() in files:
+            raise FileError(f"{output}: the results would replace the corpus")
+
+
+def _listing(matches: "Matches", format: Format, output: str) -> Iterator[bytes]:
+    from logicgraph.view.sentences import highlight
+    from logicgraph.view.tables import SERIALISERS
+    from logicgraph.view.terminal import Palette
+
+    if format in SERIALISERS:
+        yield from SERIALISERS[format](matches.tables())
+        return
+    palette, total = Palette(coloured(output)), 0
+    for answers in matches.in_order():
+        yield from highlight(answers, palette)
+        total += len(answers)
+    if not total:
+        say("no matches")
+
+
+def _frequencies(
+    matches: "Matches", options: list[str], limit: int | None, format: Format, output: str
+) -> bytes:
+    from logicgraph.view.tables import SERIALISERS
+    from logicgraph.view.terminal import Palette, frequencies
+
+    table = matches.group_by(*(key for option in options for key in _split(option)))[:limit]
+    if format in SERIALISERS:
+        return b"".join(SERIALISERS[format]([table]))
+    return frequencies(table, Palette(coloured(output)))
+
+
+def _split(expressions: str) -> list[str]:
+    """At the commas that stand outside every call and string."""
+    cuts, depth = [-1], 0
+    for token in PUNCTUATION.finditer(expressions):
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if token[0] == "," and not depth:
+            cuts.append(token.start())
+    return [expressions[a + 1 : b].strip() for a, b in pairwise([*cuts, len(expressions)])]

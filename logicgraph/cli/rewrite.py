@@ -1,0 +1,74 @@
+"""The commands that write a corpus anew: `rewrite` and `convert`."""
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from logicgraph.cli.console import Corpora, Output, coloured, say
+
+if TYPE_CHECKING:
+    from logicgraph.api.corpus import Corpus
+    from logicgraph.graph.shard import Shard
+    from logicgraph.rewriting.rewriter import Tally
+
+
+def rewrite(
+    rules: Annotated[str, typer.Argument(metavar="RULES", help="A rule file.")],
+    corpora: Corpora,
+    output: Output = "-",
+    diff: Annotated[
+        bool, typer.Option("--diff", help="Print the changes. Only -o then writes the corpus.")
+    ] = False,
+) -> None:
+    """Apply a rule file to a corpus.
+
+    If OUT is a folder or ends in /, each file is written there under its own name.
+    """
+    from logicgraph.api.rewriting import Rewriting
+    from logicgraph.api.rules import load_rules
+    from logicgraph.cli.output import whole, write_files
+    from logicgraph.view.diff import Diff
+    from logicgraph.view.terminal import Palette
+
+    rewriting, palette = Rewriting(load_rules(rules)), Palette(diff and coloured("-"))
+
+    def encode(corpus: "Corpus") -> Iterator[bytes]:
+        differences = Diff(palette)
+
+        def rewritten(before: "Shard") -> "Shard":
+            after = rewriting(before)
+            if diff:
+                changes.write(differences.of(before, after))
+            return after
+
+        return corpus.map(rewritten).encode()
+
+    with whole("-") as changes:
+        write_files("rewriting", corpora, os.devnull if diff and output == "-" else output, encode)
+    _report(rewriting.finish(), rules)
+
+
+def _report(tallies: "dict[str, Tally]", rules: str) -> None:
+    if not tallies:
+        say(f"warning: {rules} holds no rule to run")
+    for name, tally in tallies.items():
+        dropped = f", {tally.dropped:,} dropped in a conflict" if tally.dropped else ""
+        skipped = f", {tally.skipped:,} skipped for an absent value" if tally.skipped else ""
+        say(f"{name}: {tally.applied:,} applied{dropped}{skipped}")
+
+
+def convert(
+    corpora: Corpora,
+    to: Annotated[str, typer.Option(metavar="FORMAT", help="conllu or conllx.")],
+    output: Output = "-",
+) -> None:
+    """Write a corpus in another format.
+
+    If OUT is a folder or ends in /, each file is written there under its own name, with the
+    suffix of the format.
+    """
+    from logicgraph.cli.output import write_files
+
+    write_files("converting", corpora, output, lambda corpus: corpus.encode(to), to)
