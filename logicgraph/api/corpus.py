@@ -17,6 +17,10 @@ from logicgraph.graph.shard import Shard
 if TYPE_CHECKING:
     from logicgraph.rewriting.rewriter import Tally
 
+COLLECT_AFTER = 500_000
+"""Objects streamed. A shard and its layout refer to each other, so only the garbage collector frees
+them, and it does not know how large they are."""
+
 
 class Corpus:
     """Sentences in order. It never changes: `rewrite` and `map` return a new one."""
@@ -94,10 +98,6 @@ def parse(text: str, format: str = DEFAULT_FORMAT) -> Corpus:
 
 
 class _Streamer:
-    COLLECT_AFTER = 500_000
-    """Objects read. A shard and its layout refer to each other, so only the collector frees them,
-    and it does not know how large they are."""
-
     def __init__(self, files: list[str]) -> None:
         self._files = files
         self._drained: set[str] = set()
@@ -110,7 +110,7 @@ class _Streamer:
             if file == STANDARD_STREAM or Path(file).is_fifo():
                 self._drained.add(file)
             for shard in read_file(file):
-                if uncollected > self.COLLECT_AFTER:
+                if uncollected > COLLECT_AFTER:
                     gc.collect()
                     uncollected = 0
                 uncollected += shard.size

@@ -65,7 +65,7 @@ class Matches:
 
     def to_polars(self, *expressions: str) -> pl.DataFrame:
         """A row per match, with a further column for each expression, such as `V.lemma`."""
-        return pl.concat(self.tables(*expressions))
+        return pl.concat(list(self.tables(*expressions)))
 
     def tables(self, *expressions: str) -> Iterator[pl.DataFrame]:
         """The rows of `to_polars`, shard by shard. The last table is empty."""

@@ -1,6 +1,5 @@
 """The commands that write a corpus anew: `rewrite` and `convert`."""
 
-import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,10 +42,11 @@ def rewrite(
                 changes.write(differences.of(before, after))
             return after
 
-        return corpus.map(rewritten).encode()
+        result = corpus.map(rewritten)
+        return (b"" for _ in result.shards) if diff and output == "-" else result.encode()
 
     with whole("-") as changes:
-        write_files("rewriting", corpora, os.devnull if diff and output == "-" else output, encode)
+        write_files("rewriting", corpora, output, encode)
     _report(rewriting.finish(), rules)
 
 

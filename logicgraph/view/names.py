@@ -1,5 +1,6 @@
 """What people call the sentences, nodes and edges of a shard."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -21,9 +22,9 @@ def join_words(words: pl.Series, rows: Ids, count: int) -> pl.Series:
     return nulls(count).scatter(joined["row"], joined["word"])
 
 
+@dataclass(frozen=True)
 class Names:
-    def __init__(self, shard: Shard) -> None:
-        self.shard = shard
+    shard: Shard
 
     @cached_property
     def sent_ids(self) -> pl.Series:
