@@ -11,6 +11,7 @@ from logicgraph.errors import Place
 from logicgraph.graph.arrays import Ids, mask_of, scatter
 from logicgraph.graph.column import Column
 from logicgraph.graph.shard import Fault, Shard
+from logicgraph.graph.symbols import Symbols
 
 
 @dataclass(frozen=True)
@@ -51,18 +52,16 @@ class Excerpt:
 
 
 def select(shard: Shard, graphs: Ids) -> Shard:
-    return assemble([Part(shard, graphs)])
+    return assemble([Part(shard, graphs)], shard.symbols)
 
 
-def combine(shards: Sequence[Shard]) -> Shard:
-    if len(shards) == 1:
+def combine(shards: Sequence[Shard], symbols: Symbols) -> Shard:
+    if len(shards) == 1 and shards[0].symbols is symbols:
         return shards[0]
-    return assemble([Part(shard, np.arange(shard.graph_count)) for shard in shards])
+    return assemble([Part(shard, np.arange(shard.graph_count)) for shard in shards], symbols)
 
 
-def assemble(parts: Sequence[Part]) -> Shard:
-    """The parts as one shard, which shares the symbol table of the first."""
-    symbols = parts[0].shard.symbols
+def assemble(parts: Sequence[Part], symbols: Symbols) -> Shard:
     kept = [part.objects() for part in parts]
     none: Ids = np.zeros(1, np.int32)
     kind, graph, source, target, nodes = [none], [none], [none], [none], []

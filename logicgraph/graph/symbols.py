@@ -1,7 +1,7 @@
 """The strings of a shard, each stored once."""
 
-from collections.abc import Iterable
-from itertools import count, filterfalse
+from collections.abc import Iterable, Sequence
+from itertools import count, filterfalse, repeat
 
 import numpy as np
 import polars as pl
@@ -29,6 +29,9 @@ class Symbols:
     def find(self, string: str) -> int:
         """The string's symbol, or `UNKNOWN`, which no column holds."""
         return self._numbers.get(string, UNKNOWN)
+
+    def find_all(self, strings: Sequence[str]) -> Ids:
+        return np.fromiter(map(self._numbers.get, strings, repeat(UNKNOWN)), np.int32, len(strings))
 
     def add(self, string: str | None) -> int:
         symbol = self._numbers.setdefault(string, len(self._strings))

@@ -179,6 +179,12 @@ class Query:
     sorts: tuple[Sort, ...]
     syntax: Syntax = field(repr=False)
 
+    @property
+    def objects(self) -> list[Variable]:
+        """The outputs that are nodes or edges."""
+        outputs = zip(self.outputs, self.sorts, strict=True)
+        return [name for name, sort in outputs if sort == Sort.OBJECT]
+
 
 @dataclass(eq=False)
 class Predicate:
