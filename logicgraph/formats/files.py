@@ -1,15 +1,15 @@
 """Finding, opening and safely writing files."""
 
 import glob
+import io
 import os
 import secrets
 import shutil
 import sys
-import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from xopen import xopen
 
@@ -27,7 +27,17 @@ def format_suffix(path: str | Path) -> str:
 
 def expand(corpus: str, suffixes: Collection[str]) -> list[str]:
     """The files that a file name, folder, glob or `-` stands for, in a fixed order."""
-    path = Path(corpus).expanduser()
+    with _explaining(corpus, "read"):
+        return _expand(corpus, suffixes)
+
+
+def at_home(path: str | Path) -> Path:
+    """Expands a leading `~`. Unlike `Path.expanduser`, it takes `~draft` for a plain name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def _expand(corpus: str, suffixes: Collection[str]) -> list[str]:
+    path = at_home(corpus)
     if path.is_dir():
         files = [
             str(file)
@@ -53,11 +63,26 @@ def expand(corpus: str, suffixes: Collection[str]) -> list[str]:
 @contextmanager
 def reading(path: str) -> Iterator[BinaryIO]:
     """The bytes of a file, compressed or not."""
-    try:
-        with xopen(path, "rb", threads=0) as stream:
-            yield stream
-    except (OSError, EOFError, zlib.error) as error:
-        raise FileError(f"{path}: cannot be read: {_reason(error)}") from error
+    with _explaining(path, "read"), xopen(path, "rb", threads=0) as stream:
+        yield io.BufferedReader(_Decompressed(stream))
+
+
+class _Decompressed(io.RawIOBase):
+    """Each decompressor has exceptions of its own for a damaged file. This has only `OSError`."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            data = self._stream.read(len(buffer))
+        except Exception as error:
+            raise OSError(_reason(error)) from error
+        buffer[: len(data)] = data
+        return len(data)
 
 
 @contextmanager
@@ -66,32 +91,33 @@ def writing(path: str | Path) -> Iterator[BinaryIO]:
     if str(path) == STANDARD_STREAM:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
-    elif Path(path).is_char_device() or Path(path).is_fifo():
-        with Path(path).open("wb") as device:
-            yield device
-    else:
-        with replacing(path) as draft, xopen(draft, "wb", threads=0) as stream:
-            yield stream
+        return
+    with _explaining(path, "written"):
+        if Path(path).is_char_device() or Path(path).is_fifo():
+            with Path(path).open("wb") as device:
+                yield device
+        else:
+            with replacing(path) as draft, xopen(draft, "wb", threads=0) as stream:
+                yield stream
 
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """A free name for a file or folder, which takes the place of `path` if all goes well."""
-    target = Path(path).expanduser().resolve()
+    target = at_home(path).resolve()
     draft = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
     old = draft.with_name(f".old{draft.name}")
     try:
-        yield draft
-        if target.exists():
-            shutil.copymode(target, draft)
-        if draft.is_file():
-            with draft.open("rb") as written:
-                os.fsync(written.fileno())
-        elif target.is_dir():
-            target.rename(old)  # one folder cannot be renamed over another
-        draft.replace(target)
-    except OSError as error:
-        raise FileError(f"{path}: cannot be written: {_reason(error)}") from error
+        with _explaining(path, "written"):
+            yield draft
+            if target.exists():
+                shutil.copymode(target, draft)
+            if draft.is_file():
+                with draft.open("rb") as written:
+                    os.fsync(written.fileno())
+            elif target.is_dir():
+                target.rename(old)  # one folder cannot be renamed over another
+            draft.replace(target)
     finally:
         if old.exists() and not target.exists():
             old.rename(target)
@@ -100,6 +126,14 @@ def replacing(path: str | Path) -> Iterator[Path]:
                 shutil.rmtree(leftover)
             elif leftover.exists():
                 leftover.unlink()
+
+
+@contextmanager
+def _explaining(path: str | Path, verb: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FileError(f"{path}: cannot be {verb}: {_reason(error)}") from error
 
 
 def _reason(error: Exception) -> str:

@@ -9,6 +9,16 @@ from logicgraph.formats.conllu.fields import EDGE_TYPES, NODE_TYPES, PLAIN_ATTRI
 from logicgraph.graph.arrays import Ids, mask_of, run_starts
 from logicgraph.graph.shard import EDGE, GONE, Fault, Shard
 
+# Whoever sets one of these means the column, and would get a FEATS item of that name.
+NOT_ATTRIBUTES = {
+    "id": "IDs follow from the order of the words",
+    "head": "delete the edge and add another",
+    "deprel": "set the label of the edge",
+    "deps": "add and delete edges of type enhanced",
+    "feats": "set each item, as in X.Number",
+    "misc": "set each item, as in X.misc.Gloss",
+}
+
 
 def _at(shard: Shard, objects: Ids, cause: str) -> Fault:
     return Fault(cause, shard.graph[objects], (objects,))
@@ -51,6 +61,8 @@ def of_attributes(shard: Shard, original: Shard) -> Iterator[Fault]:
         is_edge = shard.kind[objects] == EDGE
         misplaced = ~is_edge if name == "label" else is_edge | shard.has_type(objects, "root")
         yield _at(shard, objects[misplaced], f"CoNLL-U has no column for this {name}")
+        if name in NOT_ATTRIBUTES and name not in original.attributes:
+            yield _at(shard, objects, f"{name} is not an attribute: {NOT_ATTRIBUTES[name]}")
         if name == "label":
             enhanced = objects[shard.has_type(objects, "enhanced")]
             yield _at(shard, _matching(shard, name, enhanced, r"\|"), "a label in DEPS holds |")

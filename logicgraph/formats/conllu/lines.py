@@ -34,7 +34,7 @@ class Lines:
     def place(self, row: int) -> Place:
         return Place(self.path, int(self.numbers[row]), self.text[int(row)])
 
-    def refuse(self, wrong: Mask, cause: str, field: str = "") -> None:
+    def refuse(self, wrong: Mask, cause: str, field: str = "", hint: str = "") -> None:
         """Raise an error at the first wrong line. `{}` in the cause is the text of its field."""
         if not wrong.any():
             return
@@ -44,7 +44,7 @@ class Lines:
             column = sum(len(other) + 1 for other in before) + 1
             place = Place(place.path, place.line, place.text, column, len(cell))
             cause = cause.format(cell[:40])
-        raise CorpusError(cause, place)
+        raise CorpusError(cause, place, hint)
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,13 @@ def split_comments(lines: Lines) -> tuple[Lines, Lines]:
         "a comment stands among the words of a sentence; is an empty line missing before it?",
     )
     lines.refuse(is_comment & np.roll(first, -1), "no words follow this comment")
-    return lines[np.flatnonzero(is_comment)], lines[np.flatnonzero(~is_comment)]
+    comments = lines[np.flatnonzero(is_comment)]
+    declared = comments.text.str.extract(r"^#\s*global\.columns\s*=\s*(.*)")
+    comments.refuse(
+        ~declared.str.contains("^" + r"\s+".join(FIELDS)).fill_null(True).to_numpy(),
+        f"the first ten columns must be {' '.join(FIELDS)}",
+    )
+    return comments, lines[np.flatnonzero(~is_comment)]
 
 
 def read_tokens(lines: Lines) -> Tokens:
@@ -160,19 +166,28 @@ def _check_sequence(tokens: Tokens) -> None:
     is_word = ~is_range & ~is_empty
     word_counts = np.bincount(sentences[is_word], minlength=sentences[-1] + 1)
     words_so_far = np.cumsum(is_word) - (np.cumsum(word_counts) - word_counts)[sentences]
-    wrong = number != words_so_far + is_range
-    if wrong.any() and number[wrong.argmax()] == 1:
-        lines.refuse(wrong, "ID {} starts a new sentence, but no empty line comes before it", "ID")
-    empties = np.flatnonzero(is_empty)
-    wrong[empties] |= (
-        tokens.decimal[empties] != repeat_numbers([sentences[empties], number[empties]]) + 1
-    )
-    lines.refuse(wrong, "ID {} is out of sequence", "ID")
+    empties, decimals = np.flatnonzero(is_empty), np.zeros_like(number)
+    decimals[empties] = repeat_numbers([sentences[empties], words_so_far[empties]]) + 1
+    wrong = (number != words_so_far + is_range) | (tokens.decimal != decimals)
+    if wrong.any():
+        row = wrong.argmax()
+        words, hint = words_so_far[row], ""
+        cause = f"is out of sequence: word {words + is_range[row]} should come next"
+        if is_empty[row]:
+            cause = f"is out of sequence: an empty node here is {words}.{decimals[row]}"
+        elif is_word[row] and 0 < number[row] < words:
+            cause = "occurs twice in the sentence"
+        if number[row] == 1 and not is_empty[row]:
+            hint = "if a new sentence starts here, put an empty line before it"
+        lines.refuse(wrong, "ID {} " + cause, "ID", hint)
     lines.refuse(word_counts[sentences] == 0, "the sentence has no words")
 
     ranges = np.flatnonzero(is_range)
     first, last = number[ranges], tokens.last[ranges]
-    wrong = (last <= first) | (last > word_counts[sentences[ranges]])
-    wrong |= ~np.append(is_word, False)[ranges + 1]
-    wrong |= ~run_starts(sentences[ranges]) & (first <= np.roll(last, 1))
-    lines[ranges].refuse(wrong, "the range {} does not fit the words that follow it", "ID")
+    for wrong, cause in (
+        (last <= first, "does not end after it starts"),
+        (last > word_counts[sentences[ranges]], "goes past the last word of the sentence"),
+        (~np.append(is_word, False)[ranges + 1], "does not stand directly before its first word"),
+        (~run_starts(sentences[ranges]) & (first <= np.roll(last, 1)), "overlaps the one before"),
+    ):
+        lines[ranges].refuse(wrong, "the range {} " + cause, "ID")

@@ -105,8 +105,10 @@ class _Facts:
     def _field(self, field: str) -> Ids:
         """The symbol in each node's line."""
         values = self.tokens.fields[field].take(self.rows)
-        if field != "FORM":
-            values[values == self.symbols.find(NOTHING)] = ABSENT
+        absent = values == self.symbols.find(NOTHING)
+        if field == "FORM":
+            absent &= self.tokens.decimal.take(self.rows) > 0
+        values[absent] = ABSENT
         return values
 
     def _refuse(self, rows: Ids, cause: str, field: str) -> None:
