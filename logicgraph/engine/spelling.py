@@ -7,7 +7,8 @@ from logicgraph.errors import nearest
 from logicgraph.graph.shard import TREE_TYPES, Shard
 from logicgraph.language import core
 from logicgraph.language.core import Constant, Get, Query, ValueTest
-from logicgraph.language.rules import AddEdge, AddNode, Rule, Set, expressions
+from logicgraph.language.lowering import NOT_ROOT
+from logicgraph.language.rules import AddEdge, AddNode, Move, Rule, Set, expressions
 from logicgraph.language.scopes import WORD_OR_PHRASE
 from logicgraph.language.strata import dependencies
 
@@ -38,6 +39,8 @@ class Spelling:
                 written += action.attributes.items()
             elif isinstance(action, Set):
                 written.append((action.name, action.value))
+            elif isinstance(action, Move):
+                mentions += [mention for test in action.tests for mention in _each_value(*test)]
         self._missing = [
             mention
             for mention in dict.fromkeys([*mentions, *_reads(read)])
@@ -95,7 +98,7 @@ def _could_write(mention: Mention, name: str, value: core.Expression | None) -> 
 
 def _each_value(name: str, test: ValueTest) -> Iterator[Mention]:
     yield name, core.PRESENT
-    if test != WORD_OR_PHRASE:
+    if test not in (WORD_OR_PHRASE, NOT_ROOT):
         yield from ((name, ValueTest((value,))) for value in test.values)
         yield from ((name, ValueTest(stems=(stem,))) for stem in test.stems)
 
@@ -117,7 +120,9 @@ def _mentions(atom: core.Atom) -> Iterator[Mention]:
             yield name, core.PRESENT
         case core.Meta(_, Constant(name)):
             yield META + name, core.PRESENT
-        case core.Compare("=" | "!=", Get(_, name), Constant(value)):
+        case core.Compare("=" | "!=", Get(_, name), Constant(value)) | core.Compare(
+            "=" | "!=", Constant(value), Get(_, name)
+        ):
             yield from _each_value(name, ValueTest((value,)))
         case core.Compare(_, left, right):
             yield from _reads([left, right])

@@ -1,6 +1,7 @@
 """Lowers a rule: its pattern, and the actions of its right-hand side."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from logicgraph.language import core, rules
@@ -14,6 +15,7 @@ def lower_rule(lowering: Lowering) -> Rule:
     lowering.body(body)
     matched = lowering.named()
     known, actions = set(matched), []
+    last: str | None = None
     for syntax in right_side.parts:
         for action in _actions(lowering, syntax, known):
             read = core.variables_in(*rules.expressions(action))
@@ -22,7 +24,10 @@ def lower_rule(lowering: Lowering) -> Rule:
                     f"{added} is added by this rule, so it has no values to read yet"
                 )
             lowering.require(read.union(rules.objects(action)), frozenset(known))
-            known |= {action.node} if isinstance(action, AddNode) else set()
+            if isinstance(action, AddNode):
+                known.add(action.node)
+                if not action.anchor:  # nodes that go to the end stand there as they are written
+                    action, last = replace(action, anchor=last), action.node
             actions.append(action)
     read = core.variables_in(*(value for a in actions for value in rules.expressions(a)))
     outputs = [*matched, *sorted(read - set(matched))]

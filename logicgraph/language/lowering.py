@@ -16,6 +16,7 @@ from logicgraph.language.sorts import Signature, Sorts, signature
 from logicgraph.language.syntax import Syntax
 
 NOT_ROOT = ValueTest(("root",), negated=True)
+NUMBER = r"[-+]?[0-9]+(\.[0-9]+)?"
 
 
 class Lowering:
@@ -36,6 +37,11 @@ class Lowering:
 
     def fresh(self) -> Variable:
         return f"_{next(self._fresh)}"
+
+    def _anonymous(self) -> Variable:
+        name = self.fresh()
+        self.draft.anonymous.add(name)
+        return name
 
     def sort(self, name: Variable) -> Sort:
         return Sort.VALUE if name in self._values else self._sorts.of_variable(self.statement, name)
@@ -68,6 +74,8 @@ class Lowering:
         for name, syntax in self.mentions.items():
             if name in wanted - bound:
                 hint = did_you_mean(name, [known for known in bound if known in self.mentions])
+                if self.sort(name) == Sort.OBJECT:
+                    hint = hint or f"match it outside any not: {name}[] is any word"
                 hint = hint or f'if it is a constant, quote it: "{name}"'
                 raise syntax.error(f"unsafe variable {name}: nothing binds it", hint)
 
@@ -108,9 +116,11 @@ class Lowering:
         nodes: dict[Syntax, Variable] = {}
 
         def node(syntax: Syntax) -> Variable:
-            return (
-                nodes[syntax] if syntax in nodes else nodes.setdefault(syntax, self._node(syntax))
-            )
+            if syntax not in nodes:
+                nodes[syntax] = self._node(syntax)
+            if nodes[syntax] in self._edges:
+                raise syntax.error(f"{nodes[syntax]} is an edge, but a node is needed here")
+            return nodes[syntax]
 
         for link, (left, right) in zip(links, pairwise(operands), strict=True):
             if link.kind == "arrow":
@@ -136,12 +146,10 @@ class Lowering:
 
     def _node(self, syntax: Syntax) -> Variable:
         name, *tests = syntax.parts or [syntax]
-        variable = self.fresh() if name.kind == "ANY" else name.text
-        if name.kind == "ANY":
-            self.draft.anonymous.add(variable)
-        elif self.sort(variable) == Sort.VALUE:
+        variable = self._anonymous() if name.kind == "ANY" else name.text
+        if self.sort(variable) == Sort.VALUE:
             raise name.error(f"{variable} is a value, but a node is needed here")
-        elif variable not in self._edges:
+        if name.kind != "ANY" and variable not in self._edges:
             self.draft.drawn.add(variable)
         for bracket in tests:
             self.tests(variable, bracket)
@@ -233,13 +241,14 @@ class Lowering:
             found = core.Apply("matches", (self.expression(left), Constant(_regex(right))))
             self.draft.atoms.append(core.Compare(operator, found, Constant("true")))
             return
-        sides = self.expression(left), self.expression(right)
+        lower = self.expression if operator in ("=", "!=") else self._number
+        sides = lower(left), lower(right)
         bare = [side for side in sides if isinstance(side, Variable) and operator == "="]
         self.draft.atoms.append(core.Compare(operator, *sides, frozenset(bare)))
 
     def term(self, syntax: Syntax, constant: bool = True) -> core.Term:
         if syntax.kind == "ANY":
-            return self.fresh()
+            return self._anonymous()
         value = self.expression(syntax)
         if isinstance(value, Variable) or (constant and isinstance(value, Constant)):
             return value
@@ -292,14 +301,20 @@ class Lowering:
                 values = tuple(map(self.expression, pieces))
                 return values[0] if len(values) == 1 else core.Apply("concat", values)
             case Syntax("arithmetic", [left, operator, right]):
-                return core.Apply(operator.text, (self.expression(left), self.expression(right)))
+                return core.Apply(operator.text, (self._number(left), self._number(right)))
             case Syntax("negative", [_, operand]):
-                return core.Apply("-", (Constant("0"), self.expression(operand)))
+                return core.Apply("-", (Constant("0"), self._number(operand)))
             case Syntax("call"):
                 return self._function(syntax)
             case Syntax("aggregate"):
                 return self._aggregate(syntax)
         raise syntax.error("expected a value")
+
+    def _number(self, syntax: Syntax) -> Expression:
+        if syntax.kind in ("NAME", "STRING") and not re.fullmatch(NUMBER, syntax.text):
+            hint = 'text is quoted whole, and joined in a template: "a-b", "{X.form}-b"'
+            raise syntax.error(f"{syntax.written} is not a number", hint)
+        return self.expression(syntax)
 
     def _function(self, call: Syntax) -> Expression:
         name, *arguments = call.parts

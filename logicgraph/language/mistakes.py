@@ -16,6 +16,7 @@ COMMON_MISTAKES = (
     (r"<-\0|<\0-", "arrows point from head to dependent: write H -[obj]-> D"),
     (r"\]\s*\0-(?!>)|\]\s*\0>", "an arrow is written -[obj]->"),
     (r"\0(&|;|and\b)", "conditions are joined by commas"),
+    (r"\bnot\s*\([^()]*\0", "conditions are grouped by braces: not { … }"),
     (r"=\0=", "equality is a single ="),
     (r"\[[^\]\n]*\0(\s*[->]\s*[>\[]|$)", "a [ is not closed"),
     (r"\[[^\]\n]*\0", 'in brackets, quote a value that is not a plain word: form="?"'),

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 from itertools import combinations, product
+from typing import Any
 
 from logicgraph.language.core import (
+    PRESENT,
     Aggregate,
     Atom,
     Body,
@@ -84,16 +86,20 @@ class Draft:
             names |= atom.assignable - optional if isinstance(atom, Compare) else variables(atom)
         return Names(names)
 
-    def with_branches(self, kind: str) -> set[Variable]:
+    def with_branches(self, kind: str) -> set[Any]:
         """One of the sets above, with what any branch of a disjunction adds to it."""
         branches = [d for part in self.parts if part.kind == "disjunction" for d in part.drafts]
         return set(getattr(self, kind)).union(*(draft.with_branches(kind) for draft in branches))
 
-    def always_drawn(self) -> set[Variable]:
-        disjunctions = [part.drafts for part in self.parts if part.kind == "disjunction"]
-        return self.drawn.union(
-            *(set.intersection(*map(Draft.always_drawn, drafts)) for drafts in disjunctions)
-        )
+    def drawn_if_bound(self, bound: Names) -> set[Variable]:
+        """`drawn`, and what a disjunction draws in every branch where it has a value."""
+        names = set(self.drawn)
+        for part in self.parts:
+            if part.kind == "disjunction":
+                given = (bound | self.always_binds()) - part.always_binds()
+                plain = ((d.visible() | given) - d.drawn_if_bound(given) for d in part.drafts)
+                names |= part.visible().difference(*plain)
+        return names
 
 
 @dataclass(frozen=True)
@@ -105,15 +111,17 @@ class Outside:
     connected: Names = frozenset()
     may_coincide: frozenset[Names] = frozenset()
     is_branch: bool = False
+    counted: Names = frozenset()
+    """The `_`s by which an aggregate tells its matches apart."""
 
 
 def close(draft: Draft, outside: Outside = Outside()) -> Body:
     firm = outside.bound | draft.always_binds()
     scope = firm | draft.visible()
     _refuse_rivals(draft, firm)
-    drawn = Names(draft.always_drawn())
+    drawn = Names(draft.drawn_if_bound(outside.bound))
     connected = outside.connected | draft.with_branches("connected") | draft.with_branches("typed")
-    may_coincide = outside.may_coincide | draft.may_coincide
+    may_coincide = outside.may_coincide | draft.with_branches("may_coincide")
 
     body = [
         replace(atom, assignable=atom.assignable & firm) if isinstance(atom, Compare) else atom
@@ -121,6 +129,8 @@ def close(draft: Draft, outside: Outside = Outside()) -> Body:
     ]
     for name in sorted(draft.floating - outside.bound - draft.connected):
         body.append(Node(name) if name in connected else Has(name, "type", WORD_OR_PHRASE))
+    for name in sorted((draft.floating & outside.bound).difference(*map(variables, body))):
+        body.append(Has(name, "type", PRESENT))  # fails where an optional part left it unbound
     own = drawn - outside.drawn if outside.is_branch else drawn - outside.bound
     pairs = {Names(pair) for pair in [*combinations(drawn, 2), *product(own, outside.drawn)]}
     body += [
@@ -134,10 +144,12 @@ def close(draft: Draft, outside: Outside = Outside()) -> Body:
             firm if part.exports else scope,
             (outside.drawn | drawn) & (firm if part.exports else scope),
             connected if part.kind == "disjunction" else Names(),
-            may_coincide,
+            may_coincide | pairs,  # which are told apart here already
             part.exports,
+            outside.counted,
         )
-        body.append(_close_part(part, inside))
+        supplied = part.always_binds() - outside.bound - draft.connected
+        body.append(_close_part(part, replace(inside, bound=inside.bound - supplied)))
     return tuple(body)
 
 
@@ -151,12 +163,13 @@ def _refuse_rivals(draft: Draft, firm: Names) -> None:
 
 
 def _close_part(part: Part, outside: Outside) -> Atom:
-    supplied = part.always_binds()
-    outside = replace(outside, bound=outside.bound - supplied, drawn=outside.drawn - supplied)
+    if part.result:
+        outside = replace(outside, counted=Names(part.drafts[0].with_branches("anonymous")))
     bodies = tuple(close(draft, outside) for draft in part.drafts)
     used = variables_in(part.value).union(*(variables(atom) for body in bodies for atom in body))
     needs = used & outside.bound
-    named = Names(name for name in part.visible() - needs if not name.startswith("_"))
+    seen = Names().union(*(draft.visible() for draft in part.drafts)) - needs
+    named = Names(name for name in seen if name in outside.counted or not name.startswith("_"))
     match part.kind:
         case "negation":
             return Not(bodies, needs, Names())
@@ -164,6 +177,5 @@ def _close_part(part: Part, outside: Outside) -> Atom:
             return Or(bodies, needs, named)
         case "optional":
             return Optional(bodies, needs, named)
-    (draft,) = part.drafts
-    over = {name for name in draft.visible() - needs if not name.startswith("_")} | draft.anonymous
-    return Aggregate(bodies, needs, supplied, part.kind, part.value, tuple(sorted(over)))
+    result = Names([part.result])
+    return Aggregate(bodies, needs, result, part.kind, part.value, tuple(sorted(named)))

@@ -4,6 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from logicgraph.errors import FileError, Place, RuleError, did_you_mean
+from logicgraph.formats.files import at_home
 from logicgraph.language.syntax import Source
 
 LIBRARY = Path(str(files("logicgraph.rules")))
@@ -19,18 +20,18 @@ def folder_of(source: Source) -> Path:
 
 def read_source(name: str | Path, folder: Path = Path(), place: Place | None = None) -> Source:
     """The file of that name in `folder`, else in the shipped library."""
-    beside = folder / Path(name).expanduser()
-    path = beside if beside.exists() or not (LIBRARY / name).is_file() else LIBRARY / name
-    shipped = path.resolve().is_relative_to(LIBRARY.resolve())
-    shown = path.resolve().relative_to(LIBRARY.resolve()).as_posix() if shipped else str(path)
+    beside = folder / at_home(name)
     try:
+        path = beside if beside.exists() or not (LIBRARY / name).is_file() else LIBRARY / name
+        shipped = path.resolve().is_relative_to(LIBRARY.resolve())
+        shown = path.resolve().relative_to(LIBRARY.resolve()).as_posix() if shipped else str(path)
         return Source(shown, path.read_text(encoding="utf-8-sig"), shipped)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         cause = f"the byte 0x{error.object[error.start]:02x} is not UTF-8"
         raise RuleError(cause, Place(shown, line), "save the file as UTF-8") from None
     except OSError as error:
-        near = [str(Path(name).with_name(file.name)) for file in beside.parent.glob("*.*")]
+        near = [str(Path(name).parent / file.name) for file in beside.parent.glob("*.*")]
         hint = did_you_mean(str(name), [*library_files(), *near])
         raise FileError(f"{name}: cannot be read: {error.strerror}", place, hint) from None
 

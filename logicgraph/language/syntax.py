@@ -123,6 +123,9 @@ def _string(text: str, source: Source, start: int, end: int) -> Syntax:
             raise RuleError("a { is not closed", source.place(start, end), "a brace is written {{")
         if piece[0].startswith("{") and piece[0] != "{{":
             parts += _parse(source, "field", piece[0][1:-1], start + piece.start() + 2).parts
+            if parts[-1].kind == "NAME":
+                hint = "a field is like {X.lemma}; a brace is written {{"
+                raise parts[-1].error(f"the field {piece[0]} reads no variable", hint)
         else:
             literal = piece[0][0] if piece[0] in ("{{", "}}") else piece[0]
             parts.append(Syntax("STRING", (), literal, source, start, end))

@@ -11,7 +11,7 @@ from logicgraph.engine.columnar.bindings import check_size
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, mask_of
 from logicgraph.graph.shard import Shard
-from logicgraph.language.core import Body, Call, Or, Predicate, Query
+from logicgraph.language.core import Apply, Body, Call, Compare, Or, Predicate, Query, Sort, atoms
 
 Relation: TypeAlias = list[Ids]
 """The graph of each row, and then a column per argument. No row occurs twice."""
@@ -41,7 +41,7 @@ def fixpoint(
     clauses = {predicate: predicate.clauses for predicate in stratum}
     finished: dict[Predicate, list[Relation]] = {predicate: [] for predicate in stratum}
     relations |= {predicate: _facts(predicate, shard) for predicate in stratum}
-    most_rounds = SPARE_ROUNDS + len(stratum) * int(np.bincount(shard.graph).max()) ** 2
+    most_rounds = _most_rounds(stratum, shard)
 
     for round_number in count():
         derived = {p: [derive(p, clause) for clause in clauses[p]] for p in stratum}
@@ -68,6 +68,19 @@ def fixpoint(
     for predicate in stratum:
         relations[predicate] = _union([*finished[predicate], relations[predicate]])
         del relations[news[predicate]]
+
+
+def _most_rounds(stratum: Sequence[Predicate], shard: Shard) -> float:
+    """Only a recursion that computes values can go on for ever."""
+    computes = any(
+        isinstance(side, Apply)
+        for predicate in stratum
+        for clause in predicate.clauses
+        for atom in atoms(clause.body)
+        if isinstance(atom, Compare) and atom.assignable and Sort.VALUE in predicate.sorts
+        for side in (atom.left, atom.right)
+    )
+    return SPARE_ROUNDS + len(stratum) * int(np.bincount(shard.graph).max()) if computes else np.inf
 
 
 def _variants(body: Body, news: Mapping[Predicate, Predicate]) -> Iterator[Body]:

@@ -23,12 +23,17 @@ class Planner:
         self._counts: dict[core.Has, int] = {}
 
     def plan(self, body: Body, bound: frozenset[Variable]) -> list[Atom]:
-        waiting, plan = list(body), []
+        waiting, plan = list(body), list[Atom]()
         while waiting:
             ready = [atom for atom in waiting if core.is_ready(atom, bound)]
-            plan.append(min(ready, key=lambda atom: self.growth(atom, bound)))
-            waiting.remove(plan[-1])
-            bound |= core.variables(plan[-1])
+            best = min(ready, key=lambda atom: self.growth(atom, bound))
+            # No step both scans and expands, so a table that grows too wide can always be split.
+            if isinstance(best, core.Reach | core.Precedes) and not core.variables(best) & bound:
+                best = core.Node(best.target if isinstance(best, core.Reach) else best.first)
+            else:
+                waiting.remove(best)
+            plan.append(best)
+            bound |= core.variables(best)
         return plan
 
     def growth(self, atom: Atom, bound: frozenset[Variable]) -> float:

@@ -14,6 +14,7 @@ from logicgraph.graph.arrays import mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.language import core
 from logicgraph.language.core import Atom, Body, Call, Predicate, Query, Variable
+from logicgraph.language.strata import called
 
 Names = frozenset[Variable]
 ROW = "#row"
@@ -38,8 +39,16 @@ class Columnar:
         return Answers(self.shard, query, table, table.count)
 
     def relation(self, predicate: Predicate) -> Relation:
-        if predicate not in self.relations:
-            fixpoint(predicate.stratum, self.shard, self.relations, self._derive)
+        # What a stratum calls comes first, by a loop, since a chain of predicates may be long.
+        waiting = [predicate]
+        while predicate not in self.relations:
+            stratum = waiting[-1].stratum
+            below = (other for p in stratum for c in p.clauses for other in called(c.body))
+            missing = next((p for p in below if p not in self.relations and p not in stratum), None)
+            if missing:
+                waiting.append(missing)
+            else:
+                fixpoint(waiting.pop().stratum, self.shard, self.relations, self._derive)
         return self.relations[predicate]
 
     def _derive(self, predicate: Predicate, clause: Query) -> Relation:

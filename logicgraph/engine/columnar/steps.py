@@ -127,9 +127,6 @@ class Steps:
             for name in atom.absent:
                 edges = edges[shard.column(name)[edges] == 0]
             adjacency = Adjacency(edges, shard.source, shard.target)
-        if atom.source not in table and atom.target not in table:
-            entered = np.flatnonzero(mask_of(shard.target[adjacency.edges], shard.size))
-            table = self._scan(table, atom.target, entered)
         upward = atom.target in table
         start, end = (atom.target, atom.source) if upward else (atom.source, atom.target)
         incidence = adjacency.incoming if upward else adjacency.outgoing

@@ -1,0 +1,221 @@
+"""What patterns match, and what mistakes are told."""
+
+import pytest
+from helpers import cases, conllu, program, read_shard
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import logicgraph as lg
+from logicgraph.engine.columnar import bindings, fixpoint
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.engine.spelling import Spelling
+from logicgraph.language import quoting
+from logicgraph.language.rules import rules_in
+
+OWLS = conllu("1 Owls owl NOUN _ Number=Plur 2 nsubj _ Gloss=x\n2 hoot hoot VERB _ _ 0 root")
+
+
+def queries():
+    corpus = None
+    for title, parts in cases("queries.txt").items():
+        if title.startswith("corpus"):
+            corpus = conllu(*parts)
+        else:
+            *rules, pattern, expected = parts
+            yield pytest.param(corpus, "".join(rules), pattern, expected, id=title)
+
+
+def shown(value):
+    if value is None or isinstance(value, str):
+        return value or "?"
+    return value.form or value.label or value.type
+
+
+def matches(corpus, pattern, rules=None):
+    found = lg.parse(corpus).query(pattern, rules=rules)
+    return [" ".join(map(shown, match.values())) for match in found]
+
+
+@pytest.mark.filterwarnings("ignore::logicgraph.SpellingWarning")
+@pytest.mark.parametrize(("corpus", "rules", "pattern", "expected"), list(queries()))
+def test_query(corpus, rules, pattern, expected):
+    assert matches(corpus, pattern, lg.parse_rules(rules)) == expected.splitlines()
+
+
+@pytest.mark.parametrize("title", cases("mistakes.txt"))
+def test_mistake(title):
+    rules, expected = cases("mistakes.txt")[title]
+    message, _, hint = expected.partition("\n")
+    with pytest.raises(lg.RuleError) as caught:
+        program(rules)
+    assert str(caught.value).startswith(f"test.lg:{message}")
+    assert hint in caught.value.hint
+
+
+def test_an_error_shows_its_line():
+    with pytest.raises(lg.RuleError) as caught:
+        program("p(X) :-\n\tX[], q(X).")
+    assert str(caught.value).split("\n")[1:3] == ["    \tX[], q(X).", "    \t     ^"]
+
+
+def test_nesting_has_a_limit():
+    with pytest.raises(lg.RuleError, match="nested more than"):
+        program("p :- " + "not { " * 2000 + "_[]" + " }" * 2000 + ".")
+
+
+def test_a_long_chain_of_predicates():
+    chain = "".join(f"p{n + 1}(X) :- p{n}(X).\n" for n in range(250))
+    assert matches(OWLS, "p250(X)", lg.parse_rules(f"p0(X) :- X[upos=VERB]. {chain}")) == ["hoot"]
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.text(st.sampled_from('a"\\{}%./:*|,_ \t\nXé'), min_size=1))
+def test_quoting_keeps_any_string(text):
+    rules = f"rule r: X[{quoting.word(text)}] => {quoting.attribute('X', text)} = 1."
+    (rule,) = program(rules).steps
+    assert (rule.pattern.body[0].test.values, rule.actions[0].name) == ((text,), text)
+
+
+RULES = (
+    'lexicon bird(Lemma, Call) from "birds.tsv".\n% note\ncalls(X, C) :- X[],\n bird(X.lemma, C).\n'
+)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        str,
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace("\n", " \t\n \n").rstrip(),
+        lambda text: text.replace(" ", "\xa0"),
+    ],
+    ids=["clean", "Windows", "old Mac", "blanks", "no-break spaces"],
+)
+def test_rule_files_and_lexicons_as_people_save_them(save, saved):
+    save("birds.tsv", saved("emu\tboom\nowl\thoot\n"))
+    assert matches(OWLS, "calls(X, C)", save("a.lg", saved(RULES))) == ["Owls hoot"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("% a\np(é).".encode("latin-1"), "a.lg:2: the byte 0xe9 is not UTF-8"),
+        ('import "bb.lg".', r"(?s)a.lg:1:8: bb.lg: cannot be read.*did you mean b.lg\?"),
+        ('import "".', "a.lg:1:8: : cannot be read"),
+        ('import "~nobody-at-all/a.lg".', "cannot be read"),
+        (f'import "{"x" * 300}".', "cannot be read"),
+        ('import "b.lg".', "a.lg:1:8: b.lg imports itself"),
+        ('lexicon w(A, B) from "w.tsv".', "w.tsv:2: expected 2 filled columns"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_mistakes_across_files(save, content, message):
+    save("b.lg", 'import "a.lg".')
+    save("w.tsv", "a\tb\nc d\n")
+    with pytest.raises(lg.LogicGraphError, match=message):
+        lg.load_rules(save("a.lg", content))
+
+
+def test_own_predicates_hide_imported_ones(save):
+    save("lib/base.lg", "main(X) :- X[upos=VERB]. other(X) :- main(X).")
+    save("lib/all.lg", 'import "base.lg".')
+    rules = save("a.lg", 'import "lib/all.lg". main(X) :- X[upos=NOUN].')
+    assert matches(OWLS, "main(X), other(Y)", rules) == ["Owls hoot"]
+
+
+def test_imported_rules_run_once_where_the_import_stands(save):
+    rule = "rule {}: X[] => unset X.a. ".format
+    save("base.lg", rule("base") + f"rules kept {{ {rule('kept')} }}")
+    save("more.lg", 'import "base.lg". ' + rule("more"))
+    path = save("a.lg", rule("first") + 'import "base.lg". import "more.lg". run kept. run kept.')
+    names = [rule.name for rule in rules_in(lg.load_rules(path).program.steps)]
+    assert names == ["first", "base", "more", "kept", "kept"]
+
+
+def chain(length):
+    return conllu("\n".join(f"{n} w{n} _ _ _ _ {n - 1} dep" for n in range(1, length + 1)))
+
+
+def test_clause_order_does_not_matter(monkeypatch):
+    built, construct = [], bindings.Bindings.__init__
+
+    def counting(self, count, *rest):
+        built.append(count)
+        construct(self, count, *rest)
+
+    monkeypatch.setattr(bindings.Bindings, "__init__", counting)
+    pattern = "_ -> A, _ -> B, _ -> C, _ -> D, A < B, B < C, C < D"
+    assert len(lg.parse(chain(120)).query(pattern)) == 116
+    assert max(built) <= 121
+
+
+@pytest.mark.parametrize("pattern", ["A << B", "A ->> B"])
+def test_one_sentence_with_more_matches_than_a_batch(pattern, monkeypatch):
+    monkeypatch.setattr(bindings, "BATCH_ROWS", 10)
+    assert len(lg.parse(chain(20)).query(pattern)) == 190
+
+
+def test_an_answer_that_is_too_large(monkeypatch):
+    monkeypatch.setattr(bindings, "BATCH_ROWS", 100)
+    monkeypatch.setattr(bindings, "MAX_CELLS", 2000)
+    with pytest.raises(lg.LimitError, match="the answer is too large"):
+        len(lg.parse(chain(20)).query("A[], B[], C[]"))
+
+
+def test_only_a_recursion_that_computes_is_cut_off(monkeypatch):
+    monkeypatch.setattr(fixpoint, "SPARE_ROUNDS", 10)
+    steps = "".join(f"next({n}, {n + 1})." for n in range(80))
+    rules = program(f"{steps} at(0). at(B) :- at(A), next(A, B). up(0). up(N + 1) :- up(N).")
+    solver = Columnar(read_shard(chain(20)))
+    assert len(solver.answers(rules.query("at(N)"))) == 81
+    with pytest.raises(lg.LimitError, match="up/1 keeps making new values"):
+        solver.answers(rules.query("up(N)"))
+
+
+@pytest.mark.parametrize(
+    ("rule", "doubt"),
+    [
+        ("X[upos=VREB] => delete X", "upos=VREB occurs nowhere in the corpus; did you mean VERB?"),
+        ("X[upos=NOUN|verb] => delete X", "did you mean VERB?"),
+        ('X[], "VREB" = X.upos => delete X', "did you mean VERB?"),
+        (
+            "X[!Nubmer] => delete X",
+            "attribute Nubmer occurs nowhere in the corpus; did you mean Nu",
+        ),
+        ("X[Gloss=x] => delete X", "did you mean misc.Gloss?"),
+        ("X[], not X -[nsbuj:*]->> _ => delete X", "did you mean nsubj?"),
+        ("X[] => X.a = X.lema", "did you mean lemma?"),
+        ("X -> Y => move edges [nsbuj] of X to Y", "did you mean nsubj?"),
+        ("X[], meta(X, genre, _) => delete X", "the comment # genre occurs nowhere"),
+        ("X[upos=VERB] -> _[form=/z/] => delete X", None),
+        ("X[] => X.Mark = a. rule s: X[Mark=a] => unset X.Mark", None),
+        ("X[upos=ADV] => delete X", None),
+    ],
+)
+def test_spelling_doubts(rule, doubt):
+    spelling = Spelling(rules=program(f"rule r: {rule}.").steps)
+    for text in OWLS, conllu("1 Now now ADV"):
+        spelling.see(read_shard(text))
+    assert [doubt in message for message in spelling.doubts()] == ([True] if doubt else [])
+
+
+@pytest.fixture(scope="module")
+def ewt(shared_data):
+    return lg.parse((shared_data / "ud-ewt" / "train.conllu").read_text("utf-8"))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "count"),
+    [
+        ("V[lemma=give] -[obj]-> O, V -[iobj]-> I", 155),
+        ("V[upos=VERB] -[nsubj]-> S[upos=NOUN]", 2435),
+        ("V[upos=VERB] -[nsubj]-> S, not V -[obj]-> _", 6440),
+        ("V[upos=VERB] -[xcomp]-> W -[obj]-> O, V -[nsubj]-> S, S << V", 721),
+        ("N[upos=NOUN] -[obl|nmod]-> M -[case]-> C[lemma=of]", 2543),
+        ("V[upos=VERB] ->> N[lemma=not]", 2589),
+        ("A[upos=ADJ] < N[upos=NOUN]", 6804),
+    ],
+)
+def test_counts_on_ewt_that_other_tools_agree_on(ewt, pattern, count):
+    assert len(ewt.query(pattern)) == count
