@@ -7,6 +7,7 @@ from logicgraph.graph.shard import Shard
 
 SPARE_PASSES = 1000
 SPARE_NODES = 200
+SPARE_LENGTHENINGS = 100
 GROWTH = 10
 
 
@@ -18,7 +19,9 @@ class Watch:
         self._most_passes = SPARE_PASSES + GROWTH * nodes
         self._most_nodes = SPARE_NODES + GROWTH * nodes
         self._most_objects = _sizes(shard, shard.objects) + self._most_nodes + GROWTH * nodes**2
+        self._most_lengthenings = SPARE_LENGTHENINGS + nodes
         self._states: set[bytes] = set()
+        self._longest = self._lengthenings = np.zeros(0, int)
 
     def verdict(self, shard: Shard, passes: int, changing: Ids) -> tuple[int, str] | None:
         """A graph that will not settle, and how that shows."""
@@ -26,16 +29,32 @@ class Watch:
             if (state := _state(shard)) in self._states:
                 return 0, "it comes back to where it was"
             self._states.add(state)
+            if self._lengthened(shard) > self._most_lengthenings[0]:
+                return 0, "a value keeps growing"
         grown = _sizes(shard, shard.nodes) > self._most_nodes
         grown |= _sizes(shard, shard.objects) > self._most_objects
         if grown.any():
             return int(grown.argmax()), "the graph keeps growing"
         overdue = changing[self._most_passes[changing] < passes]
-        return (
-            (int(overdue[0]), f"it is still changing after {passes} passes")
-            if len(overdue)
-            else None
-        )
+        if len(overdue):
+            return int(overdue[0]), f"it is still changing after {passes} passes"
+        return None
+
+    def _lengthened(self, shard: Shard) -> int:
+        """The most passes in which the values of one object have become longer than ever.
+
+        A loop that gathers text from the graph lengthens a value about once per node. A counter
+        hardly ever does, and one that strips letters never.
+        """
+        objects = np.arange(shard.size)
+        symbols = np.concatenate([column[objects] for column in shard.attributes.values()])
+        lengths = shard.symbols.decode(symbols).str.len_bytes().fill_null(0).to_numpy()
+        lengths = lengths.reshape(-1, shard.size).sum(axis=0, dtype=int)
+        added = (0, shard.size - len(self._longest))
+        longest = np.pad(self._longest, added)
+        self._lengthenings = np.pad(self._lengthenings, added) + (lengths > longest)
+        self._longest = np.maximum(longest, lengths)
+        return int(self._lengthenings.max())
 
 
 def _sizes(shard: Shard, objects: Ids) -> Ids:

@@ -1,7 +1,7 @@
 """Runs the steps of a program on a shard."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -89,16 +89,14 @@ class Rewriter:
 
     def changes(self, steps: Sequence[Step], shard: Shard) -> Iterator[Change]:
         for step in steps:
-            if isinstance(step, Repeat):
-                changes = self._repeat(step, shard)
-            else:
-                changes = iter(
-                    [
-                        self._rule(step, shard)
-                        if isinstance(step, Rule)
-                        else self._choose(step, shard)
-                    ]
-                )
+            changes: Iterable[Change]
+            match step:
+                case Repeat():
+                    changes = self._repeat(step, shard)
+                case Rule():
+                    changes = [self._rule(step, shard)]
+                case Choose():
+                    changes = [self._choose(step, shard)]
             for change in changes:
                 if len(change.applied.changed):
                     shard = change.after
