@@ -1,0 +1,82 @@
+"""Precision and recall over the tuples that a task's metrics derive."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from logicgraph.compare.alignment import align
+from logicgraph.compare.merge import Merge
+from logicgraph.compare.pairing import paired
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.graph.arrays import Ids, Mask, find_rows
+from logicgraph.graph.shard import Shard
+from logicgraph.language.core import Query, Sort
+from logicgraph.language.rules import Named
+
+
+@dataclass(frozen=True)
+class Score:
+    """Counts of tuples. The measures are in percent."""
+
+    correct: int = 0
+    system: int = 0
+    gold: int = 0
+
+    def __add__(self, other: "Score") -> "Score":
+        return Score(
+            self.correct + other.correct, self.system + other.system, self.gold + other.gold
+        )
+
+    @property
+    def precision(self) -> float:
+        return 100 * self.correct / max(self.system, 1)
+
+    @property
+    def recall(self) -> float:
+        return 100 * self.correct / max(self.gold, 1)
+
+    @property
+    def f1(self) -> float:
+        return 200 * self.correct / max(self.system + self.gold, 1)
+
+
+@dataclass(frozen=True)
+class Tuples:
+    """What a metric derives on the left of a merge, the system, and on the right, the gold."""
+
+    system: list[Ids]
+    gold: list[Ids]
+    correct: Mask
+    """For each system tuple."""
+
+    @property
+    def score(self) -> Score:
+        return Score(int(self.correct.sum()), len(self.correct), len(self.gold[0]))
+
+
+def tuples(merge: Merge, metric: Query) -> Tuples:
+    system, gold = (Columnar(side).answers(metric).table() for side in (merge.left, merge.right))
+    as_gold = [
+        merge.right_of[column] if sort == Sort.OBJECT else column
+        for column, sort in zip(system, (None, *metric.sorts), strict=True)
+    ]
+    return Tuples(system, gold, np.asarray(find_rows(as_gold, gold) >= 0))
+
+
+def scores(merge: Merge, metrics: Sequence[Named]) -> dict[str, Score]:
+    """Several metrics of one name count together."""
+    total = dict.fromkeys((metric.name for metric in metrics), Score())
+    for metric in metrics:
+        total[metric.name] += tuples(merge, metric.query).score
+    return total
+
+
+def evaluate(
+    gold: Iterable[Shard], system: Iterable[Shard], metrics: Sequence[Named]
+) -> dict[str, Score]:
+    total = dict.fromkeys((metric.name for metric in metrics), Score())
+    for left, right in paired(system, gold):
+        for name, score in scores(align(left, right), metrics).items():
+            total[name] += score
+    return total
