@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from logicgraph.cli import query, rewrite
+from logicgraph.cli import learning, query, rewrite
 from logicgraph.cli.console import guarded
 
 app = typer.Typer(
@@ -16,6 +16,9 @@ app = typer.Typer(
 )
 app.command()(query.query)
 app.command()(rewrite.rewrite)
+app.command()(learning.learn)
+app.command()(learning.apply)
+app.command("eval")(learning.evaluate)
 app.command()(rewrite.convert)
 
 

@@ -1,0 +1,73 @@
+"""Labels occurrences: a rule is right where its right-hand side holds in the right graph."""
+
+import numpy as np
+
+from logicgraph.compare.merge import Merge
+from logicgraph.engine.answers import GRAPH
+from logicgraph.engine.columnar.bindings import Bindings
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.errors import RuleError
+from logicgraph.graph.arrays import Ids, Mask, mask_of
+from logicgraph.graph.shard import TREE_TYPES
+from logicgraph.language import core, rules
+from logicgraph.rewriting.choose import Occurrences
+
+ROW = "#occurrence"
+
+
+def labels(merge: Merge, occurrences: Occurrences, exact: bool) -> tuple[Mask, Mask]:
+    """Where the rule is right, and where it is moot: it edits what should not be there at all.
+
+    Unless `exact`, what is added need only have the right place, type and node label.
+    """
+    matches, count = occurrences.matches, len(occurrences)
+    right, moot = np.ones(count, bool), np.zeros(count, bool)
+    known: dict[str, Ids] = {GRAPH: matches[GRAPH], ROW: np.arange(count)}
+    body: list[core.Atom] = []
+    added: list[str] = []
+
+    def has(owner: str, name: str, value: core.Expression) -> None:
+        known[f"#{len(known)}"] = matches.values.of(value)
+        body.append(core.Attr(owner, core.Constant(name), f"#{len(known) - 1}"))
+
+    for action in occurrences.rule.actions:
+        for name in rules.objects(action):
+            if name not in added:
+                known[name] = merge.right_of[matches[name]]
+        match action:
+            case rules.Set(owner, name, value) if owner in added:
+                if value is not None:
+                    has(owner, name, value)
+            case rules.Set(owner, name, value):
+                wanted = 0 if value is None else matches.values.of(value)
+                right &= merge.right.column(name)[known[owner]] == wanted
+                moot |= known[owner] == 0
+            case rules.Delete(doomed):
+                right &= known.get(doomed, 1) == 0
+            case rules.AddNode(node, attributes, anchor, after):
+                added.append(node)
+                body.append(core.Node(node))
+                if anchor:
+                    body.append(core.Precedes(*((anchor, node) if after else (node, anchor)), True))
+                for name in attributes if exact else sorted(attributes.keys() & {"type", "label"}):
+                    has(node, name, attributes[name])
+            case rules.AddEdge(source, target, attributes):
+                added.append(f"#edge{len(added)}")
+                body.append(
+                    core.Edge(added[-1], source, target, () if "type" in attributes else TREE_TYPES)
+                )
+                for name in attributes if exact else attributes.keys() & {"type"}:
+                    has(added[-1], name, attributes[name])
+            case rules.Move():
+                cause = "a trained rule cannot move edges; write delete and add"
+                raise RuleError(cause, occurrences.rule.syntax.parts[0].place)
+
+    if body:
+        found = Columnar(merge.right).solve(
+            tuple(body), Bindings(count, known), frozenset([ROW, *added])
+        )
+        for name in added:
+            if not name.startswith("#"):
+                found = found.where(merge.left_of[found[name]] == 0)
+        right &= mask_of(found[ROW], count)
+    return right & ~moot, moot

@@ -1,0 +1,119 @@
+"""What a constraint sees around a node (Jijkoun 5.6.1), and between two."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.graph.arrays import Ids, distinct_rows, join_rows, mask_of, scatter
+from logicgraph.graph.shard import Shard
+from logicgraph.language.core import Sort
+from logicgraph.language.rules import Named
+from logicgraph.learning.sheets import Part, Sheet, spell
+from logicgraph.learning.walking import visible_attributes
+
+DISTANCES = np.array([1, 2, 3, 4, 6, 10])
+DISTANCE_NAMES = ("0", "1", "2", "3", "4-5", "6-9", "10+")
+
+
+class Features:
+    def __init__(self, shard: Shard, declared: Sequence[Named]) -> None:
+        self.shard, self._edges = shard, shard.adjacency().edges
+        self._attributes = [
+            name
+            for name in visible_attributes(shard)
+            if name != "type" and shard.column(name)[shard.nodes].any()
+        ]
+        solver = Columnar(shard)
+        self._declared: dict[int, list[tuple[str, list[Ids]]]] = {1: [], 2: []}
+        for feature in declared:
+            owners = feature.query.sorts.count(Sort.OBJECT)
+            self._declared[owners].append((feature.name, solver.answers(feature.query).table()[1:]))
+
+    def of_objects(self, objects: Ids) -> Sheet:
+        """An object's attributes, the edges at it, the nodes across those, the words beside it."""
+        shard, rows = self.shard, np.arange(len(objects))
+        sheet = Sheet(shard.symbols, len(objects))
+        for name in dict.fromkeys(["type", "label", *self._attributes]):
+            sheet.add(rows, f"{name}=", shard.column(name)[objects])
+        row_of = scatter(objects, rows + 1, shard.size) - 1
+        for arrow, near, far in (
+            ("->", shard.source, shard.target),
+            ("<-", shard.target, shard.source),
+        ):
+            edges = self._edges[row_of[near[self._edges]] >= 0]
+            at, kinds = row_of[near[edges]], self._edge_kinds[edges]
+            sheet.add(at, arrow, kinds)
+            sheet.add(at, arrow, kinds, " ", self._sides(near[edges], far[edges]))
+            first = self._first_of_parallel[edges]
+            self._describe(sheet, at[first], far[edges[first]], arrow, kinds[first], " ")
+        for name, neighbours in zip(("previous ", "next "), self._neighbours, strict=True):
+            self._describe(sheet, rows, neighbours[objects], name)
+        self._add_declared(sheet, "", [objects])
+        return sheet
+
+    def of_pairs(self, first: Ids, second: Ids) -> Sheet:
+        """How two nodes stand to each other, and how their attributes go together."""
+        shard, rows = self.shard, np.flatnonzero(first)
+        sheet = Sheet(shard.symbols, len(first))
+        self._add_declared(sheet, "", [first, second])
+        self._add_declared(sheet, "inverse ", [second, first])
+        first, second = first[rows], second[rows]
+        sides = self._sides(first, second)
+        apart = np.abs(shard.order.position(first) - shard.order.position(second))
+        distances = shard.symbols.add_all(DISTANCE_NAMES)[
+            np.searchsorted(DISTANCES, apart, "right")
+        ]
+        sheet.add(rows, sides)
+        sheet.add(rows, sides, " by ", distances)
+        for arrow, sources, targets in ("->", first, second), ("<-", second, first):
+            edges = self._edges[mask_of(targets, shard.size)[shard.target[self._edges]]]
+            at, found = join_rows([targets, sources], [shard.target[edges], shard.source[edges]])
+            sheet.add(rows[at], arrow, self._edge_kinds[edges[found]])
+        for name in self._attributes:
+            ours, theirs = shard.column(name)[first], shard.column(name)[second]
+            sheet.add(rows[(ours == theirs) & (ours > 0)], f"same {name}")
+            sheet.add(rows, f"{name}=", ours, " and ", theirs)
+        return sheet
+
+    def _describe(self, sheet: Sheet, rows: Ids, nodes: Ids, *prefix: Part) -> None:
+        for name in self._attributes:
+            sheet.add(rows, *prefix, f"{name}=", self.shard.column(name)[nodes])
+
+    def _add_declared(self, sheet: Sheet, prefix: str, owners: list[Ids]) -> None:
+        for name, columns in self._declared[len(owners)]:
+            rows, found = join_rows(owners, columns[: len(owners)])
+            values = [part for column in columns[len(owners) :] for part in ("=", column[found])]
+            sheet.add(rows, prefix + name, *values)
+
+    def _sides(self, near: Ids, far: Ids) -> Ids:
+        to_the_right = self.shard.order.rank(far) > self.shard.order.rank(near)
+        return self.shard.symbols.add_all(["leftward", "rightward"]).take(to_the_right)
+
+    @cached_property
+    def _edge_kinds(self) -> Ids:
+        """For each edge, a symbol that spells its type and label."""
+        shard, symbols = self.shard, self.shard.symbols
+        types, labels = (shard.column(name)[self._edges] for name in ("type", "label"))
+        labels = np.where(labels > 0, labels, symbols.add(""))
+        return scatter(self._edges, spell([types, " ", labels], symbols, symbols), shard.size)
+
+    @cached_property
+    def _first_of_parallel(self) -> Ids:
+        """A layer that copies another would only say everything twice."""
+        shard = self.shard
+        types = shard.symbols.alphabetical(shard.column("type")[self._edges])
+        edges = self._edges[np.argsort(types, kind="stable")]
+        return mask_of(edges[distinct_rows([shard.target[edges], shard.source[edges]])], shard.size)
+
+    @cached_property
+    def _neighbours(self) -> list[Ids]:
+        """For each node, the word before and the word after it."""
+        shard, nodes, words = self.shard, self.shard.nodes, np.append(self.shard.words, 0)
+        is_word = shard.has_type(nodes, "word")
+        following = np.cumsum(is_word)
+        return [
+            scatter(nodes, beside * (shard.graph[beside] == shard.graph[nodes]), shard.size)
+            for beside in (words[following - is_word - 1], words[following])
+        ]

@@ -1,0 +1,161 @@
+"""The learning cycle (Jijkoun 5.2): align, propose, train, apply, and go round again."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from logicgraph.compare.alignment import align
+from logicgraph.compare.merge import Merge
+from logicgraph.compare.metrics import Score, scores
+from logicgraph.engine.answers import GRAPH
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.errors import RuleError
+from logicgraph.graph.arrays import Floats, Mask, concatenate
+from logicgraph.graph.shard import Shard
+from logicgraph.graph.slicing import select
+from logicgraph.language.program import Program
+from logicgraph.language.rules import Choose, Step, rules_in
+from logicgraph.learning import examples
+from logicgraph.learning.constraints import Constraint, Constraints, rows_by_scorer, train
+from logicgraph.learning.features import Features
+from logicgraph.learning.proposers import Proposer, Written, miners
+from logicgraph.learning.records import Record, record
+from logicgraph.learning.settings import Settings
+from logicgraph.learning.table import Table
+from logicgraph.rewriting.choose import Occurrences, choose
+from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
+
+HELD_OUT_EVERY = 10
+Pair = tuple[Shard, Shard]
+"""What the learner is given, and the gold for it."""
+
+
+@dataclass(frozen=True)
+class Round:
+    """Round 0 is the input, after the task's own rules."""
+
+    number: int
+    steps: tuple[Choose, ...]
+    scores: dict[str, Score]
+    """On held-out data."""
+    kept: bool = True
+
+    @property
+    def rule_count(self) -> int:
+        return len(rules_in(self.steps))
+
+    @property
+    def measure(self) -> float:
+        return next(iter(self.scores.values())).f1
+
+
+@dataclass
+class Learned:
+    rounds: list[Round] = field(default_factory=list)
+    scorers: dict[str, Constraint] = field(default_factory=dict)
+    records: dict[str, Record] = field(default_factory=dict)
+
+
+def learn(
+    training: Pair,
+    dev: Pair | None,
+    task: Program,
+    settings: Settings,
+    report: Callable[[Round], None],
+) -> Learned:
+    if dev is None and not settings.folds and training[0].graph_count > 1:
+        held = np.arange(training[0].graph_count) % HELD_OUT_EVERY == 1
+        dev, training = (
+            (select(training[0], graphs), select(training[1], graphs))
+            for graphs in (np.flatnonzero(held), np.flatnonzero(~held))
+        )
+    learner = _Learner(training, dev, task, settings)
+    for step in [*task.inputs, *task.steps]:
+        if isinstance(step, Choose):
+            learner.step(Written(step))
+        else:
+            learner.run(step)
+    rounds = learner.learned.rounds
+    rounds.append(Round(0, (), learner.held_out_scores()))
+    report(rounds[0])
+
+    proposers = miners(task, settings) if task.learnables else []
+    for number in range(1, settings.most_rounds + 1 if proposers else 0):
+        steps = tuple(step for proposer in proposers if (step := learner.step(proposer)).rules)
+        latest = Round(number, steps, learner.held_out_scores())
+        gain = latest.measure - rounds[-1].measure
+        # The first round may mend only what the metric does not count.
+        latest = replace(latest, kept=bool(steps) and (gain > 0 or (gain == 0 and number == 1)))
+        report(latest)
+        rounds += [latest] if latest.kept else []
+        if gain < settings.least_gain:
+            break
+    return learner.learned
+
+
+class _Learner:
+    """Holds the training and dev sentences as the steps so far have left them."""
+
+    def __init__(self, training: Pair, dev: Pair | None, task: Program, settings: Settings) -> None:
+        self.task, self.settings, self.learned = task, settings, Learned()
+        self.pairs = [training, dev] if dev else [training]
+        self.rewriter = Rewriter(
+            task, Columnar, Constraints(self.learned.scorers, task.features, settings.share)
+        )
+
+    def run(self, step: Step) -> None:
+        for rule in rules_in([step]):
+            if rule.scorer:
+                raise RuleError("a trained rule cannot stand in repeat", rule.syntax.parts[0].place)
+        self.pairs = [(self.rewriter.run([step], left), right) for left, right in self.pairs]
+
+    def held_out_scores(self) -> dict[str, Score]:
+        left, right = self.pairs[-1]
+        return scores(align(self.rewriter.run(self.task.outputs, left), right), self.task.metrics)
+
+    def step(self, proposer: Proposer) -> Choose:
+        """Learn rules that compete, and apply them."""
+        merge = align(*self.pairs[0])
+        solver = Columnar(merge.left)
+        found = [find_occurrences(rule, solver)[0] for rule in proposer.propose(merge)]
+        if not found:
+            return Choose(())
+        right, moot = zip(
+            *(examples.labels(merge, some, proposer.exact) for some in found), strict=True
+        )
+        held_out = self._train(merge, found, concatenate(right), concatenate(moot))
+
+        choice = choose(merge.left, found, held_out, self.task, Columnar)
+        records = list(map(record, found, right, moot, choice.chosen))
+        kept = [
+            number
+            for number, some in enumerate(found)
+            if records[number].helps or not proposer.reject(some.rule)
+        ]
+        if any(choice.chosen[number].any() for number in set(range(len(found))) - set(kept)):
+            choice = choose(
+                merge.left,
+                [found[n] for n in kept],
+                [held_out[n] for n in kept],
+                self.task,
+                Columnar,
+            )
+        self.learned.records |= {found[n].rule.name: records[n] for n in kept}
+        step = Choose(tuple(found[number].rule for number in kept))
+        dev = [(self.rewriter.run([step], left), right) for left, right in self.pairs[1:]]
+        self.pairs = [(choice.applied.shard, merge.right), *dev]
+        return step
+
+    def _train(
+        self, merge: Merge, found: Sequence[Occurrences], right: Mask, moot: Mask
+    ) -> list[Floats]:
+        settings = self.settings
+        table = Table(found, Features(merge.left, self.task.features), settings.share)
+        folds = concatenate([some.matches[GRAPH] for some in found]) % max(settings.folds, 1)
+        held_out = np.zeros(table.count, np.float32)
+        for name, rows in rows_by_scorer(found, table):
+            self.learned.scorers[name], held_out[rows] = train(
+                table, rows, right, moot, folds, settings
+            )
+        return np.split(held_out, table.bounds[1:-1])

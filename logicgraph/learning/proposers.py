@@ -1,0 +1,112 @@
+"""Where the rules of a step come from: mined from a merge, or written in the task file."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+from typing import Protocol
+
+import numpy as np
+
+from logicgraph.compare.merge import Merge
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.graph.slicing import select
+from logicgraph.language.program import Program, compile_program
+from logicgraph.language.rules import Choose, Rule, rules_in
+from logicgraph.language.syntax import Source
+from logicgraph.learning.candidates import Candidates, Extractor
+from logicgraph.learning.mismatches import Mismatches
+from logicgraph.learning.patterns import Sketch
+from logicgraph.learning.selection import covering, most_frequent
+from logicgraph.learning.settings import Settings
+
+COUNTING_SAMPLE = 1500
+"""Sentences on which the number of a pattern's occurrences is estimated."""
+Kind = Callable[[Extractor], Iterator[Candidates]]
+
+
+class Proposer(Protocol):
+    @property
+    def exact(self) -> bool:
+        """Whether what a rule adds must be right in every attribute, or only in shape."""
+
+    def propose(self, merge: Merge) -> Sequence[Rule]: ...
+
+    def reject(self, rule: Rule) -> bool:
+        """Is told of a rule that did not help, and says whether to drop it."""
+
+
+@dataclass(frozen=True)
+class Written:
+    step: Choose
+    exact: bool = True
+
+    def propose(self, merge: Merge) -> Sequence[Rule]:
+        return self.step.rules
+
+    def reject(self, rule: Rule) -> bool:
+        return False
+
+
+class Mined:
+    """Proposes rules of some kinds, round after round."""
+
+    def __init__(
+        self, kinds: Sequence[Kind], task: Program, settings: Settings, numbers: Iterator[int]
+    ) -> None:
+        self.exact = not settings.generalise
+        self._kinds, self._task, self._settings, self._numbers = kinds, task, settings, numbers
+        self._random = np.random.default_rng(settings.seed)
+        self._proposed: dict[Rule, Sketch] = {}
+        self._useless: set[Sketch] = set()
+
+    def propose(self, merge: Merge) -> Sequence[Rule]:
+        settings = self._settings
+        extractor = Extractor(Mismatches(merge, self._task, self._random), settings.generalise)
+        candidates = [some for kind in self._kinds for some in kind(extractor)]
+        if settings.generalise:
+            sketches = covering(candidates, self._useless, _occurrence_counter(merge), settings)
+        else:
+            sketches = most_frequent(candidates, self._proposed.values(), settings)
+        effects = Counter(sketch.effect for sketch in sketches)
+        scorers: dict[str, str] = {}
+        texts = []
+        for sketch in sketches:
+            number, (left, right) = next(self._numbers), sketch.text()
+            scorer = scorers.setdefault(sketch.effect, f"shared_{number}")
+            by = f" by {scorer}" if settings.share and effects[sketch.effect] > 1 else ""
+            texts.append(f"rule {_verb(sketch)}_{number} trained{by}:\n    {left}\n => {right}.\n")
+        rules = rules_in(compile_program(Source("<learned>", "".join(texts))).steps)
+        self._proposed |= zip(rules, sketches, strict=True)
+        return rules
+
+    def reject(self, rule: Rule) -> bool:
+        self._useless.add(self._proposed[rule])
+        return self._settings.generalise
+
+
+def miners(task: Program, settings: Settings) -> list[Proposer]:
+    """One for each step of a round."""
+    taken = [re.search(r"[0-9]*$", rule.name) for rule in rules_in(task.steps)]
+    numbers = count(1 + max((int(found[0] or 0) for found in taken if found), default=0))
+    structure, attributes = [Extractor.additions, Extractor.removals], [Extractor.changes]
+    steps = [structure, attributes] if settings.generalise else [structure + attributes]
+    return [Mined(kinds, task, settings, numbers) for kinds in steps]
+
+
+def _verb(sketch: Sketch) -> str:
+    first = sketch.actions[0].split()[0]
+    return first if first in ("add", "delete", "unset") else "set"
+
+
+def _occurrence_counter(merge: Merge) -> Callable[[Sketch], float]:
+    stride = -(-merge.left.graph_count // COUNTING_SAMPLE)
+    solver = Columnar(select(merge.left, np.arange(0, merge.left.graph_count, stride)))
+
+    @cache
+    def occurrences(conditions: tuple[str, ...]) -> float:
+        return stride * len(solver.answers(Program().query(", ".join(conditions))))
+
+    return lambda sketch: occurrences(sketch.conditions)

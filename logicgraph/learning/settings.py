@@ -1,0 +1,27 @@
+"""The choices that make one learner out of the one loop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from logicgraph.learning.scorers import Linear, Scorer
+
+
+@dataclass(frozen=True)
+class Settings:
+    generalise: bool = True
+    """Propose value templates and patterns with cut or open labels, and settle structure before
+    attributes. Otherwise a rule is a mismatch as it stands."""
+    share: bool = True
+    """Rules with the same effect share a scorer, and see their nodes in pairs too."""
+    most_patterns: int = 300
+    """Left-hand sides in a step."""
+    most_right_sides: int = 40
+    least_feature_count: int = 2
+    least_gain: float = 0.02
+    """The loop stops after a round that gains fewer points of the task's first metric."""
+    most_rounds: int = 12
+    folds: int = 3
+    """Each round is judged, and the next one trained, on cross-validated output. With 0, rounds
+    train on their own output, and a tenth of the sentences is held out to judge them."""
+    scorer: Callable[[], Scorer] = Linear
+    seed: int = 0

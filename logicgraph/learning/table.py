@@ -1,0 +1,114 @@
+"""The occurrences of competing rules, a row each, with their features and contexts.
+
+A feature belongs to a *role*: a variable of the pattern, or a pair of them. It gets a weight in
+each *context* of its row: one for all rules of the scorer, one for the rules of the same shape, and
+one for the rule with the labels that it matched. So rare patterns learn from frequent ones.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from logicgraph.graph.arrays import Ids, concatenate, factorize, scatter
+from logicgraph.graph.shard import EDGE
+from logicgraph.graph.symbols import Symbols
+from logicgraph.language import core, rules
+from logicgraph.language.rules import Rule
+from logicgraph.learning.features import Features
+from logicgraph.learning.sheets import Part, Sheet, spell
+from logicgraph.rewriting.choose import Occurrences
+
+
+class Role(NamedTuple):
+    sheet: Sheet
+    rows: Ids
+    """For each occurrence, the row of the sheet that describes it in this role."""
+
+
+class Table:
+    def __init__(self, occurrences: Sequence[Occurrences], features: Features, share: bool) -> None:
+        self._occurrences, self._features, self._shard = occurrences, features, features.shard
+        self.bounds = np.cumsum([0, *map(len, occurrences)])
+        self.count = int(self.bounds[-1])
+        objects = self._objects()
+        self.roles = {"rule": self._of_rules(), **self._of_objects(objects)}
+        self.roles |= self._of_pairs(objects) if share else {}
+        self.context_names = Symbols()
+        views = zip(*(self._contexts(some, share) for some in occurrences), strict=True)
+        self.contexts = [concatenate(view) for view in views]
+
+    def _spans(self) -> Iterator[tuple[Occurrences, Ids]]:
+        for some, start in zip(self._occurrences, self.bounds, strict=False):
+            yield some, start + np.arange(len(some))
+
+    def _objects(self) -> dict[str, Ids]:
+        """Per role, the object of each row, or 0."""
+        objects: dict[str, Ids] = {}
+        for some, rows in self._spans():
+            # An edge is known by its ends, since it often has no name.
+            roles = {edge.edge: f"{edge.source}->{edge.target}" for edge in _edges(some.rule)}
+            for name in some.rule.pattern.objects:
+                column = objects.setdefault(roles.get(name, name), np.zeros(self.count, np.int32))
+                column[rows] = some.matches[name]
+        return dict(sorted(objects.items()))
+
+    def _of_rules(self) -> Role:
+        """A constant, and the values that the rule would write."""
+        sheet, everything = Sheet(self._shard.symbols, self.count), np.arange(self.count)
+        sheet.add(everything, "always")
+        for some, rows in self._spans():
+            for value in (v for action in some.rule.actions for v in rules.expressions(action)):
+                if not isinstance(value, core.Constant):
+                    sheet.add(rows, "writes ", some.matches.values.of(value))
+        return Role(sheet, everything)
+
+    def _of_objects(self, objects: Mapping[str, Ids]) -> dict[str, Role]:
+        distinct, rows = _shared(objects, self.count)
+        sheet = self._features.of_objects(distinct)
+        return {role: Role(sheet, at) for role, at in rows.items()}
+
+    def _of_pairs(self, objects: Mapping[str, Ids]) -> dict[str, Role]:
+        size = self._shard.size
+        nodes = {r: ids for r, ids in objects.items() if not (self._shard.kind[ids] == EDGE).any()}
+        pairs = {}
+        for (first, ours), (second, theirs) in combinations(nodes.items(), 2):
+            if (both := np.logical_and(ours, theirs)).any():
+                pairs[f"{first} and {second}"] = (ours.astype(np.int64) * size + theirs) * both
+        distinct, rows = _shared(pairs, self.count)
+        sheet = self._features.of_pairs(*np.divmod(distinct, size))
+        return {role: Role(sheet, at) for role, at in rows.items()}
+
+    def _contexts(self, some: Occurrences, share: bool) -> Iterator[Ids]:
+        symbols, edges = self._shard.symbols, _edges(some.rule)
+
+        def named(name: str, labelled: Sequence[core.Edge] = ()) -> Ids:
+            parts: list[Part] = [np.full(len(some), symbols.add(name))]
+            for edge in labelled:
+                labels = self._shard.column("label")[some.matches[edge.edge]]
+                parts += [" ", np.where(labels > 0, labels, symbols.add("_"))]
+            if not labelled:
+                return np.full(len(some), self.context_names.add(name))
+            return spell(parts, symbols, self.context_names)
+
+        yield named("all")
+        if share:
+            yield named("shape " + " ".join(f"{edge.source}->{edge.target}" for edge in edges))
+            yield named(f"rule {some.rule.name}", edges)
+
+
+def _edges(rule: Rule) -> list[core.Edge]:
+    return [atom for atom in rule.pattern.body if isinstance(atom, core.Edge)]
+
+
+def _shared(keys: Mapping[str, Ids], count: int) -> tuple[Ids, dict[str, Ids]]:
+    """The distinct keys of all roles, 0 first, and per role the place of each row's key."""
+    used = {role: np.flatnonzero(column) for role, column in keys.items()}
+    distinct, _ = factorize(
+        concatenate([np.zeros(1, int), *(keys[r][at] for r, at in used.items())])
+    )
+    return distinct, {
+        role: scatter(at, np.searchsorted(distinct, keys[role][at]), count)
+        for role, at in used.items()
+    }

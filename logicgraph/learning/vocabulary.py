@@ -1,0 +1,118 @@
+"""The encoder: from the rows of a table to the sparse rows that a scorer reads."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from logicgraph.graph.arrays import Ids, concatenate, ranges, run_starts, scatter
+from logicgraph.learning.table import Table
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The columns of a scorer: which features it knows in which contexts, by their names."""
+
+    contexts: Sequence[str]
+    names: Mapping[str, Sequence[str]]
+    """Per role. Features are numbered through all roles."""
+    starts: Ids
+    features: Ids
+    """Context c has the columns from `starts[c]` up to `starts[c + 1]`, each for one feature."""
+
+    @classmethod
+    def of(cls, table: Table, rows: Ids, least_count: int) -> "Vocabulary":
+        """What occurs often enough in the rows, in alphabetical order."""
+        names, blocks = {}, []
+        for name, (sheet, places) in table.roles.items():
+            block = sheet.matrix[places[rows]]
+            frequent = np.flatnonzero(np.bincount(block.indices) >= least_count)
+            if len(frequent):
+                frequent = frequent[np.argsort(sheet.names.alphabetical(frequent))]
+                names[name] = sheet.names.decode(frequent).to_list()
+                blocks.append(block[:, frequent])
+        if not blocks:
+            return cls([], {}, np.zeros(1, int), np.zeros(0, int))
+        contexts = concatenate([view[rows] for view in table.contexts])
+        numbers = table.context_names.alphabetical(contexts).astype(np.int32) - 1
+        members = np.tile(np.arange(len(rows), dtype=np.int32), len(table.contexts))
+        membership = csr_array((np.ones(len(members), np.int32), (numbers, members)))
+        known = membership @ hstack(blocks, format="csr") >= least_count
+        known.sort_indices()
+        in_order = scatter(numbers, contexts, known.shape[0])
+        return cls(
+            table.context_names.decode(in_order).to_list(), names, known.indptr, known.indices
+        )
+
+    def only(self, columns: Ids) -> "Vocabulary":
+        """The vocabulary of some columns, which are given in ascending order."""
+        used, features = np.unique(self.features[columns], return_inverse=True)
+        names: dict[str, list[str]] = {}
+        start = 0
+        for role, all_names in self.names.items():
+            own = used[(start <= used) & (used < start + len(all_names))] - start
+            names |= {role: [all_names[number] for number in own.tolist()]} if len(own) else {}
+            start += len(all_names)
+        starts = np.searchsorted(columns, self.starts)
+        return Vocabulary(self.contexts, names, starts, features.astype(np.int32))
+
+
+class Encoder:
+    """A vocabulary, fitted to the numbering of one table."""
+
+    def __init__(self, vocabulary: Vocabulary, table: Table) -> None:
+        self._vocabulary, self._table = vocabulary, table
+        self._numbers: dict[str, Ids] = {}
+        """Per role, for each column of its sheet, the feature counted from 1, or 0."""
+        self._feature_count = 0
+        for role, names in vocabulary.names.items():
+            if role in table.roles:
+                known = table.roles[role].sheet.names
+                numbers = self._feature_count + 1 + np.arange(len(names))
+                self._numbers[role] = scatter(known.find_all(names), numbers, len(known) + 1)
+            self._feature_count += len(names)
+        symbols = table.context_names.find_all(vocabulary.contexts).tolist()
+        self._contexts = {symbol: number for number, symbol in enumerate(symbols)}
+
+    def encode(self, rows: Ids) -> csr_array:
+        """The columns of a row come in an order that depends on their names alone."""
+        vocabulary, views, base = self._vocabulary, self._table.contexts, self._base(rows)
+        columns = np.full((base.nnz, len(views)), -1, np.int32)
+        column_of = np.full(self._feature_count + 1, -1, np.int32)
+        for view, contexts in enumerate(views):
+            for context, entries in self._entries_by_context(contexts[rows], base.indptr):
+                start, stop = vocabulary.starts[context : context + 2]
+                known = vocabulary.features[start:stop] + 1
+                column_of[known] = np.arange(start, stop)
+                columns[entries, view] = column_of.take(base.indices[entries])
+                column_of[known] = -1
+        flat, shape = columns.ravel(), (len(rows), len(vocabulary.features))
+        encoded = csr_array((flat >= 0, flat, base.indptr * len(views)), shape)
+        encoded.eliminate_zeros()
+        return csr_array((np.ones(encoded.nnz), encoded.indices, encoded.indptr), shape)
+
+    def _base(self, rows: Ids) -> csr_array:
+        """The known features of each row, whatever its contexts."""
+        shape = len(rows), self._feature_count + 1
+        blocks = [csr_array((len(rows), 1), dtype=np.int32)]
+        for name, numbers in self._numbers.items():
+            sheet, places = self._table.roles[name]
+            block = sheet.matrix[places[rows]]
+            blocks.append(
+                csr_array((numbers.take(block.indices), block.indices, block.indptr), block.shape)
+            )
+        joined = hstack(blocks, format="csr")
+        joined.eliminate_zeros()
+        return csr_array((np.ones(joined.nnz, bool), joined.data, joined.indptr), shape)
+
+    def _entries_by_context(self, contexts: Ids, bounds: Ids) -> Iterator[tuple[int, Ids | slice]]:
+        order = np.argsort(contexts, kind="stable")
+        for rows in np.split(order, np.flatnonzero(run_starts(contexts[order]))[1:]):
+            context = self._contexts.get(int(contexts[rows[0]])) if len(rows) else None
+            if context is None:
+                continue
+            if rows[-1] - rows[0] + 1 == len(rows):
+                yield context, slice(bounds[rows[0]], bounds[rows[-1] + 1])
+            else:
+                yield context, ranges(bounds[rows], bounds[rows + 1] - bounds[rows])[1]

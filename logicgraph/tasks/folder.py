@@ -1,0 +1,118 @@
+"""A model on disk. It holds text, JSON and plain arrays, so loading one runs no code."""
+
+import hashlib
+import io
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from logicgraph.errors import ModelError
+from logicgraph.formats.files import replacing
+from logicgraph.language.program import compile_program
+from logicgraph.language.sources import read_source
+from logicgraph.learning.constraints import Constraint
+from logicgraph.learning.records import Record
+from logicgraph.learning.scorers import STORABLE
+from logicgraph.learning.vocabulary import Vocabulary
+from logicgraph.tasks.model import StoredModel
+
+FORMAT = 1
+MANIFEST, RULES, FEATURES, WEIGHTS = "manifest.json", "rules.lg", "features.json", "weights.npz"
+
+
+def check_destination(path: str | Path) -> None:
+    """Saving replaces the folder, so it must hold nothing but an earlier model."""
+    folder = Path(path).expanduser()
+    if not folder.parent.is_dir():
+        raise ModelError(f"{path}: the folder {folder.parent} does not exist")
+    if folder.exists() and not folder.is_dir():
+        raise ModelError(f"{path}: a model is a folder, and this is a file")
+    own = {MANIFEST, FEATURES, WEIGHTS}
+    try:
+        own |= set(_manifest(folder)["texts"])
+    except (ModelError, KeyError, TypeError):
+        own = set()
+    for foreign in sorted({file.name for file in folder.glob("*")} - own):
+        cause = f"{path}: saving here would delete {foreign}, which is no part of a model"
+        raise ModelError(cause, hint="name a new or empty folder")
+
+
+def save(model: StoredModel, path: str | Path) -> None:
+    kinds = {kind: name for name, kind in STORABLE.items()}
+    strings, scorers = {}, {}
+    arrays: dict[str, Any] = {}
+    for name, constraint in model.scorers.items():
+        vocabulary, scorer = constraint.vocabulary, constraint.scorer
+        if type(scorer) not in kinds:
+            raise ModelError(f"{scorer} cannot be saved: a model holds plain arrays, and no pickle")
+        scorers[name] = kinds[type(scorer)]
+        strings[name] = {key: getattr(vocabulary, key) for key in ("contexts", "names")}
+        arrays |= {
+            f"{name}/vocabulary/{key}": getattr(vocabulary, key) for key in ("starts", "features")
+        }
+        arrays |= {f"{name}/scorer/{key}": array for key, array in scorer.arrays().items()}
+    weights = io.BytesIO()
+    np.savez_compressed(weights, **arrays)
+    data = {FEATURES: json.dumps(strings, ensure_ascii=False).encode(), WEIGHTS: weights.getvalue()}
+    manifest = {
+        "format": FORMAT,
+        "texts": sorted(model.files),
+        "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in data.items()},
+        "share": model.share,
+        "scorers": scorers,
+        "rules": {name: asdict(record) for name, record in model.records.items()},
+    }
+    data[MANIFEST] = json.dumps(manifest, ensure_ascii=False, indent=1).encode()
+    check_destination(path)
+    with replacing(path) as draft:
+        draft.mkdir()
+        for name, content in (data | {n: text.encode() for n, text in model.files.items()}).items():
+            (draft / name).write_bytes(content)
+
+
+def load(path: str | Path) -> StoredModel:
+    folder = Path(path).expanduser()
+    manifest = _manifest(folder)
+    try:
+        if manifest["format"] > FORMAT:
+            cause = f"{path}: format {manifest['format']} is newer than this program reads"
+            raise ModelError(cause, hint="upgrade logicgraph")
+        data = {name: (folder / name).read_bytes() for name in (FEATURES, WEIGHTS)}
+        for name, content in data.items():
+            if hashlib.sha256(content).hexdigest() != manifest["sha256"][name]:
+                raise ModelError(f"{path}: the model is damaged: {name} is not as it was saved")
+        strings = json.loads(data[FEATURES])
+        arrays: dict[str, dict[str, Any]] = {}
+        for key, array in np.load(io.BytesIO(data[WEIGHTS]), allow_pickle=False).items():
+            owner, _, field = key.rpartition("/")
+            arrays.setdefault(owner, {})[field] = array
+        scorers = {
+            name: Constraint(
+                Vocabulary(**strings[name], **arrays[f"{name}/vocabulary"]),
+                STORABLE[kind](**arrays[f"{name}/scorer"]),
+            )
+            for name, kind in manifest["scorers"].items()
+        }
+        records = {name: Record(**fields) for name, fields in manifest["rules"].items()}
+        sources = {
+            Path(name).name: read_source((folder / Path(name).name).absolute())
+            for name in manifest["texts"]
+        }
+        program = compile_program(read_source(folder / RULES))
+        files = {name: source.text for name, source in sources.items()}
+        return StoredModel(program, files, scorers, bool(manifest["share"]), records)
+    except (OSError, KeyError, TypeError, ValueError, AttributeError) as error:
+        raise ModelError(f"{path}: the model is damaged: {type(error).__name__}: {error}") from None
+
+
+def _manifest(folder: Path) -> Any:
+    try:
+        return json.loads((folder / MANIFEST).read_bytes())
+    except OSError:
+        what = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        raise ModelError(f"{folder}: not a model: {what}") from None
+    except ValueError:
+        raise ModelError(f"{folder}: the model is damaged: {MANIFEST} is not JSON") from None

@@ -1,0 +1,54 @@
+"""Finds task files, and copies one with all that it refers to."""
+
+from pathlib import Path
+
+from logicgraph.errors import FileError, RuleError, did_you_mean
+from logicgraph.language.program import Program, compile_program
+from logicgraph.language.sources import LIBRARY, read_source
+from logicgraph.language.syntax import Source
+
+
+def shipped_tasks() -> dict[str, Path]:
+    return {file.stem: file for file in sorted((LIBRARY / "tasks").glob("*.lg"))}
+
+
+def load_task(task: str | Path) -> Program:
+    """The task file at that path, or the shipped one of that name."""
+    shipped = shipped_tasks()
+    if not Path(task).is_file() and str(task) in shipped:
+        task = shipped[str(task)]
+    elif not Path(task).suffix and not Path(task).is_file():
+        cause = f"{task}: no such task file; the shipped tasks are {', '.join(shipped)}"
+        raise FileError(cause, hint=did_you_mean(str(task), shipped))
+    return checked(compile_program(read_source(task)))
+
+
+def checked(task: Program) -> Program:
+    if not task.metrics:
+        hint = "for example: metric las(H, D, E.label) :- E: H -[type=dep]-> D."
+        raise RuleError(f"{task.source.path}: a task needs a metric", hint=hint)
+    return task
+
+
+def bundle(program: Program, name: str) -> dict[str, str]:
+    """The texts of a program and of its imports and lexicons, by names that find each other.
+
+    A model holds these, so it means the same wherever it goes and whatever the library becomes.
+    """
+    names: dict[Source, str] = {}
+    texts: dict[str, str] = {}
+
+    def add(file: Program | Source) -> str:
+        source = file.source if isinstance(file, Program) else file
+        if source not in names:
+            suffix = ".lg" if isinstance(file, Program) else ".tsv"
+            names[source] = f"{name}-{len(names)}{suffix}" if names else name + suffix
+            text = source.text
+            references = file.references.items() if isinstance(file, Program) else ()
+            for mention, other in sorted(references, key=lambda item: -item[0].start):
+                text = f'{text[: mention.start]}"{add(other)}"{text[mention.end :]}'
+            texts[names[source]] = text
+        return names[source]
+
+    add(program)
+    return texts
