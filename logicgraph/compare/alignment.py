@@ -32,6 +32,10 @@ def differ_in_words(left: Shard, right: Shard) -> Mask:
     return differ
 
 
+def nodes_of(shard: Shard, graph: int) -> Ids:
+    return shard.nodes[shard.order.bounds[graph] : shard.order.bounds[graph + 1]]
+
+
 def _align_nodes(left: Shard, right: Shard, right_of: Ids) -> None:
     # Positions say it all, unless the words differ or several wordless nodes share a gap.
     ours, theirs = left.nodes, right.nodes
@@ -44,27 +48,30 @@ def _align_nodes(left: Shard, right: Shard, right_of: Ids) -> None:
     for graphs, positions, _ in keys:
         unsure[graphs[repeat_numbers([graphs, positions]) > 1]] = True
     for graph in np.flatnonzero(unsure).tolist():
-        ours, theirs = (
-            s.nodes[s.order.bounds[graph] : s.order.bounds[graph + 1]] for s in (left, right)
-        )
+        ours, theirs = nodes_of(left, graph), nodes_of(right, graph)
         if len(ours) * len(theirs) > MAX_TABLE_CELLS:
             raise LimitError(f"too long to align: the {left.describe(graph)}")
         right_of[ours] = 0
-        rows, columns = best_pairs(_gains(left, ours, right, theirs))
+        rows, columns = best_pairs(node_gains(left, ours, right, theirs))
         right_of[ours[rows]] = theirs[columns]
 
 
-def _gains(left: Shard, ours: Ids, right: Shard, theirs: Ids) -> Ids:
+def node_gains(left: Shard, ours: Ids, right: Shard, theirs: Ids) -> Ids:
     """What aligning two nodes is worth, and 0 if they may not be. One word outweighs all else."""
 
     def same(name: str) -> Mask:
         return np.equal.outer(left.column(name)[ours], right.column(name)[theirs])
 
-    is_word = left.has_type(ours, "word")[:, None]
-    alike = same("form") & same("label")
-    return same("type") * np.where(is_word, same("form") * 2 * len(ours), 1 + alike).astype(
-        np.int32
-    )
+    # Of a word that occurs twice, the one at the same letter of the sentence is meant.
+    in_place = np.equal.outer(_letters_so_far(left, ours), _letters_so_far(right, theirs))
+    of_words = same("form") * (np.int32(2 * len(ours)) + in_place)
+    of_others = np.int32(1) + (same("form") & same("label"))
+    return same("type") * np.where(left.has_type(ours, "word")[:, None], of_words, of_others)
+
+
+def _letters_so_far(shard: Shard, nodes: Ids) -> Ids:
+    letters = shard.strings("form", nodes).str.count_matches(r"\S").fill_null(0).to_numpy()
+    return np.cumsum(letters * shard.has_type(nodes, "word"))
 
 
 def best_pairs(gains: Ids) -> tuple[Ids, Ids]:
@@ -108,4 +115,4 @@ def _pair_up(left_keys: list[Ids], right_keys: list[Ids], right_objects: Ids) ->
     """For the nth left row with some key, the object of the nth right row with it, or 0."""
     ours, theirs = pack_both(left_keys, right_keys)
     rows = find_rows([ours, repeat_numbers([ours])], [theirs, repeat_numbers([theirs])])
-    return np.append(right_objects, 0).take(rows)
+    return np.pad(right_objects, (0, 1)).take(rows)
