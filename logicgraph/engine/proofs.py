@@ -1,0 +1,159 @@
+"""Finds the reasons for an answer, one inference at a time."""
+
+from bisect import bisect_right
+from collections import defaultdict, deque
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from logicgraph.engine.answers import GRAPH
+from logicgraph.engine.columnar.bindings import Bindings
+from logicgraph.engine.columnar.fixpoint import Relation
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.engine.values import passing
+from logicgraph.graph.arrays import find_rows
+from logicgraph.graph.shard import Shard
+from logicgraph.language import core
+from logicgraph.language.core import Atom, Body, Predicate, Query, Sort, Variable
+
+Binding: TypeAlias = Mapping[Variable, int]
+Fact: TypeAlias = tuple[Predicate, tuple[int, ...]]
+
+
+@dataclass(frozen=True)
+class Premise:
+    """An atom that holds under a binding."""
+
+    atom: Atom
+    binding: Binding
+    objects: frozenset[Variable]
+    """The variables that are nodes or edges."""
+
+
+class Prover(Columnar):
+    """Works on a shard of one graph.
+
+    There a relation only grows at its end, round by round, so its length before each round tells
+    what was known then. A fact is proved from what was known before the round that found it. That
+    makes every proof well-founded, and as shallow as its recursion allows.
+    """
+
+    def __init__(self, shard: Shard) -> None:
+        super().__init__(shard)
+        self._lengths: dict[Predicate, list[int]] = defaultdict(list)
+
+    def _derive(self, predicate: Predicate, clause: Query) -> Relation:
+        for member in predicate.stratum:
+            self._lengths[member].append(len(self.relations[member][0]))
+        return super()._derive(predicate, clause)
+
+    def of_match(self, query: Query, values: Sequence[int]) -> list[Premise] | None:
+        """What makes these values of the outputs an answer, if they are one."""
+        binding = dict(zip(query.outputs, values, strict=True))
+        if [binding[name] for name in query.outputs] != list(values):
+            return None
+        return self._premises(query.body, binding, (), _objects(query))
+
+    def of_fact(self, fact: Fact) -> tuple[Query | None, list[Premise]]:
+        """The clause that derives a true fact, and its premises. A stated fact has none."""
+        predicate, values = fact
+        row = find_rows([np.array([value]) for value in (0, *values)], self.relation(predicate))[0]
+        moment = bisect_right(self._lengths[predicate], row) - 1
+        if moment < 0:
+            return None, []
+        complete = {member: self.relations[member] for member in predicate.stratum}
+        for member, relation in complete.items():
+            self.relations[member] = [part[: self._lengths[member][moment]] for part in relation]
+        attempts = ((clause, self.of_match(clause, values)) for clause in predicate.clauses)
+        found = next((clause, premises) for clause, premises in attempts if premises is not None)
+        self.relations |= complete
+        return found
+
+    def path(self, atom: core.Reach, binding: Binding) -> list[int]:
+        """The edges of a shortest way from the atom's source to its target."""
+        shard, goal = self.shard, binding[atom.target]
+        edges = passing(shard, shard.adjacency(atom.types).edges, atom.tests)
+        for name in atom.absent:
+            edges = edges[shard.column(name)[edges] == 0]
+        ways: dict[int, list[int]] = {}
+        waiting = deque([(binding[atom.source], list[int]())])
+        while goal not in ways:
+            node, way = waiting.popleft()
+            for edge in edges[shard.source[edges] == node].tolist():
+                if (end := int(shard.target[edge])) not in ways:
+                    ways[end] = [*way, edge]
+                    waiting.append((end, ways[end]))
+        return ways[goal]
+
+    def _premises(
+        self, body: Body, binding: Binding, needs: Collection[Variable], objects: frozenset[str]
+    ) -> list[Premise] | None:
+        """Those of the first solution that agrees with the binding. `or` gives way to a branch."""
+        solution = self._solution(body, binding, needs, objects)
+        if solution is None:
+            return None
+        premises = []
+        for atom in body:
+            shared = {name: solution[name] for name in core.variables(atom)}
+            bodies = atom.bodies if isinstance(atom, core.Or | core.Optional) else ()
+            needed = atom.needs if isinstance(atom, core.Nested) else ()
+            attempts = (self._premises(inner, shared, needed, objects) for inner in bodies)
+            itself = [Premise(atom, shared, objects)]
+            premises += next((found for found in attempts if found is not None), itself)
+        return premises
+
+    def _solution(
+        self, body: Body, binding: Binding, needs: Collection[Variable], objects: frozenset[str]
+    ) -> Binding | None:
+        # Given a value in advance, a name that the body may leave unbound would always keep it.
+        given = _always_bound(body).union(needs).intersection(binding)
+        start = {GRAPH: 0} | {name: binding[name] for name in given}
+        names = sorted(frozenset(binding).union(*map(core.variables, body)))
+        wanted = frozenset([GRAPH, *names])
+        table = Bindings(1, {name: np.array([value]) for name, value in start.items()})
+        table = self.solve(body, table, wanted).only(wanted)
+        for name, value in binding.items():
+            table = table.where(table[name] == value)
+        if not table.count:
+            return None
+        first = np.lexsort(
+            [
+                table[name] if name in objects else self.shard.symbols.alphabetical(table[name])
+                for name in reversed(names)
+            ]
+            or [table[GRAPH]]
+        )[0]
+        return {name: int(table[name][first]) for name in names}
+
+
+def _always_bound(body: Body) -> frozenset[Variable]:
+    names = frozenset[Variable]()
+    for atom in body:
+        if isinstance(atom, core.Or):
+            names |= frozenset.intersection(*map(_always_bound, atom.bodies))
+        elif isinstance(atom, core.Compare):
+            names |= atom.assignable
+        elif not isinstance(atom, core.Nested | core.Distinct):
+            names |= core.variables(atom)
+    return names
+
+
+def _objects(query: Query) -> frozenset[Variable]:
+    """The query knows the sorts of its outputs only; the atoms tell those of the other names."""
+    names, equations = frozenset(query.objects), []
+    for atom in core.atoms(query.body):
+        match atom:
+            case core.Attr(owner) | core.Meta(owner):
+                names |= {owner}
+            case core.Call(predicate, arguments):
+                typed = zip(arguments, predicate.sorts, strict=True)
+                names |= core.variables_in(*(term for term, sort in typed if sort == Sort.OBJECT))
+            case core.Compare("=", str(left), str(right)):
+                equations.append({left, right})
+            case _ if not isinstance(atom, core.Compare | core.Nested):
+                names |= core.variables(atom)
+    for _ in equations:
+        names = names.union(*(sides for sides in equations if sides & names))
+    return names

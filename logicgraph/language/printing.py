@@ -1,0 +1,145 @@
+"""From core atoms back to text, in the notation that people write."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from logicgraph.graph.shard import TREE_TYPES
+from logicgraph.language import core, quoting
+from logicgraph.language.core import Apply, Atom, Body, Constant, Expression, ValueTest, Variable
+from logicgraph.language.lowering import NOT_ROOT, NUMBER
+from logicgraph.language.scopes import WORD_OR_PHRASE
+
+OPERATORS = ("+", "-", "*", "/")
+BARE_CONSTANT = re.compile(rf"[a-z][a-z0-9_]*|{NUMBER}")
+WITH_REGEX = ("matches", "capture", "replace")
+
+
+def constant(text: str) -> str:
+    """A constant outside brackets."""
+    return text if BARE_CONSTANT.fullmatch(text) else quoting.template(quoting.literal(text))
+
+
+def is_implied(atom: Atom) -> bool:
+    """Whether it is one of the conditions that graph notation adds unasked."""
+    if isinstance(atom, core.Has):
+        return atom.test is NOT_ROOT or atom.test is WORD_OR_PHRASE
+    return isinstance(atom, core.Distinct)
+
+
+def item(name: str, test: ValueTest) -> str:
+    """What stands in brackets."""
+    if test == core.PRESENT:
+        return f"{_key(name)}=*"
+    options = [
+        *map(quoting.word, test.values),
+        *(f"{quoting.word(stem)}{separator}*" for stem, separator in test.stems),
+        *(f"/{regex}/" for regex in test.regexes),
+    ]
+    return f"{_key(name)}{'!=' if test.negated else '='}{'|'.join(options)}"
+
+
+def arrow(items: Iterable[str], types: tuple[str, ...], tip: str = "->") -> str:
+    items = sorted(items, key=lambda text: not text.startswith("label="))
+    if not set(types or [""]) <= set(TREE_TYPES):
+        items.append(item("type", ValueTest(types) if types else core.PRESENT))
+    return f"-[{', '.join(items).removeprefix('label=')}]{tip}" if items else tip
+
+
+def _key(name: str) -> str:
+    return name if quoting.PLAIN_NAME.fullmatch(name) else quoting.word(name)
+
+
+class Printer:
+    """Writes each variable that has an entry in `names` as that text."""
+
+    def __init__(self, names: Mapping[Variable, str] | None = None) -> None:
+        self._names = dict(names or {})
+
+    def expression(self, expression: Expression) -> str:
+        match expression:
+            case Constant(text):
+                return constant(text)
+            case core.Get(owner, name):
+                return quoting.attribute(self.expression(owner), name)
+            case Apply("concat", pieces):
+                return quoting.template("".join(map(self._piece, pieces)))
+            case Apply(operator, operands) if operator in OPERATORS:
+                return f" {operator} ".join(map(self._operand, operands))
+            case Apply(function, (text, Constant(regex), *rest)) if function in WITH_REGEX:
+                arguments = [self.expression(text), f"/{regex}/", *map(self.expression, rest)]
+                return f"{function}({', '.join(arguments)})"
+            case Apply(function, operands):
+                return self._call(function, operands)
+        return self._names.get(expression, expression)
+
+    def _piece(self, piece: Expression) -> str:
+        if isinstance(piece, Constant):
+            return quoting.literal(piece.text)
+        return f"{{{self.expression(piece)}}}"
+
+    def _operand(self, operand: Expression) -> str:
+        text = self.expression(operand)
+        return f"({text})" if isinstance(operand, Apply) and operand.function in OPERATORS else text
+
+    def _call(self, name: str, arguments: Iterable[Expression]) -> str:
+        texts = ", ".join(map(self.expression, arguments))
+        return f"{name}({texts})" if texts else name
+
+    def atom(self, atom: Atom, edge_tests: Iterable[str] = ()) -> str:
+        show = self.expression
+        match atom:
+            case core.Node(node):
+                return self._call("node", [node])
+            case core.Has(owner, name, test):
+                return f"{show(owner)}[{item(name, test)}]"
+            case core.Edge(edge, source, target, types):
+                name = "" if show(edge) == "_" else f"{show(edge)}: "
+                return f"{name}{show(source)} {arrow(edge_tests, types)} {show(target)}"
+            case core.Reach(source, target, types, tests, absent):
+                items = [*(item(*test) for test in tests), *(f"!{_key(name)}" for name in absent)]
+                return f"{show(source)} {arrow(items, types, '->>')} {show(target)}"
+            case core.Attr(owner, key, value) | core.Meta(owner, key, value):
+                return self._call(type(atom).__name__.lower(), [owner, key, value])
+            case core.Precedes(first, second, adjacent):
+                return f"{show(first)} {'<' if adjacent else '<<'} {show(second)}"
+            case core.Distinct(first, second):
+                return f"{show(first)} != {show(second)}"
+            case core.Compare(operator, Apply("matches", (text, Constant(regex)))):
+                return f"{show(text)} {operator} /{regex}/"
+            case core.Compare(operator, left, right):
+                return f"{show(left)} {operator} {show(right)}"
+            case core.Call(predicate, arguments):
+                return self._call(predicate.name, arguments)
+        return self.nested(atom, [f"{{ {self.body(body)} }}" for body in atom.bodies])
+
+    def nested(self, atom: core.Nested, blocks: list[str]) -> str:
+        """The atom, with these texts in place of its bodies."""
+        if isinstance(atom, core.Or):
+            return " or ".join(blocks)
+        if isinstance(atom, core.Aggregate):
+            head = self._call(atom.function, [] if atom.function == "count" else [atom.value])
+            return f"{self.expression(*atom.gives)} = {head} {blocks[0]}"
+        return f"{type(atom).__name__.lower()} {blocks[0]}"
+
+    def body(self, body: Body) -> str:
+        """Without what is implied, and with the tests of each edge back in its arrow."""
+        edges = {atom.edge: list[str]() for atom in body if isinstance(atom, core.Edge)}
+        shown = list(_without_edge_tests(body, edges))
+        uses = Counter(name for atom in shown for name in core.variables(atom))
+        single = {name: "_" for name in uses if name.startswith("_") and uses[name] == 1}
+        printer = Printer(single | self._names)
+        return ", ".join(
+            printer.atom(atom, edges[atom.edge] if isinstance(atom, core.Edge) else ())
+            for atom in shown
+        )
+
+
+def _without_edge_tests(body: Body, edges: dict[Variable, list[str]]) -> Iterator[Atom]:
+    written = [atom for atom in body if not is_implied(atom)]
+    mentioned = frozenset[Variable]().union(*map(core.variables, written))
+    for atom in body:
+        if isinstance(atom, core.Has) and atom.object in edges:
+            edges[atom.object].append(item(atom.name, atom.test))
+        elif not is_implied(atom) or not core.variables(atom) <= mentioned:
+            yield atom
