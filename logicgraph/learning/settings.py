@@ -25,3 +25,19 @@ class Settings:
     train on their own output, and a tenth of the sentences is held out to judge them."""
     scorer: Callable[[], Scorer] = Linear
     seed: int = 0
+
+
+PRESETS = {
+    "default": Settings(),
+    # Jijkoun 2006, chapter 5, with the constants of its section 5.8.1.
+    "thesis": Settings(
+        generalise=False,
+        share=False,
+        most_patterns=20,
+        most_right_sides=20,
+        least_feature_count=20,
+        least_gain=0.1,
+        most_rounds=50,
+        folds=0,
+    ),
+}
