@@ -1,0 +1,54 @@
+"""Alignment schemata (Jijkoun 3.5.1): `forbid`s over a pair of graphs and its alignment."""
+
+from typing import NamedTuple
+
+from logicgraph.compare.merge import Merge
+from logicgraph.compare.pair_graph import PairGraphs
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.engine.spelling import Spelling
+from logicgraph.errors import RuleError
+from logicgraph.graph.arrays import Ids, concatenate, factorize
+from logicgraph.graph.edits import apply
+from logicgraph.language.program import compile_program, load_program
+from logicgraph.language.sources import LIBRARY
+from logicgraph.language.syntax import Source
+from logicgraph.rewriting.legality import violations
+
+STANDARD = LIBRARY / "alignment" / "standard.lg"
+
+
+class Enforced(NamedTuple):
+    merge: Merge
+    searched: int
+    fallbacks: int
+    """Of the pairs that were searched, those left unaligned because nothing was found."""
+
+
+class Schema:
+    """A user's forbids. They hold beside the standard ones, which `align` never breaks."""
+
+    def __init__(self, source: Source) -> None:
+        standard = load_program(STANDARD)
+        self.forbids = compile_program(source, standard).forbids
+        self._own = [forbid for forbid in self.forbids if forbid not in standard.forbids]
+        if not self._own:
+            hint = "for example: forbid other_tag: align(X, Y), X.upos != Y.upos."
+            raise RuleError(f"{source.path}: a schema needs a forbid", hint=hint)
+        self.spelling = Spelling(forbid.query for forbid in self._own)
+
+    def enforce(self, proposal: Merge) -> Enforced:
+        """The proposal or, for each pair in which it breaks the schema, the best alignment."""
+        pairs = PairGraphs(proposal.left, proposal.right)
+        self.spelling.see(pairs.shard)
+        broken = self._broken(pairs, proposal)
+        if not len(broken):
+            return Enforced(proposal, 0, 0)
+        from logicgraph.compare.search import realign  # it loads clingo
+
+        merge, fallbacks = realign(proposal, pairs, broken, self.forbids)
+        return Enforced(merge, len(broken), fallbacks)
+
+    def _broken(self, pairs: PairGraphs, merge: Merge) -> Ids:
+        aligned = apply(pairs.aligning(merge.common, merge.right_of[merge.common])).shard
+        faults = violations(aligned, self._own, Columnar)
+        return factorize(concatenate([fault.graphs for fault in faults]))[0]

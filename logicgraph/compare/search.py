@@ -1,0 +1,87 @@
+"""The best alignment that a schema allows, found by clingo.
+
+Each pair of objects that could be aligned is a bundle of edits, scored by its gain. So this is the
+search that `choose` makes for the best legal set of bundles.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from logicgraph.compare.alignment import node_gains, nodes_of
+from logicgraph.compare.merge import Merge
+from logicgraph.compare.pair_graph import PairGraphs
+from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.engine.asp.running import WEIGHT_SCALE
+from logicgraph.graph.arrays import NO_IDS, Ids, concatenate, mask_of, ranges
+from logicgraph.graph.edits import Applied
+from logicgraph.graph.shard import Shard
+from logicgraph.language.core import Query
+from logicgraph.language.rules import Declarations, Named
+from logicgraph.rewriting.conflicts import Claims
+from logicgraph.rewriting.repair import Repair
+
+MOST_NODES = 1000
+"""Of one side of a pair that is searched."""
+
+
+def realign(
+    merge: Merge, pairs: PairGraphs, graphs: Ids, forbids: Sequence[Named]
+) -> tuple[Merge, int]:
+    """The merge with some graphs aligned anew, and the number of those left unaligned."""
+    left, right = merge.left, merge.right
+    right_of = np.where(mask_of(graphs, left.graph_count)[left.graph], 0, merge.right_of)
+    sizes = np.maximum(np.diff(left.order.bounds), np.diff(right.order.bounds))
+    small = graphs[sizes[graphs] <= MOST_NODES]
+    failed = NO_IDS
+    if len(small):
+        found = [candidates(left, right, graph) for graph in small.tolist()]
+        ours, theirs, gains = map(concatenate, zip(*found, strict=True))
+        bundles = np.arange(len(ours))
+        one_to_one = Claims(bundles, ours, theirs), Claims(bundles, theirs, ours)
+        batch = pairs.aligning(ours, theirs)
+        repair = Repair(batch, Applied.nothing(pairs.shard), one_to_one, left.graph[ours])
+        task = Declarations(forbids=list(forbids))
+        taken, failed = repair.best(gains / WEIGHT_SCALE, task, _Faultless(pairs.shard))
+        right_of[ours[taken]] = theirs[taken]
+    return replace(merge, right_of=right_of), len(failed) + len(graphs) - len(small)
+
+
+def candidates(left: Shard, right: Shard, graph: int) -> tuple[Ids, Ids, Ids]:
+    """The left object, the right object and the gain of each. Edges only break the nodes' ties."""
+    ours, theirs = nodes_of(left, graph), nodes_of(right, graph)
+    gains = node_gains(left, ours, right, theirs)
+    our_edges, *our_ends = _edges(left, graph)
+    their_edges, *their_ends = _edges(right, graph)
+
+    def same(name: str) -> Ids:
+        return np.equal.outer(left.column(name)[our_edges], right.column(name)[their_edges])
+
+    edge_gains = same("type") * (1 + same("label"))
+    for ends in zip(our_ends, their_ends, strict=True):
+        edge_gains *= gains[np.ix_(*ends)] > 0
+    nodes, edges = np.nonzero(gains), np.nonzero(edge_gains)
+    return (
+        np.concatenate([ours[nodes[0]], our_edges[edges[0]]]),
+        np.concatenate([theirs[nodes[1]], their_edges[edges[1]]]),
+        np.concatenate([gains[nodes] * (2 * len(our_edges) + 1), edge_gains[edges]]),
+    )
+
+
+def _edges(shard: Shard, graph: int) -> tuple[Ids, Ids, Ids]:
+    """The edges of a graph, and the places of their sources and targets among its nodes."""
+    incoming, nodes = shard.adjacency().incoming, nodes_of(shard, graph)
+    targets, places = ranges(incoming.start(nodes), incoming.degree(nodes))
+    edges = incoming.grouped[places]
+    return edges, shard.order.rank(shard.source[edges]) - shard.order.bounds[graph], targets
+
+
+@dataclass(frozen=True)
+class _Faultless:
+    """A repair tolerates the faults that were there before it. A schema tolerates none."""
+
+    shard: Shard
+
+    def answers(self, query: Query) -> Answers:
+        return Answers(self.shard, query, dict.fromkeys((GRAPH, *query.outputs), NO_IDS), 0)
