@@ -8,7 +8,7 @@ import polars as pl
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
 from logicgraph.graph.shard import Shard
-from logicgraph.graph.symbols import ABSENT
+from logicgraph.graph.symbols import ABSENT, Symbols
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
 
 MAX_VALUE_BYTES = 100_000
@@ -84,25 +84,19 @@ def passing(shard: Shard, objects: Ids, tests: Iterable[tuple[str, ValueTest]]) 
     return objects
 
 
-class Values:
-    """Evaluates expressions for each of some bindings."""
+class Calculator:
+    """Evaluates expressions over constants, into columns of a given length."""
 
-    def __init__(self, shard: Shard, bindings: Mapping[Variable, Ids], count: int) -> None:
-        self._shard, self._bindings, self._count = shard, bindings, count
+    def __init__(self, symbols: Symbols, count: int) -> None:
+        self._symbols, self._count = symbols, count
 
     def of(self, expression: Expression) -> Ids:
-        """Symbols, or the objects of an object variable."""
-        symbols = self._shard.symbols
         match expression:
             case Constant(text):
-                return np.full(self._count, symbols.add(text), np.int32)
-            case Get(owner, name):
-                return self._shard.column(name)[self._bindings[owner]]
+                return np.full(self._count, self._symbols.add(text), np.int32)
             case Apply(function, arguments) if function in TEXT_FUNCTIONS:
                 return self._text(function, [self.of(argument) for argument in arguments])
-            case Apply():
-                return symbols.from_numbers(self.numbers(expression))
-        return self._bindings[expression]
+        return self._symbols.from_numbers(self.numbers(expression))
 
     def numbers(self, expression: Expression) -> Floats:
         match expression:
@@ -110,9 +104,7 @@ class Values:
                 with np.errstate(all="ignore"):
                     numbers = NUMBER_FUNCTIONS[function](*map(self.numbers, arguments))
                 return np.where(np.isfinite(numbers), numbers, np.nan)
-            case Apply(function, arguments) if function in NODE_FUNCTIONS:
-                return NODE_FUNCTIONS[function](*(self._positions(self.of(a)) for a in arguments))
-        return self._shard.symbols.to_numbers(self.of(expression))
+        return self._symbols.to_numbers(self.of(expression))
 
     def compare(self, sign: str, left: Expression, right: Expression) -> Mask:
         if sign in ORDERINGS:
@@ -121,13 +113,9 @@ class Values:
         present = np.logical_and(first, second)
         return np.where(present, (first == second) == (sign == "="), False)
 
-    def _positions(self, objects: Ids) -> Floats:
-        is_node = mask_of(self._shard.nodes, self._shard.size)[objects]
-        return np.where(is_node, self._shard.order.position(objects), np.nan)
-
     def _text(self, function: str, arguments: list[Ids]) -> Ids:
         """Calls the function once for each distinct row of arguments."""
-        symbols, result = self._shard.symbols, np.zeros(self._count, np.int32)
+        symbols, result = self._symbols, np.zeros(self._count, np.int32)
         rows = np.flatnonzero(np.all(arguments, axis=0))
         if len(rows):
             distinct, kinds = factorize(pack([argument[rows] for argument in arguments]))
@@ -139,3 +127,30 @@ class Values:
                 raise LimitError(f"a computed value is longer than {MAX_VALUE_BYTES:,} bytes")
             result[rows] = symbols.add_all(texts.to_list())[kinds]
         return result
+
+
+class Values(Calculator):
+    """Evaluates expressions for each of some bindings."""
+
+    def __init__(self, shard: Shard, bindings: Mapping[Variable, Ids], count: int) -> None:
+        super().__init__(shard.symbols, count)
+        self._shard, self._bindings = shard, bindings
+
+    def of(self, expression: Expression) -> Ids:
+        """Symbols, or the objects of an object variable."""
+        match expression:
+            case Get(owner, name):
+                return self._shard.column(name)[self._bindings[owner]]
+            case Variable():
+                return self._bindings[expression]
+        return super().of(expression)
+
+    def numbers(self, expression: Expression) -> Floats:
+        match expression:
+            case Apply(function, arguments) if function in NODE_FUNCTIONS:
+                return NODE_FUNCTIONS[function](*(self._positions(self.of(a)) for a in arguments))
+        return super().numbers(expression)
+
+    def _positions(self, objects: Ids) -> Floats:
+        is_node = mask_of(self._shard.nodes, self._shard.size)[objects]
+        return np.where(is_node, self._shard.order.position(objects), np.nan)

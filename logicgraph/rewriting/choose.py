@@ -17,13 +17,17 @@ from logicgraph.graph.arrays import (
     join_rows,
     mask_of,
     pack,
+    repeat_numbers,
 )
 from logicgraph.graph.edits import Applied, Batch, apply, merged
 from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import Declarations, Group, Rule
 from logicgraph.rewriting.conflicts import Claims, claims_of, winners
-from logicgraph.rewriting.legality import new_faults, violations
+from logicgraph.rewriting.legality import new_faults, upset, violations
 from logicgraph.rewriting.proposals import propose
+
+RESERVES = 3
+"""Per key, the occurrences that score below 0 and may still be needed to make a graph legal."""
 
 
 @dataclass(frozen=True)
@@ -61,37 +65,109 @@ def choose(
     task: Declarations,
     engine: Engine,
 ) -> Choice:
-    """A new member of a group takes the place of the old one, which stays if none beats it."""
-    all_scores = concatenate(scores)
-    proposed = np.flatnonzero(all_scores > 0)
-    batch, graphs = Batch(shard), []
-    for some, their_scores in zip(occurrences, scores, strict=True):
-        matches = some.matches.rows(their_scores > 0)
-        propose(batch, some.rule, matches)
-        graphs.append(matches[GRAPH])
+    """The best of each group or, in a graph where that is illegal, the best legal set.
 
-    claims = [*_compete(batch, task.groups, engine), *claims_of(batch)]
-    won = winners(claims, np.argsort(-all_scores[proposed], kind="stable"))
-    applied = apply(batch.only(won))
-    after, before = (
-        violations(version, task.forbids, engine) for version in (applied.shard, shard)
-    )
-    broken = mask_of(concatenate([f.graphs for f in new_faults(after, before)]), shard.graph_count)
+    A new member of a group takes the place of the old one, which stays if none beats it.
+    """
+    candidates = _Candidates(shard, occurrences, concatenate(scores), task, engine)
+    chosen, applied = candidates.greedy()
+    given_up = broken = candidates.broken(applied)
     if broken.any():
-        won &= ~broken[concatenate(graphs)]
-        applied = apply(batch.only(won))
-    chosen = mask_of(proposed[won], len(all_scores))
-    bounds = np.cumsum([len(some) for some in occurrences], dtype=int)
-    return Choice(applied, np.split(chosen, bounds)[:-1], int(broken.sum()))
+        best, given_up = candidates.best_legal(broken)
+        chosen = np.where(broken[candidates.graphs], best, chosen)
+        applied = apply(candidates.bundle(chosen)[0])
+        if (still := candidates.broken(applied)).any():
+            given_up |= still
+            chosen &= ~still[candidates.graphs]
+            applied = apply(candidates.bundle(chosen)[0])
+    return Choice(applied, candidates.by_rule(chosen), int(given_up.sum()))
+
+
+class _Candidates:
+    """The occurrences of all rules, end to end."""
+
+    def __init__(
+        self,
+        shard: Shard,
+        occurrences: Sequence[Occurrences],
+        scores: Floats,
+        task: Declarations,
+        engine: Engine,
+    ) -> None:
+        self._shard, self._occurrences, self._scores = shard, occurrences, scores
+        self._task, self._engine, self._before = task, engine, engine(shard)
+        self.graphs = concatenate([some.matches[GRAPH] for some in occurrences])
+
+    def by_rule(self, wanted: Mask) -> list[Mask]:
+        return np.split(wanted, np.cumsum([len(s) for s in self._occurrences], dtype=int))[:-1]
+
+    def bundle(self, wanted: Mask) -> tuple[Batch, list[Claims]]:
+        batch = Batch(self._shard)
+        for some, rows in zip(self._occurrences, self.by_rule(wanted), strict=True):
+            if rows.any():
+                propose(batch, some.rule, some.matches.rows(rows))
+        return batch, [*_compete(batch, self._task.groups, self._engine), *claims_of(batch)]
+
+    def greedy(self) -> tuple[Mask, Applied]:
+        wanted = self._scores > 0
+        batch, claims = self.bundle(wanted)
+        won = winners(claims, np.argsort(-self._scores[wanted], kind="stable"))
+        return _narrowed(wanted, won), apply(batch.only(won))
+
+    def broken(self, applied: Applied) -> Mask:
+        """The graphs with a fault that they did not have before."""
+        shard, task, graphs = self._shard, self._task, []
+        if applied.shard is not shard:
+            after, before = (
+                violations(version, task.forbids, self._engine)
+                for version in (applied.shard, shard)
+            )
+            graphs = [fault.graphs for fault in new_faults(after, before)]
+            solver = self._engine(applied.shard)
+            graphs += [upset(group, solver, self._before) for group in task.groups]
+        return mask_of(concatenate(graphs), shard.graph_count)
+
+    def best_legal(self, graphs: Mask) -> tuple[Mask, Mask]:
+        """The occurrences to apply in some graphs, and the graphs for which none were found."""
+        from logicgraph.rewriting.repair import Repair  # it loads clingo
+
+        wanted = self._promising(graphs[self.graphs])
+        batch, claims = self.bundle(wanted)
+        repair = Repair(batch, _with_additions(batch), claims, self.graphs[wanted])
+        taken, failed = repair.best(self._scores[wanted], self._task, self._before)
+        return _narrowed(wanted, taken), mask_of(failed, len(graphs))
+
+    def _promising(self, wanted: Mask) -> Mask:
+        """The occurrences that score above 0, and the best few others of each key and graph."""
+        scores, (_, claims) = self._scores[wanted], self.bundle(wanted)
+        kept = scores > 0
+        by_graph = np.arange(len(scores)), self.graphs[wanted]
+        for bundles, keys in [by_graph, *(some[:2] for some in claims)]:
+            rows = np.flatnonzero(scores[bundles] <= 0)
+            rows = rows[np.lexsort([bundles[rows], -scores[bundles[rows]]])]
+            kept[bundles[rows[repeat_numbers([keys[rows]]) < RESERVES]]] = True
+        return _narrowed(wanted, kept)
+
+
+def _narrowed(wanted: Mask, kept: Mask) -> Mask:
+    return mask_of(np.flatnonzero(wanted)[kept], len(wanted))
+
+
+def _additions(batch: Batch) -> list[edits.Edit]:
+    return [*batch.of(edits.AddNodes), *batch.of(edits.AddEdges)]
+
+
+def _with_additions(batch: Batch) -> Applied:
+    describing = [write.rows(write.objects >= batch.shard.size) for write in batch.of(edits.Write)]
+    return apply(replace(batch, edits=[*_additions(batch), *describing]))
 
 
 def _compete(batch: Batch, groups: Sequence[Group], engine: Engine) -> Iterator[Claims]:
     """Claim the key of each added member, and extend its bundle to delete the old member."""
-    size, additions = batch.shard.size, [*batch.of(edits.AddNodes), *batch.of(edits.AddEdges)]
+    size, additions = batch.shard.size, _additions(batch)
     if not additions or not groups:
         return
-    describing = [write.rows(write.objects >= size) for write in batch.of(edits.Write)]
-    everything = apply(replace(batch, edits=[*additions, *describing]))
+    everything = _with_additions(batch)
     bundles, added = merged(additions, "bundles"), everything.numbers[merged(additions, "objects")]
     solver = engine(everything.shard)
     for group in groups:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from logicgraph.engine.answers import Engine
-from logicgraph.graph.arrays import find_rows
-from logicgraph.graph.shard import Fault, Shard
-from logicgraph.language.rules import Named
+import numpy as np
+
+from logicgraph.engine.answers import Engine, Solver
+from logicgraph.graph.arrays import Ids, equal_ranges, find_rows
+from logicgraph.graph.shard import GONE, Fault, Shard
+from logicgraph.language.core import Sort
+from logicgraph.language.rules import Group, Named
 
 
 def violations(shard: Shard, forbids: Sequence[Named], engine: Engine) -> Iterator[Fault]:
@@ -32,3 +35,16 @@ def new_faults(after: Iterator[Fault], before: Iterator[Fault]) -> Iterator[Faul
             fault = Fault(fault.cause, fault.graphs[new], tuple(w[new] for w in fault.witnesses))
         if len(fault.graphs):
             yield fault
+
+
+def upset(group: Group, after: Solver, before: Solver) -> Ids:
+    """The graphs in which a new member has company, or an `exactly one` has lost its member."""
+    answers = after.answers(group.query)
+    now, was = answers.table(), before.answers(group.query).table()
+    keys, old_keys = ([graphs, *key] for graphs, _, *key in (now, was))
+    crowded = (equal_ranges(keys, keys)[2] > 1) & (find_rows(now, was) < 0)
+    emptied = (find_rows(old_keys, keys) < 0) & group.exactly
+    for column, sort in zip(was[2:], group.query.sorts[1:], strict=True):
+        if sort == Sort.OBJECT:
+            emptied &= answers.shard.kind[column] != GONE
+    return np.concatenate([now[0][crowded], was[0][emptied]])

@@ -1,0 +1,1 @@
+"""Answer set programming: everything that runs on clingo."""

@@ -1,0 +1,117 @@
+"""Flat clauses in clingo's language."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from logicgraph.engine.answers import GRAPH
+from logicgraph.engine.flat.clauses import (
+    Compute,
+    Condition,
+    Holds,
+    Literal,
+    Relation,
+    Term,
+    Test,
+    Total,
+)
+from logicgraph.engine.flat.translation import Flat
+from logicgraph.language.core import Apply, Constant, Expression, Predicate, Variable
+
+
+class Writer:
+    """clingo computes only with integers, so values come from `@value` and `@holds`."""
+
+    def __init__(self, constant: Callable[[str | None], object]) -> None:
+        self._constant = constant
+        self.recursions: list[Predicate] = []
+        """What the second argument of `@value` stands for."""
+
+    def program(self, flat: Flat) -> Iterator[str]:
+        for relation in flat.relations():
+            yield from self.definition(relation)
+
+    def definition(self, relation: Relation, name: str = "") -> Iterator[str]:
+        """The relation's rules, which derive `name` in its place if that is given."""
+        for fact in relation.facts:
+            yield f"{self.atom(name or relation.name, fact.terms)}."
+        for clause in relation.clauses:
+            head = self.atom(name or relation.name, clause.head.terms)
+            yield rule(head, *map(self.condition, clause.body))
+        if relation.total:
+            yield from self._total(relation.name, relation.total)
+
+    def atom(self, name: str, terms: Iterable[Term]) -> str:
+        return atom(name, *map(self.term, terms))
+
+    def term(self, term: Term | Expression) -> str:
+        match term:
+            case Variable():
+                return _variable(term)
+            case Apply(function, arguments):
+                return f'("{function}",{",".join(map(self.term, arguments))})'
+        return str(self._constant(term.text if isinstance(term, Constant) else None))
+
+    def condition(self, condition: Condition) -> str:
+        match condition:
+            case Literal(relation, terms, negated):
+                return "not " * negated + self.atom(relation.name, terms)
+            case Test(operator, left, right):
+                return f"{self.term(left)} {operator} {self.term(right)}"
+            case Holds(expression, negated):
+                return f"@holds({self.term(expression)}) = {int(not negated)}"
+            case Compute(result, expression, recursion):
+                arguments = [self.term(expression)]
+                if recursion:
+                    if recursion not in self.recursions:
+                        self.recursions.append(recursion)
+                    arguments.append(str(self.recursions.index(recursion)))
+                return f"{self.term(result)} = {atom('@value', *arguments)}"
+
+    def _total(self, name: str, total: Total) -> Iterator[str]:
+        keys = [f"K{place}" for place in range(len(total.keys.terms))]
+        rest = [f"R{place}" for place in range(len(total.rows.terms) - len(keys))]
+        each_key = atom(total.keys.relation.name, *keys)
+        row = atom(total.rows.relation.name, *keys, *rest)
+        if total.function == "count":
+            count = f"N = #count {{ {','.join(rest) or 1} : {row} }}"
+            yield rule(atom(name, *keys, "V"), each_key, count, 'V = @value(("integer",N))')
+            return
+
+        def part(suffix: str, *terms: str) -> str:
+            return atom(f"{name}'{suffix}", *keys, *terms)
+
+        # A number need not be an integer, so the distinct ones are added up in turn.
+        number, zero = rest[-1], self._constant("0")
+        times = f"N = #count {{ {','.join(rest)} : {row} }}"
+        before = f"P = #count {{ W : {part('number', 'W')}, W < V }}"
+        add = 'T = @value(("exact",("+",S,("*",V,("integer",N)))))'
+        yield rule(part("number", number), row)
+        yield rule(part("times", number, "N"), part("number", number), times)
+        yield rule(part("place", "V", "P"), part("number", "V"), before)
+        yield rule(part("upto", "0", str(zero)), each_key)
+        upto = part("upto", "P", "S")
+        following = part("place", "V", "P"), part("times", "V", "N")
+        yield rule(part("upto", "P+1", "T"), upto, *following, add)
+        last = f"not {part('place', '_', 'P')}"
+        yield rule(atom(name, *keys, "T"), upto, last, f'T = @value(("+",S,{zero}))')
+
+
+def atom(name: str, *terms: str) -> str:
+    return f"{name}({','.join(terms)})" if terms else name
+
+
+def rule(head: str, *body: str) -> str:
+    return f"{head} :- {', '.join(body)}.".lstrip() if body else f"{head}."
+
+
+def columns(count: int) -> list[str]:
+    """Variables for the columns that follow the graph."""
+    return [f"X{place}" for place in range(count)]
+
+
+def _variable(name: Variable) -> str:
+    """The user's names stay as they are if they can. No name of the user's has a prime."""
+    if name == GRAPH:
+        return "G'"
+    name = f"V{name[1:]}'" if name.startswith("_") else name
+    return re.sub(r"[^A-Za-z0-9_']", lambda letter: f"'{ord(letter[0]):x}'", name)

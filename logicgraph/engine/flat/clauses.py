@@ -1,0 +1,127 @@
+"""Flat clauses: no nesting, and nothing of a graph but what its tables say."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from logicgraph.engine.answers import GRAPH
+from logicgraph.engine.flat.tables import Table
+from logicgraph.language.core import Constant, Expression, Predicate, Variable, variables_in
+
+Term: TypeAlias = Variable | Constant | None
+"""None is what an optional part leaves in a variable that it does not bind."""
+
+
+@dataclass(eq=False)
+class Relation:
+    """Its first column is the graph, unless it holds in all graphs alike."""
+
+    name: str
+    arity: int
+    table: Table | None = None
+    facts: list["Literal"] = field(default_factory=list, repr=False)
+    clauses: list["Clause"] = field(default_factory=list, repr=False)
+    total: "Total | None" = None
+
+    def __call__(self, *terms: Term) -> "Literal":
+        return Literal(self, terms)
+
+
+@dataclass(frozen=True)
+class Literal:
+    relation: Relation
+    terms: tuple[Term, ...]
+    negated: bool = False
+
+    def __invert__(self) -> "Literal":
+        return Literal(self.relation, self.terms, not self.negated)
+
+
+@dataclass(frozen=True)
+class Test:
+    """`=`, `!=` or `<` on the integers that stand for things. `=` can bind a side."""
+
+    operator: str
+    left: Term
+    right: Term
+
+
+@dataclass(frozen=True)
+class Compute:
+    """Binds a variable to the value of an expression over variables, or fails if it is absent."""
+
+    result: Variable
+    expression: Expression
+    recursion: Predicate | None = None
+    """The predicate that might go on making values here for ever."""
+
+
+@dataclass(frozen=True)
+class Holds:
+    """A comparison of values, written as an expression."""
+
+    expression: Expression
+    negated: bool = False
+
+
+Condition: TypeAlias = Literal | Test | Compute | Holds
+
+
+@dataclass(frozen=True)
+class Clause:
+    head: Literal
+    body: tuple[Condition, ...]
+
+
+@dataclass(frozen=True)
+class Total:
+    """Per key, the `count` of the rows that begin with it, or the `sum` of their last column."""
+
+    function: str
+    keys: Literal
+    rows: Literal
+
+
+def variables(condition: Condition) -> frozenset[Variable]:
+    terms: Iterable[Term]
+    match condition:
+        case Compute(result, expression):
+            return variables_in(result, expression)
+        case Holds(expression):
+            return variables_in(expression)
+        case Test(_, left, right):
+            terms = left, right
+        case Literal():
+            terms = condition.terms
+    return frozenset(term for term in terms if isinstance(term, Variable))
+
+
+def is_positive(condition: Condition) -> bool:
+    return isinstance(condition, Literal) and not condition.negated
+
+
+def schedule(
+    body: Iterable[Condition], size: Callable[[Relation], int] = lambda _: 0
+) -> tuple[list[Condition], frozenset[Variable]]:
+    """The conditions that can be evaluated, in an order that follows what is bound; and that."""
+    waiting, order, bound = list(body), list[Condition](), frozenset[Variable]()
+
+    def is_ready(condition: Condition) -> bool:
+        free = variables(condition) - bound
+        match condition:
+            case Compute(result):
+                return free <= {result}
+            case Test("=", left, right):
+                return left not in free or right not in free
+        return is_positive(condition) or not free
+
+    def cost(condition: Condition) -> tuple[int, int]:
+        if not isinstance(condition, Literal) or variables(condition) <= bound:
+            return 0, 0
+        return 1 if variables(condition) & bound - {GRAPH} else 2, size(condition.relation)
+
+    while ready := list(filter(is_ready, waiting)):
+        order.append(best := min(ready, key=cost))
+        waiting.remove(best)
+        bound |= variables(best)
+    return order, bound

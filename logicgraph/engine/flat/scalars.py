@@ -1,0 +1,56 @@
+"""Values one at a time, for engines that work row by row."""
+
+from collections import Counter
+from functools import lru_cache
+
+from logicgraph.engine.limits import endless
+from logicgraph.engine.values import ORDERINGS, Calculator
+from logicgraph.graph.symbols import Symbols
+from logicgraph.language.core import Apply, Expression, Predicate
+
+MOST_NEW_VALUES = 5000
+"""Per recursive predicate and batch."""
+
+
+class Scalars:
+    """Numbers strings. 0 is an absent value."""
+
+    def __init__(self) -> None:
+        self._texts: list[str | None] = [None]
+        self._numbers: dict[str | None, int] = {None: 0}
+        self._made: Counter[Predicate] = Counter()
+
+    def copy(self) -> "Scalars":
+        other = Scalars()
+        other._texts, other._numbers = self._texts.copy(), self._numbers.copy()
+        return other
+
+    def text(self, number: int) -> str | None:
+        return self._texts[number]
+
+    def number(self, text: str | None, recursion: Predicate | None = None) -> int:
+        if text not in self._numbers:
+            self._numbers[text] = len(self._texts)
+            self._texts.append(text)
+            if recursion:
+                self._made[recursion] += 1
+                if self._made[recursion] > MOST_NEW_VALUES:
+                    raise endless(recursion)
+        return self._numbers[text]
+
+
+@lru_cache(maxsize=20_000)
+def evaluate(expression: Expression) -> str | None:
+    """The value of an expression without variables. A comparison is "true" or absent.
+
+    `exact(N)` is a number with all its digits, so that it can be computed with further.
+    """
+    symbols = Symbols()
+    calculator = Calculator(symbols, 1)
+    match expression:
+        case Apply(sign, [left, right]) if sign in ("=", *ORDERINGS):
+            return "true" if calculator.compare(sign, left, right)[0] else None
+        case Apply("exact", [argument]):
+            text = repr(float(calculator.numbers(argument)[0]) + 0.0)
+            return None if text == "nan" else text
+    return symbols[int(calculator.of(expression)[0])]

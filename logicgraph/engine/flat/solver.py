@@ -1,0 +1,71 @@
+"""What is the same for every engine that runs flat clauses."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.engine.flat.clauses import Relation
+from logicgraph.engine.flat.numbering import Batch, Numbering, Row
+from logicgraph.engine.flat.scalars import Scalars
+from logicgraph.engine.flat.tables import Rows, rows_of
+from logicgraph.engine.flat.translation import Flat
+from logicgraph.engine.limits import check_size
+from logicgraph.graph.arrays import Ids, concatenate
+from logicgraph.graph.shard import Shard
+from logicgraph.language.core import Predicate, Query
+
+Known = Mapping[Predicate, list[Ids]]
+"""Per predicate, the graph of each row and a column per argument."""
+FACTS_PER_GRAPH = 30
+"""A lexicon is fed anew with each batch, so a larger one gets larger batches."""
+
+
+class FlatSolver(ABC):
+    batch_size: int
+
+    def __init__(self, shard: Shard) -> None:
+        self.shard = shard
+
+    @cached_property
+    def _numbering(self) -> Numbering:
+        return Numbering(self.shard)
+
+    @abstractmethod
+    def prepare(
+        self, flat: Flat, answer: Relation, constants: Scalars
+    ) -> Callable[[Batch], list[Row]]:
+        """Number the program's constants, and return what finds the answer's rows in a batch."""
+
+    def known(self, query: Query) -> Known:
+        """The predicates that are not left to the flat program."""
+        return {}
+
+    def answers(self, query: Query) -> Answers:
+        shard, known, constants = self.shard, self.known(query), Scalars()
+        flat = Flat(known)
+        run = self.prepare(flat, flat.query(query), constants)
+        size = self.batch_size + sum(len(r.facts) for r in flat.relations()) // FACTS_PER_GRAPH
+        facts, graphs = facts_for(flat, shard, known), np.arange(shard.graph_count)
+        names, parts, count = (GRAPH, *query.outputs), [], 0
+        for batch in self._numbering.batches(facts, graphs, size, constants):
+            parts.append(batch.decode(run(batch), query.sorts))
+            count += len(parts[-1][0])
+            check_size(count, len(names), (batch.graphs[-1] + 1) / shard.graph_count)
+        columns = dict(zip(names, joined(parts, len(names)), strict=True))
+        return Answers(shard, query, columns, count)
+
+
+def facts_for(flat: Flat, shard: Shard, known: Known) -> dict[str, Rows]:
+    return {
+        relation.name: Rows(known[table][0], tuple(known[table][1:]), table.sorts)
+        if isinstance(table, Predicate)
+        else rows_of(shard, table)
+        for table, relation in flat.tables.items()
+    }
+
+
+def joined(parts: Iterable[list[Ids]], width: int) -> list[Ids]:
+    return [concatenate([part[place] for part in parts]) for place in range(width)]

@@ -1,0 +1,97 @@
+"""The facts that flat clauses read, so that an engine is fed no others."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from logicgraph.engine.values import passing
+from logicgraph.graph.arrays import Ids, concatenate
+from logicgraph.graph.shard import Shard
+from logicgraph.language.core import Predicate, Sort, ValueTest
+
+
+class Whole(Enum):
+    GRAPHS = auto()
+    OBJECTS = auto()
+    NODES = auto()
+    SPANS = auto()
+    """A node, the number of words before it, and that number with the node itself."""
+
+
+@dataclass(frozen=True)
+class Edges:
+    types: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Passing:
+    name: str
+    test: ValueTest
+
+
+@dataclass(frozen=True)
+class Attributes:
+    """An object, a name and a value. Without a name, those of every name."""
+
+    name: str | None
+
+
+@dataclass(frozen=True)
+class Comments:
+    """A name and a value. Without a name, those of every name."""
+
+    name: str | None
+
+
+Table: TypeAlias = Whole | Edges | Passing | Attributes | Comments | Predicate
+"""A predicate is a table if its rows were found beforehand."""
+
+
+class Rows(NamedTuple):
+    graphs: Ids
+    columns: tuple[Ids, ...] = ()
+    sorts: tuple[Sort | None, ...] = ()
+    """None for a plain integer."""
+
+
+def of_objects(shard: Shard, *columns: Ids) -> Rows:
+    return Rows(shard.graph[columns[0]], columns, (Sort.OBJECT,) * len(columns))
+
+
+def rows_of(shard: Shard, table: Table) -> Rows:
+    nodes, symbols = shard.nodes, shard.symbols
+    match table:
+        case Whole.GRAPHS:
+            return Rows(np.arange(shard.graph_count))
+        case Whole.OBJECTS:
+            return of_objects(shard, shard.objects)
+        case Whole.NODES:
+            return of_objects(shard, nodes)
+        case Whole.SPANS:
+            ends = shard.order.position(nodes)
+            starts = ends - shard.has_type(nodes, "word")
+            return Rows(shard.graph[nodes], (nodes, starts, ends), (Sort.OBJECT, None, None))
+        case Edges(types):
+            edges = shard.adjacency(types).edges
+            return of_objects(shard, edges, shard.source[edges], shard.target[edges])
+        case Passing(name, test):
+            return of_objects(shard, passing(shard, shard.objects, [(name, test)]))
+        case Attributes(wanted):
+            names = [name for name in shard.attributes if wanted in (name, None)]
+            places, *pair = _present(shard, {n: shard.column(n)[shard.objects] for n in names})
+            objects = shard.objects[places]
+            return Rows(shard.graph[objects], (objects, *pair), (Sort.OBJECT, *[Sort.VALUE] * 2))
+    assert isinstance(table, Comments)
+    names = [name for name in shard.meta if table.name in (name, None)]
+    graphs, *pair = _present(shard, {name: symbols.encode(shard.meta[name]) for name in names})
+    return Rows(graphs, tuple(pair), (Sort.VALUE, Sort.VALUE))
+
+
+def _present(shard: Shard, columns: dict[str, Ids]) -> list[Ids]:
+    """The place, the name and the value of each value in the columns."""
+    places = [np.flatnonzero(column) for column in columns.values()]
+    names = np.repeat(shard.symbols.add_all(columns), [len(some) for some in places])
+    values = [column[column > 0] for column in columns.values()]
+    return [concatenate(places), names, concatenate(values)]

@@ -1,0 +1,325 @@
+"""From core Datalog to flat clauses.
+
+Each nested atom becomes a relation of its own. Its body may be unsafe alone, as `not A.x = B.x` is,
+so it starts from a *context*: the values that the atoms before it give to the names that it needs.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from graphlib import TopologicalSorter
+from itertools import count
+
+from logicgraph.engine.answers import GRAPH
+from logicgraph.engine.flat import tables
+from logicgraph.engine.flat.clauses import (
+    Clause,
+    Compute,
+    Condition,
+    Holds,
+    Literal,
+    Relation,
+    Term,
+    Test,
+    Total,
+    is_positive,
+    schedule,
+    variables,
+)
+from logicgraph.engine.flat.tables import Table, Whole
+from logicgraph.engine.values import NODE_FUNCTIONS, ORDERINGS
+from logicgraph.language import core
+from logicgraph.language.core import Apply, Constant, Expression, Predicate, Query, Variable
+from logicgraph.language.strata import called
+
+TAKEN = frozenset(["not", "node", "edge", "attr", "meta", "comment", "sentence", "in", "span"])
+"""The names that a file of facts, or clingo itself, has a use for."""
+Names = frozenset[Variable]
+
+
+class Flat:
+    """A flat program, to which queries are added with all that they call."""
+
+    def __init__(self, given: Iterable[Predicate] = ()) -> None:
+        self.strata: list[list[Relation]] = []
+        """Each calls only itself and those before it. Within one, a relation that is negated or
+        totalled is complete for its context once the relations before it have had their turn."""
+        self.tables: dict[Table, Relation] = {}
+        self.predicates = {p: self.table(p, 1 + len(p.sorts)) for p in given}
+        self._closures: dict[object, Relation] = {}
+        self._signatures: set[tuple[str, int]] = set()
+
+    def relations(self) -> list[Relation]:
+        return [relation for stratum in self.strata for relation in stratum]
+
+    def query(self, query: Query, name: str = "answer") -> Relation:
+        """A relation of the graph and the outputs."""
+        self.require(called(query.body))
+        relation = self._named(name, 1 + len(query.outputs))
+        relation.clauses.append(_Translation(self, (GRAPH,), []).clause(relation, query))
+        self.strata.append([relation])
+        return relation
+
+    def require(self, predicates: Iterable[Predicate]) -> None:
+        below: dict[tuple[Predicate, ...], list[tuple[Predicate, ...]]] = {}
+        waiting = list(predicates)
+        while waiting:
+            predicate = waiting.pop()
+            if predicate not in self.predicates and (stratum := predicate.stratum) not in below:
+                calls = [q for p in stratum for c in p.clauses for q in called(c.body)]
+                calls = [q for q in calls if q not in stratum and q not in self.predicates]
+                below[stratum] = [q.stratum for q in calls]
+                waiting += calls
+        for stratum in TopologicalSorter(below).static_order():
+            self._define(stratum)
+
+    def _define(self, stratum: Sequence[Predicate]) -> None:
+        members = [self._named(p.name, p.in_graph + len(p.sorts)) for p in stratum]
+        self.predicates |= zip(stratum, members, strict=True)
+        for predicate, relation in zip(stratum, members.copy(), strict=True):
+            graph = (GRAPH,) if predicate.in_graph else ()
+            for fact in dict.fromkeys(predicate.facts):
+                head = relation(*graph, *map(Constant, fact))
+                if graph:
+                    relation.clauses.append(Clause(head, (self.table(Whole.GRAPHS, 1)(GRAPH),)))
+                else:
+                    relation.facts.append(head)
+            for clause in predicate.clauses:
+                recursion = None if set(called(clause.body)).isdisjoint(stratum) else predicate
+                translation = _Translation(self, graph, members, recursion)
+                relation.clauses.append(translation.clause(relation, clause))
+        self.strata.append(members)
+
+    def _named(self, name: str, arity: int) -> Relation:
+        name = re.sub(r"[^A-Za-z0-9_]", "_", name)
+        name = name if name[0].islower() else f"p{name}"
+        while name in TAKEN or (name, arity) in self._signatures:
+            name += "_"
+        self._signatures.add((name, arity))
+        return Relation(name, arity)
+
+    def helper(self, kind: str, arity: int) -> Relation:
+        """No name of the user's has a prime."""
+        self._signatures.add((name := f"{kind}'{len(self._signatures)}", arity))
+        return Relation(name, arity)
+
+    def table(self, table: Table, arity: int) -> Relation:
+        if table not in self.tables:
+            kind = table.name if isinstance(table, Whole) else type(table).__name__
+            self.tables[table] = Relation(f"{kind.lower()}''{len(self.tables)}", arity, table)
+        return self.tables[table]
+
+    def closure(self, atom: core.Reach) -> Relation:
+        key = atom.types, atom.tests, atom.absent
+        if key not in self._closures:
+            step = [self.table(tables.Edges(atom.types), 4)(GRAPH, "E", "A", "B")]
+            step += [self.table(tables.Passing(*test), 2)(GRAPH, "E") for test in atom.tests]
+            for name in atom.absent:
+                step.append(~self.table(tables.Passing(name, core.PRESENT), 2)(GRAPH, "E"))
+            reach = self._closures[key] = self.helper("reach", 3)
+            reach.clauses.append(Clause(reach(GRAPH, "A", "B"), tuple(step)))
+            reach.clauses.append(Clause(reach(GRAPH, "A", "C"), (*step, reach(GRAPH, "B", "C"))))
+            self.strata.append([reach])
+        return self._closures[key]
+
+
+class _Translation:
+    """Of one clause."""
+
+    def __init__(
+        self,
+        flat: Flat,
+        graph: tuple[Variable, ...],
+        stratum: list[Relation],
+        recursion: Predicate | None = None,
+    ) -> None:
+        self.flat, self.graph, self.stratum, self.recursion = flat, graph, stratum, recursion
+        self.loose: set[Variable] = set()
+        """The variables that may be unbound."""
+        self._numbers = count(1)
+
+    def clause(self, relation: Relation, query: Query) -> Clause:
+        return self._clause(relation(*self.graph, *query.outputs), self._body(query.body))
+
+    def _clause(self, head: Literal, body: Sequence[Condition]) -> Clause:
+        if self.graph and not any(is_positive(c) and GRAPH in variables(c) for c in body):
+            body = [self._read(Whole.GRAPHS), *body]
+        return Clause(head, tuple(dict.fromkeys(body)))
+
+    def _fresh(self) -> Variable:
+        return f"_v{next(self._numbers)}"
+
+    def _read(self, table: Table, *terms: Term) -> Literal:
+        return self.flat.table(table, 1 + len(terms))(GRAPH, *terms)
+
+    def _is_recursive(self, condition: Condition) -> bool:
+        return isinstance(condition, Literal) and condition.relation in self.stratum
+
+    def _helper(
+        self, kind: str, names: Sequence[Variable], *bodies: Sequence[Condition]
+    ) -> Literal:
+        """A new relation, in which a name that a body does not bind is unbound."""
+        relation = self.flat.helper(kind, len(self.graph) + len(names))
+        for body in bodies:
+            bound = Names().union(*map(variables, body))
+            head = relation(*self.graph, *(name if name in bound else None for name in names))
+            relation.clauses.append(self._clause(head, body))
+        self._place(relation, [condition for body in bodies for condition in body])
+        return relation(*self.graph, *names)
+
+    def _place(self, relation: Relation, read: Iterable[Condition]) -> None:
+        if any(map(self._is_recursive, read)):
+            self.stratum.append(relation)
+        else:
+            self.flat.strata.append([relation])
+
+    def _body(
+        self, body: core.Body, context: Sequence[Condition] = (), given: Names = frozenset()
+    ) -> list[Condition]:
+        conditions, waiting, bound = list(context), list(body), given
+        while waiting:
+            ready = [atom for atom in waiting if core.is_ready(atom, bound)]
+            atom = min(ready, key=lambda atom: isinstance(atom, core.Nested))
+            waiting.remove(atom)
+            if isinstance(atom, core.Nested):
+                conditions += self._nested(atom, conditions, bound)
+            else:
+                conditions += self._simple(atom)
+            bound |= core.variables(atom)
+        return conditions
+
+    def _simple(self, atom: core.Simple) -> Iterator[Condition]:
+        match atom:
+            case core.Node(node):
+                yield self._read(Whole.NODES, node)
+            case core.Edge(edge, source, target, types):
+                yield self._read(tables.Edges(types), edge, source, target)
+            case core.Has(owner, name, test):
+                yield self._read(tables.Passing(name, test), owner)
+            case core.Attr(owner, key, value):
+                yield self._read(tables.Attributes(_text(key)), owner, key, value)
+            case core.Meta(owner, key, value):
+                yield self._read(Whole.NODES, owner)
+                yield self._read(tables.Comments(_text(key)), key, value)
+            case core.Reach(source, target):
+                yield self.flat.closure(atom)(GRAPH, source, target)
+            case core.Precedes(first, second, adjacent):
+                end = self._fresh()
+                yield self._read(Whole.SPANS, first, self._fresh(), end)
+                yield self._read(
+                    Whole.SPANS, second, end if adjacent else self._fresh(), self._fresh()
+                )
+                yield Test("<", first, second)  # nodes are numbered as they are written
+            case core.Distinct(first, second) if {first, second} <= self.loose:
+                same = self._helper("same", ["X", "X"], [self._read(Whole.OBJECTS, "X")])
+                yield ~same.relation(GRAPH, first, second)
+            case core.Distinct(first, second):
+                yield Test("!=", first, second)
+            case core.Call(predicate, arguments):
+                graph = [GRAPH] if predicate.in_graph else []
+                yield self.flat.predicates[predicate](*graph, *arguments)
+            case core.Compare():
+                yield from self._compare(atom)
+
+    def _compare(self, atom: core.Compare) -> list[Condition]:
+        conditions: list[Condition] = []
+        sides = tuple(self._pure(side, conditions) for side in (atom.left, atom.right))
+        if atom.operator in ORDERINGS:
+            return [*conditions, Holds(Apply(atom.operator, sides))]
+        left, right = (self._term(side, conditions) for side in sides)
+        present = [Test("!=", side, None) for side in (left, right) if side in self.loose]
+        return [*conditions, Test(atom.operator, left, right), *present]
+
+    def _pure(self, expression: Expression, conditions: list[Condition]) -> Expression:
+        """The expression over values alone. What it reads of the graph joins the conditions."""
+        match expression:
+            case core.Get(owner, name):
+                value = self._fresh()
+                conditions.append(self._read(tables.Attributes(name), owner, Constant(name), value))
+                return value
+            case Apply(function, nodes) if function in NODE_FUNCTIONS:
+                ends = [self._fresh() for _ in nodes]
+                for node, end in zip(nodes, ends, strict=True):
+                    assert isinstance(node, Variable)
+                    conditions.append(self._read(Whole.SPANS, node, self._fresh(), end))
+                positions = tuple(Apply("integer", (end,)) for end in ends)
+                return Apply("abs", (Apply("-", positions),)) if ends[1:] else positions[0]
+            case Apply(function, arguments):
+                return Apply(function, tuple(self._pure(a, conditions) for a in arguments))
+        return expression
+
+    def _term(self, expression: Expression, conditions: list[Condition]) -> core.Term:
+        if isinstance(expression, Variable | Constant):
+            return expression
+        conditions.append(Compute(result := self._fresh(), expression, self.recursion))
+        return result
+
+    def _nested(
+        self, atom: core.Nested, before: Sequence[Condition], bound: Names
+    ) -> list[Condition]:
+        match atom:
+            case core.Not(
+                [[core.Compare(sign, Variable() as left, Variable() | Constant() as to)]]
+            ):
+                if core.variables_in(left, to) <= bound and self.recursion and sign != "!=":
+                    # It may be all that ends the recursion, so it has to be decided on the spot.
+                    return [Holds(Apply(sign, (left, to)), negated=True)]
+        given = core.variables(atom) & bound
+        keys = sorted(given)
+        context, known = self._context(atom, before, given)
+        bodies = [self._body(body, context, known) for body in atom.bodies]
+        new = sorted(atom.gives - bound)
+        if isinstance(atom, core.Not):
+            return [*filter(self._is_recursive, context), ~self._helper("some", keys, *bodies)]
+        if isinstance(atom, core.Aggregate):
+            return [self._aggregate(atom, keys, context, bodies[0])]
+        self.loose.update(new)
+        if isinstance(atom, core.Or):
+            return [self._helper("either", [*keys, *new], *bodies)]
+        found = self._helper("found", [*keys, *new], *bodies)
+        missing = [*context, ~self._helper("some", keys, [found])]
+        return [self._helper("optional", [*keys, *new], [found], missing)]
+
+    def _context(
+        self, atom: core.Nested, before: Sequence[Condition], given: Names
+    ) -> tuple[list[Condition], Names]:
+        """Where a nested body starts, and what that binds.
+
+        Recursion is kept out of it if that can be done, so that the program stays stratified.
+        """
+        conditions, bound = schedule(c for c in before if not self._is_recursive(c))
+        if isinstance(atom, core.Not) and not given <= bound:
+            simple = tuple(inner for inner in atom.bodies[0] if not isinstance(inner, core.Nested))
+            if given <= core.stuck(simple, given & bound)[1]:
+                given &= bound
+        if not given <= bound:
+            conditions = list(before)
+        return [self._helper("context", sorted(given), conditions)] if given else [], given
+
+    def _aggregate(
+        self,
+        atom: core.Aggregate,
+        keys: list[Variable],
+        context: list[Condition],
+        body: list[Condition],
+    ) -> Literal:
+        (result,) = atom.gives
+        over = sorted(core.variables_in(atom.value).union(atom.over) - set(keys))
+        number, rival = self._fresh(), self._fresh()
+        if atom.function != "count":
+            body.append(Compute(number, Apply("exact", (self._pure(atom.value, body),))))
+        if atom.function in ("min", "max"):
+            numbers = self._helper("numbers", [*keys, number], body)
+            better = Holds(Apply("<" if atom.function == "min" else ">", (rival, number)))
+            rivals = numbers.relation(*self.graph, *keys, rival)
+            beaten = self._helper("beaten", [*keys, number], [numbers, rivals, better])
+            spelled = Compute(result, Apply("+", (number, Constant("0"))))
+            return self._helper(atom.function, [*keys, result], [numbers, ~beaten, spelled])
+        rows = self._helper("rows", [*keys, *over, *[number] * (atom.function == "sum")], body)
+        total = self.flat.helper(atom.function, len(self.graph) + len(keys) + 1)
+        total.total = Total(atom.function, self._helper("keys", keys, context), rows)
+        self._place(total, [total.total.keys, rows])
+        return total(*self.graph, *keys, result)
+
+
+def _text(term: core.Term) -> str | None:
+    return term.text if isinstance(term, Constant) else None

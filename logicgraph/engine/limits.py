@@ -1,0 +1,25 @@
+"""What every engine refuses to compute."""
+
+from logicgraph.errors import LimitError
+from logicgraph.language.core import Predicate
+
+MAX_CELLS = 150_000_000
+SAMPLE_ROWS = 100_000
+"""So many rows are enough to tell how large an answer will be."""
+NARROWER = "connect the variables with arrows, add tests, or write _ for those not needed"
+
+
+def check_size(rows: int, columns: int, done: float = 1.0) -> None:
+    """`done` is the share of the work that gave the rows."""
+    if rows * columns > MAX_CELLS * (done if rows > SAMPLE_ROWS else 1):
+        cause = f"the answer is too large: more than {MAX_CELLS // columns:,} rows in one shard"
+        raise LimitError(cause, hint=NARROWER)
+
+
+def too_large_for(engine: str, limit: int, what: str) -> LimitError:
+    cause = f"the answer is too large for {engine}: more than {limit:,} {what} for a few sentences"
+    return LimitError(cause, hint=NARROWER)
+
+
+def endless(predicate: Predicate) -> LimitError:
+    return LimitError(f"{predicate} keeps making new values", predicate.syntax.place)

@@ -1,0 +1,63 @@
+"""Measures scores against leaving things as they are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.graph import edits
+from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate, factorize, mask_of
+from logicgraph.graph.edits import Batch
+from logicgraph.language.rules import Group
+from logicgraph.rewriting.choose import Occurrences, _compete, _with_additions
+from logicgraph.rewriting.conflicts import claims_of
+from logicgraph.rewriting.proposals import propose
+
+NEVER = -1000.0
+
+
+class Rivals:
+    """Among occurrences, end to end: those that change nothing, and those that they oppose."""
+
+    def __init__(self, occurrences: Sequence[Occurrences], groups: Sequence[Group]) -> None:
+        batch = Batch(occurrences[0].matches.shard)
+        for some in occurrences:
+            propose(batch, some.rule, some.matches)
+        self.idle = _idle(batch)
+        claims = [*_compete(batch, groups, Columnar), *claims_of(batch)] if self.idle.any() else []
+        self._claims: list[tuple[Ids, Ids]] = [(c.bundles, factorize(c.keys)[1]) for c in claims]
+
+    def needless(self) -> Mask:
+        """The idle occurrences that oppose no change, and so need no score."""
+        needed = [
+            bundles[mask_of(keys[~self.idle[bundles]], len(keys))[keys]]
+            for bundles, keys in self._claims
+        ]
+        return self.idle & ~mask_of(concatenate(needed), len(self.idle))
+
+    def relative(self, scores: Floats) -> Floats:
+        """Half the lead of each change over its best idle rival, where it has one.
+
+        That is on the scale of a score: a lone yes of s stands against a no of -s.
+        """
+        bar = np.full(len(scores), -np.inf)
+        for bundles, keys in self._claims:
+            best, idle = np.full(len(keys), -np.inf), self.idle[bundles]
+            np.maximum.at(best, keys[idle], scores[bundles[idle]])
+            np.maximum.at(bar, bundles, best[keys])
+        lead = np.where(np.isinf(bar), scores, (scores - bar) / 2)
+        return np.where(self.idle, NEVER, lead)
+
+
+def _idle(batch: Batch) -> Mask:
+    shard, busy = batch.shard, []
+    numbers = _with_additions(batch).numbers
+    for edit in batch.edits:
+        objects = numbers[edit.objects]
+        if isinstance(edit, edits.Write):
+            busy.append(edit.bundles[shard.column(edit.name)[objects] != edit.values])
+        elif isinstance(edit, edits.AddEdges):
+            busy.append(edit.bundles[objects >= shard.size])
+        else:
+            busy.append(edit.bundles)
+    return ~mask_of(concatenate(busy), batch.bundle_count)
