@@ -76,13 +76,16 @@ class Extractor:
         if name != "label":
             pattern.tests[item] = [f"!{word(name)}" if old is None else f"{word(name)}={word(old)}"]
         target = quoting.attribute(pattern.names[item], name)
+        keep = _keep_value(pattern, item, name) if self.generalise and old is not None else None
         action = f"unset {target}" if new is None else f"{target} = {_string(new)}"
-        yield from (Sketch(text, (action,), action) for text in pattern.texts({}))
+        yield from (Sketch(text, (action,), action, keep) for text in pattern.texts({}))
         for template in templates(pattern, name, new, FARTHEST) if self.generalise and new else []:
             action = f"{target} = {template.text}"
             labels: dict[int, list[str | None]] = {e: [ANY_LABEL] for e in template.labels_read}
             labels[item] = [pattern.label_test(item), ANY_LABEL]
-            yield from (Sketch(text, (action,), action) for text in template.pattern.texts(labels))
+            yield from (
+                Sketch(text, (action,), action, keep) for text in template.pattern.texts(labels)
+            )
 
     def _addition(self, subgraph: Subgraph) -> Candidates | None:
         right, left_of = self.right, self.merge.left_of
@@ -96,7 +99,31 @@ class Extractor:
         names = _names(subgraph, border)
         pattern = Pattern(self.left, {int(left_of[node]): names[node] for node in border}, edges)
 
-        fillings: list[list[str]] = []
+        actions, fillings = self._additions(subgraph, names, places, pattern)
+        if not self.generalise:
+            actions += [
+                f"delete {pattern.names[edge]}" for edge in self.mismatches.removable(edges)
+            ]
+        effect, is_new, keep = "add nodes", [], None
+        if not subgraph.nodes:
+            effect = f"add {edge_type} edges"
+        if not subgraph.nodes and len(border) == 2:
+            is_new = [f"not H -[type={word(edge_type or '')}]-> D"]
+            if self.generalise and self.mismatches.replaces(pattern.nodes[:2], edge_type):
+                keep = _keep_edge(edge_type, effect)
+        texts = pattern.texts(self._label_options(pattern))
+        sketches = [Sketch((*text, *is_new), tuple(actions), effect, keep) for text in texts]
+        return Candidates(sketches, 1, fillings)
+
+    def _additions(
+        self,
+        subgraph: Subgraph,
+        names: Mapping[int, str],
+        places: Sequence[tuple[str, int]],
+        pattern: Pattern,
+    ) -> tuple[list[str], list[list[str]]]:
+        """The actions that add a subgraph, and the fillings of their blanks."""
+        right, actions, fillings = self.right, [], []
 
         def value(name: str, text: str) -> str:
             if not self.generalise:
@@ -105,14 +132,13 @@ class Extractor:
             fillings.append([word(text), *(copy for copy in copies if copy.count("{") == 1)])
             return BLANK
 
-        actions = []
         for node, (side, anchor) in zip(subgraph.nodes, places, strict=True):
             items = [f"type={word(right.value(node, 'type') or '')}"]
             for name, text in right.attributes(node).items():
-                if name == "label" or not self.generalise or name == "form":
-                    items.append(
-                        f"{word(name)}={word(text) if name == 'label' else value(name, text)}"
-                    )
+                if name == "label":
+                    items.append(f"label={word(text)}")
+                elif name == "form" or not self.generalise:  # the rest is for the next step
+                    items.append(f"{word(name)}={value(name, text)}")
             actions.append(f"add {names[node]}[{', '.join(items)}] {side} {names[anchor]}")
         for edge in subgraph.edges:
             label = right.value(edge, "label")
@@ -120,16 +146,7 @@ class Extractor:
             actions.append(
                 f"add {names[right.source[edge]]} -[{tests}]-> {names[right.target[edge]]}"
             )
-        if not self.generalise:
-            actions += [f"delete {pattern.names[e]}" for e in self.mismatches.removable(edges)]
-
-        is_new = [] if subgraph.nodes else [f"not H -[type={word(edge_type or '')}]-> D"]
-        is_new = is_new if len(border) == 2 else []
-        effect = "add nodes" if subgraph.nodes else f"add {edge_type} edges"
-        texts = pattern.texts(self._label_options(pattern))
-        return Candidates(
-            [Sketch((*t, *is_new), tuple(actions), effect) for t in texts], 1, fillings
-        )
+        return actions, fillings
 
     def _place(self, node: int, subgraph: Subgraph) -> tuple[str, int]:
         """Where a new node goes: after or before its neighbour, if possible one of the border."""
@@ -153,6 +170,22 @@ def _names(subgraph: Subgraph, border: Sequence[int]) -> Mapping[int, str]:
     for node in subgraph.nodes:
         names[node] = fresh_name("NM", names.values())
     return names
+
+
+def _keep_value(pattern: Pattern, item: int, name: str) -> Sketch:
+    variable, item_type = pattern.names[item], pattern.left.value(item, "type")
+    condition = f"{variable}[type={word(item_type or '')}]"
+    if pattern.edges:
+        condition = f"{variable}: H -[{edge_tests(None, item_type)}]-> D"
+    attribute = quoting.attribute(variable, name)
+    return Sketch((condition,), (f"{attribute} = {attribute}",), f"keep {name}", is_idle=True)
+
+
+def _keep_edge(edge_type: str | None, effect: str) -> Sketch:
+    """It shares the scorer of the rules that add such edges, and teaches it what good ones are."""
+    condition = f"E1: H -[{edge_tests(None, edge_type)}]-> D"
+    action = f"add H -[{edge_tests(quoting.template('{E1.label}'), edge_type)}]-> D"
+    return Sketch((condition,), (action,), effect, is_idle=True)
 
 
 def _string(text: str) -> str:

@@ -7,18 +7,23 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate, mask_of, repeat_numbers
-from logicgraph.language.rules import Named
+from logicgraph.language.rules import Group, Named
 from logicgraph.learning.features import Features
 from logicgraph.learning.scorers import Linear, Scorer, Unanimous
 from logicgraph.learning.settings import Settings
 from logicgraph.learning.table import Table
 from logicgraph.learning.vocabulary import Encoder, Vocabulary
 from logicgraph.rewriting.choose import Occurrences
+from logicgraph.rewriting.rivals import Rivals
 
 BATCH_ROWS = 10_000
 FIRST_SAMPLE = 600
 """Examples per rule and label."""
+MOST_HARD = 150_000
+"""The examples that may join the first sample, which bounds the memory of a fit."""
 MARGIN = 1.0
+NEGLIGIBLE = 0.01
+"""The share of a scorer's squared weights that is dropped: the smallest, which are most of them."""
 
 
 @dataclass(frozen=True)
@@ -32,10 +37,12 @@ class Constraint:
         return concatenate([self.scorer.score(encoder.encode(batch)) for batch in batches])
 
     def trimmed(self) -> "Constraint":
-        """Without the columns that have no weight."""
         if not isinstance(self.scorer, Linear):
             return self
-        columns = np.flatnonzero(self.scorer.weights)
+        squares = np.square(self.scorer.weights, dtype=float)
+        rising = np.sort(squares)
+        least = rising[np.searchsorted(np.cumsum(rising), NEGLIGIBLE * rising.sum())]
+        columns = np.flatnonzero((squares >= least) & (squares > 0))
         return Constraint(self.vocabulary.only(columns), Linear(self.scorer.weights[columns]))
 
 
@@ -46,21 +53,27 @@ class Constraints:
     scorers: Mapping[str, Constraint]
     features: Sequence[Named]
     share: bool
+    groups: Sequence[Group] = ()
 
     def scores(self, occurrences: Sequence[Occurrences]) -> list[Floats]:
         table = Table(
             occurrences, Features(occurrences[0].matches.shard, self.features), self.share
         )
+        rivals = Rivals(occurrences, self.groups)
         scores = np.zeros(table.count, np.float32)
-        for name, rows in rows_by_scorer(occurrences, table):
+        for name, rows in rows_by_scorer(occurrences, ~rivals.needless()):
             scores[rows] = self.scorers[name].scores(table, rows)
-        return np.split(scores, table.bounds[1:-1])
+        return by_rule(rivals.relative(scores), occurrences)
 
 
-def rows_by_scorer(occurrences: Sequence[Occurrences], table: Table) -> Iterator[tuple[str, Ids]]:
+def by_rule(rows: Ids, occurrences: Sequence[Occurrences]) -> list[Ids]:
+    return np.split(rows, np.cumsum([len(some) for some in occurrences])[:-1])
+
+
+def rows_by_scorer(occurrences: Sequence[Occurrences], wanted: Mask) -> Iterator[tuple[str, Ids]]:
     names = np.array([some.rule.scorer for some in occurrences])
     for name in dict.fromkeys(names.tolist()):
-        rows = np.flatnonzero(np.repeat(names == name, np.diff(table.bounds)))
+        rows = np.flatnonzero(np.repeat(names == name, [len(s) for s in occurrences]) & wanted)
         if len(rows):
             yield name, rows
 
@@ -90,9 +103,10 @@ def train(
     scores = np.zeros(len(rows), np.float32)
     if not sample.all():
         scores[~sample] = constraint.trimmed().scores(table, rows[~sample])
-        hard = ~sample & ~moot & (np.where(labels, scores, -scores) < MARGIN)
-        if hard.any():
-            sample |= hard
+        margins = np.where(labels, scores, -scores)
+        hard = np.flatnonzero(~sample & ~moot & (margins < MARGIN))
+        if len(hard):
+            sample[hard[np.argsort(margins[hard], kind="stable")[:MOST_HARD]]] = True
             constraint, encoded = fit()
     if not settings.folds:
         scores[sample] = constraint.scorer.score(encoded)

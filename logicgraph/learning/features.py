@@ -7,6 +7,7 @@ import numpy as np
 
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.arrays import Ids, distinct_rows, join_rows, mask_of, scatter
+from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Sort
 from logicgraph.language.rules import Named
@@ -20,11 +21,12 @@ DISTANCE_NAMES = ("0", "1", "2", "3", "4-5", "6-9", "10+")
 class Features:
     def __init__(self, shard: Shard, declared: Sequence[Named]) -> None:
         self.shard, self._edges = shard, shard.adjacency().edges
-        self._attributes = [
-            name
+        self._attributes = {
+            name: shard.column(name)
             for name in visible_attributes(shard)
             if name != "type" and shard.column(name)[shard.nodes].any()
-        ]
+        }
+        self._attributes |= self._incoming_labels()
         solver = Columnar(shard)
         self._declared: dict[int, list[tuple[str, list[Ids]]]] = {1: [], 2: []}
         for feature in declared:
@@ -35,8 +37,9 @@ class Features:
         """An object's attributes, the edges at it, the nodes across those, the words beside it."""
         shard, rows = self.shard, np.arange(len(objects))
         sheet = Sheet(shard.symbols, len(objects))
-        for name in dict.fromkeys(["type", "label", *self._attributes]):
+        for name in "type", "label":
             sheet.add(rows, f"{name}=", shard.column(name)[objects])
+        self._describe(sheet, rows, objects)
         row_of = scatter(objects, rows + 1, shard.size) - 1
         for arrow, near, far in (
             ("->", shard.source, shard.target),
@@ -71,15 +74,25 @@ class Features:
             edges = self._edges[mask_of(targets, shard.size)[shard.target[self._edges]]]
             at, found = join_rows([targets, sources], [shard.target[edges], shard.source[edges]])
             sheet.add(rows[at], arrow, self._edge_kinds[edges[found]])
-        for name in self._attributes:
-            ours, theirs = shard.column(name)[first], shard.column(name)[second]
+        for name, column in self._attributes.items():
+            ours, theirs = column[first], column[second]
             sheet.add(rows[(ours == theirs) & (ours > 0)], f"same {name}")
             sheet.add(rows, f"{name}=", ours, " and ", theirs)
         return sheet
 
     def _describe(self, sheet: Sheet, rows: Ids, nodes: Ids, *prefix: Part) -> None:
-        for name in self._attributes:
-            sheet.add(rows, *prefix, f"{name}=", self.shard.column(name)[nodes])
+        for name, column in self._attributes.items():
+            sheet.add(rows, *prefix, f"{name}=", column[nodes])
+
+    def _incoming_labels(self) -> dict[str, Column]:
+        """A node's function in each layer counts as an attribute, so it shows one step further."""
+        shard, columns = self.shard, {}
+        for name in sorted(shard.strings("type", self._edges).unique().drop_nulls()):
+            edges = shard.adjacency((name,)).edges[::-1]
+            columns[f"{name} label"] = Column(
+                column_values(shard.target[edges], shard.column("label")[edges])
+            )
+        return columns
 
     def _add_declared(self, sheet: Sheet, prefix: str, owners: list[Ids]) -> None:
         for name, columns in self._declared[len(owners)]:

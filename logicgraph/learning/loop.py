@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from logicgraph.compare.alignment import align
-from logicgraph.compare.merge import Merge
 from logicgraph.compare.metrics import Score, scores
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
@@ -17,7 +16,7 @@ from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program
 from logicgraph.language.rules import Choose, Step, rules_in
 from logicgraph.learning import examples
-from logicgraph.learning.constraints import Constraint, Constraints, rows_by_scorer, train
+from logicgraph.learning.constraints import Constraint, Constraints, by_rule, rows_by_scorer, train
 from logicgraph.learning.features import Features
 from logicgraph.learning.proposers import Proposer, Written, miners
 from logicgraph.learning.records import Record, record
@@ -25,6 +24,7 @@ from logicgraph.learning.settings import Settings
 from logicgraph.learning.table import Table
 from logicgraph.rewriting.choose import Occurrences, choose
 from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
+from logicgraph.rewriting.rivals import Rivals
 
 HELD_OUT_EVERY = 10
 Pair = tuple[Shard, Shard]
@@ -101,7 +101,9 @@ class _Learner:
         self.task, self.settings, self.learned = task, settings, Learned()
         self.pairs = [training, dev] if dev else [training]
         self.rewriter = Rewriter(
-            task, Columnar, Constraints(self.learned.scorers, task.features, settings.share)
+            task,
+            Columnar,
+            Constraints(self.learned.scorers, task.features, settings.share, task.groups),
         )
 
     def run(self, step: Step) -> None:
@@ -124,15 +126,28 @@ class _Learner:
         right, moot = zip(
             *(examples.labels(merge, some, proposer.exact) for some in found), strict=True
         )
-        held_out = self._train(merge, found, concatenate(right), concatenate(moot))
-
+        rivals = Rivals(found, self.task.groups)
+        held_out = self._train(found, rivals, concatenate(right), concatenate(moot))
         choice = choose(merge.left, found, held_out, self.task, Columnar)
-        records = list(map(record, found, right, moot, choice.chosen))
-        kept = [
-            number
-            for number, some in enumerate(found)
-            if records[number].helps or not proposer.reject(some.rule)
-        ]
+
+        # An edit does harm unless it is right, or what it replaces was wrong as well.
+        spoils = rivals.bar(concatenate(right).astype(float)) != 0
+        kept = []
+        for number, harmful in enumerate(by_rule(spoils, found)):
+            chosen, rule = choice.chosen[number], found[number].rule
+            harmful &= ~right[number] & ~moot[number]
+            if (chosen & right[number]).sum() > (chosen & harmful).sum() or not proposer.reject(
+                rule
+            ):
+                kept.append(number)
+                self.learned.records[rule.name] = record(
+                    found[number], right[number], moot[number], chosen
+                )
+        if (
+            all(idle.all() for n, idle in enumerate(by_rule(rivals.idle, found)) if n in kept)
+            and not proposer.exact
+        ):
+            return Choose(())
         if any(choice.chosen[number].any() for number in set(range(len(found))) - set(kept)):
             choice = choose(
                 merge.left,
@@ -141,21 +156,20 @@ class _Learner:
                 self.task,
                 Columnar,
             )
-        self.learned.records |= {found[n].rule.name: records[n] for n in kept}
         step = Choose(tuple(found[number].rule for number in kept))
         dev = [(self.rewriter.run([step], left), right) for left, right in self.pairs[1:]]
         self.pairs = [(choice.applied.shard, merge.right), *dev]
         return step
 
     def _train(
-        self, merge: Merge, found: Sequence[Occurrences], right: Mask, moot: Mask
+        self, found: Sequence[Occurrences], rivals: Rivals, right: Mask, moot: Mask
     ) -> list[Floats]:
         settings = self.settings
-        table = Table(found, Features(merge.left, self.task.features), settings.share)
+        table = Table(found, Features(found[0].matches.shard, self.task.features), settings.share)
         folds = concatenate([some.matches[GRAPH] for some in found]) % max(settings.folds, 1)
         held_out = np.zeros(table.count, np.float32)
-        for name, rows in rows_by_scorer(found, table):
+        for name, rows in rows_by_scorer(found, ~rivals.needless()):
             self.learned.scorers[name], held_out[rows] = train(
                 table, rows, right, moot, folds, settings
             )
-        return np.split(held_out, table.bounds[1:-1])
+        return by_rule(rivals.relative(held_out), found)

@@ -70,11 +70,19 @@ class Mismatches:
     def _left_alone(self) -> Mask:
         return self._learnable(self.merge.left, self.merge.left_only, self.merge.right_of)
 
+    def replaces(self, ends: Sequence[int], edge_type: str | None) -> bool:
+        """Whether a new edge between these left nodes would take the place of an old one."""
+        edges = (edge for node in ends for edge in self.left.edges_at(node))
+        return any(self._replaced[e] and self.left.value(e, "type") == edge_type for e in edges)
+
+    @cached_property
+    def _replaced(self) -> Mask:
+        """A member of an `exactly one` group is not removed, but replaced by what is added."""
+        return _members(self.merge.left, [g.query for g in self._task.groups if g.exactly])
+
     @cached_property
     def _removable(self) -> Mask:
-        """A member of an `exactly one` group is not removed, but replaced by what is added."""
-        replaced = [group.query for group in self._task.groups if group.exactly]
-        return self._left_alone & ~_members(self.merge.left, replaced)
+        return self._left_alone & ~self._replaced
 
     def _learnable(self, shard: Shard, alone: Ids, partner: Ids) -> Mask:
         free = [learnable.query for learnable in self._task.learnables if not learnable.attributes]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, count, product
 
@@ -26,6 +26,9 @@ class Sketch:
     actions: tuple[str, ...]
     effect: str
     """What rules must have in common to share a scorer."""
+    no_change: "Sketch | None" = field(default=None, compare=False, repr=False)
+    """The rule that speaks for leaving things as they are, where this one would replace them."""
+    is_idle: bool = False
 
     def text(self) -> tuple[str, str]:
         """The two sides. An edge keeps its name only if an action needs it."""

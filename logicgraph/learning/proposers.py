@@ -68,6 +68,7 @@ class Mined:
         candidates = [some for kind in self._kinds for some in kind(extractor)]
         if settings.generalise:
             sketches = covering(candidates, self._useless, _occurrence_counter(merge), settings)
+            sketches += dict.fromkeys(s.no_change for s in sketches if s.no_change)
         else:
             sketches = most_frequent(candidates, self._proposed.values(), settings)
         effects = Counter(sketch.effect for sketch in sketches)
@@ -83,6 +84,8 @@ class Mined:
         return rules
 
     def reject(self, rule: Rule) -> bool:
+        if self._proposed[rule].is_idle:
+            return False
         self._useless.add(self._proposed[rule])
         return self._settings.generalise
 
@@ -97,6 +100,8 @@ def miners(task: Program, settings: Settings) -> list[Proposer]:
 
 
 def _verb(sketch: Sketch) -> str:
+    if sketch.is_idle:
+        return "keep"
     first = sketch.actions[0].split()[0]
     return first if first in ("add", "delete", "unset") else "set"
 

@@ -23,10 +23,6 @@ class Record:
     example: str
 
     @property
-    def helps(self) -> bool:
-        return 2 * self.correct > self.applied
-
-    @property
     def precision(self) -> float:
         return 100 * self.correct / max(self.applied, 1)
 

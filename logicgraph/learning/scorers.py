@@ -24,9 +24,16 @@ class Scorer(Protocol):
 
 
 class Linear:
-    """A linear support vector machine."""
+    """A linear support vector machine.
+
+    The solver needs passes in proportion to the cost of an error. More data gets fewer passes and a
+    lower cost, which it can afford, so the time of a fit stays bounded.
+    """
 
     COST = 0.05
+    LEAST_PASSES, MOST_PASSES = 5, 100
+    WORK = 6e8
+    """Entries of the matrix, times passes."""
 
     def __init__(self, weights: Floats | None = None) -> None:
         self.weights = np.zeros(0, np.float32) if weights is None else weights
@@ -36,8 +43,14 @@ class Linear:
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.svm import LinearSVC
 
+        passes = int(np.clip(self.WORK / max(rows.nnz, 1), self.LEAST_PASSES, self.MOST_PASSES))
         svm = LinearSVC(
-            C=self.COST, fit_intercept=False, dual=True, tol=0.1, max_iter=100, random_state=0
+            C=self.COST * passes / self.MOST_PASSES,
+            fit_intercept=False,
+            dual=True,
+            tol=0.1,
+            max_iter=passes,
+            random_state=0,
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             self.weights = svm.fit(rows, labels).coef_[0].astype(np.float32)

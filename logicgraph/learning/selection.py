@@ -12,6 +12,8 @@ from logicgraph.learning.settings import Settings
 LEAST_SUPPORT = 2
 OCCURRENCE_COST = 0.002
 """What it costs to have to judge an occurrence, where mending a mismatch gains 1."""
+LEAST_SHARE = 1 / 10_000
+"""Of all mismatches, that a rule must mend. Rarer rules wait for a round with fewer."""
 MOST_OCCURRENCES = 5_000_000
 
 
@@ -46,7 +48,8 @@ def covering(
     A mismatch has many candidates, from the constant to the most general. Counting it only for the
     first that is taken keeps the others out, so one template stands for a hundred constants.
     """
-    cost = max(OCCURRENCE_COST, sum(some.weight for some in candidates) / MOST_OCCURRENCES)
+    total = sum(some.weight for some in candidates)
+    cost = max(OCCURRENCE_COST, total / MOST_OCCURRENCES)
     mends: dict[Sketch, list[int]] = defaultdict(list)
     for number, some in enumerate(candidates):
         for sketch in dict.fromkeys(some.sketches):
@@ -68,7 +71,7 @@ def covering(
         if gain >= -bound:  # counting occurrences is dear, so it waits until it can matter
             gain -= cost * occurrences(sketch)
         if gain < -bound:
-            if gain > 0:
+            if gain > total * LEAST_SHARE:
                 heapq.heappush(heap, (-gain, length, place, sketch))
             continue
         rule = _filled(sketch, [candidates[number] for number in numbers])

@@ -14,6 +14,8 @@ from logicgraph.rewriting.conflicts import claims_of
 from logicgraph.rewriting.proposals import propose
 
 NEVER = -1000.0
+HOPELESS = -0.7
+"""A change that scores less is not made, however bad it is to leave things as they are."""
 
 
 class Rivals:
@@ -35,18 +37,23 @@ class Rivals:
         ]
         return self.idle & ~mask_of(concatenate(needed), len(self.idle))
 
-    def relative(self, scores: Floats) -> Floats:
-        """Half the lead of each change over its best idle rival, where it has one.
-
-        That is on the scale of a score: a lone yes of s stands against a no of -s.
-        """
+    def bar(self, scores: Floats) -> Floats:
+        """For each occurrence, the best score among its idle rivals, or minus infinity."""
         bar = np.full(len(scores), -np.inf)
         for bundles, keys in self._claims:
             best, idle = np.full(len(keys), -np.inf), self.idle[bundles]
             np.maximum.at(best, keys[idle], scores[bundles[idle]])
             np.maximum.at(bar, bundles, best[keys])
-        lead = np.where(np.isinf(bar), scores, (scores - bar) / 2)
-        return np.where(self.idle, NEVER, lead)
+        return bar
+
+    def relative(self, scores: Floats) -> Floats:
+        """Half the lead of each change over its best idle rival, where it has one.
+
+        That is on the scale of a score: a lone yes of s stands against a no of -s.
+        """
+        bar = self.bar(scores)
+        lead = np.minimum((scores - bar) / 2, scores - HOPELESS)
+        return np.where(self.idle, NEVER, np.where(np.isinf(bar), scores, lead))
 
 
 def _idle(batch: Batch) -> Mask:
