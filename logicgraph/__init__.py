@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from logicgraph.api.match import Node as Node
     from logicgraph.api.matches import Matches as Matches
     from logicgraph.api.models import Model as Model
-    from logicgraph.api.models import evaluate as evaluate
     from logicgraph.api.models import learn as learn
     from logicgraph.api.models import load_model as load_model
     from logicgraph.api.rules import Pattern as Pattern
@@ -26,6 +25,8 @@ if TYPE_CHECKING:
     from logicgraph.api.rules import load_rules as load_rules
     from logicgraph.api.rules import parse_pattern as parse_pattern
     from logicgraph.api.rules import parse_rules as parse_rules
+    from logicgraph.api.scoring import evaluate as evaluate
+    from logicgraph.api.scoring import score_table as score_table
     from logicgraph.api.warnings import SpellingWarning as SpellingWarning
     from logicgraph.errors import CorpusError as CorpusError
     from logicgraph.errors import FileError as FileError
@@ -41,8 +42,9 @@ _EXPORTS = {
     "api.corpus": "Corpus parse read",
     "api.match": "Edge Match Node",
     "api.matches": "Matches",
-    "api.models": "Model evaluate learn load_model",
+    "api.models": "Model learn load_model",
     "api.rules": "Pattern Rules load_rules parse_pattern parse_rules",
+    "api.scoring": "evaluate score_table",
     "api.warnings": "SpellingWarning",
     "errors": "CorpusError FileError LimitError LogicGraphError ModelError RewriteError RuleError",
 }

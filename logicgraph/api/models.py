@@ -1,22 +1,25 @@
-"""Learning, applying and scoring."""
+"""Learning a model, applying it, and looking inside."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import polars as pl
 
 from logicgraph.api.corpus import Corpus
-from logicgraph.compare import metrics
-from logicgraph.compare.metrics import Score
+from logicgraph.api.passes import derive
 from logicgraph.compare.pairing import paired
 from logicgraph.errors import ModelError
+from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import combine
 from logicgraph.graph.symbols import Symbols
-from logicgraph.learning import loop
 from logicgraph.learning.loop import Pair, Round
-from logicgraph.learning.settings import Settings
-from logicgraph.tasks import folder
-from logicgraph.tasks.model import StoredModel, model_of
-from logicgraph.tasks.task import bundle, load_task
+from logicgraph.tasks import folder, learner
+from logicgraph.tasks.applying import Applier
+from logicgraph.tasks.model import StoredModel
+from logicgraph.tasks.task import load_task
+from logicgraph.view.edits import EditLog
+from logicgraph.view.models import RuleSummary, summaries
 
 
 class Model:
@@ -31,14 +34,52 @@ class Model:
     @property
     def text(self) -> str:
         """The rule file."""
-        return self.stored.files[folder.RULES]
+        return self.stored.program.source.text
 
-    def apply(self, corpus: Corpus) -> Corpus:
-        """The task's input rules run first, so the corpus may hold the answers or not."""
-        return corpus.map(self.stored.rewriter().rewrite)
+    def apply(
+        self,
+        corpus: Corpus,
+        *,
+        input: Corpus | None = None,
+        confidence: float = 0,
+        on_edits: Callable[[pl.DataFrame], object] | None = None,
+    ) -> Corpus:
+        """The task's input rules run first, so the corpus may hold the answers or not.
+
+        `input` holds the parses of the corpus's sentences, and is rewritten in its place.
+        No trained rule is applied below `confidence`. `on_edits` gets the `edits` of each shard.
+        """
+        if not 0 <= confidence <= 1:
+            raise ModelError(f"a confidence lies between 0 and 1, and {confidence} does not")
+        log = EditLog()
+        applier = Applier(self.stored, confidence, log.add if on_edits else None)
+
+        def applied(shard: Shard) -> Shard:
+            result = applier.rewrite(shard)
+            if on_edits:
+                on_edits(log.take())
+            return result
+
+        return (corpus if input is None else _parses(corpus, input)).map(applied)
+
+    def edits(self, corpus: Corpus, *, confidence: float = 0) -> pl.DataFrame:
+        """What `apply` does: the `sentence`, `words`, `rule`, `score`, `confidence` and `edit`."""
+        tables = [EditLog().take()]
+        len(self.apply(corpus, confidence=confidence, on_edits=tables.append))  # makes the pass
+        return pl.concat(tables)
+
+    def inspect(self, features: int = 3) -> list[RuleSummary]:
+        """The trained rules, each with so many of the strongest features for it and against it."""
+        return list(summaries(self.stored, features))
 
     def save(self, path: str | Path) -> None:
         folder.save(self.stored, path)
+
+
+def _parses(corpus: Corpus, parses: Corpus) -> Corpus:
+    """The parses, which must be those of the corpus."""
+    shards = parses.shards
+    return Corpus(derive(shards, lambda: (parsed for parsed, _ in paired(shards, corpus.shards))))
 
 
 def load_model(path: str | Path) -> Model:
@@ -52,31 +93,33 @@ def learn(
     input: Corpus | None = None,
     dev: Corpus | None = None,
     dev_input: Corpus | None = None,
+    preset: str = "default",
+    classifier: Any = None,
     seed: int = 0,
     on_round: Callable[[Round], None] = lambda _: None,
 ) -> Model:
-    """Learn to turn `input` into `gold`. Without it, the task's input rules strip the gold."""
-    program, settings = load_task(task), replace(Settings(), seed=seed)
-    if (dev_input is not None) != (dev is not None and input is not None):
-        raise ModelError("a dev input is needed if, and only if, there are an input and dev data")
-    training = _pair(gold if input is None else input, gold)
-    held_out = None if dev is None else _pair(dev if dev_input is None else dev_input, dev)
-    learned = loop.learn(training, held_out, program, settings, on_round)
-    return Model(model_of(learned, program, bundle(program, "task"), settings.share))
+    """Learn to turn `input` into `gold`. Without it, the task's input rules strip the gold.
+
+    `classifier` is "linear", "memory", or a scikit-learn classifier, which is left unfitted.
+    """
+    program, settings = load_task(task), learner.settings_of(preset, classifier, seed)
+    learner.check_learnable(program)
+    if dev is None and dev_input is not None:
+        raise ModelError("there is a dev input, but no dev gold (--dev) to score it against")
+    if dev is not None and input is not None and dev_input is None:
+        raise ModelError("the training data has an input, so the dev data needs one (--dev-input)")
+    training = _pair(input, gold, "training")
+    held_out = None if dev is None else _pair(dev_input, dev, "dev")
+    return Model(learner.learn(training, held_out, program, settings, on_round))
 
 
-def _pair(source: Corpus, gold: Corpus) -> Pair:
-    if source is gold:
+def _pair(source: Corpus | None, gold: Corpus, purpose: str) -> Pair:
+    if source is None:
         pairs = [(shard, shard) for shard in gold.shards]
     else:
         pairs = list(paired(source.shards, gold.shards))
     if not pairs:
-        raise ModelError("nothing can be learned from a corpus without sentences")
+        raise ModelError(f"nothing can be learned: the {purpose} data has no sentences")
     symbols = Symbols()
     left, right = (combine(side, symbols) for side in zip(*pairs, strict=True))
     return left, right
-
-
-def evaluate(gold: Corpus, system: Corpus, task: str | Path) -> dict[str, Score]:
-    """Each of the task's metrics, with its `precision`, `recall` and `f1` in percent."""
-    return metrics.evaluate(gold.shards, system.shards, load_task(task).metrics)

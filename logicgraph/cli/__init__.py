@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from logicgraph.cli import learning, query, rewrite
+from logicgraph.cli import asp, checking, comparing, learning, query, rewrite, scoring
 from logicgraph.cli.console import guarded
 
 app = typer.Typer(
@@ -18,8 +18,11 @@ app.command()(query.query)
 app.command()(rewrite.rewrite)
 app.command()(learning.learn)
 app.command()(learning.apply)
-app.command("eval")(learning.evaluate)
+app.command()(learning.inspect)
+app.command("eval")(scoring.evaluate)
 app.command()(rewrite.convert)
+for more in checking, comparing, asp:
+    app.add_typer(more.app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,17 +1,23 @@
-"""The commands that make, use and score models: `learn`, `apply` and `eval`."""
+"""The commands that make, use and show models: `learn`, `apply` and `inspect`."""
 
 import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from logicgraph.cli.console import CORPUS_HELP, Corpora, Output, progress, say
+from logicgraph.errors import FileError
 
 if TYPE_CHECKING:
-    from logicgraph.learning.loop import Round
+    import polars as pl
 
-MEASURES = ("precision", "recall", "f1")
+    from logicgraph.learning.loop import Round
 
 Gold = Annotated[str, typer.Argument(metavar="GOLD", help=CORPUS_HELP)]
 ModelFolder = Annotated[str, typer.Argument(metavar="MODEL", help="A folder that `learn` wrote.")]
@@ -41,11 +47,18 @@ def learn(
     dev_input: Annotated[
         str | None, typer.Option(metavar="CORPUS", help="What --input is, for --dev.")
     ] = None,
+    preset: Annotated[
+        str, typer.Option(metavar="NAME", help="default, or thesis for Jijkoun's own method.")
+    ] = "default",
+    classifier: Annotated[
+        str | None, typer.Option(metavar="NAME", help="linear (the default) or memory.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Of the samples that the learner draws.")] = 0,
 ) -> None:
     """Learn rules with trained constraints from pairs of graphs."""
     from logicgraph.api import models
-    from logicgraph.tasks.folder import RULES, check_destination
+    from logicgraph.tasks.folder import check_destination
+    from logicgraph.tasks.model import RULES
 
     check_destination(output)
     with progress("reading") as status:
@@ -63,11 +76,14 @@ def learn(
             input=given,
             dev=held_out,
             dev_input=given_held_out,
+            preset=preset,
+            classifier=classifier,
             seed=seed,
             on_round=report,
         )
     model.save(output)
-    say(f"{len(model.stored.trained_rules)} trained rules; read them in {Path(output, RULES)}")
+    count = len(model.stored.trained_rules)
+    say(f"{count} trained rule{'s' * (count != 1)}; see {Path(output, RULES)}")
 
 
 def _round(round: "Round") -> str:
@@ -78,37 +94,88 @@ def _round(round: "Round") -> str:
     return f"round {round.number}: {round.rule_count} rules, held-out {scores}{verdict}"
 
 
-def apply(model: ModelFolder, corpora: Corpora, output: Output = "-") -> None:
+def apply(
+    model: ModelFolder,
+    corpora: Corpora,
+    output: Output = "-",
+    source: Annotated[
+        str | None,
+        typer.Option(
+            "--input", metavar="CORPUS", help="The parses of the sentences; these are rewritten."
+        ),
+    ] = None,
+    confidence: Annotated[
+        float,
+        typer.Option(metavar="P", help="Make only edits that are at least this likely, 0 to 1."),
+    ] = 0,
+    record: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Write each edit with its rule and score, as TSV."),
+    ] = None,
+) -> None:
     """Apply a learned model to a corpus.
 
     If OUT is a folder or ends in /, each file is written there under its own name.
     """
+    from logicgraph.api.corpus import read
     from logicgraph.api.models import load_model
-    from logicgraph.cli.output import write_files
+    from logicgraph.cli.output import whole, write_files
 
+    if record is not None:
+        _check_record(record, [output, *corpora, *filter(None, [source])])
     loaded = load_model(model)
-    write_files("applying", corpora, output, lambda corpus: loaded.apply(corpus).encode())
+    with _recording(record) as on_edits:
+        applied = partial(loaded.apply, confidence=confidence, on_edits=on_edits)
+        if source is None:
+            write_files("applying", corpora, output, lambda corpus: applied(corpus).encode())
+        else:
+            with whole(output) as stream, progress("applying") as status:
+                result = applied(read(*corpora, stream=True), input=status.read(source))
+                stream.writelines(result.encode())
 
 
-def evaluate(
-    gold: Gold,
-    system: Annotated[
-        str, typer.Argument(metavar="SYSTEM", help="The same sentences, as predicted.")
-    ],
-    task: Task,
+def _check_record(record: str, others: list[str]) -> None:
+    """It is written last, when it would be too late to refuse."""
+    if Path(record).expanduser().is_dir():
+        raise FileError(f"{record}: the record is a file, and this is a folder")
+    # Standard input and standard output are both `-`, but only the output is in the way.
+    for other in others[:1] if record == "-" else others:
+        if Path(record).expanduser().resolve() == Path(other).expanduser().resolve():
+            raise FileError(f"{record}: the record would be written over a corpus")
+
+
+@contextmanager
+def _recording(file: str | None) -> Iterator["Callable[[pl.DataFrame], object] | None"]:
+    from logicgraph.cli.output import whole
+    from logicgraph.view.edits import EditLog
+    from logicgraph.view.tables import to_tsv
+
+    if file is None:
+        yield None
+        return
+    with whole(file) as stream:
+        stream.writelines(to_tsv([EditLog().take()]))
+        yield lambda edits: stream.writelines(islice(to_tsv([edits]), 1, None))
+
+
+def inspect(
+    model: ModelFolder,
+    features: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Features to show for and against each rule.")
+    ] = 3,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Score a system's output against the gold, in percent."""
-    from logicgraph.api import models
-    from logicgraph.api.corpus import read
+    """List a model's rules with count, precision, an example and the strongest features."""
+    import polars as pl
 
-    with progress("scoring") as status:
-        scores = models.evaluate(read(gold, stream=True), status.read(system), task)
-    table = {name: {key: getattr(score, key) for key in MEASURES} for name, score in scores.items()}
+    from logicgraph.api.models import load_model
+    from logicgraph.cli.output import whole
+    from logicgraph.view.terminal import printable, to_bytes
+
+    rules = load_model(model).inspect(features)
     if as_json:
-        print(json.dumps(table))
+        print(json.dumps(list(map(asdict, rules))))
         return
-    width = max(map(len, ["metric", *table]))
-    print("metric".ljust(width), *(f"{key:>10}" for key in MEASURES))
-    for name, measures in table.items():
-        print(name.ljust(width), *(f"{value:10.2f}" for value in measures.values()))
+    lines = "\n\n".join(map(str, rules)) or "the model has no trained rules"
+    with whole("-") as stream:
+        stream.write(to_bytes(printable(pl.Series(lines.split("\n")))))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from logicgraph.compare.alignment import align
 from logicgraph.compare.merge import Merge
@@ -13,6 +14,13 @@ from logicgraph.graph.arrays import Ids, Mask, find_rows
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Query, Sort
 from logicgraph.language.rules import Named
+
+COUNTS = ("correct", "system", "gold")
+SENTENCE_COUNTS = {
+    "metric": pl.String,
+    "label": pl.String,
+    **dict.fromkeys(["sentence", *COUNTS], pl.Int64),
+}
 
 
 @dataclass(frozen=True)
@@ -80,3 +88,39 @@ def evaluate(
         for name, score in scores(align(left, right), metrics).items():
             total[name] += score
     return total
+
+
+def by_sentence(
+    gold: Iterable[Shard], system: Iterable[Shard], metrics: Sequence[Named], by_label: bool
+) -> pl.DataFrame:
+    """The counts of each metric and sentence with the label null and, if asked, of each label.
+
+    A tuple's label is its values, as opposed to its nodes and edges.
+    """
+    tables, seen = [pl.DataFrame(schema=SENTENCE_COUNTS)], 0
+    for left, right in paired(system, gold):
+        merge = align(left, right)
+        for metric in metrics:
+            found = tuples(merge, metric.query)
+            graphs, *columns = map(np.concatenate, zip(found.system, found.gold, strict=True))
+            is_system = np.arange(len(graphs)) < len(found.correct)
+            values = [
+                pl.lit(left.symbols.decode(column).fill_null("_"))
+                for column, sort in zip(columns, metric.query.sorts, strict=True)
+                if sort == Sort.VALUE
+            ]
+            labels = [pl.concat_str(values, separator=" ")] if by_label and values else []
+            rows = pl.DataFrame(
+                {
+                    "sentence": seen + graphs,
+                    "correct": np.pad(found.correct, (0, len(found.gold[0]))),
+                    "system": is_system,
+                    "gold": ~is_system,
+                }
+            )
+            for label in pl.lit(None, pl.String), *labels:
+                keyed = rows.select(pl.lit(metric.name).alias("metric"), label.alias("label"), "*")
+                summed = keyed.group_by("metric", "label", "sentence").sum()
+                tables.append(summed.cast(tables[0].schema))
+        seen += left.graph_count
+    return pl.concat(tables)

@@ -3,9 +3,11 @@
 import hashlib
 import io
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -14,13 +16,23 @@ from logicgraph.formats.files import replacing
 from logicgraph.language.program import compile_program
 from logicgraph.language.sources import read_source
 from logicgraph.learning.constraints import Constraint
+from logicgraph.learning.estimators import Affine
+from logicgraph.learning.memory import Memory
 from logicgraph.learning.records import Record
-from logicgraph.learning.scorers import STORABLE
+from logicgraph.learning.scorers import Linear, Scorer, Unanimous
 from logicgraph.learning.vocabulary import Vocabulary
-from logicgraph.tasks.model import StoredModel
+from logicgraph.tasks.model import RULES, TASK, StoredModel
+from logicgraph.tasks.task import bundle
 
 FORMAT = 1
-MANIFEST, RULES, FEATURES, WEIGHTS = "manifest.json", "rules.lg", "features.json", "weights.npz"
+MANIFEST, FEATURES, WEIGHTS = "manifest.json", "features.json", "weights.npz"
+STORABLE: dict[str, Callable[..., Scorer]] = {
+    "linear": Linear,
+    "unanimous": Unanimous,
+    "memory": Memory,
+    "affine": Affine,
+}
+"""By the name that a model gives them. Each is made anew from its arrays."""
 
 
 def check_destination(path: str | Path) -> None:
@@ -46,20 +58,19 @@ def save(model: StoredModel, path: str | Path) -> None:
     arrays: dict[str, Any] = {}
     for name, constraint in model.scorers.items():
         vocabulary, scorer = constraint.vocabulary, constraint.scorer
-        if type(scorer) not in kinds:
-            raise ModelError(f"{scorer} cannot be saved: a model holds plain arrays, and no pickle")
+        arrays |= {f"{name}/scorer/{key}": array for key, array in scorer.arrays().items()}
         scorers[name] = kinds[type(scorer)]
         strings[name] = {key: getattr(vocabulary, key) for key in ("contexts", "names")}
         arrays |= {
             f"{name}/vocabulary/{key}": getattr(vocabulary, key) for key in ("starts", "features")
         }
-        arrays |= {f"{name}/scorer/{key}": array for key, array in scorer.arrays().items()}
+    texts = bundle(model.program, RULES) | bundle(model.task, TASK)
     weights = io.BytesIO()
     np.savez_compressed(weights, **arrays)
     data = {FEATURES: json.dumps(strings, ensure_ascii=False).encode(), WEIGHTS: weights.getvalue()}
     manifest = {
         "format": FORMAT,
-        "texts": sorted(model.files),
+        "texts": sorted(texts),
         "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in data.items()},
         "share": model.share,
         "scorers": scorers,
@@ -69,7 +80,7 @@ def save(model: StoredModel, path: str | Path) -> None:
     check_destination(path)
     with replacing(path) as draft:
         draft.mkdir()
-        for name, content in (data | {n: text.encode() for n, text in model.files.items()}).items():
+        for name, content in (data | {n: text.encode() for n, text in texts.items()}).items():
             (draft / name).write_bytes(content)
 
 
@@ -80,6 +91,9 @@ def load(path: str | Path) -> StoredModel:
         if manifest["format"] > FORMAT:
             cause = f"{path}: format {manifest['format']} is newer than this program reads"
             raise ModelError(cause, hint="upgrade logicgraph")
+        for name in FEATURES, WEIGHTS, RULES, TASK:
+            if not (folder / name).is_file():
+                raise ModelError(f"{path}: the model is damaged: {name} is missing")
         data = {name: (folder / name).read_bytes() for name in (FEATURES, WEIGHTS)}
         for name, content in data.items():
             if hashlib.sha256(content).hexdigest() != manifest["sha256"][name]:
@@ -96,16 +110,17 @@ def load(path: str | Path) -> StoredModel:
             )
             for name, kind in manifest["scorers"].items()
         }
-        records = {name: Record(**fields) for name, fields in manifest["rules"].items()}
-        sources = {
-            Path(name).name: read_source((folder / Path(name).name).absolute())
-            for name in manifest["texts"]
+        records = {
+            name: Record(int(r["count"]), int(r["applied"]), int(r["correct"]), str(r["example"]))
+            for name, r in manifest["rules"].items()
         }
-        program = compile_program(read_source(folder / RULES))
-        files = {name: source.text for name, source in sources.items()}
-        return StoredModel(program, files, scorers, bool(manifest["share"]), records)
-    except (OSError, KeyError, TypeError, ValueError, AttributeError) as error:
+        share = bool(manifest["share"])
+    except (OSError, KeyError, TypeError, ValueError, AttributeError, BadZipFile) as error:
         raise ModelError(f"{path}: the model is damaged: {type(error).__name__}: {error}") from None
+    # The task is not left to an import, which an edit could drop along with its input rules.
+    task = compile_program(read_source(folder / TASK))
+    program = compile_program(read_source(folder / RULES), task)
+    return StoredModel(task, program, scorers, share, records)
 
 
 def _manifest(folder: Path) -> Any:

@@ -1,37 +1,38 @@
-"""A learned model: a rule file, and the weights of its constraints."""
+"""A learned model: a task, a rule file that goes on from it, and the weights of the constraints."""
 
-import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from logicgraph.engine.answers import Engine
-from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import ModelError, did_you_mean
 from logicgraph.language.program import Program, compile_program
-from logicgraph.language.rules import Rule, rules_in
+from logicgraph.language.rules import Rule, Step, rules_in
 from logicgraph.language.syntax import Source
 from logicgraph.learning.constraints import Constraint, Constraints
+from logicgraph.learning.estimators import Estimator
 from logicgraph.learning.loop import Learned
 from logicgraph.learning.records import Record
-from logicgraph.rewriting.rewriter import Rewriter
 
-HEADER = """\
-% Learned rules. You can delete or change them, and add written rules between the blocks.
+RULES, TASK = "rules.lg", "task.lg"
+HEADER = f"""\
+% Learned rules, which run after those of {TASK} and can use its predicates.
+% You can delete or change them, and add written rules between the blocks.
 % The rules of a `choose` block compete; each applies where its trained constraint agrees.
 """
 
 
 @dataclass(frozen=True)
 class StoredModel:
+    task: Program
     program: Program
     """The task, followed by the learned steps."""
-    files: Mapping[str, str]
-    """The text of the program and of all that it refers to, by file name."""
     scorers: Mapping[str, Constraint]
     share: bool
     records: Mapping[str, Record]
 
     def __post_init__(self) -> None:
+        for mention, file in self.program.references.items():
+            if isinstance(file, Program) and file.source.text == self.task.source.text:
+                raise mention.error("a model's task is imported already")
         for rule in self.trained_rules:
             if rule.scorer and rule.scorer not in self.scorers:
                 hint = (
@@ -42,45 +43,54 @@ class StoredModel:
 
     @property
     def trained_rules(self) -> list[Rule]:
-        return [rule for rule in rules_in(self.steps_to_apply().steps) if rule.scorer]
+        return trained_in(self.steps_to_apply().steps)
+
+    @property
+    def constraints(self) -> Constraints:
+        return Constraints(self.scorers, self.program.features, self.share, self.program.groups)
 
     def steps_to_apply(self) -> Program:
         """The input rules come first, so that no answer in the corpus reaches a prediction."""
         program = self.program
         return replace(program, steps=[*program.inputs, *program.steps, *program.outputs])
 
-    def rewriter(self, engine: Engine = Columnar) -> Rewriter:
-        constraints = Constraints(self.scorers, self.program.features, self.share)
-        return Rewriter(self.steps_to_apply(), engine, constraints)
+
+def trained_in(steps: Sequence[Step]) -> list[Rule]:
+    return [rule for rule in rules_in(list(steps)) if rule.scorer]
 
 
-def model_of(
-    learned: Learned, task: Program, task_files: Mapping[str, str], share: bool
-) -> StoredModel:
-    text = "".join(_blocks(learned))
-    program = compile_program(Source("rules.lg", text), task)
-    rules = rules_in([*program.inputs, *program.steps])
-    if not any(rule.scorer for rule in rules):
-        raise ModelError(
-            "nothing was learned: no rule improves on the input",
-            hint="there is too little data, or it does not hold what the task learns",
-        )
+def model_of(learned: Learned, task: Program, share: bool) -> StoredModel:
+    program = compile_program(Source(RULES, "".join(_blocks(learned, task))), task)
+    rules = trained_in([*program.inputs, *program.steps])
     return StoredModel(
+        task,
         program,
-        {"rules.lg": f'{HEADER}\nimport "task.lg".\n{text}', **task_files},
-        {rule.scorer: learned.scorers[rule.scorer] for rule in rules if rule.scorer},
+        {rule.scorer: _plain(learned.scorers[rule.scorer]) for rule in rules if rule.scorer},
         share,
-        {rule.name: learned.records[rule.name] for rule in rules if rule.scorer},
+        {rule.name: learned.records[rule.name] for rule in rules},
     )
 
 
-def _blocks(learned: Learned) -> Iterator[str]:
+def _plain(constraint: Constraint) -> Constraint:
+    """Of a linear scikit-learn classifier, only the weights are kept."""
+    scorer = constraint.scorer
+    if isinstance(scorer, Estimator) and scorer.linear:
+        return replace(constraint, scorer=scorer.linear)
+    return constraint
+
+
+def _blocks(learned: Learned, task: Program) -> Iterator[str]:
+    def remark(rule: Rule) -> str:
+        record = learned.records[rule.name]
+        return f"count {record.count}, for example: {record.example}\n"
+
+    yield HEADER
+    for rule in trained_in([*task.inputs, *task.steps]):
+        yield f"\n% The task's rule {rule.name}: {remark(rule)}"
     for round in learned.rounds[1:]:
         yield f"\n% Round {round.number}: held-out {next(iter(round.scores))} {round.measure:.2f}\n"
         for step in round.steps:
-            rules = "\n".join(_rule(rule, learned.records[rule.name]) for rule in step.rules)
-            yield f"\nchoose {{\n{textwrap.indent(rules, '    ')}}}\n"
-
-
-def _rule(rule: Rule, record: Record) -> str:
-    return f"% count {record.count}, for example: {record.example}\n{rule.syntax.written}\n"
+            rules = "\n".join(f"% {remark(rule)}{rule.syntax.written}\n" for rule in step.rules)
+            # Not textwrap.indent, which sees line ends inside strings too.
+            indented = "\n".join(line and f"    {line}" for line in rules.split("\n"))
+            yield f"\nchoose {{\n{indented}}}\n"

@@ -42,7 +42,7 @@ def bundle(program: Program, name: str) -> dict[str, str]:
         source = file.source if isinstance(file, Program) else file
         if source not in names:
             suffix = ".lg" if isinstance(file, Program) else ".tsv"
-            names[source] = f"{name}-{len(names)}{suffix}" if names else name + suffix
+            names[source] = f"{Path(name).stem}-{len(names)}{suffix}" if names else name
             text = source.text
             references = file.references.items() if isinstance(file, Program) else ()
             for mention, other in sorted(references, key=lambda item: -item[0].start):

@@ -1,0 +1,66 @@
+"""Scoring a system against the gold, and against another system."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from logicgraph.api.corpus import Corpus
+from logicgraph.compare import metrics
+from logicgraph.compare.metrics import COUNTS, Score
+from logicgraph.compare.significance import p_value
+from logicgraph.tasks.task import load_task
+
+MEASURES = ("precision", "recall", "f1")
+
+
+def evaluate(gold: Corpus, system: Corpus, task: str | Path) -> dict[str, Score]:
+    """Each of the task's metrics, with its `precision`, `recall` and `f1` in percent."""
+    return metrics.evaluate(gold.shards, system.shards, load_task(task).metrics)
+
+
+def score_table(
+    gold: Corpus,
+    system: Corpus,
+    task: str | Path,
+    *,
+    by_label: bool = False,
+    against: Corpus | None = None,
+    trials: int = 10_000,
+    seed: int = 0,
+) -> pl.DataFrame:
+    """A row for each metric and, `by_label`, after it one for each label, the most frequent first.
+
+    `against` another system, each row also has `other_f1`, and the `p` of the difference.
+    """
+    if trials < 1:
+        raise ValueError("trials must be at least 1")
+    named = load_task(task).metrics
+    systems = [system] if against is None else [system, against]
+    counts = pl.concat(
+        metrics.by_sentence(gold.shards, some.shards, named, by_label).with_columns(side=side)
+        for side, some in enumerate(systems)
+    )
+    groups = counts.partition_by("metric", "label", as_dict=True)
+    names = list(dict.fromkeys(metric.name for metric in named))
+    rows = []
+    for (name, label), group in ({(name, None): counts.clear() for name in names} | groups).items():
+        ours, theirs = _by_side(group)
+        score, other = (Score(*side.sum(axis=0).tolist()) for side in (ours, theirs))
+        row = {"metric": name, "label": label}
+        row |= {key: getattr(score, key) for key in (*MEASURES, *COUNTS)}
+        if against is not None:
+            p = p_value(ours[:, :2], theirs[:, :2], score.gold, trials, seed)
+            row |= {"other_f1": other.f1, "p": p}
+        rows.append(row)
+    table = pl.DataFrame(rows, schema_overrides={"label": pl.String})
+    order = pl.col("metric").cast(pl.Enum(names)), pl.col("label").is_not_null(), -pl.col("gold")
+    return table.sort(*order, "label")
+
+
+def _by_side(counts: pl.DataFrame) -> np.ndarray:
+    """For each of two systems and each sentence, the counts."""
+    sentences, places = np.unique(counts["sentence"].to_numpy(), return_inverse=True)
+    table = np.zeros((2, len(sentences), len(COUNTS)), int)
+    np.add.at(table, (counts["side"].to_numpy(), places), counts.select(COUNTS).to_numpy())
+    return table

@@ -1,0 +1,120 @@
+"""Learns a task, and says why if that cannot be done."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.errors import ModelError, RuleError, did_you_mean
+from logicgraph.graph.shard import Shard
+from logicgraph.language.core import Sort
+from logicgraph.language.program import Program
+from logicgraph.language.rules import Named, Rule, rules_in
+from logicgraph.learning import loop
+from logicgraph.learning.constraints import Constraints
+from logicgraph.learning.estimators import Estimator
+from logicgraph.learning.loop import Learned, Pair, Round
+from logicgraph.learning.memory import Memory
+from logicgraph.learning.scorers import Linear, Scorer
+from logicgraph.learning.settings import PRESETS, Settings
+from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
+from logicgraph.tasks.model import StoredModel, model_of, trained_in
+
+CLASSIFIERS: dict[str, Callable[[], Scorer]] = {"linear": Linear, "memory": Memory}
+
+
+def settings_of(preset: str, classifier: Any, seed: int) -> Settings:
+    """The classifier is a name, a scikit-learn classifier, or None for the preset's own."""
+    for kind, name, known in ("preset", preset, PRESETS), ("classifier", classifier, CLASSIFIERS):
+        if isinstance(name, str) and name not in known:
+            cause = f"there is no {kind} named {name}; choose {' or '.join(known)}"
+            raise ModelError(cause, hint=did_you_mean(name, known))
+    settings = replace(PRESETS[preset], seed=seed)
+    if classifier is None:
+        return settings
+    if isinstance(classifier, str):
+        return replace(settings, scorer=CLASSIFIERS[classifier])
+    checked = Estimator(classifier, seed).classifier
+    return replace(settings, scorer=partial(Estimator, checked, seed))
+
+
+def check_learnable(task: Program) -> None:
+    steps = [*task.inputs, *task.steps]
+    if not task.learnables and not trained_in(steps):
+        raise RuleError(
+            f"{task.source.path}: the task has nothing to learn",
+            hint="say what may change, as in `learn [type=dep].`, or mark a rule as `trained`",
+        )
+    for rule in trained_in(task.outputs):
+        raise rule.syntax.parts[0].error("a trained rule cannot stand in output")
+    trained: set[str | None] = set()
+    for step in steps:
+        for rule in trained_in([step]):
+            if rule.scorer in trained:
+                cause = f"the scorer {rule.scorer} is trained by an earlier step"
+                hint = "rules that share a scorer stand in one choose { }, and run once"
+                raise rule.syntax.parts[0].error(cause, hint)
+        trained |= {rule.scorer for rule in rules_in([step])}
+    for feature in task.features:
+        sorts = feature.query.sorts
+        owners = sorts.count(Sort.OBJECT)
+        if owners not in (1, 2) or Sort.OBJECT in sorts[owners:]:
+            cause = "a feature takes one node or edge, or two nodes, and then its values"
+            raise feature.query.syntax.parts[0].error(cause)
+
+
+def learn(
+    training: Pair,
+    dev: Pair | None,
+    task: Program,
+    settings: Settings,
+    report: Callable[[Round], None],
+) -> StoredModel:
+    for purpose, pair in ("training", training), ("dev", dev):
+        if pair:
+            _check_gold(purpose, pair[1], task.metrics)
+    learned = loop.learn(training, dev, task, settings, report)
+    for rule in trained_in([*task.inputs, *task.steps]):
+        if not learned.records[rule.name].count:
+            raise _untrainable(rule, training, task, learned, settings)
+    model = model_of(learned, task, settings.share)
+    if model.trained_rules:
+        return model
+    if all(s.correct == s.system == s.gold > 0 for s in learned.rounds[0].scores.values()):
+        raise ModelError(
+            "nothing was learned: the input already scores 100 against the gold",
+            hint="give the sentences as the model will get them with --input (input= in Python)",
+        )
+    count = training[0].graph_count
+    raise ModelError(
+        f"nothing was learned from {count:,} sentence{'s' * (count != 1)}:"
+        " no rule improves on the input",
+        hint="there is too little data, or it does not hold what the task learns",
+    )
+
+
+def _check_gold(purpose: str, gold: Shard, metrics: Sequence[Named]) -> None:
+    """Or a corpus that lacks the annotation would teach rules that delete everything."""
+    name, solver = metrics[0].name, Columnar(gold)
+    if not any(len(solver.answers(metric.query)) for metric in metrics if metric.name == name):
+        raise ModelError(
+            f"nothing can be learned: the {purpose} data has nothing that the metric {name} counts",
+            hint="is it annotated with what the task learns?",
+        )
+
+
+def _untrainable(
+    rule: Rule, training: Pair, task: Program, learned: Learned, settings: Settings
+) -> ModelError:
+    steps = [*task.inputs, *task.steps]
+    earlier = steps[: [rule in rules_in([step]) for step in steps].index(True)]
+    constraints = Constraints(learned.scorers, task.features, settings.share, task.groups)
+    shard = Rewriter(task, Columnar, constraints).run(earlier, training[0])
+    count = len(find_occurrences(rule, Columnar(shard))[0])
+    cause = f"rule {rule.name} cannot be trained: its pattern never occurs in the training data"
+    hint = "it is matched after the task's input rules, which must undo what it does"
+    if count:
+        cause = f"rule {rule.name} cannot be trained: it is right at none of its occurrences"
+        hint = f"there are {count:,}, and the gold never has what the rule would write"
+    return ModelError(cause, rule.syntax.parts[0].place, hint)
