@@ -5,6 +5,7 @@ import random
 import pytest
 from helpers import conllu, facts, random_corpus, read_shard, read_shards, rewritten, written
 
+import logicgraph as lg
 from logicgraph import formats
 from logicgraph.errors import CorpusError, LimitError
 from logicgraph.formats.conllu import lines
@@ -186,6 +187,13 @@ def test_conllx_keeps_its_projective_heads():
     assert nodes[1]["sg"] == ""
     assert (2, 1, "projective", None) in edges
     assert formats.FORMATS["conllx"].write(shard).decode() == text
+
+
+def test_projective_heads_become_items_in_conllu(save, tmp_path):
+    old = lg.read(save("a.conllx", conllu("1 Ice _ N N _ 2 SBJ 2 SBJ\n2 melts _ V V _ 0 ROOT 0 _")))
+    old.write(tmp_path / "a.conllu")
+    new = conllu("1 Ice _ N N _ 2 SBJ _ PHEAD=2|PDEPREL=SBJ\n2 melts _ V V _ 0 ROOT _ PHEAD=0")
+    assert lg.read(tmp_path / "a.conllu").to_text() == old.to_text("conllu") == new
 
 
 def test_writing_conllx_keeps_only_the_words():

@@ -102,6 +102,12 @@ def test_replacing_keeps_the_mode_and_follows_a_link(save, tmp_path):
     assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
 
 
+def test_a_name_that_ends_in_a_slash_is_no_file(tmp_path):
+    with pytest.raises(FileError, match="it names a folder"):
+        write(f"{tmp_path}/new/")
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_folder_is_replaced_whole(save, tmp_path):
     folder = save("model/old.txt", "old").parent
     with files.replacing(folder) as draft:

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import logicgraph as lg
+from logicgraph.engine import limits
 from logicgraph.engine.columnar import bindings, fixpoint
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.engine.spelling import Spelling
@@ -61,6 +62,12 @@ def test_an_error_shows_its_line():
 def test_nesting_has_a_limit():
     with pytest.raises(lg.RuleError, match="nested more than"):
         program("p :- " + "not { " * 2000 + "_[]" + " }" * 2000 + ".")
+
+
+def test_numbered_captures():
+    groups = ", ".join(f"G{n} = capture(X.form, /(.)(w)(x)?/, {n})" for n in range(3))
+    assert matches(OWLS, f"X[], {groups}") == ["Owls Ow O w"]
+    assert matches(OWLS, "X[], G = capture(X.form, /(.)(w)(x)?/, 3)") == []
 
 
 def test_a_long_chain_of_predicates():
@@ -158,7 +165,7 @@ def test_one_sentence_with_more_matches_than_a_batch(pattern, monkeypatch):
 
 def test_an_answer_that_is_too_large(monkeypatch):
     monkeypatch.setattr(bindings, "BATCH_ROWS", 100)
-    monkeypatch.setattr(bindings, "MAX_CELLS", 2000)
+    monkeypatch.setattr(limits, "MAX_CELLS", 2000)
     with pytest.raises(lg.LimitError, match="the answer is too large"):
         len(lg.parse(chain(20)).query("A[], B[], C[]"))
 
@@ -205,17 +212,17 @@ def ewt(shared_data):
     return lg.parse((shared_data / "ud-ewt" / "train.conllu").read_text("utf-8"))
 
 
-@pytest.mark.parametrize(
-    ("pattern", "count"),
-    [
-        ("V[lemma=give] -[obj]-> O, V -[iobj]-> I", 155),
-        ("V[upos=VERB] -[nsubj]-> S[upos=NOUN]", 2435),
-        ("V[upos=VERB] -[nsubj]-> S, not V -[obj]-> _", 6440),
-        ("V[upos=VERB] -[xcomp]-> W -[obj]-> O, V -[nsubj]-> S, S << V", 721),
-        ("N[upos=NOUN] -[obl|nmod]-> M -[case]-> C[lemma=of]", 2543),
-        ("V[upos=VERB] ->> N[lemma=not]", 2589),
-        ("A[upos=ADJ] < N[upos=NOUN]", 6804),
-    ],
-)
+EWT_COUNTS = {
+    "V[lemma=give] -[obj]-> O, V -[iobj]-> I": 155,
+    "V[upos=VERB] -[nsubj]-> S[upos=NOUN]": 2435,
+    "V[upos=VERB] -[nsubj]-> S, not V -[obj]-> _": 6440,
+    "V[upos=VERB] -[xcomp]-> W -[obj]-> O, V -[nsubj]-> S, S << V": 721,
+    "N[upos=NOUN] -[obl|nmod]-> M -[case]-> C[lemma=of]": 2543,
+    "V[upos=VERB] ->> N[lemma=not]": 2589,
+    "A[upos=ADJ] < N[upos=NOUN]": 6804,
+}
+
+
+@pytest.mark.parametrize(("pattern", "count"), EWT_COUNTS.items())
 def test_counts_on_ewt_that_other_tools_agree_on(ewt, pattern, count):
     assert len(ewt.query(pattern)) == count

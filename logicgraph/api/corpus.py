@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING
 from logicgraph.api.matches import Matches
 from logicgraph.api.passes import Stream, derive
 from logicgraph.api.rules import Pattern, Rules, as_rules, parse_pattern
+from logicgraph.engine.registry import engine_named
 from logicgraph.errors import FileError
-from logicgraph.formats import DEFAULT_FORMAT, corpus_files, format_named, read_file
+from logicgraph.formats import DEFAULT_FORMAT, corpus_files, encoder, format_named, read_file
 from logicgraph.formats.files import STANDARD_STREAM, writing
 from logicgraph.graph.shard import Shard
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from logicgraph.rewriting.rewriter import Tally
 
 COLLECT_AFTER = 500_000
@@ -40,22 +43,27 @@ class Corpus:
     def map(self, function: Callable[[Shard], Shard]) -> "Corpus":
         return Corpus(derive(self.shards, lambda: map(function, self.shards)))
 
-    def query(self, pattern: str | Pattern, rules: Rules | str | Path | None = None) -> Matches:
+    def query(
+        self,
+        pattern: str | Pattern,
+        rules: Rules | str | Path | None = None,
+        engine: str | None = None,
+    ) -> Matches:
         """The matches of a pattern, which may call the predicates of `rules`."""
         if isinstance(pattern, str):
             pattern = parse_pattern(pattern, rules)
         elif rules is not None:
             pattern = parse_pattern(pattern.text, rules)
-        return Matches.find(pattern, self.shards)
+        return Matches.find(pattern, self.shards, engine_named(engine))
 
-    def rewrite(self, rules: Rules | str | Path) -> "Corpus":
+    def rewrite(self, rules: Rules | str | Path, engine: str | None = None) -> "Corpus":
         from logicgraph.api.rewriting import Rewriting  # a query starts sooner without it
 
         compiled = as_rules(rules)
         tallies: dict[str, Tally] = {}
 
         def rewritten() -> Iterator[Shard]:
-            rewriting = Rewriting(compiled)
+            rewriting = Rewriting(compiled, engine)
             yield from map(rewriting, self.shards)
             tallies.update(rewriting.finish())
 
@@ -63,9 +71,21 @@ class Corpus:
         result.tallies = tallies
         return result
 
+    def run_asp(self, path: str | Path) -> "pl.DataFrame":
+        """Run a clingo program on each sentence: a row for each shown atom of its best model."""
+        from logicgraph.api.asp import AspRun
+
+        return AspRun(path).to_polars(self.shards)
+
+    def to_pydatalog(self, *attributes: str) -> None:
+        """Put the facts in pyDatalog's database, with the named attributes or else all."""
+        from logicgraph.api.pydatalog import load
+
+        load(self.shards, attributes)
+
     def write(self, path: str | Path, format: str | None = None) -> None:
         """Write one file, compressed if its suffix says so. It appears whole or not at all."""
-        chunks = self.encode(format)
+        chunks = map(encoder(format, path), self.shards)
         with writing(path) as stream:
             stream.writelines(chunks)
 
@@ -76,7 +96,7 @@ class Corpus:
         """The bytes of each shard."""
         # The default format keeps all that was read under any suffix. One that drops something
         # must be asked for by name.
-        return map(format_named(format or DEFAULT_FORMAT).write, self.shards)
+        return map(encoder(format), self.shards)
 
 
 def read(*paths: str | Path, stream: bool = False) -> Corpus:

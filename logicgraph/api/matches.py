@@ -9,7 +9,7 @@ from logicgraph.api.match import Match
 from logicgraph.api.passes import Stream, derive
 from logicgraph.api.rules import Pattern
 from logicgraph.api.warnings import warn
-from logicgraph.engine.answers import Answers
+from logicgraph.engine.answers import Answers, Engine
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.engine.spelling import Spelling
 from logicgraph.errors import RuleError
@@ -27,12 +27,14 @@ class Matches:
         """Shard by shard, in no order within a shard."""
 
     @classmethod
-    def find(cls, pattern: Pattern, shards: Iterable[Shard]) -> "Matches":
+    def find(
+        cls, pattern: Pattern, shards: Iterable[Shard], engine: Engine = Columnar
+    ) -> "Matches":
         def answers() -> Iterator[Answers]:
             spelling = Spelling([pattern.query])
             for shard in shards:
                 spelling.see(shard)
-                yield Columnar(shard).answers(pattern.query)
+                yield engine(shard).answers(pattern.query)
             warn(spelling.doubts())
 
         return cls(pattern, derive(shards, answers))

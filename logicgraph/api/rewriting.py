@@ -2,15 +2,16 @@
 
 from logicgraph.api.rules import Rules
 from logicgraph.api.warnings import warn
+from logicgraph.engine.registry import engine_named
 from logicgraph.engine.spelling import Spelling
 from logicgraph.graph.shard import Shard
 from logicgraph.rewriting.rewriter import Rewriter, Tally
 
 
 class Rewriting:
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, engine: str | None = None) -> None:
         self._rules = rules.by_name()
-        self._rewriter = Rewriter(rules.program)
+        self._rewriter = Rewriter(rules.program, engine_named(engine))
         self._spelling = Spelling(rules=self._rules.values())
 
     def __call__(self, shard: Shard) -> Shard:

@@ -20,6 +20,12 @@ PUNCTUATION = re.compile(r'"(?:\\.|[^"\\])*"|\\.|[(),]')
 """Brackets and commas, and the strings and escapes in which they do not count."""
 
 
+EngineName = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="columnar (the default), clingo or pydatalog."),
+]
+
+
 class Format(StrEnum):
     text = "text"
     tsv = "tsv"
@@ -44,6 +50,7 @@ def query(
         int | None,
         typer.Option(metavar="N", min=0, help="Stop after N matches, or N rows of --group-by."),
     ] = None,
+    engine: EngineName = None,
     output: Output = "-",
 ) -> None:
     """Find the matches of a pattern."""
@@ -57,7 +64,7 @@ def query(
     scrolls = not (count or group_by) and output == "-" and sys.stdout.isatty()
     with writing(output) as stream:
         with progress("searching", shown=not scrolls) as status:
-            matches = status.read(*corpora).query(compiled)
+            matches = status.read(*corpora).query(compiled, engine=engine)
             first = matches if limit is None else matches.head(limit)
             if group_by:
                 summary = _frequencies(matches, group_by, limit, format, output)
@@ -70,6 +77,7 @@ def query(
 
 
 def _protect(corpora: list[str], output: str) -> None:
+    """Refuse to write results over the corpus that they come from."""
     from logicgraph.formats import corpus_files
 
     if output != "-":

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from logicgraph.cli.console import Corpora, Output, coloured, say
+from logicgraph.cli.query import EngineName
 
 if TYPE_CHECKING:
     from logicgraph.api.corpus import Corpus
@@ -20,6 +21,7 @@ def rewrite(
     diff: Annotated[
         bool, typer.Option("--diff", help="Print the changes. Only -o then writes the corpus.")
     ] = False,
+    engine: EngineName = None,
 ) -> None:
     """Apply a rule file to a corpus.
 
@@ -28,10 +30,12 @@ def rewrite(
     from logicgraph.api.rewriting import Rewriting
     from logicgraph.api.rules import load_rules
     from logicgraph.cli.output import whole, write_files
+    from logicgraph.formats import encoder
     from logicgraph.view.diff import Diff
     from logicgraph.view.terminal import Palette
 
-    rewriting, palette = Rewriting(load_rules(rules)), Palette(diff and coloured("-"))
+    rewriting, palette = Rewriting(load_rules(rules), engine), Palette(diff and coloured("-"))
+    write = (lambda _: b"") if diff and output == "-" else encoder(None, output)
 
     def encode(corpus: "Corpus") -> Iterator[bytes]:
         differences = Diff(palette)
@@ -42,8 +46,7 @@ def rewrite(
                 changes.write(differences.of(before, after))
             return after
 
-        result = corpus.map(rewritten)
-        return (b"" for _ in result.shards) if diff and output == "-" else result.encode()
+        return map(write, corpus.map(rewritten).shards)
 
     with whole("-") as changes:
         write_files("rewriting", corpora, output, encode)
@@ -61,7 +64,7 @@ def _report(tallies: "dict[str, Tally]", rules: str) -> None:
 
 def convert(
     corpora: Corpora,
-    to: Annotated[str, typer.Option(metavar="FORMAT", help="conllu or conllx.")],
+    to: Annotated[str, typer.Option(metavar="FORMAT", help="conllu, conllx or asp.")],
     output: Output = "-",
 ) -> None:
     """Write a corpus in another format.
@@ -70,5 +73,7 @@ def convert(
     suffix of the format.
     """
     from logicgraph.cli.output import write_files
+    from logicgraph.formats import encoder
 
-    write_files("converting", corpora, output, lambda corpus: corpus.encode(to), to)
+    write = encoder(to)
+    write_files("converting", corpora, output, lambda corpus: map(write, corpus.shards), to)

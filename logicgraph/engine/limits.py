@@ -1,7 +1,8 @@
 """What every engine refuses to compute."""
 
 from logicgraph.errors import LimitError
-from logicgraph.language.core import Predicate
+from logicgraph.language.core import Predicate, Query
+from logicgraph.language.strata import choices
 
 MAX_CELLS = 150_000_000
 SAMPLE_ROWS = 100_000
@@ -23,3 +24,11 @@ def too_large_for(engine: str, limit: int, what: str) -> LimitError:
 
 def endless(predicate: Predicate) -> LimitError:
     return LimitError(f"{predicate} keeps making new values", predicate.syntax.place)
+
+
+def refuse_choices(query: Query, engine: str) -> None:
+    for predicate in choices(query.body):
+        raise predicate.syntax.parts[0].error(
+            f"the {engine} engine cannot run maybe, which defines {predicate}",
+            "the clingo engine can: name that one, or none",
+        )

@@ -10,6 +10,7 @@ from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import ABSENT, Symbols
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
+from logicgraph.language.regexes import group_count
 
 MAX_VALUE_BYTES = 100_000
 
@@ -31,7 +32,7 @@ TEXT_FUNCTIONS: dict[str, Callable[..., pl.Series]] = {
     "upper": lambda text: text.str.to_uppercase(),
     "length": lambda text: text.str.len_chars(),
     "matches": lambda text, regex: text.str.contains(regex[0]),
-    "capture": lambda text, regex: text.str.extract(regex[0], min(_group_count(regex[0]), 1)),
+    "capture": lambda *arguments: _capture(*arguments),
     "replace": lambda text, regex, new: _replace(text, regex[0], new),
     "concat": lambda *texts: pl.select(pl.concat_str(map(pl.lit, texts))).to_series(),
 }
@@ -43,9 +44,9 @@ ORDERINGS: dict[str, Callable[[Floats, Floats], Mask]] = {
 }
 
 
-def _group_count(regex: str) -> int:
-    # The empty alternative adds one group, without which Polars would return none.
-    return len(pl.Series([""]).str.extract_groups(f"(?:{regex})|()").struct.fields) - 1
+def _capture(text: pl.Series, regex: pl.Series, group: pl.Series | None = None) -> pl.Series:
+    number = min(group_count(regex[0]), 1) if group is None else int(group[0])
+    return text.str.extract(regex[0], number)
 
 
 def _replace(text: pl.Series, regex: str, new: pl.Series) -> pl.Series:

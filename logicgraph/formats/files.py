@@ -92,6 +92,8 @@ def writing(path: str | Path) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
+    if str(path).endswith(("/", os.sep)):
+        raise FileError(f"{path}: cannot be written: it names a folder, and a file is needed")
     with _explaining(path, "written"):
         if Path(path).is_char_device() or Path(path).is_fifo():
             with Path(path).open("wb") as device:

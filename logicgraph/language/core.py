@@ -178,6 +178,8 @@ class Query:
     outputs: tuple[Variable, ...]
     sorts: tuple[Sort, ...]
     syntax: Syntax = field(repr=False)
+    search: "Search | None" = field(default=None, repr=False)
+    """That of the file in which it was written, which settles the `maybe`s that it reads."""
 
     @property
     def objects(self) -> list[Variable]:
@@ -197,9 +199,40 @@ class Predicate:
     """The predicates that are computed together with this one, itself included."""
     in_graph: bool = True
     """False if it never looks at a graph, as a lexicon does not: then it holds in all alike."""
+    search: "Search | None" = field(default=None, repr=False)
+    """Only for a `maybe`, whose facts and clauses give the candidates."""
+    bounds: list["Bound"] = field(default_factory=list, repr=False)
 
     def __str__(self) -> str:
         return f"{self.name}/{len(self.sorts)}"
+
+
+@dataclass(frozen=True)
+class Bound:
+    """How many rows of a `maybe` are chosen, for each key that has a candidate."""
+
+    least: int
+    most: int | None
+    key: tuple[int, ...]
+    """Places of arguments."""
+
+
+@dataclass(frozen=True)
+class Objective:
+    """Each match adds its weight, or takes it away."""
+
+    query: Query
+    weight: Term
+    maximize: bool
+
+
+@dataclass(eq=False)
+class Search:
+    """What the one model of each graph has to be like."""
+
+    choices: list[Predicate] = field(default_factory=list)
+    constraints: list[Query] = field(default_factory=list)
+    objectives: list[Objective] = field(default_factory=list)
 
 
 def atoms(body: Body) -> Iterator[Atom]:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from itertools import count, pairwise
 
-import polars as pl
-
 from logicgraph.errors import did_you_mean, nearest
 from logicgraph.graph.shard import TREE_TYPES
 from logicgraph.language import core
 from logicgraph.language.core import Constant, Expression, Has, Predicate, Sort, ValueTest, Variable
+from logicgraph.language.regexes import group_count, regex
 from logicgraph.language.scopes import Draft, Part, close
 from logicgraph.language.signatures import AGGREGATES, FUNCTIONS, PREDICATES
 from logicgraph.language.sorts import Signature, Sorts, signature
@@ -23,8 +22,13 @@ class Lowering:
     """Collects the atoms of a statement in `draft`; `query` closes and checks them."""
 
     def __init__(
-        self, statement: Syntax, sorts: Sorts, predicates: Mapping[Signature, Predicate]
+        self,
+        statement: Syntax,
+        sorts: Sorts,
+        predicates: Mapping[Signature, Predicate],
+        search: core.Search | None = None,
     ) -> None:
+        self._search = search
         self.statement, self._sorts, self._predicates = statement, sorts, predicates
         self.draft = Draft()
         self.mentions: dict[Variable, Syntax] = {}
@@ -54,7 +58,9 @@ class Lowering:
     def query(self, outputs: Iterable[Variable]) -> core.Query:
         body, outputs = close(self.draft), tuple(outputs)
         self._check(body, frozenset(), frozenset(outputs))
-        return core.Query(body, outputs, tuple(map(self.sort, outputs)), self.statement)
+        return core.Query(
+            body, outputs, tuple(map(self.sort, outputs)), self.statement, self._search
+        )
 
     def _check(self, body: core.Body, bound: frozenset[str], wanted: frozenset[str]) -> None:
         stuck, bound = core.stuck(body, bound)
@@ -232,13 +238,13 @@ class Lowering:
         return ValueTest(
             tuple(value.text for value in values if value.kind in ("WORD", "STRING")),
             tuple((self.key(v.parts[0]), v.parts[1].text[0]) for v in values if v.parts),
-            tuple(_regex(value) for value in values if value.kind == "REGEX"),
+            tuple(regex(value) for value in values if value.kind == "REGEX"),
             negated,
         )
 
     def _compare(self, operator: str, left: Syntax, right: Syntax) -> None:
         if right.kind == "REGEX" and operator in ("=", "!="):
-            found = core.Apply("matches", (self.expression(left), Constant(_regex(right))))
+            found = core.Apply("matches", (self.expression(left), Constant(regex(right))))
             self.draft.atoms.append(core.Compare(operator, found, Constant("true")))
             return
         lower = self.expression if operator in ("=", "!=") else self._number
@@ -321,11 +327,16 @@ class Lowering:
         if name.text not in FUNCTIONS:
             raise name.error(f"unknown function {name.text}", did_you_mean(name.text, FUNCTIONS))
         kinds = FUNCTIONS[name.text]
+        kinds = kinds[:-1] if kinds[-1] == "group" and len(arguments) < len(kinds) else kinds
         if [kind == "regex" for kind in kinds] != [a.kind == "REGEX" for a in arguments]:
             raise call.error(f"expected {name.text}({', '.join(kinds)})")
         values = [
-            Constant(_regex(a)) if a.kind == "REGEX" else self.expression(a) for a in arguments
+            Constant(regex(a)) if a.kind == "REGEX" else self.expression(a) for a in arguments
         ]
+        if name.text == "capture" and arguments[2:]:
+            groups = map(str, range(group_count(regex(arguments[1])) + 1))
+            if arguments[2].kind != "NUMBER" or arguments[2].text not in groups:
+                raise arguments[2].error("expected the number of a group of the regular expression")
         return core.Apply(name.text, tuple(values))
 
     def _aggregate(self, syntax: Syntax) -> Variable:
@@ -341,15 +352,3 @@ class Lowering:
         self._values.add(result)
         outer.parts.append(Part(name, [inner], syntax, result, value))
         return result
-
-
-def _regex(syntax: Syntax) -> str:
-    pattern, _, flags = syntax.text[1:].rpartition("/")
-    pattern = f"(?{flags}){pattern}" if flags else pattern
-    try:
-        pl.Series([""]).str.contains(pattern)
-    except pl.exceptions.ComputeError as error:
-        reason = re.search(r"^error: (.*)", str(error), re.MULTILINE)
-        cause = reason[1] if reason else str(error).splitlines()[0]
-        raise syntax.error(f"bad regular expression: {cause}") from None
-    return pattern

@@ -1,5 +1,6 @@
 """A rule file with all that it imports, lowered and checked."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -7,8 +8,9 @@ from pathlib import Path
 from logicgraph.errors import did_you_mean
 from logicgraph.language import core
 from logicgraph.language.actions import lower_rule
-from logicgraph.language.core import Predicate, Query, Sort
-from logicgraph.language.lowering import Lowering
+from logicgraph.language.choices import bounds, gather_constraints
+from logicgraph.language.core import Objective, Predicate, Query, Search, Sort
+from logicgraph.language.lowering import NUMBER, Lowering
 from logicgraph.language.rules import (
     Choose,
     Declarations,
@@ -26,7 +28,8 @@ from logicgraph.language.strata import stratify
 from logicgraph.language.syntax import Source, Syntax, parse
 
 CONSTANTS = ("NAME", "STRING", "NUMBER")
-WITH_VARIABLES = ("clause", "forbid", "rule", "group", "metric", "feature", "learnable")
+WITH_VARIABLES = ("clause", "maybe", "objective", "forbid", "rule")
+OF_TASKS = ("group", "metric", "feature", "learnable")
 
 
 @dataclass
@@ -38,12 +41,13 @@ class Program(Declarations):
     rule_sets: dict[str, tuple[Step, ...]] = field(default_factory=dict)
     references: dict[Syntax, "Program | Source"] = field(default_factory=dict)
     """The file behind the name in each `import` and `lexicon`."""
+    search: Search = field(default_factory=Search)
 
     def query(self, pattern: str) -> Query:
         statement = parse(Source("<pattern>", pattern), "query")
         sorts = Sorts(self.predicates)
         sorts.infer(statement)
-        lowering = Lowering(statement, sorts, self.predicates)
+        lowering = Lowering(statement, sorts, self.predicates, self.search)
         lowering.body(statement.parts[0])
         return lowering.query(lowering.named())
 
@@ -94,6 +98,8 @@ class _Compiler:
         for statement in self.statements:
             self._statement(statement)
         stratify(own)
+        program.search.choices += [predicate for predicate in own if predicate.search]
+        program.forbids = gather_constraints(program.forbids, program.search)
         return program
 
     def _read(self, name: Syntax) -> Source:
@@ -111,30 +117,41 @@ class _Compiler:
         return program
 
     def _include(self, other: Program) -> None:
-        for declaration in fields(Declarations):
-            own = getattr(self.program, declaration.name)
-            own += [item for item in getattr(other, declaration.name) if item not in own]
+        for kind, ours, theirs in (
+            (Declarations, self.program, other),
+            (Search, self.program.search, other.search),
+        ):
+            for declaration in fields(kind):
+                own = getattr(ours, declaration.name)
+                own += [item for item in getattr(theirs, declaration.name) if item not in own]
 
     def _declare_predicates(self) -> list[Predicate]:
         heads: dict[Signature, Syntax] = {}
         for statement in self.statements:
-            if statement.kind in ("clause", "lexicon"):
+            if statement.kind in ("clause", "maybe", "lexicon"):
                 name, arity = key = signature(statement.parts[0])
                 if name in PREDICATES and len(PREDICATES[name]) == arity:
                     raise statement.parts[0].error(f"{name}/{arity} is built in")
-                heads.setdefault(key, statement)
+                if (heads.setdefault(key, statement).kind == "maybe") != (
+                    statement.kind == "maybe"
+                ):
+                    raise statement.parts[0].error(
+                        f"{name}/{arity} has clauses with and without maybe", "use two predicates"
+                    )
         predicates = self.program.predicates
         self.sorts = Sorts({key: p for key, p in predicates.items() if key not in heads})
         for statement in self.statements:
             for syntax in statement.walk():
-                if syntax.kind in (*WITH_VARIABLES, "lexicon"):
+                if syntax.kind in (*WITH_VARIABLES, *OF_TASKS, "lexicon"):
                     self.sorts.infer(syntax)
         for key, statement in heads.items():
-            predicates[key] = Predicate(key[0], self.sorts.of_predicate(key), statement)
+            search = self.program.search if statement.kind == "maybe" else None
+            sorts = self.sorts.of_predicate(key)
+            predicates[key] = Predicate(key[0], sorts, statement, search=search)
         return [predicates[key] for key in heads]
 
     def _lowering(self, statement: Syntax, body: Syntax | None = None) -> Lowering:
-        lowering = Lowering(statement, self.sorts, self.program.predicates)
+        lowering = Lowering(statement, self.sorts, self.program.predicates, self.program.search)
         if body:
             lowering.body(body)
         return lowering
@@ -150,19 +167,31 @@ class _Compiler:
                 program.references[name] = source = self._read(name)
                 key = signature(head)
                 program.predicates[key].facts += lexicon_rows(source, key[1])
-            case Syntax("clause", [head, body]):
+            case Syntax("clause" | "maybe", [head, *limits, body]):
                 predicate, arguments = program.predicates[signature(head)], head.parts[1:]
+                predicate.bounds += bounds(limits[0], arguments) if limits else []
                 if not body and all(argument.kind in CONSTANTS for argument in arguments):
                     predicate.facts.append(tuple(argument.text for argument in arguments))
                 else:
                     predicate.clauses.append(self._clause(statement, arguments, body))
+            case Syntax("objective", [direction, weight, body]):
+                lowering = self._lowering(statement, body)
+                names, term = lowering.named(), lowering.term(weight)
+                if isinstance(term, core.Constant) and not re.fullmatch(NUMBER, term.text):
+                    raise weight.error(f"{weight.written} is not a number")
+                query = lowering.query(dict.fromkeys([*names, *core.variables_in(term)]))
+                objective = Objective(query, term, direction.kind == "MAXIMIZE")
+                program.search.objectives.append(objective)
             case Syntax("forbid", [name, body]):
                 lowering = self._lowering(statement, body)
                 program.forbids.append(Named(name.text, lowering.query(lowering.named())))
             case Syntax("metric" | "feature", [Syntax(_, [name, *arguments]), body]):
+                query = self._clause(statement, tuple(arguments), body)
+                if statement.kind == "feature":
+                    _check_feature(query, arguments)
                 named = program.metrics if statement.kind == "metric" else program.features
-                named.append(Named(name.text, self._clause(statement, tuple(arguments), body)))
-            case Syntax("group", [how, member, keys, body]):
+                named.append(Named(name.text, query))
+            case Syntax("group", [how, _, member, keys, body]):
                 query = self._clause(statement, (member, *keys.parts), body)
                 if query.sorts[0] != Sort.OBJECT:
                     raise member.error("the member of a group is a node or an edge")
@@ -225,3 +254,13 @@ class _Compiler:
         if first is not name:
             raise name.error(f"line {first.place.line} has a rule named {name.text} already")
         return lower_rule(self._lowering(statement))
+
+
+def _check_feature(query: Query, arguments: list[Syntax]) -> None:
+    objects = 2 if query.sorts[:2] == (Sort.OBJECT, Sort.OBJECT) else 1
+    for place, (argument, sort) in enumerate(zip(arguments, query.sorts, strict=True)):
+        if (sort == Sort.OBJECT) != (place < objects):
+            raise argument.error(
+                "a feature takes one or two nodes or edges, and then only values",
+                "for example: feature tag(X, X.upos) :- X[].",
+            )

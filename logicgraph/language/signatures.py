@@ -13,7 +13,7 @@ FUNCTIONS = {
     "lower": ("text",),
     "upper": ("text",),
     "length": ("text",),
-    "capture": ("text", "regex"),
+    "capture": ("text", "regex", "group"),
     "replace": ("text", "regex", "text"),
     "abs": ("number",),
     "floor": ("number",),
@@ -21,6 +21,7 @@ FUNCTIONS = {
     "position": ("node",),
     "distance": ("node", "node"),
 }
-"""Beside these, lowering writes `+`, `-`, `*`, `/`, `concat` for a template, and `matches`."""
+"""Beside these, lowering writes `+`, `-`, `*`, `/`, `concat` for a template, and `matches`.
+A `group` may be left out."""
 
 AGGREGATES = {"count": 0, "sum": 1, "min": 1, "max": 1}

@@ -31,7 +31,7 @@ class Sorts:
         self._parent |= {(statement, name): sort for name, sort in sorts.items()}
 
     def infer(self, statement: Syntax) -> None:
-        if statement.kind in ("clause", "lexicon"):
+        if statement.kind in ("clause", "maybe", "lexicon"):
             self._call(statement, statement.parts[0])
         if statement.kind == "lexicon":
             self._require(statement, Sort.VALUE, *statement.parts[0].parts[1:])
@@ -45,6 +45,8 @@ class Sorts:
                     self._require(
                         statement, Sort.VALUE, *(p for p in parts if p.kind == "VARIABLE")
                     )
+                case Syntax("objective", [_, weight, _]):
+                    self._require(statement, Sort.VALUE, weight)
                 case Syntax("aggregate", [Syntax("call", [_, *arguments]), _]):
                     self._require(statement, Sort.VALUE, *arguments)
                 case Syntax("chain", [call]) if call.kind == "call":

@@ -21,13 +21,18 @@ def dependencies(body: Body) -> list[Predicate]:
     return list(found)
 
 
+def choices(body: Body) -> list[Predicate]:
+    """The `maybe`s on which the body depends."""
+    return [predicate for predicate in dependencies(body) if predicate.search]
+
+
 def stratify(predicates: Collection[Predicate]) -> None:
     below = {p: dependencies(tuple(atom for c in p.clauses for atom in c.body)) for p in predicates}
     reaches = {predicate: set(others) for predicate, others in below.items()}
     for predicate, others in below.items():
         mutual = {other for other in others if predicate in reaches.get(other, ())}
         predicate.stratum = tuple(p for p in predicates if p in mutual) or (predicate,)
-        predicate.in_graph = any(
+        predicate.in_graph = any(member.search for member in [predicate, *others]) or any(
             not isinstance(atom, Call | Compare | Nested)
             for member in [predicate, *others]
             for clause in member.clauses

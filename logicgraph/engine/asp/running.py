@@ -7,11 +7,12 @@ from functools import cache
 from typing import Any
 
 from clingo import Control, Number, Symbol, SymbolType
+from polars.exceptions import PolarsError
 
 from logicgraph.engine.flat.numbering import Batch, Row
 from logicgraph.engine.flat.scalars import Scalars, evaluate
 from logicgraph.engine.limits import too_large_for
-from logicgraph.errors import LimitError, RuleError
+from logicgraph.errors import LimitError, LogicGraphError, RuleError
 from logicgraph.language.core import Apply, Constant, Expression, Predicate
 
 MOST_RULES = 1_000_000
@@ -47,8 +48,11 @@ class Functions(ABC):
         return Apply(function, arguments) if len(arguments) == len(parts) - 1 else None
 
     def _evaluate(self, term: Symbol) -> str | None:
-        expression = self._expression(term)
-        return None if expression is None else evaluate(expression)
+        try:
+            expression = self._expression(term)
+            return None if expression is None else evaluate(expression)
+        except (RuntimeError, TypeError, ValueError, IndexError, PolarsError):
+            raise RuleError(f"@value cannot compute {term}") from None
 
     def _value(self, term: Symbol, recursion: Symbol | None = None) -> list[Symbol]:
         text = self._evaluate(term)
@@ -60,6 +64,10 @@ class Functions(ABC):
 
     def _weight(self, term: Symbol) -> list[Symbol]:
         return list(map(Number, weights(self._evaluate(term))))
+
+
+def gave_up() -> str:
+    return f"the search for the best model was given up after {MOST_CONFLICTS:,} conflicts"
 
 
 def weights(text: str | None) -> list[int]:
@@ -134,7 +142,10 @@ def solve(
     control.register_observer(_Budget())  # type: ignore[arg-type]
     load(control)
 
-    control.ground([("base", [])], _Context(functions))
+    try:
+        control.ground([("base", [])], _Context(functions))
+    except LogicGraphError as wrapper:  # clingo wraps an error in a new one of its class
+        raise wrapper.args[0] from None
     model, optimises = None, False
     with control.solve(yield_=True) as handle:
         for found in handle:

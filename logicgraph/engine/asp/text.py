@@ -13,9 +13,10 @@ from logicgraph.engine.flat.clauses import (
     Term,
     Test,
     Total,
+    Unless,
 )
 from logicgraph.engine.flat.translation import Flat
-from logicgraph.language.core import Apply, Constant, Expression, Predicate, Variable
+from logicgraph.language.core import Apply, Bound, Constant, Expression, Predicate, Variable
 
 
 class Writer:
@@ -27,15 +28,19 @@ class Writer:
         """What the second argument of `@value` stands for."""
 
     def program(self, flat: Flat) -> Iterator[str]:
+        maybes = {r: p for p, r in flat.predicates.items() if p.search and not r.table}
         for relation in flat.relations():
-            yield from self.definition(relation)
+            if relation in maybes:
+                yield from self._definition(relation, f"{relation.name}'may")
+                yield from _choice(relation, maybes[relation].bounds)
+            else:
+                yield from self._definition(relation, relation.name)
 
-    def definition(self, relation: Relation, name: str = "") -> Iterator[str]:
-        """The relation's rules, which derive `name` in its place if that is given."""
+    def _definition(self, relation: Relation, name: str) -> Iterator[str]:
         for fact in relation.facts:
-            yield f"{self.atom(name or relation.name, fact.terms)}."
+            yield f"{self.atom(name, fact.terms)}."
         for clause in relation.clauses:
-            head = self.atom(name or relation.name, clause.head.terms)
+            head = self.atom(name, clause.head.terms)
             yield rule(head, *map(self.condition, clause.body))
         if relation.total:
             yield from self._total(relation.name, relation.total)
@@ -57,8 +62,10 @@ class Writer:
                 return "not " * negated + self.atom(relation.name, terms)
             case Test(operator, left, right):
                 return f"{self.term(left)} {operator} {self.term(right)}"
-            case Holds(expression, negated):
-                return f"@holds({self.term(expression)}) = {int(not negated)}"
+            case Holds(expression):
+                return f"@holds({self.term(expression)}) = 1"
+            case Unless(_, body):  # written so, the grounder decides it and can end a recursion
+                return f"#count {{ 1 : {', '.join(map(self.condition, body))} }} = 0"
             case Compute(result, expression, recursion):
                 arguments = [self.term(expression)]
                 if recursion:
@@ -94,6 +101,17 @@ class Writer:
         yield rule(part("upto", "P+1", "T"), upto, *following, add)
         last = f"not {part('place', '_', 'P')}"
         yield rule(atom(name, *keys, "T"), upto, last, f'T = @value(("+",S,{zero}))')
+
+
+def _choice(relation: Relation, bounds: Iterable[Bound]) -> Iterator[str]:
+    terms = columns(relation.arity - 1)
+    chosen, candidate = relation.name, f"{relation.name}'may"
+    yield rule(f"{{ {atom(chosen, 'G', *terms)} }}", atom(candidate, "G", *terms))
+    for bound in bounds:
+        key = [term if place in bound.key else "_" for place, term in enumerate(terms)]
+        most = "" if bound.most is None else f" {bound.most}"
+        within = f"{bound.least} {{ {atom(chosen, 'G', *terms)} }}{most}"
+        yield rule("", atom(candidate, "G", *key), f"not {within}")
 
 
 def atom(name: str, *terms: str) -> str:

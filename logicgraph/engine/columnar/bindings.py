@@ -5,12 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from logicgraph.errors import LimitError
+from logicgraph.engine.limits import check_size
 from logicgraph.graph.arrays import Ids, Mask, distinct_rows, equal_ranges, ranges
 from logicgraph.language.core import Variable
 
 BATCH_ROWS = 4_000_000
-MAX_CELLS = 150_000_000
 
 
 class TooWide(Exception):
@@ -131,11 +130,3 @@ def stack(tables: Iterable[Bindings], names: Iterable[Variable]) -> Bindings:
         check_size(count, len(names))
         parts.append(table.only(names))
     return Bindings(count, {name: np.concatenate([part[name] for part in parts]) for name in names})
-
-
-def check_size(rows: int, columns: int) -> None:
-    if rows * columns > MAX_CELLS:
-        raise LimitError(
-            f"the answer is too large: more than {MAX_CELLS // columns:,} rows in one shard",
-            hint="connect the variables with arrows, add tests, or write _ for those not needed",
-        )

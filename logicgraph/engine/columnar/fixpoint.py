@@ -7,8 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from logicgraph.engine.columnar.bindings import check_size
-from logicgraph.errors import LimitError
+from logicgraph.engine.limits import check_size, endless
 from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Apply, Body, Call, Compare, Or, Predicate, Query, Sort, atoms
@@ -17,6 +16,8 @@ Relation: TypeAlias = list[Ids]
 """The graph of each row, and then a column per argument. No row occurs twice."""
 
 SPARE_ROUNDS = 1000
+SPARE_VALUES = 200_000
+VALUES_PER_OBJECT = 20
 
 
 def fixpoint(
@@ -24,12 +25,16 @@ def fixpoint(
     shard: Shard,
     relations: dict[Predicate, Relation],
     derive: Callable[[Predicate, Query], Relation],
+    probe: Callable[[Predicate, Ids], object],
 ) -> None:
     """Compute the predicates into `relations`.
 
     After the first round, a clause can only give something new through a row that the last round
     found. So each recursive call in turn reads those rows alone, under a name of their own. A graph
     in which a round finds nothing is finished, and its rows are set aside.
+
+    Only a recursion that computes values can go on for ever. That takes long to show on many
+    graphs, so now and then `probe` computes one unfinished graph alone.
     """
     news = {predicate: replace(predicate) for predicate in stratum}
     later = {
@@ -41,7 +46,9 @@ def fixpoint(
     clauses = {predicate: predicate.clauses for predicate in stratum}
     finished: dict[Predicate, list[Relation]] = {predicate: [] for predicate in stratum}
     relations |= {predicate: _facts(predicate, shard) for predicate in stratum}
-    most_rounds = _most_rounds(stratum, shard)
+    computes, most_values = _computes(stratum), len(shard.symbols) + SPARE_VALUES
+    most_values += VALUES_PER_OBJECT * shard.size
+    most_rounds = SPARE_ROUNDS + len(stratum) * np.bincount(shard.graph).max() if computes else 0
 
     for round_number in count():
         derived = {p: [derive(p, clause) for clause in clauses[p]] for p in stratum}
@@ -57,8 +64,10 @@ def fixpoint(
         graphs = np.concatenate([relations[new][0] for new in news.values()])
         if not len(graphs) or not any(later.values()):
             break
-        if round_number > most_rounds:
-            raise LimitError(f"{stratum[0]} keeps making new values", stratum[0].syntax.place)
+        if computes and (round_number > most_rounds or len(shard.symbols) > most_values):
+            raise endless(stratum[0])
+        if computes and shard.graph_count > 1 and round_number.bit_count() == 1:
+            probe(stratum[0], graphs[:1])
         going = mask_of(graphs, max(shard.graph_count, 1))
         for predicate in stratum:
             rows = going[relations[predicate][0]]
@@ -70,9 +79,8 @@ def fixpoint(
         del relations[news[predicate]]
 
 
-def _most_rounds(stratum: Sequence[Predicate], shard: Shard) -> float:
-    """Only a recursion that computes values can go on for ever."""
-    computes = any(
+def _computes(stratum: Sequence[Predicate]) -> bool:
+    return any(
         isinstance(side, Apply)
         for predicate in stratum
         for clause in predicate.clauses
@@ -80,7 +88,6 @@ def _most_rounds(stratum: Sequence[Predicate], shard: Shard) -> float:
         if isinstance(atom, Compare) and atom.assignable and Sort.VALUE in predicate.sorts
         for side in (atom.left, atom.right)
     )
-    return SPARE_ROUNDS + len(stratum) * int(np.bincount(shard.graph).max()) if computes else np.inf
 
 
 def _variants(body: Body, news: Mapping[Predicate, Predicate]) -> Iterator[Body]:

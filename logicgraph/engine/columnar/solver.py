@@ -10,10 +10,11 @@ from logicgraph.engine.columnar.fixpoint import Relation, fixpoint
 from logicgraph.engine.columnar.planner import Planner
 from logicgraph.engine.columnar.steps import Steps
 from logicgraph.engine.values import Values
-from logicgraph.graph.arrays import mask_of
+from logicgraph.graph.arrays import Ids, mask_of
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.slicing import select
 from logicgraph.language import core
-from logicgraph.language.core import Atom, Body, Call, Predicate, Query, Variable
+from logicgraph.language.core import Atom, Body, Call, Predicate, Query, Search, Variable
 from logicgraph.language.strata import called
 
 Names = frozenset[Variable]
@@ -23,15 +24,22 @@ REDUCERS = {"min": np.fmin, "max": np.fmax}
 
 
 class Columnar:
-    """Answers queries on one shard, and remembers the predicates that it has computed."""
+    """Answers queries on one shard, and remembers the predicates that it has computed.
+
+    It leaves the `maybe`s to clingo.
+    """
 
     def __init__(self, shard: Shard) -> None:
         self.shard = shard
+        self._search: Search | None = None
         self.relations: dict[Predicate, Relation] = {}
         self._steps = Steps(shard)
         self._planner = Planner(shard, lambda call: len(self.relation(call.predicate)[0]))
 
     def answers(self, query: Query) -> Answers:
+        if query.search and query.search.choices and query.search is not self._search:
+            self._search = query.search
+            self.relations.clear()
         wanted = frozenset([GRAPH, *query.outputs])
         table = self.solve(query.body, self._steps.every_graph, wanted)
         if not self._determined(query.body, wanted) >= table.names:
@@ -43,13 +51,26 @@ class Columnar:
         waiting = [predicate]
         while predicate not in self.relations:
             stratum = waiting[-1].stratum
+            if search := next((p.search for p in stratum if p.search), None):
+                from logicgraph.engine.asp.search import best_models  # it loads clingo
+
+                self.relations |= best_models(self.shard, self._search or search)
+                waiting.pop()
+                continue
             below = (other for p in stratum for c in p.clauses for other in called(c.body))
             missing = next((p for p in below if p not in self.relations and p not in stratum), None)
             if missing:
                 waiting.append(missing)
             else:
-                fixpoint(waiting.pop().stratum, self.shard, self.relations, self._derive)
+                fixpoint(
+                    waiting.pop().stratum, self.shard, self.relations, self._derive, self._probe
+                )
         return self.relations[predicate]
+
+    def _probe(self, predicate: Predicate, graphs: Ids) -> None:
+        alone = Columnar(select(self.shard, graphs))
+        alone._search = self._search
+        alone.relation(predicate)
 
     def _derive(self, predicate: Predicate, clause: Query) -> Relation:
         start = (

@@ -1,4 +1,4 @@
-"""Flat clauses: no nesting, and nothing of a graph but what its tables say."""
+"""Flat clauses: no nesting but one level of negation, and nothing of a graph but what its tables say."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -61,10 +61,17 @@ class Holds:
     """A comparison of values, written as an expression."""
 
     expression: Expression
-    negated: bool = False
 
 
-Condition: TypeAlias = Literal | Test | Compute | Holds
+@dataclass(frozen=True)
+class Unless:
+    """No values of its other variables make the body true. It holds no `Unless` itself."""
+
+    needs: tuple[Variable, ...]
+    body: tuple["Condition", ...]
+
+
+Condition: TypeAlias = Literal | Test | Compute | Holds | Unless
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,8 @@ def variables(condition: Condition) -> frozenset[Variable]:
             return variables_in(result, expression)
         case Holds(expression):
             return variables_in(expression)
+        case Unless(needs):
+            terms = needs
         case Test(_, left, right):
             terms = left, right
         case Literal():
@@ -101,10 +110,12 @@ def is_positive(condition: Condition) -> bool:
 
 
 def schedule(
-    body: Iterable[Condition], size: Callable[[Relation], int] = lambda _: 0
+    body: Iterable[Condition],
+    bound: frozenset[Variable] = frozenset(),
+    size: Callable[[Relation], int] = lambda _: 0,
 ) -> tuple[list[Condition], frozenset[Variable]]:
     """The conditions that can be evaluated, in an order that follows what is bound; and that."""
-    waiting, order, bound = list(body), list[Condition](), frozenset[Variable]()
+    waiting, order = list(body), list[Condition]()
 
     def is_ready(condition: Condition) -> bool:
         free = variables(condition) - bound

@@ -1,7 +1,7 @@
 """From core Datalog to flat clauses.
 
-Each nested atom becomes a relation of its own. Its body may be unsafe alone, as `not A.x = B.x` is,
-so it starts from a *context*: the values that the atoms before it give to the names that it needs.
+Each nested atom but a plain `not` becomes a relation of its own. Its body may be unsafe alone, so
+it starts from a *context*: the values that the atoms before it give to the names that it needs.
 """
 
 import re
@@ -21,6 +21,7 @@ from logicgraph.engine.flat.clauses import (
     Term,
     Test,
     Total,
+    Unless,
     is_positive,
     schedule,
     variables,
@@ -46,7 +47,7 @@ class Flat:
         self.tables: dict[Table, Relation] = {}
         self.predicates = {p: self.table(p, 1 + len(p.sorts)) for p in given}
         self._closures: dict[object, Relation] = {}
-        self._signatures: set[tuple[str, int]] = set()
+        self._names = set(TAKEN)
 
     def relations(self) -> list[Relation]:
         return [relation for stratum in self.strata for relation in stratum]
@@ -92,14 +93,14 @@ class Flat:
     def _named(self, name: str, arity: int) -> Relation:
         name = re.sub(r"[^A-Za-z0-9_]", "_", name)
         name = name if name[0].islower() else f"p{name}"
-        while name in TAKEN or (name, arity) in self._signatures:
+        while name in self._names:
             name += "_"
-        self._signatures.add((name, arity))
+        self._names.add(name)
         return Relation(name, arity)
 
     def helper(self, kind: str, arity: int) -> Relation:
         """No name of the user's has a prime."""
-        self._signatures.add((name := f"{kind}'{len(self._signatures)}", arity))
+        self._names.add(name := f"{kind}'{len(self._names) - len(TAKEN)}")
         return Relation(name, arity)
 
     def table(self, table: Table, arity: int) -> Relation:
@@ -256,15 +257,10 @@ class _Translation:
     def _nested(
         self, atom: core.Nested, before: Sequence[Condition], bound: Names
     ) -> list[Condition]:
-        match atom:
-            case core.Not(
-                [[core.Compare(sign, Variable() as left, Variable() | Constant() as to)]]
-            ):
-                if core.variables_in(left, to) <= bound and self.recursion and sign != "!=":
-                    # It may be all that ends the recursion, so it has to be decided on the spot.
-                    return [Holds(Apply(sign, (left, to)), negated=True)]
         given = core.variables(atom) & bound
         keys = sorted(given)
+        if isinstance(atom, core.Not) and _simple_atoms(atom.bodies[0]) == atom.bodies[0]:
+            return [Unless((*self.graph, *keys), tuple(self._body(atom.bodies[0], (), given)))]
         context, known = self._context(atom, before, given)
         bodies = [self._body(body, context, known) for body in atom.bodies]
         new = sorted(atom.gives - bound)
@@ -288,9 +284,8 @@ class _Translation:
         """
         conditions, bound = schedule(c for c in before if not self._is_recursive(c))
         if isinstance(atom, core.Not) and not given <= bound:
-            simple = tuple(inner for inner in atom.bodies[0] if not isinstance(inner, core.Nested))
-            if given <= core.stuck(simple, given & bound)[1]:
-                given &= bound
+            binds_itself = core.stuck(_simple_atoms(atom.bodies[0]), given & bound)[1]
+            given = given & bound if given <= binds_itself else given
         if not given <= bound:
             conditions = list(before)
         return [self._helper("context", sorted(given), conditions)] if given else [], given
@@ -319,6 +314,10 @@ class _Translation:
         total.total = Total(atom.function, self._helper("keys", keys, context), rows)
         self._place(total, [total.total.keys, rows])
         return total(*self.graph, *keys, result)
+
+
+def _simple_atoms(body: core.Body) -> core.Body:
+    return tuple(atom for atom in body if not isinstance(atom, core.Nested))
 
 
 def _text(term: core.Term) -> str | None:

@@ -28,6 +28,16 @@ def write(shard: Shard) -> bytes:
     return _to_bytes(*lines(shard))
 
 
+def write_conllu(shard: Shard) -> bytes:
+    """CoNLL-U has no column for PHEAD and PDEPREL, so they become items of MISC."""
+    text, graphs = lines(shard)
+    if shard.symbols.find("projective") in shard.column("type").distinct:
+        start = r"^([0-9]+(?:\t[^\t]*){7})\t([0-9]+)\t"
+        text = text.str.replace(start + r"_(\t|$)", "${1}\t_\tPHEAD=${2}${3}")
+        text = text.str.replace(start, "${1}\t_\tPHEAD=${2}|PDEPREL=")
+    return _to_bytes(text, graphs)
+
+
 def write_conllx(shard: Shard) -> bytes:
     """Only the words, with the first eight columns: all that CoNLL-X shares with CoNLL-U."""
     text, graphs = lines(shard)

@@ -1,0 +1,78 @@
+"""A rule file as a program over the facts that `formats.asp` writes."""
+
+from collections.abc import Iterator
+
+from logicgraph.engine.asp.search import conditions
+from logicgraph.engine.asp.text import Writer, atom, rule
+from logicgraph.engine.flat import tables
+from logicgraph.engine.flat.tables import Table, Whole
+from logicgraph.engine.flat.translation import Flat
+from logicgraph.formats.asp import string
+from logicgraph.language.core import Query, ValueTest
+from logicgraph.language.program import Program
+from logicgraph.language.rules import rules_in
+
+WHOLE = {
+    Whole.GRAPHS: ("G", "sentence(G)"),
+    Whole.OBJECTS: ("G,X", "in(X,G)"),
+    Whole.NODES: ("G,X", "node(X), in(X,G)"),
+    Whole.SPANS: ("G,X,Start,End", "span(X,Start,End), in(X,G)"),
+}
+
+
+def export(program: Program, pattern: Query | None = None) -> str:
+    """It shows the pattern's matches or else the predicates, and what rules and forbids match."""
+    flat, writer = Flat(), Writer(lambda text: "none" if text is None else string(text))
+    if pattern:
+        shown = [flat.query(pattern, "match")]
+    else:
+        flat.require(reversed(program.predicates.values()))
+        shown = [flat.predicates[predicate] for predicate in program.predicates.values()]
+        rules = dict.fromkeys(rules_in(program.steps))
+        shown += [flat.query(each.pattern, f"rule_{each.name}") for each in rules]
+        shown += [flat.query(each.query, f"forbid_{each.name}") for each in program.forbids]
+    constraints = list(conditions(program.search, flat, writer))
+    sections = {
+        "What is read of the facts. G is the sentence.": [
+            line for table, relation in flat.tables.items() for line in _table(table, relation.name)
+        ],
+        "The program. Each predicate that looks at a sentence has it as its first argument.": [
+            *writer.program(flat),
+            *constraints,
+        ],
+        "What is shown.": ["#show.", *(f"#show {r.name}/{r.arity}." for r in shown)],
+    }
+    return "\n".join("\n".join([f"% {title}", *lines, ""]) for title, lines in sections.items())
+
+
+def _table(table: Table, name: str) -> Iterator[str]:
+    match table:
+        case Whole():
+            terms, body = WHOLE[table]
+            yield rule(atom(name, terms), body)
+        case tables.Edges(types):
+            typed = [f'attr(E,"type",({";".join(map(string, types))}))'] if types else []
+            yield rule(atom(name, "G,E,A,B"), "edge(E,A,B), in(E,G)", *typed)
+        case tables.Attributes(wanted):
+            key = "Name" if wanted is None else string(wanted)
+            yield rule(atom(name, "G,X", key, "V"), atom("attr", "X", key, "V"), "in(X,G)")
+        case tables.Comments(wanted):
+            key = "Name" if wanted is None else string(wanted)
+            yield rule(atom(name, "G", key, "V"), atom("comment", "G", key, "V"))
+        case tables.Passing(attribute, test):
+            head, has = atom(name, "G,X"), f"attr(X,{string(attribute)},V)"
+            options = list(_options(test))
+            if not test.negated:
+                yield from (rule(head, has, option, "in(X,G)") for option in options)
+                return
+            yield from (rule(f"{name}'not(V)", has, option) for option in options)
+            yield rule(head, has, *[f"not {name}'not(V)"] * bool(options), "in(X,G)")
+
+
+def _options(test: ValueTest) -> Iterator[str]:
+    for value in [*test.values, *(stem for stem, _ in test.stems)]:
+        yield f"V = {string(value)}"
+    for stem, separator in test.stems:  # strings are ordered, so those with one prefix are a range
+        yield f"V >= {string(stem + separator)}, V < {string(stem + chr(ord(separator) + 1))}"
+    for regex in test.regexes:
+        yield f'@value(("matches",V,{string(regex)})) = "true"'

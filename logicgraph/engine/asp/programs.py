@@ -1,0 +1,117 @@
+"""Runs a user's own ASP program on each sentence."""
+
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from clingo import Control, MessageCode, String, Symbol, SymbolType
+from clingo.ast import AST, ASTType, ProgramBuilder, parse_files
+
+from logicgraph.engine.asp import running
+from logicgraph.engine.flat.scalars import MOST_NEW_VALUES
+from logicgraph.errors import LimitError, Place, RuleError
+from logicgraph.formats import asp
+from logicgraph.formats.files import at_home
+from logicgraph.graph.shard import Shard
+from logicgraph.language.sources import read_source
+
+GIVEN = {**asp.SIGNATURES, "meta": 3}
+DEFINED = "".join(f"#defined {name}/{arity}." for name, arity in GIVEN.items())
+ERROR = re.compile(r"^(.*?):(\d+):(\d+)[-:\d]*: error: ((?:.+\n?)+)", re.MULTILINE)
+PARSE = "import sys, clingo.ast; clingo.ast.parse_files(sys.argv[1:], lambda statement: None)"
+
+
+class AspProgram:
+    """It is parsed once, with all that it includes, and only what was checked is run."""
+
+    def __init__(self, path: str | Path) -> None:
+        self._path, self._statements = at_home(path), list[AST]()
+        self._errors: list[str] = []
+        self.doubts: dict[str, None] = {}
+        """What clingo has remarked on, such as an atom that nothing derives."""
+        read_source(self._path)  # for its messages
+        try:
+            parse_files([str(self._path)], self._statements.append, message_limit=0)
+        except RuntimeError:
+            raise _mistake(_syntax_errors(self._path)) from None
+        for included in {statement.location.begin.filename for statement in self._statements}:
+            if Path(included).is_file():
+                read_source(included)
+        for statement in self._statements:
+            if statement.ast_type == ASTType.Script:
+                start = statement.location.begin
+                place = _place(start.filename, start.line, start.column)
+                raise RuleError("a program cannot run code, so #script is not allowed", place)
+        shows = (ASTType.ShowSignature, ASTType.ShowTerm)
+        self._shows = any(statement.ast_type in shows for statement in self._statements)
+
+    def models(self, shard: Shard) -> Iterator[list[Symbol] | None]:
+        """Per sentence, the shown atoms of its best model, or None if it has no model."""
+        for graph, facts in enumerate(asp.sentences(shard, None)):
+            try:
+                outcome = self._solve(facts)
+                if not outcome.certain:
+                    raise LimitError(running.gave_up())
+            except LimitError as error:
+                cause = f"{self._path.name}: {error.cause}"
+                raise LimitError(cause, hint=f"in {shard.describe(graph)}") from None
+            except RuntimeError as error:
+                raise _mistake("\n\n".join([*self._errors, str(error)])) from None
+            atoms = outcome.model
+            yield None if atoms is None else sorted(filter(self._is_shown, atoms))
+
+    def _solve(self, facts: str) -> running.Outcome:
+        def load(control: Control) -> None:
+            control.add(DEFINED + asp.META + facts)
+            with ProgramBuilder(control) as builder:
+                for statement in self._statements:
+                    builder.add(statement)
+
+        return running.solve(load, _Strings(), running.MOST_CONFLICTS, self._log)
+
+    def _is_shown(self, atom: Symbol) -> bool:
+        """Without a `#show`, all but the facts that were given."""
+        return self._shows or GIVEN.get(atom.name) != len(atom.arguments)
+
+    def _log(self, code: MessageCode, message: str) -> None:
+        if code == MessageCode.RuntimeError:
+            self._errors.append(message.strip())
+        elif code == MessageCode.AtomUndefined:
+            self.doubts[" ".join(message.replace("info: ", "").split())] = None
+
+
+def _syntax_errors(path: Path) -> str:
+    """clingo may cut a letter in half here, which ends a Python process that takes its messages."""
+    command = [sys.executable, "-P", "-c", PARSE, str(path)]
+    return subprocess.run(command, capture_output=True).stderr.decode(errors="replace")
+
+
+def _mistake(messages: str) -> RuleError:
+    if found := ERROR.search(messages):
+        return RuleError(found[4].strip(), _place(found[1], int(found[2]), int(found[3])))
+    return RuleError(messages.strip())
+
+
+def _place(path: str, line: int, column: int) -> Place:
+    lines = Path(path).read_text("utf-8", "replace").split("\n") if Path(path).is_file() else []
+    return Place(path, line, "".join(lines[line - 1 : line]), column)
+
+
+class _Strings(running.Functions):
+    def __init__(self) -> None:
+        super().__init__()
+        self._made: set[str] = set()
+
+    def text(self, symbol: Symbol) -> str | None:
+        if symbol.type == SymbolType.String:
+            return symbol.string
+        return str(symbol) if symbol.type == SymbolType.Number else None
+
+    def symbol(self, text: str, recursion: int | None) -> Symbol:
+        if recursion is not None:
+            self._made.add(text)
+            if len(self._made) > MOST_NEW_VALUES:
+                raise LimitError("a recursion keeps making new values")
+        return String(text)

@@ -1,0 +1,231 @@
+"""The pyDatalog engine.
+
+pyDatalog's own recursion is not reliable. So it is asked one clause at a time, whose body comes
+down to stored facts, and the rounds of a recursion are counted out here.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from pyDatalog import Logic, pyEngine
+
+from logicgraph.engine.flat.clauses import (
+    Clause,
+    Compute,
+    Condition,
+    Holds,
+    Literal,
+    Relation,
+    Term,
+    Test,
+    Total,
+    Unless,
+    schedule,
+    variables,
+)
+from logicgraph.engine.flat.numbering import Batch, Row
+from logicgraph.engine.flat.scalars import Scalars, evaluate
+from logicgraph.engine.flat.solver import FlatSolver, Known
+from logicgraph.engine.flat.translation import Flat
+from logicgraph.engine.limits import refuse_choices, too_large_for
+from logicgraph.graph.symbols import spell_number
+from logicgraph.language.core import Apply, Constant, Expression, Query, Variable, variables_in
+
+MOST_ROWS = 100_000
+ABSENT = Apply("/", (Constant("0"), Constant("0")))
+"""An expression without a value, to stand for an unbound variable."""
+
+
+class PyDatalog(FlatSolver):
+    batch_size = 4
+
+    def known(self, query: Query) -> Known:
+        refuse_choices(query, "pydatalog")
+        return {}
+
+    def prepare(
+        self, flat: Flat, answer: Relation, constants: Scalars
+    ) -> Callable[[Batch], list[Row]]:
+        def run(batch: Batch) -> list[Row]:
+            with _own_logic():
+                database = _Database(batch.scalars)
+                for relation in flat.tables.values():
+                    database.store(relation, batch.facts[relation.name])
+                for stratum in flat.strata:
+                    database.complete(stratum)
+                return list(database.rows[answer])
+
+        return run
+
+
+@contextmanager
+def _own_logic() -> Iterator[None]:
+    """pyDatalog keeps one database per thread, and the user may have things in it."""
+    theirs = Logic(True)
+    Logic()
+    try:
+        yield
+    finally:
+        Logic.tl.logic = theirs
+
+
+def _assert_rows(name: str, arity: int, rows: Iterable[Sequence[object]]) -> None:
+    """The predicate is known to the database even if it has no rows."""
+    predicate = pyEngine.insert(pyEngine.Pred(name, arity))
+    predicate.prearity = arity
+    for row in rows:
+        head = pyEngine.Literal(predicate, list(map(pyEngine.Const, row)))
+        pyEngine.assert_(pyEngine.Clause(head, []))
+
+
+def replace_rows(name: str, arity: int, rows: Iterable[Sequence[object]]) -> None:
+    """Make these the facts of a predicate in the thread's own database."""
+    Logic(True)  # a new thread has none yet
+    for fact in [clause for clause in pyEngine.Pred(name, arity).db.values() if not clause.body]:
+        pyEngine.retract(fact)
+    _assert_rows(name, arity, rows)
+
+
+class _Database:
+    def __init__(self, scalars: Scalars) -> None:
+        self.rows: dict[Relation, set[Row]] = defaultdict(set)
+        self._scalars, self._numbers, self._found = scalars, count(), 0
+
+    def store(self, relation: Relation, rows: Iterable[Row]) -> None:
+        self.rows[relation].update(rows := list(rows))
+        _assert_rows(relation.name, relation.arity + 1, ((0, *row) for row in rows))
+
+    def complete(self, stratum: Sequence[Relation]) -> None:
+        """After the first round, one recursive call at a time reads only the newest rows."""
+        news: dict[Relation, Relation] = {}
+        for relation in stratum:
+            self.store(relation, (tuple(map(self._number, f.terms)) for f in relation.facts))
+        for round_number in count():
+            for relation in stratum:
+                clauses = relation.clauses
+                if round_number:
+                    clauses = [variant for c in clauses for variant in _variants(c, news)]
+                found = {row for clause in clauses for row in self._ask(clause)}
+                found |= set(self._total(relation.total) if relation.total else ())
+                found -= self.rows[relation]
+                self.store(relation, found)
+                if round_number or len(stratum) > 1 or _calls_itself(relation):
+                    news[relation] = Relation(f"new{next(self._numbers)}", relation.arity)
+                    self.store(news[relation], found)
+            if not any(self.rows[new] for new in news.values()):
+                return
+
+    def _ask(self, clause: Clause) -> list[Row]:
+        terms = clause.head.terms
+        counted = self._primitive(sorted(variables(clause.head)), self._count)
+        name = self._define(terms, clause.body, (), counted)
+        goal = self._literal(name, [f"X{place}" for place in range(len(terms))])
+        return [row[1:] for row in goal.ask()]
+
+    def _define(
+        self, head: Sequence[Term], body: Iterable[Condition], given: Iterable[Variable], *last: Any
+    ) -> str:
+        """The name of a new predicate. pyDatalog takes the conditions of a clause in order."""
+        ordered, _ = schedule(body, frozenset(given), lambda relation: len(self.rows[relation]))
+        literals, name = [*map(self._condition, ordered), *last], f"goal{next(self._numbers)}"
+        pyEngine.assert_(pyEngine.Clause(self._literal(name, head), literals))
+        return name
+
+    def _count(self, _: dict[Variable, int]) -> list[int]:
+        self._found += 1
+        if self._found > MOST_ROWS:
+            raise too_large_for("pydatalog", MOST_ROWS, "rows")
+        return [0]
+
+    def _total(self, total: Total) -> Iterator[Row]:
+        groups: dict[Row, list[Row]] = {key: [] for key in self.rows[total.keys.relation]}
+        for row in self.rows[total.rows.relation]:
+            groups[row[: len(total.keys.terms)]].append(row)
+        for key, rows in groups.items():
+            numbers = (float(self._scalars.text(row[-1]) or 0) for row in rows)
+            text = spell_number(len(rows) if total.function == "count" else math.fsum(numbers))
+            if text:
+                yield *key, self._scalars.number(text)
+
+    def _number(self, term: Term) -> int:
+        return self._scalars.number(term.text if isinstance(term, Constant) else None)
+
+    def _term(self, term: Term) -> Any:
+        if isinstance(term, Variable):
+            return pyEngine.Var(term)
+        return pyEngine.Const(self._number(term))
+
+    def _literal(self, name: str, terms: Iterable[Term]) -> Any:
+        # With a first argument that is always 0, none is without arguments.
+        return pyEngine.Literal(name, [pyEngine.Const(0), *map(self._term, terms)])
+
+    def _condition(self, condition: Condition) -> Any:
+        match condition:
+            case Literal(relation, terms, negated):
+                return self._literal("~" * negated + relation.name, terms)
+            case Test(operator, left, right):
+                sign = "==" if operator == "=" else operator
+                return pyEngine.Literal(sign, [self._term(left), self._term(right)])
+            case Holds(expression):
+                return self._primitive(
+                    sorted(variables_in(expression)),
+                    lambda row: [0] if self._value(expression, row) else [],
+                )
+            case Unless(needs, body):
+                return self._literal(f"~{self._define(needs, body, needs)}", needs)
+            case Compute(result, expression, recursion):
+
+                def values(row: dict[Variable, int]) -> list[int]:
+                    text = self._value(expression, row)
+                    return [] if text is None else [self._scalars.number(text, recursion)]
+
+                return self._primitive(sorted(variables_in(expression)), values, result)
+
+    def _primitive(
+        self,
+        names: Sequence[Variable],
+        function: Callable[[dict[Variable, int]], list[int]],
+        result: Term = None,
+    ) -> Any:
+        """A literal whose last argument is each of what a function gives for the others."""
+
+        def derive(literal: Any, subgoal: Any) -> None:
+            given = [term.id for term in literal.terms[1:-1]]
+            for value in function(dict(zip(names, given, strict=True))):
+                subgoal.fact_candidate(None, (0, *given, value))
+
+        literal = self._literal(f"function{next(self._numbers)}", [*names, result])
+        pyEngine.insert(literal.pred).prim = derive
+        return literal
+
+    def _value(self, expression: Expression, row: dict[Variable, int]) -> str | None:
+        def filled(part: Expression) -> Expression:
+            match part:
+                case Variable():
+                    text = self._scalars.text(row[part])
+                    return ABSENT if text is None else Constant(text)
+                case Apply("integer", [Variable() as name]):
+                    return Constant(str(row[name]))
+                case Apply(function, arguments):
+                    return Apply(function, tuple(map(filled, arguments)))
+            return part
+
+        return evaluate(filled(expression))
+
+
+def _calls_itself(relation: Relation) -> bool:
+    return any(True for clause in relation.clauses for _ in _variants(clause, {relation: relation}))
+
+
+def _variants(clause: Clause, news: dict[Relation, Relation]) -> Iterator[Clause]:
+    for place, call in enumerate(clause.body):
+        if isinstance(call, Literal) and not call.negated and call.relation in news:
+            reading_news = replace(call, relation=news[call.relation])
+            yield replace(
+                clause, body=(reading_news, *clause.body[:place], *clause.body[place + 1 :])
+            )

@@ -1,0 +1,81 @@
+"""A corpus as facts for clingo. They can be written, but not read back."""
+
+from typing import BinaryIO, NoReturn
+
+import numpy as np
+import polars as pl
+
+from logicgraph.errors import FileError
+from logicgraph.graph.arrays import Ids, scatter
+from logicgraph.graph.shard import Shard
+
+SIGNATURES = {"sentence": 1, "in": 2, "node": 1, "edge": 3, "attr": 3, "span": 3, "comment": 3}
+META = "#defined comment/3.\nmeta(N,Name,Value) :- node(N), in(N,S), comment(S,Name,Value).\n"
+ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\0": "␀"}
+"""clingo has no escape for NUL, and would take it for the end of the text."""
+
+
+def read(_: BinaryIO, path: str) -> NoReturn:
+    raise FileError(f"{path}: ASP facts can be written, but not read as a corpus")
+
+
+def string(text: str) -> str:
+    return f'"{text.translate(str.maketrans(ESCAPES))}"'
+
+
+class Writer:
+    """Numbers objects on from one shard to the next, so that no two sentences share a number."""
+
+    def __init__(self) -> None:
+        self._count = 0
+
+    def __call__(self, shard: Shard) -> bytes:
+        text = META + "".join(sentences(shard, self._count))
+        self._count += len(shard.objects)
+        return text.encode()
+
+
+def sentences(shard: Shard, start: int | None) -> list[str]:
+    """The facts of each sentence, numbered on from `start`, or else each from 0.
+
+    A sentence's nodes come first, as they are written. It has the number of the first.
+    """
+    nodes, edges = shard.nodes, shard.adjacency().edges
+    objects = np.concatenate([nodes, edges])
+    objects = objects[np.argsort(shard.graph[objects], kind="stable")]
+    graphs = np.arange(shard.graph_count)
+    firsts = np.searchsorted(shard.graph[objects], graphs)
+    offsets = -firsts if start is None else np.full(len(firsts), start)
+    number = scatter(objects, np.arange(len(objects)), shard.size).astype(np.int64)
+    number += offsets[shard.graph]
+    names, ends = firsts + offsets, shard.order.position(nodes)
+
+    def of(some: Ids, name: str, *others: Ids | pl.Series) -> pl.DataFrame:
+        return _facts(shard.graph[some], name, number[some], *others)
+
+    facts = [_facts(graphs, "sentence", names)]
+    for name, values in sorted(shard.meta.items()):
+        some = np.flatnonzero(values.is_not_null())
+        facts.append(_facts(some, "comment", names[some], *_pair(name, values.gather(some))))
+    facts += [
+        of(nodes, "node"),
+        of(nodes, "span", ends - shard.has_type(nodes, "word"), ends),
+        of(edges, "edge", number[shard.source[edges]], number[shard.target[edges]]),
+        of(objects, "in", names[shard.graph[objects]]),
+    ]
+    for name, column in sorted(shard.attributes.items()):
+        some = objects[column[objects] > 0]
+        facts.append(of(some, "attr", *_pair(name, shard.strings(name, some))))
+    lines = pl.concat(facts).group_by("graph", maintain_order=True).agg(pl.col("fact").str.join(""))
+    return lines["fact"].to_list()
+
+
+def _pair(name: str, values: pl.Series) -> tuple[pl.Series, pl.Series]:
+    names = pl.repeat(string(name), len(values), dtype=pl.String, eager=True)
+    return names, '"' + values.str.replace_many(ESCAPES) + '"'
+
+
+def _facts(graphs: Ids, name: str, *arguments: Ids | pl.Series) -> pl.DataFrame:
+    terms = pl.concat_str([pl.lit(pl.Series(column)) for column in arguments], separator=",")
+    fact = pl.concat_str(pl.lit(f"{name}("), terms, pl.lit(").\n"))
+    return pl.select(graph=pl.Series(graphs, dtype=pl.Int64), fact=fact)
