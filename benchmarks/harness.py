@@ -54,10 +54,11 @@ class Run:
     """The peak of resident memory, in millions of bytes."""
 
 
-def options(description: str | None) -> argparse.ArgumentParser:
+def options(description: str | None, repeated: bool = True) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder that holds ud-ewt/train.conllu")
-    parser.add_argument("--runs", type=positive, default=5, help="keep the best of so many (5)")
+    if repeated:
+        parser.add_argument("--runs", type=positive, default=5, help="keep the best of so many (5)")
     return parser
 
 

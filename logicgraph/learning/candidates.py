@@ -107,9 +107,9 @@ class Extractor:
         effect, is_new, keep = "add nodes", [], None
         if not subgraph.nodes:
             effect = f"add {edge_type} edges"
-        if not subgraph.nodes and len(border) == 2:
+        if self.generalise and not subgraph.nodes and len(border) == 2:
             is_new = [f"not H -[type={word(edge_type or '')}]-> D"]
-            if self.generalise and self.mismatches.replaces(pattern.nodes[:2], edge_type):
+            if self.mismatches.replaces(pattern.nodes[:2], edge_type):
                 keep = _keep_edge(edge_type, effect)
         texts = pattern.texts(self._label_options(pattern))
         sketches = [Sketch((*text, *is_new), tuple(actions), effect, keep) for text in texts]

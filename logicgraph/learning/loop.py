@@ -16,17 +16,20 @@ from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program
 from logicgraph.language.rules import Choose, Step, rules_in
 from logicgraph.learning import examples
-from logicgraph.learning.constraints import Constraint, Constraints, by_rule, rows_by_scorer, train
+from logicgraph.learning.constraints import Constraint, Constraints, by_rule, rows_by_scorer
 from logicgraph.learning.features import Features
 from logicgraph.learning.proposers import Proposer, Written, miners
 from logicgraph.learning.records import Record, record
 from logicgraph.learning.settings import Settings
 from logicgraph.learning.table import Table
+from logicgraph.learning.training import Examples, train
 from logicgraph.rewriting.choose import Occurrences, choose
 from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
 from logicgraph.rewriting.rivals import Rivals
 
 HELD_OUT_EVERY = 10
+FEW_FOLDS, MANY_NODES = 3, 60_000
+"""With much data, a fit to two thirds of it is nearly as good as one to all."""
 Pair = tuple[Shard, Shard]
 """What the learner is given, and the gold for it."""
 
@@ -89,7 +92,7 @@ def learn(
         latest = replace(latest, kept=bool(steps) and (gain > 0 or (gain == 0 and number == 1)))
         report(latest)
         rounds += [latest] if latest.kept else []
-        if gain < settings.least_gain:
+        if gain < max(settings.least_gain, settings.least_share * (100 - latest.measure)):
             break
     return learner.learned
 
@@ -123,53 +126,43 @@ class _Learner:
         found = [find_occurrences(rule, solver)[0] for rule in proposer.propose(merge)]
         if not found:
             return Choose(())
-        right, moot = zip(
-            *(examples.labels(merge, some, proposer.exact) for some in found), strict=True
-        )
+        labelled = (examples.labels(merge, some, proposer.exact) for some in found)
+        right, moot = map(concatenate, zip(*labelled, strict=True))
         rivals = Rivals(found, self.task.groups)
-        held_out = self._train(found, rivals, concatenate(right), concatenate(moot))
+        held_out = by_rule(rivals.relative(self._train(found, rivals, right, moot)), found)
         choice = choose(merge.left, found, held_out, self.task, Columnar)
 
-        # An edit does harm unless it is right, or what it replaces was wrong as well.
-        spoils = rivals.bar(concatenate(right).astype(float)) != 0
-        kept = []
-        for number, harmful in enumerate(by_rule(spoils, found)):
-            chosen, rule = choice.chosen[number], found[number].rule
-            harmful &= ~right[number] & ~moot[number]
-            if (chosen & right[number]).sum() > (chosen & harmful).sum() or not proposer.reject(
-                rule
-            ):
-                kept.append(number)
-                self.learned.records[rule.name] = record(
-                    found[number], right[number], moot[number], chosen
-                )
-        if (
-            all(idle.all() for n, idle in enumerate(by_rule(rivals.idle, found)) if n in kept)
-            and not proposer.exact
-        ):
-            return Choose(())
-        if any(choice.chosen[number].any() for number in set(range(len(found))) - set(kept)):
-            choice = choose(
-                merge.left,
-                [found[n] for n in kept],
-                [held_out[n] for n in kept],
-                self.task,
-                Columnar,
-            )
-        step = Choose(tuple(found[number].rule for number in kept))
+        # An edit that is not right does harm, unless what it replaces was wrong as well.
+        harms = ~right & ~moot & (rivals.bar(right.astype(float)) != 0)
+        gains = by_rule(concatenate(choice.chosen) * (right.astype(int) - harms), found)
+        records = list(
+            map(record, found, by_rule(right, found), by_rule(moot, found), choice.chosen)
+        )
+        wanted = proposer.keep(
+            {some.rule: gain.sum() > 0 for some, gain in zip(found, gains, strict=True)}
+        )
+        kept = [number for number, some in enumerate(found) if some.rule in wanted]
+        self.learned.records |= {found[number].rule.name: records[number] for number in kept}
+        if any(chosen.any() for number, chosen in enumerate(choice.chosen) if number not in kept):
+            found_kept, scores_kept = [found[n] for n in kept], [held_out[n] for n in kept]
+            choice = choose(merge.left, found_kept, scores_kept, self.task, Columnar)
+
+        step = Choose(tuple(found[number].rule for number in kept if len(found[number])))
         dev = [(self.rewriter.run([step], left), right) for left, right in self.pairs[1:]]
         self.pairs = [(choice.applied.shard, merge.right), *dev]
         return step
 
     def _train(
         self, found: Sequence[Occurrences], rivals: Rivals, right: Mask, moot: Mask
-    ) -> list[Floats]:
-        settings = self.settings
-        table = Table(found, Features(found[0].matches.shard, self.task.features), settings.share)
-        folds = concatenate([some.matches[GRAPH] for some in found]) % max(settings.folds, 1)
-        held_out = np.zeros(table.count, np.float32)
+    ) -> Floats:
+        """Fit each scorer, and return the held-out scores."""
+        settings, shard = self.settings, found[0].matches.shard
+        table = Table(found, Features(shard, self.task.features), settings.share)
+        fold_count = (
+            min(settings.folds, FEW_FOLDS) if len(shard.nodes) > MANY_NODES else settings.folds
+        )
+        folds = concatenate([some.matches[GRAPH] for some in found]) % max(fold_count, 1)
+        labelled, held_out = Examples(table, right, moot, folds), np.zeros(table.count, np.float32)
         for name, rows in rows_by_scorer(found, ~rivals.needless()):
-            self.learned.scorers[name], held_out[rows] = train(
-                table, rows, right, moot, folds, settings
-            )
-        return by_rule(rivals.relative(held_out), found)
+            self.learned.scorers[name], held_out[rows] = train(labelled, rows, settings)
+        return held_out

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
@@ -34,8 +34,8 @@ class Proposer(Protocol):
 
     def propose(self, merge: Merge) -> Sequence[Rule]: ...
 
-    def reject(self, rule: Rule) -> bool:
-        """Is told of a rule that did not help, and says whether to drop it."""
+    def keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
+        """Is told which of its rules helped on held-out data, and says which stay."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ class Written:
     def propose(self, merge: Merge) -> Sequence[Rule]:
         return self.step.rules
 
-    def reject(self, rule: Rule) -> bool:
-        return False
+    def keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
+        return helps.keys()
 
 
 class Mined:
@@ -83,11 +83,13 @@ class Mined:
         self._proposed |= zip(rules, sketches, strict=True)
         return rules
 
-    def reject(self, rule: Rule) -> bool:
-        if self._proposed[rule].is_idle:
-            return False
-        self._useless.add(self._proposed[rule])
-        return self._settings.generalise
+    def keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
+        if not self._settings.generalise:
+            return helps.keys()
+        sketches = {rule: self._proposed[rule] for rule in helps}
+        self._useless |= {sketches[rule] for rule in helps if not helps[rule]}
+        rivals = {sketches[rule].no_change for rule in helps if helps[rule]}
+        return {rule for rule in helps if helps[rule] or sketches[rule] in rivals}
 
 
 def miners(task: Program, settings: Settings) -> list[Proposer]:

@@ -1,7 +1,7 @@
 """Classifiers over encoded occurrences: fit, score, and save as arrays."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -64,13 +64,13 @@ class Linear:
 
 
 class Unanimous:
-    """Stands in where all the examples have one label."""
+    """Stands in where all the examples have one label. The more there are, the surer it is."""
 
     def __init__(self, verdict: Floats | None = None) -> None:
         self.verdict = np.zeros(1, np.float32) if verdict is None else verdict
 
     def fit(self, rows: csr_array, labels: Mask) -> Self:
-        self.verdict = np.array([1 if labels.any() else -1], np.float32)
+        self.verdict = np.array([(2 * labels.sum() - len(labels)) / (len(labels) + 2)], np.float32)
         return self
 
     def score(self, rows: csr_array) -> Floats:
@@ -78,7 +78,3 @@ class Unanimous:
 
     def arrays(self) -> Arrays:
         return {"verdict": self.verdict}
-
-
-STORABLE: dict[str, Callable[..., Scorer]] = {"linear": Linear, "unanimous": Unanimous}
-"""By the name that a model gives them. Each is made anew from its arrays."""

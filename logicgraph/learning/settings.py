@@ -19,8 +19,10 @@ class Settings:
     least_feature_count: int = 2
     least_gain: float = 0.02
     """The loop stops after a round that gains fewer points of the task's first metric."""
+    least_share: float = 0.02
+    """It also stops after one that mends a smaller share of the errors."""
     most_rounds: int = 12
-    folds: int = 3
+    folds: int = 6
     """Each round is judged, and the next one trained, on cross-validated output. With 0, rounds
     train on their own output, and a tenth of the sentences is held out to judge them."""
     scorer: Callable[[], Scorer] = Linear
@@ -37,6 +39,7 @@ PRESETS = {
         most_right_sides=20,
         least_feature_count=20,
         least_gain=0.1,
+        least_share=0,
         most_rounds=50,
         folds=0,
     ),

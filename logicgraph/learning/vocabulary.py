@@ -4,10 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from logicgraph.graph.arrays import Ids, concatenate, ranges, run_starts, scatter
 from logicgraph.learning.table import Table
+
+BATCH_ROWS = 5_000
+
+
+def as_numbers(rows: csr_array) -> csr_array:
+    """Unlike `astype`, this does not sort the entries."""
+    return csr_array((np.ones(rows.nnz), rows.indices, rows.indptr), rows.shape)
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,18 @@ class Encoder:
         symbols = table.context_names.find_all(vocabulary.contexts).tolist()
         self._contexts = {symbol: number for number, symbol in enumerate(symbols)}
 
-    def encode(self, rows: Ids) -> csr_array:
+    def batches(self, rows: Ids) -> Iterator[tuple[Ids, csr_array]]:
+        """Places in `rows`, and those rows encoded."""
+        for start in range(0, len(rows), BATCH_ROWS):
+            places = np.arange(start, min(start + BATCH_ROWS, len(rows)))
+            yield places, as_numbers(self._encode(rows[places]))
+
+    def encode_all(self, rows: Ids) -> csr_array:
+        """With boolean entries, which take an eighth of the memory."""
+        batches = np.split(rows, range(BATCH_ROWS, len(rows), BATCH_ROWS))
+        return vstack([self._encode(batch) for batch in batches], format="csr")
+
+    def _encode(self, rows: Ids) -> csr_array:
         """The columns of a row come in an order that depends on their names alone."""
         vocabulary, views, base = self._vocabulary, self._table.contexts, self._base(rows)
         columns = np.full((base.nnz, len(views)), -1, np.int32)
@@ -90,7 +108,7 @@ class Encoder:
         flat, shape = columns.ravel(), (len(rows), len(vocabulary.features))
         encoded = csr_array((flat >= 0, flat, base.indptr * len(views)), shape)
         encoded.eliminate_zeros()
-        return csr_array((np.ones(encoded.nnz), encoded.indices, encoded.indptr), shape)
+        return encoded
 
     def _base(self, rows: Ids) -> csr_array:
         """The known features of each row, whatever its contexts."""
