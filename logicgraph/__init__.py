@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from logicgraph.api.rules import parse_rules as parse_rules
     from logicgraph.api.scoring import evaluate as evaluate
     from logicgraph.api.scoring import score_table as score_table
+    from logicgraph.api.warnings import AnnotationWarning as AnnotationWarning
     from logicgraph.api.warnings import SpellingWarning as SpellingWarning
     from logicgraph.errors import CorpusError as CorpusError
     from logicgraph.errors import FileError as FileError
@@ -45,7 +46,7 @@ _EXPORTS = {
     "api.models": "Model learn load_model",
     "api.rules": "Pattern Rules load_rules parse_pattern parse_rules",
     "api.scoring": "evaluate score_table",
-    "api.warnings": "SpellingWarning",
+    "api.warnings": "AnnotationWarning SpellingWarning",
     "errors": "CorpusError FileError LimitError LogicGraphError ModelError RewriteError RuleError",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -276,3 +276,22 @@ def test_one_sentence_is_too_little():
     one = conllu("1 go go V _ _ 0 root 0:root\n2 home home N _ _ 1 obl 1:obl:to")
     with pytest.raises(lg.ModelError, match=r"from 1 sentence: .*\n.*too little data"):
         lg.learn(lg.parse(one), "ud-enhance")
+
+
+@pytest.mark.parametrize("heads", ["2 1 2", "0 0 0", "_ 0 _", "_ _ _", "1 3 2", "0 3 2"])
+def test_convert_makes_a_tree_of_input_that_is_none(converter, heads):
+    lines = [f"{n}\tw\tw\tNOUN\t_\t_\t{h}\tobl\t_\t_\n" for n, h in enumerate(heads.split(), 1)]
+    result = converter.apply(lg.parse("".join(lines)))
+    assert len(result.query("_[type=root] -[type=dep]-> D")) == 1
+    assert len(result.query("_[type=root] -[type=dep]->> D")) == 3
+
+
+def test_sentences_without_the_annotation_are_left_out(model):
+    mixed = lg.parse(stripped(TEST) + TRAIN)
+    with pytest.warns(lg.AnnotationWarning, match="30 sentences lack the annotation"):
+        assert lg.learn(mixed, "ud-enhance").text == model.text
+
+
+def test_scoring_against_gold_without_the_annotation_warns():
+    with pytest.warns(lg.AnnotationWarning, match="nothing that the task's metrics count"):
+        lg.evaluate(lg.parse(stripped(TEST)), lg.parse(TEST), "ud-enhance")

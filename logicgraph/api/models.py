@@ -4,15 +4,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from logicgraph.api.corpus import Corpus
 from logicgraph.api.passes import derive
+from logicgraph.api.warnings import AnnotationWarning, warn
 from logicgraph.compare.pairing import paired
 from logicgraph.errors import ModelError
 from logicgraph.graph.shard import Shard
-from logicgraph.graph.slicing import combine
+from logicgraph.graph.slicing import combine, select
 from logicgraph.graph.symbols import Symbols
+from logicgraph.language.program import Program
 from logicgraph.learning.loop import Pair, Round
 from logicgraph.tasks import folder, learner
 from logicgraph.tasks.applying import Applier
@@ -110,7 +113,20 @@ def learn(
         raise ModelError("the training data has an input, so the dev data needs one (--dev-input)")
     training = _pair(input, gold, "training")
     held_out = None if dev is None else _pair(dev_input, dev, "dev")
+    training, held_out = _annotated(training, program), held_out and _annotated(held_out, program)
     return Model(learner.learn(training, held_out, program, settings, on_round))
+
+
+def _annotated(pair: Pair, task: Program) -> Pair:
+    bare = learner.unannotated(pair, task)
+    if not bare.any() or bare.all():
+        return pair
+    first = pair[1].describe(int(bare.argmax()))
+    doubt = (
+        f"{bare.sum():,} sentences lack the annotation and are left out, the first being {first}"
+    )
+    warn([doubt], AnnotationWarning)
+    return select(pair[0], np.flatnonzero(~bare)), select(pair[1], np.flatnonzero(~bare))
 
 
 def _pair(source: Corpus | None, gold: Corpus, purpose: str) -> Pair:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.api.corpus import Corpus
+from logicgraph.api.warnings import AnnotationWarning, warn
 from logicgraph.compare import metrics
 from logicgraph.compare.metrics import COUNTS, Score
 from logicgraph.compare.significance import p_value
@@ -16,7 +17,14 @@ MEASURES = ("precision", "recall", "f1")
 
 def evaluate(gold: Corpus, system: Corpus, task: str | Path) -> dict[str, Score]:
     """Each of the task's metrics, with its `precision`, `recall` and `f1` in percent."""
-    return metrics.evaluate(gold.shards, system.shards, load_task(task).metrics)
+    scores = metrics.evaluate(gold.shards, system.shards, load_task(task).metrics)
+    _doubt_empty_gold(sum(score.gold for score in scores.values()))
+    return scores
+
+
+def _doubt_empty_gold(count: int) -> None:
+    if not count:
+        warn(["the gold has nothing that the task's metrics count"], AnnotationWarning)
 
 
 def score_table(
@@ -41,6 +49,7 @@ def score_table(
         metrics.by_sentence(gold.shards, some.shards, named, by_label).with_columns(side=side)
         for side, some in enumerate(systems)
     )
+    _doubt_empty_gold(int(counts["gold"].sum()))
     groups = counts.partition_by("metric", "label", as_dict=True)
     names = list(dict.fromkeys(metric.name for metric in named))
     rows = []

@@ -9,9 +9,13 @@ class SpellingWarning(UserWarning):
     """A pattern or rule asks for an attribute or value that occurs nowhere in the corpus."""
 
 
-def warn(doubts: list[str]) -> None:
+class AnnotationWarning(UserWarning):
+    """Gold sentences lack what a task learns or scores."""
+
+
+def warn(doubts: list[str], category: type[Warning] = SpellingWarning) -> None:
     """Blames the user's line, however deep in the package a lazy pass ends."""
     for doubt in doubts:
         callers = [caller.frame.f_globals.get("__name__", "") for caller in inspect.stack(0)]
         depth = len(list(takewhile(lambda module: module.startswith("logicgraph."), callers)))
-        warnings.warn(doubt, SpellingWarning, stacklevel=depth + 1)
+        warnings.warn(doubt, category, stacklevel=depth + 1)

@@ -27,7 +27,7 @@ Task = Annotated[
 
 
 def learn(
-    gold: Gold,
+    gold: Annotated[list[str], typer.Argument(metavar="GOLD...", help=CORPUS_HELP)],
     task: Task,
     output: Annotated[
         str, typer.Option("-o", "--output", metavar="MODEL", help="The folder to write.")
@@ -71,7 +71,7 @@ def learn(
             None if path is None else status.read(path) for path in (source, dev, dev_input)
         )
         model = models.learn(
-            status.read(gold),
+            status.read(*gold),
             task,
             input=given,
             dev=held_out,

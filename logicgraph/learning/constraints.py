@@ -21,7 +21,7 @@ class Constraint:
     scorer: Scorer
 
     def scores(self, table: Table, rows: Ids) -> Floats:
-        batches = Encoder(self.vocabulary, table).batches(rows)
+        batches = Encoder(self.vocabulary, table).encode(rows)
         return concatenate([self.scorer.score(encoded) for _, encoded in batches])
 
 

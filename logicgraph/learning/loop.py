@@ -88,8 +88,11 @@ def learn(
         steps = tuple(step for proposer in proposers if (step := learner.step(proposer)).rules)
         latest = Round(number, steps, learner.held_out_scores())
         gain = latest.measure - rounds[-1].measure
-        # The first round may mend only what the metric does not count.
-        latest = replace(latest, kept=bool(steps) and (gain > 0 or (gain == 0 and number == 1)))
+        # Rules that were each tried on held-out data may mend what the metric does not count.
+        latest = replace(
+            latest,
+            kept=bool(steps) and (gain > 0 or (gain == 0 and number == 1 and settings.generalise)),
+        )
         report(latest)
         rounds += [latest] if latest.kept else []
         if gain < max(settings.least_gain, settings.least_share * (100 - latest.measure)):

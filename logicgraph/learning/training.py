@@ -1,6 +1,7 @@
 """Trains the constraint of some rules (Jijkoun 5.6.2)."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,7 +11,7 @@ from logicgraph.learning.constraints import Constraint
 from logicgraph.learning.scorers import Linear, Scorer, Unanimous
 from logicgraph.learning.settings import Settings
 from logicgraph.learning.table import Table
-from logicgraph.learning.vocabulary import Encoder, Vocabulary, as_numbers
+from logicgraph.learning.vocabulary import Encoder, Vocabulary, as_numbers, batches
 
 FIRST_SAMPLE = 40_000
 FIRST_SAMPLE_PER_RULE_AND_LABEL = 600
@@ -92,10 +93,13 @@ class _Fit:
         for fold in scorers if self._settings.folds else ():
             others = folds[self._rows] != fold
             scorers[fold] = self._fit(self._encoded[others], labels[others])
-        scores = np.zeros(len(rows), np.float32)
-        for places, encoded in self._encoder.batches(rows):
+        scores = np.zeros(len(folds), np.float32)
+        fitted = (
+            (self._rows[part], as_numbers(self._encoded[part])) for part in batches(len(self._rows))
+        )
+        for some, encoded in chain(fitted, self._encoder.encode(np.setdiff1d(rows, self._rows))):
             for fold, scorer in scorers.items():
-                held = np.flatnonzero(folds[rows[places]] == fold)
+                held = np.flatnonzero(folds[some] == fold)
                 if len(held):
-                    scores[places[held]] = scorer.score(encoded[held])
-        return scores
+                    scores[some[held]] = scorer.score(encoded[held])
+        return scores[rows]

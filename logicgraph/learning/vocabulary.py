@@ -12,6 +12,10 @@ from logicgraph.learning.table import Table
 BATCH_ROWS = 5_000
 
 
+def batches(count: int) -> Iterator[slice]:
+    return (slice(start, start + BATCH_ROWS) for start in range(0, count, BATCH_ROWS))
+
+
 def as_numbers(rows: csr_array) -> csr_array:
     """Unlike `astype`, this does not sort the entries."""
     return csr_array((np.ones(rows.nnz), rows.indices, rows.indptr), rows.shape)
@@ -82,16 +86,14 @@ class Encoder:
         symbols = table.context_names.find_all(vocabulary.contexts).tolist()
         self._contexts = {symbol: number for number, symbol in enumerate(symbols)}
 
-    def batches(self, rows: Ids) -> Iterator[tuple[Ids, csr_array]]:
-        """Places in `rows`, and those rows encoded."""
-        for start in range(0, len(rows), BATCH_ROWS):
-            places = np.arange(start, min(start + BATCH_ROWS, len(rows)))
-            yield places, as_numbers(self._encode(rows[places]))
+    def encode(self, rows: Ids) -> Iterator[tuple[Ids, csr_array]]:
+        """A batch of the rows at a time, and those rows encoded."""
+        for part in batches(len(rows)):
+            yield rows[part], as_numbers(self._encode(rows[part]))
 
     def encode_all(self, rows: Ids) -> csr_array:
         """With boolean entries, which take an eighth of the memory."""
-        batches = np.split(rows, range(BATCH_ROWS, len(rows), BATCH_ROWS))
-        return vstack([self._encode(batch) for batch in batches], format="csr")
+        return vstack([self._encode(rows[part]) for part in batches(len(rows))], format="csr")
 
     def _encode(self, rows: Ids) -> csr_array:
         """The columns of a row come in an order that depends on their names alone."""

@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import ModelError, RuleError, did_you_mean
+from logicgraph.graph.arrays import Mask, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Sort
 from logicgraph.language.program import Program
@@ -92,6 +94,22 @@ def learn(
         " no rule improves on the input",
         hint="there is too little data, or it does not hold what the task learns",
     )
+
+
+def unannotated(pair: Pair, task: Program) -> Mask:
+    """The sentences whose gold has nothing for a metric that counts something in every parse.
+
+    They would teach rules that delete everything.
+    """
+    left, right = pair
+    written = [step for step in task.inputs if not trained_in([step])]
+    sides = Rewriter(task).run(written, left), right
+    given, gold = (
+        mask_of(Columnar(side).answers(task.metrics[0].query)[GRAPH], side.graph_count)
+        for side in sides
+    )
+    parsed = mask_of(left.graph[left.adjacency().edges], left.graph_count)
+    return ~gold & bool(given[parsed].all())
 
 
 def _check_gold(purpose: str, gold: Shard, metrics: Sequence[Named]) -> None:
