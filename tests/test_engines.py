@@ -12,7 +12,7 @@ from test_language import EWT_COUNTS, chain, queries, shown
 import logicgraph as lg
 from logicgraph.engine import limits, pydatalog
 from logicgraph.engine.asp import running
-from logicgraph.engine.columnar import fixpoint
+from logicgraph.engine.columnar import bindings, fixpoint
 from logicgraph.engine.flat import scalars
 from logicgraph.engine.registry import NAMES, engine_named
 from logicgraph.language.printing import constant
@@ -56,11 +56,12 @@ def random_program(rng):
 
     def test(level):
         below, form = level - 1, constant(rng.choice(FORMS))
+        odd = f"{link('X', 'Y', below)}, odd(Y.form)"
         function = rng.choice(["sum", "min", "max"])
         return rng.choice(
             [
                 f"not {link('B', 'A', below)}",
-                f"not {{ {link('A', 'X', below)}, not {{ {link('X', 'Y', below)}, odd(Y.form) }} }}",
+                f"not {{ {link('A', 'X', below)}, not {{ {odd} }} }}",
                 "not { A.form = B.lemma }",
                 f"not V = {form}",
                 "not { X[], X.form = V, not odd(V) }",
@@ -165,11 +166,14 @@ def test_too_much_work_at_a_time_is_stopped(engine, monkeypatch):
         lg.parse(chain(50)).query("A[], B[], C[], D[], E[], F[]", engine=engine)
 
 
-@pytest.mark.parametrize("engine", OTHERS)
+@pytest.mark.parametrize("engine", NAMES)
 def test_an_answer_that_promises_to_be_too_large_is_stopped(engine, monkeypatch):
+    monkeypatch.setattr(bindings, "BATCH_ROWS", 10)
     monkeypatch.setattr(limits, "SAMPLE_ROWS", 10)
     monkeypatch.setattr(limits, "MAX_CELLS", 1000)
-    with pytest.raises(lg.LimitError, match="the answer is too large: more than 333 rows"):
+    with pytest.raises(
+        lg.LimitError, match="the answer is too large: at this rate, more than 333 rows"
+    ):
         lg.parse(chain(3) * 100).query("A[], B[]", engine=engine)
 
 

@@ -10,7 +10,7 @@ from logicgraph.engine import limits
 from logicgraph.engine.columnar import bindings, fixpoint
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.engine.spelling import Spelling
-from logicgraph.language import quoting
+from logicgraph.language import quoting, syntax
 from logicgraph.language.rules import rules_in
 
 OWLS = conllu("1 Owls owl NOUN _ Number=Plur 2 nsubj _ Gloss=x\n2 hoot hoot VERB _ _ 0 root")
@@ -62,6 +62,19 @@ def test_an_error_shows_its_line():
 def test_nesting_has_a_limit():
     with pytest.raises(lg.RuleError, match="nested more than"):
         program("p :- " + "not { " * 2000 + "_[]" + " }" * 2000 + ".")
+
+
+def test_parser_tables_are_kept_only_in_a_private_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    build, tables = syntax._parser.__wrapped__, tmp_path / "logicgraph" / "parser-tables"
+    build()
+    tables.write_bytes(tables.read_bytes()[:1000])
+    assert build().parse("X[]", "query") == build().parse("X[]", "query")
+    assert tables.stat().st_size > 1000
+    tables.unlink()
+    tables.parent.chmod(0o777)
+    build()
+    assert not tables.exists()
 
 
 def test_numbered_captures():

@@ -13,8 +13,8 @@ NARROWER = "connect the variables with arrows, add tests, or write _ for those n
 def check_size(rows: int, columns: int, done: float = 1.0) -> None:
     """`done` is the share of the work that gave the rows."""
     if rows * columns > MAX_CELLS * (done if rows > SAMPLE_ROWS else 1):
-        cause = f"the answer is too large: more than {MAX_CELLS // columns:,} rows in one shard"
-        raise LimitError(cause, hint=NARROWER)
+        size = f"{'at this rate, ' * bool(done < 1)}more than {MAX_CELLS // columns:,} rows"
+        raise LimitError(f"the answer is too large: {size} in one shard", hint=NARROWER)
 
 
 def too_large_for(engine: str, limit: int, what: str) -> LimitError:

@@ -1,7 +1,9 @@
 """From text to a syntax tree in which every node knows its place."""
 
+import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -9,6 +11,7 @@ from importlib.resources import files
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
 from logicgraph.errors import Place, RuleError
+from logicgraph.formats.files import at_home
 from logicgraph.language.mistakes import explain
 
 MAX_DEPTH = 150
@@ -64,7 +67,20 @@ class Syntax:
 @cache
 def _parser() -> Lark:
     grammar = files("logicgraph.grammars").joinpath("rules.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start=["file", "query", "field"], propagate_positions=True)
+    starts = ["file", "query", "field"]
+    return Lark(grammar, parser="lalr", start=starts, propagate_positions=True, cache=_tables())
+
+
+def _tables() -> str | bool:
+    """Where lark may keep its tables. They are a pickle, so nobody else may get at the folder."""
+    folder = at_home(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "logicgraph"
+    if os.name == "posix" and folder.is_absolute():
+        with suppress(OSError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            status = folder.lstat()
+            if status.st_uid == os.geteuid() and not status.st_mode & 0o077:
+                return str(folder / "parser-tables")
+    return False
 
 
 def parse(source: Source, start: str) -> Syntax:

@@ -9,6 +9,7 @@ from logicgraph.engine.columnar.bindings import Bindings, TooWide, stack
 from logicgraph.engine.columnar.fixpoint import Relation, fixpoint
 from logicgraph.engine.columnar.planner import Planner
 from logicgraph.engine.columnar.steps import Steps
+from logicgraph.engine.limits import check_size
 from logicgraph.engine.values import Values
 from logicgraph.graph.arrays import Ids, mask_of
 from logicgraph.graph.shard import Shard
@@ -20,6 +21,7 @@ from logicgraph.language.strata import called
 Names = frozenset[Variable]
 ROW = "#row"
 """Inside a nested atom, the row of the outer table that a binding extends."""
+SAMPLE_STRIDES = (512, 128, 32, 8)
 REDUCERS = {"min": np.fmin, "max": np.fmax}
 
 
@@ -85,7 +87,9 @@ class Columnar:
         """Extend the table by the body. Only the variables that are `wanted` are sure to remain."""
         return self._run(self._planner.plan(body, table.names), table, wanted)
 
-    def _run(self, plan: Sequence[Atom], table: Bindings, wanted: Names) -> Bindings:
+    def _run(
+        self, plan: Sequence[Atom], table: Bindings, wanted: Names, is_part: bool = False
+    ) -> Bindings:
         for place, atom in enumerate(plan):
             if not table.count:
                 return table.only(wanted)
@@ -95,12 +99,23 @@ class Columnar:
             try:
                 table = self._step(atom, table)
             except TooWide:
+                if not is_part:
+                    self._foresee_size(plan[place:], table, wanted)
                 return stack(self._in_parts(plan[place:], table, wanted), wanted).distinct(wanted)
         return table
 
     def _in_parts(self, plan: Sequence[Atom], table: Bindings, wanted: Names) -> Iterator[Bindings]:
         for rows in np.array_split(np.arange(table.count), min(table.count, 4)):
-            yield self._run(plan, table.take(rows), wanted).distinct(wanted)
+            yield self._run(plan, table.take(rows), wanted, is_part=True).distinct(wanted)
+
+    def _foresee_size(self, plan: Sequence[Atom], table: Bindings, wanted: Names) -> None:
+        """Try samples of the graphs. A sample's largest may be a freak, and does not count."""
+        trial, names = Columnar(self.shard), wanted | {GRAPH}
+        trial.relations, trial._search = self.relations, self._search
+        for stride in SAMPLE_STRIDES:
+            sample = table.where(table[GRAPH] % stride == stride - 1)
+            graphs = trial._run(plan, sample, names, is_part=True).distinct(names)[GRAPH]
+            check_size(len(graphs) - np.bincount(graphs).max(initial=0), len(wanted), 1 / stride)
 
     def _step(self, atom: Atom, table: Bindings) -> Bindings:
         if isinstance(atom, Call):

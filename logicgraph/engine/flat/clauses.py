@@ -1,4 +1,4 @@
-"""Flat clauses: no nesting but one level of negation, and nothing of a graph but what its tables say."""
+"""Flat clauses: one level of negation, and nothing of a graph but what its tables say."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field

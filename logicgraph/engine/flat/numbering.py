@@ -7,6 +7,7 @@ differ from run to run.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -34,12 +35,15 @@ class Numbering:
     def batches(
         self, facts: Mapping[str, Rows], graphs: Ids, size: int, constants: Scalars
     ) -> Iterator["Batch"]:
-        """The facts of some graphs, which are given in ascending order."""
+        """The facts of some graphs, which are given in ascending order.
+
+        The first comes alone, as a recursion without end is soonest seen in one graph.
+        """
         ordered = {name: self._ordered(rows, graphs) for name, rows in facts.items()}
-        for start in range(0, len(graphs), size):
-            batch = Batch(self, graphs[start : start + size], {}, constants.copy())
+        for start, stop in pairwise(sorted({0, *range(1, len(graphs), size), len(graphs)})):
+            batch = Batch(self, graphs[start:stop], {}, constants.copy(stop - start))
             for name, rows in ordered.items():
-                cut = slice(*np.searchsorted(rows.graphs, [start, start + size]))
+                cut = slice(*np.searchsorted(rows.graphs, [start, stop]))
                 columns = [(rows.graphs[cut] - start + 1).tolist()]
                 for column, sort in zip(rows.columns, rows.sorts, strict=True):
                     cells = column[cut].tolist()

@@ -8,20 +8,21 @@ from logicgraph.engine.values import ORDERINGS, Calculator
 from logicgraph.graph.symbols import Symbols
 from logicgraph.language.core import Apply, Expression, Predicate
 
-MOST_NEW_VALUES = 5000
-"""Per recursive predicate and batch."""
+MOST_NEW_VALUES = 2000
+"""Per recursive predicate and graph."""
 
 
 class Scalars:
     """Numbers strings. 0 is an absent value."""
 
-    def __init__(self) -> None:
+    def __init__(self, graph_count: int = 1) -> None:
+        self._most_made = MOST_NEW_VALUES * graph_count
         self._texts: list[str | None] = [None]
         self._numbers: dict[str | None, int] = {None: 0}
         self._made: Counter[Predicate] = Counter()
 
-    def copy(self) -> "Scalars":
-        other = Scalars()
+    def copy(self, graph_count: int) -> "Scalars":
+        other = Scalars(graph_count)
         other._texts, other._numbers = self._texts.copy(), self._numbers.copy()
         return other
 
@@ -34,7 +35,7 @@ class Scalars:
             self._texts.append(text)
             if recursion:
                 self._made[recursion] += 1
-                if self._made[recursion] > MOST_NEW_VALUES:
+                if self._made[recursion] > self._most_made:
                     raise endless(recursion)
         return self._numbers[text]
 
