@@ -4,12 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from logicgraph.api.asp import to_asp as to_asp
     from logicgraph.api.checking import Violation as Violation
     from logicgraph.api.checking import Violations as Violations
     from logicgraph.api.checking import check as check
     from logicgraph.api.checking import explain as explain
     from logicgraph.api.checking import why as why
     from logicgraph.api.checking import why_edited as why_edited
+    from logicgraph.api.comparing import Comparison as Comparison
+    from logicgraph.api.comparing import diff as diff
     from logicgraph.api.corpus import Corpus as Corpus
     from logicgraph.api.corpus import parse as parse
     from logicgraph.api.corpus import read as read
@@ -39,7 +42,9 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that the command line starts without NumPy and Polars.
 _EXPORTS = {
+    "api.asp": "to_asp",
     "api.checking": "Violation Violations check explain why why_edited",
+    "api.comparing": "Comparison diff",
     "api.corpus": "Corpus parse read",
     "api.match": "Edge Match Node",
     "api.matches": "Matches",

@@ -1,8 +1,29 @@
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
+from logicgraph.cli import main
+
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(capfd):
+    """Runs the command line in this process."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as exit:
+            main(list(map(str, arguments)))
+        return Result(exit.value.code, *capfd.readouterr())
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -8,20 +8,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import conllu, program, random_corpus, read_shard
-from test_cli import TRAIN, among_examples_in_small_shards, run  # noqa: F401
+from test_cli import TRAIN, among_examples_in_small_shards  # noqa: F401
 from test_engine_reference import PREDICATES, Patterns
 
 import logicgraph as lg
 from logicgraph.api.checking import check, explain, why, why_edited
-from logicgraph.cli.checking import print_plan
 from logicgraph.engine.columnar import bindings
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.engine.proofs import Prover
 from logicgraph.graph.slicing import select
 from logicgraph.language import core
 from logicgraph.language.printing import Printer
-
-# ruff: noqa: F811
 
 SONG = conllu("""
     # sent_id = song
@@ -255,17 +252,20 @@ def test_a_proof_sends_no_commands_to_the_terminal():
     assert "\x1b" not in str(only)
 
 
-def test_a_plan_sums_over_shards_and_includes_predicates(save):
+def test_a_plan_sums_over_shards_and_includes_predicates(save, run):
     save("a.conllu", SONG), save("b.conllu", SONG)
-    rules = lg.parse_rules("verb(V) :- V[upos=VERB].")
-    print_plan(lg.parse_pattern("verb(V), not V[form=hunt]", rules), ["?.conllu"], "plan")
+    save("v.lg", "verb(V) :- V[upos=VERB].")
+    command = "query", "verb(V), not V[form=hunt]", "?.conllu", "--rules", "v.lg", "--explain"
+    assert run(*command, "--engine", "clingo").status == 2
+    assert run(*command, "-o", "a.conllu").status == 1
+    assert run(*command, "-o", "plan") == (0, "", "")
     assert [line.split(maxsplit=2) for line in Path("plan").read_text().splitlines()[2:]] == [
         ["2", "2", "pattern"],
         ["2", "4", "verb(V)"],
         ["4", "2", "not {…}"],
         ["4", "2", "V[form=hunt]"],
         ["2", "4", "verb/1"],
-        ["2", "4", "clause at <rules>:1"],
+        ["2", "4", "clause at v.lg:1"],
         ["2", "4", "V[upos=VERB]"],
         ["4", "4", "V[type=word|phrase]"],
     ]

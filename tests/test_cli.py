@@ -11,11 +11,9 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
-from logicgraph.cli import main
 from logicgraph.formats.conllu import lines
 from logicgraph.view import sentences
 
@@ -26,12 +24,6 @@ BROKEN = "1\tbroken\n"
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
-class Result(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-
 @pytest.fixture(autouse=True)
 def among_examples_in_small_shards(tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
@@ -40,16 +32,6 @@ def among_examples_in_small_shards(tmp_path, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     for name in "NO_COLOR", "FORCE_COLOR":
         monkeypatch.delenv(name, raising=False)
-
-
-@pytest.fixture
-def run(capfd):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as exit:
-            main(list(map(str, arguments)))
-        return Result(exit.value.code, *capfd.readouterr())
-
-    return run
 
 
 def words(*forms):

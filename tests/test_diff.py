@@ -1,5 +1,4 @@
 """Merges and mismatches, from the API and the command line."""
-# ruff: noqa: F401, F811 (`run` is a fixture)
 
 import json
 import random
@@ -8,10 +7,10 @@ from collections import Counter
 
 import pytest
 from helpers import conllu, random_corpus
-from test_cli import COLOUR, run
+from test_cli import COLOUR
 
 import logicgraph as lg
-from logicgraph.api.comparing import diff
+from logicgraph import diff
 from logicgraph.cli import comparing
 from logicgraph.formats.conllu import lines
 

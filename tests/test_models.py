@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 from learning_helpers import EXAMPLES, applied, corpus, enhanced, files_of, stripped
-from test_cli import run as run
 
 import logicgraph as lg
 from logicgraph.formats.conllu import lines
@@ -139,7 +138,7 @@ def test_a_mistake_in_the_rules_is_shown(run, addition, told):
 # Damage
 
 
-@pytest.mark.parametrize("name", ["manifest.json", "features.json", "weights.npz"])
+@pytest.mark.parametrize("name", ["manifest.json", "features.json", "weights.npz", "task.lg"])
 @pytest.mark.parametrize("length", [0, 100])
 def test_a_file_that_is_cut_short(name, length):
     Path("m", name).write_bytes(files_of("m")[name][:length])
@@ -163,6 +162,33 @@ def test_a_manifest_with_nonsense(key, value):
         lg.load_model("m")
 
 
+def test_a_task_without_a_checksum_still_needs_a_metric():
+    manifest = json.loads(files_of("m")["manifest.json"])
+    del manifest["sha256"]["task.lg"]
+    edit("manifest.json", lambda _: json.dumps(manifest))
+    edit("task.lg", lambda _: "")
+    with pytest.raises(lg.RuleError, match="needs a metric"):
+        lg.load_model("m")
+
+
+def test_a_trained_rule_is_not_repeated():
+    edit("rules.lg", lambda text: text.replace("choose {", "repeat {"))
+    with pytest.raises(lg.RuleError, match="cannot stand in repeat"):
+        lg.load_model("m")
+
+
+def test_a_file_in_place_of_the_model(run):
+    assert "did you mean m?" in run("apply", "m/rules.lg", DEV).err
+    assert "the model comes before the corpus" in run("apply", DEV, "m").err
+
+
+def test_the_working_directory_is_not_replaced(model, monkeypatch):
+    monkeypatch.chdir("m")
+    for name in ".", "../m":
+        with pytest.raises(lg.ModelError, match="working directory"):
+            model.save(name)
+
+
 def test_a_newer_model(run):
     Path("m/manifest.json").write_text('{"format": 2}')
     assert run("inspect", "m") == (
@@ -182,6 +208,51 @@ def test_saving_replaces_a_model_and_nothing_else(model, run, save):
         assert told in err
         assert "held-out" not in err
     assert files_of("m") == before
+
+
+# Arguments
+
+
+def test_paths_do_for_corpora_and_rules_for_a_task(model):
+    task, dev = lg.load_rules("tasks/ud-enhance.lg"), lg.read(DEV)
+    lg.learn(str(TRAIN), task).save("again")
+    assert files_of("again") == files_of("m")
+    assert model.apply(str(DEV), input=DEV).to_text() == output()
+    assert model.edits([DEV]).equals(model.edits(dev))
+    assert lg.evaluate(DEV, DEV, task)["elas"].f1 == 100
+    assert lg.score_table(DEV, DEV, task, against=DEV)["p"].to_list() == [1, 1]
+    assert lg.diff(DEV, [DEV]).counts["sentences"] == len(dev)
+    assert not lg.check(DEV, "ud/checks.lg")
+    assert lg.why(DEV, "X[]")
+    assert lg.why_edited(DEV, EXAMPLES / "agent.lg")
+    assert str(lg.explain(DEV, "X[]")) == str(lg.explain(dev, "X[]"))
+    assert len(lg.read([DEV, DEV], DEV)) == 3 * len(dev)
+
+
+def test_a_negative_seed():
+    with pytest.raises(lg.ModelError, match="a seed is 0 or more"):
+        lg.learn(TRAIN, "ud-enhance", seed=-1)
+    with pytest.raises(ValueError, match="seed must be"):
+        lg.score_table(DEV, DEV, "ud-enhance", seed=-1)
+
+
+@pytest.mark.parametrize(
+    ("learnable", "meant"), [("Numbr of [type=word]", "Number"), ("Number of [type=wrd]", "word")]
+)
+def test_a_slip_in_what_is_to_be_learned(run, save, learnable, meant):
+    task = f"""input {{ rule hide: X[Number=*] => unset X.Number. }}
+        learn {learnable}.
+        metric number(X, X.Number) :- X[Number=*]."""
+    status, _, err = run("learn", DEV, "--task", save("t.lg", task), "-o", "new")
+    assert status == 1
+    assert f"did you mean {meant}?" in err
+
+
+def test_a_corpus_with_phead_is_converted_first(run, save):
+    save("a.conllx", "1\tHush\t_\t_\t_\t_\t0\troot\t0\troot\n\n")
+    assert "convert --to conllu" in run("apply", "m", "a.conllx").err
+    assert run("convert", "a.conllx", "--to", "conllu", "-o", "a.conllu").status == 0
+    assert run("apply", "m", "a.conllu").status == 0
 
 
 # Commands

@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 import pytest
 from helpers import conllu
-from test_cli import run as run
 
 import logicgraph as lg
 from logicgraph.compare import significance

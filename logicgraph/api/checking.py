@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from logicgraph.api.corpus import Corpus
+from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.match import Match
 from logicgraph.api.passes import derive
 from logicgraph.api.rules import Pattern, Rules, as_rules, parse_pattern
@@ -84,7 +84,9 @@ class Violations:
         return pl.concat(list(violations.tables_of(self.found)))
 
 
-def check(corpus: Corpus, rules: Rules | str | Path, skip: Iterable[str] = ()) -> Violations:
+def check(
+    corpus: Corpus | Paths, rules: Rules | str | Path, skip: Iterable[str] = ()
+) -> Violations:
     """The violations of the forbids of a rule file, but for those named. No rule is run."""
     program, skip = as_rules(rules).program, [skip] if isinstance(skip, str) else list(skip)
     _require("forbid", skip, [forbid.name for forbid in program.forbids], program.source.path)
@@ -92,11 +94,11 @@ def check(corpus: Corpus, rules: Rules | str | Path, skip: Iterable[str] = ()) -
     if not forbids:
         hint = 'write forbid NAME: BODY. or import "ud/checks.lg".'
         raise RuleError(f"{program.source.path} leaves no forbid to check", hint=hint)
-    return Violations(forbids, corpus.shards)
+    return Violations(forbids, as_corpus(corpus).shards)
 
 
 def why(
-    corpus: Corpus,
+    corpus: Corpus | Paths,
     pattern: str | Pattern,
     rules: Rules | str | Path | None = None,
     *,
@@ -107,7 +109,7 @@ def why(
     query = _query(pattern, rules)
 
     def explanations() -> Iterator[Explanation]:
-        shards = _spelt(corpus.shards, Spelling([query]))
+        shards = _spelt(as_corpus(corpus).shards, Spelling([query]))
         for one in _sentences(shards, sentence, lambda s: Columnar(s).answers(query)[GRAPH]):
             explainer = Explainer(one)
             answers = explainer.prover.answers(query).in_order()
@@ -117,7 +119,7 @@ def why(
 
 
 def why_edited(
-    corpus: Corpus,
+    corpus: Corpus | Paths,
     rules: Rules | str | Path,
     *,
     rule: str | None = None,
@@ -138,7 +140,9 @@ def why_edited(
         return concatenate([some.matches[GRAPH] for some in applied(shard)])
 
     def explanations() -> Iterator[Explanation | None]:
-        for one in _sentences(_spelt(corpus.shards, Spelling(rules=every_rule)), sentence, touched):
+        for one in _sentences(
+            _spelt(as_corpus(corpus).shards, Spelling(rules=every_rule)), sentence, touched
+        ):
             for some in applied(one):
                 explainer = Explainer(some.matches.shard)
                 yield from (explainer.edit(some.rule, some.matches, n) for n in range(len(some)))
@@ -147,11 +151,11 @@ def why_edited(
 
 
 def explain(
-    corpus: Corpus, pattern: str | Pattern, rules: Rules | str | Path | None = None
+    corpus: Corpus | Paths, pattern: str | Pattern, rules: Rules | str | Path | None = None
 ) -> Plan:
     """Run a query, and return its steps with the rows that went into and out of each."""
     query, plan = _query(pattern, rules), Plan("sentences in, matches out")
-    for shard in _spelt(corpus.shards, Spelling([query])):
+    for shard in _spelt(as_corpus(corpus).shards, Spelling([query])):
         measure(query, shard, plan)
     return plan
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from logicgraph.api.corpus import Corpus
+from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.passes import Stream, derive
 from logicgraph.api.warnings import warn
 from logicgraph.compare.alignment import align, differ_in_words
@@ -97,8 +97,8 @@ class Comparison:
 
 
 def diff(
-    left: Corpus,
-    right: Corpus,
+    left: Corpus | Paths,
+    right: Corpus | Paths,
     schema: str | Path | None = None,
     *,
     only: str | Sequence[str] = (),
@@ -107,15 +107,16 @@ def diff(
     """Align the corpora, under a schema file if one is given. `only` and `ignore` name layers."""
     layers = Layers(*([globs] if isinstance(globs, str) else globs for globs in (only, ignore)))
     own = None if schema is None else Schema(read_source(schema))
+    sides = as_corpus(left).shards, as_corpus(right).shards
 
     def parts() -> Iterator[Compared]:
         present: set[str] = set()
-        for ours, theirs in paired(left.shards, right.shards):
+        for ours, theirs in paired(*sides):
             present |= layers_in(ours) | layers_in(theirs)
             yield _compared(align(ours, theirs), own, layers)
         warn(layers.doubts(present) + (own.spelling.doubts() if own else []))
 
-    source = left.shards if isinstance(left.shards, Stream) else right.shards
+    source = sides[0] if isinstance(sides[0], Stream) else sides[1]
     return Comparison(derive(source, parts))
 
 

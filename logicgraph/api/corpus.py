@@ -2,9 +2,10 @@
 
 import gc
 import io
+import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from logicgraph.api.matches import Matches
 from logicgraph.api.passes import Stream, derive
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from logicgraph.rewriting.rewriter import Tally
+
+Paths: TypeAlias = str | Path | Iterable[str | Path]
 
 COLLECT_AFTER = 500_000
 """Objects streamed. A shard and its layout refer to each other, so only the garbage collector frees
@@ -99,17 +102,22 @@ class Corpus:
         return map(encoder(format), self.shards)
 
 
-def read(*paths: str | Path, stream: bool = False) -> Corpus:
+def read(*paths: Paths, stream: bool = False) -> Corpus:
     """The corpus in some files, folders or globs, or in `-`, the standard input.
 
     A streamed corpus is read anew on each pass, and only a shard or two are in memory at a time.
     """
-    if not paths:
+    groups = ([some] if isinstance(some, str | os.PathLike) else some for some in paths)
+    files = corpus_files(os.fspath(path) for group in groups for path in group)
+    if not files:
         raise FileError("no corpus is named")
-    files = corpus_files(map(str, paths))
     if stream:
         return Corpus(Stream(_Streamer(files).shards))
     return Corpus(shard for file in files for shard in read_file(file))
+
+
+def as_corpus(corpus: Corpus | Paths) -> Corpus:
+    return corpus if isinstance(corpus, Corpus) else read(corpus)
 
 
 def parse(text: str, format: str = DEFAULT_FORMAT) -> Corpus:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from logicgraph.api.corpus import Corpus
+from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.passes import derive
+from logicgraph.api.rules import Rules, as_task
 from logicgraph.api.warnings import AnnotationWarning, warn
 from logicgraph.compare.pairing import paired
 from logicgraph.errors import ModelError
@@ -20,7 +21,6 @@ from logicgraph.learning.loop import Pair, Round
 from logicgraph.tasks import folder, learner
 from logicgraph.tasks.applying import Applier
 from logicgraph.tasks.model import StoredModel
-from logicgraph.tasks.task import load_task
 from logicgraph.view.edits import EditLog
 from logicgraph.view.models import RuleSummary, summaries
 
@@ -41,9 +41,9 @@ class Model:
 
     def apply(
         self,
-        corpus: Corpus,
+        corpus: Corpus | Paths,
         *,
-        input: Corpus | None = None,
+        input: Corpus | Paths | None = None,
         confidence: float = 0,
         on_edits: Callable[[pl.DataFrame], object] | None = None,
     ) -> Corpus:
@@ -63,9 +63,10 @@ class Model:
                 on_edits(log.take())
             return result
 
-        return (corpus if input is None else _parses(corpus, input)).map(applied)
+        corpus = as_corpus(corpus)
+        return (corpus if input is None else _parses(corpus, as_corpus(input))).map(applied)
 
-    def edits(self, corpus: Corpus, *, confidence: float = 0) -> pl.DataFrame:
+    def edits(self, corpus: Corpus | Paths, *, confidence: float = 0) -> pl.DataFrame:
         """What `apply` does: the `sentence`, `words`, `rule`, `score`, `confidence` and `edit`."""
         tables = [EditLog().take()]
         len(self.apply(corpus, confidence=confidence, on_edits=tables.append))  # makes the pass
@@ -90,12 +91,12 @@ def load_model(path: str | Path) -> Model:
 
 
 def learn(
-    gold: Corpus,
-    task: str | Path,
+    gold: Corpus | Paths,
+    task: Rules | str | Path,
     *,
-    input: Corpus | None = None,
-    dev: Corpus | None = None,
-    dev_input: Corpus | None = None,
+    input: Corpus | Paths | None = None,
+    dev: Corpus | Paths | None = None,
+    dev_input: Corpus | Paths | None = None,
     preset: str = "default",
     classifier: Any = None,
     seed: int = 0,
@@ -105,13 +106,14 @@ def learn(
 
     `classifier` is "linear", "memory", or a scikit-learn classifier, which is left unfitted.
     """
-    program, settings = load_task(task), learner.settings_of(preset, classifier, seed)
+    program, settings = as_task(task), learner.settings_of(preset, classifier, seed)
     learner.check_learnable(program)
     if dev is None and dev_input is not None:
         raise ModelError("there is a dev input, but no dev gold (--dev) to score it against")
     if dev is not None and input is not None and dev_input is None:
         raise ModelError("the training data has an input, so the dev data needs one (--dev-input)")
     training = _pair(input, gold, "training")
+    warn(learner.misspelt(training, program))
     held_out = None if dev is None else _pair(dev_input, dev, "dev")
     training, held_out = _annotated(training, program), held_out and _annotated(held_out, program)
     return Model(learner.learn(training, held_out, program, settings, on_round))
@@ -129,11 +131,11 @@ def _annotated(pair: Pair, task: Program) -> Pair:
     return select(pair[0], np.flatnonzero(~bare)), select(pair[1], np.flatnonzero(~bare))
 
 
-def _pair(source: Corpus | None, gold: Corpus, purpose: str) -> Pair:
+def _pair(source: Corpus | Paths | None, gold: Corpus | Paths, purpose: str) -> Pair:
     if source is None:
-        pairs = [(shard, shard) for shard in gold.shards]
+        pairs = [(shard, shard) for shard in as_corpus(gold).shards]
     else:
-        pairs = list(paired(source.shards, gold.shards))
+        pairs = list(paired(as_corpus(source).shards, as_corpus(gold).shards))
     if not pairs:
         raise ModelError(f"nothing can be learned: the {purpose} data has no sentences")
     symbols = Symbols()

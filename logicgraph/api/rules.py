@@ -10,6 +10,7 @@ from logicgraph.language.core import Expression, Query, variables_in
 from logicgraph.language.program import Program, compile_program, load_program
 from logicgraph.language.rules import Rule, rules_in
 from logicgraph.language.syntax import Source
+from logicgraph.tasks.task import checked, load_task
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,6 +64,10 @@ def parse_rules(text: str) -> Rules:
 
 def as_rules(rules: Rules | str | Path) -> Rules:
     return rules if isinstance(rules, Rules) else load_rules(rules)
+
+
+def as_task(task: Rules | str | Path) -> Program:
+    return checked(task.program) if isinstance(task, Rules) else load_task(task)
 
 
 def parse_pattern(text: str, rules: Rules | str | Path | None = None) -> Pattern:

@@ -5,19 +5,22 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from logicgraph.api.corpus import Corpus
+from logicgraph.api.corpus import Corpus, Paths, as_corpus
+from logicgraph.api.rules import Rules, as_task
 from logicgraph.api.warnings import AnnotationWarning, warn
 from logicgraph.compare import metrics
 from logicgraph.compare.metrics import COUNTS, Score
 from logicgraph.compare.significance import p_value
-from logicgraph.tasks.task import load_task
 
 MEASURES = ("precision", "recall", "f1")
 
 
-def evaluate(gold: Corpus, system: Corpus, task: str | Path) -> dict[str, Score]:
+def evaluate(
+    gold: Corpus | Paths, system: Corpus | Paths, task: Rules | str | Path
+) -> dict[str, Score]:
     """Each of the task's metrics, with its `precision`, `recall` and `f1` in percent."""
-    scores = metrics.evaluate(gold.shards, system.shards, load_task(task).metrics)
+    named = as_task(task).metrics
+    scores = metrics.evaluate(as_corpus(gold).shards, as_corpus(system).shards, named)
     _doubt_empty_gold(sum(score.gold for score in scores.values()))
     return scores
 
@@ -28,12 +31,12 @@ def _doubt_empty_gold(count: int) -> None:
 
 
 def score_table(
-    gold: Corpus,
-    system: Corpus,
-    task: str | Path,
+    gold: Corpus | Paths,
+    system: Corpus | Paths,
+    task: Rules | str | Path,
     *,
     by_label: bool = False,
-    against: Corpus | None = None,
+    against: Corpus | Paths | None = None,
     trials: int = 10_000,
     seed: int = 0,
 ) -> pl.DataFrame:
@@ -43,8 +46,10 @@ def score_table(
     """
     if trials < 1:
         raise ValueError("trials must be at least 1")
-    named = load_task(task).metrics
-    systems = [system] if against is None else [system, against]
+    if seed < 0:
+        raise ValueError("seed must be at least 0")
+    named, gold = as_task(task).metrics, as_corpus(gold)
+    systems = map(as_corpus, [system] if against is None else [system, against])
     counts = pl.concat(
         metrics.by_sentence(gold.shards, some.shards, named, by_label).with_columns(side=side)
         for side, some in enumerate(systems)

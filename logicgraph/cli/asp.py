@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logicgraph.cli.console import Corpora, Output, progress
-from logicgraph.cli.query import Format, _protect
+from logicgraph.cli.console import Corpora, Format, Output, progress, protect_corpora
 
 if TYPE_CHECKING:
     import polars as pl
@@ -48,7 +47,7 @@ def solve(
     from logicgraph.view.tables import SERIALISERS
 
     run = AspRun(program)
-    _protect(corpora, output)
+    protect_corpora(corpora, output)
     with whole(output) as stream, progress("solving") as status:
         tables = run.tables(status.read(*corpora).shards)
         stream.writelines(SERIALISERS.get(format, _lines)(tables))

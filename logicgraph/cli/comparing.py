@@ -5,8 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logicgraph.cli.console import CORPUS_HELP, Output, coloured, progress, say
-from logicgraph.cli.query import Format, _protect
+from logicgraph.cli.console import (
+    CORPUS_HELP,
+    Format,
+    Output,
+    coloured,
+    progress,
+    protect_corpora,
+    say,
+)
 from logicgraph.errors import FileError
 
 if TYPE_CHECKING:
@@ -53,7 +60,7 @@ def diff(
 
     if left == right == "-":
         raise FileError("only one of the corpora can be standard input")
-    _protect([left, right], output)
+    protect_corpora([left, right], output)
     summary, palette = comparing.Summary(), Palette(coloured(output))
     with whole(output) as stream, progress("comparing") as status:
         ours, theirs = status.read(left), read(right, stream=True)

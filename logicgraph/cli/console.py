@@ -5,12 +5,14 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 from logicgraph.api.warnings import SpellingWarning
-from logicgraph.errors import LogicGraphError
+from logicgraph.errors import FileError, LogicGraphError
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -31,6 +33,26 @@ Output = Annotated[
     ),
 ]
 """Its default is `-`."""
+EngineName = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="columnar (the default), clingo or pydatalog."),
+]
+
+
+class Format(StrEnum):
+    text = "text"
+    tsv = "tsv"
+    json = "json"
+
+
+def protect_corpora(corpora: list[str], output: str) -> None:
+    """Refuse to write results over the corpus that they come from."""
+    from logicgraph.formats import corpus_files
+
+    if output != "-":
+        files = {Path(file).resolve() for file in corpus_files(corpora)}
+        if Path(output).expanduser().resolve() in files:
+            raise FileError(f"{output}: the results would replace the corpus")
 
 
 def say(message: object) -> None:

@@ -3,33 +3,28 @@
 import re
 import sys
 from collections.abc import Iterator
-from enum import StrEnum
 from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logicgraph.cli.console import Corpora, Output, coloured, progress, say
-from logicgraph.errors import FileError
+from logicgraph.cli.checking import print_plan
+from logicgraph.cli.console import (
+    Corpora,
+    EngineName,
+    Format,
+    Output,
+    coloured,
+    progress,
+    protect_corpora,
+    say,
+)
 
 if TYPE_CHECKING:
     from logicgraph.api.matches import Matches
 
 PUNCTUATION = re.compile(r'"(?:\\.|[^"\\])*"|\\.|[(),]')
 """Brackets and commas, and the strings and escapes in which they do not count."""
-
-
-EngineName = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="columnar (the default), clingo or pydatalog."),
-]
-
-
-class Format(StrEnum):
-    text = "text"
-    tsv = "tsv"
-    json = "json"
 
 
 def query(
@@ -51,6 +46,9 @@ def query(
         typer.Option(metavar="N", min=0, help="Stop after N matches, or N rows of --group-by."),
     ] = None,
     engine: EngineName = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Print the plan, with row counts, not the matches.")
+    ] = False,
     output: Output = "-",
 ) -> None:
     """Find the matches of a pattern."""
@@ -59,7 +57,18 @@ def query(
     compiled = parse_pattern(pattern, rules)  # its mistakes are told before Polars is loaded
     from logicgraph.formats.files import writing
 
-    _protect(corpora, output)
+    protect_corpora(corpora, output)
+    if explain:
+        if (
+            group_by
+            or limit is not None
+            or format != Format.text
+            or engine not in (None, "columnar")
+        ):
+            cause = "it takes no --group-by, --limit, --format or other --engine"
+            raise typer.BadParameter(cause, param_hint="--explain")
+        print_plan(compiled, corpora, output)
+        return
     # Matches that scroll by on the terminal are their own sign of progress.
     scrolls = not (count or group_by) and output == "-" and sys.stdout.isatty()
     with writing(output) as stream:
@@ -74,16 +83,6 @@ def query(
                 summary = b""
                 stream.writelines(_listing(first, format, output))
         stream.write(summary)
-
-
-def _protect(corpora: list[str], output: str) -> None:
-    """Refuse to write results over the corpus that they come from."""
-    from logicgraph.formats import corpus_files
-
-    if output != "-":
-        files = {Path(file).resolve() for file in corpus_files(corpora)}
-        if Path(output).expanduser().resolve() in files:
-            raise FileError(f"{output}: the results would replace the corpus")
 
 
 def _listing(matches: "Matches", format: Format, output: str) -> Iterator[bytes]:

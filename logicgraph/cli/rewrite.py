@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logicgraph.cli.console import Corpora, Output, coloured, say
-from logicgraph.cli.query import EngineName
+from logicgraph.cli.console import Corpora, EngineName, Output, coloured, say
 
 if TYPE_CHECKING:
     from logicgraph.api.corpus import Corpus

@@ -18,6 +18,11 @@ def concatenate(parts: Sequence[Ids]) -> Ids:
     return np.concatenate(parts) if parts else NO_IDS
 
 
+def ending_in(ids: Ids, last: int) -> Ids:
+    """The column with one more entry, which the index -1 finds. It keeps its type."""
+    return np.append(ids, np.array(last, ids.dtype))
+
+
 def mask_of(ids: Ids, size: int) -> Mask:
     mask = np.zeros(size, bool)
     mask[ids] = True
@@ -97,7 +102,7 @@ def join_rows(left: Sequence[Ids], right: Sequence[Ids]) -> tuple[Ids, Ids]:
 def find_rows(left: Sequence[Ids], right: Sequence[Ids]) -> Ids:
     """For each left row the first equal right row, or -1."""
     order, starts, lengths = equal_ranges(left, right)
-    return np.where(lengths > 0, np.append(order, -1).take(starts), -1)
+    return np.where(lengths > 0, ending_in(order, -1).take(starts), -1)
 
 
 def repeat_numbers(columns: Sequence[Ids]) -> Ids:

@@ -6,7 +6,16 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from logicgraph.graph.arrays import NO_IDS, Ids, Mask, concatenate, find_rows, mask_of, scatter
+from logicgraph.graph.arrays import (
+    NO_IDS,
+    Ids,
+    Mask,
+    concatenate,
+    ending_in,
+    find_rows,
+    mask_of,
+    scatter,
+)
 from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
 
 
@@ -182,7 +191,7 @@ def _add_edges(shard: Shard, edits: list[AddEdges], numbers: Ids) -> Shard:
     edges = np.flatnonzero(mask_of(targets, shard.size)[shard.target] & (shard.kind == EDGE))
     there = [shard.target[edges], shard.source[edges]]
     there += [shard.column("type")[edges], shard.column("label")[edges]]
-    existing = np.append(edges, 0)[find_rows(wanted, there)]
+    existing = ending_in(edges, 0)[find_rows(wanted, there)]
     first = find_rows(wanted, wanted)
     new = (existing == 0) & (first == np.arange(len(first)))
     added = shard.size + np.arange(new.sum())

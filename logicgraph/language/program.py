@@ -20,6 +20,7 @@ from logicgraph.language.rules import (
     Repeat,
     Rule,
     Step,
+    rules_in,
 )
 from logicgraph.language.signatures import PREDICATES
 from logicgraph.language.sorts import Signature, Sorts, signature
@@ -241,7 +242,10 @@ class _Compiler:
                         raise written.parts[0].error("only trained rules stand in choose")
                     yield Choose(tuple(map(self._rule, competing)))
                 case Syntax("repeat", [inner]):
-                    yield Repeat(tuple(self._steps(inner.parts)))
+                    repeated = tuple(self._steps(inner.parts))
+                    for trained in (rule for rule in rules_in(repeated) if rule.scorer):
+                        raise trained.syntax.parts[0].error("a trained rule cannot stand in repeat")
+                    yield Repeat(repeated)
                 case Syntax("run", [name]):
                     if name.text not in self.program.rule_sets:
                         hint = did_you_mean(name.text, self.program.rule_sets)

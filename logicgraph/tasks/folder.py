@@ -22,7 +22,7 @@ from logicgraph.learning.records import Record
 from logicgraph.learning.scorers import Linear, Scorer, Unanimous
 from logicgraph.learning.vocabulary import Vocabulary
 from logicgraph.tasks.model import RULES, TASK, StoredModel
-from logicgraph.tasks.task import bundle
+from logicgraph.tasks.task import bundle, checked
 
 FORMAT = 1
 MANIFEST, FEATURES, WEIGHTS = "manifest.json", "features.json", "weights.npz"
@@ -42,6 +42,9 @@ def check_destination(path: str | Path) -> None:
         raise ModelError(f"{path}: the folder {folder.parent} does not exist")
     if folder.exists() and not folder.is_dir():
         raise ModelError(f"{path}: a model is a folder, and this is a file")
+    if folder.resolve() == Path.cwd():
+        cause = f"{path}: saving replaces the folder, and this is the working directory"
+        raise ModelError(cause, hint="name a folder inside it, or save from outside")
     own = {MANIFEST, FEATURES, WEIGHTS}
     try:
         own |= set(_manifest(folder)["texts"])
@@ -64,13 +67,14 @@ def save(model: StoredModel, path: str | Path) -> None:
         arrays |= {
             f"{name}/vocabulary/{key}": getattr(vocabulary, key) for key in ("starts", "features")
         }
-    texts = bundle(model.program, RULES) | bundle(model.task, TASK)
+    rules, task = bundle(model.program, RULES), bundle(model.task, TASK)
     weights = io.BytesIO()
     np.savez_compressed(weights, **arrays)
     data = {FEATURES: json.dumps(strings, ensure_ascii=False).encode(), WEIGHTS: weights.getvalue()}
+    data |= {name: text.encode() for name, text in task.items()}
     manifest = {
         "format": FORMAT,
-        "texts": sorted(texts),
+        "texts": sorted(rules | task),
         "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in data.items()},
         "share": model.share,
         "scorers": scorers,
@@ -80,7 +84,7 @@ def save(model: StoredModel, path: str | Path) -> None:
     check_destination(path)
     with replacing(path) as draft:
         draft.mkdir()
-        for name, content in (data | {n: text.encode() for n, text in texts.items()}).items():
+        for name, content in (data | {n: text.encode() for n, text in rules.items()}).items():
             (draft / name).write_bytes(content)
 
 
@@ -91,10 +95,11 @@ def load(path: str | Path) -> StoredModel:
         if manifest["format"] > FORMAT:
             cause = f"{path}: format {manifest['format']} is newer than this program reads"
             raise ModelError(cause, hint="upgrade logicgraph")
-        for name in FEATURES, WEIGHTS, RULES, TASK:
+        sealed = dict.fromkeys([FEATURES, WEIGHTS, *manifest["sha256"]])
+        for name in *sealed, RULES, TASK:
             if not (folder / name).is_file():
                 raise ModelError(f"{path}: the model is damaged: {name} is missing")
-        data = {name: (folder / name).read_bytes() for name in (FEATURES, WEIGHTS)}
+        data = {name: (folder / name).read_bytes() for name in sealed}
         for name, content in data.items():
             if hashlib.sha256(content).hexdigest() != manifest["sha256"][name]:
                 raise ModelError(f"{path}: the model is damaged: {name} is not as it was saved")
@@ -118,7 +123,7 @@ def load(path: str | Path) -> StoredModel:
     except (OSError, KeyError, TypeError, ValueError, AttributeError, BadZipFile) as error:
         raise ModelError(f"{path}: the model is damaged: {type(error).__name__}: {error}") from None
     # The task is not left to an import, which an edit could drop along with its input rules.
-    task = compile_program(read_source(folder / TASK))
+    task = checked(compile_program(read_source(folder / TASK)))
     program = compile_program(read_source(folder / RULES), task)
     return StoredModel(task, program, scorers, share, records)
 
@@ -127,7 +132,18 @@ def _manifest(folder: Path) -> Any:
     try:
         return json.loads((folder / MANIFEST).read_bytes())
     except OSError:
-        what = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
-        raise ModelError(f"{folder}: not a model: {what}") from None
+        raise _no_model(folder) from None
     except ValueError:
         raise ModelError(f"{folder}: the model is damaged: {MANIFEST} is not JSON") from None
+
+
+def _no_model(path: Path) -> ModelError:
+    what, hint = f"it has no {MANIFEST}" if path.is_dir() else "there is no such folder", ""
+    if path.is_file():
+        what, hint = "a model is a folder, and this is a file", "the model comes before the corpus"
+        if (
+            path.name in (RULES, TASK, MANIFEST, FEATURES, WEIGHTS)
+            and (path.parent / MANIFEST).is_file()
+        ):
+            hint = f"did you mean {path.parent}?"
+    return ModelError(f"{path}: not a model: {what}", hint=hint)

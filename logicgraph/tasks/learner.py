@@ -7,10 +7,11 @@ from typing import Any
 
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.engine.spelling import Spelling
 from logicgraph.errors import ModelError, RuleError, did_you_mean
 from logicgraph.graph.arrays import Mask, mask_of
 from logicgraph.graph.shard import Shard
-from logicgraph.language.core import Sort
+from logicgraph.language.core import Get
 from logicgraph.language.program import Program
 from logicgraph.language.rules import Named, Rule, rules_in
 from logicgraph.learning import loop
@@ -32,6 +33,8 @@ def settings_of(preset: str, classifier: Any, seed: int) -> Settings:
         if isinstance(name, str) and name not in known:
             cause = f"there is no {kind} named {name}; choose {' or '.join(known)}"
             raise ModelError(cause, hint=did_you_mean(name, known))
+    if seed < 0:
+        raise ModelError(f"a seed is 0 or more, and {seed} is not")
     settings = replace(PRESETS[preset], seed=seed)
     if classifier is None:
         return settings
@@ -58,12 +61,6 @@ def check_learnable(task: Program) -> None:
                 hint = "rules that share a scorer stand in one choose { }, and run once"
                 raise rule.syntax.parts[0].error(cause, hint)
         trained |= {rule.scorer for rule in rules_in([step])}
-    for feature in task.features:
-        sorts = feature.query.sorts
-        owners = sorts.count(Sort.OBJECT)
-        if owners not in (1, 2) or Sort.OBJECT in sorts[owners:]:
-            cause = "a feature takes one node or edge, or two nodes, and then its values"
-            raise feature.query.syntax.parts[0].error(cause)
 
 
 def learn(
@@ -94,6 +91,16 @@ def learn(
         " no rule improves on the input",
         hint="there is too little data, or it does not hold what the task learns",
     )
+
+
+def misspelt(pair: Pair, task: Program) -> list[str]:
+    """What the task's own `learn` statements name and neither side has."""
+    own = [some for some in task.learnables if not some.query.syntax.source.shipped]
+    names = [Get(some.query.outputs[0], name) for some in own for name in some.attributes]
+    spelling = Spelling([some.query for some in own], read=names)
+    for side in pair:
+        spelling.see(side)
+    return spelling.doubts()
 
 
 def unannotated(pair: Pair, task: Program) -> Mask:

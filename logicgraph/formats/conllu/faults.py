@@ -50,7 +50,8 @@ def of_structure(shard: Shard, original: Shard) -> Iterator[Fault]:
     projective = shard.target[shard.adjacency(("projective",)).edges]
     if len(projective):
         crowded = shard.adjacency(("enhanced", "projective")).incoming.degree(projective) > 1
-        yield _at(shard, projective[crowded], "PHEAD leaves no column for another head")
+        cause = "PHEAD leaves no column for another head: run `convert --to conllu` first"
+        yield _at(shard, projective[crowded], cause)
 
 
 def of_attributes(shard: Shard, original: Shard) -> Iterator[Fault]:

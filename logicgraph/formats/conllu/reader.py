@@ -18,7 +18,7 @@ from logicgraph.formats.conllu.lines import (
     split_comments,
 )
 from logicgraph.formats.files import format_suffix
-from logicgraph.graph.arrays import Ids, factorize, find_rows, mask_of, ranges, scatter
+from logicgraph.graph.arrays import Ids, ending_in, factorize, find_rows, mask_of, ranges, scatter
 from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
 from logicgraph.graph.symbols import ABSENT
@@ -94,7 +94,7 @@ class _Facts:
         self._heads = np.flatnonzero(
             mask_of(np.concatenate([self.roots, self.node[is_word]]), int(counts.sum()) + 1)
         )
-        self._first_head = np.append(np.searchsorted(self._heads, self.roots), len(self._heads))
+        self._first_head = ending_in(np.searchsorted(self._heads, self.roots), len(self._heads))
 
     def word(self, sentences: Ids, numbers: Ids) -> Ids:
         """The node of each numbered word, the root for 0, and 0 if there is no such word."""
@@ -172,6 +172,6 @@ class _Facts:
             [sentences[rows[to_empty]], number[item[to_empty]], decimal[item[to_empty]]],
             [sentences[empties], self.tokens.number[empties], self.tokens.decimal[empties]],
         )
-        sources[to_empty] = np.append(self.node[empties], 0)[found]
+        sources[to_empty] = ending_in(self.node[empties], 0)[found]
         self._refuse(rows[sources == 0], 'DEPS "{}" names no node of this sentence', "DEPS")
         return Edges(sources, self.node[rows], types[item], labels[item])
