@@ -283,3 +283,11 @@ def test_a_plan_sums_over_shards_and_includes_predicates(save, run):
 )
 def test_a_printed_body_reads_as_it_was_written(text):
     assert Printer().body(program("").query(text).body) == text
+
+
+def test_a_choice_is_marked_and_its_candidate_is_proved():
+    rules = lg.parse_rules("verb(V) :- V[upos=VERB].\nmaybe main(V), exactly one :- verb(V).")
+    (chosen,) = why(lg.parse(SONG), "main(V)", rules)[0].proof.premises
+    assert chosen.text.startswith("chosen: main(")
+    assert [(step.text[:5], step.place.line) for step in chosen.premises] == [("verb(", 1)]
+    assert "main/1, chosen by clingo" in str(explain(lg.parse(SONG), "main(V)", rules))

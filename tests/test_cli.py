@@ -306,3 +306,28 @@ def test_progress_is_shown_on_a_terminal():
     os.close(screen)
     assert out == b"15\n"
     assert b"searching" in shown
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["query", "X[]", DEV, "--rules", AGENT],
+        ["rewrite", AGENT, DEV],
+        ["check", AGENT, DEV],
+        ["compile", AGENT],
+        ["diff", DEV, DEV, "--schema", AGENT],
+        ["solve", "a.lp", DEV],
+    ],
+    ids=lambda command: command[0],
+)
+def test_results_do_not_replace_the_rules(run, save, command):
+    save("a.lp", "p.")
+    before = snapshot()
+    status, _, err = run(*command, "-o", f"./{AGENT}" if AGENT in command else "a.lp")
+    assert status
+    assert "would replace the rules" in err
+    assert snapshot() == before
+
+
+def test_a_syntax_error_in_asp_is_told_once(run, save):
+    assert run("solve", save("a.lp", "p :- q"), DEV).err.count("syntax error") == 1

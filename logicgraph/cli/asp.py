@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logicgraph.cli.console import Corpora, Format, Output, progress, protect_corpora
+from logicgraph.cli.console import Corpora, Format, Output, progress, protect_inputs
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,6 +29,7 @@ def compile_rules(
     from logicgraph.api.asp import to_asp
     from logicgraph.formats.files import writing
 
+    protect_inputs(output, [], rules)
     text = to_asp(rules, pattern)
     with writing(output) as stream:
         stream.write(text.encode())
@@ -47,7 +48,7 @@ def solve(
     from logicgraph.view.tables import SERIALISERS
 
     run = AspRun(program)
-    protect_corpora(corpora, output)
+    protect_inputs(output, corpora, program)
     with whole(output) as stream, progress("solving") as status:
         tables = run.tables(status.read(*corpora).shards)
         stream.writelines(SERIALISERS.get(format, _lines)(tables))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logicgraph.cli.console import Corpora, Format, Output, coloured, progress, protect_corpora, say
+from logicgraph.cli.console import Corpora, Format, Output, coloured, progress, protect_inputs, say
 from logicgraph.errors import LogicGraphError
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def check(
     from logicgraph.view.violations import listing, tables_of
 
     with _errors_apart_from_violations():
-        protect_corpora(corpora, output)
+        protect_inputs(output, corpora, rules)
         with writing(output) as stream, progress("checking", shown=output != "-") as status:
             violations = checking.check(status.read(*corpora), rules, skip or ())
             counts = dict.fromkeys(violations.names, 0)

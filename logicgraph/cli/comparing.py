@@ -11,7 +11,7 @@ from logicgraph.cli.console import (
     Output,
     coloured,
     progress,
-    protect_corpora,
+    protect_inputs,
     say,
 )
 from logicgraph.errors import FileError
@@ -60,7 +60,7 @@ def diff(
 
     if left == right == "-":
         raise FileError("only one of the corpora can be standard input")
-    protect_corpora([left, right], output)
+    protect_inputs(output, [left, right], schema)
     summary, palette = comparing.Summary(), Palette(coloured(output))
     with whole(output) as stream, progress("comparing") as status:
         ours, theirs = status.read(left), read(right, stream=True)

@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
@@ -45,14 +44,16 @@ class Format(StrEnum):
     json = "json"
 
 
-def protect_corpora(corpora: list[str], output: str) -> None:
-    """Refuse to write results over the corpus that they come from."""
+def protect_inputs(output: str, corpora: list[str], program: str | None) -> None:
+    """Refuse to write results over the corpus or the program that they come from."""
     from logicgraph.formats import corpus_files
+    from logicgraph.formats.files import at_home
 
     if output != "-":
-        files = {Path(file).resolve() for file in corpus_files(corpora)}
-        if Path(output).expanduser().resolve() in files:
-            raise FileError(f"{output}: the results would replace the corpus")
+        inputs = dict.fromkeys(corpus_files(corpora), "corpus")
+        for file, what in (inputs | ({program: "rules"} if program else {})).items():
+            if at_home(file).resolve() == at_home(output).resolve():
+                raise FileError(f"{output}: the results would replace the {what}")
 
 
 def say(message: object) -> None:

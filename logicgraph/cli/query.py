@@ -16,7 +16,7 @@ from logicgraph.cli.console import (
     Output,
     coloured,
     progress,
-    protect_corpora,
+    protect_inputs,
     say,
 )
 
@@ -57,7 +57,7 @@ def query(
     compiled = parse_pattern(pattern, rules)  # its mistakes are told before Polars is loaded
     from logicgraph.formats.files import writing
 
-    protect_corpora(corpora, output)
+    protect_inputs(output, corpora, rules)
     if explain:
         if (
             group_by

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logicgraph.cli.console import Corpora, EngineName, Output, coloured, say
+from logicgraph.cli.console import Corpora, EngineName, Output, coloured, protect_inputs, say
 
 if TYPE_CHECKING:
     from logicgraph.api.corpus import Corpus
@@ -33,6 +33,7 @@ def rewrite(
     from logicgraph.view.diff import Diff
     from logicgraph.view.terminal import Palette
 
+    protect_inputs(output, [], rules)  # a corpus may be rewritten in place
     rewriting, palette = Rewriting(load_rules(rules), engine), Palette(diff and coloured("-"))
     write = (lambda _: b"") if diff and output == "-" else encoder(None, output)
 

@@ -58,7 +58,8 @@ def measure(query: Query, shard: Shard, plan: Plan) -> None:
     for predicate in dependencies(query.body):
         if predicate in engine.relations:
             facts = len(engine.relations[predicate][0])
-            plan.part(predicate, str(predicate)).count(shard.graph_count, facts)
+            text = f"{predicate}, chosen by clingo" if predicate.search else str(predicate)
+            plan.part(predicate, text).count(shard.graph_count, facts)
 
 
 class _Counting(Columnar):

@@ -17,6 +17,7 @@ from logicgraph.graph.arrays import find_rows
 from logicgraph.graph.shard import Shard
 from logicgraph.language import core
 from logicgraph.language.core import Atom, Body, Predicate, Query, Sort, Variable
+from logicgraph.language.strata import called
 
 Binding: TypeAlias = Mapping[Variable, int]
 Fact: TypeAlias = tuple[Predicate, tuple[int, ...]]
@@ -59,6 +60,8 @@ class Prover(Columnar):
     def of_fact(self, fact: Fact) -> tuple[Query | None, list[Premise]]:
         """The clause that derives a true fact, and its premises. A stated fact has none."""
         predicate, values = fact
+        if predicate.search:
+            return self._of_candidate(fact)
         row = find_rows([np.array([value]) for value in (0, *values)], self.relation(predicate))[0]
         moment = bisect_right(self._lengths[predicate], row) - 1
         if moment < 0:
@@ -70,6 +73,16 @@ class Prover(Columnar):
         found = next((clause, premises) for clause, premises in attempts if premises is not None)
         self.relations |= complete
         return found
+
+    def _of_candidate(self, fact: Fact) -> tuple[Query | None, list[Premise]]:
+        """clingo tells no rounds, so a recursive clause might lean on the fact, and is not used."""
+        predicate, values = fact
+        for clause in predicate.clauses:
+            if set(called(clause.body)).isdisjoint(predicate.stratum):
+                premises = self.of_match(clause, values)
+                if premises is not None:
+                    return clause, premises
+        return None, []
 
     def path(self, atom: core.Reach, binding: Binding) -> list[int]:
         """The edges of a shortest way from the atom's source to its target."""

@@ -134,7 +134,8 @@ class Explainer:
             case core.Call(predicate, arguments):
                 fact = predicate, tuple(int(values.of(term)[0]) for term in arguments)
                 if fact not in self._proofs:
-                    self._proofs[fact] = Proof(printer.atom(atom))
+                    how = "chosen: " if predicate.search else ""
+                    self._proofs[fact] = Proof(how + printer.atom(atom))
                     self._unproved.append(fact)
                 return self._proofs[fact]
             case core.Edge(edge):

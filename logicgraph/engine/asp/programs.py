@@ -32,10 +32,8 @@ class AspProgram:
         self.doubts: dict[str, None] = {}
         """What clingo has remarked on, such as an atom that nothing derives."""
         read_source(self._path)  # for its messages
-        try:
-            parse_files([str(self._path)], self._statements.append, message_limit=0)
-        except RuntimeError:
-            raise _mistake(_syntax_errors(self._path)) from None
+        _check_syntax(self._path)
+        parse_files([str(self._path)], self._statements.append, message_limit=0)
         for included in {statement.location.begin.filename for statement in self._statements}:
             if Path(included).is_file():
                 read_source(included)
@@ -82,10 +80,11 @@ class AspProgram:
             self.doubts[" ".join(message.replace("info: ", "").split())] = None
 
 
-def _syntax_errors(path: Path) -> str:
-    """clingo may cut a letter in half here, which ends a Python process that takes its messages."""
-    command = [sys.executable, "-P", "-c", PARSE, str(path)]
-    return subprocess.run(command, capture_output=True).stderr.decode(errors="replace")
+def _check_syntax(path: Path) -> None:
+    """In another process: clingo prints its message, or ends Python if it cuts a letter in half."""
+    parsed = subprocess.run([sys.executable, "-P", "-c", PARSE, str(path)], capture_output=True)
+    if parsed.returncode:
+        raise _mistake(parsed.stderr.decode(errors="replace"))
 
 
 def _mistake(messages: str) -> RuleError:
