@@ -295,3 +295,21 @@ def test_sentences_without_the_annotation_are_left_out(model):
 def test_scoring_against_gold_without_the_annotation_warns():
     with pytest.warns(lg.AnnotationWarning, match="nothing that the task's metrics count"):
         lg.evaluate(lg.parse(stripped(TEST)), lg.parse(TEST), "ud-enhance")
+
+
+def test_two_rules_do_not_both_add_the_one_missing_node():
+    def sentence(number, gold):
+        empty = f"1.1\t{'_ab'[number % 3]}\t_\t_\t_\t_\t_\t_\t_\t_\n"
+        return "1\tw\tw\tX\t_\t_\t0\troot\t_\t_\n" + empty * gold + "\n"
+
+    source, gold = (lg.parse("".join(sentence(n, side) for n in range(60))) for side in (0, 1))
+    result = lg.learn(gold, "convert", input=source).apply(source)
+    assert len(result.query("X[type=empty]")) == 60
+
+
+def test_the_root_reaches_every_word_of_an_enhanced_graph(model, tmp_path):
+    model.save(tmp_path / "model")
+    cut = "rule cut: E: _ -[root, type=enhanced]-> _ => delete E."
+    (tmp_path / "model" / "rules.lg").write_text(cut)
+    result = lg.load_model(tmp_path / "model").apply(lg.parse(TEST))
+    assert len(result.query("D[], _[type=root] -[type=enhanced]->> D")) == len(result.query("D[]"))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.graph.arrays import Ids, distinct_rows, join_rows, mask_of, scatter
+from logicgraph.graph.arrays import Ids, distinct_rows, ending_in, join_rows, mask_of, scatter
 from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Sort
@@ -33,8 +33,8 @@ class Features:
             owners = feature.query.sorts.count(Sort.OBJECT)
             self._declared[owners].append((feature.name, solver.answers(feature.query).table()[1:]))
 
-    def of_objects(self, objects: Ids) -> Sheet:
-        """An object's attributes, the edges at it, the nodes across those, the words beside it."""
+    def of_objects(self, objects: Ids, wide: bool) -> Sheet:
+        """An object's attributes and edges; if `wide`, also the nodes across and beside it."""
         shard, rows = self.shard, np.arange(len(objects))
         sheet = Sheet(shard.symbols, len(objects))
         for name in "type", "label":
@@ -49,10 +49,10 @@ class Features:
             at, kinds = row_of[near[edges]], self._edge_kinds[edges]
             sheet.add(at, arrow, kinds)
             sheet.add(at, arrow, kinds, " ", self._sides(near[edges], far[edges]))
-            first = self._first_of_parallel[edges]
+            first = self._first_of_parallel[edges] & wide
             self._describe(sheet, at[first], far[edges[first]], arrow, kinds[first], " ")
         for name, neighbours in zip(("previous ", "next "), self._neighbours, strict=True):
-            self._describe(sheet, rows, neighbours[objects], name)
+            self._describe(sheet, rows, neighbours[objects] * wide, name)
         self._add_declared(sheet, "", [objects])
         return sheet
 
@@ -123,7 +123,7 @@ class Features:
     @cached_property
     def _neighbours(self) -> list[Ids]:
         """For each node, the word before and the word after it."""
-        shard, nodes, words = self.shard, self.shard.nodes, np.append(self.shard.words, 0)
+        shard, nodes, words = self.shard, self.shard.nodes, ending_in(self.shard.words, 0)
         is_word = shard.has_type(nodes, "word")
         following = np.cumsum(is_word)
         return [

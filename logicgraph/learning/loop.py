@@ -9,7 +9,6 @@ from logicgraph.compare.alignment import align
 from logicgraph.compare.metrics import Score, scores
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.errors import RuleError
 from logicgraph.graph.arrays import Floats, Mask, concatenate
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
@@ -28,7 +27,7 @@ from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
 from logicgraph.rewriting.rivals import Rivals
 
 HELD_OUT_EVERY = 10
-FEW_FOLDS, MANY_NODES = 3, 60_000
+FEW_FOLDS, MANY_NODES = 3, 20_000
 """With much data, a fit to two thirds of it is nearly as good as one to all."""
 Pair = tuple[Shard, Shard]
 """What the learner is given, and the gold for it."""
@@ -113,9 +112,6 @@ class _Learner:
         )
 
     def run(self, step: Step) -> None:
-        for rule in rules_in([step]):
-            if rule.scorer:
-                raise RuleError("a trained rule cannot stand in repeat", rule.syntax.parts[0].place)
         self.pairs = [(self.rewriter.run([step], left), right) for left, right in self.pairs]
 
     def held_out_scores(self) -> dict[str, Score]:
@@ -133,7 +129,8 @@ class _Learner:
         right, moot = map(concatenate, zip(*labelled, strict=True))
         rivals = Rivals(found, self.task.groups)
         held_out = by_rule(rivals.relative(self._train(found, rivals, right, moot)), found)
-        choice = choose(merge.left, found, held_out, self.task, Columnar)
+        # Rules are judged without the forbids, whose search is dear and changes little.
+        choice = choose(merge.left, found, held_out, replace(self.task, forbids=[]), Columnar)
 
         # An edit that is not right does harm, unless what it replaces was wrong as well.
         harms = ~right & ~moot & (rivals.bar(right.astype(float)) != 0)
@@ -146,9 +143,9 @@ class _Learner:
         )
         kept = [number for number, some in enumerate(found) if some.rule in wanted]
         self.learned.records |= {found[number].rule.name: records[number] for number in kept}
-        if any(chosen.any() for number, chosen in enumerate(choice.chosen) if number not in kept):
-            found_kept, scores_kept = [found[n] for n in kept], [held_out[n] for n in kept]
-            choice = choose(merge.left, found_kept, scores_kept, self.task, Columnar)
+        choice = choose(
+            merge.left, [found[n] for n in kept], [held_out[n] for n in kept], self.task, Columnar
+        )
 
         step = Choose(tuple(found[number].rule for number in kept if len(found[number])))
         dev = [(self.rewriter.run([step], left), right) for left, right in self.pairs[1:]]

@@ -26,13 +26,13 @@ class Scorer(Protocol):
 class Linear:
     """A linear support vector machine.
 
-    The solver needs passes in proportion to the cost of an error. More data gets fewer passes and a
-    lower cost, which it can afford, so the time of a fit stays bounded.
+    The passes that the solver needs grow with the cost of an error. More data gets fewer passes and
+    a lower cost, which it can afford, so the time of a fit stays bounded.
     """
 
-    COST = 0.05
+    COST = 0.15
     LEAST_PASSES, MOST_PASSES = 5, 100
-    WORK = 6e8
+    WORK = 3e8
     """Entries of the matrix, times passes."""
 
     def __init__(self, weights: Floats | None = None) -> None:
@@ -45,7 +45,7 @@ class Linear:
 
         passes = int(np.clip(self.WORK / max(rows.nnz, 1), self.LEAST_PASSES, self.MOST_PASSES))
         svm = LinearSVC(
-            C=self.COST * passes / self.MOST_PASSES,
+            C=self.COST * (passes / self.MOST_PASSES) ** 1.25,
             fit_intercept=False,
             dual=True,
             tol=0.1,

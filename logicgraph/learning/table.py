@@ -33,7 +33,15 @@ class Table:
         self.bounds = np.cumsum([0, *map(len, occurrences)])
         self.count = int(self.bounds[-1])
         objects = self._objects()
-        self.roles = {"rule": self._of_rules(), **self._of_objects(objects)}
+        self.roles = {
+            "rule": self._of_rules(),
+        }
+        # Most of a row is neighbourhood, which tells little away from where a rule edits.
+        edited = {name for some in occurrences for name in _edited(some.rule)}
+        for wide in True, False:
+            chosen = {r: ids for r, ids in objects.items() if (r in edited or not share) == wide}
+            self.roles |= self._of_objects(chosen, wide)
+        self.roles = dict(sorted(self.roles.items()))
         self.roles |= self._of_pairs(objects) if share else {}
         self.context_names = Symbols()
         views = zip(*(self._contexts(some, share) for some in occurrences), strict=True)
@@ -64,9 +72,9 @@ class Table:
                     sheet.add(rows, "writes ", some.matches.values.of(value))
         return Role(sheet, everything)
 
-    def _of_objects(self, objects: Mapping[str, Ids]) -> dict[str, Role]:
+    def _of_objects(self, objects: Mapping[str, Ids], wide: bool) -> dict[str, Role]:
         distinct, rows = _shared(objects, self.count)
-        sheet = self._features.of_objects(distinct)
+        sheet = self._features.of_objects(distinct, wide)
         return {role: Role(sheet, at) for role, at in rows.items()}
 
     def _of_pairs(self, objects: Mapping[str, Ids]) -> dict[str, Role]:
@@ -100,6 +108,12 @@ class Table:
 
 def _edges(rule: Rule) -> list[core.Edge]:
     return [atom for atom in rule.pattern.body if isinstance(atom, core.Edge)]
+
+
+def _edited(rule: Rule) -> set[str]:
+    """The objects that the actions work on, and the ends of those that are edges."""
+    names = {name for action in rule.actions for name in rules.objects(action)}
+    return names.union(*((edge.source, edge.target) for edge in _edges(rule) if edge.edge in names))
 
 
 def _shared(keys: Mapping[str, Ids], count: int) -> tuple[Ids, dict[str, Ids]]:

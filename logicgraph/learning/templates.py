@@ -72,8 +72,9 @@ def _readings(
     for distance in range(farthest + 1):
         nearer = set(found)
         for item in frontier:
-            attributes = left.attributes(item)
-            for name, text in attributes.items() if wanted & left.spellings(item) else ():
+            for name, text in left.attributes(item).items():
+                if text not in wanted and text.lower() not in wanted:
+                    continue
                 # A form is capitalised wherever it starts a sentence, so a label takes it lowered.
                 lowered = text not in wanted or (name == "form" and is_label and text.islower())
                 spelling = text.lower() if lowered else text

@@ -13,13 +13,13 @@ from logicgraph.learning.settings import Settings
 from logicgraph.learning.table import Table
 from logicgraph.learning.vocabulary import Encoder, Vocabulary, as_numbers, batches
 
-FIRST_SAMPLE = 40_000
+FIRST_SAMPLE = 20_000
 FIRST_SAMPLE_PER_RULE_AND_LABEL = 600
 MOST_EXAMPLES = 250_000
 """Bounds the memory of a fit."""
 MOST_WEIGHTS = 1_500_000
 """Of a linear scorer. The smallest go."""
-MARGIN = 1.0
+MARGIN = 0.9
 BEYOND_DOUBT = 1.5
 
 

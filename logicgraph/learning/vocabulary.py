@@ -45,9 +45,12 @@ class Vocabulary:
                 blocks.append(block[:, frequent])
         if not blocks:
             return cls([], {}, np.zeros(1, int), np.zeros(0, int))
-        contexts = concatenate([view[rows] for view in table.contexts])
+        # A view in which all rows have one context would only repeat the first.
+        first, *others = (view[rows] for view in table.contexts)
+        views = [first, *(view for view in others if (view != view[0]).any())]
+        contexts = concatenate(views)
         numbers = table.context_names.alphabetical(contexts).astype(np.int32) - 1
-        members = np.tile(np.arange(len(rows), dtype=np.int32), len(table.contexts))
+        members = np.tile(np.arange(len(rows), dtype=np.int32), len(views))
         membership = csr_array((np.ones(len(members), np.int32), (numbers, members)))
         known = membership @ hstack(blocks, format="csr") >= least_count
         known.sort_indices()

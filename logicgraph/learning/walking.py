@@ -1,11 +1,9 @@
 """One side of a merge, for looking around a single mismatch."""
 
 from collections.abc import Iterable
-from functools import cache, cached_property
 
 import numpy as np
 
-from logicgraph.graph.arrays import Ids
 from logicgraph.graph.shard import Shard
 
 LONGEST_PATH = 5
@@ -17,54 +15,40 @@ def visible_attributes(*shards: Shard) -> list[str]:
 
 
 class Walker:
-    """Plain lists, which are faster than columns for the few objects around a sampled mismatch."""
+    """Reads single cells, for the few objects around a sampled mismatch."""
 
     def __init__(self, shard: Shard) -> None:
         self.shard = shard
-        self.source: list[int] = shard.source.tolist()
-        self.target: list[int] = shard.target.tolist()
-        adjacency, everything = shard.adjacency(), np.arange(shard.size + 1)
-        self._sides = [
-            (side.grouped.tolist(), side.start(everything).tolist())
-            for side in (adjacency.outgoing, adjacency.incoming)
-        ]
-        self.value = cache(self._value)
-        self.edges_at = cache(self._edges_at)
-        self.attributes = cache(self._attributes)
-        self.spellings = cache(self._spellings)
-        self._names = [name for name in visible_attributes(shard) if name != "type"]
+        self.source, self.target = shard.source.data, shard.target.data
+        self._columns = {name: shard.column(name).values.data for name in visible_attributes(shard)}
+        self._attributes: dict[int, dict[str, str]] = {}
+        self._edges: dict[int, list[int]] = {}
+        adjacency, nodes = shard.adjacency(), np.arange(shard.size + 1)
+        sides = adjacency.outgoing, adjacency.incoming
+        self._sides = [(side.grouped.data, side.start(nodes).data) for side in sides]
 
     def is_edge(self, item: int) -> bool:
-        return self.source[item] != 0
+        return bool(self.source[item])
 
-    def _value(self, item: int, name: str) -> str | None:
-        values = self.shard.column(name).values
+    def value(self, item: int, name: str) -> str | None:
+        values = self._columns.get(name) or self.shard.column(name).values.data
         return self.shard.symbols[values[item]] if item < len(values) else None
 
-    def _attributes(self, item: int) -> dict[str, str]:
+    def attributes(self, item: int) -> dict[str, str]:
         """Those that can be seen, but for the type."""
-        symbols = self.shard.symbols
-        row = zip(self._names, self._table[item].tolist(), strict=True)
-        return {name: symbols[symbol] or "" for name, symbol in row if symbol}
-
-    def _spellings(self, item: int) -> set[str]:
-        """The values of its attributes, as they are and lowered."""
-        values = self.attributes(item).values()
-        return {*values, *map(str.lower, values)}
-
-    @cached_property
-    def _table(self) -> Ids:
-        everything = np.arange(self.shard.size)
-        return np.array([self.shard.column(name)[everything] for name in self._names]).T
-
-    def _edges_at(self, node: int) -> list[int]:
-        return sorted(
-            {
-                edge
-                for edges, starts in self._sides
-                for edge in edges[starts[node] : starts[node + 1]]
+        if item not in self._attributes:
+            self._attributes[item] = {
+                name: self.shard.symbols[values[item]] or ""
+                for name, values in self._columns.items()
+                if item < len(values) and values[item] and name != "type"
             }
-        )
+        return self._attributes[item]
+
+    def edges_at(self, node: int) -> list[int]:
+        if node not in self._edges:
+            runs = (edges[starts[node] : starts[node + 1]] for edges, starts in self._sides)
+            self._edges[node] = sorted(set().union(*runs))
+        return self._edges[node]
 
     def across(self, edge: int, node: int) -> int:
         return self.source[edge] + self.target[edge] - node

@@ -1,32 +1,29 @@
 """Picks, among scored bundles of edits, the best set that the task allows."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH, Answers, Engine
-from logicgraph.graph import edits
 from logicgraph.graph.arrays import (
     Floats,
     Ids,
     Mask,
     concatenate,
-    factorize,
-    join_rows,
     mask_of,
-    pack,
     repeat_numbers,
 )
-from logicgraph.graph.edits import Applied, Batch, apply, merged
+from logicgraph.graph.edits import Applied, Batch, apply
 from logicgraph.graph.shard import Shard
-from logicgraph.language.rules import Declarations, Group, Rule
-from logicgraph.rewriting.conflicts import Claims, claims_of, winners
+from logicgraph.language.rules import Declarations, Rule
+from logicgraph.rewriting.competition import compete, with_additions
+from logicgraph.rewriting.conflicts import Claims, winners
 from logicgraph.rewriting.legality import new_faults, upset, violations
 from logicgraph.rewriting.proposals import propose
 
-RESERVES = 3
+RESERVES = 2
 """Per key, the occurrences that score below 0 and may still be needed to make a graph legal."""
 
 
@@ -106,7 +103,7 @@ class _Candidates:
         for some, rows in zip(self._occurrences, self.by_rule(wanted), strict=True):
             if rows.any():
                 propose(batch, some.rule, some.matches.rows(rows))
-        return batch, [*_compete(batch, self._task.groups, self._engine), *claims_of(batch)]
+        return batch, compete(batch, self._task.groups, self._engine)
 
     def greedy(self) -> tuple[Mask, Applied]:
         wanted = self._scores > 0
@@ -133,7 +130,7 @@ class _Candidates:
 
         wanted = self._promising(graphs[self.graphs])
         batch, claims = self.bundle(wanted)
-        repair = Repair(batch, _with_additions(batch), claims, self.graphs[wanted])
+        repair = Repair(batch, with_additions(batch), claims, self.graphs[wanted])
         taken, failed = repair.best(self._scores[wanted], self._task, self._before)
         return _narrowed(wanted, taken), mask_of(failed, len(graphs))
 
@@ -143,7 +140,7 @@ class _Candidates:
         kept = scores > 0
         by_graph = np.arange(len(scores)), self.graphs[wanted]
         for bundles, keys in [by_graph, *(some[:2] for some in claims)]:
-            rows = np.flatnonzero(scores[bundles] <= 0)
+            rows = np.flatnonzero((scores[bundles] <= 0) & np.isfinite(scores[bundles]))
             rows = rows[np.lexsort([bundles[rows], -scores[bundles[rows]]])]
             kept[bundles[rows[repeat_numbers([keys[rows]]) < RESERVES]]] = True
         return _narrowed(wanted, kept)
@@ -151,31 +148,3 @@ class _Candidates:
 
 def _narrowed(wanted: Mask, kept: Mask) -> Mask:
     return mask_of(np.flatnonzero(wanted)[kept], len(wanted))
-
-
-def _additions(batch: Batch) -> list[edits.Edit]:
-    return [*batch.of(edits.AddNodes), *batch.of(edits.AddEdges)]
-
-
-def _with_additions(batch: Batch) -> Applied:
-    describing = [write.rows(write.objects >= batch.shard.size) for write in batch.of(edits.Write)]
-    return apply(replace(batch, edits=[*_additions(batch), *describing]))
-
-
-def _compete(batch: Batch, groups: Sequence[Group], engine: Engine) -> Iterator[Claims]:
-    """Claim the key of each added member, and extend its bundle to delete the old member."""
-    size, additions = batch.shard.size, _additions(batch)
-    if not additions or not groups:
-        return
-    everything = _with_additions(batch)
-    bundles, added = merged(additions, "bundles"), everything.numbers[merged(additions, "objects")]
-    solver = engine(everything.shard)
-    for group in groups:
-        graphs, members, *key_columns = solver.answers(group.query).table()
-        keys = factorize(pack([graphs, *key_columns]))[1]
-        owners, rows = join_rows([added], [members])
-        yield Claims(bundles[owners], keys[rows], members[rows])
-        old = np.flatnonzero(members < size)
-        claims, places = join_rows([keys[rows]], [keys[old]])
-        eviction = edits.Delete(bundles[owners[claims]], members[old[places]])
-        batch.edits.append(eviction.rows(eviction.objects != members[rows[claims]]))

@@ -5,7 +5,10 @@ derived from the bundles that are taken. This is exact but for word order around
 words, and for changed types, so the caller checks the result.
 """
 
+import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +18,7 @@ from logicgraph.engine.asp.running import MOST_WEIGHT, WEIGHT_SCALE, run
 from logicgraph.engine.asp.text import Writer, atom, columns, rule
 from logicgraph.engine.flat import tables
 from logicgraph.engine.flat.clauses import Relation
+from logicgraph.engine.flat.numbering import Batch as Numbered
 from logicgraph.engine.flat.numbering import Numbering
 from logicgraph.engine.flat.scalars import Scalars
 from logicgraph.engine.flat.tables import Rows, Table, Whole, rows_of
@@ -22,7 +26,7 @@ from logicgraph.engine.flat.translation import Flat
 from logicgraph.engine.values import accepted, among
 from logicgraph.errors import LimitError
 from logicgraph.graph import edits
-from logicgraph.graph.arrays import Floats, Ids, Mask, find_rows, repeat_numbers
+from logicgraph.graph.arrays import Floats, Ids, Mask, ending_in, find_rows, repeat_numbers
 from logicgraph.graph.column import Column
 from logicgraph.graph.edits import Applied, Batch, merged
 from logicgraph.language.core import Query, Sort
@@ -63,17 +67,20 @@ class Repair:
             rules += self._table(table, relation)
         self._bundles(scores)
 
-        program, taken, failed = "\n".join(rules), [], []
-        graphs = np.unique(self._graphs)
-        for batch in Numbering(self._shard).batches(self._facts, graphs, 1, constants):
-            try:
+        program, graphs = "\n".join(rules), np.unique(self._graphs)
+
+        def search(batch: Numbered) -> tuple[int, list[int] | None]:
+            with suppress(LimitError):
                 outcome = run(program, batch, writer.recursions, MOST_CONFLICTS)
-            except LimitError:
-                outcome = None
-            if outcome and outcome.certain and outcome.model is not None:
-                taken += [(batch.graphs[0], place) for _, place in outcome.rows("take'")]
-            else:
-                failed.append(batch.graphs[0])
+                if outcome.certain and outcome.model is not None:
+                    return batch.graphs[0], [place for _, place in outcome.rows("take'")]
+            return batch.graphs[0], None
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:  # clingo solves outside Python's lock
+            batches = Numbering(self._shard).batches(self._facts, graphs, 1, constants)
+            found = dict(pool.map(search, batches))
+        taken = [(graph, place) for graph, places in found.items() for place in places or ()]
+        failed = [graph for graph, places in found.items() if places is None]
         pairs = np.array(taken, int).reshape(-1, 2).T
         return find_rows([self._graphs, self._places], list(pairs)) >= 0, np.array(failed, int)
 
@@ -144,7 +151,7 @@ class Repair:
         yield rule(head, atom(f"old'{name}", "G", *terms), f"not {changed}", *there)
         if isinstance(table, tables.Passing):
             written = self._written(table.name)
-            values = {table.name: Column(np.append(written[3], 0))}
+            values = {table.name: Column(ending_in(written[3], 0))}
             passes = accepted(replace(self._shard, attributes=values), table.name, table.test)
             self._add(f"writes'{name}", written[0], (written[1], Sort.OBJECT))
             yield rule(changed, atom(f"writes'{name}", "G", "B", *terms), "take'(G,B)")

@@ -9,11 +9,10 @@ from logicgraph.graph import edits
 from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate, factorize, mask_of
 from logicgraph.graph.edits import Batch
 from logicgraph.language.rules import Group
-from logicgraph.rewriting.choose import Occurrences, _compete, _with_additions
-from logicgraph.rewriting.conflicts import claims_of
+from logicgraph.rewriting.choose import Occurrences
+from logicgraph.rewriting.competition import compete, with_additions
 from logicgraph.rewriting.proposals import propose
 
-NEVER = -1000.0
 HOPELESS = -0.7
 """A change that scores less is not made, however bad it is to leave things as they are."""
 
@@ -26,7 +25,7 @@ class Rivals:
         for some in occurrences:
             propose(batch, some.rule, some.matches)
         self.idle = _idle(batch)
-        claims = [*_compete(batch, groups, Columnar), *claims_of(batch)] if self.idle.any() else []
+        claims = compete(batch, groups, Columnar) if self.idle.any() else []
         self._claims: list[tuple[Ids, Ids]] = [(c.bundles, factorize(c.keys)[1]) for c in claims]
 
     def needless(self) -> Mask:
@@ -53,12 +52,12 @@ class Rivals:
         """
         bar = self.bar(scores)
         lead = np.minimum((scores - bar) / 2, scores - HOPELESS)
-        return np.where(self.idle, NEVER, np.where(np.isinf(bar), scores, lead))
+        return np.where(self.idle, -np.inf, np.where(np.isinf(bar), scores, lead))
 
 
 def _idle(batch: Batch) -> Mask:
     shard, busy = batch.shard, []
-    numbers = _with_additions(batch).numbers
+    numbers = with_additions(batch).numbers
     for edit in batch.edits:
         objects = numbers[edit.objects]
         if isinstance(edit, edits.Write):
