@@ -106,7 +106,8 @@ def whole(inputs: Inputs, runs: int) -> None:
     results = {
         "logicgraph": process(runs, *LOGICGRAPH, "query", QUERIES["Q2"], inputs.large, "--count"),
         "treesearch": process(runs, *TREESEARCH, *inputs.basic_parts),
-        "Udapi": process(runs, *UDAPI, "count", inputs.large),
+        "Udapi, as a plain script": process(runs, *UDAPI, "plain", inputs.large),
+        "Udapi, without garbage collection": process(runs, *UDAPI, "count", inputs.large),
     }
     count = int(agreed("Q2", *(run.output for run in results.values())))
     print_processes(f"Q2 from file to answer on {inputs.title} ({count:,} matches):", results)

@@ -1,3 +1,3 @@
-from logicgraph.cli import main
+from logicgraph.cli import run
 
-main()
+run()

@@ -10,7 +10,6 @@ import polars as pl
 import pytest
 
 import logicgraph as lg
-from logicgraph.api import corpus as corpus_module
 from logicgraph.formats.conllu import lines
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
@@ -70,12 +69,22 @@ def test_map_is_eager_if_loaded_and_lazy_if_streamed(stream, calls_at_first, cal
     assert (len(mapped), len(mapped), len(seen)) == (15, 15, calls)
 
 
-def test_a_stream_frees_the_shards_that_have_passed(small_shards, monkeypatch):
-    monkeypatch.setattr(corpus_module, "COLLECT_AFTER", 0)
+def test_a_stream_frees_the_shards_that_have_passed(small_shards):
     gc.disable()
     try:
         shards = [weakref.ref(shard) for shard in lg.read(TRAIN, stream=True).shards]
         assert len(shards) > 4
+        assert not any(shard() for shard in shards[:-2])
+        shards.clear()
+        noted = lg.read(TRAIN, stream=True).map(lambda s: shards.append(weakref.ref(s)) or s)
+        assert (
+            len(
+                noted.rewrite(lg.parse_rules("rule r: X[upos=NOUN] => X.A = b.")).query(
+                    "V -[nsubj]-> S, not V -[obj]-> _"
+                )
+            )
+            > 0
+        )
         assert not any(shard() for shard in shards[:-2])
     finally:
         gc.enable()

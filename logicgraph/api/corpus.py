@@ -1,6 +1,5 @@
 """Reading, querying, rewriting and writing a corpus."""
 
-import gc
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -22,10 +21,6 @@ if TYPE_CHECKING:
     from logicgraph.rewriting.rewriter import Tally
 
 Paths: TypeAlias = str | Path | Iterable[str | Path]
-
-COLLECT_AFTER = 500_000
-"""Objects streamed. A shard and its layout refer to each other, so only the garbage collector frees
-them, and it does not know how large they are."""
 
 
 class Corpus:
@@ -131,15 +126,9 @@ class _Streamer:
         self._drained: set[str] = set()
 
     def shards(self) -> Iterator[Shard]:
-        uncollected = 0
         for file in self._files:
             if file in self._drained:
                 raise FileError(f"{file}: a pipe can be read only once", hint="load it unstreamed")
             if file == STANDARD_STREAM or Path(file).is_fifo():
                 self._drained.add(file)
-            for shard in read_file(file):
-                if uncollected > COLLECT_AFTER:
-                    gc.collect()
-                    uncollected = 0
-                uncollected += shard.size
-                yield shard
+            yield from read_file(file)

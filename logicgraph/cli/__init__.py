@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that it starts quickly."""
 
+import atexit
+import gc
 from typing import Annotated
 
 import typer
@@ -46,3 +48,10 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     with guarded():
         app(arguments, prog_name="logicgraph")
+
+
+def run() -> None:
+    """The whole process. Collecting garbage among the libraries' objects is much of a short run."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+    main()

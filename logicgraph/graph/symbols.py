@@ -57,8 +57,11 @@ class Symbols:
         """
         categories = pl.Categories.random()
         coded = strings.cast(pl.Categorical(categories)).collect(engine="streaming")
-        symbols = self.add_all([*categories.to_series().to_list(), None])
-        codes = coded.select(pl.all().to_physical().fill_null(len(symbols) - 1))
+        codes = coded.select(pl.all().to_physical())
+        every = np.arange(1 + max(top or 0 for top in codes.max().row(0)), dtype=np.uint32)
+        found = pl.Series(every).cat.to(pl.Categorical(categories), strict=False).cast(pl.String)
+        symbols = self.add_all([*found.to_list(), None])
+        codes = codes.fill_null(len(every))
         return {column.name: symbols.take(column.to_numpy()) for column in codes}
 
     def decode(self, symbols: Ids) -> pl.Series:

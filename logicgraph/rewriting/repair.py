@@ -5,9 +5,7 @@ derived from the bundles that are taken. This is exact but for word order around
 words, and for changed types, so the caller checks the result.
 """
 
-import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
@@ -29,6 +27,7 @@ from logicgraph.graph import edits
 from logicgraph.graph.arrays import Floats, Ids, Mask, ending_in, find_rows, repeat_numbers
 from logicgraph.graph.column import Column
 from logicgraph.graph.edits import Applied, Batch, merged
+from logicgraph.graph.parallel import map_ahead
 from logicgraph.language.core import Query, Sort
 from logicgraph.language.rules import Declarations
 from logicgraph.rewriting.conflicts import Claims, contested
@@ -76,9 +75,8 @@ class Repair:
                     return batch.graphs[0], [place for _, place in outcome.rows("take'")]
             return batch.graphs[0], None
 
-        with ThreadPoolExecutor(os.cpu_count()) as pool:  # clingo solves outside Python's lock
-            batches = Numbering(self._shard).batches(self._facts, graphs, 1, constants)
-            found = dict(pool.map(search, batches))
+        batches = Numbering(self._shard).batches(self._facts, graphs, 1, constants)
+        found = dict(map_ahead(search, batches, ahead=100))
         taken = [(graph, place) for graph, places in found.items() for place in places or ()]
         failed = [graph for graph, places in found.items() if places is None]
         pairs = np.array(taken, int).reshape(-1, 2).T

@@ -1,5 +1,6 @@
 """Evaluates bodies step by step, and predicates to their fixpoint."""
 
+import weakref
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -36,7 +37,8 @@ class Columnar:
         self._search: Search | None = None
         self.relations: dict[Predicate, Relation] = {}
         self._steps = Steps(shard)
-        self._planner = Planner(shard, lambda call: len(self.relation(call.predicate)[0]))
+        solver = weakref.proxy(self)  # a cycle would keep a streamed shard in memory
+        self._planner = Planner(shard, lambda call: len(solver.relation(call.predicate)[0]))
 
     def answers(self, query: Query) -> Answers:
         if query.search and query.search.choices and query.search is not self._search:

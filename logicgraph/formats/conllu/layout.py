@@ -29,7 +29,7 @@ class MultiwordTokens:
         return tokens[is_word], nodes[is_word]
 
 
-@dataclass
+@dataclass(frozen=True)
 class ConlluLayout:
     comments: Lines
     starts: Ids
@@ -37,7 +37,7 @@ class ConlluLayout:
     node_lines: pl.Series
     """The line of each word and empty node that was read, indexed by node."""
     multiword: MultiwordTokens
-    original: Shard = field(init=False, repr=False)
+    original: Shard = field(repr=False)
 
     def place(self, graph: int) -> Place:
         return Place(self.comments.path, int(self.starts[graph]))

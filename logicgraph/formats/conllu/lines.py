@@ -13,9 +13,10 @@ from logicgraph.formats.conllu.fields import FIELDS, split
 from logicgraph.graph.arrays import Ids, Mask, factorize, repeat_numbers, run_starts
 from logicgraph.graph.symbols import Symbols
 
-SHARD_BYTES = 8 * 2**20
+SHARD_BYTES = 6 * 2**20
 MAX_SENTENCE_BYTES = 16 * 2**20
 BYTE_ORDER_MARK = "\ufeff"
+COLUMNS = r"^#\s*global\.columns\s*=\s*"
 ID = r"^(?<number>0|[1-9][0-9]{0,8})(?:\.(?<decimal>[1-9][0-9]{0,8})|-(?<last>[1-9][0-9]{0,8}))?$"
 
 
@@ -120,9 +121,9 @@ def split_comments(lines: Lines) -> tuple[Lines, Lines]:
     )
     lines.refuse(is_comment & np.roll(first, -1), "no words follow this comment")
     comments = lines[np.flatnonzero(is_comment)]
-    declared = comments.text.str.extract(r"^#\s*global\.columns\s*=\s*(.*)")
-    comments.refuse(
-        ~declared.str.contains("^" + r"\s+".join(FIELDS)).fill_null(True).to_numpy(),
+    declared = comments[comments.text.str.contains(COLUMNS).arg_true().to_numpy()]
+    declared.refuse(
+        ~declared.text.str.contains(COLUMNS + r"\s+".join(FIELDS)).to_numpy(),
         f"the first ten columns must be {' '.join(FIELDS)}",
     )
     return comments, lines[np.flatnonzero(~is_comment)]

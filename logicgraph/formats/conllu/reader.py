@@ -1,6 +1,7 @@
 """From checked lines to facts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import BinaryIO, NamedTuple
 
@@ -20,7 +21,9 @@ from logicgraph.formats.conllu.lines import (
 from logicgraph.formats.files import format_suffix
 from logicgraph.graph.arrays import Ids, ending_in, factorize, find_rows, mask_of, ranges, scatter
 from logicgraph.graph.column import Column, column_values
+from logicgraph.graph.parallel import map_ahead
 from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
+from logicgraph.graph.slicing import Excerpt
 from logicgraph.graph.symbols import ABSENT
 
 
@@ -32,8 +35,7 @@ class Edges(NamedTuple):
 
 
 def read(stream: BinaryIO, path: str) -> Iterator[Shard]:
-    for lines in read_lines(stream, path):
-        yield _shard(lines)
+    return map_ahead(_shard, read_lines(stream, path))
 
 
 def _shard(lines: Lines) -> Shard:
@@ -64,9 +66,8 @@ def _shard(lines: Lines) -> Shard:
     multiword = MultiwordTokens(token_lines.text.gather(spans), first, last)
     node_rows = scatter(facts.node[facts.rows], facts.rows, node_count + 1)
     starts = lines.numbers[np.searchsorted(lines.sentences, np.arange(len(facts.roots)))]
-    layout = ConlluLayout(comments, starts, token_lines.text.gather(node_rows), multiword)
     no_ends = np.zeros(node_count + 1, np.int32)
-    layout.original = Shard(
+    original = Shard(
         symbols,
         len(facts.roots),
         np.repeat(np.array([GONE, NODE, EDGE], np.int8), [1, node_count, len(edges)]),
@@ -75,9 +76,10 @@ def _shard(lines: Lines) -> Shard:
         np.concatenate([no_ends, targets], dtype=np.int32),
         nodes,
         attributes,
-        layout,
+        Excerpt(()),  # with the layout below it would make a cycle, which is freed late
     )
-    return layout.original
+    node_lines = token_lines.text.gather(node_rows)
+    return replace(original, layout=ConlluLayout(comments, starts, node_lines, multiword, original))
 
 
 class _Facts:

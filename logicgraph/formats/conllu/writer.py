@@ -96,7 +96,11 @@ class _Changes:
             self.renumbered = (ids[0] != ids[1]).any(axis=0)
 
     def lines(self) -> pl.Series:
-        if self.shard is self.original:
+        if (
+            self.shard.attributes is self.original.attributes
+            and self.shard.kind is self.original.kind
+            and self.shard.source is self.original.source
+        ):
             return self.read
         stale = dict(self._stale_fields())
         rows = np.flatnonzero(np.any(list(stale.values()), axis=0))
