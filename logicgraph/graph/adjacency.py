@@ -4,16 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
-from logicgraph.graph.arrays import Ids, Mask, mask_of, on_cycles, scatter
+from logicgraph.graph.arrays import Ids, Mask, ending_in, mask_of, on_cycles, scatter
 
 
 class Incidence:
     """Edges grouped by the node at one of their ends."""
 
     def __init__(self, edges: Ids, ends: Ids) -> None:
-        self._edges, self._ends = edges, ends.take(edges)
-        self._size = int(self._ends.max(initial=0)) + 2
-        self._degree = np.bincount(self._ends, minlength=self._size).astype(np.int32)
+        self._edges, self._ends = edges, ends
+        self._degree = ending_in(np.bincount(ends.take(edges), minlength=1).astype(np.int32), 0)
         self.at_most_one = bool(self._degree.max(initial=0) <= 1)
 
     def degree(self, nodes: Ids) -> Ids:
@@ -22,7 +21,7 @@ class Incidence:
     @cached_property
     def grouped(self) -> Ids:
         """The edges, those of one node together."""
-        return self._edges.take(np.argsort(self._ends, kind="stable"))
+        return self._edges.take(np.argsort(self._ends.take(self._edges), kind="stable"))
 
     def start(self, nodes: Ids) -> Ids:
         """Where the edges of each node begin in `grouped`."""
@@ -38,7 +37,7 @@ class Incidence:
 
     @cached_property
     def _only(self) -> Ids:
-        return scatter(self._ends, self._edges, self._size)
+        return scatter(self._ends.take(self._edges), self._edges, len(self._degree))
 
 
 class Adjacency:

@@ -90,6 +90,7 @@ class _Facts:
         sentences, is_node = tokens.lines.sentences, tokens.last == 0
         self.rows = np.flatnonzero(is_node)
         self.node = (np.cumsum(is_node, dtype=np.int32) + sentences + 1) * is_node
+        self._nodes = self.node[self.rows]
         counts = np.bincount(sentences[self.rows]) + 1
         self.roots = np.cumsum(counts) - counts + 1
         is_word = is_node & (tokens.decimal == 0)
@@ -117,7 +118,7 @@ class _Facts:
         self.tokens.lines.refuse(mask_of(rows, len(self.node)), cause, field)
 
     def plain(self, name: str) -> Column:
-        return Column(column_values(self.node[self.rows], self._field(name.upper())))
+        return Column(column_values(self._nodes, self._field(name.upper())))
 
     def _split(self, field: str) -> tuple[Ids, pl.DataFrame]:
         """The number of each node's value among the distinct ones, and the items of those."""
@@ -131,7 +132,7 @@ class _Facts:
         parts = pl.col("item").str.splitn("=", 2).struct.rename_fields(["name", "value"])
         items = items.select("kind", parts.struct.unnest()).filter(pl.col("name") != "")
         items = items.unique(["kind", "name"], keep="first", maintain_order=True).fill_null("")
-        nodes, symbols = self.node[self.rows], self.symbols
+        nodes, symbols = self._nodes, self.symbols
 
         def values(table: pl.DataFrame) -> Ids:
             per_kind = scatter(table["kind"].to_numpy(), symbols.encode(table["value"]), len(kinds))
