@@ -6,7 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.graph.arrays import Ids, distinct_rows, ending_in, join_rows, mask_of, scatter
+from logicgraph.graph.arrays import (
+    Ids,
+    distinct_rows,
+    ending_in,
+    join_rows,
+    mask_of,
+    ranges,
+    scatter,
+)
 from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Sort
@@ -14,6 +22,7 @@ from logicgraph.language.rules import Named
 from logicgraph.learning.sheets import Part, Sheet, spell
 from logicgraph.learning.walking import visible_attributes
 
+LONGEST_STRETCH = 50
 DISTANCES = np.array([1, 2, 3, 4, 6, 10])
 DISTANCE_NAMES = ("0", "1", "2", "3", "4-5", "6-9", "10+")
 
@@ -78,7 +87,33 @@ class Features:
             ours, theirs = column[first], column[second]
             sheet.add(rows[(ours == theirs) & (ours > 0)], f"same {name}")
             sheet.add(rows, f"{name}=", ours, " and ", theirs)
+        self._add_between(sheet, rows, first, second)
+        self._add_beyond(sheet, rows, first, second, "first")
+        self._add_beyond(sheet, rows, second, first, "second")
         return sheet
+
+    def _add_between(self, sheet: Sheet, rows: Ids, first: Ids, second: Ids) -> None:
+        """The edges into the stretch between two nodes: from one of them, or from outside it."""
+        shard, rank = self.shard, self.shard.order.rank
+        low, high = np.minimum(rank(first), rank(second)), np.maximum(rank(first), rank(second))
+        pairs, ranks = ranges(low + 1, np.clip(high - low - 1, 0, LONGEST_STRETCH))
+        incoming, nodes = shard.adjacency().incoming, shard.nodes[ranks]
+        owners, places = ranges(incoming.start(nodes), incoming.degree(nodes))
+        pairs, edges = pairs[owners], incoming.grouped[places]
+        heads = shard.source[edges]
+        enters = (rank(heads) <= low[pairs]) | (rank(heads) >= high[pairs])
+        pairs, edges, heads = pairs[enters], edges[enters], heads[enters]
+        origins = shard.symbols.add_all(["outside", "first", "second"])
+        origins = origins[np.select([heads == first[pairs], heads == second[pairs]], [1, 2])]
+        sheet.add(rows[pairs], "between ", origins, " ", self._edge_kinds[edges])
+
+    def _add_beyond(self, sheet: Sheet, rows: Ids, near: Ids, far: Ids, which: str) -> None:
+        """The edges from one node that reach past the other."""
+        shard, rank, outgoing = self.shard, self.shard.order.rank, self.shard.adjacency().outgoing
+        pairs, places = ranges(outgoing.start(near), outgoing.degree(near))
+        edges, direction = outgoing.grouped[places], np.sign(rank(far) - rank(near))
+        past = (rank(shard.target[edges]) - rank(far[pairs])) * direction[pairs] > 0
+        sheet.add(rows[pairs[past]], f"beyond {which} ", self._edge_kinds[edges[past]])
 
     def _describe(self, sheet: Sheet, rows: Ids, nodes: Ids, *prefix: Part) -> None:
         for name, column in self._attributes.items():

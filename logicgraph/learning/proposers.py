@@ -67,7 +67,8 @@ class Mined:
         extractor = Extractor(Mismatches(merge, self._task, self._random), settings.generalise)
         candidates = [some for kind in self._kinds for some in kind(extractor)]
         if settings.generalise:
-            sketches = covering(candidates, self._useless, _occurrence_counter(merge), settings)
+            counter, size = _occurrence_counter(merge), len(merge.left.nodes)
+            sketches = covering(candidates, self._useless, counter, size, settings)
             sketches += dict.fromkeys(s.no_change for s in sketches if s.no_change)
         else:
             sketches = most_frequent(candidates, self._proposed.values(), settings)

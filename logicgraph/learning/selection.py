@@ -10,11 +10,13 @@ from logicgraph.learning.patterns import Sketch
 from logicgraph.learning.settings import Settings
 
 LEAST_SUPPORT = 2
-OCCURRENCE_COST = 0.002
-"""What it costs to have to judge an occurrence, where mending a mismatch gains 1."""
+COST_PER_NODE = 1e-8
+"""What it costs to have to judge an occurrence, where mending a mismatch gains 1, for each node of
+the data. A small corpus can afford rules that are seldom right."""
 LEAST_SHARE = 1 / 10_000
 """Of all mismatches, that a rule must mend. Rarer rules wait for a round with fewer."""
 MOST_OCCURRENCES = 5_000_000
+"""Where the mismatches are many, the cost rises so that a step never has more than this."""
 
 
 def most_frequent(
@@ -41,6 +43,7 @@ def covering(
     candidates: Sequence[Candidates],
     useless: Collection[Sketch],
     occurrences: Callable[[Sketch], float],
+    node_count: int,
     settings: Settings,
 ) -> list[Sketch]:
     """Greedily, the rule that mends most of what is left, less the cost of its occurrences.
@@ -49,7 +52,7 @@ def covering(
     first that is taken keeps the others out, so one template stands for a hundred constants.
     """
     total = sum(some.weight for some in candidates)
-    cost = max(OCCURRENCE_COST, total / MOST_OCCURRENCES)
+    cost = max(COST_PER_NODE * node_count, total / MOST_OCCURRENCES)
     mends: dict[Sketch, list[int]] = defaultdict(list)
     for number, some in enumerate(candidates):
         for sketch in dict.fromkeys(some.sketches):

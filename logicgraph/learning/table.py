@@ -1,8 +1,9 @@
 """The occurrences of competing rules, a row each, with their features and contexts.
 
 A feature belongs to a *role*: a variable of the pattern, or a pair of them. It gets a weight in
-each *context* of its row: one for all rules of the scorer, one for the rules of the same shape, and
-one for the rule with the labels that it matched. So rare patterns learn from frequent ones.
+each *context* of its row: one for all rules of the scorer, one for the same shape with its nodes in
+the same order, and one for the rule with the labels that it matched. So rare patterns learn from
+frequent ones.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -102,7 +103,14 @@ class Table:
 
         yield named("all")
         if share:
-            yield named("shape " + " ".join(f"{edge.source}->{edge.target}" for edge in edges))
+            shape = "shape " + " ".join(f"{edge.source}->{edge.target}" for edge in edges)
+            ends = sorted({name for edge in edges for name in (edge.source, edge.target)})
+            ranks = [self._shard.order.rank(some.matches[name]) for name in ends]
+            signs = symbols.add_all("<>")
+            order = [signs.take(ours > theirs) for ours, theirs in combinations(ranks, 2)]
+            yield (
+                spell([shape, " ", *order], symbols, self.context_names) if order else named(shape)
+            )
             yield named(f"rule {some.rule.name}", edges)
 
 

@@ -22,24 +22,25 @@ class Evidence(NamedTuple):
 def evidence(rule: Rule, constraint: Constraint) -> list[Evidence]:
     """The features that were seen with the rule, from most for to most against.
 
-    A feature's weight is the sum over the contexts of an occurrence. The rule's own context varies
-    with the labels that it matched; the one in which the feature weighs most is taken.
+    A feature's weight is the sum over the contexts of an occurrence. These vary with the labels
+    matched and with word order; of each kind, that in which the feature weighs most counts.
     """
     vocabulary, weights = constraint.vocabulary, _weights(constraint.scorer)
     if weights is None:
         return []
     names = [(role, name) for role, names in vocabulary.names.items() for name in names]
     edges = [f"{e.source}->{e.target}" for e in rule.pattern.body if isinstance(e, Edge)]
-    shared, own = np.zeros(len(names)), np.zeros(len(names))
+    by_kind = {kind: np.zeros(len(names)) for kind in ("all", "shape", "rule")}
     for number, context in enumerate(vocabulary.contexts):
         columns = slice(*vocabulary.starts[number : number + 2])
         features, some = vocabulary.features[columns], weights[columns]
         kind, *details = context.split()
-        if kind == "all" or (kind == "shape" and details == edges):
-            shared[features] += some
-        elif kind == "rule" and details[0] == rule.name:
-            own[features] = np.where(abs(some) > abs(own[features]), some, own[features])
-    total, seen = shared + own, np.flatnonzero(own if own.any() else shared)
+        shape = [detail for detail in details if "->" in detail]
+        if kind == "all" or (shape == edges if kind == "shape" else details[0] == rule.name):
+            known = by_kind[kind][features]
+            by_kind[kind][features] = np.where(abs(some) > abs(known), some, known)
+    total, own = np.sum(list(by_kind.values()), axis=0), by_kind["rule"]
+    seen = np.flatnonzero(own if own.any() else total)
     seen = seen[np.argsort(-total[seen], kind="stable")]
     return [Evidence(*names[number], float(total[number])) for number in seen.tolist()]
 
