@@ -239,3 +239,11 @@ EWT_COUNTS = {
 @pytest.mark.parametrize(("pattern", "count"), EWT_COUNTS.items())
 def test_counts_on_ewt_that_other_tools_agree_on(ewt, pattern, count):
     assert len(ewt.query(pattern)) == count
+
+
+def test_a_search_that_finds_nothing_for_too_long_is_stopped(monkeypatch):
+    monkeypatch.setattr(bindings, "BATCH_ROWS", 100)
+    monkeypatch.setattr("logicgraph.engine.limits.MAX_WORK", 10_000)
+    corpus = lg.parse("".join(f"{n}\tw\t_\t_\t_\t_\t_\t_\t_\t_\n" for n in range(1, 8)))
+    with pytest.raises(lg.LimitError, match="the search is too large"):
+        corpus.query(", ".join(f"{name}[]" for name in "ABCDEFGH"))

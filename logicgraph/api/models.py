@@ -58,7 +58,11 @@ class Model:
         applier = Applier(self.stored, confidence, log.add if on_edits else None)
 
         def applied(shard: Shard) -> Shard:
+            applier.fallbacks = 0
             result = applier.rewrite(shard)
+            if applier.fallbacks:
+                doubt = f"{applier.fallbacks:,} times, no legal choice was found for a sentence"
+                warn([f"{doubt}, and one step left it as it was"], RuntimeWarning)
             if on_edits:
                 on_edits(log.take())
             return result

@@ -5,6 +5,8 @@ from logicgraph.language.core import Predicate, Query
 from logicgraph.language.strata import choices
 
 MAX_CELLS = 150_000_000
+MAX_WORK = 1_000_000_000
+"""Rows that pass through steps, where a query is so wide that it runs in parts."""
 SAMPLE_ROWS = 100_000
 """So many rows are enough to tell how large an answer will be."""
 NARROWER = "connect the variables with arrows, add tests, or write _ for those not needed"
@@ -15,6 +17,12 @@ def check_size(rows: int, columns: int, done: float = 1.0) -> None:
     if rows * columns > MAX_CELLS * (done if rows > SAMPLE_ROWS else 1):
         size = f"{'at this rate, ' * bool(done < 1)}more than {MAX_CELLS // columns:,} rows"
         raise LimitError(f"the answer is too large: {size} in one shard", hint=NARROWER)
+
+
+def check_work(rows: int) -> None:
+    if rows > MAX_WORK:
+        cause = f"the search is too large: more than {MAX_WORK:,} partial matches in one shard"
+        raise LimitError(cause, hint=NARROWER)
 
 
 def too_large_for(engine: str, limit: int, what: str) -> LimitError:

@@ -10,7 +10,7 @@ from logicgraph.engine.columnar.bindings import Bindings, TooWide, stack
 from logicgraph.engine.columnar.fixpoint import Relation, fixpoint
 from logicgraph.engine.columnar.planner import Planner
 from logicgraph.engine.columnar.steps import Steps
-from logicgraph.engine.limits import check_size
+from logicgraph.engine.limits import check_size, check_work
 from logicgraph.engine.values import Values
 from logicgraph.graph.arrays import Ids, mask_of
 from logicgraph.graph.shard import Shard
@@ -36,7 +36,7 @@ class Columnar:
         self.shard = shard
         self._search: Search | None = None
         self.relations: dict[Predicate, Relation] = {}
-        self._steps = Steps(shard)
+        self._steps, self._work = Steps(shard), 0
         solver = weakref.proxy(self)  # a cycle would keep a streamed shard in memory
         self._planner = Planner(shard, lambda call: len(solver.relation(call.predicate)[0]))
 
@@ -44,7 +44,7 @@ class Columnar:
         if query.search and query.search.choices and query.search is not self._search:
             self._search = query.search
             self.relations.clear()
-        wanted = frozenset([GRAPH, *query.outputs])
+        wanted, self._work = frozenset([GRAPH, *query.outputs]), 0
         table = self.solve(query.body, self._steps.every_graph, wanted)
         if not self._determined(query.body, wanted) >= table.names:
             table = table.distinct(wanted)
@@ -98,6 +98,8 @@ class Columnar:
             if table.count > self.shard.size and self._planner.growth(atom, table.names) > 1:
                 live = wanted.union([GRAPH], *map(core.variables, plan[place:])) & table.names
                 table = table.distinct(live) if live != table.names else table
+            self._work += table.count * is_part
+            check_work(self._work)
             try:
                 table = self._step(atom, table)
             except TooWide:
