@@ -247,3 +247,11 @@ def test_a_search_that_finds_nothing_for_too_long_is_stopped(monkeypatch):
     corpus = lg.parse("".join(f"{n}\tw\t_\t_\t_\t_\t_\t_\t_\t_\n" for n in range(1, 8)))
     with pytest.raises(lg.LimitError, match="the search is too large"):
         corpus.query(", ".join(f"{name}[]" for name in "ABCDEFGH"))
+
+
+def test_a_lexicon_may_have_the_quotes_of_a_spreadsheet(tmp_path):
+    (tmp_path / "words.tsv").write_text('"sing"\t"a ""b"""\n"\tquote\n')
+    (tmp_path / "words.lg").write_text('lexicon word(W, Note) from "words.tsv".')
+    corpus = lg.parse("1\tw\t_\t_\t_\t_\t_\t_\t_\t_\n")
+    matches = corpus.query("word(W, Note)", rules=tmp_path / "words.lg")
+    assert {(m["W"], m["Note"]) for m in matches} == {("sing", 'a "b"'), ('"', "quote")}

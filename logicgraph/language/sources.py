@@ -40,7 +40,7 @@ def lexicon_rows(source: Source, arity: int) -> list[tuple[str, ...]]:
     """The rows of a TSV file. Empty lines and empty cells at the end of a row do not count."""
     rows = []
     for number, line in enumerate(source.text.split("\n"), 1):
-        cells = [cell.strip() for cell in line.rstrip().split("\t")]
+        cells = [_unquoted(cell.strip()) for cell in line.rstrip().split("\t")]
         if cells == [""]:
             continue
         if len(cells) != arity or "" in cells:
@@ -48,3 +48,9 @@ def lexicon_rows(source: Source, arity: int) -> list[tuple[str, ...]]:
             raise RuleError(cause, Place(source.path, number, line))
         rows.append(tuple(cells))
     return rows
+
+
+def _unquoted(cell: str) -> str:
+    """Spreadsheets put cells in quotes. A quote that encloses nothing is a word of its own."""
+    is_quoted = len(cell) > 2 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"') if is_quoted else cell
