@@ -93,6 +93,9 @@ class Batch:
     def of(self, kind: type[AnyEdit]) -> list[AnyEdit]:
         return [edit for edit in self.edits if isinstance(edit, kind)]
 
+    def additions(self) -> list[Edit]:
+        return [*self.of(AddNodes), *self.of(AddEdges)]
+
     def only(self, bundles: Mask) -> "Batch":
         return replace(self, edits=[edit.rows(bundles[edit.bundles]) for edit in self.edits])
 

@@ -11,7 +11,7 @@ from logicgraph.learning.features import Features
 from logicgraph.learning.scorers import Scorer
 from logicgraph.learning.table import Table
 from logicgraph.learning.vocabulary import Encoder, Vocabulary
-from logicgraph.rewriting.choose import Occurrences
+from logicgraph.rewriting.choose import Occurrences, by_rule
 from logicgraph.rewriting.rivals import Rivals
 
 
@@ -40,10 +40,6 @@ class Constraints:
         for name, rows in rows_by_scorer(occurrences, ~rivals.needless()):
             scores[rows] = self.scorers[name].scores(table, rows)
         return by_rule(rivals.relative(scores), occurrences)
-
-
-def by_rule(rows: Ids, occurrences: Sequence[Occurrences]) -> list[Ids]:
-    return np.split(rows, np.cumsum([len(some) for some in occurrences])[:-1])
 
 
 def rows_by_scorer(occurrences: Sequence[Occurrences], wanted: Mask) -> Iterator[tuple[str, Ids]]:

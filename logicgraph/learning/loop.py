@@ -15,14 +15,14 @@ from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program
 from logicgraph.language.rules import Choose, Step, rules_in
 from logicgraph.learning import examples
-from logicgraph.learning.constraints import Constraint, Constraints, by_rule, rows_by_scorer
+from logicgraph.learning.constraints import Constraint, Constraints, rows_by_scorer
 from logicgraph.learning.features import Features
 from logicgraph.learning.proposers import Proposer, Written, miners
 from logicgraph.learning.records import Record, record
 from logicgraph.learning.settings import Settings
 from logicgraph.learning.table import Table
 from logicgraph.learning.training import Examples, train
-from logicgraph.rewriting.choose import Occurrences, choose
+from logicgraph.rewriting.choose import Occurrences, by_rule, choose
 from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
 from logicgraph.rewriting.rivals import Rivals
 

@@ -39,6 +39,11 @@ class Occurrences:
         return Occurrences(self.rule, self.matches.rows(rows))
 
 
+def by_rule(rows: Ids, occurrences: Sequence[Occurrences]) -> list[Ids]:
+    """Cuts a column over all the occurrences, end to end, into one for each rule."""
+    return np.split(rows, np.cumsum([len(some) for some in occurrences], dtype=int))[:-1]
+
+
 class Constraints(Protocol):
     """The trained constraints of some rules."""
 
@@ -77,7 +82,7 @@ def choose(
             given_up |= still
             chosen &= ~still[candidates.graphs]
             applied = apply(candidates.bundle(chosen)[0])
-    return Choice(applied, candidates.by_rule(chosen), int(given_up.sum()))
+    return Choice(applied, by_rule(chosen, occurrences), int(given_up.sum()))
 
 
 class _Candidates:
@@ -95,12 +100,9 @@ class _Candidates:
         self._task, self._engine, self._before = task, engine, engine(shard)
         self.graphs = concatenate([some.matches[GRAPH] for some in occurrences])
 
-    def by_rule(self, wanted: Mask) -> list[Mask]:
-        return np.split(wanted, np.cumsum([len(s) for s in self._occurrences], dtype=int))[:-1]
-
     def bundle(self, wanted: Mask) -> tuple[Batch, list[Claims]]:
         batch = Batch(self._shard)
-        for some, rows in zip(self._occurrences, self.by_rule(wanted), strict=True):
+        for some, rows in zip(self._occurrences, by_rule(wanted, self._occurrences), strict=True):
             if rows.any():
                 propose(batch, some.rule, some.matches.rows(rows))
         return batch, compete(batch, self._task.groups, self._engine)

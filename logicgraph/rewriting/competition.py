@@ -26,17 +26,13 @@ def _place_claims(batch: Batch) -> Claims:
     return Claims(merged(placed, "bundles"), gaps, merged(placed, "bundles"))
 
 
-def _additions(batch: Batch) -> list[edits.Edit]:
-    return [*batch.of(edits.AddNodes), *batch.of(edits.AddEdges)]
-
-
 def with_additions(batch: Batch) -> Applied:
     describing = [write.rows(write.objects >= batch.shard.size) for write in batch.of(edits.Write)]
-    return apply(replace(batch, edits=[*_additions(batch), *describing]))
+    return apply(replace(batch, edits=[*batch.additions(), *describing]))
 
 
 def _group_claims(batch: Batch, groups: Sequence[Group], engine: Engine) -> Iterator[Claims]:
-    size, additions = batch.shard.size, _additions(batch)
+    size, additions = batch.shard.size, batch.additions()
     if not additions or not groups:
         return
     everything = with_additions(batch)

@@ -126,8 +126,7 @@ class Repair:
         names = repeat_numbers([self._graphs[bundles[first]]])[find_rows([keys], [keys[first]])]
         self._add("claims'", bundles, (names, None), (kinds, None))
 
-        additions = [*batch.of(edits.AddNodes), *batch.of(edits.AddEdges)]
-        for name, some in ("adds'", additions), ("deletes'", batch.of(edits.Delete)):
+        for name, some in ("adds'", batch.additions()), ("deletes'", batch.of(edits.Delete)):
             objects = self._numbers[merged(some, "objects")]
             self._add(name, merged(some, "bundles"), (objects, Sort.OBJECT))
         edges = shard.adjacency().edges
