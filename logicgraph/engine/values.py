@@ -7,7 +7,8 @@ import polars as pl
 
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
-from logicgraph.graph.shard import Shard
+from logicgraph.graph.order import Order
+from logicgraph.graph.shard import NODE, Shard
 from logicgraph.graph.symbols import ABSENT, Symbols
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
 from logicgraph.language.regexes import group_count
@@ -23,9 +24,10 @@ NUMBER_FUNCTIONS: dict[str, Callable[..., Floats]] = {
     "floor": np.floor,
     "mod": np.mod,
 }
-NODE_FUNCTIONS: dict[str, Callable[..., Floats]] = {
-    "position": lambda position: position,
-    "distance": lambda first, second: np.abs(first - second),
+NODE_FUNCTIONS: dict[str, Callable[[Order, Ids], Ids]] = {
+    "position": Order.position,
+    "start": Order.start,
+    "end": Order.end,
 }
 TEXT_FUNCTIONS: dict[str, Callable[..., pl.Series]] = {
     "lower": lambda text: text.str.to_lowercase(),
@@ -148,10 +150,14 @@ class Values(Calculator):
 
     def numbers(self, expression: Expression) -> Floats:
         match expression:
-            case Apply(function, arguments) if function in NODE_FUNCTIONS:
-                return NODE_FUNCTIONS[function](*(self._positions(self.of(a)) for a in arguments))
+            case Apply("distance", nodes):
+                return self.numbers(distance(nodes))
+            case Apply(function, [node]) if function in NODE_FUNCTIONS:
+                shard, objects = self._shard, self.of(node)
+                numbers = NODE_FUNCTIONS[function](shard.order, objects)
+                return np.where(shard.kind.take(objects) == NODE, numbers, np.nan)
         return super().numbers(expression)
 
-    def _positions(self, objects: Ids) -> Floats:
-        is_node = mask_of(self._shard.nodes, self._shard.size)[objects]
-        return np.where(is_node, self._shard.order.position(objects), np.nan)
+
+def distance(nodes: Iterable[Expression]) -> Expression:
+    return Apply("abs", (Apply("-", tuple(Apply("position", (node,)) for node in nodes)),))

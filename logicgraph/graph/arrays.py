@@ -121,3 +121,18 @@ def on_cycles(parent: Ids) -> Ids:
         if not parent.any():
             return NO_IDS
     return np.unique(parent[parent > 0])
+
+
+def over_subtrees(parent: Ids, values: Ids, best: np.ufunc) -> Ids:
+    """The `np.minimum` or `np.maximum` of the values in each subtree. `parent` is 0 at every top.
+
+    Each round doubles the distance that values are handed up, so depth hardly matters.
+    """
+    values, parent = values.copy(), parent.copy()
+    below = np.flatnonzero(parent)
+    for _ in range(len(parent).bit_length()):
+        above = parent.take(below)
+        best.at(values, above, values.take(below))
+        parent[below] = above = parent.take(above)
+        below = below[above > 0]
+    return values

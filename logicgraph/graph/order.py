@@ -1,22 +1,32 @@
 """Word order, computed from positions."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from logicgraph.graph.arrays import Ids, Mask, scatter
+from logicgraph.graph.arrays import Ids, Mask, over_subtrees, scatter
 
 
 class Order:
     """Where each node stands.
 
     A node's *rank* is its place in `nodes`, which lists the nodes graph by graph, as they are
-    written. Only words have a width, so the nodes that start where A ends are those after A up to
-    and including the next word. Every order relation is therefore a range of ranks.
+    written. A phrase reaches to its last descendant, and any other node ends with itself. Only
+    words have a width, so the nodes that start where A ends are those after that end, up to and
+    including the next word. Every order relation is therefore a range of `nodes` or of `by_end`.
     """
 
-    def __init__(self, nodes: Ids, is_word: Mask, graphs: Ids, graph_count: int) -> None:
-        self.nodes, self._is_word, self._graphs = nodes, is_word, graphs
+    def __init__(
+        self,
+        nodes: Ids,
+        is_word: Mask,
+        graphs: Ids,
+        graph_count: int,
+        parents: Callable[[], Ids | None],
+    ) -> None:
+        """`parents` gives the phrase above each object, or None if there are no phrases."""
+        self.nodes, self._is_word, self._graphs, self._parents = nodes, is_word, graphs, parents
         self._rank = scatter(nodes, np.arange(len(nodes)), int(nodes.max(initial=0)) + 1)
         self.bounds = np.searchsorted(graphs, np.arange(graph_count + 1))
         """The nodes of graph g have the ranks from `bounds[g]` up to `bounds[g + 1]`."""
@@ -24,14 +34,24 @@ class Order:
     def rank(self, nodes: Ids) -> Ids:
         return self._rank.take(nodes, mode="clip")
 
+    def last(self, nodes: Ids) -> Ids:
+        """The rank of the last descendant of a phrase, and of any other node its own."""
+        return self._last.take(nodes, mode="clip")
+
+    def start(self, nodes: Ids) -> Ids:
+        """The number of words before a node in its sentence."""
+        return self._words_up_to(self.rank(nodes), 0)
+
+    def end(self, nodes: Ids) -> Ids:
+        """The number of words before a node and in it."""
+        return self._words_up_to(self.last(nodes), 1)
+
     def position(self, nodes: Ids) -> Ids:
         """The number of a word in its sentence; for another node, that of the word before it."""
-        ranks = self.rank(nodes)
-        before = self._words_before
-        return before.take(ranks + 1) - before.take(self.bounds.take(self._graphs.take(ranks)))
+        return self._words_up_to(self.rank(nodes), 1)
 
     def precedes(self, first: Ids, second: Ids, adjacent: bool) -> Mask:
-        ranks, others = self.rank(first), self.rank(second)
+        ranks, others = self.last(first), self.rank(second)
         ordered: Mask = (ranks < others) & (first > 0)
         if adjacent:
             ordered &= self._words_before.take(ranks + 1) == self._words_before.take(others)
@@ -39,7 +59,7 @@ class Order:
 
     def following(self, nodes: Ids, adjacent: bool) -> tuple[Ids, Ids]:
         """The first rank and the number of the nodes that follow each node."""
-        starts = self.rank(nodes) + 1
+        starts = self.last(nodes) + 1
         stops = self.bounds.take(self._graphs.take(starts - 1) + 1)
         if adjacent:
             stops = np.minimum(
@@ -48,12 +68,37 @@ class Order:
         return starts, (stops - starts) * (nodes > 0)
 
     def preceding(self, nodes: Ids, adjacent: bool) -> tuple[Ids, Ids]:
-        """The first rank and the number of the nodes that precede each node."""
+        """The first place in `by_end` and the number of the nodes that precede each node."""
         stops = self.rank(nodes)
         starts = self.bounds.take(self._graphs.take(stops))
         if adjacent:
             starts = np.maximum(starts, self._word_ranks.take(self._words_before.take(stops)))
+        if self._last is not self._rank:
+            starts, stops = self._ended_before.take(starts), self._ended_before.take(stops)
         return starts, stops - starts
+
+    @cached_property
+    def by_end(self) -> Ids:
+        """The nodes in the order in which they end."""
+        if self._last is self._rank:
+            return self.nodes
+        return self.nodes.take(np.argsort(self.last(self.nodes), kind="stable"))
+
+    def _words_up_to(self, ranks: Ids, beyond: int) -> Ids:
+        before = self._words_before
+        return before.take(ranks + beyond) - before.take(self.bounds.take(self._graphs.take(ranks)))
+
+    @cached_property
+    def _last(self) -> Ids:
+        parents = self._parents()
+        if parents is None:
+            return self._rank
+        return over_subtrees(parents[: len(self._rank)], self._rank, np.maximum)
+
+    @cached_property
+    def _ended_before(self) -> Ids:
+        """For each rank, the number of nodes that end before it."""
+        return np.cumsum(np.bincount(self.last(self.nodes) + 1))
 
     @cached_property
     def _words_before(self) -> Ids:

@@ -1,8 +1,8 @@
 """The fact store: some graphs of a corpus, as columns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -10,10 +10,10 @@ import polars as pl
 
 from logicgraph.errors import Place
 from logicgraph.graph.adjacency import Adjacency
-from logicgraph.graph.arrays import Ids, Mask
+from logicgraph.graph.arrays import Ids, Mask, scatter
 from logicgraph.graph.column import EMPTY, Column
 from logicgraph.graph.order import Order
-from logicgraph.graph.symbols import Symbols
+from logicgraph.graph.symbols import UNKNOWN, Symbols
 
 GONE, NODE, EDGE = 0, 1, 2
 TREE_TYPES = ("child", "dep")
@@ -31,6 +31,10 @@ class Fault(NamedTuple):
 
 class Layout(Protocol):
     """What a file holds beside the facts. Each format has its own."""
+
+    @property
+    def format(self) -> str:
+        """The name of the format that the shard is written in, unless another is asked for."""
 
     def place(self, graph: int) -> Place:
         """Where the graph begins in its file."""
@@ -91,7 +95,24 @@ class Shard:
     @cached_property
     def order(self) -> Order:
         is_word = self.has_type(self.nodes, "word")
-        return Order(self.nodes, is_word, self.graph.take(self.nodes), self.graph_count)
+        graphs = self.graph.take(self.nodes)
+        return Order(self.nodes, is_word, graphs, self.graph_count, self._parents)
+
+    @property
+    def has_phrases(self) -> bool:
+        return self._parents() is not None
+
+    @property
+    def parents(self) -> Ids:
+        """For each object, the phrase that it is a child of, or 0."""
+        parents = self._parents()
+        return np.zeros(self.size, np.int32) if parents is None else parents
+
+    @cached_property
+    def _parents(self) -> Callable[[], Ids | None]:
+        # It holds no reference to the shard, which is then freed without the collector.
+        columns = self.kind, self.source, self.target
+        return cache(partial(_parents, self.symbols, self.column("type"), *columns))
 
     def adjacency(self, types: tuple[str, ...] = ()) -> Adjacency:
         """The edges of the given types, or all edges."""
@@ -116,3 +137,12 @@ class Shard:
         text = self.text(graph)
         text = text if len(text) <= 100 else text[:99] + "…"
         return f'sentence {name + " " if name else ""}at {self.layout.place(graph)}: "{text}"'
+
+
+def _parents(symbols: Symbols, types: Column, kind: Ids, source: Ids, target: Ids) -> Ids | None:
+    phrase = symbols.find("phrase")
+    if phrase == UNKNOWN or not (types.values == phrase).any():
+        return None
+    edges = np.flatnonzero(types.values == symbols.find("child"))
+    edges = edges[(kind.take(edges) == EDGE) & (types[source.take(edges)] == phrase)]
+    return scatter(target.take(edges), source.take(edges), len(kind))

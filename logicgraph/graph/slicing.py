@@ -33,6 +33,10 @@ class Excerpt:
 
     parts: Sequence[Part]
 
+    @property
+    def format(self) -> str:
+        return self.parts[0].shard.layout.format
+
     def place(self, graph: int) -> Place:
         for part in self.parts:
             if graph < len(part.graphs):

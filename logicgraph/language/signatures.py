@@ -19,6 +19,8 @@ FUNCTIONS = {
     "floor": ("number",),
     "mod": ("number", "number"),
     "position": ("node",),
+    "start": ("node",),
+    "end": ("node",),
     "distance": ("node", "node"),
 }
 """Beside these, lowering writes `+`, `-`, `*`, `/`, `concat` for a template, and `matches`.

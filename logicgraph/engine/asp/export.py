@@ -16,7 +16,16 @@ WHOLE = {
     Whole.GRAPHS: ("G", "sentence(G)"),
     Whole.OBJECTS: ("G,X", "in(X,G)"),
     Whole.NODES: ("G,X", "node(X), in(X,G)"),
-    Whole.SPANS: ("G,X,Start,End", "span(X,Start,End), in(X,G)"),
+    Whole.SPANS: (
+        "G,X,Start,End",
+        "span(X,Start,End), in(X,G), not last_descendant(X,_)",
+        "span(X,Start,_), End = Start, in(X,G), last_descendant(X,_)",
+    ),
+    Whole.LASTS: (
+        "G,X,Last",
+        "node(X), Last = X, in(X,G), not last_descendant(X,_)",
+        "last_descendant(X,Last), in(X,G)",
+    ),
 }
 
 
@@ -34,7 +43,8 @@ def export(program: Program, pattern: Query | None = None) -> str:
     constraints = list(conditions(program.search, flat, writer))
     sections = {
         "What is read of the facts. G is the sentence.": [
-            line for table, relation in flat.tables.items() for line in _table(table, relation.name)
+            "#defined last_descendant/2.",
+            *(line for table, each in flat.tables.items() for line in _table(table, each.name)),
         ],
         "The program. Each predicate that looks at a sentence has it as its first argument.": [
             *writer.program(flat),
@@ -48,8 +58,8 @@ def export(program: Program, pattern: Query | None = None) -> str:
 def _table(table: Table, name: str) -> Iterator[str]:
     match table:
         case Whole():
-            terms, body = WHOLE[table]
-            yield rule(atom(name, terms), body)
+            terms, *bodies = WHOLE[table]
+            yield from (rule(atom(name, terms), body) for body in bodies)
         case tables.Edges(types):
             typed = [f'attr(E,"type",({";".join(map(string, types))}))'] if types else []
             yield rule(atom(name, "G,E,A,B"), "edge(E,A,B), in(E,G)", *typed)

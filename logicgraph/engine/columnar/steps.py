@@ -151,8 +151,8 @@ class Steps:
         if first in table:
             table, ranks = table.expand(*order.following(table[first], atom.adjacent))
             return table.bind(second, order.nodes.take(ranks))
-        table, ranks = table.expand(*order.preceding(table[second], atom.adjacent))
-        return table.bind(first, order.nodes.take(ranks))
+        table, places = table.expand(*order.preceding(table[second], atom.adjacent))
+        return table.bind(first, order.by_end.take(places))
 
     def _compare(self, table: Bindings, atom: core.Compare) -> Bindings:
         values = Values(self.shard, table, table.count)

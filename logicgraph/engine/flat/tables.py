@@ -18,6 +18,8 @@ class Whole(Enum):
     NODES = auto()
     SPANS = auto()
     """A node, the number of words before it, and that number with the node itself."""
+    LASTS = auto()
+    """A node and where it ends: the last descendant of a phrase, and any other node itself."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,8 @@ def rows_of(shard: Shard, table: Table) -> Rows:
             ends = shard.order.position(nodes)
             starts = ends - shard.has_type(nodes, "word")
             return Rows(shard.graph[nodes], (nodes, starts, ends), (Sort.OBJECT, None, None))
+        case Whole.LASTS:
+            return of_objects(shard, nodes, nodes.take(shard.order.last(nodes)))
         case Edges(types):
             edges = shard.adjacency(types).edges
             return of_objects(shard, edges, shard.source[edges], shard.target[edges])

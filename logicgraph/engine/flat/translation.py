@@ -27,12 +27,14 @@ from logicgraph.engine.flat.clauses import (
     variables,
 )
 from logicgraph.engine.flat.tables import Table, Whole
-from logicgraph.engine.values import NODE_FUNCTIONS, ORDERINGS
+from logicgraph.engine.values import NODE_FUNCTIONS, ORDERINGS, distance
 from logicgraph.language import core
 from logicgraph.language.core import Apply, Constant, Expression, Predicate, Query, Variable
 from logicgraph.language.strata import called
 
-TAKEN = frozenset(["not", "node", "edge", "attr", "meta", "comment", "sentence", "in", "span"])
+TAKEN = frozenset(
+    ["not", "node", "edge", "attr", "meta", "comment", "sentence", "in", "span", "last_descendant"]
+)
 """The names that a file of facts, or clingo itself, has a use for."""
 Names = frozenset[Variable]
 
@@ -204,12 +206,13 @@ class _Translation:
             case core.Reach(source, target):
                 yield self.flat.closure(atom)(GRAPH, source, target)
             case core.Precedes(first, second, adjacent):
-                end = self._fresh()
-                yield self._read(Whole.SPANS, first, self._fresh(), end)
+                last, end = self._fresh(), self._fresh()
+                yield self._read(Whole.LASTS, first, last)
+                yield self._read(Whole.SPANS, last, self._fresh(), end)
                 yield self._read(
                     Whole.SPANS, second, end if adjacent else self._fresh(), self._fresh()
                 )
-                yield Test("<", first, second)  # nodes are numbered as they are written
+                yield Test("<", last, second)  # nodes are numbered as they are written
             case core.Distinct(first, second) if {first, second} <= self.loose:
                 same = self._helper("same", ["X", "X"], [self._read(Whole.OBJECTS, "X")])
                 yield ~same.relation(GRAPH, first, second)
@@ -237,13 +240,14 @@ class _Translation:
                 value = self._fresh()
                 conditions.append(self._read(tables.Attributes(name), owner, Constant(name), value))
                 return value
-            case Apply(function, nodes) if function in NODE_FUNCTIONS:
-                ends = [self._fresh() for _ in nodes]
-                for node, end in zip(nodes, ends, strict=True):
-                    assert isinstance(node, Variable)
-                    conditions.append(self._read(Whole.SPANS, node, self._fresh(), end))
-                positions = tuple(Apply("integer", (end,)) for end in ends)
-                return Apply("abs", (Apply("-", positions),)) if ends[1:] else positions[0]
+            case Apply("distance", nodes):
+                return self._pure(distance(nodes), conditions)
+            case Apply(function, [Variable() as node]) if function in NODE_FUNCTIONS:
+                start, end = self._fresh(), self._fresh()
+                if function == "end":
+                    conditions.append(self._read(Whole.LASTS, node, node := self._fresh()))
+                conditions.append(self._read(Whole.SPANS, node, start, end))
+                return Apply("integer", (start if function == "start" else end,))
             case Apply(function, arguments):
                 return Apply(function, tuple(self._pure(a, conditions) for a in arguments))
         return expression
