@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from logicgraph.formats import FORMATS
+from logicgraph.formats.files import File
 from logicgraph.language.program import compile_program
 from logicgraph.language.syntax import Source
 from logicgraph.rewriting.rewriter import Rewriter
@@ -24,7 +25,7 @@ def conllu(table):
 
 def read_shards(text, path="test.conllu"):
     data = text.encode() if isinstance(text, str) else text
-    return list(FORMATS["conllu"].read(io.BytesIO(data), path))
+    return list(FORMATS["conllu"].code.read([File(path, io.BytesIO(data))]))
 
 
 def read_shard(text, path="test.conllu"):
@@ -33,7 +34,7 @@ def read_shard(text, path="test.conllu"):
 
 
 def written(*shards):
-    return b"".join(map(FORMATS["conllu"].write, shards)).decode()
+    return b"".join(map(FORMATS["conllu"].code.write, shards)).decode()
 
 
 def program(rules):

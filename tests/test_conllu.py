@@ -186,7 +186,7 @@ def test_conllx_keeps_its_projective_heads():
     nodes, edges = facts(shard)[0]
     assert nodes[1]["sg"] == ""
     assert (2, 1, "projective", None) in edges
-    assert formats.FORMATS["conllx"].write(shard).decode() == text
+    assert formats.FORMATS["conllx"].code.write_conllx(shard).decode() == text
 
 
 def test_projective_heads_become_items_in_conllu(save, tmp_path):
@@ -197,7 +197,7 @@ def test_projective_heads_become_items_in_conllu(save, tmp_path):
 
 
 def test_writing_conllx_keeps_only_the_words():
-    text = formats.FORMATS["conllx"].write(read_shard(CLEAN)).decode()
+    text = formats.FORMATS["conllx"].code.write_conllx(read_shard(CLEAN)).decode()
     assert text.startswith(
         conllu("1 Wo will AUX _ _ 3 aux\n2 nt not PART _ _ 3 advmod\n3 thaw thaw VERB VB _ 0 root")
         + conllu("1 Tea tea NOUN _ _ 0 root")
@@ -209,7 +209,7 @@ def test_real_corpora_are_written_back_byte_for_byte(shared_data):
     paths += shared_data.glob("conllu-test-cases/invalid-level[34]*/*.conllu")
     assert len(paths) > 20
     for path in paths:
-        same = written(*formats.read_file(str(path))).encode() == path.read_bytes()
+        same = written(*formats.read_files([str(path)])).encode() == path.read_bytes()
         assert same, path
 
 
@@ -218,7 +218,7 @@ def test_real_conllx_files_keep_every_line_that_is_not_blank(shared_data):
     assert paths
     for path in paths:
         expected = [line if line.strip() else "" for line in path.read_text("utf-8").split("\n")]
-        assert written(*formats.read_file(str(path))).split("\n") == expected
+        assert written(*formats.read_files([str(path)])).split("\n") == expected
 
 
 @pytest.mark.parametrize(
@@ -236,5 +236,5 @@ def test_real_conllx_files_keep_every_line_that_is_not_blank(shared_data):
 def test_causes_for_the_files_of_the_ud_validator(shared_data, name, line, cause):
     path = shared_data / "conllu-test-cases" / "invalid-level1" / f"{name}.conllu"
     with pytest.raises(CorpusError, match=cause) as caught:
-        list(formats.read_file(str(path)))
+        list(formats.read_files([str(path)]))
     assert caught.value.place.line == line

@@ -22,7 +22,7 @@ def write(path, text=TEXT):
 
 
 def read(path):
-    return written(*formats.read_file(str(path)))
+    return written(*formats.read_files([str(path)]))
 
 
 @pytest.mark.parametrize("suffix", files.COMPRESSION_SUFFIXES)

@@ -11,8 +11,9 @@ from logicgraph.api.passes import Stream, derive
 from logicgraph.api.rules import Pattern, Rules, as_rules, parse_pattern
 from logicgraph.engine.registry import engine_named
 from logicgraph.errors import FileError
-from logicgraph.formats import DEFAULT_FORMAT, corpus_files, encoder, format_named, read_file
-from logicgraph.formats.files import STANDARD_STREAM, writing
+from logicgraph.formats import DEFAULT_FORMAT, corpus_files, format_named, read_files
+from logicgraph.formats.files import STANDARD_STREAM, File, writing
+from logicgraph.formats.output import Output
 from logicgraph.graph.shard import Shard
 
 if TYPE_CHECKING:
@@ -82,19 +83,20 @@ class Corpus:
         load(self.shards, attributes)
 
     def write(self, path: str | Path, format: str | None = None) -> None:
-        """Write one file, compressed if its suffix says so. It appears whole or not at all."""
-        chunks = map(encoder(format, path), self.shards)
-        with writing(path) as stream:
-            stream.writelines(chunks)
+        """Write a file, or a folder if the format needs one. It appears whole or not at all."""
+        output = Output(self.shards, format, path)
+        if output.is_folder:
+            output.write_folder()
+        else:
+            with writing(path) as stream:
+                stream.writelines(output.chunks())
 
     def to_text(self, format: str | None = None) -> str:
         return b"".join(self.encode(format)).decode()
 
     def encode(self, format: str | None = None) -> Iterator[bytes]:
         """The bytes of each shard."""
-        # The default format keeps all that was read under any suffix. One that drops something
-        # must be asked for by name.
-        return map(encoder(format), self.shards)
+        return Output(self.shards, format).chunks()
 
 
 def read(*paths: Paths, stream: bool = False) -> Corpus:
@@ -108,7 +110,7 @@ def read(*paths: Paths, stream: bool = False) -> Corpus:
         raise FileError("no corpus is named")
     if stream:
         return Corpus(Stream(_Streamer(files).shards))
-    return Corpus(shard for file in files for shard in read_file(file))
+    return Corpus(read_files(files))
 
 
 def as_corpus(corpus: Corpus | Paths) -> Corpus:
@@ -117,7 +119,7 @@ def as_corpus(corpus: Corpus | Paths) -> Corpus:
 
 def parse(text: str, format: str = DEFAULT_FORMAT) -> Corpus:
     """The corpus that a string holds."""
-    return Corpus(format_named(format).read(io.BytesIO(text.encode()), "<text>"))
+    return Corpus(format_named(format).code.read([File("<text>", io.BytesIO(text.encode()))]))
 
 
 class _Streamer:
@@ -126,9 +128,12 @@ class _Streamer:
         self._drained: set[str] = set()
 
     def shards(self) -> Iterator[Shard]:
+        return read_files(self._unread())
+
+    def _unread(self) -> Iterator[str]:
         for file in self._files:
             if file in self._drained:
                 raise FileError(f"{file}: a pipe can be read only once", hint="load it unstreamed")
             if file == STANDARD_STREAM or Path(file).is_fifo():
                 self._drained.add(file)
-            yield from read_file(file)
+            yield file

@@ -119,19 +119,16 @@ def apply(
     """
     from logicgraph.api.corpus import read
     from logicgraph.api.models import load_model
-    from logicgraph.cli.output import whole, write_files
+    from logicgraph.cli.output import write_files
 
     if record is not None:
         _check_record(record, [output, *corpora, *filter(None, [source])])
     loaded = load_model(model)
     with _recording(record) as on_edits:
         applied = partial(loaded.apply, confidence=confidence, on_edits=on_edits)
-        if source is None:
-            write_files("applying", corpora, output, lambda corpus: applied(corpus).encode())
-        else:
-            with whole(output) as stream, progress("applying") as status:
-                result = applied(read(*corpora, stream=True), input=status.read(source))
-                stream.writelines(result.encode())
+        if source is not None:
+            applied = partial(applied, input=read(source, stream=True))
+        write_files("applying", corpora, output, applied, together=source is not None)
 
 
 def _check_record(record: str, others: list[str]) -> None:

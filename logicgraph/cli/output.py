@@ -3,21 +3,28 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from logicgraph.api.corpus import Corpus
 from logicgraph.cli.console import progress
 from logicgraph.errors import FileError
-from logicgraph.formats import corpus_files, format_named
-from logicgraph.formats.files import COMPRESSION_SUFFIXES, STANDARD_STREAM, writing
+from logicgraph.formats import corpus_files, format_by_suffix, format_named
+from logicgraph.formats.files import (
+    COMPRESSION_SUFFIXES,
+    STANDARD_STREAM,
+    at_home,
+    is_stream,
+    writing,
+)
+from logicgraph.formats.output import Folder, Output
 
 
 @contextmanager
 def whole(output: str) -> Iterator[BinaryIO]:
     """Like `writing`, but a pipe or a terminal too gets nothing until all is there."""
-    if output == STANDARD_STREAM or Path(output).is_fifo() or Path(output).is_char_device():
+    if is_stream(output):
         with tempfile.TemporaryFile() as spool:
             yield spool
             spool.seek(0)
@@ -32,22 +39,29 @@ def write_files(
     activity: str,
     corpora: list[str],
     output: str,
-    encode: Callable[[Corpus], Iterator[bytes]],
+    change: Callable[[Corpus], Corpus],
     format: str | None = None,
+    together: bool = False,
 ) -> None:
-    """Write what `encode` makes of each file: all to one, or each under its name in a folder."""
-    folder = Path(output).expanduser()
-    if output == STANDARD_STREAM or not (output.endswith("/") or folder.is_dir()):
-        files = corpus_files(corpora)
-        with whole(output) as stream, progress(activity) as status:
-            stream.writelines(chunk for file in files for chunk in encode(status.read(file)))
-        return
-    # No draft takes its place before all are written.
-    with ExitStack() as drafts, progress(activity) as status:
-        for name, file in _names(corpora, format).items():
-            _make_folder((folder / name).parent, drafts)
-            with drafts.enter_context(writing(folder / name)) as stream:
-                stream.writelines(encode(status.read(file)))
+    """Write what `change` makes of the files: all to one, or each under its name in a folder.
+
+    If `change` needs the files `together`, only a format that names its own files fills a folder.
+    """
+    files = corpus_files(corpora)
+    is_folder = output != STANDARD_STREAM and (output.endswith("/") or at_home(output).is_dir())
+    names_its_files = (format_named(format) if format else format_by_suffix(files[0])).is_folder
+    with progress(activity) as status:
+        if is_folder and not names_its_files and (len(files) == 1 or not together):
+            with Folder(output) as folder:
+                for name, file in _names(corpora, format).items():
+                    folder.write(name, change(status.read(file)).encode(format))
+            return
+        result = Output(change(status.read(*files)).shards, format, output)
+        if result.is_folder:
+            result.write_folder()
+        else:
+            with whole(output) as stream:
+                stream.writelines(result.chunks())
 
 
 def _names(corpora: list[str], format: str | None) -> dict[Path, str]:
@@ -69,17 +83,4 @@ def _names(corpora: list[str], format: str | None) -> dict[Path, str]:
 def _with_suffix_of(format: str, name: Path) -> Path:
     compression = name.suffix if name.suffix in COMPRESSION_SUFFIXES else ""
     plain = name.with_suffix("") if compression else name
-    return plain.with_suffix(format_named(format).suffixes[0] + compression)
-
-
-def _make_folder(folder: Path, cleanup: ExitStack) -> None:
-    """Make the folder and those above it. They go again if they stay empty."""
-    if not folder.exists():
-        _make_folder(folder.parent, cleanup)
-        folder.mkdir(exist_ok=True)
-        cleanup.callback(_remove_if_empty, folder)
-
-
-def _remove_if_empty(folder: Path) -> None:
-    with suppress(OSError):
-        folder.rmdir()
+    return plain.with_suffix((*format_named(format).suffixes, ".conllu")[0] + compression)

@@ -1,6 +1,5 @@
 """The commands that write a corpus anew: `rewrite` and `convert`."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,9 +7,13 @@ import typer
 from logicgraph.cli.console import Corpora, EngineName, Output, coloured, protect_inputs, say
 
 if TYPE_CHECKING:
-    from logicgraph.api.corpus import Corpus
     from logicgraph.graph.shard import Shard
     from logicgraph.rewriting.rewriter import Tally
+
+TO = typer.Option(
+    metavar="FORMAT",
+    help="conllu, conllx, penn, propbank, columns, up, framenet, spinal, standoff or asp.",
+)
 
 
 def rewrite(
@@ -21,35 +24,37 @@ def rewrite(
         bool, typer.Option("--diff", help="Print the changes. Only -o then writes the corpus.")
     ] = False,
     engine: EngineName = None,
+    to: Annotated[str | None, TO] = None,
 ) -> None:
     """Apply a rule file to a corpus.
 
     If OUT is a folder or ends in /, each file is written there under its own name.
     """
+    from logicgraph.api.corpus import read
     from logicgraph.api.rewriting import Rewriting
     from logicgraph.api.rules import load_rules
     from logicgraph.cli.output import whole, write_files
-    from logicgraph.formats import encoder
     from logicgraph.view.diff import Diff
     from logicgraph.view.terminal import Palette
 
     protect_inputs(output, [], rules)  # a corpus may be rewritten in place
-    rewriting, palette = Rewriting(load_rules(rules), engine), Palette(diff and coloured("-"))
-    write = (lambda _: b"") if diff and output == "-" else encoder(None, output)
+    loaded = load_rules(rules)
+    rewriting = Rewriting(loaded, engine, to)
+    differences = Diff(Palette(diff and coloured("-")))
 
-    def encode(corpus: "Corpus") -> Iterator[bytes]:
-        differences = Diff(palette)
-
-        def rewritten(before: "Shard") -> "Shard":
-            after = rewriting(before)
-            if diff:
-                changes.write(differences.of(before, after))
-            return after
-
-        return map(write, corpus.map(rewritten).shards)
+    def rewritten(before: "Shard") -> "Shard":
+        after = rewriting(before)
+        if diff:
+            changes.write(differences.of(before, after))
+        return after
 
     with whole("-") as changes:
-        write_files("rewriting", corpora, output, encode)
+        if diff and output == "-":
+            len(read(corpora, stream=True).map(rewritten))  # makes the pass
+        else:
+            write_files(
+                "rewriting", corpora, output, lambda corpus: corpus.map(rewritten), rewriting.format
+            )
     _report(rewriting.finish(), rules)
 
 
@@ -64,7 +69,7 @@ def _report(tallies: "dict[str, Tally]", rules: str) -> None:
 
 def convert(
     corpora: Corpora,
-    to: Annotated[str, typer.Option(metavar="FORMAT", help="conllu, conllx or asp.")],
+    to: Annotated[str, TO],
     output: Output = "-",
 ) -> None:
     """Write a corpus in another format.
@@ -73,7 +78,5 @@ def convert(
     suffix of the format.
     """
     from logicgraph.cli.output import write_files
-    from logicgraph.formats import encoder
 
-    write = encoder(to)
-    write_files("converting", corpora, output, lambda corpus: map(write, corpus.shards), to)
+    write_files("converting", corpora, output, lambda corpus: corpus, to)

@@ -1,7 +1,8 @@
 """Precision and recall over the tuples that a task's metrics derive."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,8 @@ from logicgraph.compare.alignment import align
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.pairing import paired
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.graph.arrays import Ids, Mask, find_rows
+from logicgraph.graph.arrays import Ids, Mask, ending_in, find_rows
+from logicgraph.graph.column import Column
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Query, Sort
 from logicgraph.language.rules import Named
@@ -63,8 +65,25 @@ class Tuples:
         return Score(int(self.correct.sum()), len(self.correct), len(self.gold[0]))
 
 
-def tuples(merge: Merge, metric: Query) -> Tuples:
-    system, gold = (Columnar(side).answers(metric).table() for side in (merge.left, merge.right))
+def _solvers(merge: Merge) -> list[Columnar]:
+    """For the two sides, in which `X.system.name` and `X.gold.name` read through the alignment."""
+    left, right, solvers = merge.left, merge.right, []
+    for shard, as_left, as_right in (left, None, merge.right_of), (right, merge.left_of, None):
+        attributes = dict(shard.attributes)
+        for prefix, side, objects in ("system", left, as_left), ("gold", right, as_right):
+            for name, column in side.attributes.items():
+                seen = partial(_seen_through, column, objects)
+                attributes[f"{prefix}.{name}"] = column if objects is None else Column(seen)
+        solvers.append(Columnar(replace(shard, attributes=attributes)))
+    return solvers
+
+
+def _seen_through(column: Column, partners: Ids) -> Ids:
+    return ending_in(column[partners], 0)
+
+
+def tuples(merge: Merge, metric: Query, solvers: Sequence[Columnar] = ()) -> Tuples:
+    system, gold = (solver.answers(metric).table() for solver in solvers or _solvers(merge))
     as_gold = [
         merge.right_of[column] if sort == Sort.OBJECT else column
         for column, sort in zip(system, (None, *metric.sorts), strict=True)
@@ -75,8 +94,9 @@ def tuples(merge: Merge, metric: Query) -> Tuples:
 def scores(merge: Merge, metrics: Sequence[Named]) -> dict[str, Score]:
     """Several metrics of one name count together."""
     total = dict.fromkeys((metric.name for metric in metrics), Score())
+    solvers = _solvers(merge)
     for metric in metrics:
-        total[metric.name] += tuples(merge, metric.query).score
+        total[metric.name] += tuples(merge, metric.query, solvers).score
     return total
 
 
@@ -100,8 +120,9 @@ def by_sentence(
     tables, seen = [pl.DataFrame(schema=SENTENCE_COUNTS)], 0
     for left, right in paired(system, gold):
         merge = align(left, right)
+        solvers = _solvers(merge)
         for metric in metrics:
-            found = tuples(merge, metric.query)
+            found = tuples(merge, metric.query, solvers)
             graphs, *columns = map(np.concatenate, zip(found.system, found.gold, strict=True))
             is_system = np.arange(len(graphs)) < len(found.correct)
             values = [

@@ -1,30 +1,67 @@
-"""One reader and writer per format."""
+"""The table of formats, and which of them a file is in."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import BinaryIO
+from importlib import import_module
+from itertools import groupby
+from typing import Any
 
 from logicgraph.errors import FileError, did_you_mean
-from logicgraph.formats import asp, files
-from logicgraph.formats.conllu import reader, writer
+from logicgraph.formats import files
+from logicgraph.formats.files import File
 from logicgraph.graph.shard import Shard
 
 
 @dataclass(frozen=True)
 class Format:
+    """Its module has `read(files)`, `check(shard)`, and `write(shard)` or `write_files(shard)`."""
+
+    name: str
+    module: str
     suffixes: tuple[str, ...]
-    read: Callable[[BinaryIO, str], Iterator[Shard]]
-    write: Callable[[Shard], bytes]
+    beginning: bytes = b""
+    """A regular expression, which tells the format where the suffix does not."""
+    claims: tuple[str, ...] = ()
+    """The suffixes of the files beside one of its own that are part of the same document."""
+    converter: str = "write"
+    """What writes a corpus when this format is asked for by name."""
+
+    @property
+    def code(self) -> Any:
+        return import_module(f"{__name__}.{self.module}")
+
+    @property
+    def is_folder(self) -> bool:
+        return hasattr(self.code, "write_files")
 
 
+_TREES = (".mrg", ".tree", ".ptb", ".penn", ".parse")
+_CONLLU, _CONLLX = (".conllu", ".conllup"), (".conllx", ".conll")
+_STANDOFF = (".ann", ".a1", ".a2")
+_COMMENTS = rb"(?:#[^\n]*\s*)*"
 FORMATS = {
-    "conllu": Format((".conllu", ".conllup"), reader.read, writer.write),
-    "conllx": Format((".conllx", ".conll"), reader.read, writer.write_conllx),
-    "asp": Format((".lp",), asp.read, lambda shard: asp.Writer()(shard)),
+    format.name: format
+    for format in (
+        Format("conllu", "conllu", _CONLLU, converter="write_conllu"),
+        Format("conllx", "conllu", _CONLLX, converter="write_conllx"),
+        Format("penn", "penn", _TREES, rb"\("),
+        Format("propbank", "roles.pointers", (".prop",), claims=_TREES),
+        Format(
+            "columns",
+            "roles.columns",
+            (".gold_conll", ".v4_gold_conll", ".auto_conll"),
+            _COMMENTS + rb"[^#\n][^\n]*[ \t](?:\([^\s()*]+)+\*\)*\s",
+        ),
+        Format("up", "roles.universal", (), _COMMENTS + rb"[0-9]+(?:\t[^\t\r\n]+){10}"),
+        Format("framenet", "roles.framenet", (".xml",), rb"<\?xml"),
+        Format("spinal", "spinal", (".spinal",)),
+        Format("standoff", "standoff", _STANDOFF, claims=_STANDOFF + _TREES + _CONLLU + _CONLLX),
+        Format("asp", "asp", (".lp",)),
+    )
 }
-SUFFIXES = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}
-READABLE = [suffix for suffix, name in SUFFIXES.items() if name != "asp"]
+SUFFIXES = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}
+READABLE = [suffix for suffix, format in SUFFIXES.items() if format.name != "asp"]
 DEFAULT_FORMAT = "conllu"
 
 
@@ -35,20 +72,32 @@ def format_named(name: str) -> Format:
     return FORMATS[name]
 
 
-def encoder(name: str | None, path: str | Path = "") -> Callable[[Shard], bytes]:
-    """What writes the shards of one output, in a named format or else as they were read."""
-    if name == "asp":
-        return asp.Writer()
-    if name == "conllu" or (not name and files.format_suffix(path) == ".conllu"):
-        return writer.write_conllu
-    return format_named(name or DEFAULT_FORMAT).write
+def format_by_suffix(path: str) -> Format:
+    return SUFFIXES.get(files.format_suffix(path), FORMATS[DEFAULT_FORMAT])
 
 
 def corpus_files(corpora: Iterable[str]) -> list[str]:
-    return [file for corpus in corpora for file in files.expand(corpus, READABLE)]
+    """One file for each document. The others of a document are found beside it."""
+    paths = [file for corpus in corpora for file in files.expand(corpus, READABLE)]
+    owners: dict[tuple[str, str], str] = {}
+    for path in paths:
+        for suffix in format_by_suffix(path).claims:
+            owners.setdefault((files.stem(path), suffix), path)
+    return [p for p in paths if owners.get((files.stem(p), files.format_suffix(p)), p) == p]
 
 
-def read_file(path: str) -> Iterator[Shard]:
-    format = FORMATS[SUFFIXES.get(files.format_suffix(path), DEFAULT_FORMAT)]
-    with files.reading(path) as stream:
-        yield from format.read(stream, "<stdin>" if path == files.STANDARD_STREAM else path)
+def read_files(paths: Iterable[str]) -> Iterator[Shard]:
+    for format, run in groupby(paths, format_by_suffix):
+        if format.module != DEFAULT_FORMAT:
+            yield from format.code.read(map(File, run))
+            continue
+        # Standard input has no suffix, and CoNLL's suffixes are in use for all kinds of columns.
+        for path in run:
+            with files.reading(path) as stream:
+                yield from _recognised(stream.peek(), format).code.read([File(path, stream)])
+
+
+def _recognised(head: bytes, otherwise: Format) -> Format:
+    head = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    fitting = (f for f in FORMATS.values() if f.beginning and re.match(f.beginning, head))
+    return next(fitting, otherwise)

@@ -1,11 +1,13 @@
 """A corpus as facts for clingo. They can be written, but not read back."""
 
-from typing import BinaryIO, NoReturn
+from collections.abc import Iterable
+from typing import NoReturn
 
 import numpy as np
 import polars as pl
 
 from logicgraph.errors import FileError
+from logicgraph.formats.files import File
 from logicgraph.graph.arrays import Ids, scatter
 from logicgraph.graph.shard import Shard
 
@@ -15,8 +17,8 @@ ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\0": "␀"}
 """clingo has no escape for NUL, and would take it for the end of the text."""
 
 
-def read(_: BinaryIO, path: str) -> NoReturn:
-    raise FileError(f"{path}: ASP facts can be written, but not read as a corpus")
+def read(files: Iterable[File]) -> NoReturn:
+    raise FileError(f"{next(iter(files)).path}: ASP facts can be written, but not read as a corpus")
 
 
 def string(text: str) -> str:

@@ -7,13 +7,14 @@ import secrets
 import shutil
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from xopen import xopen
 
-from logicgraph.errors import FileError, did_you_mean
+from logicgraph.errors import CorpusError, FileError, Place, did_you_mean
 
 STANDARD_STREAM = "-"
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
@@ -23,6 +24,51 @@ def format_suffix(path: str | Path) -> str:
     """`.conllu` for `a.conllu` and for `a.CONLLU.gz`."""
     name = Path(str(path).lower())
     return (name.with_suffix("") if name.suffix in COMPRESSION_SUFFIXES else name).suffix
+
+
+def stem(path: str) -> str:
+    """`x/a` for `x/a.conllu.gz`."""
+    name = Path(path)
+    return str(
+        (name.with_suffix("") if name.suffix in COMPRESSION_SUFFIXES else name).with_suffix("")
+    )
+
+
+def is_stream(path: str | Path) -> bool:
+    """Whether it is a pipe or a terminal, whose bytes pass only once."""
+    return str(path) in (STANDARD_STREAM, "") or Path(path).is_fifo() or Path(path).is_char_device()
+
+
+@dataclass(frozen=True)
+class File:
+    """A file of a corpus, which may be open already."""
+
+    name: str
+    stream: BinaryIO | None = None
+
+    @property
+    def path(self) -> str:
+        """As messages name it."""
+        return "<stdin>" if self.name == STANDARD_STREAM else self.name
+
+    def open(self) -> AbstractContextManager[BinaryIO]:
+        return nullcontext(self.stream) if self.stream else reading(self.name)
+
+    def text(self) -> str:
+        """With its line ends and its byte order mark, if it has one."""
+        with self.open() as stream:
+            data = stream.read()
+        try:
+            return data.decode()
+        except UnicodeDecodeError as error:
+            place = Place(self.path, data.count(b"\n", 0, error.start) + 1)
+            cause = f"the byte 0x{data[error.start]:02x} is not UTF-8"
+            raise CorpusError(cause, place, "save the file as UTF-8") from None
+
+    def beside(self, suffix: str) -> "File | None":
+        """The file of the same name with another suffix, compressed or not."""
+        names = (stem(self.name) + suffix + end for end in ("", *COMPRESSION_SUFFIXES))
+        return next((File(name) for name in names if Path(name).is_file()), None)
 
 
 def expand(corpus: str, suffixes: Collection[str]) -> list[str]:
@@ -61,10 +107,10 @@ def _expand(corpus: str, suffixes: Collection[str]) -> list[str]:
 
 
 @contextmanager
-def reading(path: str) -> Iterator[BinaryIO]:
+def reading(path: str) -> Iterator[io.BufferedReader]:
     """The bytes of a file, compressed or not."""
     with _explaining(path, "read"), xopen(path, "rb", threads=0) as stream:
-        yield io.BufferedReader(_Decompressed(stream))
+        yield io.BufferedReader(_Decompressed(stream), 1 << 16)
 
 
 class _Decompressed(io.RawIOBase):

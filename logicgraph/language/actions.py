@@ -15,10 +15,13 @@ def lower_rule(lowering: Lowering) -> Rule:
     lowering.body(body)
     matched = lowering.named()
     known, actions = set(matched), []
+    blanks = {rules.OPEN, rules.CONFIDENCE} - known if trained else set()
     last: str | None = None
     for syntax in right_side.parts:
         for action in _actions(lowering, syntax, known):
-            read = core.variables_in(*rules.expressions(action))
+            read = core.variables_in(*rules.expressions(action)) - blanks
+            if rules.OPEN in read:
+                raise syntax.error("only a trained rule can leave a value open")
             for added in sorted(read & known - set(matched)):
                 raise syntax.error(
                     f"{added} is added by this rule, so it has no values to read yet"
@@ -30,13 +33,17 @@ def lower_rule(lowering: Lowering) -> Rule:
                     action, last = replace(action, anchor=last), action.node
             actions.append(action)
     read = core.variables_in(*(value for a in actions for value in rules.expressions(a)))
-    outputs = [*matched, *sorted(read - set(matched))]
+    outputs = [*matched, *sorted(read - set(matched) - blanks)]
+    opened = [value for a in actions for value in rules.expressions(a) if rules.reads(value, "?")]
+    if opened not in ([], [rules.OPEN]):
+        raise right_side.error("a rule can leave one value open, and only as a whole")
     if not trained:
         return Rule(name.text, lowering.query(outputs), tuple(actions))
     # A constraint sees the whole occurrence, so the edges without a name belong to it too.
     edges = [atom.edge for atom in lowering.draft.atoms if isinstance(atom, core.Edge)]
     pattern = lowering.query(dict.fromkeys([*outputs, *edges]))
-    return Rule(name.text, pattern, tuple(actions), trained.parts[0].text or name.text)
+    scorer = trained.parts[0].text or name.text
+    return Rule(name.text, pattern, tuple(actions), scorer, tuple(sorted(blanks & read)))
 
 
 def _actions(lowering: Lowering, syntax: Syntax, known: set[str]) -> Iterator[Action]:
@@ -87,7 +94,7 @@ def _additions(
 def _attributes(lowering: Lowering, tests: Syntax) -> Attributes:
     attributes = {}
     for item, name, values in lowering.items(tests):
-        is_value = len(values) == 1 and values[0].kind in ("WORD", "STRING", "template")
+        is_value = len(values) == 1 and values[0].kind in ("WORD", "STRING", "template", "OPEN")
         if item.kind not in ("values", "equal") or not is_value:
             raise item.error("what is added takes one value per attribute, not a test")
         attributes[name] = lowering.expression(values[0])

@@ -88,6 +88,8 @@ class Lowering:
     def body(self, syntax: Syntax) -> None:
         match syntax:
             case Syntax("body", literals):
+                for mark in (part for part in syntax.walk() if part.kind == "OPEN"):
+                    raise mark.error("? stands only in an action", 'a question mark is written "?"')
                 for literal in literals:
                     self.body(literal)
             case Syntax("disjunction", [only]):
@@ -297,7 +299,7 @@ class Lowering:
 
     def expression(self, syntax: Syntax) -> Expression:
         match syntax:
-            case Syntax("VARIABLE"):
+            case Syntax("VARIABLE" | "OPEN"):
                 return syntax.text
             case Syntax("NAME" | "STRING" | "WORD" | "NUMBER"):
                 return Constant(syntax.text)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from logicgraph.errors import did_you_mean
+from logicgraph.formats import FORMATS
 from logicgraph.language import core
 from logicgraph.language.actions import lower_rule
 from logicgraph.language.choices import bounds, gather_constraints
@@ -13,6 +14,7 @@ from logicgraph.language.core import Objective, Predicate, Query, Search, Sort
 from logicgraph.language.lowering import NUMBER, Lowering
 from logicgraph.language.rules import (
     Choose,
+    Classifier,
     Declarations,
     Group,
     Learnable,
@@ -43,6 +45,8 @@ class Program(Declarations):
     references: dict[Syntax, "Program | Source"] = field(default_factory=dict)
     """The file behind the name in each `import` and `lexicon`."""
     search: Search = field(default_factory=Search)
+    format: str | None = None
+    """Of the result, if the file's own `format` statement says so."""
 
     def query(self, pattern: str) -> Query:
         statement = parse(Source("<pattern>", pattern), "query")
@@ -199,9 +203,18 @@ class _Compiler:
                 program.groups.append(Group(query, how.kind == "EXACTLY"))
             case Syntax("learn", learnables):
                 program.learnables += map(self._learnable, learnables)
-            case Syntax("input" | "output", [steps]):
-                block = program.inputs if statement.kind == "input" else program.outputs
-                block += self._steps(steps.parts)
+            case Syntax("input" | "output" | "gold", [steps]):
+                getattr(program, f"{statement.kind}s").extend(self._steps(steps.parts))
+            case Syntax("classifier", [scorer, kind, options]):
+                program.classifiers.append(
+                    Classifier(scorer.text, kind.text, dict(map(_option, options.parts)), statement)
+                )
+            case Syntax("format", [name]):
+                if name.text not in FORMATS:
+                    raise name.error(
+                        f"unknown format {name.text}", did_you_mean(name.text, FORMATS)
+                    )
+                program.format = name.text
             case Syntax("rule_set", [name, steps]):
                 program.rule_sets[name.text] = tuple(self._steps(steps.parts))
             case _:
@@ -258,6 +271,13 @@ class _Compiler:
         if first is not name:
             raise name.error(f"line {first.place.line} has a rule named {name.text} already")
         return lower_rule(self._lowering(statement))
+
+
+def _option(item: Syntax) -> tuple[str, str]:
+    values = item.parts[-1].parts
+    if item.kind != "equal" or len(values) != 1 or values[0].kind not in ("WORD", "STRING"):
+        raise item.error("an option is written name=value")
+    return item.parts[0].text, values[0].text
 
 
 def _check_feature(query: Query, arguments: list[Syntax]) -> None:

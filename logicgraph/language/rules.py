@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from logicgraph.language.core import Expression, Query, ValueTest, Variable
+from logicgraph.language.core import Expression, Query, ValueTest, Variable, variables_in
 from logicgraph.language.syntax import Syntax
 
 Attributes: TypeAlias = dict[str, Expression]
+OPEN, CONFIDENCE = "?", "Confidence"
+"""The variables of a trained rule's actions that its constraint binds."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Rule:
     actions: tuple[Action, ...]
     scorer: str | None = None
     """The name of the trained scorer that is the rule's constraint."""
+    blanks: tuple[Variable, ...] = ()
+    """Those of `OPEN` and `CONFIDENCE` that the actions read."""
 
     @property
     def syntax(self) -> Syntax:
@@ -107,12 +111,24 @@ class Learnable:
     """If given, only these may be set, and the objects may be neither added nor deleted."""
 
 
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """The kind of classifier that a task asks for, for the scorer of some trained rules."""
+
+    scorer: str
+    kind: str
+    options: dict[str, str]
+    syntax: Syntax
+
+
 @dataclass
 class Declarations:
     steps: list[Step] = field(default_factory=list)
     forbids: list[Named] = field(default_factory=list)
     inputs: list[Step] = field(default_factory=list)
     outputs: list[Step] = field(default_factory=list)
+    golds: list[Step] = field(default_factory=list)
+    classifiers: list[Classifier] = field(default_factory=list)
     learnables: list[Learnable] = field(default_factory=list)
     groups: list[Group] = field(default_factory=list)
     metrics: list[Named] = field(default_factory=list)
@@ -137,6 +153,10 @@ def expressions(action: Action) -> list[Expression]:
     if isinstance(action, AddNode | AddEdge):
         return list(action.attributes.values())
     return [action.value] if isinstance(action, Set) and action.value is not None else []
+
+
+def reads(value: Expression | None, *names: Variable) -> bool:
+    return value is not None and not variables_in(value).isdisjoint(names)
 
 
 def objects(action: Action) -> list[Variable]:

@@ -19,13 +19,15 @@ class Diff:
 
     def __init__(self, palette: Palette) -> None:
         self._palette = palette
-        self._begun = False
+        self._path: str | None = None
         self._growth = 0
         """How many lines the earlier hunks have added."""
 
     def of(self, before: Shard, after: Shard) -> bytes:
         if after is before:
             return b""
+        if before.layout.place(0).path != self._path:
+            self._growth = 0
         lines = _with_context(_merge(_lines(before), _lines(after)))
         if lines.is_empty():
             return b""
@@ -41,9 +43,10 @@ class Diff:
         return self._title(before) + to_bytes(hunks.sort("graph", maintain_order=True)["text"])
 
     def _title(self, shard: Shard) -> bytes:
-        if self._begun:
+        path = shard.layout.place(0).path
+        if path == self._path:
             return b""
-        self._begun, path = True, shard.layout.place(0).path
+        self._path = path
         # A tab tells `patch` where a name with spaces ends.
         name = path + "\t" if " " in path else path
         return f"--- {name}\n+++ {name}\n".encode(errors="surrogateescape")
@@ -66,7 +69,7 @@ class Diff:
 
 def _lines(shard: Shard) -> pl.DataFrame:
     """The lines of each graph, with the empty one that ends it."""
-    lines = pl.read_lines(io.BytesIO(FORMATS[DEFAULT_FORMAT].write(shard)), name="text")
+    lines = pl.read_lines(io.BytesIO(FORMATS[DEFAULT_FORMAT].code.write(shard)), name="text")
     graph = (pl.col("text") == "").shift(fill_value=False).cum_sum()
     return lines.with_columns(graph=graph).with_row_index("row")
 

@@ -38,6 +38,7 @@ class ConlluLayout:
     """The line of each word and empty node that was read, indexed by node."""
     multiword: MultiwordTokens
     original: Shard = field(repr=False)
+    format = "conllu"
 
     def place(self, graph: int) -> Place:
         return Place(self.comments.path, int(self.starts[graph]))
