@@ -10,6 +10,7 @@ import polars as pl
 
 from logicgraph.errors import CorpusError, LimitError, Place
 from logicgraph.formats.conllu.fields import FIELDS, split
+from logicgraph.formats.encoding import refuse_bytes
 from logicgraph.graph.arrays import Ids, Mask, factorize, repeat_numbers, run_starts
 from logicgraph.graph.symbols import Symbols
 
@@ -95,20 +96,8 @@ def _decode(data: bytes, path: str, first_line: int) -> pl.Series:
     try:
         return pl.read_lines(io.BytesIO(data)).to_series().rechunk()
     except (pl.exceptions.ComputeError, OSError):
-        _refuse_bytes(data, path, first_line)
+        refuse_bytes(data, path, first_line)
         raise
-
-
-def _refuse_bytes(data: bytes, path: str, first_line: int) -> None:
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        start = data.rfind(b"\n", 0, error.start) + 1
-        line = data[start : error.start + 200].split(b"\n")[0].decode(errors="replace")
-        column = len(data[start : error.start].decode()) + 1
-        place = Place(path, first_line + data.count(b"\n", 0, start), line, column)
-        cause = f"the byte 0x{data[error.start]:02x} is not UTF-8"
-        raise CorpusError(cause, place, "save the file as UTF-8") from None
 
 
 def split_comments(lines: Lines) -> tuple[Lines, Lines]:

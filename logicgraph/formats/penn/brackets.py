@@ -1,0 +1,86 @@
+"""From bytes to a table of brackets, without a loop over them."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from logicgraph.formats.penn.documents import CLOSE, OPEN, SPACES, Document, without_banners
+from logicgraph.formats.penn.mistakes import first_mistake
+from logicgraph.graph.arrays import Ids, scatter
+from logicgraph.graph.symbols import Symbols
+
+SEPARATORS = SPACES + b"()"
+IS_ATOM = bytes(byte not in SEPARATORS for byte in range(256))
+TO_LINES = bytes.maketrans(SEPARATORS, b"\n" * len(SEPARATORS))
+
+
+@dataclass(frozen=True)
+class Brackets:
+    """The labelled brackets of some documents, in preorder, with strings as they are written."""
+
+    symbols: Symbols
+    labels: Ids
+    forms: Ids
+    """Absent for a phrase."""
+    depths: Ids
+    """0 for a bracket that no labelled one encloses."""
+    trees: Ids
+    starts: Ids
+    """Where each tree begins, in the documents laid end to end."""
+
+
+def scan(documents: Sequence[Document]) -> Brackets:
+    """An atom is a label or a word; a token is an atom or a parenthesis."""
+    data = b"".join([b"\n", *(without_banners(document.data) for document in documents)])
+    text = np.frombuffer(data, np.uint8)
+    in_atom = np.frombuffer(data.translate(IS_ATOM), bool)
+    after_atom = np.roll(in_atom, 1)
+    offsets = np.flatnonzero((in_atom > after_atom) | (text == OPEN) | (text == CLOSE))
+    tokens = np.append(text.take(offsets), np.full(3, CLOSE, np.uint8))
+    opens, closes = tokens == OPEN, tokens == CLOSE
+    atoms = ~(opens | closes)
+    depth = np.cumsum(opens[:-3].view(np.int8) - closes[:-3].view(np.int8), dtype=np.int32)
+
+    labelled = opens[:-3] & atoms[1:-2]
+    leaves, phrases = labelled & atoms[2:-1] & closes[3:], labelled & opens[2:-1]
+    tops = np.flatnonzero(opens[:-3] & (depth == 1))
+    wrapped = opens.take(tops + 1)
+    leaf_count, phrase_count = np.count_nonzero(leaves), np.count_nonzero(phrases)
+    ends = np.searchsorted(offsets, np.cumsum([len(document.data) for document in documents]) + 1)
+    if (
+        np.count_nonzero(opens) != leaf_count + phrase_count + np.count_nonzero(wrapped)
+        or np.count_nonzero(atoms) != 2 * leaf_count + phrase_count
+        or depth.min(initial=0) < 0
+        or depth.take(ends[ends > 0] - 1).any()
+    ):
+        raise first_mistake(documents)
+
+    kept = in_atom | after_atom
+    kept[0] = True  # an empty first line, so that Polars takes no label for a file signature
+    lines = io.BytesIO(text[kept].tobytes().translate(TO_LINES))
+    symbols = Symbols()
+    strings = symbols.encode(pl.read_lines(lines).to_series()[1:])
+    rows = np.flatnonzero(labelled)
+    is_leaf = leaves.take(rows)
+    firsts = np.arange(len(rows)) + np.cumsum(is_leaf) - is_leaf
+    sizes = np.diff(np.searchsorted(rows, tops), append=len(rows))
+    return Brackets(
+        symbols,
+        strings.take(firsts),
+        strings.take(firsts + is_leaf) * is_leaf,
+        depth.take(rows) - 1 - np.repeat(wrapped, sizes),
+        np.repeat(np.arange(len(tops), dtype=np.int32), sizes),
+        offsets.take(tops) - 1,
+    )
+
+
+def parents_by_depth(depths: Ids) -> Ids:
+    """The parent of each node of a preorder, or 0. Nodes count from 1."""
+    # Level by level, sisters stand together, and the first of them directly follows its parent.
+    levels = np.argsort(depths.astype(np.min_scalar_type(depths.max(initial=0))), kind="stable")
+    is_first = (np.diff(depths, prepend=0) > 0).take(levels)
+    eldest = np.maximum.accumulate(np.arange(len(depths)) * is_first)
+    return scatter(levels, levels.take(eldest), len(depths))

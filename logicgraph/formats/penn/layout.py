@@ -1,0 +1,80 @@
+"""What a file of trees holds beside the facts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+import polars as pl
+
+from logicgraph.errors import Place
+from logicgraph.formats.files import stem
+from logicgraph.formats.penn.documents import Document, count_lines
+from logicgraph.formats.penn.indices import Indices
+from logicgraph.graph.arrays import Ids, repeat_numbers
+from logicgraph.graph.shard import Fault, Shard
+
+
+@dataclass(frozen=True)
+class PennLayout:
+    format: ClassVar[str] = "penn"
+
+    documents: Sequence[Document] = field(repr=False)
+    starts: Ids
+    """Where each tree begins, in the documents laid end to end."""
+    indices: Indices
+    """The numbers that the nodes of `original` were read with."""
+    original: Shard = field(repr=False)
+
+    @cached_property
+    def document(self) -> Ids:
+        """The place in `documents` of each tree's own."""
+        return np.searchsorted(self._offsets, self.starts, side="right") - 1
+
+    @cached_property
+    def numbers(self) -> Ids:
+        """The number of each tree in its file, from 1."""
+        firsts = np.array([document.tree for document in self.documents], int)
+        return firsts[self.document] + repeat_numbers([self.document])
+
+    @cached_property
+    def texts(self) -> pl.Series:
+        """Each tree with the space after it, and the first of a document with that before it."""
+        is_first = repeat_numbers([self.document]) == 0
+        starts = np.where(is_first, self._offsets[self.document], self.starts)
+        ends = np.minimum(
+            np.append(starts[1:], self._offsets[-1]), self._offsets[self.document + 1]
+        )
+        data = b"".join(document.data for document in self.documents)
+        spans = zip(starts.tolist(), ends.tolist(), strict=False)
+        return pl.Series([data[start:end] for start, end in spans], dtype=pl.Binary).cast(pl.String)
+
+    @cached_property
+    def _offsets(self) -> Ids:
+        return np.cumsum([0, *(len(document.data) for document in self.documents)])
+
+    @cached_property
+    def _lines(self) -> Ids:
+        """The line of each tree."""
+        lines = []
+        for number, document in enumerate(self.documents):
+            starts = self.starts[self.document == number] - self._offsets[number]
+            pieces = (document.data[start:end] for start, end in pairwise([0, *starts.tolist()]))
+            lines.append(document.line + np.cumsum(list(map(count_lines, pieces)), dtype=int))
+        return np.concatenate(lines)
+
+    def place(self, graph: int) -> Place:
+        return Place(self.documents[self.document[graph]].path, int(self._lines[graph]))
+
+    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
+        names = pl.Series([Path(stem(d.path)).name for d in self.documents], dtype=pl.String)
+        return {
+            "document": names.gather(self.document),
+            "tree": pl.Series(self.numbers).cast(pl.String),
+        }
+
+    def faults(self, shard: Shard) -> Iterator[Fault]:
+        return iter(())
