@@ -136,3 +136,23 @@ def over_subtrees(parent: Ids, values: Ids, best: np.ufunc) -> Ids:
         parent[below] = above = parent.take(above)
         below = below[above > 0]
     return values
+
+
+def depths(parent: Ids) -> Ids:
+    """How many steps lead from each object to its top."""
+    steps = (parent > 0).astype(np.int32)
+    for _ in range(len(parent).bit_length()):
+        if not parent.any():
+            break
+        steps, parent = steps + steps.take(parent), parent.take(parent)
+    return steps.clip(0)
+
+
+def nearest(parent: Ids, wanted: Mask) -> Ids:
+    """Each object itself if it is wanted, or else the lowest wanted one above it, or else 0."""
+    found = np.where(wanted, np.arange(len(parent), dtype=np.int32), parent)
+    for _ in range(len(parent).bit_length()):
+        found, before = found.take(found), found
+        if np.array_equal(found, before):
+            break
+    return np.where(wanted.take(found), found, 0)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from itertools import groupby
 from typing import Self, TypeVar
 
 import numpy as np
 
+from logicgraph.graph.arrangement import Arrangement, Side, in_preorder
 from logicgraph.graph.arrays import (
     NO_IDS,
     Ids,
@@ -14,9 +16,11 @@ from logicgraph.graph.arrays import (
     ending_in,
     find_rows,
     mask_of,
+    nearest,
+    over_subtrees,
     scatter,
 )
-from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
+from logicgraph.graph.shard import EDGE, GONE, NODE, TREE_TYPES, Shard
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,42 @@ class Delete(Edit):
 
 
 @dataclass(frozen=True)
-class AddNodes(Edit):
+class Prune(Delete):
+    """The phrases that this leaves without children go too."""
+
+
+@dataclass(frozen=True)
+class Excise(Delete):
+    """The nodes' children take their places."""
+
+
+@dataclass(frozen=True)
+class Place(Edit):
+    """In a phrase tree, the nodes get the parent of their place unless an edge names another."""
+
     anchors: Ids
-    after: bool
+    side: Side
+
+    @property
+    def after(self) -> bool:
+        return self.side != Side.BEFORE
+
+
+@dataclass(frozen=True)
+class AddNodes(Place):
+    pass
+
+
+@dataclass(frozen=True)
+class Wrap(AddNodes):
+    """New phrases around the sisters from `anchors` to `lasts`."""
+
+    lasts: Ids
+
+
+@dataclass(frozen=True)
+class MoveNodes(Place):
+    """A phrase takes its descendants along."""
 
 
 @dataclass(frozen=True)
@@ -120,36 +157,49 @@ class Applied:
 
 def apply(batch: Batch) -> Applied:
     """Carry out a batch. Writing a value or adding an edge that is there is no change."""
-    old = batch.shard
+    old, writes = batch.shard, batch.of(Write)
     numbers = np.arange(old.size + batch.added_count)
+    new_edges = mask_of(merged(batch.of(AddEdges), "objects"), len(numbers))
     shard = _add_nodes(old, batch.of(AddNodes), numbers)
+    shard = _write(shard, [edit.rows(~new_edges[edit.objects]) for edit in writes], numbers)
+    arrangement = _arrange(batch, shard, numbers)
     shard = _move_edges(shard, batch.of(MoveEdges), numbers)
-    writes = batch.of(Write)
-    shard = _write(shard, [edit.rows(edit.objects < old.size) for edit in writes], numbers)
     shard = _add_edges(shard, batch.of(AddEdges), numbers)
-    shard = _write(shard, [edit.rows(edit.objects >= old.size) for edit in writes], numbers)
-    added_again = numbers[merged(batch.of(AddEdges), "objects")]
-    doomed = numbers[merged(batch.of(Delete), "objects")]
-    shard = _delete(shard, doomed[~mask_of(added_again, shard.size)[doomed]])
-
-    touched = np.flatnonzero(mask_of(numbers[merged(batch.edits, "objects")], shard.size))
-    existing = touched[touched < old.size]
-    differs = shard.kind[existing] != old.kind[existing]
-    differs |= shard.source[existing] != old.source[existing]
-    differs |= shard.target[existing] != old.target[existing]
-    for name in {edit.name for edit in writes}:
-        differs |= shard.column(name)[existing] != old.column(name)[existing]
-    added = touched[touched >= old.size]
-    changed = np.concatenate([existing[differs], added[shard.kind[added] != GONE]])
+    shard = _write(shard, [edit.rows(new_edges[edit.objects]) for edit in writes], numbers)
+    if arrangement:
+        shard = _attach(replace(shard, nodes=arrangement.nodes), arrangement)
+    shard = _remove(batch, shard, numbers)
+    if any(not isinstance(edit, Write) for edit in batch.edits) and shard.has_phrases:
+        shard = in_preorder(shard)
+    changed = _changed(batch, shard, numbers)
     return Applied(shard if len(changed) else old, changed, numbers)
 
 
-def _extended(shard: Shard, kind: int, beside: Ids, sources: Ids, targets: Ids) -> Shard:
-    """The shard with one more object in the graph of each of `beside`."""
+def _changed(batch: Batch, shard: Shard, numbers: Ids) -> Ids:
+    old = batch.shard
+    touched = numbers[merged(batch.edits, "objects")]
+    existing = np.flatnonzero(mask_of(touched, shard.size)[: old.size])
+    differs = np.zeros(old.size, bool)
+    differs[existing] = shard.kind[existing] != old.kind[existing]
+    for name in {edit.name for edit in batch.of(Write)}:
+        differs[existing] |= shard.column(name)[existing] != old.column(name)[existing]
+    for now, was in (shard.source, old.source), (shard.target, old.target):
+        if now is not was:
+            differs |= now[: old.size] != was
+    if len(moved := numbers[merged(batch.of(MoveNodes), "objects")]):
+        now, was = shard.nodes[shard.nodes < old.size], old.nodes[shard.kind[old.nodes] != GONE]
+        reordered = mask_of(old.graph[was[now != was]], old.graph_count)
+        differs[moved[reordered[shard.graph[moved]] & (moved < old.size)]] = True
+    added = old.size + np.flatnonzero(shard.kind[old.size :])
+    return np.concatenate([np.flatnonzero(differs), added])
+
+
+def _extended(shard: Shard, kind: int, graphs: Ids, sources: Ids, targets: Ids) -> Shard:
+    """The shard with one more object in each of `graphs`."""
     return replace(
         shard,
-        kind=np.append(shard.kind, np.full(len(beside), kind, np.int8)),
-        graph=np.append(shard.graph, shard.graph[beside]),
+        kind=np.append(shard.kind, np.full(len(graphs), kind, np.int8)),
+        graph=np.append(shard.graph, graphs),
         source=np.append(shard.source, sources.astype(np.int32)),
         target=np.append(shard.target, targets.astype(np.int32)),
         adjacencies={},
@@ -157,15 +207,65 @@ def _extended(shard: Shard, kind: int, beside: Ids, sources: Ids, targets: Ids) 
 
 
 def _add_nodes(shard: Shard, edits: list[AddNodes], numbers: Ids) -> Shard:
+    """The nodes get their numbers and graphs, but no places yet."""
+    added = merged(edits, "objects")
+    if not len(added):
+        return shard
+    numbers[added] = shard.size + np.arange(len(added))
+    no_ends = np.zeros(len(added), shard.graph.dtype)
+    shard = _extended(shard, NODE, no_ends, no_ends, no_ends)
     for edit in edits:
-        anchors = numbers[edit.anchors]
-        numbers[edit.objects] = added = shard.size + np.arange(len(anchors))
-        ranks = scatter(shard.nodes, np.arange(len(shard.nodes)), shard.size)[anchors]
-        after = shard.has_type(anchors, "root") | edit.after  # nothing stands before the root
-        nodes = np.insert(shard.nodes, ranks + after, added)
-        no_ends = np.zeros_like(anchors)
-        shard = replace(_extended(shard, NODE, anchors, no_ends, no_ends), nodes=nodes)
+        shard.graph[numbers[edit.objects]] = shard.graph[numbers[edit.anchors]]
     return shard
+
+
+def _arrange(batch: Batch, shard: Shard, numbers: Ids) -> Arrangement | None:
+    """Carry out the edits that give nodes places, in their order."""
+    placings = [edit for edit in batch.of(Place) if len(edit.objects)]
+    if not placings:
+        return None
+    connections = batch.of(Connect)
+    sources, targets = (numbers[merged(connections, end)] for end in ("sources", "targets"))
+    is_child = merged(connections, "types") == shard.symbols.find("child")
+    is_child &= shard.has_type(sources, "phrase")
+    given = scatter(targets[is_child], sources[is_child], shard.size)
+    arrangement = Arrangement(shard, batch.shard.parents, given)
+    for kind, group in groupby(placings, type):
+        edits = list(group)
+        for some in [edits] if kind is AddNodes else [[edit] for edit in edits]:
+            nodes, anchors = (numbers[merged(some, name)] for name in ("objects", "anchors"))
+            turns = np.repeat(np.arange(len(some)), [len(edit.objects) for edit in some])
+            sides = np.array([edit.side for edit in some], np.int8).take(turns)
+            if kind is AddNodes:
+                arrangement.add(nodes, anchors, sides, turns)
+            elif kind is Wrap:
+                arrangement.wrap(nodes, anchors, numbers[merged(some, "lasts")])
+            else:
+                arrangement.move(nodes, anchors, sides)
+    return arrangement
+
+
+def _attach(shard: Shard, arrangement: Arrangement) -> Shard:
+    """The edges of phrase trees follow the nodes that have new parents."""
+    children = np.flatnonzero(arrangement.adopted)
+    if not len(children):
+        return shard
+    edges = _edges_into(shard, children)
+    edges = edges[shard.has_type(edges, "child")]
+    source = shard.source.copy()
+    source[edges] = arrangement.parents[shard.target[edges]]
+    shard = _delete(replace(shard, source=source, adjacencies={}), edges[source[edges] == 0])
+    loose = ~mask_of(shard.target[edges], shard.size)[children] & (
+        arrangement.parents[children] > 0
+    )
+    types = np.full(loose.sum(), shard.symbols.add("child"))
+    return _with_edges(
+        shard, arrangement.parents[children[loose]], children[loose], types, 0 * types
+    )
+
+
+def _edges_into(shard: Shard, nodes: Ids) -> Ids:
+    return np.flatnonzero(mask_of(nodes, shard.size)[shard.target] & (shard.kind == EDGE))
 
 
 def _move_edges(shard: Shard, edits: list[MoveEdges], numbers: Ids) -> Shard:
@@ -191,22 +291,25 @@ def _add_edges(shard: Shard, edits: list[AddEdges], numbers: Ids) -> Shard:
     types, labels = merged(edits, "types"), merged(edits, "labels")
     wanted = [targets, sources, types, labels]
 
-    edges = np.flatnonzero(mask_of(targets, shard.size)[shard.target] & (shard.kind == EDGE))
+    edges = _edges_into(shard, targets)
     there = [shard.target[edges], shard.source[edges]]
     there += [shard.column("type")[edges], shard.column("label")[edges]]
     existing = ending_in(edges, 0)[find_rows(wanted, there)]
     first = find_rows(wanted, wanted)
     new = (existing == 0) & (first == np.arange(len(first)))
-    added = shard.size + np.arange(new.sum())
-    existing[new] = added
+    existing[new] = shard.size + np.arange(new.sum())
     numbers[provisional] = existing[first]
+    return _with_edges(shard, sources[new], targets[new], types[new], labels[new])
 
+
+def _with_edges(shard: Shard, sources: Ids, targets: Ids, types: Ids, labels: Ids) -> Shard:
+    added = shard.size + np.arange(len(sources))
     attributes = {
         **shard.attributes,
-        "type": shard.column("type").written(added, types[new]),
-        "label": shard.column("label").written(added, labels[new]),
+        "type": shard.column("type").written(added, types),
+        "label": shard.column("label").written(added, labels),
     }
-    shard = _extended(shard, EDGE, targets[new], sources[new], targets[new])
+    shard = _extended(shard, EDGE, shard.graph[targets], sources, targets)
     return replace(shard, attributes=attributes)
 
 
@@ -221,6 +324,31 @@ def _write(shard: Shard, edits: list[Write], numbers: Ids) -> Shard:
             shard, attributes={**shard.attributes, name: column}, adjacencies=adjacencies
         )
     return shard
+
+
+def _remove(batch: Batch, shard: Shard, numbers: Ids) -> Shard:
+    def objects(kind: type[Edit]) -> Ids:
+        return numbers[merged(batch.of(kind), "objects")]
+
+    doomed = objects(Delete)
+    doomed = doomed[~mask_of(objects(AddEdges), shard.size)[doomed]]
+    if len(excised := objects(Excise)):
+        shard = _bypass(shard, excised)
+    if len(pruned := objects(Prune)) and shard.has_phrases:
+        parents, gone = shard.parents, mask_of(doomed, shard.size)
+        robbed = over_subtrees(parents, mask_of(pruned, shard.size), np.maximum)
+        alive = over_subtrees(parents, ~gone & ~mask_of(parents, shard.size), np.maximum)
+        doomed = np.concatenate([doomed, np.flatnonzero(robbed & ~alive)])
+    return _delete(shard, doomed)
+
+
+def _bypass(shard: Shard, nodes: Ids) -> Shard:
+    """The children of the nodes hang from the lowest other node above them, if there is one."""
+    edges, source = shard.adjacency(TREE_TYPES).edges, shard.source.copy()
+    heads = scatter(shard.target[edges], source[edges], shard.size)
+    above = nearest(heads, ~mask_of(nodes, shard.size))[source[edges]]
+    source[edges[above > 0]] = above[above > 0]
+    return replace(shard, source=source, adjacencies={})
 
 
 def _delete(shard: Shard, objects: Ids) -> Shard:

@@ -18,6 +18,8 @@ from logicgraph.graph.symbols import UNKNOWN, Symbols
 GONE, NODE, EDGE = 0, 1, 2
 TREE_TYPES = ("child", "dep")
 """The edges that a plain arrow follows. A node should have one of them coming in."""
+TREE_NODES = ("phrase", "word", "empty")
+"""The nodes that a phrase tree is made of. Others belong to other layers."""
 
 
 class Fault(NamedTuple):

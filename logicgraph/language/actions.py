@@ -81,7 +81,9 @@ def _additions(
             raise name.error(
                 "a new node needs a new name", "to change a node, write X.name = VALUE"
             )
-        attributes = {"type": core.Constant("word"), **_attributes(lowering, tests)}
+        attributes = _attributes(lowering, tests)
+        is_phrase = "label" in attributes and "form" not in attributes
+        attributes = {"type": core.Constant("phrase" if is_phrase else "word"), **attributes}
         yield AddNode(name.text, attributes, place, side.text != "before")
         place = name.text if side.text == "after" else place
     for arrow, (source, target) in zip(arrows, pairwise(names), strict=True):

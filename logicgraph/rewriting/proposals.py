@@ -6,6 +6,7 @@ from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.values import passing
 from logicgraph.errors import RewriteError
 from logicgraph.graph import edits
+from logicgraph.graph.arrangement import Side
 from logicgraph.graph.arrays import Ids, Mask, join_rows
 from logicgraph.graph.edits import Batch
 from logicgraph.graph.shard import EDGE, Shard
@@ -52,7 +53,8 @@ class _Proposer:
                 nodes = self.added[node] = self.batch.new_objects(len(bound)) * bound
                 self.types[node] = self.matches.values.of(attributes["type"])
                 anchors = objects[0] if objects else _last_nodes(self.shard, self.matches[GRAPH])
-                new = [edits.AddNodes(self.bundles, nodes, anchors, after)]
+                side = (Side.AFTER if after else Side.BEFORE) if objects else Side.END
+                new = [edits.AddNodes(self.bundles, nodes, anchors, side)]
                 new += [self._write(nodes, *item) for item in attributes.items()]
             case rules.AddEdge():
                 new = self._edge(action, *objects)
