@@ -190,11 +190,11 @@ def test_the_working_directory_is_not_replaced(model, monkeypatch):
 
 
 def test_a_newer_model(run):
-    Path("m/manifest.json").write_text('{"format": 2}')
+    Path("m/manifest.json").write_text('{"format": 99}')
     assert run("inspect", "m") == (
         1,
         "",
-        "m: format 2 is newer than this program reads\nupgrade logicgraph\n",
+        "m: format 99 is newer than this program reads\nupgrade logicgraph\n",
     )
 
 

@@ -110,12 +110,19 @@ def evaluate(
     return total
 
 
+def _label_sorts(metric: Query) -> tuple[Sort, ...]:
+    """A tuple's label is its values, up to the first that is a `start` or an `end`."""
+    for place, argument in enumerate(metric.syntax.parts[0].parts[1:]):
+        if argument.kind == "call" and argument.parts[0].text in ("start", "end"):
+            return metric.sorts[:place]
+    return metric.sorts
+
+
 def by_sentence(
     gold: Iterable[Shard], system: Iterable[Shard], metrics: Sequence[Named], by_label: bool
 ) -> pl.DataFrame:
     """The counts of each metric and sentence with the label null and, if asked, of each label.
 
-    A tuple's label is its values, as opposed to its nodes and edges.
     """
     tables, seen = [pl.DataFrame(schema=SENTENCE_COUNTS)], 0
     for left, right in paired(system, gold):
@@ -127,7 +134,7 @@ def by_sentence(
             is_system = np.arange(len(graphs)) < len(found.correct)
             values = [
                 pl.lit(left.symbols.decode(column).fill_null("_"))
-                for column, sort in zip(columns, metric.query.sorts, strict=True)
+                for column, sort in zip(columns, _label_sorts(metric.query), strict=False)
                 if sort == Sort.VALUE
             ]
             labels = [pl.concat_str(values, separator=" ")] if by_label and values else []

@@ -9,15 +9,16 @@ from scipy.sparse import csr_array
 from logicgraph.errors import ModelError
 from logicgraph.graph.arrays import Floats, Ids, Mask
 from logicgraph.learning.memory import gain_ratios
-from logicgraph.learning.scorers import Arrays
+from logicgraph.learning.scorers import Arrays, Scorer, Unanimous
+from logicgraph.learning.table import Sites
 
 LEAST_EXAMPLES = 5
 """Of each label. Fewer are repeated, since many classifiers want five folds or neighbours."""
 MOST_DENSE_COLUMNS = 1000
 
 
-@dataclass(frozen=True)
-class Affine:
+@dataclass
+class Affine(Scorer):
     """What a linear classifier has learned, as plain arrays."""
 
     weights: Floats
@@ -25,10 +26,7 @@ class Affine:
     logistic: Mask
     """Whether the weighted sum is the log odds."""
 
-    def fit(self, rows: csr_array, labels: Mask) -> Self:
-        raise TypeError("it is an Estimator that is fitted")
-
-    def score(self, rows: csr_array) -> Floats:
+    def score(self, rows: csr_array, sites: Sites | None = None) -> Floats:
         sums = rows @ self.weights + self.intercept
         return np.asarray(np.tanh(sums / 2) if self.logistic else sums)
 
@@ -36,7 +34,7 @@ class Affine:
         return vars(self)
 
 
-class Estimator:
+class Estimator(Scorer):
     """Fits a copy of a classifier. A probability p is the score 2p - 1."""
 
     def __init__(self, prototype: Any, seed: int) -> None:
@@ -53,10 +51,13 @@ class Estimator:
         self.classifier.set_params(**dict.fromkeys(unseeded, seed))
         self.linear: Affine | None = None
         self._dense_columns: Ids | None = None
+        self._per_value: list[Scorer] = []
 
-    def fit(self, rows: csr_array, labels: Mask) -> Self:
+    def fit(self, rows: csr_array, labels: Mask, sites: Sites | None = None) -> Self:
         from sklearn.utils import get_tags
 
+        if labels.ndim > 1:
+            return self._fit_each(rows, labels)
         classifier, rows = self.classifier, rows.sorted_indices()
         if not get_tags(classifier).input_tags.sparse:
             # The gain ratio alone would favour rare features.
@@ -74,10 +75,25 @@ class Estimator:
             self.linear = Affine(weights, intercept, np.array(hasattr(classifier, "predict_proba")))
         return self
 
-    def score(self, rows: csr_array) -> Floats:
+    def _fit_each(self, rows: csr_array, labels: Mask) -> Self:
+        """Each value against the rest."""
+        self._per_value = [
+            (Estimator(self.classifier, 0) if column.any() else Unanimous()).fit(rows, column)
+            for column in labels.T
+        ]
+        linears = [getattr(scorer, "linear", None) for scorer in self._per_value]
+        if parts := [linear for linear in linears if linear] * all(linears):
+            weights = np.column_stack([part.weights for part in parts])
+            intercept = np.concatenate([part.intercept for part in parts])
+            self.linear = Affine(weights, intercept, parts[0].logistic)
+        return self
+
+    def score(self, rows: csr_array, sites: Sites | None = None) -> Floats:
         classifier = self.classifier
         if self.linear:
             return self.linear.score(rows)
+        if self._per_value:
+            return np.column_stack([scorer.score(rows) for scorer in self._per_value])
         if not rows.shape[0]:
             return np.zeros(0)
         if hasattr(classifier, "predict_proba"):

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from logicgraph.engine.answers import GRAPH
+from logicgraph.engine.columnar.bindings import Bindings
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.arrays import (
     Ids,
@@ -22,30 +24,34 @@ from logicgraph.language.rules import Named
 from logicgraph.learning.sheets import Part, Sheet, spell
 from logicgraph.learning.walking import visible_attributes
 
+ROW = "#owner"
 LONGEST_STRETCH = 50
 DISTANCES = np.array([1, 2, 3, 4, 6, 10])
 DISTANCE_NAMES = ("0", "1", "2", "3", "4-5", "6-9", "10+")
 
 
 class Features:
-    def __init__(self, shard: Shard, declared: Sequence[Named]) -> None:
-        self.shard, self._edges = shard, shard.adjacency().edges
-        self._attributes = {
+    def __init__(self, shard: Shard, declared: Sequence[Named], sees_all: bool = True) -> None:
+        self.shard, self.declared, self.solver = shard, declared, Columnar(shard)
+        self._edges, self._sees_all = shard.adjacency().edges, sees_all
+
+    @cached_property
+    def _attributes(self) -> dict[str, Column]:
+        shard = self.shard
+        own = {
             name: shard.column(name)
             for name in visible_attributes(shard)
             if name != "type" and shard.column(name)[shard.nodes].any()
         }
-        self._attributes |= self._incoming_labels()
-        solver = Columnar(shard)
-        self._declared: dict[int, list[tuple[str, list[Ids]]]] = {1: [], 2: []}
-        for feature in declared:
-            owners = feature.query.sorts.count(Sort.OBJECT)
-            self._declared[owners].append((feature.name, solver.answers(feature.query).table()[1:]))
+        return own | self._incoming_labels()
 
     def of_objects(self, objects: Ids, wide: bool) -> Sheet:
         """An object's attributes and edges; if `wide`, also the nodes across and beside it."""
         shard, rows = self.shard, np.arange(len(objects))
         sheet = Sheet(shard.symbols, len(objects))
+        self._add_declared(sheet, "", [objects])
+        if not self._sees_all:
+            return sheet
         for name in "type", "label":
             sheet.add(rows, f"{name}=", shard.column(name)[objects])
         self._describe(sheet, rows, objects)
@@ -62,7 +68,6 @@ class Features:
             self._describe(sheet, at[first], far[edges[first]], arrow, kinds[first], " ")
         for name, neighbours in zip(("previous ", "next "), self._neighbours, strict=True):
             self._describe(sheet, rows, neighbours[objects] * wide, name)
-        self._add_declared(sheet, "", [objects])
         return sheet
 
     def of_pairs(self, first: Ids, second: Ids) -> Sheet:
@@ -71,6 +76,8 @@ class Features:
         sheet = Sheet(shard.symbols, len(first))
         self._add_declared(sheet, "", [first, second])
         self._add_declared(sheet, "inverse ", [second, first])
+        if not self._sees_all:
+            return sheet
         first, second = first[rows], second[rows]
         sides = self._sides(first, second)
         apart = np.abs(shard.order.position(first) - shard.order.position(second))
@@ -124,16 +131,25 @@ class Features:
         shard, columns = self.shard, {}
         for name in sorted(shard.strings("type", self._edges).unique().drop_nulls()):
             edges = shard.adjacency((name,)).edges[::-1]
-            columns[f"{name} label"] = Column(
-                column_values(shard.target[edges], shard.column("label")[edges])
-            )
+            if (labels := shard.column("label")[edges]).any():
+                columns[f"{name} label"] = Column(column_values(shard.target[edges], labels))
         return columns
 
     def _add_declared(self, sheet: Sheet, prefix: str, owners: list[Ids]) -> None:
-        for name, columns in self._declared[len(owners)]:
-            rows, found = join_rows(owners, columns[: len(owners)])
-            values = [part for column in columns[len(owners) :] for part in ("=", column[found])]
-            sheet.add(rows, prefix + name, *values)
+        rows = np.flatnonzero(owners[0])
+        known = {GRAPH: self.shard.graph[owners[0][rows]], ROW: rows}
+        owners = [column[rows] for column in owners]
+        for feature in self.declared:
+            query = feature.query
+            if query.sorts.count(Sort.OBJECT) != len(owners):
+                continue
+            table = Bindings(len(rows), known)
+            for name, column in zip(query.outputs, owners, strict=False):
+                table = table.bind(name, column)
+            values = query.outputs[len(owners) :]
+            found = self.solver.solve(query.body, table, frozenset([ROW, *values]))
+            parts = [part for name in values for part in ("=", found[name])]
+            sheet.add(found[ROW], prefix + feature.name, *parts)
 
     def _sides(self, near: Ids, far: Ids) -> Ids:
         to_the_right = self.shard.order.rank(far) > self.shard.order.rank(near)

@@ -7,28 +7,23 @@ import numpy as np
 
 from logicgraph.compare.alignment import align
 from logicgraph.compare.metrics import Score, scores
-from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.graph.arrays import Floats, Mask, concatenate
+from logicgraph.graph.arrays import Ids, Mask, concatenate, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program
-from logicgraph.language.rules import Choose, Step, rules_in
+from logicgraph.language.rules import OPEN, Choose, Step, rules_in
 from logicgraph.learning import examples
-from logicgraph.learning.constraints import Constraint, Constraints, rows_by_scorer
-from logicgraph.learning.features import Features
+from logicgraph.learning.classifiers import Recipe, recipes
+from logicgraph.learning.constraints import Constraint, Constraints, Scoreboard, Scored
 from logicgraph.learning.proposers import Proposer, Written, miners
 from logicgraph.learning.records import Record, record
 from logicgraph.learning.settings import Settings
-from logicgraph.learning.table import Table
-from logicgraph.learning.training import Examples, train
+from logicgraph.learning.training import Examples, Training, fold_count
 from logicgraph.rewriting.choose import Occurrences, by_rule, choose
 from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
-from logicgraph.rewriting.rivals import Rivals
 
 HELD_OUT_EVERY = 10
-FEW_FOLDS, MANY_NODES = 3, 20_000
-"""With much data, a fit to two thirds of it is nearly as good as one to all."""
 Pair = tuple[Shard, Shard]
 """What the learner is given, and the gold for it."""
 
@@ -40,7 +35,7 @@ class Round:
     number: int
     steps: tuple[Choose, ...]
     scores: dict[str, Score]
-    """On held-out data."""
+    """On held-out data, if there is any."""
     kept: bool = True
 
     @property
@@ -66,16 +61,23 @@ def learn(
     settings: Settings,
     report: Callable[[Round], None],
 ) -> Learned:
-    if dev is None and not settings.folds and training[0].graph_count > 1:
+    written = [*task.inputs, *task.steps]
+    is_folded = all(
+        fold_count(r, settings, 0) for r in [Recipe(), *recipes(task.classifiers).values()]
+    )
+    needs_judging = bool(task.learnables) or not settings.folds
+    if dev is None and not is_folded and needs_judging and training[0].graph_count > 1:
         held = np.arange(training[0].graph_count) % HELD_OUT_EVERY == 1
         dev, training = (
             (select(training[0], graphs), select(training[1], graphs))
             for graphs in (np.flatnonzero(held), np.flatnonzero(~held))
         )
     learner = _Learner(training, dev, task, settings)
-    for step in [*task.inputs, *task.steps]:
+    trained = [step for step in written if isinstance(step, Choose)]
+    for step in written:
         if isinstance(step, Choose):
-            learner.step(Written(step))
+            is_last = step is trained[-1] and not task.learnables
+            learner.step(Written(step), applied=not is_last or (dev is None and is_folded))
         else:
             learner.run(step)
     rounds = learner.learned.rounds
@@ -104,65 +106,75 @@ class _Learner:
 
     def __init__(self, training: Pair, dev: Pair | None, task: Program, settings: Settings) -> None:
         self.task, self.settings, self.learned = task, settings, Learned()
-        self.pairs = [training, dev] if dev else [training]
         self.rewriter = Rewriter(
-            task,
-            Columnar,
-            Constraints(self.learned.scorers, task.features, settings.share, task.groups),
+            task, Columnar, Constraints(self.learned.scorers, task, settings.share)
         )
+        self.training: Shard | None = training[0]
+        """None once nothing needs it."""
+        self.dev = dev[0] if dev else None
+        self.goal, self.gold = self.rewriter.run(task.golds, training[1]), (dev or training)[1]
 
     def run(self, step: Step) -> None:
-        self.pairs = [(self.rewriter.run([step], left), right) for left, right in self.pairs]
+        self.training = self.training and self.rewriter.run([step], self.training)
+        self.dev = self.dev and self.rewriter.run([step], self.dev)
 
     def held_out_scores(self) -> dict[str, Score]:
-        left, right = self.pairs[-1]
-        return scores(align(self.rewriter.run(self.task.outputs, left), right), self.task.metrics)
+        if not (judged := self.dev or self.training):
+            return {}
+        return scores(
+            align(self.rewriter.run(self.task.outputs, judged), self.gold), self.task.metrics
+        )
 
-    def step(self, proposer: Proposer) -> Choose:
-        """Learn rules that compete, and apply them."""
-        merge = align(*self.pairs[0])
+    def step(self, proposer: Proposer, applied: bool = True) -> Choose:
+        """Learn rules that compete, and apply them to the dev and, if asked, the training data."""
+        assert self.training
+        merge = align(self.training, self.goal)
         solver = Columnar(merge.left)
         found = [find_occurrences(rule, solver)[0] for rule in proposer.propose(merge)]
         if not found:
             return Choose(())
         labelled = (examples.labels(merge, some, proposer.exact) for some in found)
-        right, moot = map(concatenate, zip(*labelled, strict=True))
-        rivals = Rivals(found, self.task.groups)
-        held_out = by_rule(rivals.relative(self._train(found, rivals, right, moot)), found)
+        wanted, moot = map(concatenate, zip(*labelled, strict=True))
+        scored, is_held_out = self._train(found, wanted, moot, applied)
+        offers, held_out = scored.occurrences, scored.scores
         # Rules are judged without the forbids, whose search is dear and changes little.
-        choice = choose(merge.left, found, held_out, replace(self.task, forbids=[]), Columnar)
+        choice = choose(merge.left, offers, held_out, replace(self.task, forbids=[]), Columnar)
 
+        right, chosen = scored.are_right(wanted), concatenate(choice.chosen)
         # An edit that is not right does harm, unless what it replaces was wrong as well.
-        harms = ~right & ~moot & (rivals.bar(right.astype(float)) != 0)
-        gains = by_rule(concatenate(choice.chosen) * (right.astype(int) - harms), found)
-        records = list(
-            map(record, found, by_rule(right, found), by_rule(moot, found), choice.chosen)
-        )
-        wanted = proposer.keep(
+        harms = ~right & ~moot[scored.rows] & (scored.rivals.bar(right.astype(float)) != 0)
+        gains = by_rule(chosen * (right.astype(int) - harms), offers)
+        helpful = proposer.keep(
             {some.rule: gain.sum() > 0 for some, gain in zip(found, gains, strict=True)}
         )
-        kept = [number for number, some in enumerate(found) if some.rule in wanted]
-        self.learned.records |= {found[number].rule.name: records[number] for number in kept}
-        choice = choose(
-            merge.left, [found[n] for n in kept], [held_out[n] for n in kept], self.task, Columnar
+        kept = [number for number, some in enumerate(found) if some.rule in helpful]
+        tried, correct = (
+            mask_of(scored.rows[rows & is_held_out], len(moot)) for rows in (chosen, chosen & right)
         )
+        masks = [by_rule(mask, found) for mask in (wanted > 0, tried & ~moot, correct)]
+        self.learned.records |= {
+            found[n].rule.name: record(found[n], *(mask[n] for mask in masks)) for n in kept
+        }
+        if applied and (self.task.forbids or len(kept) < len(found)):
+            offers, held_out = ([column[n] for n in kept] for column in (offers, held_out))
+            choice = choose(merge.left, offers, held_out, self.task, Columnar)
 
         step = Choose(tuple(found[number].rule for number in kept if len(found[number])))
-        dev = [(self.rewriter.run([step], left), right) for left, right in self.pairs[1:]]
-        self.pairs = [(choice.applied.shard, merge.right), *dev]
+        self.training = choice.applied.shard if applied else None
+        self.dev = self.dev and self.rewriter.run([step], self.dev)
         return step
 
     def _train(
-        self, found: Sequence[Occurrences], rivals: Rivals, right: Mask, moot: Mask
-    ) -> Floats:
-        """Fit each scorer, and return the held-out scores."""
-        settings, shard = self.settings, found[0].matches.shard
-        table = Table(found, Features(shard, self.task.features), settings.share)
-        fold_count = (
-            min(settings.folds, FEW_FOLDS) if len(shard.nodes) > MANY_NODES else settings.folds
-        )
-        folds = concatenate([some.matches[GRAPH] for some in found]) % max(fold_count, 1)
-        labelled, held_out = Examples(table, right, moot, folds), np.zeros(table.count, np.float32)
-        for name, rows in rows_by_scorer(found, ~rivals.needless()):
-            self.learned.scorers[name], held_out[rows] = train(labelled, rows, settings)
-        return held_out
+        self, found: Sequence[Occurrences], wanted: Ids, moot: Mask, applied: bool
+    ) -> tuple[Scored, bool]:
+        """Fit each scorer. Also says whether the scores are held out, or need not be."""
+        board, is_held_out = Scoreboard(found, self.task, self.settings.share), True
+        is_open = {some.rule.scorer: OPEN in some.rule.blanks for some in found}
+        labelled = Examples(board.table, wanted, moot)
+        for name, rows in board.rows_by_scorer():
+            training = Training(labelled, rows, is_open[name], board.recipes[name], self.settings)
+            is_held_out &= bool(training.fold_count) or not self.settings.folds
+            constraint, held_out = training.run(scored=applied or bool(training.fold_count))
+            self.learned.scorers[name] = constraint
+            board.enter(name, constraint, rows, held_out)
+        return board.result(), is_held_out

@@ -27,12 +27,10 @@ class Record:
         return 100 * self.correct / max(self.applied, 1)
 
 
-def record(occurrences: Occurrences, right: Mask, moot: Mask, chosen: Mask) -> Record:
-    shown = right & chosen if (right & chosen).any() else right
+def record(occurrences: Occurrences, right: Mask, applied: Mask, correct: Mask) -> Record:
+    shown = correct if correct.any() else right
     example = _example(occurrences.rows(shown)) if shown.any() else ""
-    return Record(
-        int(right.sum()), int((chosen & ~moot).sum()), int((chosen & right).sum()), example
-    )
+    return Record(int(right.sum()), int(applied.sum()), int(correct.sum()), example)
 
 
 def _example(occurrences: Occurrences) -> str:

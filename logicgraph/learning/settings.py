@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from logicgraph.learning.scorers import Linear, Scorer
+from logicgraph.learning.scorers import Scorer
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,8 @@ class Settings:
     folds: int = 6
     """Each round is judged, and the next one trained, on cross-validated output. With 0, rounds
     train on their own output, and a tenth of the sentences is held out to judge them."""
-    scorer: Callable[[], Scorer] = Linear
+    scorer: Callable[[], Scorer] | None = None
+    """It takes the place of the task's classifiers."""
     seed: int = 0
 
 

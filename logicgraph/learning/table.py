@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logicgraph.engine.answers import GRAPH
 from logicgraph.graph.arrays import Ids, concatenate, factorize, scatter
 from logicgraph.graph.shard import EDGE
 from logicgraph.graph.symbols import Symbols
@@ -28,12 +29,23 @@ class Role(NamedTuple):
     """For each occurrence, the row of the sheet that describes it in this role."""
 
 
+class Sites(NamedTuple):
+    """Where some rows stand in the graph, for a scorer that looks at more than their features."""
+
+    table: "Table"
+    rows: Ids
+
+    def objects(self, name: str) -> Ids:
+        return self.table.objects[name][self.rows]
+
+
 class Table:
     def __init__(self, occurrences: Sequence[Occurrences], features: Features, share: bool) -> None:
-        self._occurrences, self._features, self._shard = occurrences, features, features.shard
+        self._occurrences, self.features, self.shard = occurrences, features, features.shard
         self.bounds = np.cumsum([0, *map(len, occurrences)])
         self.count = int(self.bounds[-1])
-        objects = self._objects()
+        self.graphs = concatenate([some.matches[GRAPH] for some in occurrences])
+        self.objects = objects = self._objects()
         self.roles = {
             "rule": self._of_rules(),
         }
@@ -65,37 +77,38 @@ class Table:
 
     def _of_rules(self) -> Role:
         """A constant, and the values that the rule would write."""
-        sheet, everything = Sheet(self._shard.symbols, self.count), np.arange(self.count)
+        sheet, everything = Sheet(self.shard.symbols, self.count), np.arange(self.count)
         sheet.add(everything, "always")
         for some, rows in self._spans():
+            blanks = some.rule.blanks
             for value in (v for action in some.rule.actions for v in rules.expressions(action)):
-                if not isinstance(value, core.Constant):
+                if not isinstance(value, core.Constant) and not rules.reads(value, *blanks):
                     sheet.add(rows, "writes ", some.matches.values.of(value))
         return Role(sheet, everything)
 
     def _of_objects(self, objects: Mapping[str, Ids], wide: bool) -> dict[str, Role]:
         distinct, rows = _shared(objects, self.count)
-        sheet = self._features.of_objects(distinct, wide)
+        sheet = self.features.of_objects(distinct, wide)
         return {role: Role(sheet, at) for role, at in rows.items()}
 
     def _of_pairs(self, objects: Mapping[str, Ids]) -> dict[str, Role]:
-        size = self._shard.size
-        nodes = {r: ids for r, ids in objects.items() if not (self._shard.kind[ids] == EDGE).any()}
+        size = self.shard.size
+        nodes = {r: ids for r, ids in objects.items() if not (self.shard.kind[ids] == EDGE).any()}
         pairs = {}
         for (first, ours), (second, theirs) in combinations(nodes.items(), 2):
             if (both := np.logical_and(ours, theirs)).any():
                 pairs[f"{first} and {second}"] = (ours.astype(np.int64) * size + theirs) * both
         distinct, rows = _shared(pairs, self.count)
-        sheet = self._features.of_pairs(*np.divmod(distinct, size))
+        sheet = self.features.of_pairs(*np.divmod(distinct, size))
         return {role: Role(sheet, at) for role, at in rows.items()}
 
     def _contexts(self, some: Occurrences, share: bool) -> Iterator[Ids]:
-        symbols, edges = self._shard.symbols, _edges(some.rule)
+        symbols, edges = self.shard.symbols, _edges(some.rule)
 
         def named(name: str, labelled: Sequence[core.Edge] = ()) -> Ids:
             parts: list[Part] = [np.full(len(some), symbols.add(name))]
             for edge in labelled:
-                labels = self._shard.column("label")[some.matches[edge.edge]]
+                labels = self.shard.column("label")[some.matches[edge.edge]]
                 parts += [" ", np.where(labels > 0, labels, symbols.add("_"))]
             if not labelled:
                 return np.full(len(some), self.context_names.add(name))
@@ -104,8 +117,9 @@ class Table:
         yield named("all")
         if share:
             shape = "shape " + " ".join(f"{edge.source}->{edge.target}" for edge in edges)
-            ends = sorted({name for edge in edges for name in (edge.source, edge.target)})
-            ranks = [self._shard.order.rank(some.matches[name]) for name in ends]
+            named_ends = {name for edge in edges for name in (edge.source, edge.target)}
+            ends = sorted(named_ends.intersection(some.rule.pattern.outputs))
+            ranks = [self.shard.order.rank(some.matches[name]) for name in ends]
             signs = symbols.add_all("<>")
             order = [signs.take(ours > theirs) for ours, theirs in combinations(ranks, 2)]
             yield (

@@ -44,7 +44,7 @@ class Vocabulary:
                 names[name] = sheet.names.decode(frequent).to_list()
                 blocks.append(block[:, frequent])
         if not blocks:
-            return cls([], {}, np.zeros(1, int), np.zeros(0, int))
+            return NO_FEATURES
         # A view in which all rows have one context would only repeat the first.
         first, *others = (view[rows] for view in table.contexts)
         views = [first, *(view for view in others if (view != view[0]).any())]
@@ -70,6 +70,9 @@ class Vocabulary:
             start += len(all_names)
         starts = np.searchsorted(columns, self.starts)
         return Vocabulary(self.contexts, names, starts, features.astype(np.int32))
+
+
+NO_FEATURES = Vocabulary([], {}, np.zeros(1, int), np.zeros(0, int))
 
 
 class Encoder:

@@ -12,12 +12,14 @@ from logicgraph.graph.arrays import (
     Ids,
     Mask,
     concatenate,
+    factorize,
     mask_of,
+    pack,
     repeat_numbers,
 )
 from logicgraph.graph.edits import Applied, Batch, apply
 from logicgraph.graph.shard import Shard
-from logicgraph.language.rules import Declarations, Rule
+from logicgraph.language.rules import OPEN, Declarations, Rule
 from logicgraph.rewriting.competition import compete, with_additions
 from logicgraph.rewriting.conflicts import Claims, winners
 from logicgraph.rewriting.legality import new_faults, upset, violations
@@ -47,8 +49,8 @@ def by_rule(rows: Ids, occurrences: Sequence[Occurrences]) -> list[Ids]:
 class Constraints(Protocol):
     """The trained constraints of some rules."""
 
-    def scores(self, occurrences: Sequence[Occurrences]) -> list[Floats]:
-        """A score for each occurrence, all in one shard. Leaving it alone scores 0."""
+    def score(self, found: Sequence[Occurrences]) -> tuple[Sequence[Occurrences], list[Floats]]:
+        """The occurrences with their blanks filled, and their scores. To do nothing scores 0."""
 
 
 @dataclass(frozen=True)
@@ -101,11 +103,16 @@ class _Candidates:
         self.graphs = concatenate([some.matches[GRAPH] for some in occurrences])
 
     def bundle(self, wanted: Mask) -> tuple[Batch, list[Claims]]:
-        batch = Batch(self._shard)
+        batch, alternatives = Batch(self._shard), []
         for some, rows in zip(self._occurrences, by_rule(wanted, self._occurrences), strict=True):
             if rows.any():
-                propose(batch, some.rule, some.matches.rows(rows))
-        return batch, compete(batch, self._task.groups, self._engine)
+                matches = some.matches.rows(rows)
+                bundles = batch.bundle_count + np.arange(len(matches))
+                propose(batch, some.rule, matches)
+                if OPEN in some.rule.blanks:  # an occurrence takes one of its values
+                    keys = pack([matches[name] for name in (GRAPH, *some.rule.pattern.outputs)])
+                    alternatives.append(Claims(bundles, factorize(keys)[1], bundles))
+        return batch, [*alternatives, *compete(batch, self._task.groups, self._engine)]
 
     def greedy(self) -> tuple[Mask, Applied]:
         wanted = self._scores > 0

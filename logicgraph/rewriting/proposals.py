@@ -20,7 +20,8 @@ def readable(rule: Rule, matches: Answers) -> Mask:
     present = np.ones(len(matches), bool)
     for action in rule.actions:
         for expression in rules.expressions(action):
-            present &= matches.values.of(expression) > 0
+            if not rules.reads(expression, *rule.blanks):
+                present &= matches.values.of(expression) > 0
     return present
 
 

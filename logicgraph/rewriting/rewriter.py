@@ -127,8 +127,8 @@ class Rewriter:
                 cause, rule.syntax.parts[0].place, "use learn, and then apply the model"
             )
         solver = self.engine(shard)
-        found = [self._occurrences(rule, solver) for rule in step.rules]
-        choice = choose(shard, found, self.constraints.scores(found), self.program, self.engine)
+        found, scores = self.constraints.score([self._occurrences(r, solver) for r in step.rules])
+        choice = choose(shard, found, scores, self.program, self.engine)
         self.fallbacks += choice.fallbacks
         applied = [some.rows(chosen) for some, chosen in zip(found, choice.chosen, strict=True)]
         for some in applied:

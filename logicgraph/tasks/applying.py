@@ -8,6 +8,7 @@ from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.arrays import Floats, find_rows
 from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import Rule, Step, rules_in
+from logicgraph.learning.constraints import confidence_of
 from logicgraph.rewriting.choose import Constraints, Occurrences
 from logicgraph.rewriting.rewriter import Rewriter
 from logicgraph.tasks.model import StoredModel
@@ -16,11 +17,6 @@ BARRED = -1000.0
 """A score that no gain elsewhere in a sentence makes up for."""
 Observer = Callable[[Occurrences, Floats], None]
 """Is told of applied occurrences and their scores, which are NaN for a written rule."""
-
-
-def confidence_of(scores: Floats) -> Floats:
-    """The probability of being right: the squared hinge loss is least where the score is 2p - 1."""
-    return np.clip((1 + scores) / 2, 0, 1)
 
 
 class Applier(Rewriter):
@@ -45,10 +41,10 @@ class _Gate:
         self._constraints, self._confidence = constraints, confidence
         self._latest: dict[Rule, tuple[Occurrences, Floats]] = {}
 
-    def scores(self, occurrences: Sequence[Occurrences]) -> list[Floats]:
-        scored = list(zip(occurrences, self._constraints.scores(occurrences), strict=True))
-        self._latest = {some.rule: (some, scores) for some, scores in scored}
-        return [np.where(confidence_of(s) < self._confidence, BARRED, s) for _, s in scored]
+    def score(self, found: Sequence[Occurrences]) -> tuple[Sequence[Occurrences], list[Floats]]:
+        found, scores = self._constraints.score(found)
+        self._latest = {some.rule: (some, own) for some, own in zip(found, scores, strict=True)}
+        return found, [np.where(confidence_of(s) < self._confidence, BARRED, s) for s in scores]
 
     def latest_scores(self, applied: Occurrences) -> Floats:
         if not applied.rule.scorer:

@@ -28,6 +28,9 @@ def evidence(rule: Rule, constraint: Constraint) -> list[Evidence]:
     vocabulary, weights = constraint.vocabulary, _weights(constraint.scorer)
     if weights is None:
         return []
+    if weights.ndim > 1:  # what speaks for writing any value at all
+        nothing = constraint.values[0] is None
+        weights = -weights[:, 0] if nothing else weights.max(axis=1)
     names = [(role, name) for role, names in vocabulary.names.items() for name in names]
     edges = [f"{e.source}->{e.target}" for e in rule.pattern.body if isinstance(e, Edge)]
     by_kind = {kind: np.zeros(len(names)) for kind in ("all", "shape", "rule")}

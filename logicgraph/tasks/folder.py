@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -15,24 +14,15 @@ from logicgraph.errors import ModelError
 from logicgraph.formats.files import replacing
 from logicgraph.language.program import compile_program
 from logicgraph.language.sources import read_source
+from logicgraph.learning.classifiers import kind_named, name_of
 from logicgraph.learning.constraints import Constraint
-from logicgraph.learning.estimators import Affine
-from logicgraph.learning.memory import Memory
 from logicgraph.learning.records import Record
-from logicgraph.learning.scorers import Linear, Scorer, Unanimous
 from logicgraph.learning.vocabulary import Vocabulary
 from logicgraph.tasks.model import RULES, TASK, StoredModel
 from logicgraph.tasks.task import bundle, checked
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, FEATURES, WEIGHTS = "manifest.json", "features.json", "weights.npz"
-STORABLE: dict[str, Callable[..., Scorer]] = {
-    "linear": Linear,
-    "unanimous": Unanimous,
-    "memory": Memory,
-    "affine": Affine,
-}
-"""By the name that a model gives them. Each is made anew from its arrays."""
 
 
 def check_destination(path: str | Path) -> None:
@@ -56,14 +46,14 @@ def check_destination(path: str | Path) -> None:
 
 
 def save(model: StoredModel, path: str | Path) -> None:
-    kinds = {kind: name for name, kind in STORABLE.items()}
     strings, scorers = {}, {}
     arrays: dict[str, Any] = {}
     for name, constraint in model.scorers.items():
         vocabulary, scorer = constraint.vocabulary, constraint.scorer
         arrays |= {f"{name}/scorer/{key}": array for key, array in scorer.arrays().items()}
-        scorers[name] = kinds[type(scorer)]
+        scorers[name] = name_of(scorer)
         strings[name] = {key: getattr(vocabulary, key) for key in ("contexts", "names")}
+        strings[name]["values"] = constraint.values
         arrays |= {
             f"{name}/vocabulary/{key}": getattr(vocabulary, key) for key in ("starts", "features")
         }
@@ -110,8 +100,13 @@ def load(path: str | Path) -> StoredModel:
             arrays.setdefault(owner, {})[field] = array
         scorers = {
             name: Constraint(
-                Vocabulary(**strings[name], **arrays[f"{name}/vocabulary"]),
-                STORABLE[kind](**arrays[f"{name}/scorer"]),
+                Vocabulary(
+                    strings[name]["contexts"],
+                    strings[name]["names"],
+                    **arrays[f"{name}/vocabulary"],
+                ),
+                kind_named(kind)(**arrays[f"{name}/scorer"]),
+                strings[name].get("values", ()),
             )
             for name, kind in manifest["scorers"].items()
         }

@@ -13,8 +13,9 @@ from logicgraph.graph.arrays import Mask, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Get
 from logicgraph.language.program import Program
-from logicgraph.language.rules import Named, Rule, rules_in
+from logicgraph.language.rules import OPEN, Named, Rule, rules_in
 from logicgraph.learning import loop
+from logicgraph.learning.classifiers import recipes
 from logicgraph.learning.constraints import Constraints
 from logicgraph.learning.estimators import Estimator
 from logicgraph.learning.loop import Learned, Pair, Round
@@ -51,8 +52,19 @@ def check_learnable(task: Program) -> None:
             f"{task.source.path}: the task has nothing to learn",
             hint="say what may change, as in `learn [type=dep].`, or mark a rule as `trained`",
         )
-    for rule in trained_in(task.outputs):
-        raise rule.syntax.parts[0].error("a trained rule cannot stand in output")
+    for block, rules in ("output", task.outputs), ("gold", task.golds):
+        for rule in trained_in(rules):
+            raise rule.syntax.parts[0].error(f"a trained rule cannot stand in {block}")
+    is_open = {rule.scorer: OPEN in rule.blanks for rule in trained_in(steps)}
+    for rule in trained_in(steps):
+        if is_open[rule.scorer] != (OPEN in rule.blanks):
+            cause = f"of the rules trained by {rule.scorer}, all or none must leave a value open"
+            raise rule.syntax.parts[0].error(cause)
+    for statement in task.classifiers:
+        if statement.scorer not in is_open:
+            hint = did_you_mean(statement.scorer, filter(None, is_open))
+            raise statement.syntax.parts[0].error(f"no rule is trained by {statement.scorer}", hint)
+    recipes(task.classifiers)
     trained: set[str | None] = set()
     for step in steps:
         for rule in trained_in([step]):
@@ -74,8 +86,11 @@ def learn(
         if pair:
             _check_gold(purpose, pair[1], task.metrics)
     learned = loop.learn(training, dev, task, settings, report)
-    for rule in trained_in([*task.inputs, *task.steps]):
-        if not learned.records[rule.name].count:
+    written = trained_in([*task.inputs, *task.steps])
+    idle = [rule for rule in written if not learned.records[rule.name].count]
+    for rule in idle:
+        # A shipped task has rules for corpora of several kinds.
+        if not rule.syntax.source.shipped or (idle == written and not learned.rounds[1:]):
             raise _untrainable(rule, training, task, learned, settings)
     model = model_of(learned, task, settings.share)
     if model.trained_rules:
@@ -134,7 +149,7 @@ def _untrainable(
 ) -> ModelError:
     steps = [*task.inputs, *task.steps]
     earlier = steps[: [rule in rules_in([step]) for step in steps].index(True)]
-    constraints = Constraints(learned.scorers, task.features, settings.share, task.groups)
+    constraints = Constraints(learned.scorers, task, settings.share)
     shard = Rewriter(task, Columnar, constraints).run(earlier, training[0])
     count = len(find_occurrences(rule, Columnar(shard))[0])
     cause = f"rule {rule.name} cannot be trained: its pattern never occurs in the training data"

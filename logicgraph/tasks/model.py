@@ -47,7 +47,7 @@ class StoredModel:
 
     @property
     def constraints(self) -> Constraints:
-        return Constraints(self.scorers, self.program.features, self.share, self.program.groups)
+        return Constraints(self.scorers, self.program, self.share)
 
     def steps_to_apply(self) -> Program:
         """The input rules come first, so that no answer in the corpus reaches a prediction."""
