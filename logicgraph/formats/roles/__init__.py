@@ -1,0 +1,1 @@
+"""Semantic roles: column files, PropBank pointers, Universal Propositions and FrameNet."""

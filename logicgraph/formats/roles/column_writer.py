@@ -1,0 +1,212 @@
+"""From facts to the lines of a column file. Only the sentences that changed are made anew."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from logicgraph.formats.files import stem
+from logicgraph.formats.roles import faults, layer
+from logicgraph.formats.roles.bits import write_bits
+from logicgraph.formats.roles.faults import NO_CELL, NO_LABEL, at, matching
+from logicgraph.formats.roles.schemes import CELL, PROPBANK, Scheme
+from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges, repeat_numbers, scatter
+from logicgraph.graph.shard import Fault, Shard
+
+WRITTEN = ("type", "label", "form", "xpos", "lemma", "roleset", "start", "end")
+
+
+@dataclass(frozen=True)
+class Kept:
+    """What a shard was read from."""
+
+    scheme: Scheme
+    text: pl.Series
+    rows: Ids
+    """The line of each word."""
+    original: Shard
+
+
+def faults_of(shard: Shard, kept: Kept | None) -> Iterator[Fault]:
+    yield from faults.of_layer(shard, kept.original if kept else None)
+    yield Fault("the sentence has no words", np.flatnonzero(layer.word_counts(shard) == 0), ())
+    for name in "form", "xpos", "lemma", "roleset":
+        nodes = layer.layer_nodes(shard, ("word",) if name in ("form", "xpos") else ("predicate",))
+        wrong = matching(shard, nodes, name, NO_CELL, absent=name == "form")
+        yield at(shard, wrong, f"a {name} is empty or holds a space")
+    roles = layer.edge_table(shard, ("role",))
+    labelled = np.append(layer.layer_nodes(shard, ("phrase", "entity")), roles["edge"])
+    wrong = matching(shard, labelled, "label", NO_LABEL, absent=True)
+    yield at(shard, wrong, "a label is empty, or holds a space, a bracket or *")
+    predicates = layer.predicate_table(shard)
+    shared = predicates.filter(pl.col("node").is_duplicated())
+    yield at(shard, shared["predicate"], "two predicates have one word")
+    crossing = roles.join(roles, on="predicate").filter(
+        pl.col("start") < pl.col("start_right"),
+        pl.col("start_right") < pl.col("end"),
+        pl.col("end") < pl.col("end_right"),
+    )
+    yield at(shard, crossing["edge"], "two roles of a predicate cross")
+    if kept:
+        empty = layer.layer_nodes(shard, ("empty",))
+        yield at(shard, empty, "a column file has no empty nodes")
+        crowded = shard.adjacency(("child",)).incoming.degree(shard.nodes) > 1
+        yield at(shard, shard.nodes[crowded], "a node has two parents")
+
+
+def written(shard: Shard, kept: Kept | None) -> bytes:
+    if kept:
+        stale = layer.touched(shard, kept.original, WRITTEN)
+        changed = mask_of(shard.graph[stale], shard.graph_count)
+        text = _spliced(_Sentences(shard, changed, kept), kept) if changed.any() else kept.text
+    else:
+        sentences = _Sentences(shard, np.ones(shard.graph_count, bool), None)
+        text, ends = sentences.lines(), np.cumsum(layer.word_counts(shard)) - 1
+        text.scatter(ends, text.gather(ends) + "\n")
+    return f"{text.str.join(chr(10)).item()}\n".encode()
+
+
+def _spliced(sentences: "_Sentences", kept: Kept) -> pl.Series:
+    """The lines that were read, with those of some sentences in the place of their old ones."""
+    graphs = kept.original.graph[kept.original.words]
+    stays = ~mask_of(kept.rows[sentences.changed[graphs]], len(kept.text))
+    firsts = kept.rows[np.searchsorted(graphs, sentences.graphs)]
+    model, lines = kept.text.gather(firsts), sentences.lines()
+    lines = lines.zip_with(model.str.contains("\t"), lines.str.replace_all("\t", "  "))
+    lines += model.str.extract(r"(\r?)$")
+    old = kept.text.gather(kept.rows[sentences.sources])
+    lines = old.zip_with(old.str.extract_all(CELL) == lines.str.extract_all(CELL), lines)
+    places = np.concatenate([np.flatnonzero(stays), firsts])
+    return pl.concat([kept.text.filter(stays), lines]).gather(np.argsort(places, kind="stable"))
+
+
+class _Sentences:
+    """The columns of some graphs, with a row for each word."""
+
+    def __init__(self, shard: Shard, changed: Mask, kept: Kept | None) -> None:
+        self.shard, self.changed, self.kept = shard, changed, kept
+        self.words = shard.words[changed[shard.graph[shard.words]]]
+        self.graphs, self.count = shard.graph[self.words], len(self.words)
+        self.predicates = self._within(layer.predicate_table(shard, "lemma", "roleset", "frame"))
+        self.sources = np.zeros(self.count, int)
+        """For each word its place among those that were read; for a new one, its sentence's."""
+        self.is_old = np.zeros(self.count, bool)
+        if kept:
+            old = kept.original.words
+            places = scatter(old, np.arange(1, len(old) + 1), shard.size)[self.words] - 1
+            self.is_old = places >= 0
+            firsts = np.searchsorted(kept.original.graph[old], self.graphs)
+            self.sources = np.where(self.is_old, places, firsts)
+
+    def lines(self) -> pl.Series:
+        scheme, shard = self.kept.scheme if self.kept else PROPBANK, self.shard
+        cells = self._old_cells(scheme) if self.kept else self._names()
+        if scheme.numbered:
+            cells[2] = pl.Series(shard.order.start(self.words)).cast(pl.String)
+        for column, name in (scheme.word, "form"), (scheme.tag, "xpos"):
+            cells[column] = self._anew(cells, column, shard.strings(name, self.words), name)
+        cells[scheme.parse] = self._anew(cells, scheme.parse, self._parse_bits(), "label")
+        if scheme.entity is not None:
+            cells[scheme.entity] = self._entity_bits()
+        self._mark_predicates(cells, scheme)
+        fixed = [
+            cells[n].fill_null("-") for n in (*range(scheme.roles), *range(-scheme.trailing, 0))
+        ]
+        fixed.insert(scheme.roles, self._role_bits())
+        return pl.select(pl.concat_str(fixed, separator="\t", ignore_nulls=True)).to_series()
+
+    def _old_cells(self, scheme: Scheme) -> dict[int, pl.Series]:
+        assert self.kept
+        lines = self.kept.text.gather(self.kept.rows[self.sources]).str.extract_all(CELL)
+        cells = {n: lines.list.get(n) for n in range(-scheme.trailing, scheme.roles)}
+        new = np.flatnonzero(~self.is_old)
+        for number, column in cells.items():
+            if not (scheme.numbered and number in (0, 1)):
+                column.scatter(new, column.gather(new).str.extract(r"(\*)"))
+        return cells
+
+    def _names(self) -> dict[int, pl.Series]:
+        """The document and the sentence number, for graphs of another format."""
+        shard = self.shard
+        own = pl.Series([Path(stem(shard.layout.place(0).path)).name] * shard.graph_count)
+        names = shard.meta.get("document", own).fill_null(own).str.replace_all(r"\s|^#", "_")
+        numbers = pl.Series(repeat_numbers([shard.symbols.encode(names)])).cast(pl.String)
+        nothing = pl.repeat(None, self.count, dtype=pl.String, eager=True)
+        cells = {0: names.gather(self.graphs), 1: numbers.gather(self.graphs)}
+        return {n: cells.get(n, nothing.clone()) for n in range(PROPBANK.roles)}
+
+    def _anew(self, cells: dict[int, pl.Series], n: int, new: pl.Series, name: str) -> pl.Series:
+        """The old cells keep their spelling, unless the syntax of their sentence changed."""
+        if not self.kept:
+            return new
+        shard, objects = self.shard, np.arange(self.shard.size)
+        stale = objects[layer.touched(shard, self.kept.original, (name,))]
+        stale = stale[shard.has_type(stale, "word", "phrase", "child")]
+        return new.zip_with(
+            pl.Series(mask_of(shard.graph[stale], len(self.changed))[self.graphs]), cells[n]
+        )
+
+    def _within(self, table: pl.DataFrame) -> pl.DataFrame:
+        return table.filter(self.changed[table["graph"].to_numpy()])
+
+    def _rows(self, table: pl.DataFrame, offset: str) -> Ids:
+        return np.asarray(np.searchsorted(self.graphs, table["graph"]) + table[offset].to_numpy())
+
+    def _bits(self, table: pl.DataFrame) -> pl.Series:
+        table = self._within(table).filter(pl.col("start") < pl.col("end"))
+        firsts, ends = self._rows(table, "start"), self._rows(table, "end")
+        return write_bits(table["label"], firsts, ends - 1, self.count)
+
+    def _parse_bits(self) -> pl.Series:
+        shard, phrases = self.shard, layer.layer_nodes(self.shard, ("phrase",))
+        columns = {"start": shard.order.start(phrases), "end": shard.order.end(phrases)}
+        labels = shard.strings("label", phrases)
+        return self._bits(pl.DataFrame({"graph": shard.graph[phrases], "label": labels, **columns}))
+
+    def _entity_bits(self) -> pl.Series:
+        mentions = layer.edge_table(self.shard, ("mention",)).group_by("graph", "predicate")
+        entities = mentions.agg(pl.min("start"), pl.max("end")).sort("predicate")
+        labels = self.shard.strings("label", entities["predicate"].to_numpy())
+        return self._bits(entities.with_columns(label=labels))
+
+    def _mark_predicates(self, cells: dict[int, pl.Series], scheme: Scheme) -> None:
+        lemma = pl.coalesce("lemma", self.shard.strings("form", self.predicates["node"].to_numpy()))
+        roleset = pl.coalesce("roleset", "frame")
+        sense = roleset.str.extract(r"([^.]+)$")
+        values = {
+            scheme.lemma: lemma,
+            scheme.roleset: roleset.fill_null(lemma + ".XX"),
+            scheme.sense: sense.fill_null("XX") if scheme.numbered else sense,
+        }
+        old = (cells[scheme.mark] != "-").arg_true()
+        for column, value in values.items():
+            if column is not None:
+                new = self.predicates.select(value).to_series()
+                cells[column].scatter(old, None).scatter(self._rows(self.predicates, "start"), new)
+
+    def _role_bits(self) -> pl.Series:
+        """For each word, the bits of all the predicates of its sentence."""
+        graphs = self.predicates["graph"].to_numpy()
+        lengths = layer.word_counts(self.shard)[graphs]
+        columns = self.predicates.select("predicate", first=np.cumsum(lengths) - lengths)
+        stretches = pl.concat(
+            table.select("predicate", "label", "start", "end").join(
+                columns, on="predicate", maintain_order="left"
+            )
+            for table in (layer.edge_table(self.shard, ("role",)), self._targets())
+        )
+        firsts, ends = ((stretches["first"] + stretches[n]).to_numpy() for n in ("start", "end"))
+        bits = write_bits(stretches["label"], firsts, ends - 1, int(lengths.sum()))
+        rows = ranges(np.searchsorted(self.graphs, graphs), lengths)[1]
+        joined = pl.DataFrame({"row": rows, "bits": bits}).group_by("row")
+        table = joined.agg(pl.col("bits").str.join("\t"))
+        nothing = pl.repeat(None, self.count, dtype=pl.String, eager=True)
+        return nothing.scatter(table["row"], table["bits"])
+
+    def _targets(self) -> pl.DataFrame:
+        """The first stretch of a predicate's own words is V, and the others are C-V."""
+        runs = layer.target_stretches(self.shard)
+        is_first = pl.col("predicate").is_first_distinct()
+        return runs.with_columns(label=pl.when(is_first).then(pl.lit("V")).otherwise(pl.lit("C-V")))

@@ -1,0 +1,175 @@
+"""Column files with parse bits: PropBank's own, CoNLL-2005 and CoNLL-2012."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+import numpy as np
+import polars as pl
+
+from logicgraph.errors import CorpusError, Place
+from logicgraph.formats import penn
+from logicgraph.formats.files import File
+from logicgraph.formats.penn.spelling import EMPTY_TAG, escape
+from logicgraph.formats.roles import layer
+from logicgraph.formats.roles.bits import read_bits
+from logicgraph.formats.roles.column_writer import Kept, faults_of, written
+from logicgraph.formats.roles.faults import refuse
+from logicgraph.formats.roles.schemes import CELL, NO_WORD, Piece, Scheme, pack
+from logicgraph.graph.arrays import Ids, Mask, ranges, run_starts
+from logicgraph.graph.shard import Fault, Shard
+
+
+@dataclass(frozen=True)
+class ColumnLayout:
+    format: ClassVar[str] = "columns"
+
+    lines: "_Lines" = field(repr=False)
+    original: Shard = field(repr=False)
+
+    @property
+    def kept(self) -> Kept:
+        return Kept(self.lines.scheme, self.lines.text, self.lines.rows, self.original)
+
+    def place(self, graph: int) -> Place:
+        return replace(self.lines.place(self.lines.firsts[graph]), text="")
+
+    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
+        cells = self.lines.cells(self.lines.firsts)
+        names = ("document", "part") if self.lines.scheme.numbered else ()
+        return {name: cells.list.get(column) for column, name in enumerate(names)}
+
+    def faults(self, shard: Shard) -> Iterator[Fault]:
+        return faults_of(shard, self.kept)
+
+
+def read(files: Iterable[File]) -> Iterator[Shard]:
+    return (_shard(_Lines(*packed)) for packed in pack(files))
+
+
+def check(shard: Shard) -> Iterator[Fault]:
+    return faults_of(shard, None)
+
+
+def write(shard: Shard) -> bytes:
+    if isinstance(shard.layout, ColumnLayout):
+        return written(shard, shard.layout.kept)
+    refuse(shard, list(check(shard)), "columns")
+    return written(shard, None)
+
+
+class _Lines:
+    """All lines of some pieces. Words are numbered through all their sentences."""
+
+    def __init__(self, scheme: Scheme, pieces: Sequence[Piece]) -> None:
+        self.scheme, self._origins = scheme, [(piece.path, piece.line) for piece in pieces]
+        lines = pl.Series([piece.text[:-1] for piece in pieces]).str.split("\n")
+        self._bounds = np.cumsum([0, *lines.list.len()])
+        self.text = lines.explode()
+        self.rows = (~self.text.str.contains(NO_WORD)).arg_true().to_numpy().astype(int)
+        """The line of each word."""
+        is_first = run_starts(self.rows - np.arange(len(self.rows)))
+        self.firsts, self.graphs = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+
+    def cells(self, words: Ids | slice = slice(None)) -> pl.Series:
+        return self.text.gather(self.rows[words]).str.extract_all(CELL)
+
+    def offsets(self, words: Ids) -> Ids:
+        return np.asarray(words - self.firsts[self.graphs[words]])
+
+    def place(self, word: int) -> Place:
+        row = int(self.rows[word])
+        piece = int(np.searchsorted(self._bounds, row, side="right")) - 1
+        path, line = self._origins[piece]
+        return Place(path, line + row - int(self._bounds[piece]), self.text[row])
+
+    def error(self, word: int, cause: str) -> CorpusError:
+        return CorpusError(cause, self.place(word))
+
+    def refuse(self, wrong: Mask | pl.Series, cause: str) -> None:
+        if wrong.any():
+            raise self.error(int(np.argmax(wrong)), cause)
+
+
+def _shard(lines: _Lines) -> Shard:
+    scheme, cells = lines.scheme, lines.cells()
+    widths, least = cells.list.len().to_numpy().astype(int), scheme.roles + scheme.trailing
+    lines.refuse(widths < least, f"expected {least} columns or more")
+    if scheme.numbered:
+        offsets = pl.Series(lines.offsets(np.arange(len(cells)))).cast(pl.String)
+        cause = "the word number is out of sequence; is an empty line missing, or one too many?"
+        lines.refuse(cells.list.get(2) != offsets, cause)
+    cause = "this line has not as many columns as the first of its sentence"
+    lines.refuse(widths != widths[lines.firsts][lines.graphs], cause)
+
+    shard = _add_predicates(_trees(lines, cells), lines, cells, widths - least)
+    if scheme.entity is not None:
+        entities = _stretches(lines, lines.graphs, cells.list.get(scheme.entity))
+        attributes = entities.select("label", type=pl.lit("entity"))
+        shard, nodes = layer.add_nodes(shard, entities["owner"].to_numpy(), attributes)
+        members, offsets = _words(entities)
+        shard = layer.add_word_edges(shard, nodes[members], offsets, "mention")
+    return replace(shard, layout=ColumnLayout(lines, shard))
+
+
+def _trees(lines: _Lines, cells: pl.Series) -> Shard:
+    scheme = lines.scheme
+    forms, tags, bits = (cells.list.get(n) for n in (scheme.word, scheme.tag, scheme.parse))
+    bits = bits.replace("-", "*")
+    _stretches(lines, lines.graphs, bits)  # finds any mistake, and its line
+    lines.refuse(tags == EMPTY_TAG, "a column file has no empty elements")
+    opening, closing = bits.str.splitn("*", 2).struct.unnest()
+    leaves = opening + "(" + escape(tags) + " " + escape(forms) + ")" + closing
+    leaves.scatter(lines.firsts[1:], ")\n(" + leaves.gather(lines.firsts[1:]))
+    return penn.parse([penn.Document.of("", f"({leaves.str.join('').item()})")])
+
+
+def _add_predicates(shard: Shard, lines: _Lines, cells: pl.Series, widths: Ids) -> Shard:
+    scheme = lines.scheme
+    words = (cells.list.get(scheme.mark) != "-").arg_true().to_numpy().astype(int)
+    graphs = lines.graphs[words]
+    counts = np.bincount(graphs, minlength=shard.graph_count)[lines.graphs]
+    if (wrong := (widths > 0) & (widths != counts)).any():
+        word = int(wrong.argmax())
+        cause = f"the sentence has {counts[word]} predicates, but {widths[word]} columns of roles"
+        raise lines.error(word, cause)
+
+    def column(number: int | None) -> pl.Series:
+        if number is None:
+            return pl.repeat(None, len(words), dtype=pl.String, eager=True)
+        return cells.gather(words).list.get(number).replace("-", None)
+
+    lemmas = column(scheme.lemma)
+    rolesets = column(scheme.roleset).fill_null(lemmas + "." + column(scheme.sense))
+    attributes = pl.DataFrame({"lemma": lemmas, "roleset": rolesets})
+    shard, nodes = layer.add_nodes(shard, graphs, attributes.with_columns(type=pl.lit("predicate")))
+    shard = layer.add_word_edges(shard, nodes, lines.offsets(words), "target")
+
+    rows, owners = ranges(np.searchsorted(graphs, lines.graphs), widths)
+    bits = cells.list.slice(scheme.roles, pl.lit(widths)).filter(widths > 0).explode()
+    stretches = _stretches(lines, owners, bits, rows)
+    is_target = pl.col("label").is_in(["V", "C-V"])
+    targets = stretches.filter(is_target)
+    members, offsets = _words(targets)
+    owners = targets["owner"].to_numpy()[members]
+    further = offsets != lines.offsets(words)[owners]
+    shard = layer.add_word_edges(shard, nodes[owners[further]], offsets[further], "cotarget")
+    predicates = pl.lit(pl.Series(nodes)).gather("owner").alias("predicate")
+    return layer.add_roles(
+        shard, stretches.filter(~is_target).select(predicates, pl.exclude("owner"))
+    )
+
+
+def _stretches(
+    lines: _Lines, owners: Ids, bits: pl.Series, rows: Ids | None = None
+) -> pl.DataFrame:
+    rows = np.arange(len(bits)) if rows is None else rows
+    found = read_bits(pl.DataFrame({"owner": owners, "row": rows, "bit": bits}), lines.error)
+    firsts, lasts = (lines.offsets(found[name].to_numpy()) for name in ("first", "last"))
+    return found.select("owner", "label").with_columns(start=firsts, end=lasts + 1)
+
+
+def _words(stretches: pl.DataFrame) -> tuple[Ids, Ids]:
+    """The row and the offset of each word of each stretch."""
+    starts = stretches["start"].to_numpy()
+    return ranges(starts, stretches["end"].to_numpy() - starts)

@@ -1,0 +1,175 @@
+"""Predicates, roles and entities as a layer over any syntax (Jijkoun 8.4 and 8.6.1)."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from logicgraph.graph.arrays import Ids, Mask, mask_of, over_subtrees, ranges, run_starts, scatter
+from logicgraph.graph.edits import Batch, Delete, apply
+from logicgraph.graph.shard import EDGE, NODE, TREE_TYPES, Shard
+
+NODE_TYPES = ("predicate", "entity")
+WORD_EDGES = ("target", "cotarget", "mention")
+ARGUMENT_EDGES = ("role", "part", "trace", "link", "unfilled")
+
+
+def layer_nodes(shard: Shard, types: tuple[str, ...] = NODE_TYPES) -> Ids:
+    return shard.nodes[shard.has_type(shard.nodes, *types)]
+
+
+def words_at(shard: Shard, graphs: Ids, offsets: Ids) -> Ids:
+    return shard.words[np.searchsorted(shard.graph[shard.words], graphs) + offsets]
+
+
+def word_counts(shard: Shard) -> Ids:
+    return np.bincount(shard.graph[shard.words], minlength=shard.graph_count)
+
+
+def add_nodes(shard: Shard, graphs: Ids, attributes: pl.DataFrame) -> tuple[Shard, Ids]:
+    """The shard with a node for each row, at the end of its graph, and the new nodes."""
+    added, no_ends = shard.size + np.arange(len(graphs)), np.zeros(len(graphs), np.int32)
+    rows = np.argsort(graphs, kind="stable")
+    nodes = np.insert(shard.nodes, shard.order.bounds[graphs[rows] + 1], added[rows])
+    return replace(_extended(shard, NODE, graphs, no_ends, no_ends, attributes), nodes=nodes), added
+
+
+def add_edges(shard: Shard, sources: Ids, targets: Ids, attributes: pl.DataFrame) -> Shard:
+    return _extended(shard, EDGE, shard.graph[sources], sources, targets, attributes)
+
+
+def add_word_edges(shard: Shard, sources: Ids, offsets: Ids, type: str) -> Shard:
+    targets = words_at(shard, shard.graph[sources], offsets)
+    types = pl.select(type=pl.repeat(type, len(sources), dtype=pl.String))
+    return add_edges(shard, sources, targets, types)
+
+
+def _extended(
+    shard: Shard, kind: int, graphs: Ids, sources: Ids, targets: Ids, attributes: pl.DataFrame
+) -> Shard:
+    added = shard.size + np.arange(len(graphs))
+    columns = {
+        values.name: shard.column(values.name).written(
+            added, shard.symbols.encode(values.cast(pl.String))
+        )
+        for values in attributes
+        if values.count()
+    }
+    return replace(
+        shard,
+        kind=np.append(shard.kind, np.full(len(added), kind, np.int8)),
+        graph=np.append(shard.graph, graphs.astype(np.int32)),
+        source=np.append(shard.source, sources.astype(np.int32)),
+        target=np.append(shard.target, targets.astype(np.int32)),
+        attributes={**shard.attributes, **columns},
+        adjacencies={},
+    )
+
+
+def add_roles(shard: Shard, roles: pl.DataFrame) -> Shard:
+    """Link each `predicate` to the maximal constituents from `start` to `end`.
+
+    The other columns become attributes of the edges.
+    """
+    predicates, starts, ends = (roles[name].to_numpy() for name in ("predicate", "start", "end"))
+    rows, nodes = _constituents(shard, shard.graph[predicates], starts, ends)
+    is_first = run_starts(rows)
+    exact = (shard.order.start(nodes) == starts[rows]) & (shard.order.end(nodes) == ends[rows])
+    attributes = roles.drop("predicate")[rows].with_columns(
+        pl.when(pl.Series(is_first & ~exact)).then(pl.col("start", "end")),
+        type=pl.Series(["part", "role"]).gather(is_first.astype(int)),
+    )
+    return add_edges(shard, predicates[rows], nodes, attributes)
+
+
+def _constituents(shard: Shard, graphs: Ids, starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
+    """The stretch and the node of each maximal constituent, the largest of a stretch first."""
+    order, tree = shard.order, shard.adjacency(TREE_TYPES).edges
+    parents = scatter(shard.target[tree], shard.source[tree], shard.size)
+    lefts, rights = (
+        scatter(shard.nodes, edge(shard.nodes), shard.size) for edge in (order.start, order.end)
+    )
+    # The phrases that begin with a word stand between it and the word before.
+    before = order.rank(words_at(shard, graphs, starts - 1)) + 1
+    firsts = np.where(starts > 0, before, order.bounds[graphs])
+    rows, ranks = ranges(firsts, order.rank(words_at(shard, graphs, ends - 1)) + 1 - firsts)
+
+    def inside(nodes: Ids) -> Mask:
+        left, right = lefts[nodes], rights[nodes]
+        return np.asarray((starts[rows] <= left) & (left < right) & (right <= ends[rows]))
+
+    nodes = shard.nodes[ranks]
+    parents[shard.adjacency(TREE_TYPES).on_cycles] = 0
+    maximal = inside(nodes) & ~inside(parents[nodes])
+    rows, nodes = rows[maximal], nodes[maximal]
+    sizes = np.minimum(over_subtrees(parents, rights, np.maximum)[nodes], ends[rows])
+    sizes -= np.maximum(over_subtrees(parents, lefts, np.minimum)[nodes], starts[rows])
+    is_punctuation = shard.strings("form", nodes).str.contains(r"^\W+$").fill_null(False)
+    best = np.lexsort([-order.rank(nodes), is_punctuation.to_numpy(), -sizes, rows])
+    return rows[best], nodes[best]
+
+
+def edge_table(shard: Shard, types: tuple[str, ...], *names: str) -> pl.DataFrame:
+    """Edges of the layer, each with the stretch of words that it stands for."""
+    edges = shard.adjacency(types).edges
+    targets, order = shard.target[edges], shard.order
+    table = pl.DataFrame(
+        {
+            "edge": edges,
+            "graph": shard.graph[edges],
+            "predicate": shard.source[edges],
+            "node": targets,
+            "start": order.start(targets),
+            "end": order.end(targets),
+        }
+    ).cast(pl.Int32)
+    return table.with_columns(
+        *(shard.strings(name, edges).alias(name) for name in ("type", "label", *names)),
+        *(
+            pl.coalesce(shard.strings(name, edges).cast(pl.Int32, strict=False), name).alias(name)
+            for name in ("start", "end")
+        ),
+    )
+
+
+def predicate_table(shard: Shard, *names: str) -> pl.DataFrame:
+    """The predicates that have a word, in the order of their words, with some attributes."""
+    table = edge_table(shard, ("target",)).select("graph", "predicate", "node", "start")
+    nodes = table["predicate"].to_numpy()
+    table = table.with_columns(shard.strings(name, nodes).alias(name) for name in names)
+    return table.sort("graph", "start", "predicate")
+
+
+def target_stretches(shard: Shard) -> pl.DataFrame:
+    """The `predicate`, `start` and `end` of each run of a predicate's own words, in order."""
+    words = edge_table(shard, ("target", "cotarget")).unique(["predicate", "start"])
+    run = (pl.col("start") - pl.int_range(pl.len())).alias("run")
+    runs = words.sort("predicate", "start").group_by("predicate", run, maintain_order=True)
+    return runs.agg(pl.min("start"), pl.max("end")).drop("run")
+
+
+def without(shard: Shard, objects: Ids) -> Shard:
+    return apply(Batch(shard, [Delete(np.zeros_like(objects), objects)], 1)).shard
+
+
+def syntax_of(shard: Shard) -> Shard:
+    return without(shard, layer_nodes(shard))
+
+
+def touched(shard: Shard, original: Shard, names: tuple[str, ...]) -> Mask:
+    """The objects that came, went, moved, or changed in one of some attributes."""
+    old = np.arange(original.size)
+    differs: Mask = shard.kind > 0
+    differs[old] = shard.kind[old] != original.kind
+    differs[old] |= (shard.source[old] != original.source) | (shard.target[old] != original.target)
+    for name in names:
+        if shard.column(name) is not original.column(name):
+            differs[old] |= shard.column(name)[old] != original.column(name)[old]
+    return differs
+
+
+def touched_predicates(shard: Shard, original: Shard, names: tuple[str, ...]) -> Mask:
+    """The nodes that are touched, or have an edge that is."""
+    objects = np.flatnonzero(touched(shard, original, ("type", "label", "start", "end", *names)))
+    sources = shard.source[objects], original.source[objects[objects < original.size]]
+    return mask_of(np.concatenate([objects, *sources]), shard.size)

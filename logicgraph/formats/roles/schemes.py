@@ -1,0 +1,128 @@
+"""The lines of column files, and which column holds what."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from logicgraph.errors import CorpusError, Place
+from logicgraph.formats.encoding import refuse_bytes
+from logicgraph.formats.files import File
+from logicgraph.formats.roles.bits import BIT
+
+SHARD_BYTES = 6 * 2**20
+SAMPLE_LINES = 2000
+CELL = r"[^ \t\r\ufeff]+"
+NO_WORD = r"^\ufeff?(#[^*]*|[ \t\r]*)$"
+"""A comment or an empty line. The line of the word # has a bit."""
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """Places of columns, from 0."""
+
+    word: int
+    tag: int
+    parse: int
+    lemma: int
+    roles: int
+    """The first of the columns that the predicates have, one each."""
+    roleset: int | None = None
+    sense: int | None = None
+    """The part of the roleset that follows the lemma."""
+    entity: int | None = None
+    numbered: bool = True
+    """Whether lines begin with document, part and word number."""
+    trailing: int = 0
+    """Columns after the roles."""
+
+    @property
+    def mark(self) -> int:
+        """The column that is not `-` for a predicate."""
+        return self.roleset or (self.sense if self.numbered else None) or self.lemma
+
+
+PROPBANK = Scheme(3, 4, 5, lemma=6, roleset=7, roles=8)
+CONLL_2012 = Scheme(3, 4, 5, lemma=6, sense=7, entity=10, roles=11, trailing=1)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Whole sentences of a file, with their final empty line."""
+
+    path: str
+    line: int
+    text: str
+
+
+def pack(files: Iterable[File]) -> Iterator[tuple[Scheme, list[Piece]]]:
+    """The pieces of each shard, which have one scheme."""
+    scheme, pieces, size = PROPBANK, list[Piece](), 0
+    for file in files:
+        own = None
+        for piece in _pieces(file):
+            own = own or _scheme_of(piece)
+            if pieces and own and (own != scheme or size >= SHARD_BYTES // 2):
+                yield scheme, pieces
+                pieces, size = [], 0
+            if own:
+                scheme, size = own, size + len(piece.text)
+                pieces.append(piece)
+    if pieces:
+        yield scheme, pieces
+
+
+def _pieces(file: File) -> Iterator[Piece]:
+    line = 1
+    with file.open() as stream:
+        while data := stream.read(SHARD_BYTES):
+            rest = [stream.readline()]
+            for more in stream:
+                rest.append(more)
+                if more.isspace():
+                    break
+            data += b"".join(rest)
+            refuse_bytes(data, file.path, line)
+            text, end = data.decode(), "\r\n" if b"\r\n" in data else "\n"
+            text += "" if text.endswith("\n") else end
+            text += "" if re.match(NO_WORD, text[:-1].rpartition("\n")[2]) else end
+            yield Piece(file.path, line, text)
+            line += data.count(b"\n")
+
+
+def _scheme_of(piece: Piece) -> Scheme | None:
+    lines = enumerate(piece.text.split("\n", SAMPLE_LINES)[:-1], piece.line)
+    words = ((number, line) for number, line in lines if not re.match(NO_WORD, line))
+    for number, line in islice(words, 1):
+        cells = re.findall(CELL, line)
+        if len(cells) >= PROPBANK.roles and cells[2].isdecimal():
+            return (
+                CONLL_2012 if len(cells) > CONLL_2012.roles and "*" not in cells[-1] else PROPBANK
+            )
+        if scheme := _of_2005([cells, *(re.findall(CELL, other) for _, other in words)]):
+            return scheme
+        hint = (
+            "expected document, sentence, number, word, tag, parse bit, lemma, roleset and roles,"
+            " or the columns of CoNLL-2005 or CoNLL-2012"
+        )
+        raise CorpusError(
+            "these columns are in no known order", Place(piece.path, number, line), hint
+        )
+    return None
+
+
+def _of_2005(rows: Sequence[list[str]]) -> Scheme | None:
+    """Its files are pasted together by their users, with the words first and the roles last."""
+    rows = [row for row in rows if len(row) > 3]
+    columns = dict(islice(enumerate(zip(*rows, strict=False)), 1, None))
+    bits = [n for n, cells in columns.items() if 2 * sum("*" in c for c in cells) > len(cells)]
+    plain = [n for n in columns if n not in bits]
+    bits = [n for n in bits if n < max(plain, default=0) and re.match(BIT, columns[n][0])]
+    if len(plain) < 2 or not bits:
+        return None
+    labels = {n: re.findall(r"\(([^(*]+)", "".join(columns[n])) for n in bits}
+    parse = max(reversed(bits), key=lambda n: len(labels[n]))
+    entities = (n for n in bits if n != parse and {"PER", "ORG", "LOC", "MISC"} & {*labels[n]})
+    lemma = plain[-1]
+    sense = lemma - 1 if lemma - 1 in plain[1:] else None
+    return Scheme(0, plain[0], parse, lemma, lemma + 1, None, sense, next(entities, None), False)
