@@ -1,6 +1,6 @@
 """A corpus as facts for clingo. They can be written, but not read back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NoReturn
 
 import numpy as np
@@ -9,9 +9,18 @@ import polars as pl
 from logicgraph.errors import FileError
 from logicgraph.formats.files import File
 from logicgraph.graph.arrays import Ids, scatter
-from logicgraph.graph.shard import Shard
+from logicgraph.graph.shard import Fault, Shard
 
-SIGNATURES = {"sentence": 1, "in": 2, "node": 1, "edge": 3, "attr": 3, "span": 3, "comment": 3}
+SIGNATURES = {
+    "sentence": 1,
+    "in": 2,
+    "node": 1,
+    "edge": 3,
+    "attr": 3,
+    "span": 3,
+    "last_descendant": 2,
+    "comment": 3,
+}
 META = "#defined comment/3.\nmeta(N,Name,Value) :- node(N), in(N,S), comment(S,Name,Value).\n"
 ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\0": "␀"}
 """clingo has no escape for NUL, and would take it for the end of the text."""
@@ -19,6 +28,11 @@ ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\0": "␀"}
 
 def read(files: Iterable[File]) -> NoReturn:
     raise FileError(f"{next(iter(files)).path}: ASP facts can be written, but not read as a corpus")
+
+
+def check(_: Shard) -> Iterator[Fault]:
+    """Any facts can be written."""
+    return iter(())
 
 
 def string(text: str) -> str:
@@ -50,7 +64,8 @@ def sentences(shard: Shard, start: int | None) -> list[str]:
     offsets = -firsts if start is None else np.full(len(firsts), start)
     number = scatter(objects, np.arange(len(objects)), shard.size).astype(np.int64)
     number += offsets[shard.graph]
-    names, ends = firsts + offsets, shard.order.position(nodes)
+    names, order = firsts + offsets, shard.order
+    phrases = nodes[order.last(nodes) != order.rank(nodes)]
 
     def of(some: Ids, name: str, *others: Ids | pl.Series) -> pl.DataFrame:
         return _facts(shard.graph[some], name, number[some], *others)
@@ -61,7 +76,8 @@ def sentences(shard: Shard, start: int | None) -> list[str]:
         facts.append(_facts(some, "comment", names[some], *_pair(name, values.gather(some))))
     facts += [
         of(nodes, "node"),
-        of(nodes, "span", ends - shard.has_type(nodes, "word"), ends),
+        of(nodes, "span", order.start(nodes), order.end(nodes)),
+        of(phrases, "last_descendant", number[nodes[order.last(phrases)]]),
         of(edges, "edge", number[shard.source[edges]], number[shard.target[edges]]),
         of(objects, "in", names[shard.graph[objects]]),
     ]

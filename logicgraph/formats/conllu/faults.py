@@ -5,7 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logicgraph.formats.conllu.fields import EDGE_TYPES, NODE_TYPES, PLAIN_ATTRIBUTES, item_of
+from logicgraph.formats.conllu.fields import (
+    EDGE_TYPES,
+    ESCAPED_BAR,
+    NODE_TYPES,
+    PLAIN_ATTRIBUTES,
+    item_of,
+)
+from logicgraph.formats.faults import at, matching, of_types
 from logicgraph.graph.arrays import Ids, mask_of, run_starts
 from logicgraph.graph.shard import EDGE, GONE, Fault, Shard
 
@@ -20,38 +27,32 @@ NOT_ATTRIBUTES = {
 }
 
 
-def _at(shard: Shard, objects: Ids, cause: str) -> Fault:
-    return Fault(cause, shard.graph[objects], (objects,))
-
-
 def of_structure(shard: Shard, original: Shard) -> Iterator[Fault]:
     nodes, words, edges = shard.nodes, shard.words, shard.adjacency().edges
     tree = shard.adjacency(("dep",))
     heads = tree.incoming.degree(words)
-    yield _at(shard, words[heads > 1], "a word has two heads")
-    yield _at(shard, tree.on_cycles, "the dependencies form a cycle")
+    yield at(shard, words[heads > 1], "a word has two heads")
+    yield at(shard, tree.on_cycles, "the dependencies form a cycle")
     # Taking every edge away unparses a sentence; taking its last head word away does not.
     parsed = mask_of(shard.graph[tree.edges], shard.graph_count)
     lost = original.words[shard.kind[original.words] == GONE]
     parsed[shard.graph[lost[original.adjacency(("dep",)).incoming.degree(lost) > 0]]] = True
-    yield _at(shard, words[(heads == 0) & parsed[shard.graph[words]]], "a word has no head")
+    yield at(shard, words[(heads == 0) & parsed[shard.graph[words]]], "a word has no head")
     wordless = np.flatnonzero(~mask_of(shard.graph[words], shard.graph_count))
     yield Fault("the sentence has no words", wordless, ())
 
     roots = original.nodes[original.has_type(original.nodes, "root")]
     now = nodes[shard.has_type(nodes, "root")]
-    yield _at(shard, np.setxor1d(roots, now), "the root node is added or removed")
-    yield _at(shard, edges[shard.has_type(shard.target[edges], "root")], "an edge enters the root")
+    yield at(shard, np.setxor1d(roots, now), "the root node is added or removed")
+    yield at(shard, edges[shard.has_type(shard.target[edges], "root")], "an edge enters the root")
     ends = np.concatenate([shard.source[tree.edges], shard.target[tree.edges]])
-    yield _at(shard, ends[shard.has_type(ends, "empty")], "an empty node has an edge of type dep")
-    for kind, objects, types in ("node", nodes, NODE_TYPES), ("edge", edges, EDGE_TYPES):
-        cause = f"the type of a CoNLL-U {kind} is one of {', '.join(types)}"
-        yield _at(shard, objects[~shard.has_type(objects, *types)], cause)
+    yield at(shard, ends[shard.has_type(ends, "empty")], "an empty node has an edge of type dep")
+    yield from of_types(shard, "CoNLL-U", NODE_TYPES, EDGE_TYPES)
     projective = shard.target[shard.adjacency(("projective",)).edges]
     if len(projective):
         crowded = shard.adjacency(("enhanced", "projective")).incoming.degree(projective) > 1
         cause = "PHEAD leaves no column for another head: run `convert --to conllu` first"
-        yield _at(shard, projective[crowded], cause)
+        yield at(shard, projective[crowded], cause)
 
 
 def of_attributes(shard: Shard, original: Shard) -> Iterator[Fault]:
@@ -61,25 +62,20 @@ def of_attributes(shard: Shard, original: Shard) -> Iterator[Fault]:
         objects = shard.objects[column[shard.objects] > 0]
         is_edge = shard.kind[objects] == EDGE
         misplaced = ~is_edge if name == "label" else is_edge | shard.has_type(objects, "root")
-        yield _at(shard, objects[misplaced], f"CoNLL-U has no column for this {name}")
+        yield at(shard, objects[misplaced], f"CoNLL-U has no column for this {name}")
         if name in NOT_ATTRIBUTES and name not in original.attributes:
-            yield _at(shard, objects, f"{name} is not an attribute: {NOT_ATTRIBUTES[name]}")
+            yield at(shard, objects, f"{name} is not an attribute: {NOT_ATTRIBUTES[name]}")
         if name == "label":
             enhanced = objects[shard.has_type(objects, "enhanced")]
-            yield _at(shard, _matching(shard, name, enhanced, r"\|"), "a label in DEPS holds |")
+            cause = f"a label in DEPS holds {ESCAPED_BAR}, which would be read as |"
+            yield at(shard, matching(shard, name, enhanced, re.escape(ESCAPED_BAR)), cause)
         if name in (*PLAIN_ATTRIBUTES, "label"):
             illegal, cause = r"^$|[\t\r\n]", "is empty, or holds a tab or a line break"
         else:
             illegal, cause = r"[|\t\r\n]", "holds a tab, a line break or |"
             if not re.fullmatch(r"[^=|\t\r\n]+", item_of(name)[1]):
-                yield _at(shard, objects, f'"{name}" cannot be the name of an item')
-        yield _at(shard, _matching(shard, name, objects, illegal), f"a value of {name} {cause}")
-
-
-def _matching(shard: Shard, name: str, objects: Ids, pattern: str) -> Ids:
-    column = shard.column(name)
-    matches = shard.symbols.decode(column.distinct).str.contains(pattern).to_numpy()
-    return objects[mask_of(column.distinct[matches], len(shard.symbols))[column[objects]]]
+                yield at(shard, objects, f'"{name}" cannot be the name of an item')
+        yield at(shard, matching(shard, name, objects, illegal), f"a value of {name} {cause}")
 
 
 def of_tokens(shard: Shard, original: Shard, tokens: Ids, members: Ids) -> Fault:
@@ -89,4 +85,4 @@ def of_tokens(shard: Shard, original: Shard, tokens: Ids, members: Ids) -> Fault
     broken = ~run_starts(tokens) & (
         (is_word != np.roll(is_word, 1)) | (is_word & (position != np.roll(position, 1) + 1))
     )
-    return _at(original, members[broken], "a word is added to or deleted from a multiword token")
+    return at(original, members[broken], "a word is added to or deleted from a multiword token")

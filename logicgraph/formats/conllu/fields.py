@@ -10,6 +10,8 @@ PLAIN_ATTRIBUTES = ("form", "lemma", "upos", "xpos")
 RESERVED = (*PLAIN_ATTRIBUTES, "type", "label")
 """A FEATS item with one of these names is the attribute `feats.NAME`."""
 NOTHING = "_"
+ESCAPED_BAR = r"\p"
+"""A `|` within a label in DEPS, spelled as UD spells one within SpacesAfter."""
 
 NODE_TYPES = ("root", "word", "empty")
 EDGE_TYPES = ("dep", "enhanced", "projective")

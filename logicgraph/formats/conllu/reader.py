@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.conllu.fields import NOTHING, PLAIN_ATTRIBUTES, attribute_name
+from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING, PLAIN_ATTRIBUTES, attribute_name
 from logicgraph.formats.conllu.layout import ConlluLayout, MultiwordTokens
 from logicgraph.formats.conllu.lines import (
     Lines,
@@ -163,7 +163,8 @@ class _Facts:
         if format_suffix(self.tokens.lines.path) == ".conllu":
             number[unlabelled] = -1
         types = self.symbols.add_all(["enhanced", "projective"])[unlabelled.astype(int)]
-        labels = self.symbols.encode(parts[:, 1].replace(NOTHING, None))
+        spelled = parts[:, 1].replace(NOTHING, None)
+        labels = self.symbols.encode(spelled.str.replace_all(ESCAPED_BAR, "|", literal=True))
 
         counts = np.bincount(items["kind"].to_numpy(), minlength=len(kinds))
         owners, item = ranges((np.cumsum(counts) - counts)[kinds], counts[kinds])

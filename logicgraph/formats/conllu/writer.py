@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.conllu import fields
+from logicgraph.formats.conllu import conversion, fields
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING, PLAIN_ATTRIBUTES, RESERVED
 from logicgraph.formats.conllu.layout import ConlluLayout
+from logicgraph.formats.faults import refuse
 from logicgraph.graph.arrays import (
     Ids,
     Mask,
@@ -59,6 +60,9 @@ def _to_bytes(text: pl.Series, graphs: Ids) -> bytes:
 
 def lines(shard: Shard) -> tuple[pl.Series, Ids]:
     """The lines that are not blank, and the sentence of each."""
+    if not isinstance(shard.layout, ConlluLayout):
+        refuse(shard, conversion.check(shard), "CoNLL-U")
+        shard = conversion.adopted(shard)
     layout = shard.layout
     assert isinstance(layout, ConlluLayout)
     order, multiword = shard.order, layout.multiword
@@ -181,6 +185,7 @@ class _Changes:
             [rows, heads, shard.symbols.alphabetical(shard.column("label")[edges])]
         )
         labels = shard.strings("label", edges[order]).fill_null(NOTHING)
+        labels = labels.str.replace_all("|", fields.ESCAPED_BAR, literal=True)
         labels = labels.scatter(np.flatnonzero(shard.has_type(edges[order], "projective")), None)
         items = pl.DataFrame(
             {"row": rows[order], "head": ids.gather(heads[order]), "label": labels}

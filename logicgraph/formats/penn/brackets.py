@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.penn.documents import CLOSE, OPEN, SPACES, Document, without_banners
+from logicgraph.formats.penn.documents import CLOSE, OPEN, SPACES, Document, with_plain_gaps
 from logicgraph.formats.penn.mistakes import first_mistake
 from logicgraph.graph.arrays import Ids, scatter
 from logicgraph.graph.symbols import Symbols
@@ -19,14 +19,14 @@ TO_LINES = bytes.maketrans(SEPARATORS, b"\n" * len(SEPARATORS))
 
 @dataclass(frozen=True)
 class Brackets:
-    """The labelled brackets of some documents, in preorder, with strings as they are written."""
+    """All brackets but unlabelled top ones, in preorder, with strings as they are written."""
 
     symbols: Symbols
     labels: Ids
     forms: Ids
     """Absent for a phrase."""
     depths: Ids
-    """0 for a bracket that no labelled one encloses."""
+    """0 for a bracket that no other of them encloses."""
     trees: Ids
     starts: Ids
     """Where each tree begins, in the documents laid end to end."""
@@ -34,7 +34,7 @@ class Brackets:
 
 def scan(documents: Sequence[Document]) -> Brackets:
     """An atom is a label or a word; a token is an atom or a parenthesis."""
-    data = b"".join([b"\n", *(without_banners(document.data) for document in documents)])
+    data = b"".join([b"\n", *(with_plain_gaps(document.data) for document in documents)])
     text = np.frombuffer(data, np.uint8)
     in_atom = np.frombuffer(data.translate(IS_ATOM), bool)
     after_atom = np.roll(in_atom, 1)
@@ -44,17 +44,18 @@ def scan(documents: Sequence[Document]) -> Brackets:
     atoms = ~(opens | closes)
     depth = np.cumsum(opens[:-3].view(np.int8) - closes[:-3].view(np.int8), dtype=np.int32)
 
-    labelled = opens[:-3] & atoms[1:-2]
+    labelled, unlabelled = opens[:-3] & atoms[1:-2], opens[:-3] & opens[1:-2]
     leaves, phrases = labelled & atoms[2:-1] & closes[3:], labelled & opens[2:-1]
     tops = np.flatnonzero(opens[:-3] & (depth == 1))
-    wrapped = opens.take(tops + 1)
+    inner = unlabelled & (depth > 1)
     leaf_count, phrase_count = np.count_nonzero(leaves), np.count_nonzero(phrases)
     ends = np.searchsorted(offsets, np.cumsum([len(document.data) for document in documents]) + 1)
     if (
-        np.count_nonzero(opens) != leaf_count + phrase_count + np.count_nonzero(wrapped)
+        np.count_nonzero(opens) != leaf_count + phrase_count + np.count_nonzero(unlabelled)
         or np.count_nonzero(atoms) != 2 * leaf_count + phrase_count
         or depth.min(initial=0) < 0
         or depth.take(ends[ends > 0] - 1).any()
+        or np.isin(text.take(offsets[inner] - 1), list(b"\r\n")).any()  # a tree in a tree
     ):
         raise first_mistake(documents)
 
@@ -63,15 +64,15 @@ def scan(documents: Sequence[Document]) -> Brackets:
     lines = io.BytesIO(text[kept].tobytes().translate(TO_LINES))
     symbols = Symbols()
     strings = symbols.encode(pl.read_lines(lines).to_series()[1:])
-    rows = np.flatnonzero(labelled)
-    is_leaf = leaves.take(rows)
-    firsts = np.arange(len(rows)) + np.cumsum(is_leaf) - is_leaf
+    rows = np.flatnonzero(labelled | inner)
+    has_label, is_leaf = labelled.take(rows), leaves.take(rows)
+    lasts = np.cumsum(has_label.view(np.int8) + is_leaf) - 1
     sizes = np.diff(np.searchsorted(rows, tops), append=len(rows))
     return Brackets(
         symbols,
-        strings.take(firsts),
-        strings.take(firsts + is_leaf) * is_leaf,
-        depth.take(rows) - 1 - np.repeat(wrapped, sizes),
+        strings.take(lasts - is_leaf) * has_label,
+        strings.take(lasts) * is_leaf,
+        depth.take(rows) - 1 - np.repeat(unlabelled.take(tops), sizes),
         np.repeat(np.arange(len(tops), dtype=np.int32), sizes),
         offsets.take(tops) - 1,
     )

@@ -19,6 +19,7 @@ SPACES = b" \t\n\r\f\v"
 BYTE_ORDER_MARK = "\ufeff".encode()
 BANNER = re.compile(rb"(?<![^\r\n])\*x\*[^\r\n]*\*x\*(?=[ \t]*[\r\n])")
 """A line of the copyright notice that opens some files of the Penn Treebank."""
+NO_BREAK_INDENT = re.compile(rb"\xc2\xa0(?=(?:\s|\xc2\xa0){0,200}\()")
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,11 @@ def count_lines(data: bytes) -> int:
     return data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
 
 
-def without_banners(data: bytes) -> bytes:
-    return BANNER.sub(lambda line: b" " * len(line[0]), data) if b"*x*" in data else data
+def with_plain_gaps(data: bytes) -> bytes:
+    """With spaces for whatever else may stand between brackets. Offsets stay as they are."""
+    if b"*x*" in data:
+        data = BANNER.sub(lambda line: b" " * len(line[0]), data)
+    return NO_BREAK_INDENT.sub(b"  ", data) if b"\xa0" in data else data
 
 
 def pack(files: Iterable[File]) -> Iterator[list[Document]]:
@@ -87,7 +91,7 @@ def _pieces(file: File) -> Iterator[Document]:
 
 def _tree_starts(data: bytes) -> Ids:
     """After a closing bracket too many they are wrong, but still enough to cut at."""
-    text = np.frombuffer(without_banners(data), np.uint8)
+    text = np.frombuffer(with_plain_gaps(data), np.uint8)
     offsets = np.flatnonzero((text == OPEN) | (text == CLOSE))
     opens = text.take(offsets) == OPEN
     return offsets[opens & (np.cumsum(2 * opens - 1) <= 1)]

@@ -12,6 +12,7 @@ import polars as pl
 
 from logicgraph.errors import Place
 from logicgraph.formats.files import stem
+from logicgraph.formats.penn import faults
 from logicgraph.formats.penn.documents import Document, count_lines
 from logicgraph.formats.penn.indices import Indices
 from logicgraph.graph.arrays import Ids, repeat_numbers
@@ -28,6 +29,8 @@ class PennLayout:
     indices: Indices
     """The numbers that the nodes of `original` were read with."""
     original: Shard = field(repr=False)
+    style: Mapping[str, str] = field(default_factory=dict)
+    """How to write indices if the documents show no way of their own."""
 
     @cached_property
     def document(self) -> Ids:
@@ -77,4 +80,5 @@ class PennLayout:
         }
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
-        return iter(())
+        yield from faults.of_the_rest(shard, self.original)
+        yield from faults.of_trees(shard)

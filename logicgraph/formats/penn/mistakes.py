@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from logicgraph.errors import CorpusError, Place
-from logicgraph.formats.penn.documents import Document, count_lines, without_banners
+from logicgraph.formats.penn.documents import Document, count_lines, with_plain_gaps
 
 TOKEN = re.compile(rb"[()]|[^\s()]+")
 LINE = re.compile(rb"[^\r\n]*")
@@ -16,7 +16,7 @@ def first_mistake(documents: Sequence[Document]) -> CorpusError:
 
 
 def _mistakes(document: Document) -> Iterator[CorpusError]:
-    data = without_banners(document.data)
+    data = with_plain_gaps(document.data)
     tokens = list(TOKEN.finditer(data))
     kinds = "".join(token[0].decode() if token[0] in b"()" else "a" for token in tokens)
     starts: list[int] = []
@@ -44,10 +44,8 @@ def _mistakes(document: Document) -> Iterator[CorpusError]:
                 inside.append(row)
             if after.startswith((")", "a)")):
                 yield error(row, "this bracket holds neither a word nor a phrase")
-            elif after.startswith("(") and depth > 1:
-                if inside[-1:] == [row]:
-                    yield error(starts[-1], UNCLOSED, _next_tree(document, tokens[row]))
-                yield error(row, "this bracket has no label", "only a top bracket may go without")
+            elif after.startswith("(") and depth > 1 and not _column(data, tokens[row], 0):
+                yield error(starts[-1], UNCLOSED, _next_tree(document, tokens[row]))
         elif depth < 0:
             began = _place(document, tokens[starts[-1]]).line if starts else 0
             hint = f"the tree begins on line {began}" if began else ""

@@ -14,10 +14,12 @@ STRAY = "stray_index"
 """The attribute that holds an index which links nothing, as in `-3` or `=1`."""
 ESCAPES = {"(": "-LRB-", ")": "-RRB-"}
 
-INDEX, GAP = (rf"^.+?{sign}([1-9][0-9]{{0,8}})(?:[-=]|$)" for sign in "-=")
+NUMBER = "[1-9][0-9]{0,8}"
+INDEX, GAP = (rf"^.+?{sign}({NUMBER})(?:[-=]|$)" for sign in "-=")
 """In a label, as in NP-SBJ-1=2."""
-FINAL_INDEX = r"^.+-([1-9][0-9]{0,8})$"
+FINAL_INDEX = rf"^.+-({NUMBER})$"
 """In an empty leaf or the tag of a word."""
+STRAY_VALUE = rf"^(?:-{NUMBER}|(?:-{NUMBER})?={NUMBER})$"
 
 
 def escape(strings: pl.Series) -> pl.Series:
@@ -35,12 +37,12 @@ def unescape_tags(tags: pl.Series) -> pl.Series:
 
 
 def without_final_index(strings: pl.Series) -> pl.Series:
-    return strings.str.replace(r"^(.+)-[1-9][0-9]{0,8}$", "${1}")
+    return strings.str.replace(rf"^(.+)-{NUMBER}$", "${1}")
 
 
 def without_indices(labels: pl.Series) -> pl.Series:
     for sign in "-=":
-        labels = labels.str.replace(rf"^(.+?){sign}[1-9][0-9]{{0,8}}([-=]|$)", "${1}${2}")
+        labels = labels.str.replace(rf"^(.+?){sign}{NUMBER}([-=]|$)", "${1}${2}")
     return labels
 
 

@@ -1,0 +1,75 @@
+"""Graphs that were read in another format, as CoNLL-U holds them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from logicgraph.formats.conllu import faults
+from logicgraph.formats.conllu.fields import EDGE_TYPES, NODE_TYPES, NOTHING
+from logicgraph.formats.conllu.layout import ConlluLayout, MultiwordTokens
+from logicgraph.formats.conllu.lines import Lines
+from logicgraph.formats.faults import at
+from logicgraph.graph.arrays import NO_IDS, mask_of, repeat_numbers
+from logicgraph.graph.shard import GONE, NODE, Fault, Shard
+
+NO_LINES = pl.Series(dtype=pl.String)
+
+
+def check(shard: Shard) -> Iterator[Fault]:
+    """Phrases and other layers are no fault: they are left out. A dependency is never left out."""
+    edges = shard.adjacency(EDGE_TYPES).edges
+    ends = np.concatenate([shard.source[edges], shard.target[edges]])
+    cause = f"an edge of type dep or enhanced ends at none of {', '.join(NODE_TYPES)}"
+    yield at(shard, ends[~shard.has_type(ends, *NODE_TYPES)], cause)
+    roots = shard.nodes[shard.has_type(shard.nodes, "root")]
+    yield at(shard, roots[repeat_numbers([shard.graph[roots]]) > 0], "there are two root nodes")
+    held = _held(shard)
+    yield from faults.of_structure(held, held)
+    yield from faults.of_attributes(held, _nothing(held))
+
+
+def adopted(shard: Shard) -> Shard:
+    """The shard as if rules had added all of it to a file of bare comments."""
+    held, starts = _held(shard), np.zeros(shard.graph_count, int)
+    no_tokens = MultiwordTokens(NO_LINES, NO_IDS, NO_IDS)
+    layout = ConlluLayout(_comments(shard), starts, pl.Series([""]), no_tokens, _nothing(held))
+    return replace(held, layout=layout)
+
+
+def _held(shard: Shard) -> Shard:
+    """Only the nodes and edges of CoNLL-U's types, with a root first in every graph."""
+    kept = shard.has_type(np.arange(shard.size), *NODE_TYPES, *EDGE_TYPES)
+    nodes = shard.nodes[kept[shard.nodes]]
+    is_root = shard.has_type(nodes, "root")
+    rootless = np.flatnonzero(~mask_of(shard.graph[nodes[is_root]], shard.graph_count))
+    added = shard.size + np.arange(len(rootless))
+    graph = np.append(shard.graph, rootless)
+    nodes = np.concatenate([added, nodes[is_root], nodes[~is_root]])
+    types = shard.column("type").written(added, np.full(len(added), shard.symbols.add("root")))
+    return replace(
+        shard,
+        kind=np.append(np.where(kept, shard.kind, GONE), np.full(len(added), NODE)),
+        graph=graph,
+        source=np.pad(shard.source, (0, len(added))),
+        target=np.pad(shard.target, (0, len(added))),
+        nodes=nodes[np.argsort(graph[nodes], kind="stable")],
+        attributes={**shard.attributes, "type": types},
+        adjacencies={},
+    )
+
+
+def _nothing(shard: Shard) -> Shard:
+    return replace(shard, kind=shard.kind[:1], nodes=NO_IDS, attributes={}, adjacencies={})
+
+
+def _comments(shard: Shard) -> Lines:
+    """A `sent_id`, what is known of each sentence, and a `text` for the layout to fill in."""
+    graphs = np.arange(shard.graph_count)
+    table = pl.DataFrame({"": graphs, **shard.meta}).with_columns(text=pl.lit(NOTHING))
+    if "sent_id" not in table and {"document", "tree"} <= set(table.columns):
+        table = table.select(pl.format("{}-{}", "document", "tree").alias("sent_id"), pl.all())
+    items = table.unpivot(index="").drop_nulls().sort("", maintain_order=True)
+    text = ("# " + items["variable"] + " = " + items["value"]).str.replace_all(r"[\r\n]", " ")
+    return Lines("", text, np.zeros(len(text), int), items[""].to_numpy())

@@ -1,0 +1,110 @@
+"""What brackets cannot hold."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from logicgraph.formats.faults import at, matching, of_types
+from logicgraph.formats.penn import spelling
+from logicgraph.formats.penn.brackets import parents_by_depth
+from logicgraph.formats.penn.forest import Forest
+from logicgraph.formats.penn.spelling import EMPTY_TAG, LINK_TYPES, NODE_TYPES, STRAY
+from logicgraph.graph.arrays import Ids, mask_of
+from logicgraph.graph.shard import EDGE, Fault, Shard
+
+EDGE_TYPES = ("child", *LINK_TYPES)
+HOLDERS = {
+    "label": ("phrase",),
+    "form": ("word", "empty"),
+    "xpos": ("word", "empty"),
+    STRAY: ("phrase", "empty"),
+}
+"""The types of node that have a place for each attribute."""
+
+
+def of_trees(shard: Shard) -> Iterator[Fault]:
+    """What is wrong with the phrases and leaves, whatever else the shard holds."""
+    forest = Forest(shard)
+    yield from _of_shape(shard, forest)
+    yield from _of_links(shard, forest)
+    yield from _of_values(shard, forest)
+
+
+def _of_shape(shard: Shard, forest: Forest) -> Iterator[Fault]:
+    nodes, tree = forest.nodes, shard.adjacency(("child",))
+    sources, targets = forest.ends("child")
+    parents = shard.source[tree.edges]
+    yield at(shard, nodes[tree.incoming.degree(nodes) > 1], "a node has two parents")
+    yield at(shard, tree.on_cycles, "the phrases form a cycle")
+    yield at(shard, parents[(sources > 0) & ~forest.is_phrase[sources]], "a leaf has children")
+    childless = forest.is_phrase & ~mask_of(sources[targets > 0], len(nodes))
+    yield at(shard, nodes[childless], "a phrase has no children")
+    bare = ~mask_of(forest.trees[1:], shard.graph_count)
+    yield Fault("nothing is left of the tree", np.flatnonzero(bare), ())
+    if not len(tree.on_cycles):
+        misplaced = np.flatnonzero(parents_by_depth(forest.depths[1:]) != forest.parents[1:]) + 1
+        cause = "phrases cross, or a node inside a phrase has no parent"
+        yield Fault(cause, np.unique(forest.trees[misplaced]), ())
+
+
+def _of_links(shard: Shard, forest: Forest) -> Iterator[Fault]:
+    labelled = forest.is_phrase & (shard.column("label")[forest.nodes] > 0)
+    for type, may_start, may_end, ends in (
+        ("antecedent", forest.is_empty, labelled | forest.is_word, "an empty leaf"),
+        ("gapping", labelled, labelled, "another phrase"),
+    ):
+        links, (sources, targets) = shard.adjacency((type,)), forest.ends(type)
+        wrong = ~may_start[sources] | ~may_end[targets] | (sources == targets)
+        yield at(shard, links.edges[wrong], f"an edge of type {type} leads from {ends} to a phrase")
+        several = forest.nodes[links.outgoing.degree(forest.nodes) > 1]
+        yield at(shard, several, f"a node has two edges of type {type}")
+
+
+def _of_values(shard: Shard, forest: Forest) -> Iterator[Fault]:
+    phrases, words, empties = (
+        forest.nodes[chosen] for chosen in (forest.is_phrase, forest.is_word, forest.is_empty)
+    )
+    yield _lacking(shard, words, "word", "form")
+    for name, nodes in (("label", phrases), ("form", forest.nodes), ("xpos", words)):
+        spaced = matching(shard, name, nodes, r"^$|[ \t\n\r\f\v]")
+        yield at(shard, spaced, f"a value of {name} is empty, or holds a space or a line break")
+    for name, nodes, pattern in (
+        ("label", phrases, f"{spelling.INDEX}|{spelling.GAP}"),
+        ("form", empties, spelling.FINAL_INDEX),
+    ):
+        cause = f"a {name} holds an index: add an edge of type antecedent or gapping instead"
+        yield at(shard, matching(shard, name, nodes, pattern), cause)
+    cause = f"a word has the xpos {EMPTY_TAG}: give it the type empty"
+    yield at(shard, matching(shard, "xpos", words, f"^{EMPTY_TAG}$"), cause)
+
+
+def of_the_rest(shard: Shard, original: Shard) -> Iterator[Fault]:
+    """What a file of nothing but trees would lose, or would have to make up."""
+    nodes = shard.nodes
+    yield from of_types(shard, "Penn", NODE_TYPES, EDGE_TYPES)
+    for name, column in shard.attributes.items():
+        if name != "type":
+            objects = shard.objects[column[shard.objects] > 0]
+            held = shard.has_type(objects, *HOLDERS.get(name, ())) & (shard.kind[objects] != EDGE)
+            yield at(shard, objects[~held], f"brackets have no place for this {name}")
+
+    empties = nodes[shard.has_type(nodes, "empty")]
+    yield _lacking(shard, nodes[shard.has_type(nodes, "phrase")], "phrase", "label")
+    yield _lacking(shard, shard.words, "word", "xpos")
+    yield _lacking(shard, empties, "leaf of type empty", "form")
+    tags = shard.column("xpos")[empties]
+    mistagged = empties[(tags > 0) & (tags != shard.symbols.find(EMPTY_TAG))]
+    yield at(shard, mistagged, f"the xpos of an empty leaf is {EMPTY_TAG}")
+    strays = nodes[shard.column(STRAY)[nodes] > 0]
+    misspelled = np.setdiff1d(strays, matching(shard, STRAY, strays, spelling.STRAY_VALUE))
+    yield at(shard, misspelled, f"a {STRAY} is like -1, =2 or -1=2")
+
+    # Beside the top phrase there is room for it, but it is far more likely to be a slip.
+    added = nodes[(nodes >= original.size) & shard.has_type(nodes, "word", "empty")]
+    parsed = mask_of(shard.graph[shard.adjacency(("child",)).edges], shard.graph_count)
+    orphans = added[(shard.parents[added] == 0) & parsed[shard.graph[added]]]
+    yield at(shard, orphans, "an added leaf has no parent")
+
+
+def _lacking(shard: Shard, nodes: Ids, noun: str, name: str) -> Fault:
+    return at(shard, nodes[shard.column(name)[nodes] == 0], f"a {noun} has no {name}")

@@ -1,0 +1,59 @@
+"""The phrase trees among the facts of a shard, whatever else it holds."""
+
+from functools import cached_property
+
+import numpy as np
+
+from logicgraph.formats.penn.indices import Links, Skeleton
+from logicgraph.formats.penn.spelling import LINK_TYPES, NODE_TYPES
+from logicgraph.graph.arrays import Ids, Mask, scatter
+from logicgraph.graph.shard import Shard
+
+
+class Forest:
+    """Phrases and leaves as they are written, in rows from 1. Row 0 is no node."""
+
+    def __init__(self, shard: Shard, graphs: Mask | None = None) -> None:
+        self.shard = shard
+        nodes = shard.nodes[shard.has_type(shard.nodes, *NODE_TYPES)]
+        if graphs is not None:
+            nodes = nodes[graphs.take(shard.graph.take(nodes))]
+        self.nodes = np.insert(nodes, 0, 0)
+        self.rows = scatter(self.nodes, np.arange(len(self.nodes)), shard.size)
+        self.trees = shard.graph.take(self.nodes)
+        self.is_phrase, self.is_word, self.is_empty = (
+            shard.has_type(self.nodes, name) for name in NODE_TYPES
+        )
+
+    def ends(self, type: str) -> tuple[Ids, Ids]:
+        """The rows of the sources and targets of the edges of a type."""
+        edges = self.shard.adjacency((type,)).edges
+        return self.rows.take(self.shard.source[edges]), self.rows.take(self.shard.target[edges])
+
+    @cached_property
+    def parents(self) -> Ids:
+        sources, targets = self.ends("child")
+        return scatter(targets, sources * (targets > 0), len(self.nodes))
+
+    @cached_property
+    def links(self) -> Links:
+        ends = map(self.ends, LINK_TYPES)
+        return Links(*(scatter(a, b * (a > 0), len(self.nodes)) for a, b in ends))
+
+    @cached_property
+    def skeleton(self) -> Skeleton:
+        return Skeleton(self.trees, self.parents, self.is_empty)
+
+    @cached_property
+    def depths(self) -> Ids:
+        return self.over_ancestors(np.ones(len(self.nodes), np.int64))
+
+    def over_ancestors(self, values: Ids) -> Ids:
+        """For each row, the sum of its ancestors' values. Each round doubles the reach."""
+        above = self.parents
+        sums: Ids = values.take(above) * (above > 0)
+        for _ in range(len(above).bit_length()):
+            if not above.any():
+                break
+            sums, above = sums + sums.take(above), above.take(above)
+        return sums
