@@ -1,0 +1,113 @@
+"""The lines of brat and BioNLP annotation files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from logicgraph.errors import CorpusError, Place
+
+BYTE_ORDER_MARK = "\ufeff"
+ENTITY, RELATION, EVENT, ATTRIBUTE, EQUIVALENCE, NOTE = "T", "R", "E", "A", "*", "#"
+KINDS = {**{kind: kind for kind in "TREA*#"}, "M": ATTRIBUTE, "N": NOTE}
+"""By the first character of a line."""
+
+_ROLE = r"[^\s:]+:\S+"
+_SPAN = r"[0-9]{1,15} [0-9]{1,15}"
+_SHAPES = {
+    ENTITY: (rf"(\S+) ({_SPAN}(?: ?; ?{_SPAN})*)", "T1\tProtein 0 4\tIL-2"),
+    RELATION: (rf"(\S+) ({_ROLE} {_ROLE})", "R1\tBinds Arg1:T1 Arg2:T2"),
+    EVENT: (rf"([^\s:]+)(:\S+(?: {_ROLE})*)", "E1\tBinding:T3 Theme:T1"),
+    ATTRIBUTE: (r"(\S+) (\S+.*)", "A1\tNegation E1"),
+    EQUIVALENCE: (r"(\S+) (.+)", "*\tEquiv T1 T2"),
+    NOTE: (r"(\S*) ?(.*)", ""),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Annotation:
+    place: Place
+    id: str
+    kind: str
+    label: str
+    value: str
+    """An entity's offsets, or an attribute's value."""
+    references: Sequence[tuple[str, str]]
+    """Each is a role, which may be empty, and an id."""
+    text: str
+
+
+def spans(offsets: str) -> list[tuple[int, int]]:
+    numbers = [int(number) for number in re.findall("[0-9]+", offsets)]
+    return list(zip(numbers[::2], numbers[1::2], strict=True))
+
+
+def quoted(text: str, offsets: str) -> str:
+    """The text of an entity, on one line."""
+    return re.sub(r"[\t\r\n]", " ", " ".join(text[start:end] for start, end in spans(offsets)))
+
+
+def is_offsets(offsets: str, text: str) -> bool:
+    return bool(re.fullmatch(rf"{_SPAN}(?:;{_SPAN})*", offsets)) and all(
+        start <= end <= len(text) for start, end in spans(offsets)
+    )
+
+
+def lines_of(text: str) -> list[str]:
+    """With their ends. Unlike `str.splitlines`, it takes no other character for one."""
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text.removeprefix(BYTE_ORDER_MARK))
+
+
+def parse(path: str, text: str) -> Iterator[Annotation]:
+    for number, line in enumerate(lines_of(text), 1):
+        if line.strip():
+            yield _annotation(Place(path, number, line.rstrip("\r\n")))
+
+
+def _annotation(place: Place) -> Annotation:
+    id, body, text = [*place.text.strip().split("\t", 2), "", ""][:3]
+    id, kind = id.strip(), KINDS.get(id[0])
+    if kind is None:
+        raise CorpusError("an annotation begins with T, R, E, A, M, N, * or #", place)
+    shape, example = _SHAPES[kind]
+    match = re.fullmatch(shape, " ".join(body.split()))
+    if not match:
+        cause = "this annotation is not well formed" if body else "a tab must follow the id"
+        raise CorpusError(cause, place, f"it should be like this:\n    {example}")
+    label, rest = match.groups()
+    value, items = "", rest.split()
+    if kind == ENTITY:
+        value, items = ";".join(f"{start} {end}" for start, end in spans(rest)), []
+    elif kind == ATTRIBUTE:
+        value, items = " ".join(items[1:]), items[:1]
+    elif kind == NOTE:
+        items = [item for item in items[:1] if re.fullmatch(r"(\w+:)?[TRE][0-9]\S*", item)]
+    references = [(role, name) for role, _, name in (item.rpartition(":") for item in items)]
+    return Annotation(place, id, kind, label, value, references, text)
+
+
+def check_references(annotations: Sequence[Annotation]) -> None:
+    known: dict[str, Annotation] = {}
+    for some in annotations:
+        if some.kind in (ENTITY, RELATION, EVENT) and known.setdefault(some.id, some) is not some:
+            raise CorpusError(f"{some.id} is defined at {known[some.id].place} too", some.place)
+    for some in annotations:
+        for _, name in some.references:
+            if name not in known:
+                raise CorpusError(f"{name} is not defined in this document", some.place)
+            if known[name].kind == RELATION and some.kind not in (ATTRIBUTE, NOTE):
+                raise CorpusError(f"{name} is a relation, and cannot be an argument", some.place)
+
+
+def misquoted(annotations: Sequence[Annotation], text: str) -> CorpusError | None:
+    """The error of the first entity whose offsets do not give its text."""
+    for some in annotations:
+        if some.kind != ENTITY:
+            continue
+        if not is_offsets(some.value, text):
+            cause = f"{some.value} is no stretch of the text, which has {len(text)} characters"
+            return CorpusError(f"the offset {cause}", some.place)
+        found = quoted(text, some.value)
+        if some.text and found.split() != some.text.split():
+            cause = f'the offsets {some.value} give "{found[:200]}", not "{some.text[:200]}"'
+            return CorpusError(cause, some.place, "offsets count the characters of the .txt file")
+    return None
