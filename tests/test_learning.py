@@ -118,7 +118,7 @@ def test_convert_gives_trees_whatever_it_is_given(converter):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_loop_stops_at_the_first_round_that_gains_too_little(preset):
     rounds, model = rounds_of(lg.parse(TRAIN), preset=preset)
-    *earlier, last = (b.measure - a.measure for a, b in pairwise(rounds))
+    *earlier, last = (b.scores["elas"].f1 - a.scores["elas"].f1 for a, b in pairwise(rounds))
     assert last < PRESETS[preset].least_gain <= min(earlier)
     assert model.text.count("% Round") == sum(round.kept for round in rounds[1:])
 
@@ -142,7 +142,7 @@ def test_dev_data_has_an_input_of_its_own():
     data = {"input": CONTENT, "dev": gold, "dev_input": source}
     rounds, _ = rounds_of(lg.parse(FUNCTION), "convert", **{k: lg.parse(data[k]) for k in data})
     assert rounds[0].scores == lg.evaluate(lg.parse(gold), lg.parse(source), "convert")
-    assert rounds[1].measure == 100
+    assert next(iter(rounds[1].scores.values())).f1 == 100
 
 
 def test_applying_a_converter_repeats_what_learning_measured():

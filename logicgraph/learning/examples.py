@@ -20,7 +20,7 @@ def labels(merge: Merge, occurrences: Occurrences, exact: bool) -> tuple[Ids, Ma
     """Where the rule is right, and where it is moot: it edits what should not be there at all.
 
     Right is 1 or, if the rule leaves a value open, the value that the gold has there.
-    Unless `exact`, what is added need only have the right place, type and node label.
+    Unless `exact`, what is added need only have the right place and type.
     """
     matches, count = occurrences.matches, len(occurrences)
     right, moot = np.ones(count, bool), np.zeros(count, bool)
@@ -36,7 +36,7 @@ def labels(merge: Merge, occurrences: Occurrences, exact: bool) -> tuple[Ids, Ma
             known[f"#{len(known)}"] = matches.values.of(value)
             body.append(core.Attr(owner, core.Constant(name), f"#{len(known) - 1}"))
 
-    for action in occurrences.rule.actions:
+    for action in (actions := occurrences.rule.actions):
         for name in rules.objects(action):
             if name not in added:
                 known[name] = merge.right_of[matches[name]]
@@ -58,9 +58,9 @@ def labels(merge: Merge, occurrences: Occurrences, exact: bool) -> tuple[Ids, Ma
             case rules.AddNode(node, attributes, anchor, after):
                 added.append(node)
                 body.append(core.Node(node))
-                if anchor:
+                if anchor and not any(_joins(other, anchor, node, added) for other in actions):
                     body.append(core.Precedes(*((anchor, node) if after else (node, anchor)), True))
-                for name in attributes if exact else sorted(attributes.keys() & {"type", "label"}):
+                for name in attributes if exact else sorted(attributes.keys() & {"type"}):
                     has(node, name, attributes[name])
             case rules.AddEdge(source, target, attributes):
                 added.append(f"#edge{len(added)}")
@@ -86,3 +86,12 @@ def labels(merge: Merge, occurrences: Occurrences, exact: bool) -> tuple[Ids, Ma
             order = np.argsort(merge.right.symbols.alphabetical(found[OPEN]))[::-1]
             wanted[found[ROW][order]] = found[OPEN][order]
     return wanted * (right & ~moot), moot
+
+
+def _joins(action: rules.Action, above: str, below: str, added: list[str]) -> bool:
+    """A new node that is placed after its new parent stands in it, which is not to follow it."""
+    is_child = isinstance(action, rules.AddEdge) and (action.source, action.target) == (
+        above,
+        below,
+    )
+    return is_child and above in added

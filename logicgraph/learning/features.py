@@ -21,6 +21,7 @@ from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Sort
 from logicgraph.language.rules import Named
+from logicgraph.learning.phrases import add_way, sisters
 from logicgraph.learning.sheets import Part, Sheet, spell
 from logicgraph.learning.walking import visible_attributes
 
@@ -66,8 +67,10 @@ class Features:
             sheet.add(at, arrow, kinds, " ", self._sides(near[edges], far[edges]))
             first = self._first_of_parallel[edges] & wide
             self._describe(sheet, at[first], far[edges[first]], arrow, kinds[first], " ")
-        for name, neighbours in zip(("previous ", "next "), self._neighbours, strict=True):
-            self._describe(sheet, rows, neighbours[objects] * wide, name)
+        for name, neighbours in self._neighbours.items() if wide else ():
+            self._describe(sheet, rows, neighbours[objects], name)
+            if "sister" in name:
+                sheet.add(rows[neighbours[objects] == 0], f"no {name.strip()}")
         return sheet
 
     def of_pairs(self, first: Ids, second: Ids) -> Sheet:
@@ -94,6 +97,9 @@ class Features:
             ours, theirs = column[first], column[second]
             sheet.add(rows[(ours == theirs) & (ours > 0)], f"same {name}")
             sheet.add(rows, f"{name}=", ours, " and ", theirs)
+        if shard.has_phrases:
+            add_way(sheet, shard, rows, first, second)
+            return sheet
         self._add_between(sheet, rows, first, second)
         self._add_beyond(sheet, rows, first, second, "first")
         self._add_beyond(sheet, rows, second, first, "second")
@@ -172,12 +178,19 @@ class Features:
         return mask_of(edges[distinct_rows([shard.target[edges], shard.source[edges]])], shard.size)
 
     @cached_property
-    def _neighbours(self) -> list[Ids]:
-        """For each node, the word before and the word after it."""
+    def _neighbours(self) -> dict[str, Ids]:
+        """For each node, the words beside it; in a phrase tree also its ends and its sisters."""
         shard, nodes, words = self.shard, self.shard.nodes, ending_in(self.shard.words, 0)
-        is_word = shard.has_type(nodes, "word")
-        following = np.cumsum(is_word)
-        return [
-            scatter(nodes, beside * (shard.graph[beside] == shard.graph[nodes]), shard.size)
-            for beside in (words[following - is_word - 1], words[following])
-        ]
+        before = np.cumsum(np.append(0, shard.has_type(nodes, "word")))
+        start, end = before[:-1], before[shard.order.last(nodes) + 1]
+        found = {"previous ": words[start - 1], "next ": words[end]}
+        if shard.has_phrases:
+            is_long = end - start > 1
+            found |= {"first ": words[start] * is_long, "last ": words[end - 1] * is_long}
+        found = {
+            name: scatter(nodes, beside * (shard.graph[beside] == shard.graph[nodes]), shard.size)
+            for name, beside in found.items()
+        }
+        if shard.has_phrases:
+            found |= zip(("left sister ", "right sister "), sisters(shard), strict=True)
+        return found

@@ -43,8 +43,8 @@ class Round:
         return len(rules_in(self.steps))
 
     @property
-    def measure(self) -> float:
-        return next(iter(self.scores.values())).f1
+    def summary(self) -> str:
+        return ", ".join(f"{name} {score.f1:.2f}" for name, score in self.scores.items())
 
 
 @dataclass
@@ -88,7 +88,8 @@ def learn(
     for number in range(1, settings.most_rounds + 1 if proposers else 0):
         steps = tuple(step for proposer in proposers if (step := learner.step(proposer)).rules)
         latest = Round(number, steps, learner.held_out_scores())
-        gain = latest.measure - rounds[-1].measure
+        gains = {name: s.f1 - rounds[-1].scores[name].f1 for name, s in latest.scores.items()}
+        gain = sum(gains.values())
         # Rules that were each tried on held-out data may mend what the metric does not count.
         latest = replace(
             latest,
@@ -96,7 +97,10 @@ def learn(
         )
         report(latest)
         rounds += [latest] if latest.kept else []
-        if gain < max(settings.least_gain, settings.least_share * (100 - latest.measure)):
+        if not latest.kept or all(
+            gains[name] < max(settings.least_gain, settings.least_share * (100 - score.f1))
+            for name, score in latest.scores.items()
+        ):
             break
     return learner.learned
 

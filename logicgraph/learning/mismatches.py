@@ -11,12 +11,16 @@ from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.arrays import Ids, Mask, concatenate, factorize, mask_of, pack, repeat_numbers
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Query
-from logicgraph.language.rules import Declarations
+from logicgraph.language.rules import Declarations, Learnable
+from logicgraph.learning.patterns import ANY_LABEL, Pattern, subtype_tests, word
 from logicgraph.learning.walking import Walker, visible_attributes
 
 SUBGRAPHS_PER_KIND = 300
 CHANGES_PER_KIND = 60
 """Mining needs only frequencies, so of the mismatches that look alike a sample is enough."""
+MOST_OPEN_EDGES = 4
+MOST_TAGS, LEAST_USES = 200, 8
+"""An attribute is a tag if it has no more values than this, each used so often on average."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Mismatches:
 
     def __init__(self, merge: Merge, task: Declarations, random: np.random.Generator) -> None:
         self.merge, self._task, self._random = merge, task, random
+        self._tags: dict[tuple[str | None, str], bool] = {}
 
     @cached_property
     def left(self) -> Walker:
@@ -63,6 +68,41 @@ class Mismatches:
     def left_subgraphs(self) -> Iterator[tuple[Subgraph, float]]:
         return self._subgraphs(self.left, self._left_alone, self._removable)
 
+    def is_tag(self, item: int, name: str) -> bool:
+        """Whether right nodes of this type take the attribute's values from a small, closed set."""
+        shard, key = self.merge.right, (self.right.value(item, "type"), name)
+        if key not in self._tags:
+            values = shard.column(name)[shard.nodes[shard.has_type(shard.nodes, key[0] or "")]]
+            count = len(factorize(values[values > 0])[0])
+            self._tags[key] = 1 < count <= min(MOST_TAGS, (values > 0).sum() / LEAST_USES)
+        return self._tags[key]
+
+    def label_options(self, pattern: Pattern) -> dict[int, list[str | None]]:
+        """For each labelled edge, its label with any subtype and, in a small pattern, any label."""
+        options: dict[int, list[str | None]] = {}
+        for edge in pattern.edges:
+            if (label := self.left.value(edge, "label")) is not None:
+                options[edge] = [self._subtypes.get(label) or word(label)]
+                options[edge] += [ANY_LABEL] if len(pattern.edges) <= MOST_OPEN_EDGES else []
+        return options
+
+    @cached_property
+    def _subtypes(self) -> dict[str, str]:
+        return subtype_tests(self.merge.left)
+
+    def required_tests(self, item: int, name: str | None) -> list[str]:
+        """What keeps a rule that edits this left object within the task's `learn` statements."""
+        for learnable, members in self._learnables:
+            if members[item] and (not learnable.attributes or name in learnable.attributes):
+                items = learnable.query.syntax.parts[1].parts
+                named = (test for test in items if test.kind != "values")
+                return [t.written for t in named if t.parts[0].text not in ("type", "label")]
+        return []
+
+    @cached_property
+    def _learnables(self) -> list[tuple[Learnable, Mask]]:
+        return [(some, _members(self.merge.left, [some.query])) for some in self._task.learnables]
+
     def removable(self, objects: Sequence[int]) -> list[int]:
         return [item for item in objects if self._removable[item]]
 
@@ -87,6 +127,7 @@ class Mismatches:
     def _learnable(self, shard: Shard, alone: Ids, partner: Ids) -> Mask:
         free = [learnable.query for learnable in self._task.learnables if not learnable.attributes]
         learnable = mask_of(alone, shard.size) & _members(shard, free)
+        learnable |= learnable[shard.target] & shard.has_type(np.arange(shard.size), "child")
         usable = learnable | (partner > 0)
         learnable &= (shard.source == 0) | (usable[shard.source] & usable[shard.target])
         return learnable
@@ -97,10 +138,11 @@ class Mismatches:
         shard, seeds = side.shard, np.flatnonzero(wanted)
         # An edge at a node of one side alone comes with that node.
         seeds = seeds[~learnable[shard.source[seeds]] & ~learnable[shard.target[seeds]]]
+        seeds = seeds[~learnable[shard.parents[seeds]]]
         kinds = [shard.column(name)[seeds] for name in ("type", "label")]
         for seed, weight in self._sample(seeds, kinds, SUBGRAPHS_PER_KIND):
             subgraph = grow(side, seed, learnable)
-            yield subgraph, weight / max(len(subgraph.nodes), 1)
+            yield subgraph, weight / (1 if side.parent(seed) else max(len(subgraph.nodes), 1))
 
     def _sample(self, objects: Ids, kinds: Sequence[Ids], most: int) -> Iterator[tuple[int, float]]:
         shuffled = self._random.permutation(len(objects))
@@ -111,13 +153,16 @@ class Mismatches:
 
 
 def grow(side: Walker, seed: int, alone: Mask) -> Subgraph:
-    """The smallest subgraph with the seed in which each one-sided node has all its edges."""
+    """The smallest subgraph with the seed in which each one-sided node has all its edges.
+
+    A node of a phrase tree brings only its place in the tree, and its other edges come later.
+    """
     if side.is_edge(seed):
         return Subgraph((), (seed,), tuple(dict.fromkeys([side.source[seed], side.target[seed]])))
     reached, edges = [seed], set[int]()
     for node in reached:
         for edge in side.edges_at(node) if alone[node] else []:
-            if alone[edge]:
+            if alone[edge] and (not side.parent(node) or side.value(edge, "type") == "child"):
                 edges.add(edge)
                 reached += {side.across(edge, node)} - set(reached)
     rank = dict(zip(reached, side.shard.order.rank(np.array(reached)).tolist(), strict=True))

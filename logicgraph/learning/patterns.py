@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, count, product
@@ -12,6 +12,7 @@ from logicgraph.language import quoting
 from logicgraph.learning.walking import Walker
 
 ANY_LABEL = "*"
+BLANK = "\0"
 SUBTYPED = re.compile(r"([^:@-]+)([:@-]).+")
 EDGE_NAME = re.compile(r"\bE[0-9]+\b")
 
@@ -39,6 +40,16 @@ class Sketch:
             for condition in self.conditions
         ]
         return ", ".join(left), right
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The rules that would each mend one mismatch."""
+
+    sketches: Sequence[Sketch]
+    weight: float
+    fillings: Sequence[Sequence[str]] = ()
+    """For each `BLANK` in the actions, the values that would be right here."""
 
 
 def subtype_tests(shard: Shard) -> dict[str, str]:
@@ -87,24 +98,46 @@ class Pattern:
         label = self.left.value(item, "label")
         return None if label is None else word(label)
 
-    def texts(self, labels: Mapping[int, Iterable[str | None]]) -> Iterator[tuple[str, ...]]:
-        """The conditions, for each choice among the tests on edges' labels, but for all open."""
-        nodes = tuple(filter(None, map(self._node, self.nodes)))
+    def texts(
+        self,
+        labels: Mapping[int, Iterable[str | None]],
+        nodes: Mapping[int, Iterable[str]] | None = None,
+    ) -> Iterator[tuple[str, ...]]:
+        """The conditions, for each choice among the given tests, but for all labels open."""
         options = [labels.get(edge) or [self.label_test(edge)] for edge in self.edges]
-        for choice in product(*options):
+        tests = [(nodes or {}).get(node) or [self.node_text(node)] for node in self.nodes]
+        for choice, of_nodes in product(product(*options), product(*tests)):
             if not choice or set(choice) != {ANY_LABEL}:
-                yield (*map(self._edge, self.edges, choice), *nodes)
+                yield (*map(self._edge, self.edges, choice), *filter(None, of_nodes))
+
+    def node_options(self, node: int) -> list[str]:
+        """No test at all, the usual ones, and those narrowed by one more attribute."""
+        others = [item for item in self.left.attributes(node).items() if item[0] != "label"]
+        narrowed = (self.node_text(node, f"{word(name)}={word(text)}") for name, text in others)
+        return ["", self.node_text(node), *narrowed]
 
     def _edge(self, edge: int, label: str | None) -> str:
         left, names = self.left, self.names
         tests = ", ".join([edge_tests(label, left.value(edge, "type")), *self.tests.get(edge, ())])
         return f"{names[edge]}: {names[left.source[edge]]} -[{tests}]-> {names[left.target[edge]]}"
 
-    def _node(self, node: int) -> str:
+    def node_text(self, node: int, *more: str) -> str:
         node_type = self.left.value(node, "type") or ""
         tests = [] if node_type == "word" else [f"type={word(node_type)}"]
         tests = [*filter(None, [self.label_test(node)]), *tests, *self.tests.get(node, ())]
-        return f"{self.names[node]}[{', '.join(tests)}]" if tests or not self.edges else ""
+        tests += more
+        is_alone = len(self.names) == 1
+        return f"{self.names[node]}[{', '.join(tests)}]" if tests or is_alone else ""
+
+
+def variables_for(new: Sequence[int], border: Sequence[int]) -> dict[int, str]:
+    """The ends of a lone edge are H and D in every rule, so that their weights can be shared."""
+    names: dict[int, str] = {}
+    for node in border:
+        names[node] = fresh_name("PQRSTU" if new else "HD", names.values())
+    for node in new:
+        names[node] = fresh_name("NM", names.values())
+    return names
 
 
 def fresh_name(letters: str, taken: Iterable[str]) -> str:

@@ -16,9 +16,9 @@ from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program, compile_program
 from logicgraph.language.rules import Choose, Rule, rules_in
 from logicgraph.language.syntax import Source
-from logicgraph.learning.candidates import Candidates, Extractor
+from logicgraph.learning.candidates import Extractor
 from logicgraph.learning.mismatches import Mismatches
-from logicgraph.learning.patterns import Sketch
+from logicgraph.learning.patterns import Candidates, Sketch
 from logicgraph.learning.selection import covering, most_frequent
 from logicgraph.learning.settings import Settings
 

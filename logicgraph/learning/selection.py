@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from logicgraph.learning.candidates import BLANK, Candidates
-from logicgraph.learning.patterns import Sketch
+from logicgraph.learning.patterns import BLANK, Candidates, Sketch
 from logicgraph.learning.settings import Settings
 
 LEAST_SUPPORT = 2

@@ -18,7 +18,7 @@ class Settings:
     most_right_sides: int = 40
     least_feature_count: int = 2
     least_gain: float = 0.02
-    """The loop stops after a round that gains fewer points of the task's first metric."""
+    """The loop stops after a round that gains fewer points on each of the task's metrics."""
     least_share: float = 0.02
     """It also stops after one that mends a smaller share of the errors."""
     most_rounds: int = 12

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from logicgraph.graph.shard import Shard
+from logicgraph.graph.shard import TREE_TYPES, Shard
+from logicgraph.language import quoting
 
 LONGEST_PATH = 5
 
@@ -52,6 +53,35 @@ class Walker:
 
     def across(self, edge: int, node: int) -> int:
         return self.source[edge] + self.target[edge] - node
+
+    def parent(self, node: int) -> int:
+        """The phrase above it, or 0."""
+        return int(self.shard.parents[node]) if self.shard.has_phrases else 0
+
+    def children(self, phrase: int) -> list[int]:
+        across = {self.across(edge, phrase) for edge in self.edges_at(phrase)}
+        below = np.array([node for node in across if self.parent(node) == phrase])
+        return list(below[np.argsort(self.shard.order.rank(below))].tolist())
+
+    def has_words(self, node: int) -> bool:
+        return bool(self.shard.order.start(np.array(node)) < self.shard.order.end(np.array(node)))
+
+    def line_of(self, node: int) -> list[int]:
+        """The node and all above it in the tree, from the bottom up."""
+        line = {node: None}
+        while (node := self.source[self._tree_edge(node)]) and node not in line:
+            line[node] = None
+        return list(line)
+
+    def tree_test(self, node: int) -> str:
+        """What the edge that holds the node in the tree passes."""
+        edge = self._tree_edge(node)
+        label = self.value(edge, "label")
+        return quoting.word(label) if label else f"type={self.value(edge, 'type')}"
+
+    def _tree_edge(self, node: int) -> int:
+        incoming = (edge for edge in self.edges_at(node) if self.target[edge] == node)
+        return next((edge for edge in incoming if self.value(edge, "type") in TREE_TYPES), 0)
 
     def path(self, starts: Iterable[int], goal: int, preferred: str | None) -> list[int] | None:
         """The edges of a shortest path, in either direction, of the preferred type on a tie."""

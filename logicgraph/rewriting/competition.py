@@ -22,7 +22,10 @@ def _place_claims(batch: Batch) -> Claims:
     """Two rules that add a node in one place have most likely seen the same missing node."""
     shard = batch.shard
     placed = [edit.rows(edit.anchors < shard.size) for edit in batch.of(edits.AddNodes)]
-    gaps = concatenate([shard.order.rank(edit.anchors) + edit.after for edit in placed])
+    order = shard.order
+    gaps = concatenate(
+        [order.last(e.anchors) + 1 if e.after else order.rank(e.anchors) for e in placed]
+    )
     return Claims(merged(placed, "bundles"), gaps, merged(placed, "bundles"))
 
 

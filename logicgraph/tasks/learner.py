@@ -5,12 +5,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from logicgraph.engine.answers import GRAPH
+import numpy as np
+
+from logicgraph.compare.merge import Merge
+from logicgraph.compare.metrics import tuples
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.engine.spelling import Spelling
 from logicgraph.errors import ModelError, RuleError, did_you_mean
 from logicgraph.graph.arrays import Mask, mask_of
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.slicing import select
 from logicgraph.language.core import Get
 from logicgraph.language.program import Program
 from logicgraph.language.rules import OPEN, Named, Rule, rules_in
@@ -25,6 +29,7 @@ from logicgraph.learning.settings import PRESETS, Settings
 from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
 from logicgraph.tasks.model import StoredModel, model_of, trained_in
 
+SAMPLE = 100
 CLASSIFIERS: dict[str, Callable[[], Scorer]] = {"linear": Linear, "memory": Memory}
 
 
@@ -124,20 +129,27 @@ def unannotated(pair: Pair, task: Program) -> Mask:
     They would teach rules that delete everything.
     """
     left, right = pair
-    written = [step for step in task.inputs if not trained_in([step])]
-    sides = Rewriter(task).run(written, left), right
-    given, gold = (
-        mask_of(Columnar(side).answers(task.metrics[0].query)[GRAPH], side.graph_count)
-        for side in sides
-    )
     parsed = mask_of(left.graph[left.adjacency().edges], left.graph_count)
+    # A few sentences mostly show that the metric does not count something in every one.
+    some = select(left, np.flatnonzero(parsed)[:SAMPLE])
+    written = [step for step in task.inputs if not trained_in([step])]
+    if not _counted(Rewriter(task).run(written, some), task.metrics[0]).all():
+        return np.zeros(left.graph_count, bool)
+    sides = Rewriter(task).run(written, left), right
+    given, gold = (_counted(side, task.metrics[0]) for side in sides)
     return ~gold & bool(given[parsed].all())
+
+
+def _counted(shard: Shard, metric: Named) -> Mask:
+    """The graphs in which the metric counts something."""
+    with_itself = Merge(shard, shard, np.arange(shard.size) * (shard.kind > 0))
+    return mask_of(tuples(with_itself, metric.query).gold[0], shard.graph_count)
 
 
 def _check_gold(purpose: str, gold: Shard, metrics: Sequence[Named]) -> None:
     """Or a corpus that lacks the annotation would teach rules that delete everything."""
-    name, solver = metrics[0].name, Columnar(gold)
-    if not any(len(solver.answers(metric.query)) for metric in metrics if metric.name == name):
+    name, some = metrics[0].name, select(gold, np.arange(min(SAMPLE, gold.graph_count)))
+    if not any(_counted(g, m).any() for g in (some, gold) for m in metrics if m.name == name):
         raise ModelError(
             f"nothing can be learned: the {purpose} data has nothing that the metric {name} counts",
             hint="is it annotated with what the task learns?",

@@ -88,7 +88,7 @@ def _blocks(learned: Learned, task: Program) -> Iterator[str]:
     for rule in trained_in([*task.inputs, *task.steps]):
         yield f"\n% The task's rule {rule.name}: {remark(rule)}"
     for round in learned.rounds[1:]:
-        yield f"\n% Round {round.number}: held-out {next(iter(round.scores))} {round.measure:.2f}\n"
+        yield f"\n% Round {round.number}: held-out {round.summary}\n"
         for step in round.steps:
             rules = "\n".join(f"% {remark(rule)}{rule.syntax.written}\n" for rule in step.rules)
             # Not textwrap.indent, which sees line ends inside strings too.

@@ -19,6 +19,9 @@ OF_ONE = {
     rf"<-{_EDGE}": "{x} has the incoming {0} edge {1}",
     r"previous (.*)": "the word before {x} has {0}",
     r"next (.*)": "the word after {x} has {0}",
+    r"(first|last) (.+=.*)": "the {0} word of {x} has {1}",
+    r"(left|right) sister (.*)": "the {0} sister of {x} has {1}",
+    r"no (left|right) sister": "{x} has no {0} sister",
     r"([^=]+=.*)": "{x} has {0}",
 }
 OF_TWO = {
@@ -31,6 +34,10 @@ OF_TWO = {
     rf"between outside {_EDGE}": "the {0} edge {1} enters the stretch between {x} and {y}",
     rf"beyond first {_EDGE}": "{x} has the {0} edge {1} to a word beyond {y}",
     rf"beyond second {_EDGE}": "{y} has the {0} edge {1} to a word beyond {x}",
+    r"way turns at (.*)": "the lowest phrase over {x} and {y} is {0}",
+    r"way from first passes (\S+) (.)": "the way up from {x} to {y} passes {0} {1} or more times",
+    r"way from second passes (\S+) (.)": "the way up from {y} to {x} passes {0} {1} or more times",
+    r"way (\S+) : (.*?)[ _]*: (.*?)[ _]*": "{x} and {y} hang from {0} by [{1}] and [{2}]",
     r"same (.*)": "{x} and {y} have the same {0}",
     r"([^=]+)=(.*) and ([^=]+=.+)": "{x} has {0}={1} and {y} has {2}",
     r"([^=]+)=(.*) and (.*)": "{x} has {0}={1} and {y} has {0}={2}",
