@@ -69,6 +69,10 @@ class ModelError(LogicGraphError):
     """A model cannot be learned, saved or loaded."""
 
 
+class JoinWarning(UserWarning):
+    """Annotations do not fit their text or their parse, and are adjusted or left out."""
+
+
 def nearest(word: str, known: Iterable[str]) -> str | None:
     """The known word that `word` is most likely a slip for."""
     by_lower_case = {candidate.lower(): candidate for candidate in sorted(known)}

@@ -7,14 +7,17 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from logicgraph.formats import penn
+from logicgraph.formats.faults import at, matching, of_types
 from logicgraph.formats.files import stem
 from logicgraph.formats.roles import faults, layer
 from logicgraph.formats.roles.bits import write_bits
-from logicgraph.formats.roles.faults import NO_CELL, NO_LABEL, at, matching
+from logicgraph.formats.roles.faults import NO_CELL, NO_LABEL, misspelt
 from logicgraph.formats.roles.schemes import CELL, PROPBANK, Scheme
 from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges, repeat_numbers, scatter
 from logicgraph.graph.shard import Fault, Shard
 
+EDGE_TYPES = ("child", "role", "part", *layer.WORD_EDGES)
 WRITTEN = ("type", "label", "form", "xpos", "lemma", "roleset", "start", "end")
 
 
@@ -32,28 +35,32 @@ class Kept:
 def faults_of(shard: Shard, kept: Kept | None) -> Iterator[Fault]:
     yield from faults.of_layer(shard, kept.original if kept else None)
     yield Fault("the sentence has no words", np.flatnonzero(layer.word_counts(shard) == 0), ())
-    for name in "form", "xpos", "lemma", "roleset":
-        nodes = layer.layer_nodes(shard, ("word",) if name in ("form", "xpos") else ("predicate",))
-        wrong = matching(shard, nodes, name, NO_CELL, absent=name == "form")
-        yield at(shard, wrong, f"a {name} is empty or holds a space")
+    yield at(shard, misspelt(shard, "form", shard.words, NO_CELL), "a form is empty or has a space")
+    nodes = layer.layer_nodes(shard)
+    for name, holders in ("xpos", shard.words), ("lemma", nodes), ("roleset", nodes):
+        yield at(
+            shard, matching(shard, name, holders, NO_CELL), f"a {name} is empty or has a space"
+        )
     roles = layer.edge_table(shard, ("role",))
     labelled = np.append(layer.layer_nodes(shard, ("phrase", "entity")), roles["edge"])
-    wrong = matching(shard, labelled, "label", NO_LABEL, absent=True)
+    wrong = misspelt(shard, "label", labelled, NO_LABEL)
     yield at(shard, wrong, "a label is empty, or holds a space, a bracket or *")
     predicates = layer.predicate_table(shard)
     shared = predicates.filter(pl.col("node").is_duplicated())
-    yield at(shard, shared["predicate"], "two predicates have one word")
+    yield at(shard, shared["predicate"].to_numpy(), "two predicates have one word")
     crossing = roles.join(roles, on="predicate").filter(
         pl.col("start") < pl.col("start_right"),
         pl.col("start_right") < pl.col("end"),
         pl.col("end") < pl.col("end_right"),
     )
-    yield at(shard, crossing["edge"], "two roles of a predicate cross")
+    yield at(shard, crossing["edge"].to_numpy(), "two roles of a predicate cross")
     if kept:
-        empty = layer.layer_nodes(shard, ("empty",))
-        yield at(shard, empty, "a column file has no empty nodes")
-        crowded = shard.adjacency(("child",)).incoming.degree(shard.nodes) > 1
-        yield at(shard, shard.nodes[crowded], "a node has two parents")
+        entities = ("entity",) * (kept.scheme.entity is not None)
+        node_types = ("phrase", "word", "predicate", *entities)
+        yield from of_types(shard, "column file's", node_types, EDGE_TYPES)
+        yield from faults.unheld(shard, shard.objects, WRITTEN, "a column file")
+        if layer.syntax_touched(shard, kept.original).any():
+            yield from penn.check(shard)
 
 
 def written(shard: Shard, kept: Kept | None) -> bytes:
@@ -141,12 +148,8 @@ class _Sentences:
         """The old cells keep their spelling, unless the syntax of their sentence changed."""
         if not self.kept:
             return new
-        shard, objects = self.shard, np.arange(self.shard.size)
-        stale = objects[layer.touched(shard, self.kept.original, (name,))]
-        stale = stale[shard.has_type(stale, "word", "phrase", "child")]
-        return new.zip_with(
-            pl.Series(mask_of(shard.graph[stale], len(self.changed))[self.graphs]), cells[n]
-        )
+        stale = layer.syntax_touched(self.shard, self.kept.original, name)
+        return new.zip_with(pl.Series(stale[self.graphs]), cells[n])
 
     def _within(self, table: pl.DataFrame) -> pl.DataFrame:
         return table.filter(self.changed[table["graph"].to_numpy()])

@@ -1,5 +1,6 @@
 """Column files with parse bits: PropBank's own, CoNLL-2005 and CoNLL-2012."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
@@ -7,17 +8,20 @@ from typing import ClassVar
 import numpy as np
 import polars as pl
 
-from logicgraph.errors import CorpusError, Place
+from logicgraph.errors import CorpusError, JoinWarning, Place
 from logicgraph.formats import penn
+from logicgraph.formats.faults import refuse
 from logicgraph.formats.files import File
 from logicgraph.formats.penn.spelling import EMPTY_TAG, escape
 from logicgraph.formats.roles import layer
 from logicgraph.formats.roles.bits import read_bits
 from logicgraph.formats.roles.column_writer import Kept, faults_of, written
-from logicgraph.formats.roles.faults import refuse
 from logicgraph.formats.roles.schemes import CELL, NO_WORD, Piece, Scheme, pack
 from logicgraph.graph.arrays import Ids, Mask, ranges, run_starts
 from logicgraph.graph.shard import Fault, Shard
+
+SENTENCES_PER_OPEN_TREE = 1000
+"""Released corpora have a stray tree that lacks its last brackets. More than that is an error."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ def check(shard: Shard) -> Iterator[Fault]:
 def write(shard: Shard) -> bytes:
     if isinstance(shard.layout, ColumnLayout):
         return written(shard, shard.layout.kept)
-    refuse(shard, list(check(shard)), "columns")
+    refuse(shard, check(shard), "columns")
     return written(shard, None)
 
 
@@ -115,13 +119,26 @@ def _shard(lines: _Lines) -> Shard:
 def _trees(lines: _Lines, cells: pl.Series) -> Shard:
     scheme = lines.scheme
     forms, tags, bits = (cells.list.get(n) for n in (scheme.word, scheme.tag, scheme.parse))
-    bits = bits.replace("-", "*")
+    bits = _closed(lines, bits.replace("-", "*"))
     _stretches(lines, lines.graphs, bits)  # finds any mistake, and its line
     lines.refuse(tags == EMPTY_TAG, "a column file has no empty elements")
     opening, closing = bits.str.splitn("*", 2).struct.unnest()
     leaves = opening + "(" + escape(tags) + " " + escape(forms) + ")" + closing
     leaves.scatter(lines.firsts[1:], ")\n(" + leaves.gather(lines.firsts[1:]))
     return penn.parse([penn.Document.of("", f"({leaves.str.join('').item()})")])
+
+
+def _closed(lines: _Lines, bits: pl.Series) -> pl.Series:
+    opened, closed = (bits.str.count_matches(bracket, literal=True).cast(int) for bracket in "()")
+    lacking = np.add.reduceat((opened - closed).to_numpy(), lines.firsts)
+    graphs = np.flatnonzero(lacking > 0)
+    if not 0 < len(graphs) * SENTENCES_PER_OPEN_TREE <= len(lacking):
+        return bits
+    first = replace(lines.place(lines.firsts[graphs[0]]), text="")
+    doubt = f"trees that are left open and end with their sentence: {len(graphs)}, the first at"
+    warnings.warn(f"{doubt} {first}", JoinWarning, 1)
+    lasts = np.searchsorted(lines.graphs, graphs, side="right") - 1
+    return bits.scatter(lasts, bits.gather(lasts) + pl.Series([")" * n for n in lacking[graphs]]))
 
 
 def _add_predicates(shard: Shard, lines: _Lines, cells: pl.Series, widths: Ids) -> Shard:

@@ -18,6 +18,11 @@ def layer_nodes(shard: Shard, types: tuple[str, ...] = NODE_TYPES) -> Ids:
     return shard.nodes[shard.has_type(shard.nodes, *types)]
 
 
+def layer_edges(shard: Shard) -> Ids:
+    edges, in_layer = shard.adjacency().edges, mask_of(layer_nodes(shard), shard.size)
+    return edges[in_layer[shard.source[edges]] | in_layer[shard.target[edges]]]
+
+
 def words_at(shard: Shard, graphs: Ids, offsets: Ids) -> Ids:
     return shard.words[np.searchsorted(shard.graph[shard.words], graphs) + offsets]
 
@@ -72,7 +77,7 @@ def add_roles(shard: Shard, roles: pl.DataFrame) -> Shard:
     The other columns become attributes of the edges.
     """
     predicates, starts, ends = (roles[name].to_numpy() for name in ("predicate", "start", "end"))
-    rows, nodes = _constituents(shard, shard.graph[predicates], starts, ends)
+    rows, nodes = constituents(shard, shard.graph[predicates], starts, ends)
     is_first = run_starts(rows)
     exact = (shard.order.start(nodes) == starts[rows]) & (shard.order.end(nodes) == ends[rows])
     attributes = roles.drop("predicate")[rows].with_columns(
@@ -82,7 +87,7 @@ def add_roles(shard: Shard, roles: pl.DataFrame) -> Shard:
     return add_edges(shard, predicates[rows], nodes, attributes)
 
 
-def _constituents(shard: Shard, graphs: Ids, starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
+def constituents(shard: Shard, graphs: Ids, starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
     """The stretch and the node of each maximal constituent, the largest of a stretch first."""
     order, tree = shard.order, shard.adjacency(TREE_TYPES).edges
     parents = scatter(shard.target[tree], shard.source[tree], shard.size)
@@ -173,3 +178,10 @@ def touched_predicates(shard: Shard, original: Shard, names: tuple[str, ...]) ->
     objects = np.flatnonzero(touched(shard, original, ("type", "label", "start", "end", *names)))
     sources = shard.source[objects], original.source[objects[objects < original.size]]
     return mask_of(np.concatenate([objects, *sources]), shard.size)
+
+
+def syntax_touched(shard: Shard, original: Shard, *names: str) -> Mask:
+    """The graphs in which something outside the layer is touched."""
+    objects = np.flatnonzero(touched(shard, original, names))
+    objects = objects[~shard.has_type(objects, *NODE_TYPES, *WORD_EDGES, *ARGUMENT_EDGES)]
+    return mask_of(shard.graph[objects], shard.graph_count)

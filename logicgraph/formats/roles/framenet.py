@@ -1,0 +1,203 @@
+"""FrameNet's full-text XML. Its words are its text, split at white space."""
+
+import re
+import warnings
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import polars as pl
+
+from logicgraph.errors import CorpusError, FileError, JoinWarning, Place
+from logicgraph.formats.faults import at, matching, of_types
+from logicgraph.formats.files import File, stem
+from logicgraph.formats.roles import faults, layer
+from logicgraph.formats.roles.fulltext import AnnotationSet, Document, Label, Sentence, rewritten
+from logicgraph.graph.arrays import NO_IDS, Ids
+from logicgraph.graph.shard import Fault, Shard
+from logicgraph.graph.slicing import Excerpt
+from logicgraph.graph.symbols import Symbols
+
+SHARD_BYTES = 64 * 2**20
+"""Most of them are markup."""
+OF_PREDICATES = {"frame": "frameName", "lemma": "luName", "status": "status"}
+OF_EDGES = ("label", "rank", "kind")
+EDGE_TYPES = ("target", "cotarget", "role", "part", "unfilled")
+
+
+@dataclass(frozen=True)
+class FrameLayout:
+    format: ClassVar[str] = "framenet"
+
+    documents: Sequence[Document] = field(repr=False)
+    sentences: Sequence[Sentence] = field(repr=False)
+    sets: Mapping[int, AnnotationSet] = field(repr=False)
+    """By the node of their predicate."""
+    original: Shard = field(repr=False)
+
+    def place(self, graph: int) -> Place:
+        return self.sentences[graph].place
+
+    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
+        rows = [(Path(stem(s.place.path)).name, s.id, s.text) for s in self.sentences]
+        schema = dict.fromkeys(["document", "sent_id", "text"], pl.String)
+        return pl.DataFrame(rows, schema, orient="row").to_dict()
+
+    def faults(self, shard: Shard) -> Iterator[Fault]:
+        yield from of_types(shard, "FrameNet", ("word", "predicate"), EDGE_TYPES)
+        changed = np.flatnonzero(layer.syntax_touched(shard, self.original, "form"))
+        yield Fault("the words of a FrameNet sentence cannot change", changed, ())
+        yield from faults.of_layer(shard)
+        predicates = layer.layer_nodes(shard, ("predicate",))
+        yield at(
+            shard, faults.misspelt(shard, "frame", predicates, "^$"), "a predicate has no frame"
+        )
+        yield from faults.unheld(shard, shard.words, ("type", "form"), "FrameNet")
+        held = ("type", "form", "start", "end", *OF_PREDICATES, *OF_EDGES)
+        yield from faults.unheld(shard, shard.objects, held, "FrameNet")
+        for name in *OF_PREDICATES, *OF_EDGES:
+            wrong = matching(shard, name, shard.objects, r"[\x00-\x1f]")
+            yield at(shard, wrong, f"a {name} holds a control character")
+
+
+def read(files: Iterable[File]) -> Iterator[Shard]:
+    documents, doubts = list[Document](), dict[str, list[Place]]()
+    for file in files:
+        documents.append(Document(file.path, file.text().encode()))
+        if sum(len(document.data) for document in documents) >= SHARD_BYTES:
+            yield _Facts(documents, doubts).shard()
+            documents = []
+    if documents:
+        yield _Facts(documents, doubts).shard()
+    for doubt, places in doubts.items():
+        warnings.warn(f"{doubt}: {len(places):,}, the first at {places[0]}", JoinWarning, 1)
+
+
+class _Facts:
+    def __init__(self, documents: Sequence[Document], doubts: dict[str, list[Place]]) -> None:
+        self.documents, self.doubts = documents, doubts
+        self.sentences = [sentence for document in documents for sentence in document.sentences]
+        self.sets: list[AnnotationSet] = []
+        self.graphs: list[int] = []
+        self.edges: list[tuple[Any, ...]] = []
+        for graph, sentence in enumerate(self.sentences):
+            for some in sentence.sets:
+                if some.targets:
+                    self._add(sentence, some)
+                    self.graphs.append(graph)
+                else:
+                    self._doubt("frames that have no target and are left out", some.place)
+
+    def _doubt(self, doubt: str, place: Place) -> None:
+        self.doubts.setdefault(doubt, []).append(replace(place, text=""))
+
+    def _add(self, sentence: Sentence, some: AnnotationSet) -> None:
+        number = len(self.sets)
+        self.sets.append(some)
+        words = sorted({w for label in some.targets for w in range(*self._span(sentence, label))})
+        for word in words:
+            type = "target" if word == words[0] else "cotarget"
+            self.edges.append((number, type, None, None, None, word, word + 1))
+        for label in some.elements:
+            type, rank = (
+                "role" if label.span else "unfilled",
+                None if label.rank == "1" else label.rank,
+            )
+            span = self._span(sentence, label) if label.span else (0, 0)
+            self.edges.append((number, type, label.name, rank, label.kind, *span))
+
+    def _span(self, sentence: Sentence, label: Label) -> tuple[int, int]:
+        """From characters, whose end is inclusive, to words."""
+        assert label.span
+        (first, last), (starts, ends) = label.span, sentence.words
+        start, end = bisect_left(ends, first), bisect_right(starts, last)
+        if last >= len(sentence.text) or first > last or start >= end:
+            cause = f"the characters {first} to {last} are no words of the sentence"
+            raise CorpusError(f"{cause}, which has {len(sentence.text)}", label.place)
+        if starts[start] < first or ends[end - 1] > last:
+            self._doubt("labels that cut a word and are widened to it", label.place)
+        return start, end
+
+    def shard(self) -> Shard:
+        nothing = np.zeros(1, np.int32)
+        columns = nothing.astype(np.int8), nothing, nothing, nothing, NO_IDS
+        shard = Shard(Symbols(), len(self.sentences), *columns, {}, Excerpt(()))
+        forms = [re.findall(r"\S+", sentence.text) for sentence in self.sentences]
+        graphs = np.repeat(np.arange(len(forms)), [len(some) for some in forms])
+        words = pl.DataFrame({"form": [f for some in forms for f in some]}, {"form": pl.String})
+        shard, _ = layer.add_nodes(shard, graphs, words.with_columns(type=pl.lit("word")))
+
+        rows = [
+            [*map(some.attributes.get, OF_PREDICATES.values()), "predicate"] for some in self.sets
+        ]
+        attributes = pl.DataFrame(
+            rows, dict.fromkeys([*OF_PREDICATES, "type"], pl.String), orient="row"
+        )
+        shard, nodes = layer.add_nodes(shard, np.array(self.graphs, int), attributes)
+        shard = self._with_edges(shard, nodes)
+        sets = dict(zip(nodes.tolist(), self.sets, strict=True))
+        return replace(shard, layout=FrameLayout(self.documents, self.sentences, sets, shard))
+
+    def _with_edges(self, shard: Shard, nodes: Ids) -> Shard:
+        schema = {
+            "predicate": int,
+            **dict.fromkeys(["type", *OF_EDGES], str),
+            "start": int,
+            "end": int,
+        }
+        edges = pl.DataFrame(self.edges, schema, orient="row")
+        edges = edges.with_columns(predicate=nodes[edges["predicate"].to_numpy()])
+        for type in "target", "cotarget":
+            ends = edges.filter(type=type)[["predicate", "start"]].to_numpy().T
+            shard = layer.add_word_edges(shard, *ends, type)
+        unfilled = edges.filter(type="unfilled")
+        predicates = unfilled["predicate"].to_numpy()
+        shard = layer.add_edges(shard, predicates, predicates, unfilled[["type", *OF_EDGES]])
+        return layer.add_roles(shard, edges.filter(type="role").drop("type", "kind"))
+
+
+def check(shard: Shard) -> Iterator[Fault]:
+    yield Fault("only what was read as FrameNet is written so", np.arange(shard.graph_count), ())
+
+
+def write_files(shard: Shard) -> Iterator[tuple[str, bytes]]:
+    layout = shard.layout
+    if not isinstance(layout, FrameLayout):
+        cause = "only what was read as FrameNet is written so: its documents need their numbers"
+        raise FileError(cause, layout.place(0))
+    stale = layer.touched_predicates(shard, layout.original, (*OF_PREDICATES, *OF_EDGES))
+    edits: dict[str, list[tuple[Sentence, AnnotationSet | None, AnnotationSet | None]]] = {}
+    new = _sets(shard, layout.sentences, np.flatnonzero(stale))
+    for node in sorted(new.keys() | {node for node in layout.sets if stale[node]}):
+        sentence = layout.sentences[shard.graph[node]]
+        edit = sentence, layout.sets.get(node), new.get(node)
+        edits.setdefault(sentence.place.path, []).append(edit)
+    for document in layout.documents:
+        yield Path(document.path).name, rewritten(document, edits.get(document.path, []))
+
+
+def _sets(shard: Shard, sentences: Sequence[Sentence], nodes: Ids) -> dict[int, AnnotationSet]:
+    """What the facts say of those nodes that are predicates."""
+    wanted, sets = pl.col("predicate").is_in(nodes.tolist()), {}
+    for row in layer.predicate_table(shard, *OF_PREDICATES).filter(wanted).iter_rows(named=True):
+        attributes = {name: row[key] for key, name in OF_PREDICATES.items() if row[key]}
+        sets[row["predicate"]] = AnnotationSet(attributes, sentences[row["graph"]].place)
+
+    def span(predicate: int, start: int, end: int) -> tuple[int, int]:
+        starts, ends = sentences[shard.graph[predicate]].words
+        return starts[start], ends[end - 1]
+
+    wanted = pl.col("predicate").is_in(list(sets))
+    for predicate, start, end in layer.target_stretches(shard).filter(wanted).iter_rows():
+        some = sets[predicate]
+        some.targets.append(Label("Target", some.place, span(predicate, start, end)))
+    edges = layer.edge_table(shard, ("role", "unfilled"), "rank", "kind").filter(wanted)
+    for row in edges.sort("start", "end", "label").iter_rows(named=True):
+        some = sets[row["predicate"]]
+        words = span(row["predicate"], row["start"], row["end"]) if row["type"] == "role" else None
+        kind = None if words else row["kind"] or "INI"
+        some.elements.append(Label(row["label"] or "", some.place, words, kind, row["rank"] or "1"))
+    return sets

@@ -1,0 +1,241 @@
+"""PropBank's pointer files, with the trees that they point into."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+import polars as pl
+
+from logicgraph.errors import CorpusError, FileError, Place
+from logicgraph.formats import FORMATS, penn
+from logicgraph.formats.faults import refuse
+from logicgraph.formats.files import File, stem
+from logicgraph.formats.penn.documents import SHARD_BYTES
+from logicgraph.formats.penn.faults import of_the_rest
+from logicgraph.formats.penn.layout import PennLayout
+from logicgraph.formats.roles import faults, layer, pointer_writer
+from logicgraph.graph.arrays import Ids, Mask, run_starts
+from logicgraph.graph.shard import Fault, Shard
+
+PROPOSITION = (
+    r"^\ufeff?\s*(?:(?<path>\S*[^0-9\s]\S*)\s+)?(?<tree>[0-9]{1,9})\s+(?<leaf>[0-9]{1,9})\s+"
+    r"(?<annotator>\S+)\s+(?:(?<lemma>\S+)\s+)?(?<roleset>\S+\.\S+)\s+(?<aspects>[^\s:]+)"
+    r"(?<arguments>(?:\s+\S+)*)\s*$"
+)
+POINTER = r"[0-9]{1,9}:[0-9]{1,9}"
+ARGUMENT = rf"^(?<pointers>{POINTER}(?:[*,;]{POINTER})*)-(?<label>.+)$"
+HELD = ("type", "label", "lemma", "roleset", "start", "end", "chain")
+
+
+@dataclass(frozen=True)
+class PointerLayout:
+    format: ClassVar[str] = "propbank"
+
+    trees: PennLayout
+    paths: Sequence[str]
+    """The pointer file of each document."""
+    lines: pl.DataFrame = field(repr=False)
+    """The `document` and `text` of each, and of a proposition its fields and `predicate`."""
+    original: Shard = field(repr=False)
+
+    def place(self, graph: int) -> Place:
+        return self.trees.place(graph)
+
+    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
+        return self.trees.meta(shard)
+
+    def faults(self, shard: Shard) -> Iterator[Fault]:
+        yield from penn.check(shard)
+        yield from of_the_rest(layer.syntax_of(shard), self.trees.original)
+        yield from pointer_writer.faults_of(shard, self.original)
+        objects = np.append(layer.layer_nodes(shard), layer.layer_edges(shard))
+        yield from faults.unheld(shard, objects, HELD, "a pointer file")
+
+
+def read(files: Iterable[File]) -> Iterator[Shard]:
+    pending: list[tuple[File, penn.Document]] = []
+    for file in files:
+        trees = next(filter(None, map(file.beside, FORMATS["propbank"].claims)), None)
+        if trees is None:
+            hint = f"put them beside it, as {Path(stem(file.path)).name}.mrg"
+            raise FileError(f"{file.path}: the trees that it points into are missing", hint=hint)
+        pending.append((file, penn.Document.of(trees.path, trees.text())))
+        if sum(len(document.data) for _, document in pending) >= SHARD_BYTES:
+            yield _Reader(*zip(*pending, strict=True)).shard()
+            pending = []
+    if pending:
+        yield _Reader(*zip(*pending, strict=True)).shard()
+
+
+class _Reader:
+    def __init__(self, files: Sequence[File], documents: Sequence[penn.Document]) -> None:
+        self.paths, self.trees = [file.path for file in files], penn.parse(documents)
+        texts = pl.DataFrame({"text": [file.text() for file in files]}).with_row_index("document")
+        lines = texts.with_columns(pl.col("text").str.extract_all(r"[^\n]*\n|[^\n]+"))
+        self.lines = lines.explode("text").drop_nulls().with_row_index("row")
+        self.lines = self.lines.with_columns(
+            pl.col("text").str.extract_groups(PROPOSITION).struct.unnest(),
+            line=pl.int_range(1, pl.len() + 1).over("document"),
+        )
+
+    def refuse(
+        self, table: pl.DataFrame, wrong: Mask | pl.Series, cause: str, culprit: str
+    ) -> None:
+        """An error at the first wrong row. Braces in the cause name its columns."""
+        if wrong.any():
+            row = table.row(int(np.argmax(wrong)), named=True)
+            line = self.lines.row(row["row"], named=True)
+            found = f" {line['text']}".replace("*", " ").find(f" {row[culprit]}") + 1
+            place = Place(self.paths[line["document"]], line["line"], line["text"].rstrip())
+            place = replace(place, column=found, width=len(str(row[culprit])))
+            raise CorpusError(cause.format(**line | row), place)
+
+    def shard(self) -> Shard:
+        assert isinstance(self.trees.layout, PennLayout)
+        found = self._propositions(self.trees.layout.document)
+        lemma = pl.col("lemma").str.replace(r"-[anvj]$", "")
+        attributes = found.select(
+            "roleset",
+            type=pl.lit("predicate"),
+            lemma=lemma.fill_null(pl.col("roleset").str.replace(r"\.[^.]*$", "")),
+        )
+        shard, predicates = layer.add_nodes(self.trees, found["graph"].to_numpy(), attributes)
+        found = found.with_columns(predicate=predicates)
+        words = self._nodes(found.with_columns(pointer=pl.col("leaf") + ":0"), "leaf")
+        self.refuse(found, ~shard.has_type(words, "word"), "leaf {leaf} is no word", "leaf")
+        shard = layer.add_word_edges(shard, predicates, shard.order.start(words), "target")
+        shard = _add_arguments(shard, self._members(found.with_columns(word=words)))
+        lines = self.lines.join(found[["row", "predicate"]], "row", "left", maintain_order="left")
+        return replace(shard, layout=PointerLayout(self.trees.layout, self.paths, lines, shard))
+
+    def _propositions(self, documents: Ids) -> pl.DataFrame:
+        found = self.lines.filter(pl.col("text").str.contains(r"[^\s\ufeff]"))
+        cause = "expected a line like: wsj_0001.mrg 0 8 gold join join.01 ----- 0:2-ARG0 8:0-rel"
+        self.refuse(found, found["tree"].is_null(), cause, "tree")
+        strange = found.select(pl.col("path") != pl.col("path").first().over("document"))
+        cause = "this points into another file than the first line; each needs a .prop of its own"
+        self.refuse(found, strange.to_series().fill_null(False), cause, "path")
+        own = found["document"].to_numpy()
+        firsts, ends = (np.searchsorted(documents, own, side) for side in ("left", "right"))
+        found = found.with_columns(graph=firsts + found["tree"].cast(int), count=ends - firsts)
+        cause = "there is no tree {tree}: the file of trees has {count}, counted from 0"
+        self.refuse(found, found["graph"].to_numpy() >= ends, cause, "tree")
+        return found
+
+    def _members(self, found: pl.DataFrame) -> pl.DataFrame:
+        """A row for each pointer. Those of one argument have one `chain`."""
+        arguments = (
+            found.select("row", "graph", "predicate", "word", "arguments")
+            .with_columns(pl.col("arguments").str.extract_all(r"\S+"))
+            .explode("arguments")
+            .drop_nulls()
+            .with_columns(
+                pl.col("arguments").str.extract_groups(ARGUMENT).struct.unnest(),
+                chain=pl.int_range(1, pl.len() + 1).over("row"),
+            )
+        )
+        cause = '"{arguments}" is not like 0:2-ARG0 or 3:1*7:0,9:1-ARG1'
+        self.refuse(arguments, arguments["label"].is_null(), cause, "arguments")
+        pointer = pl.col("pointers").str.extract_all(POINTER)
+        members = arguments.with_columns(pointer=pointer).explode("pointer")
+        nodes = self._nodes(members, "pointer")
+        return members.select("predicate", "word", "chain", "label").with_columns(node=nodes)
+
+    def _nodes(self, table: pl.DataFrame, culprit: str) -> Ids:
+        trees, graphs = self.trees, table["graph"].to_numpy()
+        parts = table["pointer"].str.splitn(":", 2).struct.unnest().cast(pl.Int64)
+        numbers, heights = (column.to_numpy() for column in parts)
+        leaves = layer.layer_nodes(trees, ("word", "empty"))
+        firsts, ends = (np.searchsorted(trees.graph[leaves], graphs + n) for n in (0, 1))
+        cause = "{pointer} leads outside tree {tree}, which has {count} leaves, counted from 0"
+        self.refuse(
+            table.with_columns(count=ends - firsts), firsts + numbers >= ends, cause, culprit
+        )
+        nodes, parents = leaves[firsts + numbers], trees.parents
+        for height in range(heights.max(initial=0)):
+            nodes = np.where(heights > height, parents[nodes], nodes)
+            self.refuse(table, nodes == 0, "{pointer} leads above the top of tree {tree}", culprit)
+        return nodes
+
+
+def _add_arguments(shard: Shard, members: pl.DataFrame) -> Shard:
+    nodes = members["node"].to_numpy()
+    members = members.with_columns(
+        start=shard.order.start(nodes),
+        end=shard.order.end(nodes),
+        is_relative=shard.strings("label", nodes).str.starts_with("WH").fill_null(False),
+    )
+    is_own, is_link = pl.col("label") == "rel", pl.col("label").str.starts_with("LINK")
+    is_overt = pl.col("start") < pl.col("end")
+    own = members.filter(is_own & is_overt).with_columns(start=pl.int_ranges("start", "end"))
+    own = own.explode("start").unique(["predicate", "start"], maintain_order=True)
+    own = own.filter(own["start"] != shard.order.start(own["word"].to_numpy()))
+    shard = layer.add_word_edges(shard, *own[["predicate", "start"]].to_numpy().T, "cotarget")
+    for type, rows in ("link", is_link), ("trace", ~is_link & ~is_overt):
+        some = members.filter(rows).with_columns(type=pl.lit(type))
+        ends = some[["predicate", "node"]].to_numpy().T
+        shard = layer.add_edges(shard, *ends, some[["type", "label", "chain"]])
+    overt = _parted(members.filter(~is_link & is_overt), is_own)
+    return layer.add_roles(shard, _stretches(overt.filter(~is_own & is_overt)))
+
+
+def _parted(members: pl.DataFrame, is_own: pl.Expr) -> pl.DataFrame:
+    """Speech that holds its own predicate, as in `Rain, she said, is due`, goes around it."""
+    own = pl.col("start").filter(is_own).min().over("predicate")
+    members = members.with_columns(holds=~is_own & (pl.col("start") <= own) & (own < pl.col("end")))
+    outer = (
+        pl.col(name).filter(pl.col("holds")).first().over("predicate") for name in ("start", "end")
+    )
+    members = members.with_columns(
+        inner=~pl.col("holds") & pl.col("start").is_between(*outer, closed="left")
+    )
+    before = pl.col("start").filter(pl.col("inner")).min().over("predicate")
+    after = pl.col("end").filter(pl.col("inner")).max().over("predicate")
+    parts = [members.with_columns(end=before), members.with_columns(start=after)]
+    holds = pl.col("holds").fill_null(False)
+    return pl.concat([members.filter(~holds), *(part.filter(holds) for part in parts)])
+
+
+def _stretches(members: pl.DataFrame) -> pl.DataFrame:
+    """As column files have them: a relative pronoun is R-, and a piece after a gap is C-."""
+    argument = ["predicate", "chain"]
+    refers = pl.col("is_relative") & (pl.col("start") >= pl.min("end").over(argument))
+    label = pl.when(refers).then("R-" + pl.col("label")).otherwise("label").alias("label")
+    keys = [*argument, "label"]
+    members = members.with_columns(label).sort(*keys, "start")
+    reach = pl.col("end").cum_max().shift().over(keys)
+    members = members.with_columns(piece=(pl.col("start") > reach).fill_null(True).cum_sum())
+    pieces = members.group_by(*keys, "piece", maintain_order=True).agg(
+        pl.min("start"), pl.max("end")
+    )
+    goes_on = ~pl.struct(keys).is_first_distinct()
+    label = pl.when(goes_on).then("C-" + pl.col("label")).otherwise("label").alias("label")
+    return pieces.drop("piece").with_columns(label)
+
+
+def check(shard: Shard) -> Iterator[Fault]:
+    yield from penn.check(shard)
+    yield from pointer_writer.faults_of(shard, None)
+
+
+def write_files(shard: Shard) -> Iterator[tuple[str, bytes]]:
+    layout = shard.layout
+    if isinstance(layout, PointerLayout):
+        documents, trees = layout.trees.document, penn.trees(shard, layout.trees)
+        names = [(p, d.path) for p, d in zip(layout.paths, layout.trees.documents, strict=True)]
+        lines = pointer_writer.lines(shard, documents, layout.lines, layout.original)
+    else:
+        refuse(shard, check(shard), "PropBank pointers")
+        own = pl.Series([stem(layout.place(0).path)] * shard.graph_count)
+        titles = shard.meta.get("document", own).fill_null(own).str.replace_all(r"[/\\]", "_")
+        is_first = run_starts(titles.to_numpy())
+        documents, trees = np.cumsum(is_first) - 1, penn.trees(shard, None)
+        names = [(f"{title}.prop", f"{title}.mrg") for title in titles.filter(is_first)]
+        lines = pointer_writer.lines(shard, documents)
+    tables = lines, pl.DataFrame({"document": documents, "text": trees})
+    for side, table in enumerate(tables):
+        texts = dict(table.group_by("document").agg(pl.col("text").str.join("")).rows())
+        for number, pair in enumerate(names):
+            yield Path(pair[side]).name, texts.get(number, "").encode()
