@@ -11,10 +11,11 @@ from logicgraph.compare.alignment import align
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.pairing import paired
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.graph.arrays import Ids, Mask, ending_in, find_rows
+from logicgraph.graph.arrays import Ids, Mask, ending_in, equal_ranges, find_rows
 from logicgraph.graph.column import Column
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Query, Sort
+from logicgraph.language.program import quantifier
 from logicgraph.language.rules import Named
 
 COUNTS = ("correct", "system", "gold")
@@ -88,7 +89,17 @@ def tuples(merge: Merge, metric: Query, solvers: Sequence[Columnar] = ()) -> Tup
         merge.right_of[column] if sort == Sort.OBJECT else column
         for column, sort in zip(system, (None, *metric.sorts), strict=True)
     ]
-    return Tuples(system, gold, np.asarray(find_rows(as_gold, gold) >= 0))
+    correct = np.asarray(find_rows(as_gold, gold) >= 0)
+    how = quantifier(metric.syntax.parts[0].parts[-1])
+    if not how:
+        return Tuples(system, gold, correct)
+    # Tuples that differ only in their last member are one item, which its first tuple stands for.
+    items, gold_items = (find_rows(side[:-1], side[:-1]) for side in (system, gold))
+    sizes, hits = (np.bincount(items, weights, len(items)) for weights in (None, correct))
+    gold_sizes = equal_ranges(as_gold[:-1], gold[:-1])[2]
+    correct = hits > 0 if how == "any" else (hits == sizes) & (hits == gold_sizes)
+    ours, theirs = np.unique(items), np.unique(gold_items)
+    return Tuples([c[ours] for c in system[:-1]], [c[theirs] for c in gold[:-1]], correct[ours])
 
 
 def scores(merge: Merge, metrics: Sequence[Named]) -> dict[str, Score]:

@@ -191,6 +191,8 @@ class _Compiler:
                 lowering = self._lowering(statement, body)
                 program.forbids.append(Named(name.text, lowering.query(lowering.named())))
             case Syntax("metric" | "feature", [Syntax(_, [name, *arguments]), body]):
+                if statement.kind == "metric" and quantifier(arguments[-1]):
+                    arguments = [*arguments[:-1], arguments[-1].parts[1]]
                 query = self._clause(statement, tuple(arguments), body)
                 if statement.kind == "feature":
                     _check_feature(query, arguments)
@@ -278,6 +280,12 @@ def _option(item: Syntax) -> tuple[str, str]:
     if item.kind != "equal" or len(values) != 1 or values[0].kind not in ("WORD", "STRING"):
         raise item.error("an option is written name=value")
     return item.parts[0].text, values[0].text
+
+
+def quantifier(argument: Syntax) -> str | None:
+    """The `all` of `all(X)` or the `any` of `any(X)`, which may end the head of a metric."""
+    is_call = argument.kind == "call" and len(argument.parts) == 2
+    return argument.parts[0].text if is_call and argument.parts[0].text in ("all", "any") else None
 
 
 def _check_feature(query: Query, arguments: list[Syntax]) -> None:
