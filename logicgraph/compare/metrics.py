@@ -11,7 +11,7 @@ from logicgraph.compare.alignment import align
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.pairing import paired
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.graph.arrays import Ids, Mask, ending_in, equal_ranges, find_rows
+from logicgraph.graph.arrays import Ids, Mask, ending_in, equal_ranges, find_rows, scatter
 from logicgraph.graph.column import Column
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Query, Sort
@@ -72,11 +72,21 @@ def _solvers(merge: Merge) -> list[Columnar]:
     for shard, as_left, as_right in (left, None, merge.right_of), (right, merge.left_of, None):
         attributes = dict(shard.attributes)
         for prefix, side, objects in ("system", left, as_left), ("gold", right, as_right):
-            for name, column in side.attributes.items():
+            for name, column in (_spans(side) | dict(side.attributes)).items():
                 seen = partial(_seen_through, column, objects)
                 attributes[f"{prefix}.{name}"] = column if objects is None else Column(seen)
         solvers.append(Columnar(replace(shard, attributes=attributes)))
     return solvers
+
+
+def _spans(shard: Shard) -> dict[str, Column]:
+    """As attributes, since `start(X)` and `end(X)` cannot see the other side."""
+
+    def offsets(name: str) -> Ids:
+        numbers = getattr(shard.order, name)(shard.nodes).astype(float)
+        return scatter(shard.nodes, shard.symbols.from_numbers(numbers), shard.size + 1)
+
+    return {name: Column(partial(offsets, name)) for name in ("start", "end")}
 
 
 def _seen_through(column: Column, partners: Ids) -> Ids:
