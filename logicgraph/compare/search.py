@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logicgraph.compare.alignment import node_gains, nodes_of
+from logicgraph.compare.alignment import node_gain
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.pair_graph import PairGraphs
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.asp.running import WEIGHT_SCALE
 from logicgraph.graph.arrays import NO_IDS, Ids, concatenate, mask_of, ranges
 from logicgraph.graph.edits import Applied
-from logicgraph.graph.shard import Shard
+from logicgraph.graph.shard import NODE, Shard
 from logicgraph.language.core import Query
 from logicgraph.language.rules import Declarations, Named
 from logicgraph.rewriting.conflicts import Claims
@@ -38,6 +38,9 @@ def realign(
     if len(small):
         found = [candidates(left, right, graph) for graph in small.tolist()]
         ours, theirs, gains = map(concatenate, zip(*found, strict=True))
+        # Yields and links say more than labels do, and the proposal has gone by them.
+        by_context = (left.kind[ours] == NODE) & ~left.has_type(ours, "word", "empty", "root")
+        gains = gains * np.where(by_context & (merge.right_of[ours] == theirs), 3, 1)
         bundles = np.arange(len(ours))
         one_to_one = Claims(bundles, ours, theirs), Claims(bundles, theirs, ours)
         batch = pairs.aligning(ours, theirs)
@@ -50,8 +53,8 @@ def realign(
 
 def candidates(left: Shard, right: Shard, graph: int) -> tuple[Ids, Ids, Ids]:
     """The left object, the right object and the gain of each. Edges only break the nodes' ties."""
-    ours, theirs = nodes_of(left, graph), nodes_of(right, graph)
-    gains = node_gains(left, ours, right, theirs)
+    ours, theirs = _nodes(left, graph), _nodes(right, graph)
+    gains = node_gain(left, ours, right, theirs)(ours[:, None], theirs)
     our_edges, *our_ends = _edges(left, graph)
     their_edges, *their_ends = _edges(right, graph)
 
@@ -69,9 +72,13 @@ def candidates(left: Shard, right: Shard, graph: int) -> tuple[Ids, Ids, Ids]:
     )
 
 
+def _nodes(shard: Shard, graph: int) -> Ids:
+    return shard.nodes[shard.order.bounds[graph] : shard.order.bounds[graph + 1]]
+
+
 def _edges(shard: Shard, graph: int) -> tuple[Ids, Ids, Ids]:
     """The edges of a graph, and the places of their sources and targets among its nodes."""
-    incoming, nodes = shard.adjacency().incoming, nodes_of(shard, graph)
+    incoming, nodes = shard.adjacency().incoming, _nodes(shard, graph)
     targets, places = ranges(incoming.start(nodes), incoming.degree(nodes))
     edges = incoming.grouped[places]
     return edges, shard.order.rank(shard.source[edges]) - shard.order.bounds[graph], targets
