@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
+from itertools import takewhile
 from pathlib import Path
 
 from logicgraph.errors import did_you_mean
@@ -289,10 +290,10 @@ def quantifier(argument: Syntax) -> str | None:
 
 
 def _check_feature(query: Query, arguments: list[Syntax]) -> None:
-    objects = 2 if query.sorts[:2] == (Sort.OBJECT, Sort.OBJECT) else 1
+    objects = max(1, len(list(takewhile(lambda sort: sort == Sort.OBJECT, query.sorts))))
     for place, (argument, sort) in enumerate(zip(arguments, query.sorts, strict=True)):
         if (sort == Sort.OBJECT) != (place < objects):
             raise argument.error(
-                "a feature takes one or two nodes or edges, and then only values",
+                "a feature takes nodes or edges, and then only values",
                 "for example: feature tag(X, X.upos) :- X[].",
             )
