@@ -94,4 +94,4 @@ def _tree_starts(data: bytes) -> Ids:
     text = np.frombuffer(with_plain_gaps(data), np.uint8)
     offsets = np.flatnonzero((text == OPEN) | (text == CLOSE))
     opens = text.take(offsets) == OPEN
-    return offsets[opens & (np.cumsum(2 * opens - 1) <= 1)]
+    return offsets.compress(opens & (np.cumsum(2 * opens - 1) <= 1))

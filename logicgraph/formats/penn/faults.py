@@ -49,13 +49,12 @@ def _of_shape(shard: Shard, forest: Forest) -> Iterator[Fault]:
 
 def _of_links(shard: Shard, forest: Forest) -> Iterator[Fault]:
     labelled = forest.is_phrase & (shard.column("label")[forest.nodes] > 0)
-    for type, may_start, may_end, ends in (
-        ("antecedent", forest.is_empty, labelled | forest.is_word, "an empty leaf"),
-        ("gapping", labelled, labelled, "another phrase"),
-    ):
+    starts = ((forest.is_empty, "an empty leaf"), (labelled, "a phrase"))
+    for type, (may_start, start) in zip(LINK_TYPES, starts, strict=True):
         links, (sources, targets) = shard.adjacency((type,)), forest.ends(type)
-        wrong = ~may_start[sources] | ~may_end[targets] | (sources == targets)
-        yield at(shard, links.edges[wrong], f"an edge of type {type} leads from {ends} to a phrase")
+        wrong = ~may_start[sources] | ~(labelled | forest.is_word)[targets] | (sources == targets)
+        cause = f"an edge of type {type} must lead from {start} to some other phrase or word"
+        yield at(shard, links.edges[wrong], cause)
         several = forest.nodes[links.outgoing.degree(forest.nodes) > 1]
         yield at(shard, several, f"a node has two edges of type {type}")
 
@@ -78,7 +77,7 @@ def _of_values(shard: Shard, forest: Forest) -> Iterator[Fault]:
     yield at(shard, matching(shard, "xpos", words, f"^{EMPTY_TAG}$"), cause)
 
 
-def of_the_rest(shard: Shard, original: Shard) -> Iterator[Fault]:
+def of_the_rest(shard: Shard) -> Iterator[Fault]:
     """What a file of nothing but trees would lose, or would have to make up."""
     nodes = shard.nodes
     yield from of_types(shard, "Penn", NODE_TYPES, EDGE_TYPES)
@@ -98,12 +97,6 @@ def of_the_rest(shard: Shard, original: Shard) -> Iterator[Fault]:
     strays = nodes[shard.column(STRAY)[nodes] > 0]
     misspelled = np.setdiff1d(strays, matching(shard, STRAY, strays, spelling.STRAY_VALUE))
     yield at(shard, misspelled, f"a {STRAY} is like -1, =2 or -1=2")
-
-    # Beside the top phrase there is room for it, but it is far more likely to be a slip.
-    added = nodes[(nodes >= original.size) & shard.has_type(nodes, "word", "empty")]
-    parsed = mask_of(shard.graph[shard.adjacency(("child",)).edges], shard.graph_count)
-    orphans = added[(shard.parents[added] == 0) & parsed[shard.graph[added]]]
-    yield at(shard, orphans, "an added leaf has no parent")
 
 
 def _lacking(shard: Shard, nodes: Ids, noun: str, name: str) -> Fault:

@@ -6,7 +6,7 @@ import numpy as np
 
 from logicgraph.formats.penn.indices import Links, Skeleton
 from logicgraph.formats.penn.spelling import LINK_TYPES, NODE_TYPES
-from logicgraph.graph.arrays import Ids, Mask, scatter
+from logicgraph.graph.arrays import Ids, Mask, depths, scatter
 from logicgraph.graph.shard import Shard
 
 
@@ -46,14 +46,4 @@ class Forest:
 
     @cached_property
     def depths(self) -> Ids:
-        return self.over_ancestors(np.ones(len(self.nodes), np.int64))
-
-    def over_ancestors(self, values: Ids) -> Ids:
-        """For each row, the sum of its ancestors' values. Each round doubles the reach."""
-        above = self.parents
-        sums: Ids = values.take(above) * (above > 0)
-        for _ in range(len(above).bit_length()):
-            if not above.any():
-                break
-            sums, above = sums + sums.take(above), above.take(above)
-        return sums
+        return depths(self.parents)

@@ -41,7 +41,8 @@ class PennLayout:
     def numbers(self) -> Ids:
         """The number of each tree in its file, from 1."""
         firsts = np.array([document.tree for document in self.documents], int)
-        return firsts[self.document] + repeat_numbers([self.document])
+        numbers: Ids = firsts[self.document] + repeat_numbers([self.document])
+        return numbers
 
     @cached_property
     def texts(self) -> pl.Series:
@@ -80,5 +81,5 @@ class PennLayout:
         }
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
-        yield from faults.of_the_rest(shard, self.original)
+        yield from faults.of_the_rest(shard)
         yield from faults.of_trees(shard)

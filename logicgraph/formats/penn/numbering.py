@@ -80,12 +80,12 @@ class _Numbering:
 
     def _may_equal(self) -> Mask:
         """A parallel can bear `=` if it is the first of its group, and is in no other."""
-        may = mask_of(self.parallels, self.size)
+        may: Mask = mask_of(self.parallels, self.size) & self.forest.is_phrase
         may[self.gapped] = may[self.parallels[self.gapped < self.parallels]] = False
         return may
 
     def _may_stand_on_phrase(self, dashed: Mask) -> Mask:
-        """The trace needs a phrase to itself, and an antecedent as empty as that must come first."""
+        """A trace needs a phrase to itself, and an antecedent that is as empty must precede."""
         holders, above = self.forest.skeleton.holders(), self.traces - 1
         labelled = self.forest.shard.column("label")[self.forest.nodes[above]] > 0
         looks_like_trace = holders & (np.roll(self.forest.links.antecedent, -1) == 0)

@@ -5,9 +5,12 @@ import polars as pl
 
 from logicgraph.formats.penn.documents import SPACES
 from logicgraph.formats.penn.forest import Forest
-from logicgraph.graph.arrays import Ids, factorize, mask_of, run_starts
+from logicgraph.graph.arrays import Ids, Mask, factorize, mask_of, over_subtrees, run_starts
 
-BEGINNING = r"^(?<lead>(?:\s|\*x\*[^\r\n]*)*)(?:(?<open>\(\s*)\()?"
+LEAD = r"^(?<lead>(?:\s|\*x\*[^\r\n]*)*)"
+BEGINNING = LEAD + r"(?:(?<open>\(\s*)\()?"
+NODE = r"\(\s*[^ \t\n\r\f\v()]+(?:[ \t\n\r\f\v]+[^ \t\n\r\f\v()]+)?"
+"""An opening bracket with its label, and its word if it has one."""
 PLAIN = "( (X x) )\n"
 """The example for a tree that comes from no file of trees."""
 TAB, STEP = 8, 2
@@ -30,6 +33,7 @@ def examples(texts: pl.Series, documents: Ids) -> pl.DataFrame:
         return text.str.count_matches(pattern).sum().over("document")
 
     frame = pl.DataFrame({"text": texts, "document": documents}).select(
+        text,
         text.str.extract_groups(BEGINNING).struct.unnest(),
         close=inner.str.slice(inner.str.strip_chars_end(spaces).str.len_chars()) + ")",
         tail=text.str.slice(tree.str.len_chars()),
@@ -42,8 +46,44 @@ def examples(texts: pl.Series, documents: Ids) -> pl.DataFrame:
     return frame.with_columns(close=pl.when(pl.col("open").is_not_null()).then("close"))
 
 
-def before(forest: Forest, widths: Ids, example: pl.DataFrame) -> pl.Series:
-    """The space before the bracket of each row. `example` has a row for each graph."""
+def lay_out(
+    forest: Forest, labels: pl.Series, forms: pl.Series, example: pl.DataFrame, reshaped: Mask
+) -> pl.Series:
+    """The text of each tree of the forest. `example` and `reshaped` have a row for each graph."""
+    needs_top = pl.Series(_needs_top(forest))
+    example = example.with_columns(
+        pl.col(name).fill_null(pl.when(needs_top).then(pl.lit(bracket)).otherwise(pl.lit("")))
+        for name, bracket in (("open", "( "), ("close", ")"))
+    )
+    nodes = "(" + labels + (" " + forms).fill_null("")
+    closers = _after(forest, example).scatter(np.flatnonzero(forest.is_phrase), "")
+    pieces = _before(forest, labels.str.len_chars().to_numpy(), example) + nodes + closers
+    rows = pl.DataFrame({"tree": forest.trees, "node": nodes, "piece": pieces})[1:]
+    trees = rows.group_by("tree", maintain_order=True).agg("node", pl.col("piece").str.join(""))
+    trees = trees.hstack(example.with_columns(reshaped=reshaped)[trees["tree"]])
+    texts = trees.select(pl.concat_str("lead", "open", "piece", "close", "tail")).to_series()
+
+    # Steps do not depend on the width of labels, so a tree that keeps its shape keeps its lines.
+    kept = trees.with_row_index().filter(pl.col("stepped") & ~pl.col("reshaped"))
+    kept = kept.select(
+        "index",
+        pl.col("node").list.concat(pl.lit("")),
+        gap=pl.col("text").str.replace_all(NODE, "\0").str.split("\0"),
+    ).filter(pl.col("gap").list.len() == pl.col("node").list.len())
+    spliced = (pl.col("gap") + pl.col("node")).str.join("")
+    kept = kept.explode("gap", "node").group_by("index").agg(text=spliced)
+    return texts.scatter(kept["index"], kept["text"])
+
+
+def _needs_top(forest: Forest) -> Mask:
+    """The graphs with several nodes at the top, or with one that would pass for a top bracket."""
+    tops = np.flatnonzero(forest.parents == 0)[1:]
+    unlabelled = forest.is_phrase[tops] & (forest.shard.column("label")[forest.nodes[tops]] == 0)
+    return np.bincount(forest.trees[tops], 1 + unlabelled, forest.shard.graph_count) > 1
+
+
+def _before(forest: Forest, widths: Ids, example: pl.DataFrame) -> pl.Series:
+    """The space before the bracket of each row."""
     indented, stepped, padded, tabs, returns = (
         example[name].to_numpy()[forest.trees]
         for name in ("indented", "stepped", "padded", "tabs", "returns")
@@ -55,7 +95,7 @@ def before(forest: Forest, widths: Ids, example: pl.DataFrame) -> pl.Series:
     has_phrase = mask_of(parents[~forest.is_word], len(parents))[parents] & (parents > 0)
     breaks = indented & ~stepped & has_phrase & ~is_eldest
     breaks |= indented & (stepped | (parents == 0)) & (is_phrase | follows_phrase)
-    columns = margins[forest.trees] + forest.over_ancestors(np.where(stepped, STEP, widths + 2))
+    columns = margins[forest.trees] + _over_ancestors(parents, np.where(stepped, STEP, widths + 2))
 
     tab_count = columns // TAB * tabs * breaks
     spaces = np.where(breaks, columns - TAB * tab_count, 1)
@@ -65,13 +105,20 @@ def before(forest: Forest, widths: Ids, example: pl.DataFrame) -> pl.Series:
     return space.scatter(np.flatnonzero(run_starts(forest.trees[1:])) + 1, "")
 
 
-def after(forest: Forest, example: pl.DataFrame) -> pl.Series:
+def _over_ancestors(parents: Ids, widths: Ids) -> Ids:
+    """For each row the sum of its ancestors' widths: each counts up to its last descendant."""
+    lasts = over_subtrees(parents, np.arange(len(parents)), np.maximum)
+    ended = np.bincount(lasts, widths, len(parents)).astype(int)
+    return np.roll(np.cumsum(widths - ended), 1)
+
+
+def _after(forest: Forest, example: pl.DataFrame) -> pl.Series:
     """The brackets that close after each leaf."""
     enclosing = np.maximum(forest.depths - np.roll(forest.depths, -1), 0)
     padded = example["padded"].to_numpy()[forest.trees]
     return ")" + repeated(" ", padded & (enclosing > 0)) + repeated(")", enclosing)
 
 
-def repeated(character: str, counts: Ids) -> pl.Series:
+def repeated(text: str, counts: Ids) -> pl.Series:
     distinct, places = factorize(counts.astype(int))
-    return pl.Series([character * count for count in distinct.tolist()]).gather(places)
+    return pl.Series([text * count for count in distinct.tolist()], dtype=pl.String).gather(places)

@@ -15,58 +15,53 @@ from logicgraph.graph.shard import Shard
 
 
 def write(shard: Shard) -> bytes:
-    layout = shard.layout if isinstance(shard.layout, PennLayout) else None
-    text: str = trees(shard, layout).str.join("").item()
+    text: str = trees(shard).str.join("").item()
     return text.encode()
 
 
-def trees(shard: Shard, layout: PennLayout | None) -> pl.Series:
+def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
     """The text of each graph's tree, with the space around it. Other layers are left out.
 
-    `layout` is the one that `parse` gave to the trees of this shard. Without it, each is one line.
+    `layout` is the one that `parse` gave to these trees, if the shard has another by now.
+    Trees that never had one are written a line each.
     """
+    layout = shard.layout if not layout and isinstance(shard.layout, PennLayout) else layout
     if layout:
-        texts, documents, changed = layout.texts, layout.document, _changed(shard, layout.original)
+        texts, documents = layout.texts, layout.document
+        changed, reshaped = _changes(shard, layout.original)
     else:
         texts = pl.repeat(spacing.PLAIN, shard.graph_count, eager=True)
-        documents, changed = np.zeros(len(texts), int), np.ones(len(texts), bool)
+        documents = np.zeros(len(texts), int)
+        changed = reshaped = np.ones(len(texts), bool)
     if not changed.any():
         return texts
     refuse(shard, faults.of_trees(shard), "brackets")
-    forest, graphs = Forest(shard, changed), np.flatnonzero(changed)
-    example = spacing.examples(texts, documents)
-    needs_top = pl.Series(_needs_top(forest))
-    example = example.with_columns(
-        pl.col(name).fill_null(pl.when(needs_top).then(pl.lit(bracket)).otherwise(pl.lit("")))
-        for name, bracket in (("open", "( "), ("close", ")"))
-    )
-    around = example[graphs]
-    made = around["lead"] + around["open"] + _brackets(forest, _habits(forest, layout), example)
-    return texts.clone().scatter(graphs, made + around["close"] + around["tail"])
+    forest = Forest(shard, changed)
+    labels, forms = _spelled(forest, _habits(forest, layout))
+    made = spacing.lay_out(forest, labels, forms, spacing.examples(texts, documents), reshaped)
+    return texts.clone().scatter(np.flatnonzero(changed), made)
 
 
-def _changed(shard: Shard, original: Shard) -> Mask:
-    """The graphs whose trees are not as they were read."""
+def _changes(shard: Shard, original: Shard) -> tuple[Mask, Mask]:
+    """The graphs whose trees are not as they were read, and those that have another shape."""
     same = ("kind", "source", "target", "nodes", "attributes")
     if all(getattr(shard, name) is getattr(original, name) for name in same):
-        return np.zeros(shard.graph_count, bool)
+        return np.zeros(shard.graph_count, bool), np.zeros(shard.graph_count, bool)
     new, old = Forest(shard), Forest(original)
     sizes = [np.bincount(forest.trees[1:], minlength=shard.graph_count) for forest in (new, old)]
-    changed: Mask = sizes[0] != sizes[1]
-    now, then = (np.flatnonzero(~changed[forest.trees[1:]]) + 1 for forest in (new, old))
-    differs = np.zeros(len(now), bool)
-    for name in "type", *faults.HOLDERS:
-        differs |= shard.column(name)[new.nodes[now]] != original.column(name)[old.nodes[then]]
-    for ours, theirs in zip((new.parents, *new.links), (old.parents, *old.links), strict=True):
-        differs |= scatter(now, then, len(ours))[ours[now]] != theirs[then]
-    return changed | mask_of(new.trees[now[differs]], shard.graph_count)
-
-
-def _needs_top(forest: Forest) -> Mask:
-    """The graphs with several nodes at the top, or with one that would pass for a top bracket."""
-    tops = np.flatnonzero(forest.parents == 0)[1:]
-    unlabelled = forest.is_phrase[tops] & (forest.shard.column("label")[forest.nodes[tops]] == 0)
-    return np.bincount(forest.trees[tops], 1 + unlabelled, forest.shard.graph_count) > 1
+    resized: Mask = sizes[0] != sizes[1]
+    now, then = (np.flatnonzero(~resized[forest.trees[1:]]) + 1 for forest in (new, old))
+    old_rows = scatter(now, then, len(new.nodes))
+    moved, *differences = (
+        old_rows[ours[now]] != theirs[then]
+        for ours, theirs in zip((new.parents, *new.links), (old.parents, *old.links), strict=True)
+    )
+    differences += [
+        shard.column(name)[new.nodes[now]] != original.column(name)[old.nodes[then]]
+        for name in ("type", *faults.HOLDERS)
+    ]
+    reshaped = resized | mask_of(new.trees[now[moved]], shard.graph_count)
+    return reshaped | mask_of(new.trees[now[np.any(differences, axis=0)]], len(resized)), reshaped
 
 
 def _habits(forest: Forest, layout: PennLayout | None) -> Habits:
@@ -81,8 +76,8 @@ def _habits(forest: Forest, layout: PennLayout | None) -> Habits:
     )
 
 
-def _brackets(forest: Forest, habits: Habits, example: pl.DataFrame) -> pl.Series:
-    """The text of each tree, without its top bracket."""
+def _spelled(forest: Forest, habits: Habits) -> tuple[pl.Series, pl.Series]:
+    """The label or tag of each row and the form of each leaf, with their indices."""
     indices, symbols = number(forest, habits), forest.shard.symbols
 
     def first_of(*names: str, otherwise: str) -> Ids:
@@ -95,16 +90,13 @@ def _brackets(forest: Forest, habits: Habits, example: pl.DataFrame) -> pl.Serie
     tags = np.where(
         forest.is_empty, symbols.add(EMPTY_TAG), first_of("xpos", "upos", otherwise="X")
     )
-    labels = np.where(forest.is_phrase, forest.shard.column("label")[forest.nodes], tags)
+    heads = np.where(forest.is_phrase, forest.shard.column("label")[forest.nodes], tags)
     labels, forms = (
         symbols.decode(respell(symbols, values, escape)).fill_null("")
-        for values in (labels, first_of("form", otherwise="*"))
+        for values in (heads, first_of("form", otherwise="*"))
     )
-    is_indexed = forest.is_phrase | mask_of(forest.links.antecedent, len(forest.nodes))
+    is_indexed = forest.is_phrase | mask_of(np.concatenate(forest.links), len(forest.nodes))
     index, gap = suffix("-", indices.label * is_indexed), suffix("=", indices.gap)
     labels += (index + gap).zip_with(pl.Series(habits.with_equals), gap + index)
-    leaves = " " + forms + suffix("-", indices.leaf) + spacing.after(forest, example)
-    pieces = spacing.before(forest, labels.str.len_chars().to_numpy(), example) + "(" + labels
-    pieces += leaves.scatter(np.flatnonzero(forest.is_phrase), "")
-    rows = pl.DataFrame({"tree": forest.trees, "piece": pieces})[1:]
-    return rows.group_by("tree", maintain_order=True).agg(pl.col("piece").str.join(""))["piece"]
+    forms += suffix("-", indices.leaf)
+    return labels, forms.scatter(np.flatnonzero(forest.is_phrase), None)
