@@ -40,11 +40,19 @@ class _Object:
 class Node(_Object):
     @property
     def id(self) -> str:
-        """As a file numbers it: `3`, `3.1` for an empty node, `0` for the root."""
+        """`3` for a word, `3.1` for an empty node, `0` for the root, `1-3` for a phrase."""
         return str(self._names.node_ids[self._number])
 
+    @property
+    def words(self) -> list["Node"]:
+        """The words of a phrase. A word has itself, and any other node none."""
+        shard, node = self._names.shard, np.array(self._number)
+        nodes = shard.nodes[shard.order.rank(node) : shard.order.last(node) + 1]
+        return [Node(self._names, word) for word in nodes[shard.has_type(nodes, "word")].tolist()]
+
     def __repr__(self) -> str:
-        return f"<Node {self.id} {self['form'] or self['type']}>"
+        caption = self._names.captions(np.array([self._number]), brief=True)[0]
+        return f"<Node {self.id} {caption or self['type']}>"
 
 
 class Edge(_Object):
@@ -95,7 +103,7 @@ class Match(Mapping[str, Any]):
 
     @property
     def meta(self) -> dict[str, str]:
-        """The comments of the sentence."""
+        """The comments of the sentence, or the `document` and number of the `tree`."""
         values = {name: column[self._graph] for name, column in self._answers.shard.meta.items()}
         return {name: value for name, value in values.items() if value is not None}
 

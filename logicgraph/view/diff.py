@@ -1,11 +1,9 @@
 """What a rewrite changed, as a unified diff with one hunk per sentence."""
 
-import io
-
 import polars as pl
 
-from logicgraph.formats import DEFAULT_FORMAT, FORMATS
 from logicgraph.graph.shard import Shard
+from logicgraph.view.listings import listings
 from logicgraph.view.names import Names
 from logicgraph.view.terminal import Palette, printable, to_bytes
 
@@ -15,69 +13,71 @@ REMOVED, ADDED, KEPT = range(3)
 
 
 class Diff:
-    """Is shown the shards of one file in order, before and after."""
+    """Is shown the shards of a corpus in order, before and after."""
 
     def __init__(self, palette: Palette) -> None:
         self._palette = palette
         self._path: str | None = None
+        """The file of the last hunk."""
         self._growth = 0
-        """How many lines the earlier hunks have added."""
+        """How many lines the earlier hunks have added to it."""
 
     def of(self, before: Shard, after: Shard) -> bytes:
         if after is before:
             return b""
-        if before.layout.place(0).path != self._path:
-            self._growth = 0
-        lines = _with_context(_merge(_lines(before), _lines(after)))
+        lines = _with_context(_merge(*listings(before, after)))
         if lines.is_empty():
             return b""
         paint, kind, text = self._palette.paint, pl.col("kind"), pl.col("text")
         if self._palette.coloured:
-            lines = lines.with_columns(printable(lines["text"]))
+            lines = lines.with_columns(printable(lines["text"].str.strip_suffix("\r")))
         signed = pl.coalesce(
             pl.when(kind == REMOVED).then(paint("-" + text, "red")),
             pl.when(kind == ADDED).then(paint("+" + text, "green")),
             " " + text,
         )
-        hunks = pl.concat([self._headers(before, lines), lines.select("graph", text=signed)])
-        return self._title(before) + to_bytes(hunks.sort("graph", maintain_order=True)["text"])
+        names, chunks = Names(before), []
+        lines = lines.with_columns(*names.places(lines["graph"].to_numpy()), text=signed)
+        for file in lines.with_columns(run=pl.col("file").rle_id()).partition_by("run"):
+            chunks.append(self._title(before.layout.place(file["graph"][0]).path))
+            hunks = pl.concat([self._headers(names, file), file.select("graph", "text")])
+            chunks.append(to_bytes(hunks.sort("graph", maintain_order=True)["text"]))
+        return b"".join(chunks)
 
-    def _title(self, shard: Shard) -> bytes:
-        path = shard.layout.place(0).path
+    def _title(self, path: str) -> bytes:
         if path == self._path:
             return b""
-        self._path = path
+        self._path, self._growth = path, 0
         # A tab tells `patch` where a name with spaces ends.
         name = path + "\t" if " " in path else path
         return f"--- {name}\n+++ {name}\n".encode(errors="surrogateescape")
 
-    def _headers(self, shard: Shard, lines: pl.DataFrame) -> pl.DataFrame:
+    def _headers(self, names: Names, lines: pl.DataFrame) -> pl.DataFrame:
         hunks = lines.group_by("graph", maintain_order=True).agg(
-            pl.col("offset").first(),
+            start=(pl.col("line") + pl.col("offset")).first(),
             old=(pl.col("kind") != ADDED).cast(pl.Int64).sum(),
             new=(pl.col("kind") != REMOVED).cast(pl.Int64).sum(),
         )
-        names, graphs = Names(shard), hunks["graph"].to_numpy()
-        start, growth = names.places(graphs)["line"] + hunks["offset"], hunks["new"] - hunks["old"]
-        new_start = start + growth.cum_sum() - growth + self._growth
+        graphs, growth = hunks["graph"].to_numpy(), hunks["new"] - hunks["old"]
+        new_start = hunks["start"] + growth.cum_sum() - growth + self._growth
         self._growth += int(growth.sum())
-        title = (names.sent_ids.gather(graphs) + ": ").fill_null("") + names.texts.gather(graphs)
+        title = (names.sent_ids.gather(graphs) + ": ").fill_null("") + names.texts.gather(
+            graphs
+        ).fill_null("")
         title = printable(title.str.head(TITLE_WIDTH))
-        header = pl.format("@@ -{},{} +{},{} @@ {}", start, "old", new_start, "new", title)
+        header = pl.format("@@ -{},{} +{},{} @@ {}", "start", "old", new_start, "new", title)
         return hunks.select("graph", text=self._palette.paint(header, "cyan"))
-
-
-def _lines(shard: Shard) -> pl.DataFrame:
-    """The lines of each graph, with the empty one that ends it."""
-    lines = pl.read_lines(io.BytesIO(FORMATS[DEFAULT_FORMAT].code.write(shard)), name="text")
-    graph = (pl.col("text") == "").shift(fill_value=False).cum_sum()
-    return lines.with_columns(graph=graph).with_row_index("row")
 
 
 def _merge(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
     """Each line of either side once, in the order of a diff."""
-    pairs = old.join(new, on=["graph", "text"], suffix="_new").sort("row", "row_new")
-    # Where lines repeat or change places, keep only pairs that advance on both sides.
+    # A line that repeats is paired only if it does so as often on both sides, first with first.
+    ours, theirs = (
+        lines.group_by("graph", "text").agg("row", count=pl.len()) for lines in (old, new)
+    )
+    pairs = ours.join(theirs, on=["graph", "text", "count"], suffix="_new")
+    pairs = pairs.select("row", "row_new").explode("row", "row_new").sort("row")
+    # Where lines change places, keep only pairs that advance on both sides.
     for row in pl.col("row_new"), pl.col("row"):
         pairs = pairs.filter((row > row.cum_max().shift()).fill_null(True))
 

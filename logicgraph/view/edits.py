@@ -59,7 +59,7 @@ class _Phrases:
     """Columns of text, which are null where they speak of a variable that is unbound."""
 
     def __init__(self, matches: Answers, names: Names) -> None:
-        self._matches, self._shard, self._ids = matches, matches.shard, names.node_ids
+        self._matches, self._shard, self._names = matches, matches.shard, names
 
     def words(self) -> pl.Expr:
         matches = self._matches
@@ -89,9 +89,9 @@ class _Phrases:
             return pl.lit(name)
         shard, objects = self._shard, self._matches[name]
         source, target, node = (
-            pl.coalesce(pl.lit(shard.strings(key, nodes)) for key in ("form", "label", "type"))
+            pl.coalesce(self._names.captions(nodes, brief=True), shard.strings("type", nodes))
             + "/"
-            + pl.lit(self._ids.gather(nodes))
+            + pl.lit(self._names.node_ids.gather(nodes))
             for nodes in (shard.source[objects], shard.target[objects], objects)
         )
         label = pl.lit(shard.strings("label", objects).fill_null(""))

@@ -8,7 +8,8 @@ import polars as pl
 
 from logicgraph.compare.differences import MISMATCH, Layers, captions
 from logicgraph.compare.merge import Merge
-from logicgraph.graph.arrays import Ids, mask_of, scatter
+from logicgraph.formats.penn.spacing import repeated
+from logicgraph.graph.arrays import Ids, depths, mask_of, scatter
 from logicgraph.graph.shard import EDGE, Shard
 from logicgraph.view.names import Names
 from logicgraph.view.terminal import Palette, printable, to_bytes
@@ -88,7 +89,7 @@ class MergeView:
                 "graph": self._graph,
                 "side": np.select([self._theirs == 0, self._ours == 0], [REMOVED, ADDED], KEPT),
                 "id": self._ids,
-                "form": printable(forms.fill_null("<" + types + ">")),
+                "form": self._indents() + printable(forms.fill_null("<" + types + ">")),
                 "is_root": types == "root",
             }
         ).with_columns(line=pl.int_range(pl.len()))
@@ -106,11 +107,18 @@ class MergeView:
         line = pl.concat_str(signed, "text", separator="  ", ignore_nulls=True)
         return table.select("graph", text=line.str.strip_chars_end(" "))
 
+    def _indents(self) -> pl.Series:
+        """They show the phrases, whose unchanged edges then need no cells."""
+        left, right = depths(self._merge.left.parents), depths(self._merge.right.parents)
+        return repeated("  ", np.where(self._theirs, right[self._theirs], left[self._ours]))
+
     def _edges(self) -> Iterator[pl.DataFrame]:
         """Cells like `dep=2:obj`."""
         merge, left, right = self._merge, self._merge.left, self._merge.right
         start, label = pl.format("{}={}:", "layer", "head_id"), pl.col("label")
         kept = self._shown(left, merge.common[left.kind[merge.common] == EDGE])
+        labelled = (left.column("label")[kept] | right.column("label")[merge.right_of[kept]]) > 0
+        kept = kept[labelled | ~left.has_type(kept, "child")]
         new = pl.lit(_values(right.strings("label", merge.right_of[kept])))
         relabelled = pl.when(label != new).then(self._replaced(label, new)).otherwise(label)
         yield self._edge_cells(left, kept, start + relabelled, differs=label != new)

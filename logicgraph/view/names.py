@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.conllu import fields
-from logicgraph.graph.arrays import Ids, factorize
+from logicgraph.graph.arrays import Ids, ending_in, factorize, mask_of, ranges, repeat_numbers
 from logicgraph.graph.shard import EDGE, Shard
+
+ENDS = 2
+"""The words at either end of a long phrase that a brief caption keeps."""
 
 
 def nulls(count: int) -> pl.Series:
@@ -20,6 +22,12 @@ def join_words(words: pl.Series, rows: Ids, count: int) -> pl.Series:
     table = pl.DataFrame({"row": rows, "word": words})
     joined = table.group_by("row").agg(pl.col("word").str.join(" "))
     return nulls(count).scatter(joined["row"], joined["word"])
+
+
+def _numbered(names: pl.Series, sign: str, numbers: Ids) -> pl.Series:
+    """Each name with the sign and its number, unless that is 0."""
+    parts = pl.lit(names), pl.lit(pl.Series(numbers).replace(0, None))
+    return pl.select(pl.concat_str(parts, separator=sign, ignore_nulls=True)).to_series()
 
 
 @dataclass(frozen=True)
@@ -41,8 +49,51 @@ class Names:
 
     @cached_property
     def node_ids(self) -> pl.Series:
-        """Indexed by object."""
-        return nulls(self.shard.size).scatter(self.shard.nodes, fields.ids(self.shard))
+        """Indexed by object. A phrase goes by its first and last leaf, as in `1-3`.
+
+        Further phrases over the same leaves are `1-3#2` and so on, from the top down.
+        """
+        shard, order = self.shard, self.shard.order
+        is_phrase = shard.has_type(shard.nodes, "phrase")
+        others, phrases = shard.nodes[~is_phrase], shard.nodes[is_phrase]
+        graphs, words = shard.graph[others], order.position(others)
+        # Decimals count from 1 also before the first word of a graph that has no root node.
+        rooted = mask_of(graphs[shard.has_type(others, "root")], shard.graph_count)
+        decimals = repeat_numbers([graphs, words]) + ((words == 0) & ~rooted[graphs])
+        ids = nulls(shard.size).scatter(others, _numbered(pl.Series(words), ".", decimals))
+        if not len(phrases):
+            return ids
+        leaves = ending_in(others, 0)[np.searchsorted(order.rank(others), order.rank(phrases))]
+        lasts = shard.nodes[order.last(phrases)]
+        spans = ids.gather(leaves).fill_null("") + "-" + ids.gather(lasts).fill_null("")
+        repeats = repeat_numbers([leaves, lasts])
+        return ids.scatter(phrases, _numbered(spans, "#", repeats + (repeats > 0)))
+
+    def captions(self, objects: Ids, brief: bool = False) -> pl.Series:
+        """The form of a leaf, `(NP the dog)` for a phrase, and the label of anything else."""
+        shard, forms = self.shard, self.shard.column("form")[objects]
+        captions = shard.symbols.decode(np.where(forms, forms, shard.column("label")[objects]))
+        rows = np.flatnonzero(shard.has_type(objects, "phrase"))
+        if not len(rows):
+            return captions
+        phrases, places = factorize(objects[rows])
+        words = self._words(phrases, brief).gather(places)
+        parts = pl.concat_str(captions.gather(rows), words, separator=" ", ignore_nulls=True)
+        return captions.scatter(rows, pl.select("(" + parts + ")").to_series())
+
+    def _words(self, phrases: Ids, brief: bool) -> pl.Series:
+        """Those of a phrase without words are its empty leaves."""
+        shard, order = self.shard, self.shard.order
+        rows, ranks = ranges(order.rank(phrases), order.last(phrases) - order.rank(phrases) + 1)
+        nodes, lengths = shard.nodes[ranks], (order.end(phrases) - order.start(phrases))[rows]
+        shown = np.where(lengths, shard.has_type(nodes, "word"), shard.has_type(nodes, "empty"))
+        rows, lengths, words = rows[shown], lengths[shown], shard.strings("form", nodes[shown])
+        if brief:
+            places = repeat_numbers([rows])
+            inner = (places >= ENDS) & (places < lengths - ENDS) & (lengths > 2 * ENDS + 1)
+            words = words.scatter(np.flatnonzero(inner), None)
+            words = words.scatter(np.flatnonzero(inner & (places == ENDS)), "…")
+        return join_words(words, rows, len(phrases))
 
     def ids(self, objects: Ids) -> pl.Series:
         """`3` for a node, `2->3` for an edge."""

@@ -74,7 +74,7 @@ class Explainer:
 
     def __init__(self, shard: Shard) -> None:
         self.shard, self.prover, self._names = shard, Prover(shard), Names(shard)
-        self._wording = Wording(shard, self._names.node_ids)
+        self._wording = Wording(shard, self._names)
         self._proofs: dict[Fact, Proof] = {}
         self._unproved: list[Fact] = []
 

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.formats.penn.spacing import repeated
 from logicgraph.graph.arrays import Ids, ranges, run_starts
 from logicgraph.graph.shard import NODE
 from logicgraph.view.names import Names, join_words, nulls
@@ -16,7 +17,7 @@ WORDS_AT_ONCE = 500_000
 
 
 def highlight(answers: Answers, palette: Palette) -> Iterator[bytes]:
-    """Lines like `s1  [S Dogs] [V bark] .  E=nsubj`."""
+    """Lines like `s1  [S Dogs] [V bark] .  E=nsubj`, or `[A:NP Big dogs] bark`."""
     names, sizes = Names(answers.shard), np.diff(answers.shard.order.bounds)[answers[GRAPH]]
     starts = np.flatnonzero(run_starts(np.cumsum(sizes) // WORDS_AT_ONCE))
     for rows in np.split(np.arange(len(answers)), starts[1:]):
@@ -51,11 +52,30 @@ def _marked_sentences(answers: Answers, sizes: Ids, palette: Palette) -> pl.Seri
         places = rank_to_place[rows] + shard.order.rank(answers[variable][rows])
         marks.append(pl.DataFrame({"place": places}).with_columns(name=pl.lit(variable)))
     table = pl.concat(marks).group_by("place").agg(pl.col("name").str.join(","))
-    marked = nodes[table["place"].to_numpy()]
-    form, kind = (pl.lit(printable(shard.strings(name, marked))) for name in ("form", "type"))
+    places = table["place"].to_numpy()
+    marked, is_phrase = nodes[places], shard.has_type(nodes[places], "phrase")
+    form, label, kind = (
+        pl.lit(printable(shard.strings(name, marked))) for name in ("form", "label", "type")
+    )
+    opened = pl.format("[{}:{}", "name", label.fill_null(""))
     mark = pl.format("[{} {}]", "name", form.fill_null("<" + kind + ">").fill_null("_"))
-    words = words.scatter(table["place"], table.select(palette.paint(mark, "marked")).to_series())
+    mark = palette.paint(pl.when(pl.Series(is_phrase)).then(opened).otherwise(mark), "marked")
+    words = words.scatter(places, table.select(mark).to_series())
+    if is_phrase.any():
+        phrases = marked[is_phrase]
+        ends = places[is_phrase] + shard.order.last(phrases) - shard.order.rank(phrases)
+        words = _closed(
+            words, ends, printable(shard.strings("form", nodes[np.unique(ends)])), palette
+        )
     return join_words(words, owners, len(answers))
+
+
+def _closed(words: pl.Series, ends: Ids, forms: pl.Series, palette: Palette) -> pl.Series:
+    """A bracket after each place at which a marked phrase ends. Its last leaf is always shown."""
+    places, counts = np.unique(ends, return_counts=True)
+    brackets = palette.paint(pl.lit(repeated("]", counts)), "marked")
+    last = pl.coalesce(words.gather(places), forms, pl.lit("_"))
+    return words.scatter(places, pl.select(last + brackets).to_series())
 
 
 def _notes(answers: Answers) -> Iterator[pl.Series]:

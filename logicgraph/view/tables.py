@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
 import polars as pl
 
 from logicgraph.engine.answers import GRAPH, Answers
@@ -21,11 +20,10 @@ def objects(query: Query) -> list[str]:
 
 
 def shown(answers: Answers, expression: Expression) -> pl.Series:
-    """The value in each match. A node is shown by its form, and an edge by its label."""
+    """The value in each match. A node or an edge is shown by its caption."""
     shard, values = answers.shard, answers.values.of(expression)
     if expression in objects(answers.query):
-        forms = shard.column("form")[values]
-        values = np.where(forms, forms, shard.column("label")[values])
+        return Names(shard).captions(values)
     return shard.symbols.decode(values)
 
 

@@ -32,10 +32,16 @@ def tables_of(shards: Iterable[Found]) -> Iterator[pl.DataFrame]:
 
 def _table(found: Found) -> pl.DataFrame:
     parts = [
-        tables.of_matches(answers).with_columns(forbid=pl.lit(name), match=_match(answers))
+        tables.of_matches(answers).with_columns(
+            forbid=pl.lit(name), match=_match(answers), graph=answers[GRAPH]
+        )
         for name, answers in found
     ]
-    return pl.concat(part.select(*SCHEMA) for part in parts).sort("line", maintain_order=True)
+    return (
+        pl.concat(part.select(*SCHEMA, "graph") for part in parts)
+        .sort("graph", maintain_order=True)
+        .drop("graph")
+    )
 
 
 def _match(answers: Answers) -> pl.Expr:
@@ -59,5 +65,5 @@ def listing(found: Found, palette: Palette) -> bytes:
         # A sentence without a name goes by its place, which the line begins with already.
         sentence = pl.lit(marked).str.strip_prefix(palette.paint(where, "dim") + "  ")
         text = pl.format("{}: {}: {}", where, palette.paint(pl.lit(name), "red"), sentence)
-        parts.append(places.select("line", text=text))
-    return to_bytes(pl.concat(parts).sort("line", maintain_order=True)["text"])
+        parts.append(pl.select(graph=answers[GRAPH], text=text))
+    return to_bytes(pl.concat(parts).sort("graph", maintain_order=True)["text"])

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from logicgraph.graph.edits import Applied
 from logicgraph.graph.shard import EDGE, GONE, Shard
 from logicgraph.language import printing
 from logicgraph.language.core import ValueTest
 from logicgraph.language.quoting import attribute
+from logicgraph.view.names import Names
 
 
 @dataclass(frozen=True)
 class Wording:
     shard: Shard
-    node_ids: pl.Series
-    """Indexed by object. A node beyond them is new."""
+    names: Names
+    """Of the shard before any edits. A node beyond it is new."""
 
     def of(self, number: int, is_object: bool = True) -> str:
         if not number:
@@ -26,8 +26,11 @@ class Wording:
             return printing.constant(self.shard.symbols[number] or "")
         if self.shard.kind[number] == EDGE:
             return f"({self.edge(number)})"
-        name = self._get(number, "form") or self._get(number, "label") or self._get(number, "type")
-        return f"{name}/{self.node_ids[number] if number < len(self.node_ids) else 'new'}"
+        caption = Names(self.shard).captions(np.array([number]), brief=True)[0]
+        ids = self.names.node_ids
+        return (
+            f"{caption or self._get(number, 'type')}/{ids[number] if number < len(ids) else 'new'}"
+        )
 
     def edge(self, edge: int) -> str:
         source, target = map(self.of, self._ends(edge))
@@ -39,7 +42,7 @@ class Wording:
 
     def edits(self, applied: Applied) -> Iterator[str]:
         """The actions that lead from this shard to an edited one."""
-        after = Wording(applied.shard, self.node_ids)
+        after = Wording(applied.shard, self.names)
         for number in applied.changed.tolist():
             if number >= self.shard.size:
                 yield f"add {after._addition(number)}"
@@ -54,8 +57,12 @@ class Wording:
             return self.edge(number)
         names = [name for name in sorted(shard.attributes) if self._get(number, name) is not None]
         items = ", ".join(self.item(number, name) for name in names)
-        previous = shard.nodes[shard.order.rank(np.array(number)) - 1]
-        return f"{self.of(number)}[{items}] after {self.of(int(previous))}"
+        rank = shard.order.rank(np.array(number))
+        # A phrase directly before it is its parent, and what is added after that follows it whole.
+        is_first = not rank or shard.has_type(shard.nodes[[rank - 1]], "phrase")[0]
+        side, rank = ("before", rank + 1) if is_first else ("after", rank - 1)
+        neighbour = shard.nodes.take(rank, mode="clip")
+        return f"{self.of(number)}[{items}] {side} {self.of(int(neighbour))}"
 
     def _differences(self, after: "Wording", number: int) -> Iterator[str]:
         if after._ends(number) != self._ends(number):

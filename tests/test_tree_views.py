@@ -1,0 +1,76 @@
+"""How phrases are shown."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+import logicgraph as lg
+
+TREE = (
+    "(S (NP-1 (DT The) (JJ old) (JJ grey) (NN barn) (NN owl)) (VP (VBN seen) (NP (-NONE- *-1))))\n"
+)
+INDENTED = "\n( (S (NP (NNS bats))\n     (, ,)\n     (VP (VBP fly))\n     (, ,)\n     (. .)))\n\n"
+
+
+@pytest.fixture
+def trees(save, monkeypatch):
+    monkeypatch.chdir(save("a.mrg", TREE).parent)
+    return "a.mrg"
+
+
+def test_a_phrase_is_marked_around_its_words(run, trees):
+    out = run("query", "A[VP] -> B[NP], C[form=owl]", trees).out
+    assert out == "a.mrg:1  The old grey barn [C owl] [A:VP seen [B:NP *]]\n"
+
+
+def test_a_table_gives_label_words_and_span(run, trees):
+    rows = json.loads(run("query", "A[NP]", trees, "--format", "json").out)
+    cells = [(row["A"], row["A.id"]) for row in rows]
+    assert cells == [("(NP The old grey barn owl)", "1-5"), ("(NP *)", "6.1-6.1")]
+
+
+def test_a_match_knows_the_words_of_a_phrase():
+    (match,) = lg.parse(TREE, "penn").query("A[S] -> B[VP]")
+    assert repr(match["A"]) == "<Node 1-6.1 (S The old … owl seen)>"
+    assert [word.form for word in match["B"].words] == ["seen"]
+
+
+def test_every_node_has_an_id_of_its_own():
+    corpus = lg.parse("(S (-NONE- *) (VP (VP (VP (VB go)))))", "penn")
+    ids = [match["A"].id for match in corpus.query("A[type=*]")]
+    assert ids == ["0.1-1", "0.1", "1-1", "1-1#2", "1-1#3", "1"]
+
+
+def test_a_proof_names_phrases(run, trees):
+    out = run("why", "A[VP] -> W[type=word]", trees).out
+    assert "match: A=(VP seen)/6-6.1, W=seen/6" in out
+
+
+def test_violations_come_file_by_file(run, save, trees):
+    save("b.mrg", TREE)
+    save("a.mrg", "\n" + TREE)
+    out = run("check", save("f.lg", "forbid f: A[VP]."), "a.mrg", "b.mrg").out
+    assert [line[:7] for line in out.splitlines()] == ["a.mrg:2", "b.mrg:1"]
+
+
+def test_a_merge_is_indented_by_phrase(run, save, trees):
+    out = run("diff", save("b.mrg", "(S (NP (NN tea)))"), save("c.mrg", "(S (NX (NN tea)))")).out
+    assert out.splitlines()[1:4] == [
+        "    1-1  S",
+        "~ 1-1#2    NP     phrase=[-NP-]{+NX+}",
+        "      1      tea",
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("patch"), reason="there is no patch")
+def test_the_diff_of_a_rewrite_patches_each_file(run, save, trees):
+    paths = [save("a.mrg", TREE * 2), save("b.mrg", INDENTED * 3), save("c.mrg", INDENTED)]
+    rule = "rule r: S[S] -> V[VP] => add N[form=too, xpos=RB] after V, add S -[type=child]-> N."
+    rules, names = save("r.lg", rule), [path.name for path in paths]
+    expected, diff = (run("rewrite", rules, *names, *more).out for more in ([], ["--diff"]))
+    assert diff.count("\n+     (RB too)") == 4
+    assert "\n-     " not in diff
+    subprocess.run(["patch", "-p0", "--fuzz=0"], input=diff.encode(), check=True)
+    assert "".join(path.read_text() for path in paths) == expected
