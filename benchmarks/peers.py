@@ -3,6 +3,7 @@
 import re
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -85,21 +86,32 @@ def queries(inputs: Inputs, runs: int) -> None:
 
     corpus, trees = lg.read(inputs.large), list(treesearch.trees(inputs.basic_parts))
 
-    def count_ours(pattern: lg.Pattern) -> int:
-        return len(corpus.query(pattern))
-
     def count_theirs(name: str, pattern: treesearch.Pattern) -> int:
         return treesearch_jobs.count(name, treesearch.search_trees(trees, pattern))
 
-    rows = []
-    for name, text in QUERIES.items():
-        ours = best_of(runs, partial(count_ours, lg.parse_pattern(text)))
-        theirs = best_of(runs, partial(count_theirs, name, treesearch_jobs.pattern(name)))
-        times = [f"{1000 * seconds:.1f}" for seconds in (ours.first, ours.best, theirs.best)]
-        count = agreed(name, ours.result, theirs.result)
-        rows.append([f"{name} `{text}`", f"{count:,}", *times, f"{theirs.best / ours.best:.1f}"])
-    header = ["query", "matches", "logicgraph, first run", "logicgraph", "treesearch", "ratio"]
-    print_table(f"Milliseconds per query on {inputs.title}, once loaded:", header, rows)
+    rows = [
+        compared(
+            name, text, corpus, partial(count_theirs, name, treesearch_jobs.pattern(name)), runs
+        )
+        for name, text in QUERIES.items()
+    ]
+    print_queries(inputs.title, "treesearch", rows)
+
+
+def compared(
+    name: str, text: str, corpus: lg.Corpus, rival: Callable[[], int], runs: int
+) -> list[str]:
+    """A row for `print_queries`."""
+    pattern = lg.parse_pattern(text)
+    ours, theirs = best_of(runs, lambda: len(corpus.query(pattern))), best_of(runs, rival)
+    times = [f"{1000 * seconds:.1f}" for seconds in (ours.first, ours.best, theirs.best)]
+    count = agreed(name, ours.result, theirs.result)
+    return [f"{name} `{text}`", f"{count:,}", *times, f"{theirs.best / ours.best:.1f}"]
+
+
+def print_queries(corpus: str, rival: str, rows: list[list[str]]) -> None:
+    header = ["query", "matches", "logicgraph, first run", "logicgraph", rival, "ratio"]
+    print_table(f"Milliseconds per query on {corpus}, once loaded:", header, rows)
 
 
 def whole(inputs: Inputs, runs: int) -> None:
