@@ -30,15 +30,18 @@ if TYPE_CHECKING:
     from logicgraph.api.rules import parse_rules as parse_rules
     from logicgraph.api.scoring import evaluate as evaluate
     from logicgraph.api.scoring import score_table as score_table
+    from logicgraph.api.validation import cross_validate as cross_validate
     from logicgraph.api.warnings import AnnotationWarning as AnnotationWarning
     from logicgraph.api.warnings import SpellingWarning as SpellingWarning
     from logicgraph.errors import CorpusError as CorpusError
     from logicgraph.errors import FileError as FileError
+    from logicgraph.errors import JoinWarning as JoinWarning
     from logicgraph.errors import LimitError as LimitError
     from logicgraph.errors import LogicGraphError as LogicGraphError
     from logicgraph.errors import ModelError as ModelError
     from logicgraph.errors import RewriteError as RewriteError
     from logicgraph.errors import RuleError as RuleError
+    from logicgraph.learning.latent_svm import LatentSVC as LatentSVC
 
 # Each name is imported on first use, so that the command line starts without NumPy and Polars.
 _EXPORTS = {
@@ -51,8 +54,11 @@ _EXPORTS = {
     "api.models": "Model learn load_model",
     "api.rules": "Pattern Rules load_rules parse_pattern parse_rules",
     "api.scoring": "evaluate score_table",
+    "api.validation": "cross_validate",
     "api.warnings": "AnnotationWarning SpellingWarning",
-    "errors": "CorpusError FileError LimitError LogicGraphError ModelError RewriteError RuleError",
+    "errors": "CorpusError FileError JoinWarning LimitError LogicGraphError ModelError"
+    " RewriteError RuleError",
+    "learning.latent_svm": "LatentSVC",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

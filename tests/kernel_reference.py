@@ -1,5 +1,7 @@
 """The subset-tree kernel as it is defined. A tree is a tuple of its label and its children."""
 
+import re
+
 import numpy as np
 
 from logicgraph.learning.kernel_matrix import Forest, hashed
@@ -31,7 +33,10 @@ def common(a, b, decay):
 def plain_matrix(left, right, decay):
     left, right = ([productions(tree) for tree in side] for side in (left, right))
     return np.array(
-        [[sum(common(a, b, decay) for a in s for b in t if a[0] == b[0]) for t in right] for s in left]
+        [
+            [sum(common(a, b, decay) for a in s for b in t if a[0] == b[0]) for t in right]
+            for s in left
+        ]
     )
 
 
@@ -47,3 +52,16 @@ def as_forest(trees):
     for tree in trees:
         sizes.append(visit(tree, -1))
     return Forest(hashed(labels), np.array(parents, int), np.array(sizes, int))
+
+
+def read_trees(text):
+    stack = [[]]
+    for token in re.findall(r"[()]|[^\s()]+", text):
+        if token == "(":
+            stack.append([])
+        elif token == ")":
+            stack[-2].append(tuple(stack[-1]))
+            stack.pop()
+        else:
+            stack[-1].append((token,) if stack[-1] else token)
+    return stack[0]

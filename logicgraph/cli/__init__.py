@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from logicgraph.cli import asp, checking, comparing, learning, query, rewrite, scoring
+from logicgraph.cli import asp, checking, comparing, learning, query, rewrite, scoring, validation
 from logicgraph.cli.console import guarded
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app.command()(learning.learn)
 app.command()(learning.apply)
 app.command()(learning.inspect)
 app.command("eval")(scoring.evaluate)
+app.command()(validation.cross_validate)
 app.command()(rewrite.convert)
 for more in checking, comparing, asp:
     app.add_typer(more.app)

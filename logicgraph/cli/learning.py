@@ -1,6 +1,7 @@
 """The commands that make, use and show models: `learn`, `apply` and `inspect`."""
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -24,20 +25,29 @@ ModelFolder = Annotated[str, typer.Argument(metavar="MODEL", help="A folder that
 Task = Annotated[
     str, typer.Option("--task", metavar="TASK", help="A task file, or the name of a shipped task.")
 ]
+Golds = Annotated[list[str], typer.Argument(metavar="GOLD...", help=CORPUS_HELP)]
+Source = Annotated[
+    str | None,
+    typer.Option(
+        "--input", metavar="CORPUS", help="The same sentences as the model will get them."
+    ),
+]
+Preset = Annotated[
+    str, typer.Option(metavar="NAME", help="default, or thesis for Jijkoun's own method.")
+]
+Classifier = Annotated[
+    str | None, typer.Option(metavar="NAME", help="linear (the default) or memory.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def learn(
-    gold: Annotated[list[str], typer.Argument(metavar="GOLD...", help=CORPUS_HELP)],
+    gold: Golds,
     task: Task,
     output: Annotated[
         str, typer.Option("-o", "--output", metavar="MODEL", help="The folder to write.")
     ],
-    source: Annotated[
-        str | None,
-        typer.Option(
-            "--input", metavar="CORPUS", help="The same sentences as the model will get them."
-        ),
-    ] = None,
+    source: Source = None,
     dev: Annotated[
         str | None,
         typer.Option(
@@ -47,12 +57,8 @@ def learn(
     dev_input: Annotated[
         str | None, typer.Option(metavar="CORPUS", help="What --input is, for --dev.")
     ] = None,
-    preset: Annotated[
-        str, typer.Option(metavar="NAME", help="default, or thesis for Jijkoun's own method.")
-    ] = "default",
-    classifier: Annotated[
-        str | None, typer.Option(metavar="NAME", help="linear (the default) or memory.")
-    ] = None,
+    preset: Preset = "default",
+    classifier: Classifier = None,
     seed: Annotated[int, typer.Option(min=0, help="Of the samples that the learner draws.")] = 0,
 ) -> None:
     """Learn rules with trained constraints from pairs of graphs."""
@@ -123,12 +129,26 @@ def apply(
 
     if record is not None:
         _check_record(record, [output, *corpora, *filter(None, [source])])
+    protect_annotations(output, corpora)
     loaded = load_model(model)
     with _recording(record) as on_edits:
         applied = partial(loaded.apply, confidence=confidence, on_edits=on_edits)
         if source is not None:
             applied = partial(applied, input=read(source, stream=True))
         write_files("applying", corpora, output, applied, together=source is not None)
+
+
+def protect_annotations(output: str, corpora: list[str]) -> None:
+    """Refuse to write predictions over the folder of annotations that they are made for."""
+    from logicgraph.formats import corpus_files, format_by_suffix
+    from logicgraph.formats.files import at_home
+
+    files = [Path(f).resolve() for f in corpus_files(corpora) if format_by_suffix(f).is_folder]
+    top, given = os.path.commonpath([file.parent for file in files] or ["/"]), set(files)
+    for file in files:
+        if (at_home(output) / file.relative_to(top)).resolve() in given:
+            cause = f"{output}: the predictions would replace the annotations in {file.name}"
+            raise FileError(cause, hint="name another folder")
 
 
 def _check_record(record: str, others: list[str]) -> None:
@@ -160,7 +180,7 @@ def inspect(
     features: Annotated[
         int, typer.Option(min=0, metavar="N", help="Features to show for and against each rule.")
     ] = 3,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """List a model's rules with count, precision, an example and the strongest features."""
     import polars as pl

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from logicgraph.cli.console import progress
-from logicgraph.cli.learning import Gold, Task
+from logicgraph.cli.console import progress, say
+from logicgraph.cli.learning import AsJson, Gold, Task
 
 if TYPE_CHECKING:
     import polars as pl
+
+ByLabel = Annotated[bool, typer.Option("--by-label", help="Score each label too.")]
 
 
 def evaluate(
@@ -18,19 +20,18 @@ def evaluate(
         str, typer.Argument(metavar="SYSTEM", help="The same sentences, as predicted.")
     ],
     task: Task,
-    by_label: Annotated[bool, typer.Option("--by-label", help="Score each label too.")] = False,
+    by_label: ByLabel = False,
     against: Annotated[
         str | None,
         typer.Option(metavar="OTHER", help="Test whether another system differs by chance."),
     ] = None,
     trials: Annotated[int, typer.Option(min=1, help="Of that test.")] = 10_000,
     seed: Annotated[int, typer.Option(min=0, help="Of that test.")] = 0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Score a system's output against the gold, in percent."""
     from logicgraph.api.corpus import read
     from logicgraph.api.scoring import score_table
-    from logicgraph.compare.metrics import COUNTS
 
     with progress("scoring") as status:
         table = score_table(
@@ -42,6 +43,16 @@ def evaluate(
             trials=trials,
             seed=seed,
         )
+    show(table, by_label, as_json)
+
+
+def show(table: "pl.DataFrame", by_label: bool, as_json: bool) -> None:
+    """Print a `score_table`. A score of 0 would not tell how much a system has not even tried."""
+    from logicgraph.compare.metrics import COUNTS
+
+    for row in table.filter(table["label"].is_null(), system=0).iter_rows(named=True):
+        if row["gold"]:
+            say(f"{row['metric']}: the gold has {row['gold']:,}, and the system none")
     table = table if by_label else table.drop("label", *COUNTS)
     print(json.dumps(_nested(table)) if as_json else _aligned(table))
 

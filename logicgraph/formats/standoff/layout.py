@@ -55,8 +55,8 @@ class StandoffLayout:
     def _changes(self, shard: Shard) -> Iterator[tuple[str, Ids]]:
         """What has no place in an annotation file."""
         old, every = self.original, np.arange(shard.size)
-        moved = _differ(shard.kind, old.kind)
-        moved |= _differ(shard.source, old.source) | _differ(shard.target, old.target)
+        moved = _differ(shard.source, old.source) | _differ(shard.target, old.target)
+        moved = (moved & (shard.kind > 0)) | _differ(shard.kind, old.kind)
         annotating = np.where(
             shard.source > 0, shard.has_type(every, *EDGES, *LINKS), shard.has_type(every, *NODES)
         )
@@ -74,6 +74,9 @@ class StandoffLayout:
             changed = live[shard.column(name)[live] != old.column(name)[live]]
             cause = f"stand-off files have no place for a change of the attribute {name} here"
             yield cause, changed[~shard.has_type(changed, *holders)]
+        ours, theirs = shard.words, old.words
+        if len(ours) == len(theirs):
+            yield "words cannot be moved", ours[ours != theirs]
         kept = live[~added]
         yield (
             "a type cannot be changed",

@@ -8,7 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
-from logicgraph.errors import Place
+from logicgraph.errors import JoinWarning, Place
 from logicgraph.formats import format_by_suffix
 from logicgraph.formats.files import File
 from logicgraph.formats.standoff import annotations
@@ -31,10 +31,6 @@ from logicgraph.graph.slicing import Excerpt, combine
 from logicgraph.graph.symbols import Symbols
 
 CHARACTERS_PER_SHARD = 1_000_000
-
-
-class JoinWarning(UserWarning):
-    """Annotations could not be joined to a parse."""
 
 
 def read(files: Iterable[File]) -> Iterator[Shard]:
