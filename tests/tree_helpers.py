@@ -1,6 +1,7 @@
 """Phrase trees as text and as nested lists, and random ones."""
 
 import re
+from itertools import pairwise
 
 import logicgraph as lg
 
@@ -36,7 +37,7 @@ def random_tree(rng, words, empty=0.25):
         return [rng.choice(PHRASES), *(random_tree(rng, []) for _ in range(rng.choice([1, 1, 2])))]
     cuts = sorted({0, len(words), *rng.choices(range(len(words)), k=rng.randint(0, 3))})
     children = []
-    for start, stop in zip(cuts, cuts[1:], strict=False):
+    for start, stop in pairwise(cuts):
         is_leaf = stop - start == 1 and rng.random() < 0.6
         children.append(
             ["W", words[start]] if is_leaf else random_tree(rng, words[start:stop], empty)

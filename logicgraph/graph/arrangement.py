@@ -47,13 +47,14 @@ class Arrangement:
         self._settle()
 
     def add(self, nodes: Ids, anchors: Ids, sides: Ids, turns: Ids) -> None:
-        """Of two nodes added at one anchor, that of the later turn stands nearer to it."""
+        """Of two nodes added at one place, that of the later turn is put there later."""
         while len(nodes):
             given = self._given.take(nodes)
             inside = (sides == Side.AFTER) & (given == anchors)
             inside |= (sides == Side.END) & self._placed.take(given)
             anchors, sides = np.where(inside, given, anchors), np.where(inside, Side.LAST, sides)
             ready = self._placed.take(anchors)
+            ready &= (sides != Side.END) | (given == 0) | (given >= nodes)
             rows = nodes, anchors, sides, turns
             self._insert(nodes[ready], np.arange(ready.sum()), *(row[ready] for row in rows))
             nodes, anchors, sides, turns = (row[~ready] for row in rows)
@@ -106,7 +107,7 @@ class Arrangement:
         closing = (sides == Side.AFTER) | (sides == Side.LAST)
         keys = [self._gaps(rank, anchors, sides, closing), np.where(closing, Side.AFTER, sides)]
         keys += [np.where(closing, len(rank) - hosts, hosts), sides]
-        away = (sides == Side.BEFORE) | (sides == Side.LAST)
+        away = sides > Side.AFTER
         keys += [np.where(away, turns, turns.max(initial=0) - turns), np.arange(len(tops))]
         order = np.argsort(pack(keys).take(rows), kind="stable")
         gaps = keys[0].take(rows.take(order))

@@ -49,7 +49,7 @@ class Delete(Edit):
 
 @dataclass(frozen=True)
 class Prune(Delete):
-    """The phrases that this leaves without children go too."""
+    """The nodes' descendants go too, and the phrases that are left without children."""
 
 
 @dataclass(frozen=True)
@@ -237,6 +237,7 @@ def _arrange(batch: Batch, shard: Shard, numbers: Ids) -> Arrangement | None:
             turns = np.repeat(np.arange(len(some)), [len(edit.objects) for edit in some])
             sides = np.array([edit.side for edit in some], np.int8).take(turns)
             if kind is AddNodes:
+                turns = np.where(sides == Side.END, merged(some, "bundles"), turns)
                 arrangement.add(nodes, anchors, sides, turns)
             elif kind is Wrap:
                 arrangement.wrap(nodes, anchors, numbers[merged(some, "lasts")])
@@ -332,21 +333,21 @@ def _remove(batch: Batch, shard: Shard, numbers: Ids) -> Shard:
 
     doomed = objects(Delete)
     doomed = doomed[~mask_of(objects(AddEdges), shard.size)[doomed]]
-    if len(excised := objects(Excise)):
-        shard = _bypass(shard, excised)
-    if len(pruned := objects(Prune)) and shard.has_phrases:
+    excised, pruned = objects(Excise), mask_of(objects(Prune), shard.size)
+    if len(excised) or pruned.any():
+        shard = _delete(shard, doomed[shard.kind[doomed] == EDGE])
+    if pruned.any():
         parents, gone = shard.parents, mask_of(doomed, shard.size)
-        robbed = over_subtrees(parents, mask_of(pruned, shard.size), np.maximum)
+        gone |= nearest(shard.heads, pruned) > 0
         alive = over_subtrees(parents, ~gone & ~mask_of(parents, shard.size), np.maximum)
-        doomed = np.concatenate([doomed, np.flatnonzero(robbed & ~alive)])
-    return _delete(shard, doomed)
+        doomed = np.flatnonzero(gone | (over_subtrees(parents, pruned, np.maximum) & ~alive))
+    return _delete(_bypass(shard, excised) if len(excised) else shard, doomed)
 
 
 def _bypass(shard: Shard, nodes: Ids) -> Shard:
     """The children of the nodes hang from the lowest other node above them, if there is one."""
     edges, source = shard.adjacency(TREE_TYPES).edges, shard.source.copy()
-    heads = scatter(shard.target[edges], source[edges], shard.size)
-    above = nearest(heads, ~mask_of(nodes, shard.size))[source[edges]]
+    above = nearest(shard.heads, ~mask_of(nodes, shard.size))[source[edges]]
     source[edges[above > 0]] = above[above > 0]
     return replace(shard, source=source, adjacencies={})
 

@@ -111,6 +111,12 @@ class Shard:
         return np.zeros(self.size, np.int32) if parents is None else parents
 
     @cached_property
+    def heads(self) -> Ids:
+        """For each object, the node above it in a tree of either kind, or 0."""
+        edges = self.adjacency(TREE_TYPES).edges
+        return scatter(self.target.take(edges), self.source.take(edges), self.size)
+
+    @cached_property
     def _parents(self) -> Callable[[], Ids | None]:
         # It holds no reference to the shard, which is then freed without the collector.
         columns = self.kind, self.source, self.target

@@ -26,6 +26,27 @@ class AddNode:
     anchor: Variable | None
     """Without one, the node goes to the end of its graph."""
     after: bool
+    inside: bool = False
+    """Whether it goes first or last in the anchor, rather than before or after it."""
+    last: Variable | None = None
+    """If given, the node is wrapped around the sisters from the anchor to this one."""
+
+
+@dataclass(frozen=True)
+class MoveNode:
+    node: Variable
+    anchor: Variable
+    after: bool
+    inside: bool
+
+
+@dataclass(frozen=True)
+class CopyNode:
+    original: Variable
+    node: Variable
+    anchor: Variable
+    after: bool
+    inside: bool
 
 
 @dataclass(frozen=True)
@@ -38,6 +59,8 @@ class AddEdge:
 @dataclass(frozen=True)
 class Delete:
     object: Variable
+    how: str = "delete"
+    """Or `prune`, or `excise`."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +72,7 @@ class Move:
     tests: tuple[tuple[str, ValueTest], ...]
 
 
-Action: TypeAlias = Set | AddNode | AddEdge | Delete | Move
+Action: TypeAlias = Set | AddNode | AddEdge | Delete | Move | MoveNode | CopyNode
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,6 +171,11 @@ def rules_in(steps: tuple[Step, ...] | list[Step]) -> list[Rule]:
     return rules
 
 
+def place_words(action: AddNode | MoveNode | CopyNode) -> str:
+    """What stands before the anchor in a rule file."""
+    return (("before", "after"), ("first in", "last in"))[action.inside][action.after]
+
+
 def expressions(action: Action) -> list[Expression]:
     """The values that an action reads."""
     if isinstance(action, AddNode | AddEdge):
@@ -162,8 +190,13 @@ def reads(value: Expression | None, *names: Variable) -> bool:
 def objects(action: Action) -> list[Variable]:
     """The objects, matched or added before, that an action works on."""
     match action:
-        case AddNode(anchor=anchor):
-            return [anchor] if anchor else []
-        case AddEdge(first, second) | Move(first, second):
+        case AddNode(anchor=anchor, last=last):
+            return [name for name in (anchor, last) if name]
+        case (
+            AddEdge(first, second)
+            | Move(first, second)
+            | MoveNode(first, second)
+            | CopyNode(first, _, second)
+        ):
             return [first, second]
     return [action.object]

@@ -8,6 +8,9 @@ from logicgraph.language.signatures import FUNCTIONS, PREDICATES
 from logicgraph.language.syntax import Syntax
 
 Signature = tuple[str, int]
+ACTIONS = "add", "delete", "move", "move_node", "copy", "wrap", "prune", "excise"
+OF_OBJECTS = "node", "get", "named", "place", *ACTIONS
+"""The variables that stand directly in these are nodes or edges."""
 
 
 def signature(call: Syntax) -> Signature:
@@ -37,7 +40,7 @@ class Sorts:
             self._require(statement, Sort.VALUE, *statement.parts[0].parts[1:])
         for syntax in statement.walk():
             match syntax:
-                case Syntax("node" | "get" | "named" | "delete" | "move" | "add", parts):
+                case Syntax(kind, parts) if kind in OF_OBJECTS:
                     self._require(
                         statement, Sort.OBJECT, *(p for p in parts if p.kind == "VARIABLE")
                     )

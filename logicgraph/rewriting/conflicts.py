@@ -6,9 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.graph import edits
-from logicgraph.graph.arrays import Ids, Mask, concatenate, distinct_rows, mask_of, pack, run_starts
+from logicgraph.graph.arrangement import Side, sisters_between
+from logicgraph.graph.arrays import (
+    Ids,
+    Mask,
+    concatenate,
+    depths,
+    distinct_rows,
+    mask_of,
+    nearest,
+    pack,
+    run_starts,
+)
 from logicgraph.graph.edits import Batch, merged
-from logicgraph.graph.shard import TREE_TYPES
+from logicgraph.graph.shard import TREE_TYPES, Shard
 
 
 class Claims(NamedTuple):
@@ -20,7 +31,7 @@ class Claims(NamedTuple):
 
 
 def claims_of(batch: Batch) -> Iterator[Claims]:
-    """The claims on each attribute, on heads, on the ends of edges, and on objects' existence."""
+    """The claims on each attribute, on heads, places and ends of edges, and on existence."""
     shard, writes = batch.shard, batch.of(edits.Write)
     for name in dict.fromkeys(write.name for write in writes):
         same = [write for write in writes if write.name == name]
@@ -28,8 +39,13 @@ def claims_of(batch: Batch) -> Iterator[Claims]:
 
     tree_types = [shard.symbols.find(name) for name in TREE_TYPES]
     heads = [edit.rows(np.isin(edit.types, tree_types)) for edit in batch.of(edits.Connect)]
+    heads += [_wrapping(shard, wrap) for wrap in batch.of(edits.Wrap)]
     attachments = pack([merged(heads, "sources"), merged(heads, "labels")])
     yield Claims(merged(heads, "bundles"), merged(heads, "targets"), attachments)
+
+    moved = batch.of(edits.MoveNodes)
+    places = concatenate([move.anchors * len(Side) + move.side for move in moved])
+    yield Claims(merged(moved, "bundles"), merged(moved, "objects"), places)
 
     for name, old in ("sources", shard.source), ("targets", shard.target):
         moves = [m.rows(getattr(m, name) != old[m.objects]) for m in batch.of(edits.MoveEdges)]
@@ -37,11 +53,37 @@ def claims_of(batch: Batch) -> Iterator[Claims]:
 
     if deletions := batch.of(edits.Delete):
         needs = [pair for edit in batch.edits for pair in _needed(batch, edit)]
+        needs += _pruned_above(batch, needs)
         bundles = concatenate([*(b for b, _ in needs), merged(deletions, "bundles")])
         objects = concatenate([*(o for _, o in needs), merged(deletions, "objects")])
         deleted = np.arange(len(objects)) >= sum(len(b) for b, _ in needs)
         contested = np.isin(objects, objects[deleted])
         yield Claims(bundles[contested], objects[contested], deleted[contested])
+
+
+def _wrapping(shard: Shard, wrap: edits.Wrap) -> edits.Connect:
+    """The edges from the new phrases to the nodes that were there before."""
+    firsts = np.where(wrap.anchors < shard.size, wrap.anchors, wrap.lasts)
+    lasts = np.where(wrap.lasts < shard.size, wrap.lasts, firsts)
+    old = np.flatnonzero(firsts < shard.size)
+    rank = shard.order.rank(np.arange(shard.size))
+    rows, members = sisters_between(shard.nodes, rank, shard.parents, firsts[old], lasts[old])
+    rows, none = old[rows], np.zeros_like(rows)
+    return edits.Connect(wrap.bundles[rows], none, wrap.objects[rows], members, none, none)
+
+
+def _pruned_above(batch: Batch, needs: Sequence[tuple[Ids, Ids]]) -> list[tuple[Ids, Ids]]:
+    """An edit also needs the nodes above its objects. Only those that are pruned are listed."""
+    shard, pruned = batch.shard, merged(batch.of(edits.Prune), "objects")
+    if not len(pruned) or not needs:
+        return []
+    above = nearest(shard.heads, mask_of(pruned[pruned < shard.size], shard.size))[shard.heads]
+    bundles, objects = (concatenate(column) for column in zip(*needs, strict=True))
+    bundles, objects, found = bundles[objects < shard.size], objects[objects < shard.size], []
+    for _ in range(min(depths(above).max(), len(pruned))):
+        bundles, objects = bundles[above[objects] > 0], above[objects][above[objects] > 0]
+        found.append((bundles, objects))
+    return found
 
 
 def _needed(batch: Batch, edit: edits.Edit) -> Iterator[tuple[Ids, Ids]]:
@@ -51,8 +93,10 @@ def _needed(batch: Batch, edit: edits.Edit) -> Iterator[tuple[Ids, Ids]]:
     yield edit.bundles, edit.objects
     if isinstance(edit, edits.Connect):
         yield from ((edit.bundles, edit.sources), (edit.bundles, edit.targets))
-    elif isinstance(edit, edits.AddNodes):
+    elif isinstance(edit, edits.Place):
         yield edit.bundles, edit.anchors
+        if isinstance(edit, edits.Wrap):
+            yield edit.bundles, edit.lasts
     else:
         old = edit.rows(edit.objects < batch.shard.size)
         yield old.bundles, batch.shard.source[old.objects]
