@@ -69,7 +69,7 @@ SENTENCE = conllu("""
         ('X[] => X.form = ""', "a value of form is empty"),
         ('X[] => X.misc.A = "a|b"', "a value of misc.A holds a tab, a line break or |"),
         ('X[] => X."a=b" = c', '"a=b" cannot be the name of an item'),
-        ('E: _ -[type=enhanced]-> _ => E.label = "a\\\\pb"', "which would be read as |"),
+        ('E: _ -[type=enhanced]-> _ => E.label = "a\\\\pb"', "a label in DEPS holds \\p"),
         ('E: _ -[y]-> _ => E.label = "a\\nb"', "a value of label is empty, or holds"),
     ],
 )
