@@ -1,6 +1,7 @@
 """Learning a model, applying it, and looking inside."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,19 @@ from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.passes import derive
 from logicgraph.api.rules import Rules, as_task
 from logicgraph.api.warnings import AnnotationWarning, warn
+from logicgraph.compare.grafting import Graft, grafts
 from logicgraph.compare.pairing import paired
 from logicgraph.errors import ModelError
+from logicgraph.formats import format_named
+from logicgraph.formats.faults import refuse
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import combine, select
 from logicgraph.graph.symbols import Symbols
+from logicgraph.language import core
 from logicgraph.language.program import Program
+from logicgraph.language.strata import dependencies
 from logicgraph.learning.loop import Pair, Round
+from logicgraph.rewriting.legality import new_faults
 from logicgraph.tasks import folder, learner
 from logicgraph.tasks.applying import Applier
 from logicgraph.tasks.model import StoredModel
@@ -49,7 +56,8 @@ class Model:
     ) -> Corpus:
         """The task's input rules run first, so the corpus may hold the answers or not.
 
-        `input` holds the parses of the corpus's sentences, and is rewritten in its place.
+        `input` holds the parses of the corpus's sentences, and is rewritten in its place. Semantic
+        roles are found on the parses, and given to the corpus.
         No trained rule is applied below `confidence`. `on_edits` gets the `edits` of each shard.
         """
         if not 0 <= confidence <= 1:
@@ -68,7 +76,17 @@ class Model:
             return result
 
         corpus = as_corpus(corpus)
-        return (corpus if input is None else _parses(corpus, as_corpus(input))).map(applied)
+        if input is None:
+            return corpus.map(applied)
+        parses, task = as_corpus(input).shards, self.stored.steps_to_apply()
+
+        def results() -> Iterator[Shard]:
+            has_roles, shards = _has_roles(corpus.shards, task)
+            if not has_roles:
+                return (applied(parsed) for parsed, _ in paired(parses, shards))
+            return (_labelled(graft, applied) for graft in grafts(list(shards), list(parses)))
+
+        return Corpus(derive(parses, results))
 
     def edits(self, corpus: Corpus | Paths, *, confidence: float = 0) -> pl.DataFrame:
         """What `apply` does: the `sentence`, `words`, `rule`, `score`, `confidence` and `edit`."""
@@ -84,10 +102,23 @@ class Model:
         folder.save(self.stored, path)
 
 
-def _parses(corpus: Corpus, parses: Corpus) -> Corpus:
-    """The parses, which must be those of the corpus."""
-    shards = parses.shards
-    return Corpus(derive(shards, lambda: (parsed for parsed, _ in paired(shards, corpus.shards))))
+def _has_roles(shards: Iterable[Shard], task: Program) -> tuple[bool, Iterator[Shard]]:
+    """Whether the task scores roles and the corpus is in a format for them; and its shards."""
+    queries = [metric.query for metric in task.metrics]
+    queries += [clause for q in queries for p in dependencies(q.body) for clause in p.clauses]
+    edges = (a for query in queries for a in core.atoms(query.body) if isinstance(a, core.Edge))
+    rest = iter(shards)
+    first = list(islice(rest, 1))
+    fits = any(format_named(shard.layout.format).module.startswith("roles") for shard in first)
+    return fits and any("role" in edge.types for edge in edges), chain(first, rest)
+
+
+def _labelled(graft: Graft, applied: Callable[[Shard], Shard]) -> Shard:
+    corpus = graft.corpus
+    result = graft.restored(applied(graft.parsed()))
+    faults = new_faults(corpus.layout.faults(result), corpus.layout.faults(corpus))
+    refuse(result, faults, corpus.layout.format)
+    return result
 
 
 def load_model(path: str | Path) -> Model:
@@ -116,9 +147,9 @@ def learn(
         raise ModelError("there is a dev input, but no dev gold (--dev) to score it against")
     if dev is not None and input is not None and dev_input is None:
         raise ModelError("the training data has an input, so the dev data needs one (--dev-input)")
-    training = _pair(input, gold, "training")
+    training = _pair(input, gold, program, "training")
     warn(learner.misspelt(training, program))
-    held_out = None if dev is None else _pair(dev_input, dev, "dev")
+    held_out = None if dev is None else _pair(dev_input, dev, program, "dev")
     training, held_out = _annotated(training, program), held_out and _annotated(held_out, program)
     return Model(learner.learn(training, held_out, program, settings, on_round))
 
@@ -135,11 +166,14 @@ def _annotated(pair: Pair, task: Program) -> Pair:
     return select(pair[0], np.flatnonzero(~bare)), select(pair[1], np.flatnonzero(~bare))
 
 
-def _pair(source: Corpus | Paths | None, gold: Corpus | Paths, purpose: str) -> Pair:
-    if source is None:
-        pairs = [(shard, shard) for shard in as_corpus(gold).shards]
+def _pair(source: Corpus | Paths | None, gold: Corpus | Paths, task: Program, purpose: str) -> Pair:
+    has_roles, shards = _has_roles(as_corpus(gold).shards, task)
+    if source is not None and has_roles:
+        shards = (graft.parsed() for graft in grafts(list(shards), list(as_corpus(source).shards)))
+    if source is None or has_roles:
+        pairs = [(shard, shard) for shard in shards]
     else:
-        pairs = list(paired(as_corpus(source).shards, as_corpus(gold).shards))
+        pairs = list(paired(as_corpus(source).shards, shards))
     if not pairs:
         raise ModelError(f"nothing can be learned: the {purpose} data has no sentences")
     symbols = Symbols()

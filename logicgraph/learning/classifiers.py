@@ -11,8 +11,10 @@ from logicgraph.errors import did_you_mean
 from logicgraph.language.rules import Classifier
 from logicgraph.learning.scorers import Scorer, positive
 
+DEFAULT = "default"
 KINDS = {
     "linear": "scorers.Linear",
+    "keyed": "keyed.Keyed",
     "memory": "memory.Memory",
     "polynomial": "polynomial.Polynomial",
     "latent": "latent.Latent",
@@ -64,8 +66,8 @@ class Recipe:
 
 
 def recipes(statements: Sequence[Classifier]) -> dict[str, Recipe]:
-    """By scorer. The last statement for one counts."""
-    return {statement.scorer: _recipe(statement) for statement in statements}
+    """By scorer, and under `DEFAULT` for all others. The last statement for one counts."""
+    return {DEFAULT: Recipe()} | {statement.scorer: _recipe(statement) for statement in statements}
 
 
 def _recipe(statement: Classifier) -> Recipe:

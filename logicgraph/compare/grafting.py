@@ -1,0 +1,113 @@
+"""Moves the predicates and roles of a corpus onto a parser's output, and the roles back again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from logicgraph.compare.joining import count, gaps_between, join
+from logicgraph.errors import CorpusError
+from logicgraph.formats.roles import layer
+from logicgraph.graph.arrays import Ids, mask_of, ranges, scatter
+from logicgraph.graph.shard import Shard
+from logicgraph.graph.slicing import Part, assemble, combine
+from logicgraph.graph.symbols import Symbols
+
+
+def grafts(corpus: Sequence[Shard], parses: Sequence[Shard]) -> Iterator["Graft"]:
+    """One for each shard of the corpus."""
+    if not parses:
+        raise CorpusError("the input has no parses")
+    symbols = Symbols()
+    sentences, trees = combine(corpus, symbols), layer.syntax_of(combine(parses, symbols))
+    partners = join(sentences, trees)
+    joined = np.flatnonzero(partners >= 0)
+    differing = joined[_differ(sentences, joined, trees, partners[joined])]
+    doubt = "parses whose words differ from their sentence's, and are joined to the nearest"
+    count(doubt, partners[differing], trees.describe)
+    differs = mask_of(differing, len(partners))
+    cuts = np.cumsum([shard.graph_count for shard in corpus])[:-1]
+    for shard, own, odd in zip(
+        corpus, np.split(partners, cuts), np.split(differs, cuts), strict=True
+    ):
+        graphs = np.argsort(own)[np.count_nonzero(own < 0) :]
+        syntax = assemble([Part(trees, own[graphs])], shard.symbols)
+        yield Graft(shard, syntax, graphs, np.flatnonzero(odd[graphs]))
+
+
+def _differ(ours: Shard, graphs: Ids, theirs: Shard, others: Ids) -> Ids:
+    """Whether the words differ, for each pair of graphs."""
+    counts = layer.word_counts(ours)[graphs]
+    differ = counts != layer.word_counts(theirs)[others]
+    pairs, offsets = ranges(np.zeros_like(counts), counts * ~differ)
+    forms = [
+        shard.column("form")[layer.words_at(shard, some[pairs], offsets)]
+        for shard, some in ((ours, graphs), (theirs, others))
+    ]
+    differ[pairs[forms[0] != forms[1]]] = True
+    return np.asarray(differ)
+
+
+@dataclass(frozen=True)
+class Graft:
+    corpus: Shard
+    syntax: Shard
+    graphs: Ids
+    """For each parse, its sentence in the corpus."""
+    retokenised: Ids
+    """The parses that have other words."""
+
+    @property
+    def _nodes(self) -> Ids:
+        """The predicates and entities that have a parse."""
+        nodes = layer.layer_nodes(self.corpus)
+        return nodes[mask_of(self.graphs, self.corpus.graph_count)[self.corpus.graph[nodes]]]
+
+    def parsed(self) -> Shard:
+        """The parses with the corpus's layer on them."""
+        corpus, nodes = self.corpus, self._nodes
+        parse_of = scatter(self.graphs, np.arange(len(self.graphs)), corpus.graph_count)
+        attributes = pl.DataFrame({name: corpus.strings(name, nodes) for name in corpus.attributes})
+        shard, added = layer.add_nodes(self.syntax, parse_of[corpus.graph[nodes]], attributes)
+        edges = layer.edge_table(corpus, ("role", *layer.WORD_EDGES), "rank")
+        copies = scatter(nodes, added, corpus.size)[edges["predicate"].to_numpy()]
+        edges = edges.with_columns(predicate=copies).filter(copies > 0)
+        pairs = zip(self.graphs[self.retokenised].tolist(), self.retokenised.tolist(), strict=True)
+        edges = _moved(edges, corpus, shard, dict(pairs))
+        for type in layer.WORD_EDGES:
+            ends = edges.filter(type=type)[["predicate", "start"]].to_numpy().T
+            shard = layer.add_word_edges(shard, *ends, type)
+        roles = edges.filter(type="role")[["predicate", "label", "rank", "start", "end"]]
+        return layer.add_roles(shard, roles)
+
+    def restored(self, labelled: Shard) -> Shard:
+        """The corpus with the roles of what rules made of `parsed()`, in the place of its own."""
+        corpus = self.corpus
+        corpus = layer.without(corpus, corpus.adjacency(layer.ARGUMENT_EDGES).edges)
+        copies = self.syntax.size + np.arange(len(self._nodes))
+        roles = layer.edge_table(labelled, ("role",), "rank")
+        originals = scatter(copies, self._nodes, labelled.size)[roles["predicate"].to_numpy()]
+        roles = roles.with_columns(predicate=originals).filter(originals > 0)
+        pairs = zip(self.retokenised.tolist(), self.graphs[self.retokenised].tolist(), strict=True)
+        roles = _moved(roles, labelled, corpus, dict(pairs))
+        return layer.add_roles(corpus, roles[["predicate", "label", "rank", "start", "end"]])
+
+
+def _moved(
+    edges: pl.DataFrame, ours: Shard, theirs: Shard, differing: dict[int, int]
+) -> pl.DataFrame:
+    """Stretches of our words as stretches of theirs. Roles that lay apart still do."""
+    widths = layer.word_counts(ours) + 1
+    firsts, gaps = np.cumsum(widths) - widths, ranges(np.zeros_like(widths), widths)[1]
+    for graph, other in differing.items():
+        gaps[firsts[graph] :][: widths[graph]] = gaps_between(ours, theirs, graph, other)
+    graphs = edges["graph"].to_numpy()
+    starts, ends = (gaps[firsts[graphs] + edges[name].to_numpy()] for name in ("start", "end"))
+    is_role = (edges["type"] == "role").to_numpy()
+    lost = is_role & (starts >= ends)
+    count(
+        "roles that are left out, as their words have no counterpart", graphs[lost], ours.describe
+    )
+    last = gaps[firsts[graphs] + widths[graphs] - 1] - 1
+    return edges.with_columns(start=np.minimum(starts, last), end=ends).filter(~lost)
