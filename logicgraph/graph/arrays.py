@@ -87,6 +87,11 @@ def equal_ranges(left: Sequence[Ids], right: Sequence[Ids]) -> tuple[Ids, Ids, I
     """An order of the right rows, and per left row the start and length of its equals in it."""
     probes, keys = pack_both(left, right)
     order = np.argsort(keys, kind="stable")
+    bound = int(keys.max(initial=0)) + 2
+    if bound < 4 * len(probes) and min(keys.min(initial=0), probes.min()) >= 0:
+        lengths = np.bincount(keys, minlength=bound)  # a table is faster than a search
+        starts = np.cumsum(lengths) - lengths
+        return order, starts.take(probes, mode="clip"), lengths.take(probes, mode="clip")
     keys = keys.take(order)
     starts = np.searchsorted(keys, probes)
     return order, starts, np.searchsorted(keys, probes, side="right") - starts

@@ -89,7 +89,10 @@ class Symbols:
         return np.where(np.isfinite(numbers), numbers, np.nan).take(places)
 
     def from_numbers(self, numbers: Floats) -> Ids:
-        distinct, places = np.unique(numbers, return_inverse=True)
+        if ((numbers >= 0) & (numbers < 2**31) & (numbers == np.floor(numbers))).all():
+            distinct, places = factorize(numbers.astype(np.int32))  # it needs no sorting
+        else:
+            distinct, places = np.unique(numbers, return_inverse=True)
         return self.add_all(map(spell_number, distinct.tolist())).take(places)
 
 

@@ -124,7 +124,10 @@ class Columnar:
     def _step(self, atom: Atom, table: Bindings) -> Bindings:
         if isinstance(atom, Call):
             graphs, *columns = self.relation(atom.predicate)
-            if atom.predicate.in_graph:
+            # A bound object says which graph it is, and a shorter key makes a faster join.
+            places = zip(atom.arguments, atom.predicate.sorts, columns, strict=True)
+            placed = any(s == core.Sort.OBJECT and a in table and c.all() for a, s, c in places)
+            if atom.predicate.in_graph and not placed:
                 return self._steps.join(table, [GRAPH, *atom.arguments], [graphs, *columns])
             if not columns:
                 return table.where(np.full(table.count, len(graphs) > 0))

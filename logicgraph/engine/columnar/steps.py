@@ -184,8 +184,14 @@ def _walk(
     rows, nodes = np.arange(len(starts)), starts
     seen_rows, seen_nodes = rows[:0], nodes[:0]
     while True:
-        owners, places = ranges(incidence.start(nodes), incidence.degree(nodes))
-        rows, nodes = rows.take(owners), ends.take(incidence.grouped.take(places))
+        if incidence.at_most_one:
+            edges = incidence.only_edge(nodes)
+            owners = np.flatnonzero(edges)
+            edges = edges.take(owners)
+        else:
+            owners, places = ranges(incidence.start(nodes), incidence.degree(nodes))
+            edges = incidence.grouped.take(places)
+        rows, nodes = rows.take(owners), ends.take(edges)
         if not is_forest:
             new = distinct_rows([rows, nodes])
             new = new[find_rows([rows[new], nodes[new]], [seen_rows, seen_nodes]) < 0]
