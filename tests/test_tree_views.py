@@ -4,9 +4,13 @@ import json
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 
 import logicgraph as lg
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.rewriting.choose import Occurrences
+from logicgraph.view.edits import EditLog
 
 TREE = (
     "(S (NP-1 (DT The) (JJ old) (JJ grey) (NN barn) (NN owl)) (VP (VBN seen) (NP (-NONE- *-1))))\n"
@@ -46,6 +50,33 @@ def test_every_node_has_an_id_of_its_own():
 def test_a_proof_names_phrases(run, trees):
     out = run("why", "A[VP] -> W[type=word]", trees).out
     assert "match: A=(VP seen)/6-6.1, W=seen/6" in out
+
+
+def test_a_proof_says_where_a_node_has_moved(run, save, trees):
+    rules = save("r.lg", "rule r: A[VP] -> B[NP] => move B first in A.")
+    assert "=> move (NP *)/6.1-6.1 first in (VP seen)/6-6.1" in run("why", rules, trees).out
+
+
+@pytest.mark.parametrize(
+    ("action", "logged"),
+    [
+        ("excise B", "excise (NP *)/6.1-6.1"),
+        ("move B before W", "move (NP *)/6.1-6.1 before seen/6"),
+        ("wrap W to B in N[X]", "wrap seen/6 to (NP *)/6.1-6.1 in N[type=phrase, X]"),
+    ],
+)
+def test_the_edit_log_names_phrases(action, logged):
+    (rule,) = lg.parse_rules(f"rule r: W[form=seen] < B[NP] => {action}.").program.steps
+    (shard,) = lg.parse(TREE, "penn").shards
+    log = EditLog()
+    log.add(Occurrences(rule, Columnar(shard).answers(rule.pattern)), np.ones(1))
+    assert log.take()["edit"].to_list() == [logged]
+
+
+def test_the_diff_of_other_formats_lists_facts(run, save, trees):
+    rules = save("r.lg", 'rule r: A[VP] => A.label = "X".')
+    out = run("rewrite", rules, trees, "--diff", "--to", "asp").out
+    assert "\n-6-6.1\tlabel=VP\ttype=phrase\n+6-6.1\tlabel=X\ttype=phrase\n" in out
 
 
 def test_violations_come_file_by_file(run, save, trees):

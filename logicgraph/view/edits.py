@@ -75,13 +75,25 @@ class _Phrases:
             case rules.AddEdge(source, target, attributes):
                 arrow = " -[" + self._items(attributes) + "]-> "
                 return "add " + self._object(source) + arrow + self._object(target)
-            case rules.AddNode(node, attributes, anchor, after):
-                added = f"add {node}[" + self._items(attributes) + "]"
-                side = " after " if after else " before "
-                return added + side + self._object(anchor) if anchor else added
+            case rules.AddNode(node, attributes, anchor, last=last):
+                added = f"{node}[" + self._items(attributes) + "]"
+                if anchor and last:
+                    sisters = self._object(anchor) + " to " + self._object(last)
+                    return "wrap " + sisters + " in " + added
+                return "add " + added + self._place(action)
+            case rules.MoveNode(node):
+                return "move " + self._object(node) + self._place(action)
+            case rules.CopyNode(original):
+                return "copy " + self._object(original) + self._place(action)
             case rules.Move(old, new):
                 return "move edges of " + self._object(old) + " to " + self._object(new)
-        return "delete " + self._object(rules.objects(action)[0])
+        assert isinstance(action, rules.Delete)
+        return f"{action.how} " + self._object(action.object)
+
+    def _place(self, action: rules.AddNode | rules.MoveNode | rules.CopyNode) -> pl.Expr:
+        if not action.anchor:
+            return pl.lit("")
+        return f" {rules.place_words(action)} " + self._object(action.anchor)
 
     def _object(self, name: str) -> pl.Expr:
         """`sang/2`, `(sang/2 -[obj]-> hymns/3)`, or the name of a node that the rule adds."""

@@ -48,8 +48,10 @@ class Wording:
                 yield f"add {after._addition(number)}"
             elif applied.shard.kind[number] == GONE:
                 yield f"delete {self.of(number)}"
+            elif differences := list(self._differences(after, number)):
+                yield from differences
             else:
-                yield from self._differences(after, number)
+                yield f"move {self.of(number)} {after._place(number)}"
 
     def _addition(self, number: int) -> str:
         shard = self.shard
@@ -57,12 +59,15 @@ class Wording:
             return self.edge(number)
         names = [name for name in sorted(shard.attributes) if self._get(number, name) is not None]
         items = ", ".join(self.item(number, name) for name in names)
-        rank = shard.order.rank(np.array(number))
-        # A phrase directly before it is its parent, and what is added after that follows it whole.
-        is_first = not rank or shard.has_type(shard.nodes[[rank - 1]], "phrase")[0]
-        side, rank = ("before", rank + 1) if is_first else ("after", rank - 1)
-        neighbour = shard.nodes.take(rank, mode="clip")
-        return f"{self.of(number)}[{items}] {side} {self.of(int(neighbour))}"
+        return f"{self.of(number)}[{items}] {self._place(number)}"
+
+    def _place(self, node: int) -> str:
+        shard, rank = self.shard, self.shard.order.rank(np.array(node))
+        earlier, parent = shard.nodes[:rank], int(shard.parents[node])
+        sisters = earlier[shard.parents[earlier] == parent]
+        if len(sisters):
+            return f"after {self.of(int(sisters[-1]))}"
+        return f"first in {self.of(parent)}" if parent else "first"
 
     def _differences(self, after: "Wording", number: int) -> Iterator[str]:
         if after._ends(number) != self._ends(number):

@@ -59,7 +59,9 @@ class ConlluLayout:
         old, new = self.original.words, shard.words
         was_word, is_word = mask_of(old, shard.size), mask_of(new, shard.size)
         respelled = shard.column("form")[new] != self.original.column("form")[new]
-        changed = np.concatenate([old[~is_word[old]], new[~was_word[new] | respelled]])
+        kept = new[was_word[new]]
+        moved = kept[kept != old[is_word[old]]]
+        changed = np.concatenate([old[~is_word[old]], new[~was_word[new] | respelled], moved])
         stale = mask_of(shard.graph[changed], shard.graph_count)
         lines, sentences = self.comments.text, self.comments.sentences
         rows = np.flatnonzero(stale[sentences])

@@ -104,6 +104,7 @@ class _Changes:
             self.shard.attributes is self.original.attributes
             and self.shard.kind is self.original.kind
             and self.shard.source is self.original.source
+            and not self.renumbered.any()
         ):
             return self.read
         stale = dict(self._stale_fields())
