@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from logicgraph.graph.arrays import Ids, Mask, ending_in, mask_of, on_cycles, scatter
+from logicgraph.graph.arrays import NO_IDS, Ids, Mask, ending_in, mask_of, on_cycles, scatter
 
 
 class Incidence:
@@ -63,6 +63,8 @@ class Adjacency:
     def on_cycles(self) -> Ids:
         """The nodes on a cycle, following one incoming edge per node."""
         sources, targets = self._source.take(self.edges), self._target.take(self.edges)
+        if (sources < targets).all():  # as in phrase trees that have just been read
+            return NO_IDS
         size = int(max(sources.max(initial=0), targets.max(initial=0))) + 1
         return on_cycles(scatter(targets, sources, size))
 
