@@ -105,3 +105,9 @@ def test_the_diff_of_a_rewrite_patches_each_file(run, save, trees):
     assert "\n-     " not in diff
     subprocess.run(["patch", "-p0", "--fuzz=0"], input=diff.encode(), check=True)
     assert "".join(path.read_text() for path in paths) == expected
+
+
+def test_an_entity_is_marked_at_its_words_and_only_its_sentence_is_shown(run, save):
+    save("d.txt", "Owls hoot. Barn owls hunt mice. Bats fly.\n")
+    annotations = save("d.ann", "T1\tBird 11 20\tBarn owls\n")
+    assert run("query", "A[type=entity]", annotations).out == "d  [A:Bird Barn owls] hunt mice .\n"
