@@ -11,6 +11,7 @@ import polars as pl
 from logicgraph.errors import FileError, Place
 from logicgraph.formats import READABLE, SUFFIXES, Format, files, format_named
 from logicgraph.graph.shard import Fault, Layout, Shard
+from logicgraph.graph.slicing import Excerpt
 
 Document = tuple[str, bytes]
 """The name of a file in a folder, and what it holds."""
@@ -37,6 +38,21 @@ def converted(shard: Shard, name: str) -> Shard:
     if format_named(name).module == format_named(shard.layout.format).module:
         return shard
     return replace(shard, layout=Converted(shard.layout, name))
+
+
+def style_of(shard: Shard) -> dict[str, str]:
+    """Where a format has several ways to write one fact, those that the shard's files took."""
+    if isinstance(shard.layout, Excerpt):
+        styles = (style_of(part.shard) for part in reversed(shard.layout.parts))
+        return {name: way for style in styles for name, way in style.items()}
+    code = format_named(shard.layout.format).code
+    return dict(code.style(shard)) if hasattr(code, "style") else {}
+
+
+def with_style(shard: Shard, style: Mapping[str, str]) -> Shard:
+    code = format_named(shard.layout.format).code
+    styled: Shard = code.with_style(shard, style) if hasattr(code, "with_style") else shard
+    return styled
 
 
 def asked_for(shard: Shard, name: str | None, path: str | Path) -> Format | None:

@@ -1,6 +1,6 @@
 """Candidate rules that add a subgraph (Jijkoun 5.4.3), and where its nodes go."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -19,7 +19,7 @@ from logicgraph.learning.patterns import (
 from logicgraph.learning.templates import templates
 
 Placing = tuple[str, int]
-"""`after` or `before`, and a node of the right graph."""
+"""`after`, `before` or `last in`, and a node of the right graph."""
 LONG_PATH = 4
 """From this many edges on, a dependency pattern may leave the length of its path open."""
 
@@ -29,8 +29,8 @@ class Additions:
         self._mismatches, self._generalise = mismatches, generalise
         self._merge, self._left, self._right = mismatches.merge, mismatches.left, mismatches.right
 
-    def __iter__(self) -> Iterator[Candidates]:
-        for subgraph, weight in self._mismatches.right_subgraphs():
+    def candidates(self, subgraphs: Iterable[tuple[Subgraph, float]]) -> Iterator[Candidates]:
+        for subgraph, weight in subgraphs:
             found = [self._rules(subgraph, places) for places in self._placings(subgraph)]
             if sketches := [sketch for some, _ in found for sketch in some]:
                 yield Candidates(sketches, weight, next(f for some, f in found if some))
@@ -51,27 +51,44 @@ class Additions:
             actions += [f"delete {pattern.names[edge]}" for edge in removable]
 
         texts: list[tuple[str, ...]] = []
+        narrow: list[tuple[str, ...]] = []
         if edges is not None:
-            sisters = [int(left_of[n]) for n in anchors if generalise and self._right.parent(n)]
             labels = self._mismatches.label_options(pattern) if generalise else {}
-            texts += pattern.texts(labels, {node: pattern.node_options(node) for node in sisters})
+            texts += pattern.texts(labels)
+            if generalise and anchors and self._right.parent(subgraph.nodes[0]):
+                sister = int(left_of[anchors[0]])
+                texts += pattern.texts(labels, {sister: self._wider(pattern, sister)})
+                narrow += pattern.texts(labels, {sister: pattern.narrower(sister)})
         effect, keep = "add nodes" if subgraph.nodes else f"add {edge_type} edges", None
         if generalise and not subgraph.nodes and len(border) == 2:
-            texts += self._of_any_length(pattern)
-            texts = [(*text, f"not H -[type={word(edge_type or '')}]-> D") for text in texts]
+            near, far = pattern.nodes[:2]
+            tests, kind = tuple(map(pattern.node_text, (near, far))), self._left.value(far, "type")
+            for way in self._ways_of_any_length(near, far):
+                texts.append((*filter(None, tests), *way))
+                narrow += [(test, f"D[type={kind}]", *way) for test in pattern.narrower(near)]
+            is_new = f"not H -[type={word(edge_type or '')}]-> D"
+            texts, narrow = ([(*text, is_new) for text in some] for some in (texts, narrow))
             if self._mismatches.replaces(pattern.nodes[:2], edge_type):
                 keep = _keep_edge(edge_type, effect)
-        return [Sketch(text, tuple(actions), effect, keep) for text in texts], fillings
+        sketches = [Sketch(text, tuple(actions), effect, keep) for text in texts]
+        sketches += [Sketch(text, tuple(actions), effect, keep, is_narrow=True) for text in narrow]
+        return sketches, fillings
 
-    def _of_any_length(self, pattern: Pattern) -> Iterator[tuple[str, ...]]:
-        """Patterns for a far pair that say how it hangs together in the tree, but not how far."""
-        left, ends = self._left, pattern.nodes[:2]
+    def _wider(self, pattern: Pattern, anchor: int) -> list[str]:
+        """Tests for any node in the anchor's place: none at all, or that it is the last child."""
+        parent = self._left.parent(anchor)
+        if parent not in pattern.names or self._left.children(parent)[-1] != anchor:
+            return [""]
+        return ["", f"not {{ {pattern.names[parent]} -> Z, {pattern.names[anchor]} << Z }}"]
+
+    def _ways_of_any_length(self, *ends: int) -> Iterator[tuple[str, ...]]:
+        """Conditions on a far pair that say how it hangs together in the tree, but not how far."""
+        left = self._left
         lines = [left.line_of(end) for end in ends]
         shared = len(set(lines[0]) & set(lines[1]))
         lines = [line[: len(line) - shared + 1] for line in lines]
         if not shared or (not left.shard.has_phrases and sum(map(len, lines)) - 2 < LONG_PATH):
             return
-        tests = tuple(filter(None, map(pattern.node_text, ends)))
         for (near, far), line in zip(("HD", "DH"), lines, strict=True):
             if len(line) <= 3:
                 chain = [near, "B", "A"] if len(line) == 3 else [near, "A"][: len(line)]
@@ -80,9 +97,9 @@ class Additions:
                     for (lower, upper), node in zip(pairwise(chain), line, strict=False)
                 ]
                 below = [f"not {chain[-2]} ->> {far}"] if steps else []
-                yield *tests, f"{chain[-1]} ->> {far}", *steps, *below
-        if len(tests) == 2:
-            yield *tests, "not H ->> D", "not D ->> H"
+                yield f"{chain[-1]} ->> {far}", *steps, *below
+        if left.shard.has_phrases:
+            yield "not H ->> D", "not D ->> H"
 
     def _actions(
         self,
@@ -105,10 +122,12 @@ class Additions:
         for node, (side, anchor) in zip(subgraph.nodes, places, strict=True):
             items = [f"type={word(right.value(node, 'type') or '')}"]
             for name, text in right.attributes(node).items():
-                if name in ("label", "form") or not self._generalise:  # the rest is for later
+                is_fixed = self._mismatches.value_count(node, name) == 1 and right.parent(node)
+                if name in ("label", "form") or is_fixed or not self._generalise:  # the rest: later
                     items.append(f"{word(name)}={value(node, name, text)}")
             actions.append(f"add {names[node]}[{', '.join(items)}] {side} {names[anchor]}")
-        for edge in subgraph.edges:
+        is_placed = bool(places) and right.parent(subgraph.nodes[0]) and len(subgraph.border) == 1
+        for edge in () if is_placed else subgraph.edges:
             label = right.value(edge, "label")
             tests = edge_tests(label and value(edge, "label", label), right.value(edge, "type"))
             source, target = names[right.source[edge]], names[right.target[edge]]
@@ -124,17 +143,13 @@ class Additions:
             return
         if not subgraph.border:
             return
-        inner = [("after", self._earlier_in_family(node)) for node in subgraph.nodes[1:]]
+        inner = [("last in", right.parent(node)) for node in subgraph.nodes[1:]]
         sisters = right.children(right.parent(top))
         place, parent = sisters.index(top), left_of[right.parent(top)]
         for side, others in ("after", sisters[:place][::-1]), ("before", sisters[place + 1 :]):
             anchor = next((o for o in others if left_of[o] or right.has_words(o)), 0)
             if self._left.parent(left_of[anchor]) == parent:
                 yield [(side, anchor), *inner]
-
-    def _earlier_in_family(self, node: int) -> int:
-        family = [self._right.parent(node), *self._right.children(self._right.parent(node))]
-        return family[family.index(node) - 1]
 
     def _by_neighbour(self, node: int, subgraph: Subgraph) -> Placing:
         """After or before the node beside it, if possible one of the border."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from logicgraph.language import quoting
 from logicgraph.learning.additions import Additions
-from logicgraph.learning.mismatches import Mismatches
+from logicgraph.learning.mismatches import Mismatches, Objects
 from logicgraph.learning.patterns import (
     ANY_LABEL,
     Candidates,
@@ -26,11 +26,11 @@ class Extractor:
         for item, name, weight in self.mismatches.changed_attributes():
             yield Candidates(list(self._changes(item, name)), weight)
 
-    def additions(self) -> Iterator[Candidates]:
-        return iter(Additions(self.mismatches, self.generalise))
-
-    def removals(self) -> Iterator[Candidates]:
-        for subgraph, weight in self.mismatches.left_subgraphs():
+    def structure(self, of: Objects | None = None) -> Iterator[Candidates]:
+        """Additions and removals: of subgraphs with nodes, of lone edges, or of both."""
+        additions = Additions(self.mismatches, self.generalise)
+        yield from additions.candidates(self.mismatches.right_subgraphs(of))
+        for subgraph, weight in self.mismatches.left_subgraphs(of):
             names = variables_for(subgraph.nodes, subgraph.border)
             pattern = Pattern(self.left, names, subgraph.edges)
             for item in subgraph.nodes or subgraph.edges:
@@ -53,9 +53,10 @@ class Extractor:
             test = f"!{word(name)}" if old is None else f"{word(name)}={word(old)}"
             pattern.tests[item] = list(dict.fromkeys([*pattern.tests[item], test]))
         target = quoting.attribute(pattern.names[item], name)
-        if self.generalise and new and self.mismatches.is_tag(partner, name):
+        if self.generalise and self.mismatches.is_tag(partner, name):
+            action = f"{target} = ?" if new else f"unset {target}"
             for text in pattern.texts({}):
-                yield Sketch(text, (f"{target} = ?",), f"choose {name} of {text}")
+                yield Sketch(text, (action,), f"{action} at {text}" if new else action)
             return
         keep = _keep_value(pattern, item, name) if self.generalise and old is not None else None
         action = f"unset {target}" if new is None else f"{target} = {_string(new)}"

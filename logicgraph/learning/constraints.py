@@ -8,7 +8,7 @@ import numpy as np
 from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate
 from logicgraph.language.core import Sort
 from logicgraph.language.rules import CONFIDENCE, OPEN, Declarations
-from logicgraph.learning.classifiers import Recipe, recipes
+from logicgraph.learning.classifiers import DEFAULT, Recipe, recipes
 from logicgraph.learning.features import Features
 from logicgraph.learning.scorers import Scorer
 from logicgraph.learning.table import Sites, Table
@@ -39,8 +39,9 @@ class Scoreboard:
 
     def __init__(self, found: Sequence[Occurrences], task: Declarations, share: bool) -> None:
         self._found, self._task = found, task
+        declared = recipes(task.classifiers)
         self.recipes = {
-            name: recipes(task.classifiers).get(name, Recipe())
+            name: declared.get(name, declared[DEFAULT])
             for name in dict.fromkeys(str(some.rule.scorer) for some in found)
         }
         sees_all = any(recipe.sees_all for recipe in self.recipes.values())
@@ -85,7 +86,12 @@ class Scoreboard:
         rows, values, scores = rows[order], values[order], scores[order]
         cuts = np.searchsorted(rows, self.table.bounds)
         filled = [
-            _filled(some.rows(rows[a:b] - start), values[a:b], scores[a:b])
+            _filled(
+                some.rows(rows[a:b] - start),
+                values[a:b],
+                scores[a:b],
+                self.recipes[str(some.rule.scorer)],
+            )
             for some, start, a, b in zip(
                 self._found, self.table.bounds, cuts, cuts[1:], strict=False
             )
@@ -121,11 +127,11 @@ def confidence_of(scores: Floats) -> Floats:
     return np.clip((1 + scores) / 2, 0, 1)
 
 
-def _filled(some: Occurrences, values: Ids, scores: Floats) -> Occurrences:
+def _filled(some: Occurrences, values: Ids, scores: Floats, recipe: Recipe) -> Occurrences:
     matches, blanks = some.matches, some.rule.blanks
     columns = {**matches.columns, OPEN: values}
     if CONFIDENCE in blanks:
-        rounded = confidence_of(scores.astype(float)).round(3)
+        rounded = confidence_of(scores.astype(float) + recipe.threshold).round(3)
         columns[CONFIDENCE] = matches.shard.symbols.from_numbers(rounded)
     outputs, sorts = (
         matches.query.outputs + blanks,

@@ -8,7 +8,7 @@ from logicgraph.engine.columnar.bindings import Bindings
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RuleError
 from logicgraph.graph.arrays import Ids, Mask, mask_of
-from logicgraph.graph.shard import TREE_TYPES
+from logicgraph.graph.shard import TREE_NODES, TREE_TYPES
 from logicgraph.language import core, rules
 from logicgraph.language.rules import OPEN
 from logicgraph.rewriting.choose import Occurrences
@@ -22,76 +22,121 @@ def labels(merge: Merge, occurrences: Occurrences, exact: bool) -> tuple[Ids, Ma
     Right is 1 or, if the rule leaves a value open, the value that the gold has there.
     Unless `exact`, what is added need only have the right place and type.
     """
-    matches, count = occurrences.matches, len(occurrences)
-    right, moot = np.ones(count, bool), np.zeros(count, bool)
-    known: dict[str, Ids] = {GRAPH: matches[GRAPH], ROW: np.arange(count)}
-    body: list[core.Atom] = []
-    added: list[str] = []
-    wanted: Ids = np.ones(count, np.int32)
+    oracle = _Oracle(merge, occurrences, exact)
+    for action in occurrences.rule.actions:
+        oracle.test(action)
+    oracle.find_additions()
+    return oracle.wanted * (oracle.right & ~oracle.moot), oracle.moot
 
-    def has(owner: str, name: str, value: core.Expression) -> None:
-        if value == OPEN:
-            body.append(core.Attr(owner, core.Constant(name), OPEN))
-        elif not rules.reads(value, *occurrences.rule.blanks):
-            known[f"#{len(known)}"] = matches.values.of(value)
-            body.append(core.Attr(owner, core.Constant(name), f"#{len(known) - 1}"))
 
-    for action in (actions := occurrences.rule.actions):
-        for name in rules.objects(action):
-            if name not in added:
-                known[name] = merge.right_of[matches[name]]
-                if not isinstance(action, rules.Delete):
-                    moot |= (known[name] == 0) & (matches[name] > 0)
+class _Oracle:
+    """Changes are tested at once. Additions become a body, which is matched in the right graph."""
+
+    def __init__(self, merge: Merge, occurrences: Occurrences, exact: bool) -> None:
+        self._merge, self._exact = merge, exact
+        self._rule, self._matches, count = occurrences.rule, occurrences.matches, len(occurrences)
+        self.right, self.moot = np.ones(count, bool), np.zeros(count, bool)
+        self.wanted: Ids = np.ones(count, np.int32)
+        self._known: dict[str, Ids] = {GRAPH: self._matches[GRAPH], ROW: np.arange(count)}
+        self._body: list[core.Atom] = []
+        self._nodes: dict[str, rules.AddNode] = {}
+        self._parents: dict[str, str] = {}
+        """Of the added nodes, where an action names one."""
+
+    def test(self, action: rules.Action) -> None:
+        merge, matches, known = self._merge, self._matches, self._known
+        for name in set(rules.objects(action)) - self._nodes.keys():
+            known[name] = merge.right_of[matches[name]]
+            if not isinstance(action, rules.Delete):
+                self.moot |= (known[name] == 0) & (matches[name] > 0)
         match action:
-            case rules.Set(owner, name, value) if owner in added:
-                if value is not None:
-                    has(owner, name, value)
+            case rules.Set(owner, name, value) if owner in self._nodes:
+                self._has(owner, {name: value} if value is not None else {})
             case rules.Set(owner, name, value) if value == OPEN:
-                wanted = merge.right.column(name)[known[owner]]
-                right &= wanted != merge.left.column(name)[matches[owner]]
+                self.wanted = merge.right.column(name)[known[owner]]
+                self.right &= self.wanted != merge.left.column(name)[matches[owner]]
             case rules.Set(owner, name, value):
-                if not rules.reads(value, *occurrences.rule.blanks):
+                if not rules.reads(value, *self._rule.blanks):
                     written = 0 if value is None else matches.values.of(value)
-                    right &= merge.right.column(name)[known[owner]] == written
+                    self.right &= merge.right.column(name)[known[owner]] == written
             case rules.Delete(doomed):
-                right &= known.get(doomed, 1) == 0
-            case rules.AddNode(node, attributes, anchor, after):
-                added.append(node)
-                body.append(core.Node(node))
-                if anchor and not any(_joins(other, anchor, node, added) for other in actions):
-                    body.append(core.Precedes(*((anchor, node) if after else (node, anchor)), True))
-                for name in attributes if exact else sorted(attributes.keys() & {"type"}):
-                    has(node, name, attributes[name])
+                self.right &= known.get(doomed, 1) == 0
+            case rules.AddNode(node, attributes, anchor, after, inside, None):
+                self._nodes[node] = action
+                self._body.append(core.Node(node))
+                self._has(node, attributes)
+                if anchor and inside:
+                    self._link(anchor, node, {"type": core.Constant("child")})
+                elif anchor and not self._is_parent(anchor, node):
+                    ends = (anchor, node) if after else (node, anchor)
+                    self._body.append(core.Precedes(*ends, adjacent=True))
             case rules.AddEdge(source, target, attributes):
-                added.append(f"#edge{len(added)}")
-                body.append(
-                    core.Edge(added[-1], source, target, () if "type" in attributes else TREE_TYPES)
-                )
-                for name in attributes if exact else attributes.keys() & {"type"}:
-                    has(added[-1], name, attributes[name])
+                self._link(source, target, attributes)
             case _:
-                cause = "a trained rule can only set, add and delete"
-                raise RuleError(cause, occurrences.rule.syntax.parts[0].place)
+                cause = "a trained rule cannot move, copy or wrap; write delete and add"
+                raise RuleError(cause, self._rule.syntax.parts[0].place)
 
-    if body:
-        is_open = any(OPEN in core.variables(atom) for atom in body)
-        found = Columnar(merge.right).solve(
-            tuple(body), Bindings(count, known), frozenset([ROW, *added, *[OPEN] * is_open])
-        )
-        for name in added:
-            if not name.startswith("#"):
-                found = found.where(merge.left_of[found[name]] == 0)
-        right &= mask_of(found[ROW], count)
+    def _is_parent(self, anchor: str, node: str) -> bool:
+        """`add N after P, add P -> N` puts N last in the phrase P."""
+        edges = (action for action in self._rule.actions if isinstance(action, rules.AddEdge))
+        if anchor in self._nodes:
+            is_phrase = self._nodes[anchor].attributes["type"] == core.Constant("phrase")
+        else:
+            is_phrase = bool(self._merge.left.has_type(self._matches[anchor], "phrase").any())
+        return is_phrase and any((edge.source, edge.target) == (anchor, node) for edge in edges)
+
+    def _link(self, source: str, target: str, attributes: rules.Attributes) -> None:
+        edge, kind = f"#edge{len(self._body)}", attributes.get("type")
+        types = (kind.text,) if isinstance(kind, core.Constant) else () if kind else TREE_TYPES
+        self._body.append(core.Edge(edge, source, target, types))
+        self._has(edge, attributes)
+        if "child" in types:
+            self._parents[target] = source
+
+    def _has(self, owner: str, attributes: rules.Attributes) -> None:
+        for name, value in attributes.items():
+            if value == OPEN:
+                self._body.append(core.Attr(owner, core.Constant(name), OPEN))
+            elif (self._exact or name == "type") and not rules.reads(value, *self._rule.blanks):
+                holder = f"#{len(self._known)}"
+                self._known[holder] = self._matches.values.of(value)
+                self._body.append(core.Attr(owner, core.Constant(name), holder))
+
+    def find_additions(self) -> None:
+        if not self._body:
+            return
+        merge, count = self._merge, len(self.right)
+        is_open = any(OPEN in core.variables(atom) for atom in self._body)
+        wanted = frozenset([*self._known, *self._nodes, *[OPEN] * is_open])
+        found = Columnar(merge.right).solve(tuple(self._body), Bindings(count, self._known), wanted)
+        for name, action in self._nodes.items():
+            found = found.where(merge.left_of[found[name]] == 0)
+            if action.anchor and merge.right.has_phrases:
+                found = found.where(self._is_in_place(action, found[name], found[action.anchor]))
+        self.right &= mask_of(found[ROW], count)
         if is_open:  # of several values, the first in the alphabet
             order = np.argsort(merge.right.symbols.alphabetical(found[OPEN]))[::-1]
-            wanted[found[ROW][order]] = found[OPEN][order]
-    return wanted * (right & ~moot), moot
+            self.wanted[found[ROW][order]] = found[OPEN][order]
 
-
-def _joins(action: rules.Action, above: str, below: str, added: list[str]) -> bool:
-    """A new node that is placed after its new parent stands in it, which is not to follow it."""
-    is_child = isinstance(action, rules.AddEdge) and (action.source, action.target) == (
-        above,
-        below,
-    )
-    return is_child and above in added
+    def _is_in_place(self, action: rules.AddNode, nodes: Ids, anchors: Ids) -> Mask:
+        """In a phrase tree: under the right parent, with all its children, and next to the anchor
+        but for other nodes that are still missing."""
+        shard = self._merge.right
+        order, inside = shard.order, self._parents.get(action.node) == action.anchor
+        if inside:
+            gap = (order.last(nodes), order.last(anchors) + 1)
+            gap = (
+                gap
+                if action.after or not action.inside
+                else (order.rank(anchors), order.rank(nodes))
+            )
+        else:
+            first, second = (anchors, nodes) if action.after else (nodes, anchors)
+            gap = order.last(first), order.rank(second)
+        there = np.append(0, np.cumsum(self._merge.left_of[shard.nodes] > 0))
+        fits = there[gap[1]] == there[gap[0] + 1]
+        if action.node not in self._parents:
+            fits &= shard.parents[nodes] == shard.parents[anchors]
+        if size := list(self._parents.values()).count(action.node):
+            fits &= shard.adjacency(("child",)).outgoing.degree(nodes) == size
+        return np.asarray(fits | ~shard.has_type(nodes, *TREE_NODES))

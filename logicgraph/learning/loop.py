@@ -14,7 +14,7 @@ from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program
 from logicgraph.language.rules import OPEN, Choose, Step, rules_in
 from logicgraph.learning import examples
-from logicgraph.learning.classifiers import Recipe, recipes
+from logicgraph.learning.classifiers import recipes
 from logicgraph.learning.constraints import Constraint, Constraints, Scoreboard, Scored
 from logicgraph.learning.proposers import Proposer, Written, miners
 from logicgraph.learning.records import Record, record
@@ -24,6 +24,8 @@ from logicgraph.rewriting.choose import Occurrences, by_rule, choose
 from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
 
 HELD_OUT_EVERY = 10
+MOST_JUDGED_NODES = 300_000
+"""Of the training data. A sample tells as well whether a round helps."""
 Pair = tuple[Shard, Shard]
 """What the learner is given, and the gold for it."""
 
@@ -62,9 +64,7 @@ def learn(
     report: Callable[[Round], None],
 ) -> Learned:
     written = [*task.inputs, *task.steps]
-    is_folded = all(
-        fold_count(r, settings, 0) for r in [Recipe(), *recipes(task.classifiers).values()]
-    )
+    is_folded = all(fold_count(r, settings, 0) for r in recipes(task.classifiers).values())
     needs_judging = bool(task.learnables) or not settings.folds
     if dev is None and not is_folded and needs_judging and training[0].graph_count > 1:
         held = np.arange(training[0].graph_count) % HELD_OUT_EVERY == 1
@@ -84,7 +84,7 @@ def learn(
     rounds.append(Round(0, (), learner.held_out_scores()))
     report(rounds[0])
 
-    proposers = miners(task, settings) if task.learnables else []
+    proposers = miners(task, settings, learner.goal.has_phrases) if task.learnables else []
     for number in range(1, settings.most_rounds + 1 if proposers else 0):
         steps = tuple(step for proposer in proposers if (step := learner.step(proposer)).rules)
         latest = Round(number, steps, learner.held_out_scores())
@@ -125,9 +125,11 @@ class _Learner:
     def held_out_scores(self) -> dict[str, Score]:
         if not (judged := self.dev or self.training):
             return {}
-        return scores(
-            align(self.rewriter.run(self.task.outputs, judged), self.gold), self.task.metrics
-        )
+        sides: tuple[Shard, ...] = judged, self.gold
+        if not self.dev and (stride := len(self.gold.nodes) // MOST_JUDGED_NODES + 1) > 1:
+            sides = tuple(select(side, np.arange(0, side.graph_count, stride)) for side in sides)
+        result = self.rewriter.run(self.task.outputs, sides[0])
+        return scores(align(result, sides[1]), self.task.metrics)
 
     def step(self, proposer: Proposer, applied: bool = True) -> Choose:
         """Learn rules that compete, and apply them to the dev and, if asked, the training data."""

@@ -40,14 +40,17 @@ class Memory(Scorer):
         examples, rows = self._examples(), _present(rows)
         sizes, weighted = examples @ self.weights, (examples * self.weights).T.tocsr()
         last = min(NEIGHBOURS, len(self.labels)) - 1
+        labels = self.labels.astype(float)
         step = max(MOST_DISTANCES // len(self.labels), 1)
         scores = np.zeros((rows.shape[0], *self.labels.shape[1:]), np.float32)
         for start in range(0, len(scores), step):
             block = rows[start : start + step]
             distances = (block @ self.weights)[:, None] + sizes - 2 * (block @ weighted).toarray()
             near = distances <= np.partition(distances, last, axis=1)[:, [last]]
-            votes = near / (1 + distances)
-            scores[start : start + step] = 2 * (votes / votes.sum(1)[:, None]) @ self.labels - 1
+            at, of = np.nonzero(near)
+            votes = 1 / (1 + distances[at, of])
+            shares = csr_array((votes / np.bincount(at, votes)[at], (at, of)), near.shape)
+            scores[start : start + step] = 2 * (shares @ labels) - 1
         return scores
 
     def arrays(self) -> Arrays:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from logicgraph.language.rules import Declarations, Learnable
 from logicgraph.learning.patterns import ANY_LABEL, Pattern, subtype_tests, word
 from logicgraph.learning.walking import Walker, visible_attributes
 
+Objects = Literal["nodes", "edges"]
 SUBGRAPHS_PER_KIND = 300
 CHANGES_PER_KIND = 60
 """Mining needs only frequencies, so of the mismatches that look alike a sample is enough."""
@@ -38,7 +40,7 @@ class Mismatches:
 
     def __init__(self, merge: Merge, task: Declarations, random: np.random.Generator) -> None:
         self.merge, self._task, self._random = merge, task, random
-        self._tags: dict[tuple[str | None, str], bool] = {}
+        self._counts: dict[tuple[str | None, str], Ids] = {}
 
     @cached_property
     def left(self) -> Walker:
@@ -61,21 +63,27 @@ class Mismatches:
             for item, weight in self._sample(objects, values, CHANGES_PER_KIND):
                 yield item, name, weight
 
-    def right_subgraphs(self) -> Iterator[tuple[Subgraph, float]]:
+    def right_subgraphs(self, of: Objects | None) -> Iterator[tuple[Subgraph, float]]:
         alone = self._learnable(self.merge.right, self.merge.right_only, self.merge.left_of)
-        return self._subgraphs(self.right, alone, alone)
+        return self._subgraphs(self.right, alone, alone, of)
 
-    def left_subgraphs(self) -> Iterator[tuple[Subgraph, float]]:
-        return self._subgraphs(self.left, self._left_alone, self._removable)
+    def left_subgraphs(self, of: Objects | None) -> Iterator[tuple[Subgraph, float]]:
+        return self._subgraphs(self.left, self._left_alone, self._removable, of)
 
     def is_tag(self, item: int, name: str) -> bool:
         """Whether right nodes of this type take the attribute's values from a small, closed set."""
-        shard, key = self.merge.right, (self.right.value(item, "type"), name)
-        if key not in self._tags:
-            values = shard.column(name)[shard.nodes[shard.has_type(shard.nodes, key[0] or "")]]
-            count = len(factorize(values[values > 0])[0])
-            self._tags[key] = 1 < count <= min(MOST_TAGS, (values > 0).sum() / LEAST_USES)
-        return self._tags[key]
+        counts = self._value_counts(self.right.value(item, "type"), name)
+        return bool(1 < len(counts) <= min(MOST_TAGS, counts.sum() / LEAST_USES))
+
+    def value_count(self, item: int, name: str) -> int:
+        return len(self._value_counts(self.right.value(item, "type"), name))
+
+    def _value_counts(self, node_type: str | None, name: str) -> Ids:
+        shard, key = self.merge.right, (node_type, name)
+        if key not in self._counts:
+            values = shard.column(name)[shard.nodes[shard.has_type(shard.nodes, node_type or "")]]
+            self._counts[key] = np.unique(values[values > 0], return_counts=True)[1]
+        return self._counts[key]
 
     def label_options(self, pattern: Pattern) -> dict[int, list[str | None]]:
         """For each labelled edge, its label with any subtype and, in a small pattern, any label."""
@@ -133,13 +141,18 @@ class Mismatches:
         return learnable
 
     def _subgraphs(
-        self, side: Walker, learnable: Mask, wanted: Mask
+        self, side: Walker, learnable: Mask, wanted: Mask, of: Objects | None
     ) -> Iterator[tuple[Subgraph, float]]:
         shard, seeds = side.shard, np.flatnonzero(wanted)
         # An edge at a node of one side alone comes with that node.
         seeds = seeds[~learnable[shard.source[seeds]] & ~learnable[shard.target[seeds]]]
         seeds = seeds[~learnable[shard.parents[seeds]]]
+        seeds = seeds[(shard.source[seeds] > 0) == (of == "edges")] if of else seeds
         kinds = [shard.column(name)[seeds] for name in ("type", "label")]
+        if shard.has_phrases:
+            last_leaves = shard.nodes[shard.order.last(seeds)] * (shard.source[seeds] == 0)
+            kinds += [shard.column("label")[end[seeds]] for end in (shard.parents, shard.target)]
+            kinds += [shard.column("form")[last_leaves + shard.source[seeds]]]
         for seed, weight in self._sample(seeds, kinds, SUBGRAPHS_PER_KIND):
             subgraph = grow(side, seed, learnable)
             yield subgraph, weight / (1 if side.parent(seed) else max(len(subgraph.nodes), 1))

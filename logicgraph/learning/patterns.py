@@ -30,6 +30,8 @@ class Sketch:
     no_change: "Sketch | None" = field(default=None, compare=False, repr=False)
     """The rule that speaks for leaving things as they are, where this one would replace them."""
     is_idle: bool = False
+    is_narrow: bool = field(default=False, compare=False)
+    """It tests a value that the mismatch happens to have, so it needs more support."""
 
     def text(self) -> tuple[str, str]:
         """The two sides. An edge keeps its name only if an action needs it."""
@@ -110,11 +112,10 @@ class Pattern:
             if not choice or set(choice) != {ANY_LABEL}:
                 yield (*map(self._edge, self.edges, choice), *filter(None, of_nodes))
 
-    def node_options(self, node: int) -> list[str]:
-        """No test at all, the usual ones, and those narrowed by one more attribute."""
+    def narrower(self, node: int) -> list[str]:
+        """The node's tests with one more attribute, for each that it has."""
         others = [item for item in self.left.attributes(node).items() if item[0] != "label"]
-        narrowed = (self.node_text(node, f"{word(name)}={word(text)}") for name, text in others)
-        return ["", self.node_text(node), *narrowed]
+        return [self.node_text(node, f"{word(name)}={word(text)}") for name, text in others]
 
     def _edge(self, edge: int, label: str | None) -> str:
         left, names = self.left, self.names

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import count
-from typing import Protocol
+from typing import Protocol, get_args
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from logicgraph.language.program import Program, compile_program
 from logicgraph.language.rules import Choose, Rule, rules_in
 from logicgraph.language.syntax import Source
 from logicgraph.learning.candidates import Extractor
-from logicgraph.learning.mismatches import Mismatches
+from logicgraph.learning.mismatches import Mismatches, Objects
 from logicgraph.learning.patterns import Candidates, Sketch
 from logicgraph.learning.selection import covering, most_frequent
 from logicgraph.learning.settings import Settings
@@ -93,12 +93,16 @@ class Mined:
         return {rule for rule in helps if helps[rule] or sketches[rule] in rivals}
 
 
-def miners(task: Program, settings: Settings) -> list[Proposer]:
+def miners(task: Program, settings: Settings, has_phrases: bool) -> list[Proposer]:
     """One for each step of a round."""
     taken = [re.search(r"[0-9]*$", rule.name) for rule in rules_in(task.steps)]
     numbers = count(1 + max((int(found[0] or 0) for found in taken if found), default=0))
-    structure, attributes = [Extractor.additions, Extractor.removals], [Extractor.changes]
-    steps = [structure, attributes] if settings.generalise else [structure + attributes]
+    steps: list[list[Kind]] = [[Extractor.structure], [Extractor.changes]]
+    if has_phrases:  # A tree's new nodes come without their other edges, which depend on labels.
+        nodes, edges = (partial(Extractor.structure, of=of) for of in get_args(Objects))
+        steps = [[nodes], [Extractor.changes], [edges]]
+    if not settings.generalise:
+        steps = [[Extractor.structure, Extractor.changes]]
     return [Mined(kinds, task, settings, numbers) for kinds in steps]
 
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 from logicgraph.learning.patterns import BLANK, Candidates, Sketch
 from logicgraph.learning.settings import Settings
 
-LEAST_SUPPORT = 2
-COST_PER_NODE = 1e-8
+LEAST_SUPPORT, LEAST_NARROW_SUPPORT = 2, 12
+COST_PER_NODE, MOST_COST = 1e-8, 2.2e-3
 """What it costs to have to judge an occurrence, where mending a mismatch gains 1, for each node of
 the data. A small corpus can afford rules that are seldom right."""
 LEAST_SHARE = 1 / 10_000
@@ -51,7 +51,7 @@ def covering(
     first that is taken keeps the others out, so one template stands for a hundred constants.
     """
     total = sum(some.weight for some in candidates)
-    cost = max(COST_PER_NODE * node_count, total / MOST_OCCURRENCES)
+    cost = max(min(COST_PER_NODE * node_count, MOST_COST), total / MOST_OCCURRENCES)
     mends: dict[Sketch, list[int]] = defaultdict(list)
     for number, some in enumerate(candidates):
         for sketch in dict.fromkeys(some.sketches):
@@ -68,7 +68,8 @@ def covering(
         bound, length, place, sketch = heapq.heappop(heap)
         numbers = [number for number in mends[sketch] if number not in mended]
         gain = sum(candidates[number].weight for number in numbers)
-        if len(numbers) < LEAST_SUPPORT or patterns[sketch.conditions] >= settings.most_right_sides:
+        least = LEAST_NARROW_SUPPORT if sketch.is_narrow else LEAST_SUPPORT
+        if len(numbers) < least or patterns[sketch.conditions] >= settings.most_right_sides:
             continue
         if gain >= -bound:  # counting occurrences is dear, so it waits until it can matter
             gain -= cost * occurrences(sketch)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.formats.output import converted, with_style
 from logicgraph.graph.arrays import Floats, find_rows
 from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import Rule, Step, rules_in
@@ -24,6 +25,11 @@ class Applier(Rewriter):
         self._gate, self._observer = _Gate(model.constraints, confidence), observer
         self._observed = {*rules_in(model.program.steps), *model.trained_rules}
         super().__init__(model.steps_to_apply(), Columnar, self._gate)
+        self._style, self._format = model.style, model.program.format or model.task.format
+
+    def rewrite(self, shard: Shard) -> Shard:
+        shard = converted(shard, self._format) if self._format else shard
+        return super().rewrite(with_style(shard, self._style))
 
     def run(self, steps: Sequence[Step], shard: Shard) -> Shard:
         for change in self.changes(steps, shard):

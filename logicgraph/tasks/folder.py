@@ -67,6 +67,7 @@ def save(model: StoredModel, path: str | Path) -> None:
         "texts": sorted(rules | task),
         "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in data.items()},
         "share": model.share,
+        "style": model.style,
         "scorers": scorers,
         "rules": {name: asdict(record) for name, record in model.records.items()},
     }
@@ -114,13 +115,13 @@ def load(path: str | Path) -> StoredModel:
             name: Record(int(r["count"]), int(r["applied"]), int(r["correct"]), str(r["example"]))
             for name, r in manifest["rules"].items()
         }
-        share = bool(manifest["share"])
+        share, style = bool(manifest["share"]), dict(manifest.get("style", {}))
     except (OSError, KeyError, TypeError, ValueError, AttributeError, BadZipFile) as error:
         raise ModelError(f"{path}: the model is damaged: {type(error).__name__}: {error}") from None
     # The task is not left to an import, which an edit could drop along with its input rules.
     task = checked(compile_program(read_source(folder / TASK)))
     program = compile_program(read_source(folder / RULES), task)
-    return StoredModel(task, program, scorers, share, records)
+    return StoredModel(task, program, scorers, share, records, style)
 
 
 def _manifest(folder: Path) -> Any:

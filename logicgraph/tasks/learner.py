@@ -12,6 +12,7 @@ from logicgraph.compare.metrics import tuples
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.engine.spelling import Spelling
 from logicgraph.errors import ModelError, RuleError, did_you_mean
+from logicgraph.formats.output import style_of
 from logicgraph.graph.arrays import Mask, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
@@ -19,7 +20,7 @@ from logicgraph.language.core import Get
 from logicgraph.language.program import Program
 from logicgraph.language.rules import OPEN, Named, Rule, rules_in
 from logicgraph.learning import loop
-from logicgraph.learning.classifiers import recipes
+from logicgraph.learning.classifiers import DEFAULT, recipes
 from logicgraph.learning.constraints import Constraints
 from logicgraph.learning.estimators import Estimator
 from logicgraph.learning.loop import Learned, Pair, Round
@@ -66,7 +67,7 @@ def check_learnable(task: Program) -> None:
             cause = f"of the rules trained by {rule.scorer}, all or none must leave a value open"
             raise rule.syntax.parts[0].error(cause)
     for statement in task.classifiers:
-        if statement.scorer not in is_open:
+        if statement.scorer not in (DEFAULT, *is_open):
             hint = did_you_mean(statement.scorer, filter(None, is_open))
             raise statement.syntax.parts[0].error(f"no rule is trained by {statement.scorer}", hint)
     recipes(task.classifiers)
@@ -97,7 +98,7 @@ def learn(
         # A shipped task has rules for corpora of several kinds.
         if not rule.syntax.source.shipped or (idle == written and not learned.rounds[1:]):
             raise _untrainable(rule, training, task, learned, settings)
-    model = model_of(learned, task, settings.share)
+    model = model_of(learned, task, settings.share, style_of(training[1]))
     if model.trained_rules:
         return model
     if all(s.correct == s.system == s.gold > 0 for s in learned.rounds[0].scores.values()):

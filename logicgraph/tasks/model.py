@@ -28,6 +28,8 @@ class StoredModel:
     scorers: Mapping[str, Constraint]
     share: bool
     records: Mapping[str, Record]
+    style: Mapping[str, str]
+    """How the training data was written, for a corpus that does not show its own way."""
 
     def __post_init__(self) -> None:
         for mention, file in self.program.references.items():
@@ -59,7 +61,7 @@ def trained_in(steps: Sequence[Step]) -> list[Rule]:
     return [rule for rule in rules_in(list(steps)) if rule.scorer]
 
 
-def model_of(learned: Learned, task: Program, share: bool) -> StoredModel:
+def model_of(learned: Learned, task: Program, share: bool, style: Mapping[str, str]) -> StoredModel:
     program = compile_program(Source(RULES, "".join(_blocks(learned, task))), task)
     rules = trained_in([*program.inputs, *program.steps])
     return StoredModel(
@@ -68,6 +70,7 @@ def model_of(learned: Learned, task: Program, share: bool) -> StoredModel:
         {rule.scorer: _plain(learned.scorers[rule.scorer]) for rule in rules if rule.scorer},
         share,
         {rule.name: learned.records[rule.name] for rule in rules},
+        style,
     )
 
 
