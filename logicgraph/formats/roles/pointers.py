@@ -48,7 +48,7 @@ class PointerLayout:
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from penn.check(shard)
-        yield from of_the_rest(layer.syntax_of(shard), self.trees.original)
+        yield from of_the_rest(layer.syntax_of(shard))
         yield from pointer_writer.faults_of(shard, self.original)
         objects = np.append(layer.layer_nodes(shard), layer.layer_edges(shard))
         yield from faults.unheld(shard, objects, HELD, "a pointer file")
