@@ -132,8 +132,11 @@ class Repair:
         edges = shard.adjacency().edges
         ends = np.concatenate([shard.source[edges], shard.target[edges]])
         doomed = np.isin(ends, self._numbers[merged(batch.of(edits.Delete), "objects")])
+        doomed |= ends >= batch.shard.size
         self._facts["end'"] = tables.of_objects(shard, np.tile(edges, 2)[doomed], ends[doomed])
-        self._facts["new'"] = tables.of_objects(shard, np.arange(batch.shard.size, shard.size))
+        # The edge from a phrase to a new node is in no bundle: it comes and goes with that node.
+        added = np.intersect1d(np.arange(batch.shard.size, shard.size), self._numbers)
+        self._facts["new'"] = tables.of_objects(shard, added)
 
     def _table(self, table: Table, relation: Relation) -> Iterator[str]:
         """A row holds unless its object is absent, or a bundle has put another in its place."""
