@@ -78,7 +78,16 @@ def format_by_suffix(path: str) -> Format:
 
 def corpus_files(corpora: Iterable[str]) -> list[str]:
     """One file for each document. The others of a document are found beside it."""
-    paths = [file for corpus in corpora for file in files.expand(corpus, READABLE)]
+    paths = []
+    for corpus in corpora:
+        found = _documents(files.expand(corpus, READABLE))
+        conll = [path for path in found if format_by_suffix(path).module == DEFAULT_FORMAT]
+        # A treebank's folder has other files too, such as UD's stats.xml.
+        paths += conll if conll and files.at_home(corpus).is_dir() else found
+    return _documents(paths)
+
+
+def _documents(paths: list[str]) -> list[str]:
     owners: dict[tuple[str, str], str] = {}
     for path in paths:
         for suffix in format_by_suffix(path).claims:

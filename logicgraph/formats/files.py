@@ -14,7 +14,8 @@ from typing import Any, BinaryIO
 
 from xopen import xopen
 
-from logicgraph.errors import CorpusError, FileError, Place, did_you_mean
+from logicgraph.errors import FileError, did_you_mean
+from logicgraph.formats.encoding import refuse_bytes
 
 STANDARD_STREAM = "-"
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
@@ -58,12 +59,8 @@ class File:
         """With its line ends and its byte order mark, if it has one."""
         with self.open() as stream:
             data = stream.read()
-        try:
-            return data.decode()
-        except UnicodeDecodeError as error:
-            place = Place(self.path, data.count(b"\n", 0, error.start) + 1)
-            cause = f"the byte 0x{data[error.start]:02x} is not UTF-8"
-            raise CorpusError(cause, place, "save the file as UTF-8") from None
+        refuse_bytes(data, self.path, 1)
+        return data.decode()
 
     def beside(self, suffix: str) -> "File | None":
         """The file of the same name with another suffix, compressed or not."""

@@ -125,7 +125,9 @@ class Folder(ExitStack):
 
     def write(self, name: Path, chunks: Iterable[bytes]) -> None:
         if self._path.is_file():
-            raise FileError(f"{self._path}: this is a file, and the corpus needs a folder")
+            raise FileError(
+                f"{self._path}: cannot be written: it is a file, and a folder is needed"
+            )
         if name in self._names:
             raise FileError(f"two documents would both be written as {self._path / name}")
         self._names.add(name)
