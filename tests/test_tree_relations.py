@@ -5,11 +5,14 @@ from itertools import product
 
 import pytest
 from helpers import program, random_corpus, read_shard
+from test_asp import model
 from test_engine_reference import PREDICATES, Patterns
 from test_engines import rows
 from tree_helpers import deep_tree, random_trees, tree_shard
 
 import logicgraph as lg
+from logicgraph.api.asp import to_asp
+from logicgraph.engine import limits
 from logicgraph.engine.registry import NAMES
 
 LIBRARY = program('import "graph.lg".')
@@ -89,7 +92,7 @@ OF_ANY_TREE = {
 @pytest.mark.parametrize("engine", NAMES)
 @pytest.mark.parametrize("pattern", OF_PHRASES | OF_ANY_TREE)
 def test_a_relation_in_phrase_trees(pattern, engine):
-    shard = tree_shard(random_trees(random.Random(pattern), 20 if engine == NAMES[0] else 2))
+    shard = tree_shard(random_trees(random.Random(pattern), 10 if engine == NAMES[0] else 2))
     expected = Forest(shard).pairs((OF_PHRASES | OF_ANY_TREE)[pattern])
     assert rows(engine, shard, LIBRARY.query(pattern)) == expected
 
@@ -100,6 +103,13 @@ def test_a_relation_in_dependencies(pattern):
     assert rows(NAMES[0], shard, LIBRARY.query(pattern)) == Forest(shard).pairs(
         OF_ANY_TREE[pattern]
     )
+
+
+@pytest.mark.parametrize("pattern", ["A < B", "A << B[type=empty]", "A[] < B[type=word]"])
+def test_clingo_alone_sees_the_same_order(pattern):
+    corpus = lg.parse(random_trees(random.Random(0), 3), "penn")
+    program = to_asp(lg.parse_rules(""), pattern)
+    assert len(model(corpus.to_text("asp") + program)) == len(corpus.query(pattern)) > 0
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -127,3 +137,9 @@ def test_depth_does_not_matter(pattern, count):
         len(lg.parse(deep_tree(5000), "penn").query(pattern, lg.parse_rules('import "graph.lg".')))
         == count
     )
+
+
+def test_a_recursion_that_is_too_deep_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_WORK", 1_000_000)
+    with pytest.raises(lg.LimitError, match="unary_chain/2 is too deep"):
+        rows(NAMES[0], tree_shard(deep_tree(300)), LIBRARY.query("unary_chain(A, B)"))

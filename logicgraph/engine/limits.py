@@ -5,6 +5,7 @@ from logicgraph.language.core import Predicate, Query
 from logicgraph.language.strata import choices
 
 MAX_CELLS = 150_000_000
+FREE_ROUNDS = 100
 MAX_WORK = 1_000_000_000
 """Rows that pass through steps, where a query is so wide that it runs in parts."""
 SAMPLE_ROWS = 100_000
@@ -40,3 +41,10 @@ def refuse_choices(query: Query, engine: str) -> None:
             f"the {engine} engine cannot run maybe, which defines {predicate}",
             "the clingo engine can: name that one, or none",
         )
+
+
+def check_depth(predicate: Predicate, rounds: int, rows: int) -> None:
+    """Each round looks through all the rows of the sentences that are not finished."""
+    if rounds > FREE_ROUNDS and rounds * rows > MAX_WORK:
+        cause = f"{predicate} is too deep: after {rounds:,} rounds it has {rows:,} facts, and grows"
+        raise LimitError(cause, hint="an arrow ->> follows a long chain much faster")

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from logicgraph.engine.limits import check_size, endless
+from logicgraph.engine.limits import check_depth, check_size, endless
 from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Apply, Body, Call, Compare, Or, Predicate, Query, Sort, atoms
@@ -61,6 +61,7 @@ def fixpoint(
             relations[news[predicate]] = new = _rows(found, find_rows(found, known) < 0)
             relations[predicate] = _union([known, new])
             check_size(len(relations[predicate][0]), len(known))
+            check_depth(predicate, round_number, len(known[0]))
         graphs = np.concatenate([relations[new][0] for new in news.values()])
         if not len(graphs) or not any(later.values()):
             break
