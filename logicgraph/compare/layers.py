@@ -88,7 +88,7 @@ def _by_bonds(ours: _Layers, theirs: _Layers, names: list[str]) -> tuple[Ids, Id
     sure = (np.bincount(one)[one] == 1) & (np.bincount(other)[other] == 1)
     if not sure.any() and len(one):
         left, right = ours.shard, theirs.shard
-        differing = sum(left.column(name)[one] != right.column(name)[other] for name in names)
+        differing = np.sum([left.column(n)[one] != right.column(n)[other] for n in names], axis=0)
         sizes = np.bincount(bonds["node"])[one] + np.bincount(others["node"])[other]
         places = right.order.rank(other), left.order.rank(one)
         ranking = np.lexsort([*places, sizes - 2 * shared, differing, -anchors])

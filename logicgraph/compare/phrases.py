@@ -71,7 +71,8 @@ def align_trees(left: Shard, right: Shard, graphs: Mask, right_of: Ids) -> None:
 
     def likeness(one: Ids, other: Ids) -> Ids:
         same_stem = ours.stem(one) == theirs.stem(other)
-        return np.int32(1) + np.int32(3) * same_stem + (ours.label[one] == theirs.label[other])
+        same_label = ours.label[one] == theirs.label[other]
+        return np.select([same_label, same_stem], [np.int32(5), np.int32(4)], np.int32(1))
 
     def overlap(one: Ids, other: Ids) -> Ids:
         starts, ends = (ours.start[one], theirs.start[other]), (ours.end[one], theirs.end[other])

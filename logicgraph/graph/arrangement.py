@@ -120,7 +120,7 @@ class Arrangement:
 
     def _gaps(self, rank: Ids, anchors: Ids, sides: Ids, closing: Mask) -> Ids:
         """The rank of the node before which each place lies."""
-        gaps = rank.take(anchors) + (sides != Side.BEFORE)
+        gaps: Ids = rank.take(anchors) + (sides != Side.BEFORE)
         if mask_of(self.parents, len(rank)).take(anchors[closing]).any():
             gaps[closing] = over_subtrees(self.parents, rank, np.maximum)[anchors[closing]] + 1
         graph, at_end = self._shard.graph, sides == Side.END

@@ -66,10 +66,10 @@ def _actions(lowering: Lowering, syntax: Syntax, known: set[str]) -> Iterator[Ac
             yield AddNode(new, attributes, first.text, after=False, last=(last or first).text)
         case Syntax("move", [which, tests, old, new]):
             passes = []
-            for item, name, values in lowering.items(tests):
+            for item, key, values in lowering.items(tests):
                 if item.kind == "absent" or any(value.kind == "template" for value in values):
                     raise item.error("move takes only tests on fixed values")
-                passes.append((name, lowering.value_test(list(values), item.kind == "unequal")))
+                passes.append((key, lowering.value_test(list(values), item.kind == "unequal")))
             incoming, outgoing = which.text != "outgoing", which.text != "incoming"
             yield rules.Move(old.text, new.text, incoming, outgoing, tuple(passes))
         case Syntax("add", [*chain, place]):

@@ -193,8 +193,8 @@ class _Compiler:
                 program.forbids.append(Named(name.text, lowering.query(lowering.named())))
             case Syntax("metric" | "feature", [Syntax(_, [name, *arguments]), body]):
                 if statement.kind == "metric" and quantifier(arguments[-1]):
-                    arguments = [*arguments[:-1], arguments[-1].parts[1]]
-                query = self._clause(statement, tuple(arguments), body)
+                    arguments = (*arguments[:-1], arguments[-1].parts[1])
+                query = self._clause(statement, arguments, body)
                 if statement.kind == "feature":
                     _check_feature(query, arguments)
                 named = program.metrics if statement.kind == "metric" else program.features
@@ -289,7 +289,7 @@ def quantifier(argument: Syntax) -> str | None:
     return argument.parts[0].text if is_call and argument.parts[0].text in ("all", "any") else None
 
 
-def _check_feature(query: Query, arguments: list[Syntax]) -> None:
+def _check_feature(query: Query, arguments: tuple[Syntax, ...]) -> None:
     objects = max(1, len(list(takewhile(lambda sort: sort == Sort.OBJECT, query.sorts))))
     for place, (argument, sort) in enumerate(zip(arguments, query.sorts, strict=True)):
         if (sort == Sort.OBJECT) != (place < objects):

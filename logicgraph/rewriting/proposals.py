@@ -46,7 +46,8 @@ class _Proposer:
     def add(self, action: rules.Action) -> None:
         objects = [self._objects(name) for name in rules.objects(action)]
         bound = np.all([np.ones(len(self.bundles)), *objects], axis=0)
-        if not (isinstance(action, rules.Set) or getattr(action, "how", "") == "delete"):
+        deletes = isinstance(action, rules.Delete) and action.how == "delete"
+        if not (deletes or isinstance(action, rules.Set)):
             self._require_nodes(rules.objects(action))
         if isinstance(action, rules.AddNode | rules.CopyNode):
             self.added[action.node] = self.batch.new_objects(len(bound)) * bound
