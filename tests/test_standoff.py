@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import pytest
 from helpers import conllu
@@ -108,7 +109,7 @@ def random_tree(rng, words):
     if len(words) == 1:
         return f"(X (W {words[0]}){' (-NONE- *)' * (rng.random() < 0.2)})"
     cuts = [0, *sorted(rng.sample(range(1, len(words)), min(2, len(words) - 1))), len(words)]
-    return f"(X {' '.join(random_tree(rng, words[a:b]) for a, b in zip(cuts, cuts[1:], strict=False))})"
+    return f"(X {' '.join(random_tree(rng, words[a:b]) for a, b in pairwise(cuts))})"
 
 
 def test_entities_that_do_not_cross_each_other_get_their_exact_phrases(folder):

@@ -1,6 +1,6 @@
 """Cross-validation: each document is judged by a model that was learned from the others."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -59,8 +59,9 @@ def _documents(corpus: Corpus) -> Ids:
         if "document" in shard.meta:
             paths += shard.meta["document"].forward_fill().fill_null("")
         names += paths.to_list()
-        marks = [shard.meta[n].is_not_null() for n in ("newdoc", "newdoc id") if n in shard.meta]
-        marked.append(np.any([np.zeros(shard.graph_count, bool), *marks], axis=0))
+        marked.append(np.zeros(shard.graph_count, bool))
+        for name in shard.meta.keys() & {"newdoc", "newdoc id"}:
+            marked[-1] |= shard.meta[name].is_not_null().to_numpy()
     return np.cumsum(run_starts(np.array(names)) | concatenate(marked)) - 1
 
 

@@ -144,7 +144,7 @@ def protect_annotations(output: str, corpora: list[str]) -> None:
     from logicgraph.formats.files import at_home
 
     files = [Path(f).resolve() for f in corpus_files(corpora) if format_by_suffix(f).is_folder]
-    top, given = os.path.commonpath([file.parent for file in files] or ["/"]), set(files)
+    top, given = os.path.commonpath([file.parent for file in files] or [Path()]), set(files)
     for file in files:
         if (at_home(output) / file.relative_to(top)).resolve() in given:
             cause = f"{output}: the predictions would replace the annotations in {file.name}"

@@ -127,11 +127,11 @@ def _mixed(hashes: Ids, salt: Ids | int) -> Ids:
     mixed = hashes + np.full(len(hashes), salt).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1):
         mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-    return mixed
+    return np.asarray(mixed)
 
 
 def _block(ours: _Subtrees, theirs: _Subtrees, decay: float) -> Floats:
-    # Row a of D has a cell for each of their subtrees with a's production: a run of `by_production`.
+    # Row a of D has a cell for each of their subtrees with a's production, which is one run.
     by_production = np.argsort(theirs.productions, kind="stable")
     productions = theirs.productions[by_production]
     runs = np.searchsorted(productions, ours.productions)

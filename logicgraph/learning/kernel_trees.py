@@ -70,7 +70,7 @@ class _Parse:
         links = shard.adjacency().edges[::-1]
         links = links[~in_tree[shard.source[links]] & in_tree[shard.target[links]]]
         self.stand_ins = scatter(shard.source[links], shard.target[links], shard.size)
-        """A node of a tree is its own. That of an entity or a predicate is where its first edge leads."""
+        """For an entity or a predicate, the node of a tree that its first edge leads to."""
         self.stand_ins[in_tree] = np.flatnonzero(in_tree)
 
     def whole(self, ends: Members) -> Members:
@@ -123,4 +123,4 @@ def _together(levels: list[Members]) -> Members:
 def _hashes(strings: pl.Series) -> Ids:
     strings = strings.fill_null("")
     distinct = strings.unique().sort()
-    return hashed(distinct.to_list())[distinct.search_sorted(strings).to_numpy()]
+    return hashed(distinct.to_list()).take(distinct.search_sorted(strings).to_numpy())

@@ -97,8 +97,8 @@ def _check_size(count: int) -> None:
         raise LimitError(
             f"a tree kernel takes up to {MOST_EXAMPLES:,} examples, and there are {count:,}:"
             f" their matrix would need {8 * count**2 / 1e9:,.1f} GB",
-            hint=f"narrow the rule's pattern, learn from a sample with tree[examples={MOST_EXAMPLES}],"
-            " or use the linear classifier",
+            hint="narrow the rule's pattern, use the linear classifier,"
+            f" or learn from a sample with tree[examples={MOST_EXAMPLES}]",
         )
 
 

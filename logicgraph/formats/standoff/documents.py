@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from logicgraph.errors import FileError
+from logicgraph.errors import FileError, Place
 from logicgraph.formats import FORMATS
 from logicgraph.formats.files import File, stem
 from logicgraph.formats.standoff import annotations
@@ -79,7 +79,8 @@ def _as_counted(text: str, found: Sequence[Annotation]) -> str:
         if not (error := annotations.misquoted(found, reading)):
             return reading
         errors.append(error)
-    raise max(errors, key=lambda error: [some.place for some in found].index(error.place))
+    places: list[Place | None] = [some.place for some in found]
+    raise max(errors, key=lambda error: places.index(error.place))
 
 
 def _unparsed(text: str) -> Iterator[str]:

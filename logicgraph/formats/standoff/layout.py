@@ -90,7 +90,7 @@ class StandoffLayout:
 
         def unlike(name: str, objects: Ids, shape: str, optional: bool = True) -> Ids:
             fits = shard.strings(name, objects).str.contains(f"^(?:{shape})$").fill_null(optional)
-            return objects[~fits.to_numpy()]
+            return objects.compress(~fits.to_numpy())
 
         for kind in HELD:
             shape = r"\S+" if kind in ("entity", "relation") else NAME
@@ -137,12 +137,8 @@ class StandoffLayout:
         starts, ends = np.full(shard.size, np.iinfo(np.int32).max), np.zeros(shard.size, int)
         np.minimum.at(starts, owners, self.word_starts[words])
         np.maximum.at(ends, owners, self.word_ends[words])
-        reach = (
-            pl.Series(starts[entities]).cast(pl.String)
-            + " "
-            + pl.Series(ends[entities]).cast(pl.String)
-        )
-        return shard.strings("offsets", entities).fill_null(reach).to_list()
+        given = zip(entities, shard.strings("offsets", entities), strict=True)
+        return [offsets or f"{starts[some]} {ends[some]}" for some, offsets in given]
 
 
 def _differ(new: Ids, old: Ids) -> Mask:

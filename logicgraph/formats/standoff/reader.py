@@ -186,7 +186,7 @@ class _Facts:
             adjacencies={},
         )
 
-    def _add(self, graph: int, source: int, target: int, **values: str | None) -> int:
+    def _add(self, graph: int, source: int, target: int, /, **values: str | None) -> int:
         number = self._parses.size + len(self._rows)
         self._rows.append((graph, source, target))
         for name, value in values.items():
