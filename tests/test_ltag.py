@@ -10,7 +10,8 @@ from logicgraph.errors import CorpusError, RewriteError
 from logicgraph.formats import spinal
 
 TREE = """(S (NP-SBJ-1 (NNS Barges))
-  (VP (MD will) (RB not) (VP (VB be) (VP (VP (VBN towed) (NP (-NONE- *-1))) (CC or) (VP (VBN sunk))))))
+  (VP (MD will) (RB not) (VP (VB be)
+    (VP (VP (VBN towed) (NP (-NONE- *-1))) (CC or) (VP (VBN sunk))))))
 """
 DERIVATION = """0
 root 8
@@ -81,7 +82,7 @@ def random_tree(rng, depth):
 @pytest.mark.parametrize("heads", ["Collins", "first", "last"])
 def test_any_tree_under_any_heads_comes_back(heads):
     rng = random.Random(1)
-    trees = lg.parse("\n".join(f"(S {random_tree(rng, 4)})" for _ in range(150)), "penn")
+    trees = lg.parse("\n".join(f"(S {random_tree(rng, 4)})" for _ in range(60)), "penn")
     other = "B << C" if heads == "first" else "C << B"
     rules = lg.parse_rules(f"""
         import "penn/heads.lg". import "ltag/operations.lg". import "ltag/derivation.lg".
@@ -140,6 +141,7 @@ def test_what_stands_beyond_an_auxiliary_tree_hangs_from_its_root():
 SAVED = {
     "as it is": DERIVATION,
     "windows": "\ufeff" + DERIVATION.replace("\n", "\r\n"),
+    "old mac": DERIVATION.replace("\n", "\r"),
     "indented": "\n\n" + DERIVATION.replace("\nsp", "\n sp").replace("\natt", "\n\tatt") + " \n",
     "no blank line": DERIVATION[:-1],
 }

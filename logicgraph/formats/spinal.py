@@ -4,6 +4,7 @@ An elementary tree is its anchor, or a node `type=coordination`, with the attrib
 An operation is an edge `type=dep` from the tree that it is done on.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -63,10 +64,12 @@ class SpinalLayout:
 
 def read(files: Iterable[File]) -> Iterator[Shard]:
     for file in files:
-        raw = pl.Series(file.text().removesuffix("\n").split("\n"))
+        whole = file.text()
+        whole += "" if whole.endswith(("\n", "\r")) else "\n"  # another file may follow it
+        raw = pl.Series(re.findall(r"[^\r\n]*(?:\r\n?|\n)", whole))
         text = raw.str.strip_prefix(BYTE_ORDER_MARK).str.strip_chars()
         sentences = np.maximum(np.cumsum(text.str.contains(f"^{HEADER}$").to_numpy()) - 1, 0)
-        frame = pl.DataFrame({"raw": raw + "\n", "sentence": sentences})
+        frame = pl.DataFrame({"raw": raw, "sentence": sentences})
         texts = frame.group_by("sentence", maintain_order=True).agg(pl.col("raw").str.join(""))
         lines = Lines(file.path, text, np.arange(len(text)) + 1, sentences % SHARD_SENTENCES)
         for first in range(0, len(texts), SHARD_SENTENCES):
