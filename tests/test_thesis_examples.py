@@ -107,10 +107,9 @@ def test_left_subgraphs(mismatches):
     ("kind", "effects"),
     [
         (Extractor.changes, [([F[0]], [G[0]])]),
-        (Extractor.additions, [([F[4]], AT_P), ([F[4]], [G[3][:3]])]),
-        (Extractor.removals, [([F[3]], []), ([F[4]], [])]),
+        (Extractor.structure, [([F[4]], AT_P), ([F[4]], [G[3][:3]]), ([F[3]], []), ([F[4]], [])]),
     ],
-    ids=["5.4.1", "Figure 5.4", "5.4.3"],
+    ids=["5.4.1", "Figure 5.4 and 5.4.3"],
 )
 def test_the_rules_remove_and_add_what_those_of_the_thesis_do(mismatches, kind, effects):
     found = []

@@ -63,11 +63,11 @@ class Mismatches:
             for item, weight in self._sample(objects, values, CHANGES_PER_KIND):
                 yield item, name, weight
 
-    def right_subgraphs(self, of: Objects | None) -> Iterator[tuple[Subgraph, float]]:
+    def right_subgraphs(self, of: Objects | None = None) -> Iterator[tuple[Subgraph, float]]:
         alone = self._learnable(self.merge.right, self.merge.right_only, self.merge.left_of)
         return self._subgraphs(self.right, alone, alone, of)
 
-    def left_subgraphs(self, of: Objects | None) -> Iterator[tuple[Subgraph, float]]:
+    def left_subgraphs(self, of: Objects | None = None) -> Iterator[tuple[Subgraph, float]]:
         return self._subgraphs(self.left, self._left_alone, self._removable, of)
 
     def is_tag(self, item: int, name: str) -> bool:
