@@ -11,8 +11,8 @@ from logicgraph.graph.arrays import Floats, Ids, Mask
 from logicgraph.learning.scorers import Arrays, Linear, Scorer
 from logicgraph.learning.table import Sites
 
-COMMON = 0.15
-"""A value that occurs with this share of the keys is allowed with all, even unseen ones."""
+COMMON, SEVERAL = 0.15, 3
+"""A value that occurs with this share and number of keys is allowed with all, even unseen ones."""
 BARRED = -10.0
 
 
@@ -33,7 +33,7 @@ class Keyed(Scorer):
         keys, places = np.unique(_keys(sites, *where), return_inverse=True)
         allowed = np.zeros((len(keys) + 1, labels.shape[1]), bool)  # the last is for unseen keys
         allowed[places, labels.argmax(axis=1)] = True
-        allowed |= allowed.sum(axis=0) >= COMMON * len(keys)
+        allowed |= allowed.sum(axis=0) >= max(COMMON * len(keys), SEVERAL)
         columns, bias = [], np.zeros(labels.shape[1], np.float32)
         for value in range(labels.shape[1]):
             own = np.flatnonzero(allowed[places, value])

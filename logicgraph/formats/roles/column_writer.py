@@ -59,6 +59,7 @@ def faults_of(shard: Shard, kept: Kept | None) -> Iterator[Fault]:
         node_types = ("phrase", "word", "predicate", *entities)
         yield from of_types(shard, "column file's", node_types, EDGE_TYPES)
         yield from faults.unheld(shard, shard.objects, WRITTEN, "a column file")
+        yield from faults.unheld(shard, shard.words, ("type", "form", "xpos"), "a word's line")
         if layer.syntax_touched(shard, kept.original).any():
             yield from penn.check(shard)
 
