@@ -24,6 +24,8 @@ class Format:
     """A regular expression, which tells the format where the suffix does not."""
     claims: tuple[str, ...] = ()
     """The suffixes of the files beside one of its own that are part of the same document."""
+    also_named: tuple[str, ...] = ()
+    """Suffixes of other formats that its files go by too."""
     converter: str = "write"
     """What writes a corpus when this format is asked for by name."""
 
@@ -52,8 +54,15 @@ FORMATS = {
             "roles.columns",
             (".gold_conll", ".v4_gold_conll", ".auto_conll"),
             _COMMENTS + rb"[^#\n][^\n]*[ \t](?:\([^\s()*]+)+\*\)*\s",
+            also_named=(".conll",),
         ),
-        Format("up", "roles.universal", (), _COMMENTS + rb"[0-9]+(?:\t[^\t\r\n]+){10}"),
+        Format(
+            "up",
+            "roles.universal",
+            (),
+            _COMMENTS + rb"[0-9]+(?:\t[^\t\r\n]+){10}",
+            also_named=_CONLLU + _CONLLX,
+        ),
         Format("framenet", "roles.framenet", (".xml",), rb"<\?xml"),
         Format("spinal", "spinal", (".spinal",)),
         Format("standoff", "standoff", _STANDOFF, claims=_STANDOFF + _TREES + _CONLLU + _CONLLX),

@@ -60,7 +60,7 @@ def asked_for(shard: Shard, name: str | None, path: str | Path) -> Format | None
     if name:
         return format_named(name)
     suffix, own = files.format_suffix(path), format_named(shard.layout.format)
-    if suffix not in READABLE or (own.name == "up" and SUFFIXES[suffix].module == "conllu"):
+    if suffix not in READABLE or suffix in own.also_named:
         return None
     # CoNLL-X drops what CoNLL-U holds, so that step must be asked for by name.
     return (
