@@ -89,8 +89,8 @@ class Additions:
         lines = [line[: len(line) - shared + 1] for line in lines]
         if not shared or (not left.shard.has_phrases and sum(map(len, lines)) - 2 < LONG_PATH):
             return
-        for (near, far), line in zip(("HD", "DH"), lines, strict=True):
-            if len(line) <= 3:
+        for (near, far), line, other in zip(("HD", "DH"), lines, lines[::-1], strict=True):
+            if len(line) <= 3 and len(other) > 1:
                 chain = [near, "B", "A"] if len(line) == 3 else [near, "A"][: len(line)]
                 steps = [
                     f"{upper} -[{left.tree_test(node)}]-> {lower}"
@@ -99,7 +99,7 @@ class Additions:
                 below = [f"not {chain[-2]} ->> {far}"] if steps else []
                 yield f"{chain[-1]} ->> {far}", *steps, *below
         if left.shard.has_phrases:
-            yield "not H ->> D", "not D ->> H"
+            yield "node(H)", "node(D)", "not H ->> D", "not D ->> H"
 
     def _actions(
         self,
