@@ -149,7 +149,7 @@ class Shard:
 
 def _parents(symbols: Symbols, types: Column, kind: Ids, source: Ids, target: Ids) -> Ids | None:
     phrase = symbols.find("phrase")
-    if phrase == UNKNOWN or not (types.values == phrase).any():
+    if phrase == UNKNOWN or not kind.take(np.flatnonzero(types.values == phrase)).any():
         return None
     edges = np.flatnonzero(types.values == symbols.find("child"))
     edges = edges[(kind.take(edges) == EDGE) & (types[source.take(edges)] == phrase)]
