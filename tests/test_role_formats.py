@@ -211,7 +211,7 @@ def test_words_and_phrases_of_a_column_file_change(sample):
 def test_pointers_follow_their_trees(sample, tmp_path):
     corpus = changed(sample("a.prop"), "rule r: X[form=The] => delete X.")
     lines = saved(corpus, tmp_path, "a.prop").read_text().splitlines()
-    assert lines[0].split()[:7] == "a.mrg 0 3 gold bake-v bake.01 -----".split()
+    assert lines[0].startswith("a.mrg 0 3 gold bake-v bake.01 ----- ")
     assert set(lines[0].split()[7:]) == {
         "0:1*1:1*4:1-ARG1",
         "2:1-ARG0",
@@ -316,9 +316,8 @@ def test_any_stretches_survive_a_column_file(tmp_path, monkeypatch, seed):
     rng, rules = random.Random(seed), ["rule clear: E: _ -[type=role|part]-> _ => delete E."]
     cuts = sorted(rng.sample(range(7), 4))
     for n, (start, end) in enumerate([cuts[:2], cuts[2:], (cuts[0], cuts[3])]):
-        rules.append(
-            f"rule r{n}: P -[type=target]-> W => add P -[X{n}, type=role, start={start}, end={end}]-> W."
-        )
+        edge = f"-[X{n}, type=role, start={start}, end={end}]->"
+        rules.append(f"rule r{n}: P -[type=target]-> W => add P {edge} W.")
     corpus = changed(lg.read(EXAMPLES / "train.gold_conll"), "\n".join(rules))
     assert len(corpus.shards) > 1
     assert roles(lg.read(saved(corpus, tmp_path, "a.gold_conll"))) == roles(corpus)

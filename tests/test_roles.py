@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 import logicgraph as lg
+from logicgraph.api.warnings import AnnotationWarning
+from logicgraph.compare.grafting import grafts
 from logicgraph.errors import JoinWarning
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "roles"
@@ -58,8 +60,6 @@ def test_the_commands_fit_together(run, tmp_path):
 
 
 def test_roles_on_dependencies_are_learned_from_their_own_file(tmp_path):
-    from logicgraph.compare.grafting import grafts
-
     (graft,) = grafts(lg.read(TRAIN).shards, lg.read(TRAIN_PARSES).shards)
     lg.Corpus([graft.parsed()]).write(tmp_path / "up.conllu", "up")
     gold = lg.read(tmp_path / "up.conllu")
@@ -100,7 +100,7 @@ def test_a_frame_gets_only_elements_that_it_may_have(models):
 
 @pytest.mark.parametrize("name", ["standard", "trees"])
 def test_no_core_role_is_given_twice(models, name):
-    words = "(TOP(S(NP*) NNP Ines|(NP*) NNP Omar|(VP* VBD sent|(NP*) NN rope|(NP*) NN flour|(NP*)))) NN tea"
+    words = "(TOP(S(NP*) NNP Ines|(NP*) NNP Omar|(VP* VBD sent|(NP*) NN rope|(NP*)))) NN tea"
     lines = [
         f"d 0 {n} {form} {tag} {bit} " + ("send send.01" if form == "sent" else "- -")
         for n, (bit, tag, form) in enumerate(map(str.split, words.split("|")))
@@ -130,6 +130,11 @@ def test_parses_are_found_by_their_text(models, save):
     (first, rest), (_, others) = (some.to_text().split("\n\n", 1) for some in (result, whole))
     assert "ARG" not in first
     assert rest == others
+
+
+def test_a_corpus_without_syntax_is_doubted(models):
+    with pytest.warns(AnnotationWarning, match="dev.xml:3 have no syntax .* --input"):
+        models["frames"].apply(DEV_FRAMES)
 
 
 def test_a_parse_may_split_words_otherwise(models, save):

@@ -17,7 +17,7 @@ from logicgraph.compare.pairing import paired
 from logicgraph.errors import ModelError
 from logicgraph.formats import format_named
 from logicgraph.formats.faults import refuse
-from logicgraph.graph.shard import Shard
+from logicgraph.graph.shard import TREE_TYPES, Shard
 from logicgraph.graph.slicing import combine, select
 from logicgraph.graph.symbols import Symbols
 from logicgraph.language import core
@@ -75,10 +75,10 @@ class Model:
                 on_edits(log.take())
             return result
 
-        corpus = as_corpus(corpus)
+        corpus, task = as_corpus(corpus), self.stored.steps_to_apply()
         if input is None:
-            return corpus.map(applied)
-        parses, task = as_corpus(input).shards, self.stored.steps_to_apply()
+            return corpus.map(lambda shard: applied(_doubt_syntax(shard, task)))
+        parses = as_corpus(input).shards
 
         def results() -> Iterator[Shard]:
             has_roles, shards = _has_roles(corpus.shards, task)
@@ -111,6 +111,13 @@ def _has_roles(shards: Iterable[Shard], task: Program) -> tuple[bool, Iterator[S
     first = list(islice(rest, 1))
     fits = any(format_named(shard.layout.format).module.startswith("roles") for shard in first)
     return fits and any("role" in edge.types for edge in edges), chain(first, rest)
+
+
+def _doubt_syntax(shard: Shard, task: Program) -> Shard:
+    if _has_roles([shard], task)[0] and not len(shard.adjacency(TREE_TYPES).edges):
+        doubt = f"the sentences at {shard.layout.place(0)} have no syntax to find roles in"
+        warn([f"{doubt}; give their parses with --input"], AnnotationWarning)
+    return shard
 
 
 def _labelled(graft: Graft, applied: Callable[[Shard], Shard]) -> Shard:
@@ -171,7 +178,7 @@ def _pair(source: Corpus | Paths | None, gold: Corpus | Paths, task: Program, pu
     if source is not None and has_roles:
         shards = (graft.parsed() for graft in grafts(list(shards), list(as_corpus(source).shards)))
     if source is None or has_roles:
-        pairs = [(shard, shard) for shard in shards]
+        pairs = [(_doubt_syntax(shard, task), shard) for shard in shards]
     else:
         pairs = list(paired(as_corpus(source).shards, shards))
     if not pairs:

@@ -76,7 +76,7 @@ class Graft:
         pairs = zip(self.graphs[self.retokenised].tolist(), self.retokenised.tolist(), strict=True)
         edges = _moved(edges, corpus, shard, dict(pairs))
         for type in layer.WORD_EDGES:
-            ends = edges.filter(type=type)[["predicate", "start"]].to_numpy().T
+            ends = layer.columns(edges.filter(type=type), "predicate", "start")
             shard = layer.add_word_edges(shard, *ends, type)
         roles = edges.filter(type="role")[["predicate", "label", "rank", "start", "end"]]
         return layer.add_roles(shard, roles)

@@ -79,13 +79,10 @@ def gaps_between(ours: Shard, theirs: Shard, graph: int, other: int) -> Ids:
     """For each gap before, between and after our words, the nearest among theirs."""
     forms = [_forms(ours, graph), _forms(theirs, other)]
     letters = [np.cumsum([0, *map(len, side)]) for side in forms]
-    blocks = SequenceMatcher(None, *forms, False).get_matching_blocks()
+    blocks = SequenceMatcher(None, forms[0], forms[1], False).get_matching_blocks()
     anchors = {(0, 0), *((a + n, b + n) for a, b, size in blocks for n in (0, size))}
-    known = (
-        side[list(gaps)]
-        for side, gaps in zip(letters, zip(*sorted(anchors), strict=True), strict=True)
-    )
-    places = np.interp(letters[0], *known)
+    known = np.array(sorted(anchors))
+    places = np.interp(letters[0], letters[0][known[:, 0]], letters[1][known[:, 1]])
     return np.asarray(np.abs(places[:, None] - letters[1]).argmin(axis=1))
 
 

@@ -100,9 +100,9 @@ def _shard(lines: _Lines) -> Shard:
     widths, least = cells.list.len().to_numpy().astype(int), scheme.roles + scheme.trailing
     lines.refuse(widths < least, f"expected {least} columns or more")
     if scheme.numbered:
-        offsets = pl.Series(lines.offsets(np.arange(len(cells)))).cast(pl.String)
+        numbers = pl.Series(lines.offsets(np.arange(len(cells)))).cast(pl.String)
         cause = "the word number is out of sequence; is an empty line missing, or one too many?"
-        lines.refuse(cells.list.get(2) != offsets, cause)
+        lines.refuse(cells.list.get(2) != numbers, cause)
     cause = "this line has not as many columns as the first of its sentence"
     lines.refuse(widths != widths[lines.firsts][lines.graphs], cause)
 

@@ -151,7 +151,7 @@ class _Facts:
         edges = pl.DataFrame(self.edges, schema, orient="row")
         edges = edges.with_columns(predicate=nodes[edges["predicate"].to_numpy()])
         for type in "target", "cotarget":
-            ends = edges.filter(type=type)[["predicate", "start"]].to_numpy().T
+            ends = layer.columns(edges.filter(type=type), "predicate", "start")
             shard = layer.add_word_edges(shard, *ends, type)
         unfilled = edges.filter(type="unfilled")
         predicates = unfilled["predicate"].to_numpy()

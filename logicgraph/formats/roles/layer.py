@@ -71,6 +71,10 @@ def _extended(
     )
 
 
+def columns(table: pl.DataFrame, first: str, second: str) -> tuple[Ids, Ids]:
+    return table[first].to_numpy(), table[second].to_numpy()
+
+
 def add_roles(shard: Shard, roles: pl.DataFrame) -> Shard:
     """Link each `predicate` to the maximal constituents from `start` to `end`.
 

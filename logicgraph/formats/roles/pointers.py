@@ -157,7 +157,7 @@ class _Reader:
         for height in range(heights.max(initial=0)):
             nodes = np.where(heights > height, parents[nodes], nodes)
             self.refuse(table, nodes == 0, "{pointer} leads above the top of tree {tree}", culprit)
-        return nodes
+        return np.asarray(nodes)
 
 
 def _add_arguments(shard: Shard, members: pl.DataFrame) -> Shard:
@@ -172,10 +172,10 @@ def _add_arguments(shard: Shard, members: pl.DataFrame) -> Shard:
     own = members.filter(is_own & is_overt).with_columns(start=pl.int_ranges("start", "end"))
     own = own.explode("start").unique(["predicate", "start"], maintain_order=True)
     own = own.filter(own["start"] != shard.order.start(own["word"].to_numpy()))
-    shard = layer.add_word_edges(shard, *own[["predicate", "start"]].to_numpy().T, "cotarget")
+    shard = layer.add_word_edges(shard, *layer.columns(own, "predicate", "start"), "cotarget")
     for type, rows in ("link", is_link), ("trace", ~is_link & ~is_overt):
         some = members.filter(rows).with_columns(type=pl.lit(type))
-        ends = some[["predicate", "node"]].to_numpy().T
+        ends = layer.columns(some, "predicate", "node")
         shard = layer.add_edges(shard, *ends, some[["type", "label", "chain"]])
     overt = _parted(members.filter(~is_link & is_overt), is_own)
     return layer.add_roles(shard, _stretches(overt.filter(~is_own & is_overt)))
@@ -185,11 +185,11 @@ def _parted(members: pl.DataFrame, is_own: pl.Expr) -> pl.DataFrame:
     """Speech that holds its own predicate, as in `Rain, she said, is due`, goes around it."""
     own = pl.col("start").filter(is_own).min().over("predicate")
     members = members.with_columns(holds=~is_own & (pl.col("start") <= own) & (own < pl.col("end")))
-    outer = (
+    low, high = (
         pl.col(name).filter(pl.col("holds")).first().over("predicate") for name in ("start", "end")
     )
     members = members.with_columns(
-        inner=~pl.col("holds") & pl.col("start").is_between(*outer, closed="left")
+        inner=~pl.col("holds") & pl.col("start").is_between(low, high, closed="left")
     )
     before = pl.col("start").filter(pl.col("inner")).min().over("predicate")
     after = pl.col("end").filter(pl.col("inner")).max().over("predicate")
