@@ -4,12 +4,15 @@ import random
 import re
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from helpers import conllu, random_sentence
-from learning_helpers import EXAMPLES, applied, corpus, enhanced, f1, formalism, stripped
+from learning_helpers import EXAMPLES, applied, corpus, enhanced, f1, formalism, row, stripped
 
 import logicgraph as lg
+from logicgraph.graph.symbols import Symbols
 from logicgraph.learning.settings import PRESETS
+from logicgraph.learning.sheets import Sheet, hashed
 
 TRAIN, TEST = corpus(enhanced, 100), corpus(enhanced, 30, seed=1)
 CONTENT, FUNCTION = (corpus(formalism, 60, heads=heads) for heads in ("content", "function"))
@@ -233,7 +236,6 @@ NEVER = 'rule mark trained: E: H -[iobj]-> D => E.label = "obl:x".\n'
         (RELABEL + NEVER.replace("mark trained", "b trained by mark"), "t.lg:2:.*earlier step"),
         (RELABEL + "feature f(V) :- X[], V = X.form.", "t.lg:2:.*a feature takes"),
         (RELABEL + "feature f(V, X) :- X[], V = X.form.", "t.lg:2:.*a feature takes"),
-        (RELABEL + "feature f(X, Y, Z) :- X -> Y -> Z.", "t.lg:2:.*a feature takes"),
     ],
     ids=lambda text: text[-20:],
 )
@@ -313,3 +315,27 @@ def test_the_root_reaches_every_word_of_an_enhanced_graph(model, tmp_path):
     (tmp_path / "model" / "rules.lg").write_text(cut)
     result = lg.load_model(tmp_path / "model").apply(lg.parse(TEST))
     assert len(result.query("D[], _[type=root] -[type=enhanced]->> D")) == len(result.query("D[]"))
+
+
+def test_a_pattern_gets_the_tests_that_spare_its_constraint_hopeless_occurrences():
+    def sentence(rng):
+        tag = rng.choice(["PRON", "NOUN", "PROPN", "NUM"])
+        deps = "2:ref" if tag == "PRON" else None
+        return conllu(f"{row(1, 'it', tag, 2, 'nsubj', deps)}\n{row(2, 'ran', 'VERB', 0, 'root')}")
+
+    model = lg.learn(lg.parse(corpus(sentence, 2000)), "ud-enhance")
+    assert "D[upos=PRON]" in model.text
+    assert f1(model, lg.parse(corpus(sentence, 40, seed=1))) == 100
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_name_has_the_hash_of_its_parts(seed):
+    rng, symbols = random.Random(seed), Symbols()
+    texts = ["".join(rng.choices("ab =é\0ж", k=rng.randrange(4))) for _ in range(60)]
+    first, second = np.split(symbols.add_all(texts), 2)
+    sheet = Sheet(symbols, 30)
+    sheet.add(np.arange(30), "x=", first, second)
+    names = [f"x={one}{other}" for one, other in zip(texts[:30], texts[30:], strict=True)]
+    assert sheet.keys[sheet.matrix.indices].tolist() == hashed(names)[0].tolist()
+    assert sheet.spelled(hashed(names)[0]) == names
+    assert len(sheet.keys) == len(set(names)) + 1

@@ -129,8 +129,8 @@ def apply(
 
     if record is not None:
         _check_record(record, [output, *corpora, *filter(None, [source])])
-    protect_annotations(output, corpora)
     loaded = load_model(model)
+    protect_annotations(output, corpora)
     with _recording(record) as on_edits:
         applied = partial(loaded.apply, confidence=confidence, on_edits=on_edits)
         if source is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import count, filterfalse, repeat
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -63,6 +64,10 @@ class Symbols:
         symbols = self.add_all([*found.to_list(), None])
         codes = codes.fill_null(len(every))
         return {column.name: symbols.take(column.to_numpy()) for column in codes}
+
+    def strings(self, symbols: Ids) -> list[str]:
+        """Like `decode`, for symbols that are all present, and quicker for a few."""
+        return cast(list[str], list(map(self._strings.__getitem__, symbols.tolist())))
 
     def decode(self, symbols: Ids) -> pl.Series:
         if len(self._series) < len(self):

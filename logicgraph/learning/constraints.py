@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate
+from logicgraph.graph.arrays import NO_IDS, Floats, Ids, Mask, concatenate
 from logicgraph.language.core import Sort
 from logicgraph.language.rules import CONFIDENCE, OPEN, Declarations
 from logicgraph.learning.classifiers import DEFAULT, Recipe, recipes
@@ -46,12 +46,15 @@ class Scoreboard:
         }
         sees_all = any(recipe.sees_all for recipe in self.recipes.values())
         self.table = Table(found, Features(found[0].matches.shard, task.features, sees_all), share)
-        self._rivals = None if any(s.rule.blanks for s in found) else Rivals(found, task.groups)
+        self._is_plain = np.repeat([not s.rule.blanks for s in found], np.diff(self.table.bounds))
+        plain = [some if not some.rule.blanks else some.rows(NO_IDS) for some in found]
+        self._rivals = Rivals(plain, task.groups)
         self._scores = np.zeros(self.table.count, np.float32)
         self._open: list[tuple[Ids, Ids, Floats]] = []
 
     def rows_by_scorer(self) -> Iterator[tuple[str, Ids]]:
-        wanted = ~self._rivals.needless() if self._rivals else np.ones(self.table.count, bool)
+        wanted = ~self._is_plain
+        wanted[self._is_plain] = ~self._rivals.needless()
         for name in self.recipes:
             bounds = self.table.bounds
             own = (n for n, some in enumerate(self._found) if some.rule.scorer == name)
@@ -76,7 +79,7 @@ class Scoreboard:
         self._open.append((rows[at], values[best[at, places]], leads[at, places]))
 
     def result(self) -> "Scored":
-        if self._rivals:
+        if not any(some.rule.blanks for some in self._found):
             return Scored(self._found, self._rivals, self._scores, np.arange(self.table.count))
         is_closed = [OPEN not in some.rule.blanks for some in self._found]
         closed = np.flatnonzero(np.repeat(is_closed, np.diff(self.table.bounds)))

@@ -22,7 +22,7 @@ from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Sort
 from logicgraph.language.rules import Named
 from logicgraph.learning.phrases import add_way, sisters
-from logicgraph.learning.sheets import Part, Sheet, spell
+from logicgraph.learning.sheets import Part, Sheet, kinds_of, spell
 from logicgraph.learning.walking import visible_attributes
 
 ROW = "#owner"
@@ -167,7 +167,9 @@ class Features:
         shard, symbols = self.shard, self.shard.symbols
         types, labels = (shard.column(name)[self._edges] for name in ("type", "label"))
         labels = np.where(labels > 0, labels, symbols.add(""))
-        return scatter(self._edges, spell([types, " ", labels], symbols, symbols), shard.size)
+        distinct, kinds = kinds_of([types, " ", labels])
+        spelled = symbols.add_all(spell(distinct, symbols))
+        return scatter(self._edges, spelled[kinds], shard.size)
 
     @cached_property
     def _first_of_parallel(self) -> Ids:

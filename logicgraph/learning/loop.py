@@ -65,6 +65,7 @@ def learn(
 ) -> Learned:
     written = [*task.inputs, *task.steps]
     is_folded = all(fold_count(r, settings, 0) for r in recipes(task.classifiers).values())
+    is_folded &= training[0].graph_count > 1
     needs_judging = bool(task.learnables) or not settings.folds
     if dev is None and not is_folded and needs_judging and training[0].graph_count > 1:
         held = np.arange(training[0].graph_count) % HELD_OUT_EVERY == 1

@@ -33,9 +33,11 @@ class Sketch:
     is_narrow: bool = field(default=False, compare=False)
     """It tests a value that the mismatch happens to have, so it needs more support."""
 
-    def text(self) -> tuple[str, str]:
+    def text(self, all_names: bool = False) -> tuple[str, str]:
         """The two sides. An edge keeps its name only if an action needs it."""
         right = ", ".join(self.actions)
+        if all_names:
+            return ", ".join(self.conditions), right
         used = {f"{name}: " for name in EDGE_NAME.findall(right)}
         left = [
             re.sub(r"^E[0-9]+: ", lambda name: name[0] if name[0] in used else "", condition)

@@ -16,11 +16,16 @@ from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program, compile_program
 from logicgraph.language.rules import Choose, Rule, rules_in
 from logicgraph.language.syntax import Source
+from logicgraph.learning import examples
 from logicgraph.learning.candidates import Extractor
 from logicgraph.learning.mismatches import Mismatches, Objects
-from logicgraph.learning.patterns import Candidates, Sketch
+from logicgraph.learning.patterns import Candidates, Sketch, subtype_tests
 from logicgraph.learning.selection import covering, most_frequent
 from logicgraph.learning.settings import Settings
+from logicgraph.learning.tightening import LEAST_SPARED, testable_columns, tightened
+from logicgraph.learning.walking import visible_attributes
+from logicgraph.rewriting.choose import Occurrences
+from logicgraph.rewriting.proposals import readable
 
 COUNTING_SAMPLE = 1500
 """Sentences on which the number of a pattern's occurrences is estimated."""
@@ -70,12 +75,14 @@ class Mined:
             counter, size = _occurrence_counter(merge), len(merge.left.nodes)
             sketches = covering(candidates, self._useless, counter, size, settings)
             sketches += dict.fromkeys(s.no_change for s in sketches if s.no_change)
+            tight = self._tightened(sketches, merge)
         else:
             sketches = most_frequent(candidates, self._proposed.values(), settings)
+            tight = sketches
         effects = Counter(sketch.effect for sketch in sketches)
         scorers: dict[str, str] = {}
         texts = []
-        for sketch in sketches:
+        for sketch in tight:
             number, (left, right) = next(self._numbers), sketch.text()
             scorer = scorers.setdefault(sketch.effect, f"shared_{number}")
             by = f" by {scorer}" if settings.share and effects[sketch.effect] > 1 else ""
@@ -83,6 +90,21 @@ class Mined:
         rules = rules_in(compile_program(Source("<learned>", "".join(texts))).steps)
         self._proposed |= zip(rules, sketches, strict=True)
         return rules
+
+    def _tightened(self, sketches: Sequence[Sketch], merge: Merge) -> list[Sketch]:
+        shard, tight = merge.left, list(sketches)
+        solver = Columnar(shard)
+        columns = testable_columns(shard, visible_attributes(shard), subtype_tests(shard))
+        for number, sketch in enumerate(sketches):
+            if not sketch.is_idle and merge.left.size > LEAST_SPARED:
+                text = "rule loose trained: {} => {}.".format(*sketch.text(all_names=True))
+                (rule,) = rules_in(compile_program(Source("<learned>", text)).steps)
+                found = Occurrences(rule, solver.answers(rule.pattern))
+                if len(found) > LEAST_SPARED:
+                    found = found.rows(readable(rule, found.matches))
+                    right = examples.labels(merge, found, self.exact)[0] > 0
+                    tight[number] = tightened(sketch, found, right, columns)
+        return tight
 
     def keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
         if not self._settings.generalise:

@@ -19,7 +19,7 @@ from logicgraph.graph.symbols import Symbols
 from logicgraph.language import core, rules
 from logicgraph.language.rules import Rule
 from logicgraph.learning.features import Features
-from logicgraph.learning.sheets import Part, Sheet, spell
+from logicgraph.learning.sheets import Part, Sheet, kinds_of, spell
 from logicgraph.rewriting.choose import Occurrences
 
 
@@ -102,6 +102,10 @@ class Table:
         sheet = self.features.of_pairs(*np.divmod(distinct, size))
         return {role: Role(sheet, at) for role, at in rows.items()}
 
+    def _context(self, parts: Sequence[Part]) -> Ids:
+        distinct, kinds = kinds_of(parts)
+        return self.context_names.add_all(spell(distinct, self.shard.symbols))[kinds]
+
     def _contexts(self, some: Occurrences, share: bool) -> Iterator[Ids]:
         symbols, edges = self.shard.symbols, _edges(some.rule)
 
@@ -112,7 +116,7 @@ class Table:
                 parts += [" ", np.where(labels > 0, labels, symbols.add("_"))]
             if not labelled:
                 return np.full(len(some), self.context_names.add(name))
-            return spell(parts, symbols, self.context_names)
+            return self._context(parts)
 
         yield named("all")
         if share:
@@ -122,9 +126,7 @@ class Table:
             ranks = [self.shard.order.rank(some.matches[name]) for name in ends]
             signs = symbols.add_all("<>")
             order = [signs.take(ours > theirs) for ours, theirs in combinations(ranks, 2)]
-            yield (
-                spell([shape, " ", *order], symbols, self.context_names) if order else named(shape)
-            )
+            yield self._context([shape, " ", *order]) if order else named(shape)
             yield named(f"rule {some.rule.name}", edges)
 
 

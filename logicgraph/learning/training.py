@@ -1,6 +1,6 @@
 """Trains the constraint of some rules (Jijkoun 5.6.2)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -90,7 +90,10 @@ class Training:
             doubtful = np.abs(scores).reshape(len(rows), -1).min(axis=1) < BEYOND_DOUBT
             scores[doubtful] = fit.held_out_scores(rows[doubtful])
         values = [] if self._symbols is None else table.shard.symbols.decode(self._symbols)
-        return replace(fit.constraint(), values=list(values)), scores
+        constraint = fit.constraint()
+        return Constraint(
+            constraint.vocabulary.spelled(table), constraint.scorer, list(values)
+        ), scores
 
     @property
     def _is_dear(self) -> bool:

@@ -1,12 +1,13 @@
 """The encoder: from the rows of a table to the sparse rows that a scorer reads."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from logicgraph.graph.arrays import Ids, concatenate, ranges, run_starts, scatter
+from logicgraph.learning.sheets import hashed
 from logicgraph.learning.table import Table
 
 BATCH_ROWS = 5_000
@@ -26,22 +27,34 @@ class Vocabulary:
     """The columns of a scorer: which features it knows in which contexts, by their names."""
 
     contexts: Sequence[str]
-    names: Mapping[str, Sequence[str]]
-    """Per role. Features are numbered through all roles."""
+    keys: Mapping[str, Ids]
+    """Per role, the hashes of the names. Features are numbered through all roles."""
     starts: Ids
     features: Ids
     """Context c has the columns from `starts[c]` up to `starts[c + 1]`, each for one feature."""
+    names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Once they are `spelled`."""
+
+    @classmethod
+    def named(
+        cls, contexts: Sequence[str], names: Mapping[str, Sequence[str]], starts: Ids, features: Ids
+    ) -> "Vocabulary":
+        keys = {role: hashed(own)[0] for role, own in names.items()}
+        return cls(contexts, keys, starts, features, names)
+
+    def spelled(self, table: Table) -> "Vocabulary":
+        names = {role: table.roles[role].sheet.spelled(own) for role, own in self.keys.items()}
+        return replace(self, names=names)
 
     @classmethod
     def of(cls, table: Table, rows: Ids, least_count: int) -> "Vocabulary":
-        """What occurs often enough in the rows, in alphabetical order."""
-        names, blocks = {}, []
+        """What occurs often enough in the rows, in an order that depends on names alone."""
+        keys, blocks = {}, []
         for name, (sheet, places) in table.roles.items():
             block = sheet.matrix[places[rows]]
             frequent = np.flatnonzero(np.bincount(block.indices) >= least_count)
             if len(frequent):
-                frequent = frequent[np.argsort(sheet.names.alphabetical(frequent))]
-                names[name] = sheet.names.decode(frequent).to_list()
+                keys[name] = sheet.keys[frequent]
                 blocks.append(block[:, frequent])
         if not blocks:
             return NO_FEATURES
@@ -56,20 +69,19 @@ class Vocabulary:
         known.sort_indices()
         in_order = scatter(numbers, contexts, known.shape[0])
         return cls(
-            table.context_names.decode(in_order).to_list(), names, known.indptr, known.indices
+            table.context_names.decode(in_order).to_list(), keys, known.indptr, known.indices
         )
 
     def only(self, columns: Ids) -> "Vocabulary":
         """The vocabulary of some columns, which are given in ascending order."""
         used, features = np.unique(self.features[columns], return_inverse=True)
-        names: dict[str, list[str]] = {}
-        start = 0
-        for role, all_names in self.names.items():
-            own = used[(start <= used) & (used < start + len(all_names))] - start
-            names |= {role: [all_names[number] for number in own.tolist()]} if len(own) else {}
-            start += len(all_names)
+        keys, start = dict[str, Ids](), 0
+        for role, all_keys in self.keys.items():
+            own = used[(start <= used) & (used < start + len(all_keys))] - start
+            keys |= {role: all_keys[own]} if len(own) else {}
+            start += len(all_keys)
         starts = np.searchsorted(columns, self.starts)
-        return Vocabulary(self.contexts, names, starts, features.astype(np.int32))
+        return Vocabulary(self.contexts, keys, starts, features.astype(np.int32))
 
 
 NO_FEATURES = Vocabulary([], {}, np.zeros(1, int), np.zeros(0, int))
@@ -83,12 +95,14 @@ class Encoder:
         self._numbers: dict[str, Ids] = {}
         """Per role, for each column of its sheet, the feature counted from 1, or 0."""
         self._feature_count = 0
-        for role, names in vocabulary.names.items():
+        for role, keys in vocabulary.keys.items():
             if role in table.roles:
-                known = table.roles[role].sheet.names
-                numbers = self._feature_count + 1 + np.arange(len(names))
-                self._numbers[role] = scatter(known.find_all(names), numbers, len(known) + 1)
-            self._feature_count += len(names)
+                known = table.roles[role].sheet.keys
+                places = np.searchsorted(known[:-1], keys)
+                found = np.flatnonzero(known[places] == keys)
+                numbers = self._feature_count + 1 + found
+                self._numbers[role] = scatter(places[found], numbers, len(known))
+            self._feature_count += len(keys)
         symbols = table.context_names.find_all(vocabulary.contexts).tolist()
         self._contexts = {symbol: number for number, symbol in enumerate(symbols)}
 

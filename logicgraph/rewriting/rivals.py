@@ -23,7 +23,8 @@ class Rivals:
     def __init__(self, occurrences: Sequence[Occurrences], groups: Sequence[Group]) -> None:
         batch = Batch(occurrences[0].matches.shard)
         for some in occurrences:
-            propose(batch, some.rule, some.matches)
+            if len(some):
+                propose(batch, some.rule, some.matches)
         self.idle = _idle(batch)
         claims = compete(batch, groups, Columnar) if self.idle.any() else []
         self._claims: list[tuple[Ids, Ids]] = [(c.bundles, factorize(c.keys)[1]) for c in claims]

@@ -101,7 +101,7 @@ def load(path: str | Path) -> StoredModel:
             arrays.setdefault(owner, {})[field] = array
         scorers = {
             name: Constraint(
-                Vocabulary(
+                Vocabulary.named(
                     strings[name]["contexts"],
                     strings[name]["names"],
                     **arrays[f"{name}/vocabulary"],
