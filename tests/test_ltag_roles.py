@@ -18,9 +18,10 @@ from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
 
 
 def prepared(task, tree):
-    """The task, and the tree after its input rules. The word p is the predicate."""
+    """The task, and the tree after its input rules. The word p is the predicate, and a is a name."""
     task = as_task(task)
-    given = "rule r: W[form=p] => add P[type=predicate, lemma=p] -[type=target]-> W."
+    given = """rule r: W[form=p] => add P[type=predicate, lemma=p] -[type=target]-> W.
+        rule e: W[form=a] => add N[type=entity, label=PERSON] -[type=mention]-> W."""
     (shard,) = lg.parse(tree, "penn").shards
     steps = [*lg.parse_rules(given).program.steps, *task.inputs]
     return task, Rewriter(task).run(steps, shard)
@@ -78,6 +79,7 @@ def test_the_features_of_a_derivation():
     assert features("a") >= {
         "tree=a_( VP VB^ )",
         "argument_tree=a_( NP NNS^ )=0",
+        "argument_tree_entity=a_( NP ^ )=PERSON",
         "argument_site=S 0",
         "relation=neither=before",
         "distance=2",
