@@ -78,9 +78,10 @@ def test_applying_imports_no_scikit_learn():
     assert "sklearn" not in result.stderr
 
 
-def test_a_model_of_format_1_still_opens():
-    """Never regenerate it after a release: it stands for the models that people have."""
-    model = lg.load_model(Path(__file__).parent / "models" / "format-1")
+@pytest.mark.parametrize("folder", ["format-1", "format-2"])
+def test_a_stored_model_still_opens(folder):
+    """Never regenerate one after a release: it stands for the models that people have."""
+    model = lg.load_model(Path(__file__).parent / "models" / folder)
     gold = corpus(enhanced, 30, seed=1)
     assert applied(model, stripped(gold)) == gold
     assert any(rule.features_for for rule in model.inspect())

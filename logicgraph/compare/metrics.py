@@ -73,8 +73,9 @@ def _solvers(merge: Merge) -> list[Columnar]:
         attributes = dict(shard.attributes)
         for prefix, side, objects in ("system", left, as_left), ("gold", right, as_right):
             for name, column in (_spans(side) | dict(side.attributes)).items():
-                seen = partial(_seen_through, column, objects)
-                attributes[f"{prefix}.{name}"] = column if objects is None else Column(seen)
+                if objects is not None:
+                    column = Column(partial(_seen_through, column, objects))
+                attributes[f"{prefix}.{name}"] = column
         solvers.append(Columnar(replace(shard, attributes=attributes)))
     return solvers
 

@@ -89,7 +89,7 @@ class Additions:
         lines = [line[: len(line) - shared + 1] for line in lines]
         if not shared or (not left.shard.has_phrases and sum(map(len, lines)) - 2 < LONG_PATH):
             return
-        for (near, far), line, other in zip(("HD", "DH"), lines, lines[::-1], strict=True):
+        for near, far, line, other in zip("HD", "DH", lines, lines[::-1], strict=True):
             if len(line) <= 3 and len(other) > 1:
                 chain = [near, "B", "A"] if len(line) == 3 else [near, "A"][: len(line)]
                 steps = [

@@ -15,9 +15,10 @@ from logicgraph.language.program import Program
 from logicgraph.language.rules import OPEN, Choose, Step, rules_in
 from logicgraph.learning import examples
 from logicgraph.learning.classifiers import recipes
-from logicgraph.learning.constraints import Constraint, Constraints, Scoreboard, Scored
+from logicgraph.learning.constraints import Constraint, Constraints
 from logicgraph.learning.proposers import Proposer, Written, miners
 from logicgraph.learning.records import Record, record
+from logicgraph.learning.scoreboard import Scoreboard, Scored
 from logicgraph.learning.settings import Settings
 from logicgraph.learning.training import Examples, Training, fold_count
 from logicgraph.rewriting.choose import Occurrences, by_rule, choose
@@ -64,6 +65,7 @@ def learn(
     report: Callable[[Round], None],
 ) -> Learned:
     written = [*task.inputs, *task.steps]
+    # Without folds, scores on the training data say nothing.
     is_folded = all(fold_count(r, settings, 0) for r in recipes(task.classifiers).values())
     is_folded &= training[0].graph_count > 1
     needs_judging = bool(task.learnables) or not settings.folds
@@ -147,7 +149,7 @@ class _Learner:
         # Rules are judged without the forbids, whose search is dear and changes little.
         choice = choose(merge.left, offers, held_out, replace(self.task, forbids=[]), Columnar)
 
-        right, chosen = scored.are_right(wanted), concatenate(choice.chosen)
+        chosen, right = concatenate(choice.chosen), scored.are_right(wanted)
         # An edit that is not right does harm, unless what it replaces was wrong as well.
         harms = ~right & ~moot[scored.rows] & (scored.rivals.bar(right.astype(float)) != 0)
         gains = by_rule(chosen * (right.astype(int) - harms), offers)
@@ -155,15 +157,13 @@ class _Learner:
             {some.rule: gain.sum() > 0 for some, gain in zip(found, gains, strict=True)}
         )
         kept = [number for number, some in enumerate(found) if some.rule in helpful]
-        tried, correct = (
-            mask_of(scored.rows[rows & is_held_out], len(moot)) for rows in (chosen, chosen & right)
-        )
-        masks = [by_rule(mask, found) for mask in (wanted > 0, tried & ~moot, correct)]
-        self.learned.records |= {
-            found[n].rule.name: record(found[n], *(mask[n] for mask in masks)) for n in kept
-        }
+        tried = mask_of(scored.rows[chosen & is_held_out], len(moot)) & ~moot
+        correct = tried & mask_of(scored.rows[chosen & right], len(moot))
+        masks = [by_rule(mask, found) for mask in (wanted > 0, tried, correct)]
+        for n in kept:
+            self.learned.records[found[n].rule.name] = record(found[n], *(m[n] for m in masks))
         if applied and (self.task.forbids or len(kept) < len(found)):
-            offers, held_out = ([column[n] for n in kept] for column in (offers, held_out))
+            offers, held_out = [offers[n] for n in kept], [held_out[n] for n in kept]
             choice = choose(merge.left, offers, held_out, self.task, Columnar)
 
         step = Choose(tuple(found[number].rule for number in kept if len(found[number])))
@@ -183,5 +183,5 @@ class _Learner:
             is_held_out &= bool(training.fold_count) or not self.settings.folds
             constraint, held_out = training.run(scored=applied or bool(training.fold_count))
             self.learned.scorers[name] = constraint
-            board.enter(name, constraint, rows, held_out)
+            board.enter(name, rows, held_out, constraint.values)
         return board.result(), is_held_out

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_array
 
-from logicgraph.graph.arrays import Floats, Ids, Mask, repeat_numbers
+from logicgraph.graph.arrays import NO_IDS, Floats, Ids, Mask, repeat_numbers
 from logicgraph.learning.classifiers import Recipe
 from logicgraph.learning.constraints import Constraint
 from logicgraph.learning.scorers import Linear, Scorer, Unanimous
@@ -89,7 +89,7 @@ class Training:
             # Which rows are scored again must not depend on their labels, or scores would flatter.
             doubtful = np.abs(scores).reshape(len(rows), -1).min(axis=1) < BEYOND_DOUBT
             scores[doubtful] = fit.held_out_scores(rows[doubtful])
-        values = [] if self._symbols is None else table.shard.symbols.decode(self._symbols)
+        values = table.shard.symbols.decode(NO_IDS if self._symbols is None else self._symbols)
         constraint = fit.constraint()
         return Constraint(
             constraint.vocabulary.spelled(table), constraint.scorer, list(values)

@@ -9,7 +9,7 @@ from logicgraph.formats.output import converted, with_style
 from logicgraph.graph.arrays import Floats, find_rows
 from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import Rule, Step, rules_in
-from logicgraph.learning.constraints import confidence_of
+from logicgraph.learning.scoreboard import confidence_of
 from logicgraph.rewriting.choose import Constraints, Occurrences
 from logicgraph.rewriting.rewriter import Rewriter
 from logicgraph.tasks.model import StoredModel

@@ -8,7 +8,7 @@ from logicgraph.graph.shard import EDGE
 from logicgraph.language import rules
 from logicgraph.language.core import Expression
 from logicgraph.language.quoting import attribute
-from logicgraph.learning.constraints import confidence_of
+from logicgraph.learning.scoreboard import confidence_of
 from logicgraph.rewriting.choose import Occurrences
 from logicgraph.view.names import Names
 
