@@ -20,7 +20,7 @@ from logicgraph.learning.proposers import Proposer, Written, miners
 from logicgraph.learning.records import Record, record
 from logicgraph.learning.scoreboard import Scoreboard, Scored
 from logicgraph.learning.settings import Settings
-from logicgraph.learning.training import Examples, Training, fold_count
+from logicgraph.learning.training import Examples, Training, fold_count, run_all
 from logicgraph.rewriting.choose import Occurrences, by_rule, choose
 from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
 
@@ -175,13 +175,14 @@ class _Learner:
         self, found: Sequence[Occurrences], wanted: Ids, moot: Mask, applied: bool
     ) -> tuple[Scored, bool]:
         """Fit each scorer. Also says whether the scores are held out, or need not be."""
-        board, is_held_out = Scoreboard(found, self.task, self.settings.share), True
+        board, settings = Scoreboard(found, self.task, self.settings.share), self.settings
         is_open = {some.rule.scorer: OPEN in some.rule.blanks for some in found}
-        labelled = Examples(board.table, wanted, moot)
-        for name, rows in board.rows_by_scorer():
-            training = Training(labelled, rows, is_open[name], board.recipes[name], self.settings)
-            is_held_out &= bool(training.fold_count) or not self.settings.folds
-            constraint, held_out = training.run(scored=applied or bool(training.fold_count))
+        labelled, rows = Examples(board.table, wanted, moot), dict(board.rows_by_scorer())
+        trainings = [
+            Training(labelled, rows[name], is_open[name], board.recipes[name], settings)
+            for name in rows
+        ]
+        for name, (constraint, held_out) in zip(rows, run_all(trainings, applied), strict=True):
             self.learned.scorers[name] = constraint
-            board.enter(name, rows, held_out, constraint.values)
-        return board.result(), is_held_out
+            board.enter(name, rows[name], held_out, constraint.values)
+        return board.result(), not settings.folds or all(some.fold_count for some in trainings)

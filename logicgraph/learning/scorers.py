@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from threading import Lock
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,6 +13,8 @@ from logicgraph.graph.arrays import Floats, Mask
 from logicgraph.learning.table import Sites
 
 Arrays = Mapping[str, NDArray[Any]]
+_SOLVER = Lock()
+"""liblinear has one random generator for all threads."""
 
 
 class Scorer:
@@ -75,7 +78,7 @@ class Linear(Scorer):
             max_iter=int(np.ceil(self.options.get("passes", passes))),
             random_state=0,
         )
-        with warnings.catch_warnings(action="ignore"):  # of few passes, and of rare values
+        with _SOLVER, warnings.catch_warnings(action="ignore"):  # of few passes, and of rare values
             svm.fit(rows, labels if labels.ndim == 1 else labels.argmax(axis=1))
         if labels.ndim == 1:
             self.weights = svm.coef_[0].astype(np.float32)

@@ -1,12 +1,14 @@
 """Trains the constraint of some rules (Jijkoun 5.6.2)."""
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from logicgraph.graph.arrays import NO_IDS, Floats, Ids, Mask, repeat_numbers
+from logicgraph.graph.arrays import Floats, Ids, Mask, repeat_numbers
 from logicgraph.learning.classifiers import Recipe
 from logicgraph.learning.constraints import Constraint
 from logicgraph.learning.scorers import Linear, Scorer, Unanimous
@@ -89,10 +91,12 @@ class Training:
             # Which rows are scored again must not depend on their labels, or scores would flatter.
             doubtful = np.abs(scores).reshape(len(rows), -1).min(axis=1) < BEYOND_DOUBT
             scores[doubtful] = fit.held_out_scores(rows[doubtful])
-        values = table.shard.symbols.decode(NO_IDS if self._symbols is None else self._symbols)
+        values = [] if self._symbols is None else self._symbols.tolist()
         constraint = fit.constraint()
         return Constraint(
-            constraint.vocabulary.spelled(table), constraint.scorer, list(values)
+            constraint.vocabulary.spelled(table),
+            constraint.scorer,
+            [table.shard.symbols[value] for value in values],
         ), scores
 
     @property
@@ -112,6 +116,20 @@ class Training:
         scorer = (self.settings.scorer or self.recipe.kind or Linear)()
         scorer.options = self.recipe.options
         return scorer
+
+
+def run_all(trainings: Sequence[Training], scored: bool) -> list[tuple[Constraint, Floats]]:
+    """Linear scorers go two at a time: one is encoded while the solver works on the other."""
+
+    def run(training: Training) -> tuple[Constraint, Floats]:
+        return training.run(scored or bool(training.fold_count))
+
+    if len(trainings) == 1 or any(type(some.new_scorer()) is not Linear for some in trainings):
+        return list(map(run, trainings))
+    for role in trainings[0].examples.table.roles.values():
+        _ = role.sheet.matrix  # built now, and not by two threads at once
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(run, trainings))
 
 
 class _Fit:
