@@ -157,6 +157,14 @@ def test_what_is_unchanged_is_written_back_byte_for_byte(text):
     assert edited.to_text() == text + "2 3 4\n  skip\n\n5\nroot 0\n#0 Ah\nspine: a_UH^\n\n"
 
 
+def test_a_skipped_sentence_keeps_its_place():
+    assert built(f"1\nskip\n\n{DERIVATION}").startswith("( (-NONE- *skip*) ) ( (S")
+
+
+def test_deriving_again_changes_nothing():
+    assert lg.parse(DERIVATION, "spinal").rewrite(DERIVE).to_text() == DERIVATION
+
+
 def test_shards_keep_sentences_and_line_numbers(monkeypatch):
     monkeypatch.setattr(spinal, "SHARD_SENTENCES", 2)
     corpus = lg.parse(DERIVATION * 5, "spinal")

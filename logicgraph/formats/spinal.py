@@ -1,7 +1,8 @@
 """Derivation trees in the format of the LTAG-spinal treebank and its parsers (Shen 2006, 5.4.1).
 
 An elementary tree is its anchor, or a node `type=coordination`, with the attribute `spine`.
-An operation is an edge `type=dep` from the tree that it is done on.
+An operation is an edge `type=dep` from the tree that it is done on. A sentence that the treebank
+leaves out is one node `type=skip`.
 """
 
 import re
@@ -100,7 +101,8 @@ def _fields(lines: Lines) -> pl.DataFrame:
         (body | operation, header | tree | operation, "the next line is out of place"),
     ):
         lines.refuse(these & ~np.roll(followers, -1), cause)
-    return fields.with_columns(number=pl.coalesce("leaf", "coordination").cast(pl.Int64))
+    number = pl.coalesce("leaf", "coordination", pl.when(roots="skip").then(pl.lit("0")))
+    return fields.with_columns(number=number.cast(pl.Int64))
 
 
 def _shard(lines: Lines, texts: pl.Series) -> Shard:
@@ -124,6 +126,7 @@ def _shard(lines: Lines, texts: pl.Series) -> Shard:
     xpos = pl.coalesce(spine.str.extract(ANCHOR), "xpos").replace("NONE", "-NONE-").shift(-1)
     types = (
         pl.when(pl.col("label").is_not_null()).then(pl.lit("dep"))
+        .when(roots="skip").then(pl.lit("skip"))
         .when(form.is_null()).then(pl.lit("coordination"))
         .when(xpos == "-NONE-").then(pl.lit("empty"))
         .otherwise(pl.lit("word"))

@@ -61,8 +61,7 @@ class Options(NamedTuple):
         shape = matrix.shape[0], offset + len(known) - 1
         rows = csr_array((*entries, matrix.indptr.copy()), shape)
         rows.eliminate_zeros()
-        choices = [Choice(*where, options._bags(known, offset)) for *where, options in self.choices]
-        return Bags(rows, choices)
+        return Bags(rows, [Choice(g, s, some._bags(known, offset)) for g, s, some in self.choices])
 
 
 def options_at(sites: Sites, search: bool) -> Options:
