@@ -11,7 +11,7 @@ from harness import LOGICGRAPH, best_of, hardware, options, print_table, process
 import logicgraph as lg
 
 BASELINE = "srl-standard"
-SYSTEMS = (BASELINE, "srl-spinal", "srl-ltag", "srl-latent", "propbank")
+SYSTEMS = (BASELINE, "srl-spinal", "srl-ltag", "srl-latent-control", "srl-latent", "propbank")
 CATEGORIES = ("predicate", "argument", "subcategorization", "relation", "intermediate")
 """Of LTAG features: P, A, S, R and I."""
 MEASURES = ("precision", "recall", "f1")

@@ -351,3 +351,9 @@ def test_real_corpora_are_written_back(shared_data, tmp_path, name):
     lg.read(source).write(copy)
     pairs = [(file, copy / file.name) for file in source.glob("*")] or [(source, copy)]
     assert all(old.read_bytes() == new.read_bytes() for old, new in pairs)
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.prop", ""), ("a.xml", "<fullTextAnnotation/>")])
+def test_an_empty_document_has_no_sentences(save, name, text):
+    save("a.mrg", "")
+    assert lg.read(save(name, text)).to_text("columns") == ""

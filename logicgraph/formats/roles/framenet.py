@@ -67,10 +67,10 @@ def read(files: Iterable[File]) -> Iterator[Shard]:
     documents, doubts = list[Document](), dict[str, list[Place]]()
     for file in files:
         documents.append(Document(file.path, file.text().encode()))
-        if sum(len(document.data) for document in documents) >= SHARD_BYTES:
+        if documents[-1].sentences and sum(len(some.data) for some in documents) >= SHARD_BYTES:
             yield _Facts(documents, doubts).shard()
             documents = []
-    if documents:
+    if any(document.sentences for document in documents):
         yield _Facts(documents, doubts).shard()
     for doubt, places in doubts.items():
         warnings.warn(f"{doubt}: {len(places):,}, the first at {places[0]}", JoinWarning, 1)

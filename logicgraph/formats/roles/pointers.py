@@ -55,6 +55,11 @@ class PointerLayout:
 
 
 def read(files: Iterable[File]) -> Iterator[Shard]:
+    shards = (_Reader(*zip(*some, strict=True)).shard() for some in _pack(files))
+    return (shard for shard in shards if shard.graph_count)
+
+
+def _pack(files: Iterable[File]) -> Iterator[list[tuple[File, penn.Document]]]:
     pending: list[tuple[File, penn.Document]] = []
     for file in files:
         trees = next(filter(None, map(file.beside, FORMATS["propbank"].claims)), None)
@@ -63,10 +68,10 @@ def read(files: Iterable[File]) -> Iterator[Shard]:
             raise FileError(f"{file.path}: the trees that it points into are missing", hint=hint)
         pending.append((file, penn.Document.of(trees.path, trees.text())))
         if sum(len(document.data) for _, document in pending) >= SHARD_BYTES:
-            yield _Reader(*zip(*pending, strict=True)).shard()
+            yield pending
             pending = []
     if pending:
-        yield _Reader(*zip(*pending, strict=True)).shard()
+        yield pending
 
 
 class _Reader:
