@@ -33,6 +33,11 @@ if TYPE_CHECKING:
     from logicgraph.api.validation import cross_validate as cross_validate
     from logicgraph.api.warnings import AnnotationWarning as AnnotationWarning
     from logicgraph.api.warnings import SpellingWarning as SpellingWarning
+    from logicgraph.bridges.from_docs import from_spacy as from_spacy
+    from logicgraph.bridges.from_docs import parse_text as parse_text
+    from logicgraph.bridges.to_docs import to_spacy as to_spacy
+    from logicgraph.bridges.trees import from_nltk as from_nltk
+    from logicgraph.bridges.trees import to_nltk as to_nltk
     from logicgraph.errors import CorpusError as CorpusError
     from logicgraph.errors import FileError as FileError
     from logicgraph.errors import JoinWarning as JoinWarning
@@ -56,6 +61,9 @@ _EXPORTS = {
     "api.scoring": "evaluate score_table",
     "api.validation": "cross_validate",
     "api.warnings": "AnnotationWarning SpellingWarning",
+    "bridges.from_docs": "from_spacy parse_text",
+    "bridges.to_docs": "to_spacy",
+    "bridges.trees": "from_nltk to_nltk",
     "errors": "CorpusError FileError JoinWarning LimitError LogicGraphError ModelError"
     " RewriteError RuleError",
     "learning.latent_svm": "LatentSVC",

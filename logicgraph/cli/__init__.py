@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from logicgraph.cli import asp, checking, comparing, learning, query, rewrite, scoring, validation
+from logicgraph.cli import (
+    asp,
+    checking,
+    comparing,
+    learning,
+    parsing,
+    query,
+    rewrite,
+    scoring,
+    validation,
+)
 from logicgraph.cli.console import guarded
 
 app = typer.Typer(
@@ -24,6 +34,7 @@ app.command()(learning.inspect)
 app.command("eval")(scoring.evaluate)
 app.command()(validation.cross_validate)
 app.command()(rewrite.convert)
+app.command()(parsing.parse)
 for more in checking, comparing, asp:
     app.add_typer(more.app)
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 TO = typer.Option(
     metavar="FORMAT",
-    help="conllu, conllx, penn, propbank, columns, up, framenet, spinal, standoff or asp.",
+    help="conllu, conllx, penn, propbank, columns, up, framenet, spinal, standoff, jsonl or asp.",
 )
 
 

@@ -48,6 +48,7 @@ FORMATS = {
         Format("conllu", "conllu", _CONLLU, converter="write_conllu"),
         Format("conllx", "conllu", _CONLLX, converter="write_conllx"),
         Format("penn", "penn", _TREES, rb"\("),
+        Format("jsonl", "jsonl", (".jsonl", ".ndjson"), rb'\{\s*"'),
         Format("propbank", "roles.pointers", (".prop",), claims=_TREES),
         Format(
             "columns",

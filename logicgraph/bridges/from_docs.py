@@ -1,0 +1,96 @@
+"""From spaCy's Docs, and through them from raw text, by way of CoNLL-U."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from logicgraph.api.corpus import Corpus
+from logicgraph.bridges import extra
+from logicgraph.errors import LimitError, ModelError
+from logicgraph.formats import conllu
+from logicgraph.formats.conllu.fields import NOTHING
+from logicgraph.formats.files import File
+from logicgraph.graph.shard import Shard
+
+SHARD_SENTENCES = 5_000
+
+
+def from_spacy(docs: Iterable[Any]) -> Corpus:
+    """The sentences of some Docs, or of one."""
+    return Corpus(shards_of([docs] if isinstance(docs, extra("spacy").tokens.Doc) else docs))
+
+
+def parse_text(text: str | Iterable[str], pipeline: Any) -> Corpus:
+    """The sentences of one or more texts, as a spaCy pipeline or the one of that name parses them."""
+    return Corpus(shards_of(parsed([text] if isinstance(text, str) else text, pipeline)))
+
+
+def parsed(texts: Iterable[str], pipeline: Any) -> Iterator[Any]:
+    """A Doc for each paragraph. Other white space is one space, or parsers take it for a word."""
+    nlp = _load(pipeline) if isinstance(pipeline, str | Path) else pipeline
+
+    def paragraphs() -> Iterator[str]:
+        for text in texts:
+            for part in re.split(r"\n\s*\n", "\n".join(text.removeprefix("\ufeff").splitlines())):
+                paragraph = " ".join(part.split())
+                if len(paragraph) > nlp.max_length:
+                    cause = f'the paragraph "{paragraph[:40]}…" is too long for spaCy'
+                    hint = f"put an empty line at least every {nlp.max_length:,} characters"
+                    raise LimitError(cause, hint=hint)
+                if paragraph:
+                    yield paragraph
+
+    yield from nlp.pipe(paragraphs())
+
+
+def _load(name: str | Path) -> Any:
+    try:
+        nlp = extra("spacy").load(name)
+    except (OSError, ValueError, AttributeError) as error:
+        hint = f"to get one of spaCy's own, run: python -m spacy download {name}"
+        raise ModelError(f"spaCy cannot load the pipeline {name}: {error}", hint=hint) from None
+    if not {"parser", "senter", "sentencizer"} & {
+        nlp.get_pipe_meta(n).factory for n in nlp.pipe_names
+    }:
+        nlp.add_pipe("sentencizer")
+    return nlp
+
+
+def shards_of(docs: Iterable[Any]) -> Iterator[Shard]:
+    sentences = (
+        _sentence(span, f"{number}-{place}")
+        for number, doc in enumerate(docs, 1)
+        if len(doc)
+        for place, span in enumerate(doc.sents if doc.has_annotation("SENT_START") else [doc[:]], 1)
+    )
+    while text := "".join(islice(sentences, SHARD_SENTENCES)):
+        yield from conllu.read([File("<spacy>", io.BytesIO(text.encode()))])
+
+
+def _sentence(span: Any, name: str) -> str:
+    lines = [f"# sent_id = {name}", f"# text = {_cell(span.text)}"]
+    for token in span:
+        head, label = str(token.head.i - span.start + 1), token.dep_
+        if token.head == token:
+            head, label = ("0", "root" if label == "ROOT" else label) if label else ("", "")
+        cells = [str(token.i - span.start + 1), token.text, token.lemma_, token.pos_, token.tag_]
+        cells += [str(token.morph), head, label, "", "|".join(_misc(token))]
+        lines.append("\t".join(map(_cell, cells)))
+    return "\n".join(lines) + "\n\n"
+
+
+def _misc(token: Any) -> Iterator[str]:
+    if token.ent_type_:
+        yield f"NE={token.ent_iob_}-{token.ent_type_}"
+    if not token.whitespace_ and token.i + 1 < len(token.doc):
+        yield "SpaceAfter=No"
+    if _cell(token.text) != token.text:
+        yield f"Text={quote(token.text)}"
+
+
+def _cell(text: str) -> str:
+    return " ".join(text.split()) or NOTHING

@@ -1,0 +1,55 @@
+"""NLTK's trees."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from logicgraph.api.corpus import Corpus, Paths, as_corpus
+from logicgraph.bridges import extra
+from logicgraph.errors import CorpusError
+from logicgraph.formats import penn
+from logicgraph.formats.penn.documents import SPACES, with_plain_gaps
+from logicgraph.formats.penn.spelling import ESCAPES
+
+ATOM = f"[^(){SPACES.decode()}]+"
+"""NLTK's own pattern would cut a word at a no-break space."""
+
+
+def from_nltk(trees: Iterable[Any]) -> Corpus:
+    """The corpus of some `nltk.Tree`s, or of one. Its errors count a line for each tree."""
+    trees = [trees] if isinstance(trees, extra("nltk").Tree) else trees
+    text = "".join(f"{_brackets(tree)}\n" for tree in trees)
+    return Corpus([penn.parse([penn.Document.of("<nltk>", text)])] if text else [])
+
+
+def _brackets(tree: Any) -> str:
+    if isinstance(tree, str):  # a grammar may put a word beside phrases
+        return f"(X {_atom(tree)})"
+    if isinstance(tree, tuple):  # as chunkers give their words
+        return f"({_atom(tree[1])} {_atom(tree[0])})"
+    label = tree.label() and _atom(str(tree.label()))
+    if label and len(tree) == 1 and isinstance(tree[0], str):
+        return f"({label} {_atom(tree[0])})"
+    return f"({label} {' '.join(map(_brackets, tree))})"
+
+
+def _atom(text: str) -> str:
+    escaped = text.translate(str.maketrans(ESCAPES))
+    if not re.fullmatch(ATOM, escaped):
+        raise CorpusError(f"{text!r} cannot stand in a tree: it is empty, or holds white space")
+    return escaped
+
+
+def to_nltk(corpus: Corpus | Paths) -> list[Any]:
+    """An `nltk.Tree` for each sentence, as NLTK would read it from our brackets."""
+    parse = extra("nltk").Tree.fromstring
+    return [
+        parse(
+            with_plain_gaps(text.encode()).decode(),
+            node_pattern=ATOM,
+            leaf_pattern=ATOM,
+            remove_empty_top_bracketing=True,
+        )
+        for shard in as_corpus(corpus).shards
+        for text in penn.trees(shard)
+    ]

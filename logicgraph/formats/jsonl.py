@@ -1,0 +1,220 @@
+"""Any attributed graph, one a line, in the node-link form of JSON. It holds all facts."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from logicgraph.errors import CorpusError, Place
+from logicgraph.formats.encoding import refuse_bytes
+from logicgraph.formats.files import File
+from logicgraph.graph.arrangement import in_preorder
+from logicgraph.graph.arrays import Ids
+from logicgraph.graph.column import Column, column_values
+from logicgraph.graph.shard import EDGE, GONE, NODE, Fault, Shard
+from logicgraph.graph.symbols import Symbols
+
+SHARD_BYTES = 8 * 2**20
+STRUCTURE = {NODE: ("id",), EDGE: ("source", "target")}
+"""The keys that are no attributes. An attribute of such a name is written with `ESCAPE` in front."""
+ESCAPE = "attr."
+
+Record = dict[str, Any]
+Attributes = dict[str, str]
+dumps = partial(json.dumps, ensure_ascii=False)
+
+
+class Graph(NamedTuple):
+    """A line, checked. `ends` has the places in `nodes` of each edge's source and target."""
+
+    record: Record
+    nodes: list[Record]
+    edges: list[Record]
+    ends: list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class JsonLayout:
+    format: ClassVar[str] = "jsonl"
+
+    lines: Sequence[Place]
+    firsts: Ids
+    """The objects of a line are numbered on from its first: its nodes, and then its edges."""
+    metas: Sequence[Attributes]
+
+    def place(self, graph: int) -> Place:
+        return replace(self.lines[graph], text="")
+
+    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
+        names = dict.fromkeys(name for meta in self.metas for name in meta)
+        return {n: pl.Series([meta.get(n) for meta in self.metas], dtype=pl.String) for n in names}
+
+    def faults(self, shard: Shard) -> Iterator[Fault]:
+        return check(shard)
+
+
+def check(_: Shard) -> Iterator[Fault]:
+    """Any facts can be written."""
+    return iter(())
+
+
+def read(files: Iterable[File]) -> Iterator[Shard]:
+    lines, size = [], 0
+    for file in files:
+        with file.open() as stream:
+            for number, data in enumerate(stream, 1):
+                refuse_bytes(data, file.path, number)
+                if text := data.decode("utf-8-sig").strip():
+                    lines.append(Place(file.path, number, text))
+                    size += len(data)
+                if size >= SHARD_BYTES:
+                    yield _shard(lines)
+                    lines, size = [], 0
+    if lines:
+        yield _shard(lines)
+
+
+def _shard(lines: list[Place]) -> Shard:
+    objects, firsts, metas = [(GONE, 0, 0, 0)], [], []
+    columns: dict[str, dict[int, str]] = {}
+    for number, graph in enumerate(map(_graph, lines)):
+        first = len(objects)
+        firsts.append(first)
+        metas.append(_spelled(graph.record.get("graph", {})))
+        objects += [(NODE, number, 0, 0)] * len(graph.nodes)
+        objects += [(EDGE, number, first + source, first + target) for source, target in graph.ends]
+        for own, record in enumerate(graph.nodes + graph.edges, first):
+            for name, value in _attributes(record, objects[own][0]).items():
+                columns.setdefault(name, {})[own] = value
+    kind, graphs, sources, targets = np.array(objects, np.int32).T.copy()
+    symbols, nodes = Symbols(), np.flatnonzero(kind == NODE).astype(np.int32)
+    attributes = {
+        name: Column(column_values(np.array(list(values)), symbols.add_all(values.values())))
+        for name, values in columns.items()
+    }
+    layout, kind = JsonLayout(lines, np.array(firsts), metas), kind.astype(np.int8)
+    shard = Shard(symbols, len(lines), kind, graphs, sources, targets, nodes, attributes, layout)
+    return in_preorder(shard) if shard.has_phrases else shard
+
+
+def _graph(line: Place) -> Graph:
+    record = _decoded(line)
+    if not isinstance(record, dict) or "nodes" not in record:
+        raise CorpusError('a graph is an object with "nodes", and maybe "edges"', line)
+    if not isinstance(record.get("graph", {}), dict):
+        raise CorpusError('"graph" must be an object', line)
+    nodes, edges = (_records(record, key, line) for key in ("nodes", _edges_key(record)))
+    places: dict[str | int, int] = {}
+    for place, node in enumerate(nodes):
+        name = node.get("id", place)
+        if not isinstance(name, str | int):
+            raise CorpusError(f"the id {dumps(name)} is neither text nor a whole number", line)
+        if places.setdefault(name, place) != place:
+            raise CorpusError(f"two nodes have the id {dumps(name)}", line)
+
+    def end(edge: Record, key: str) -> int:
+        if not isinstance(edge.get(key), str | int) or edge[key] not in places:
+            raise CorpusError(f'the "{key}" of the edge {dumps(edge)} is the id of no node', line)
+        return places[edge[key]]
+
+    return Graph(record, nodes, edges, [(end(e, "source"), end(e, "target")) for e in edges])
+
+
+def _decoded(line: Place) -> Any:
+    try:
+        record = json.loads(line.text)
+        if "\\u" in line.text:
+            dumps(record).encode()  # an escape may stand for half a character
+    except json.JSONDecodeError as error:
+        cause, hint = f"this is not JSON: {error.msg}", "each graph must be on one line"
+        raise CorpusError(cause, replace(line, column=error.colno), hint) from None
+    except (ValueError, RecursionError) as error:
+        raise CorpusError(f"this JSON cannot be read: {error}", line) from None
+    return record
+
+
+def _edges_key(record: Record) -> str:
+    """D3 and older versions of NetworkX say `links`."""
+    return "links" if "links" in record and "edges" not in record else "edges"
+
+
+def _records(record: Record, key: str, line: Place) -> list[Record]:
+    items = record.get(key, [])
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise CorpusError(f'"{key}" must be a list of objects', line)
+    return items
+
+
+def _spelled(record: Record) -> Attributes:
+    return {k: v if isinstance(v, str) else dumps(v) for k, v in record.items() if v is not None}
+
+
+def _attributes(record: Record, kind: int) -> Attributes:
+    """Without a type, a node is a word and an edge a dependency, so that plain patterns see them."""
+    defaults: Record = {} if "type" in record else {"type": "word" if kind == NODE else "dep"}
+    if defaults and kind == NODE and isinstance(record.get("id"), str):
+        defaults["form"] = record["id"]
+    values = _spelled(defaults | record).items()
+    return {key.removeprefix(ESCAPE): value for key, value in values if key not in STRUCTURE[kind]}
+
+
+def write(shard: Shard) -> bytes:
+    return "".join(f"{line}\n" for line in _lines(shard)).encode()
+
+
+def _lines(shard: Shard) -> Iterator[str]:
+    facts: list[Attributes] = [{} for _ in range(shard.size)]
+    for name in sorted(shard.attributes, key=lambda name: (name != "type", name)):
+        objects = shard.objects[shard.column(name)[shard.objects] > 0]
+        for own, value in zip(objects.tolist(), shard.strings(name, objects), strict=True):
+            facts[own][name] = value
+    edges = np.flatnonzero(shard.kind == EDGE)
+    edges = edges[np.argsort(shard.graph[edges], kind="stable")]
+    bounds = np.searchsorted(shard.graph[edges], np.arange(shard.graph_count + 1))
+    for graph in range(shard.graph_count):
+        nodes = shard.nodes[slice(*shard.order.bounds[graph : graph + 2])]
+        own_edges = edges[slice(*bounds[graph : graph + 2])]
+        yield _line(shard, graph, nodes.tolist(), own_edges.tolist(), facts)
+
+
+def _line(
+    shard: Shard, graph: int, nodes: list[int], edges: list[int], facts: list[Attributes]
+) -> str:
+    """What was read keeps its ids, its other keys, and the JSON type of its values."""
+    layout, text, first = shard.layout, "", 0
+    if isinstance(layout, JsonLayout):
+        old = _graph(layout.lines[graph])
+        text, first = layout.lines[graph].text, int(layout.firsts[graph])
+    else:
+        meta = {name: values[graph] for name, values in shard.meta.items()}
+        old = Graph({"graph": _spelled(meta)}, [], [], [])
+    records = dict(enumerate(old.nodes + old.edges, first))
+    ids = {first + place: node.get("id", place) for place, node in enumerate(old.nodes)}
+    free = 1 + max((name for name in ids.values() if isinstance(name, int)), default=-1)
+    ids |= {node: name for name, node in enumerate((n for n in nodes if n not in ids), free)}
+    in_place = nodes == list(range(first, first + len(old.nodes)))
+
+    def record(own: int, kind: int, structure: Record) -> Record:
+        was = records.get(own)
+        if was is not None and _attributes(was, kind) == facts[own]:
+            return was if kind == NODE and in_place else was | structure
+        was, made = was or {}, structure | {"type": None}
+        spelled = _spelled(was)
+        for name, value in facts[own].items():
+            key = ESCAPE + name if name in STRUCTURE[kind] or name.startswith(ESCAPE) else name
+            made[key] = was[key] if spelled.get(key) == value else value
+        return made
+
+    new = old.record | {"nodes": [record(node, NODE, {"id": ids[node]}) for node in nodes]}
+    if edges or old.edges:
+        new[_edges_key(new)] = [
+            record(edge, EDGE, {"source": ids[source], "target": ids[target]})
+            for edge, source, target in zip(
+                edges, shard.source[edges].tolist(), shard.target[edges].tolist(), strict=True
+            )
+        ]
+    return text if new == old.record else dumps(new)
