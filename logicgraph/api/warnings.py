@@ -1,8 +1,9 @@
 """Doubts that do not stop the work."""
 
-import inspect
 import warnings
+from inspect import currentframe
 from itertools import takewhile
+from traceback import walk_stack
 
 
 class SpellingWarning(UserWarning):
@@ -16,6 +17,6 @@ class AnnotationWarning(UserWarning):
 def warn(doubts: list[str], category: type[Warning] = SpellingWarning) -> None:
     """Blames the user's line, however deep in the package a lazy pass ends."""
     for doubt in doubts:
-        callers = [caller.frame.f_globals.get("__name__", "") for caller in inspect.stack(0)]
+        callers = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
         depth = len(list(takewhile(lambda module: module.startswith("logicgraph."), callers)))
         warnings.warn(doubt, category, stacklevel=depth + 1)

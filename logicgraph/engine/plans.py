@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from logicgraph.engine.columnar.bindings import Bindings
 from logicgraph.engine.columnar.fixpoint import Relation
+from logicgraph.engine.columnar.planner import Arrow
 from logicgraph.engine.columnar.solver import Columnar, Names
 from logicgraph.graph.shard import Shard
 from logicgraph.language import core
@@ -63,7 +64,7 @@ def measure(query: Query, shard: Shard, plan: Plan) -> None:
 
 
 class _Counting(Columnar):
-    """Each shard and round is planned anew. Only counts from the same order are added up."""
+    """Shards and rounds may differ in their plans. Only counts from the same order are added up."""
 
     def __init__(self, shard: Shard, whole: Plan, current: Plan) -> None:
         super().__init__(shard)
@@ -89,11 +90,11 @@ class _Counting(Columnar):
         return relation
 
     def solve(self, body: Body, table: Bindings, wanted: Names) -> Bindings:
-        atoms = self._planner.plan(body, table.names)
-        texts = tuple(map(_text, atoms))
+        steps = self._plan(body, table)
+        texts = tuple(_text(step.atom) for step in steps)
         plan = self._current.part(texts, BRANCH if self._is_or else ORDER)
-        self._atoms = {id(atom): plan.part(n, texts[n]) for n, atom in enumerate(atoms)}
-        result = self._run(atoms, table, wanted)
+        self._atoms = {id(step.atom): plan.part(n, texts[n]) for n, step in enumerate(steps)}
+        result = self._run(steps, table, wanted)
         plan.count(table.count, result.count)
         return result
 
@@ -108,5 +109,8 @@ class _Counting(Columnar):
 def _text(atom: Atom) -> str:
     if isinstance(atom, core.Nested):
         return Printer().nested(atom, ["{…}"] * len(atom.bodies))
+    if isinstance(atom, Arrow):
+        parts: Body = (atom, *(core.Has(atom.edge, name, test) for name, test in atom.tests))
+        return ", ".join(map(Printer().atom, parts))
     reads_new = isinstance(atom, core.Call) and atom.predicate not in atom.predicate.stratum
     return Printer().atom(atom) + (", new rows only" if reads_new else "")

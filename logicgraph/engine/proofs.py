@@ -12,7 +12,7 @@ from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.bindings import Bindings
 from logicgraph.engine.columnar.fixpoint import Relation
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.engine.values import passing
+from logicgraph.engine.selections import passing
 from logicgraph.graph.arrays import find_rows
 from logicgraph.graph.shard import Shard
 from logicgraph.language import core

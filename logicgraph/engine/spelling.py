@@ -1,8 +1,9 @@
 """Notices attributes and values that a program asks for and the corpus never has."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
-from logicgraph.engine.values import accepted
+from logicgraph.engine.selections import selection
 from logicgraph.errors import nearest
 from logicgraph.graph.shard import TREE_TYPES, Shard
 from logicgraph.language import core
@@ -28,11 +29,9 @@ class Spelling:
     ) -> None:
         rules = [rule for rule in rules if not rule.syntax.source.shipped]
         queries = [*queries, *(rule.pattern for rule in rules)]
-        called = [c for q in queries for p in dependencies(q.body) for c in p.clauses]
-        bodies = [query.body for query in [*queries, *called] if not query.syntax.source.shipped]
+        mentions = [mention for query in queries for mention in _mentions_in(query)]
         actions = [action for rule in rules for action in rule.actions]
         read = [*read, *(value for action in actions for value in expressions(action))]
-        mentions = [m for body in bodies for atom in core.atoms(body) for m in _mentions(atom)]
         written: list[tuple[str, core.Expression | None]] = []
         for action in actions:
             if isinstance(action, AddNode | AddEdge):
@@ -44,7 +43,7 @@ class Spelling:
         self._missing = [
             mention
             for mention in dict.fromkeys([*mentions, *_reads(read)])
-            if not any(_could_write(mention, *write) for write in written)
+            if not written or not any(_could_write(mention, *write) for write in written)
         ]
         self._names: set[str] = set()
         self._values: dict[str, set[str]] = {}
@@ -58,7 +57,7 @@ class Spelling:
             if name.startswith(META):
                 self._names.update(META + known for known in shard.meta)
             elif len(self._values.setdefault(name, set())) < MAX_KNOWN:
-                self._values[name].update(shard.symbols.decode(shard.column(name).distinct))
+                self._values[name].update(shard.symbols.strings(shard.column(name).distinct))
 
     def doubts(self) -> list[str]:
         messages = []
@@ -82,8 +81,7 @@ def _occurs(shard: Shard, name: str, test: ValueTest) -> bool:
         return name.removeprefix(META) in shard.meta
     if test == core.PRESENT:
         return name in shard.attributes
-    counts, symbols = shard.column(name).counts, accepted(shard, name, test)
-    return bool(counts[symbols[symbols < len(counts)]].any())
+    return selection(shard, name, test).count > 0
 
 
 def _could_write(mention: Mention, name: str, value: core.Expression | None) -> bool:
@@ -106,6 +104,15 @@ def _each_value(name: str, test: ValueTest) -> Iterator[Mention]:
 def _reads(values: Iterable[core.Expression]) -> Iterator[Mention]:
     parts = (part for value in values for part in core.subexpressions(value))
     return ((part.name, core.PRESENT) for part in parts if isinstance(part, Get))
+
+
+@lru_cache(maxsize=1024)
+def _mentions_in(query: Query) -> list[Mention]:
+    """Those of the user's own, in the query and in all that it calls."""
+    called = [clause for predicate in dependencies(query.body) for clause in predicate.clauses]
+    bodies = [some.body for some in (query, *called) if not some.syntax.source.shipped]
+    found = (mention for body in bodies for atom in core.atoms(body) for mention in _mentions(atom))
+    return list(dict.fromkeys(found))
 
 
 def _mentions(atom: core.Atom) -> Iterator[Mention]:

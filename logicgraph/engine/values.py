@@ -9,7 +9,7 @@ from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
 from logicgraph.graph.order import Order
 from logicgraph.graph.shard import NODE, Shard
-from logicgraph.graph.symbols import ABSENT, Symbols
+from logicgraph.graph.symbols import ABSENT, UNKNOWN, Symbols
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
 from logicgraph.language.regexes import group_count
 
@@ -57,13 +57,13 @@ def _replace(text: pl.Series, regex: str, new: pl.Series) -> pl.Series:
 
 def accepted(shard: Shard, name: str, test: ValueTest) -> Ids:
     """The symbols in a column that pass a test."""
+    present = shard.column(name).distinct  # first, since building a column may add symbols
     symbols: Ids = np.array(
         [max(shard.symbols.find(value), ABSENT) for value in test.values], np.intp
     )
     if not (test.stems or test.regexes or test.negated):
         return symbols[np.flatnonzero(symbols)]
-    present = shard.column(name).distinct
-    hits = np.isin(present, symbols)
+    hits = among(present, symbols)
     strings = shard.symbols.decode(present) if test.stems or test.regexes else pl.Series()
     for stem, separator in test.stems:
         hits |= ((strings == stem) | strings.str.starts_with(stem + separator)).to_numpy()
@@ -75,16 +75,11 @@ def accepted(shard: Shard, name: str, test: ValueTest) -> Ids:
 def among(values: Ids, symbols: Ids) -> Mask:
     if len(symbols) > 4:
         return mask_of(symbols, int(symbols.max()) + 2).take(values, mode="clip")
-    found = np.zeros(len(values), bool)
-    for symbol in symbols.tolist():
+    first, *others = symbols.tolist() or [UNKNOWN]
+    found: Mask = values == first
+    for symbol in others:
         found |= values == symbol
     return found
-
-
-def passing(shard: Shard, objects: Ids, tests: Iterable[tuple[str, ValueTest]]) -> Ids:
-    for name, test in tests:
-        objects = objects[among(shard.column(name)[objects], accepted(shard, name, test))]
-    return objects
 
 
 class Calculator:

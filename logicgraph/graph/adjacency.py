@@ -4,16 +4,19 @@ from functools import cached_property
 
 import numpy as np
 
-from logicgraph.graph.arrays import NO_IDS, Ids, Mask, ending_in, mask_of, on_cycles, scatter
+from logicgraph.graph.arrays import NO_IDS, Ids, Mask, mask_of, on_cycles, ranges, scatter
 
 
 class Incidence:
     """Edges grouped by the node at one of their ends."""
 
-    def __init__(self, edges: Ids, ends: Ids) -> None:
-        self._edges, self._ends = edges, ends
-        self._degree = ending_in(np.bincount(ends.take(edges), minlength=1).astype(np.int32), 0)
-        self.at_most_one = bool(self._degree.max(initial=0) <= 1)
+    def __init__(self, edges: Ids, nodes: Ids) -> None:
+        self._edges, self._nodes = edges, nodes
+        self._size = int(nodes.max(initial=0)) + 2
+
+    @cached_property
+    def at_most_one(self) -> bool:
+        return int(np.count_nonzero(mask_of(self._nodes, self._size))) == len(self._nodes)
 
     def degree(self, nodes: Ids) -> Ids:
         return self._degree.take(nodes, mode="clip")
@@ -21,7 +24,7 @@ class Incidence:
     @cached_property
     def grouped(self) -> Ids:
         """The edges, those of one node together."""
-        return self._edges.take(np.argsort(self._ends.take(self._edges), kind="stable"))
+        return self._edges.take(np.argsort(self._nodes, kind="stable"))
 
     def start(self, nodes: Ids) -> Ids:
         """Where the edges of each node begin in `grouped`."""
@@ -31,13 +34,28 @@ class Incidence:
         """The edge of each node, or 0. For nodes with one edge at most."""
         return self._only.take(nodes, mode="clip")
 
+    def follow(self, nodes: Ids) -> tuple[Ids, Ids]:
+        """Every edge at every node: the place of its node, and the edge itself."""
+        if self.at_most_one:
+            edges = self.only_edge(nodes)
+            owners = (edges > 0).nonzero()[0]
+            return owners, edges.take(owners)
+        owners, places = ranges(self.start(nodes), self.degree(nodes))
+        return owners, self.grouped.take(places)
+
+    @cached_property
+    def _degree(self) -> Ids:
+        degree = np.zeros(self._size, np.int32)
+        np.add.at(degree, self._nodes, np.int32(1))
+        return degree
+
     @cached_property
     def _starts(self) -> Ids:
         return np.cumsum(self._degree, dtype=np.int32) - self._degree
 
     @cached_property
     def _only(self) -> Ids:
-        return scatter(self._ends.take(self._edges), self._edges, len(self._degree))
+        return scatter(self._nodes, self._edges, self._size)
 
 
 class Adjacency:
@@ -52,17 +70,25 @@ class Adjacency:
         return mask_of(self.edges, len(self._source))
 
     @cached_property
+    def sources(self) -> Ids:
+        return self._source.take(self.edges)
+
+    @cached_property
+    def targets(self) -> Ids:
+        return self._target.take(self.edges)
+
+    @cached_property
     def outgoing(self) -> Incidence:
-        return Incidence(self.edges, self._source)
+        return Incidence(self.edges, self.sources)
 
     @cached_property
     def incoming(self) -> Incidence:
-        return Incidence(self.edges, self._target)
+        return Incidence(self.edges, self.targets)
 
     @cached_property
     def on_cycles(self) -> Ids:
         """The nodes on a cycle, following one incoming edge per node."""
-        sources, targets = self._source.take(self.edges), self._target.take(self.edges)
+        sources, targets = self.sources, self.targets
         if (sources < targets).all():  # as in phrase trees that have just been read
             return NO_IDS
         size = int(max(sources.max(initial=0), targets.max(initial=0))) + 1

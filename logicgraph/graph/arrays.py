@@ -20,7 +20,12 @@ def concatenate(parts: Sequence[Ids]) -> Ids:
 
 def ending_in(ids: Ids, last: int) -> Ids:
     """The column with one more entry, which the index -1 finds. It keeps its type."""
-    return np.append(ids, np.array(last, ids.dtype))
+    return np.concatenate([ids, np.array([last], ids.dtype)])
+
+
+def kept(ids: Ids, keep: Mask) -> Ids:
+    """Like `ids[keep]`, which is several times slower where the mask has no pattern."""
+    return ids if np.count_nonzero(keep) == len(ids) else ids.take(keep.nonzero()[0])
 
 
 def mask_of(ids: Ids, size: int) -> Mask:
@@ -38,8 +43,13 @@ def scatter(ids: Ids, values: Ids | int, size: int) -> Ids:
 
 def ranges(starts: Ids, lengths: Ids) -> tuple[Ids, Ids]:
     """Every member of every range: the number of its range, and the member itself."""
-    owners = np.repeat(np.arange(len(starts)), lengths)
-    return owners, np.arange(len(owners)) + (starts - np.cumsum(lengths) + lengths).take(owners)
+    owners = (lengths > 0).nonzero()[0]
+    starts = starts.take(owners)
+    if not np.count_nonzero(lengths > 1):
+        return owners, starts.astype(np.intp, copy=False)
+    lengths = lengths.take(owners)
+    shifts = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    return owners.repeat(lengths), np.arange(len(shifts)) + shifts
 
 
 def run_starts(keys: Ids) -> Mask:

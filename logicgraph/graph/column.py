@@ -1,7 +1,8 @@
 """The values of one attribute."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,8 @@ class Column:
 
     def __init__(self, values: Ids | Callable[[], Ids]) -> None:
         self._values = values
+        self.indexes: dict[Hashable, Any] = {}
+        """Where an engine keeps what it has worked out from the values."""
 
     @property
     def values(self) -> Ids:

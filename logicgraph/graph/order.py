@@ -59,12 +59,9 @@ class Order:
 
     def following(self, nodes: Ids, adjacent: bool) -> tuple[Ids, Ids]:
         """The first rank and the number of the nodes that follow each node."""
-        starts = self.last(nodes) + 1
-        stops = self.bounds.take(self._graphs.take(starts - 1) + 1)
-        if adjacent:
-            stops = np.minimum(
-                stops, self._word_ranks.take(self._words_before.take(starts) + 1) + 1
-            )
+        ranks = self.last(nodes)
+        starts = ranks + 1
+        stops = self._adjacent_stops.take(ranks) if adjacent else self._stops(ranks)
         return starts, (stops - starts) * (nodes > 0)
 
     def preceding(self, nodes: Ids, adjacent: bool) -> tuple[Ids, Ids]:
@@ -83,6 +80,16 @@ class Order:
         if self._last is self._rank:
             return self.nodes
         return self.nodes.take(np.argsort(self.last(self.nodes), kind="stable"))
+
+    def _stops(self, ranks: Ids) -> Ids:
+        """The first rank of the next graph."""
+        return self.bounds.take(self._graphs.take(ranks) + 1)
+
+    @cached_property
+    def _adjacent_stops(self) -> Ids:
+        """For each rank, the one after the next word, or where the graph ends."""
+        after_word = self._word_ranks.take(self._words_before[1:] + 1) + 1
+        return np.minimum(after_word, self._stops(np.arange(len(self.nodes))), dtype=np.int32)
 
     def _words_up_to(self, ranks: Ids, beyond: int) -> Ids:
         before = self._words_before

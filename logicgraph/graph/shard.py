@@ -1,16 +1,16 @@
 """The fact store: some graphs of a corpus, as columns."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import polars as pl
 
 from logicgraph.errors import Place
 from logicgraph.graph.adjacency import Adjacency
-from logicgraph.graph.arrays import Ids, Mask, scatter
+from logicgraph.graph.arrays import Ids, Mask, kept, scatter
 from logicgraph.graph.column import EMPTY, Column
 from logicgraph.graph.order import Order
 from logicgraph.graph.symbols import UNKNOWN, Symbols
@@ -87,12 +87,17 @@ class Shard:
         return found
 
     @cached_property
+    def indexes(self) -> dict[Hashable, Any]:
+        """Where an engine keeps what it has worked out from the facts. No edit hands it on."""
+        return {}
+
+    @cached_property
     def objects(self) -> Ids:
-        return np.flatnonzero(self.kind)
+        return np.flatnonzero(self.kind != GONE)
 
     @cached_property
     def words(self) -> Ids:
-        return self.nodes[self.has_type(self.nodes, "word")]
+        return kept(self.nodes, self.has_type(self.nodes, "word"))
 
     @cached_property
     def order(self) -> Order:
@@ -127,7 +132,7 @@ class Shard:
         if types not in self.adjacencies:
             edges = np.flatnonzero(self.kind == EDGE)
             if types:
-                edges = edges[self.has_type(edges, *types)]
+                edges = kept(edges, self.has_type(edges, *types))
             self.adjacencies[types] = Adjacency(edges, self.source, self.target)
         return self.adjacencies[types]
 

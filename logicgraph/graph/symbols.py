@@ -70,10 +70,11 @@ class Symbols:
         return cast(list[str], list(map(self._strings.__getitem__, symbols.tolist())))
 
     def decode(self, symbols: Ids) -> pl.Series:
-        if len(self._series) < len(self):
-            added = pl.Series(self._strings[len(self._series) :], dtype=pl.String)
-            self._series = pl.concat([self._series, added], rechunk=True)
-        return self._series.gather(symbols)
+        series = self._series  # another thread may be extending it too
+        if len(series) < len(self):
+            added = pl.Series(self._strings[len(series) :], dtype=pl.String)
+            series = self._series = pl.concat([series, added], rechunk=True)
+        return series.gather(symbols)
 
     def adopt(self, symbols: Ids, other: "Symbols") -> Ids:
         """Symbols of another table as symbols of this one."""

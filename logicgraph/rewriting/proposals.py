@@ -3,7 +3,7 @@
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH, Answers
-from logicgraph.engine.values import passing
+from logicgraph.engine.selections import passing
 from logicgraph.errors import RewriteError
 from logicgraph.graph import edits
 from logicgraph.graph.arrangement import Side

@@ -6,10 +6,12 @@ from functools import partial
 import numpy as np
 
 from logicgraph.engine.limits import check_size
+from logicgraph.graph.adjacency import Incidence
 from logicgraph.graph.arrays import Ids, Mask, distinct_rows, equal_ranges, ranges
 from logicgraph.language.core import Variable
 
 BATCH_ROWS = 4_000_000
+NO_NAMES: frozenset[Variable] = frozenset()
 
 
 class TooWide(Exception):
@@ -23,23 +25,24 @@ class Bindings(Mapping[Variable, Ids]):
     those notes when something reads it. So a variable that is not used again costs nothing.
     """
 
+    __slots__ = ("_columns", "_parent", "_rows", "count", "names")
+
     def __init__(
         self,
         count: int,
-        columns: Mapping[Variable, Ids | Callable[[], Ids]],
+        columns: dict[Variable, Ids | Callable[[], Ids]],
         parent: "Bindings | None" = None,
         rows: Ids | None = None,
     ) -> None:
-        self.count, self._columns, self._parent, self._rows = count, dict(columns), parent, rows
-        self.names: frozenset[Variable] = frozenset(columns).union(
-            () if parent is None else parent.names
-        )
+        self.count, self._columns, self._parent, self._rows = count, columns, parent, rows
+        inherited = NO_NAMES if parent is None else parent.names
+        self.names: frozenset[Variable] = inherited.union(columns) if columns else inherited
 
     def __getitem__(self, name: Variable) -> Ids:
-        if name not in self._columns:
-            self._columns[name] = self._inherited(name)
-        column = self._columns[name]
-        if callable(column):
+        column = self._columns.get(name)
+        if column is None:
+            column = self._columns[name] = self._inherited(name)
+        elif callable(column):
             column = self._columns[name] = column()
         return column
 
@@ -66,7 +69,7 @@ class Bindings(Mapping[Variable, Ids]):
         return Bindings(len(rows), {}, self, rows)
 
     def where(self, keep: Mask) -> "Bindings":
-        return self if keep.all() else self.take(np.flatnonzero(keep))
+        return self if np.count_nonzero(keep) == self.count else self.take(keep.nonzero()[0])
 
     def bind(self, name: Variable, values: Ids) -> "Bindings":
         """Give the variable these values or, if it has some, keep the rows where they agree."""
@@ -81,9 +84,18 @@ class Bindings(Mapping[Variable, Ids]):
 
     def expand(self, starts: Ids, lengths: Ids) -> tuple["Bindings", Ids]:
         """Each row once for every member of its range, and those members."""
-        self.allow(int(lengths.sum(dtype=np.int64)))
+        self.allow(int(np.add.reduce(lengths, dtype=np.int64)))
         rows, members = ranges(starts, lengths)
         return self.take(rows), members
+
+    def follow(self, node: Variable, incidence: Incidence) -> tuple["Bindings", Ids]:
+        """Each row once for every edge at its node, and those edges."""
+        nodes = self[node]
+        if incidence.at_most_one:
+            rows, edges = incidence.follow(nodes)
+            return self if len(rows) == self.count else self.take(rows), edges
+        table, places = self.expand(incidence.start(nodes), incidence.degree(nodes))
+        return table, incidence.grouped.take(places)
 
     def allow(self, count: int) -> None:
         if count > max(BATCH_ROWS, self.count) and self.count > 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 from typing import TypeAlias
 
@@ -36,13 +37,7 @@ def fixpoint(
     Only a recursion that computes values can go on for ever. That takes long to show on many
     graphs, so now and then `probe` computes one unfinished graph alone.
     """
-    news = {predicate: replace(predicate) for predicate in stratum}
-    later = {
-        predicate: [
-            replace(c, body=body) for c in predicate.clauses for body in _variants(c.body, news)
-        ]
-        for predicate in stratum
-    }
+    news, later = _later_rounds(tuple(stratum))
     clauses = {predicate: predicate.clauses for predicate in stratum}
     finished: dict[Predicate, list[Relation]] = {predicate: [] for predicate in stratum}
     relations |= {predicate: _facts(predicate, shard) for predicate in stratum}
@@ -78,6 +73,20 @@ def fixpoint(
     for predicate in stratum:
         relations[predicate] = _union([*finished[predicate], relations[predicate]])
         del relations[news[predicate]]
+
+
+@lru_cache(maxsize=1024)
+def _later_rounds(
+    stratum: tuple[Predicate, ...],
+) -> tuple[dict[Predicate, Predicate], dict[Predicate, list[Query]]]:
+    """The name of each predicate's new rows, and the clauses that read them."""
+    news = {predicate: replace(predicate) for predicate in stratum}
+    return news, {
+        predicate: [
+            replace(c, body=body) for c in predicate.clauses for body in _variants(c.body, news)
+        ]
+        for predicate in stratum
+    }
 
 
 def _computes(stratum: Sequence[Predicate]) -> bool:

@@ -1,11 +1,19 @@
-"""Orders the atoms of a body by the rows that each would leave, so the written order is moot."""
+"""Orders the atoms of a body by the rows that each would leave, so the written order is moot.
 
-from collections.abc import Callable
+A plan depends on a shard only through a few rounded counts. So the shards of a corpus, and the
+rounds of a recursion, mostly share one, and no plan depends on what was asked before.
+"""
 
-from logicgraph.engine.values import accepted
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from math import log2
+from typing import NamedTuple
+
+from logicgraph.engine.selections import Tests, remembered, selection
 from logicgraph.graph.shard import Shard
 from logicgraph.language import core
-from logicgraph.language.core import Atom, Body, Call, Variable
+from logicgraph.language.core import Atom, Body, Call, Has, Predicate, Variable
 
 # Rows out per row in, where the shard's counts do not tell.
 LOOKUP, COMPARISON, NEGATION, AGGREGATE = 0.2, 0.6, 0.9, 0.95
@@ -13,56 +21,121 @@ CHILDREN, ANCESTORS, DESCENDANTS = 2.5, 3.0, 8.0
 UNCONNECTED = 4.0
 """A scan is joined to the table by graph alone, which costs more than following an edge."""
 LAST = 1e18
+MAX_BODIES, MAX_PLANS = 4096, 64
+
+
+@dataclass(frozen=True)
+class Arrow(core.Edge):
+    """An edge with the tests on it: only edges that pass are followed."""
+
+    tests: Tests = ()
+
+
+class Step(NamedTuple):
+    atom: Atom
+    growth: float
+    """About how many rows it makes of one."""
 
 
 class Planner:
-    def __init__(self, shard: Shard, relation_size: Callable[[Call], int]) -> None:
-        self._shard, self._relation_size = shard, relation_size
-        self._graphs = max(shard.graph_count, 1)
-        self._nodes = max(len(shard.nodes), 1)
-        self._counts: dict[core.Has, int] = {}
+    """Plans one body, for a table in which some variables are bound."""
 
-    def plan(self, body: Body, bound: frozenset[Variable]) -> list[Atom]:
-        waiting, plan = list(body), list[Atom]()
+    def __init__(self, body: Body, bound: frozenset[Variable]) -> None:
+        self._body, self._bound = _with_arrows(body), bound
+        self.arrows = [atom for atom in self._body if isinstance(atom, Arrow)]
+        self._counted = list(dict.fromkeys(_counted(body, bound)))
+        self._plans: dict[Hashable, list[Step]] = {}
+
+    def plan(self, shard: Shard, relation_size: Callable[[Predicate], int]) -> list[Step]:
+        nodes, graphs = max(len(shard.nodes), 1), max(shard.graph_count, 1)
+        counts = [
+            selection(shard, atom.name, atom.test).count
+            if isinstance(atom, Has)
+            else relation_size(atom.predicate) * (1 if atom.predicate.in_graph else graphs)
+            for atom in self._counted
+        ]
+        key = (_rounded(nodes / graphs), *[_rounded(count / nodes) for count in counts])
+        return remembered(self._plans, key, MAX_PLANS, lambda: self._ordered(*key))
+
+    def _ordered(self, length: float, *shares: float) -> list[Step]:
+        costs = _Costs(length, dict(zip(self._counted, shares, strict=True)))
+        waiting, bound, plan = list(self._body), self._bound, list[Step]()
         while waiting:
-            ready = [atom for atom in waiting if core.is_ready(atom, bound)]
-            best = min(ready, key=lambda atom: self.growth(atom, bound))
+            ready = [Step(a, costs.growth(a, bound)) for a in waiting if core.is_ready(a, bound)]
+            best, growth = min(ready, key=lambda step: step.growth)
             # No step both scans and expands, so a table that grows too wide can always be split.
             if isinstance(best, core.Reach | core.Precedes) and not core.variables(best) & bound:
                 best = core.Node(best.target if isinstance(best, core.Reach) else best.first)
             else:
                 waiting.remove(best)
-            plan.append(best)
+            plan.append(Step(best, growth))
             bound |= core.variables(best)
         return plan
 
+
+planner_of = lru_cache(MAX_BODIES)(Planner)
+
+
+def _rounded(number: float) -> float:
+    return 2 ** (round(2 * log2(number)) / 2) if number else 0.0
+
+
+def _with_arrows(body: Body) -> Body:
+    tests: dict[Variable, Tests] = {atom.edge: () for atom in body if isinstance(atom, core.Edge)}
+    others = []
+    for atom in body:
+        if isinstance(atom, Has) and atom.object in tests:
+            tests[atom.object] += ((atom.name, atom.test),)
+        else:
+            others.append(atom)
+    return tuple(
+        Arrow(a.edge, a.source, a.target, a.types, tests[a.edge]) if isinstance(a, core.Edge) else a
+        for a in others
+    )
+
+
+def _counted(body: Body, bound: frozenset[Variable]) -> Iterator[Has | Call]:
+    """The atoms whose growth depends on the shard."""
+    for atom in body:
+        if isinstance(atom, Has) or (isinstance(atom, Call) and core.variables(atom) - bound):
+            yield atom
+        elif isinstance(atom, core.Or):
+            for branch in atom.bodies:
+                yield from _counted(branch, bound)
+
+
+class _Costs(NamedTuple):
+    length: float
+    """Nodes per graph."""
+    shares: Mapping[Has | Call, float]
+    """The objects that pass a test, or the rows of a predicate, per node."""
+
     def growth(self, atom: Atom, bound: frozenset[Variable]) -> float:
-        """About how many rows the atom makes of one."""
         match atom:
             case core.Node(node):
-                return NEGATION if node in bound else self._scan(self._nodes)
-            case core.Has(owner):
-                count = self._count(atom)
-                return min(count / self._nodes, 0.99) if owner in bound else self._scan(count)
+                return NEGATION if node in bound else self._scan(1)
+            case Has(owner):
+                share = self.shares[atom]
+                return min(share, 0.99) if owner in bound else self._scan(share)
             case core.Attr(owner) | core.Meta(owner):
-                return NEGATION if owner in bound else self._scan(self._nodes)
-            case core.Edge(edge, source, target):
+                return NEGATION if owner in bound else self._scan(1)
+            case Arrow(edge, source, target):
+                share = min([1.0, *(self.shares[Has(edge, *test)] for test in atom.tests)])
                 if edge in bound or {source, target} <= bound:
-                    return LOOKUP
+                    return LOOKUP * share
                 if source in bound or target in bound:
-                    return 1.0 if target in bound else CHILDREN
-                return self._scan(self._nodes)
+                    return share if target in bound else CHILDREN * share
+                # It binds both ends at once, and its count takes in edges of other types.
+                return self._scan(share / 2 if atom.tests else share)
             case core.Reach(source, target):
                 if target in bound:
                     return NEGATION if source in bound else ANCESTORS
-                return DESCENDANTS if source in bound else self._scan(self._nodes * ANCESTORS)
+                return DESCENDANTS if source in bound else self._scan(ANCESTORS)
             case core.Precedes(first, second, adjacent):
-                reach = 1.0 if adjacent else self._nodes / self._graphs
+                reach = 1.0 if adjacent else self.length
                 if first in bound and second in bound:
                     return LOOKUP if adjacent else COMPARISON
-                return (
-                    reach if first in bound or second in bound else self._scan(self._nodes * reach)
-                )
+                return reach if first in bound or second in bound else self._scan(reach)
             case core.Compare():
                 return COMPARISON
             case core.Distinct():
@@ -70,28 +143,20 @@ class Planner:
             case Call():
                 return self._call(atom, bound)
             case core.Or(bodies):
-                return sum(self._first_growth(body, bound) for body in bodies)
+                return sum(self._first_growth(_with_arrows(body), bound) for body in bodies)
             case core.Optional():
                 return LAST
         return NEGATION if isinstance(atom, core.Not) else AGGREGATE
 
-    def _scan(self, count: float) -> float:
-        return UNCONNECTED * (1 + count / self._graphs)
-
-    def _count(self, atom: core.Has) -> int:
-        if atom not in self._counts:
-            counts = self._shard.column(atom.name).counts
-            symbols = accepted(self._shard, atom.name, atom.test)
-            self._counts[atom] = int(counts[symbols[symbols < len(counts)]].sum())
-        return self._counts[atom]
+    def _scan(self, share: float) -> float:
+        return UNCONNECTED * (1 + share * self.length)
 
     def _call(self, call: Call, bound: frozenset[Variable]) -> float:
         if core.variables(call) <= bound:
             return COMPARISON
-        size = self._relation_size(call)
         if not core.variables(call) & bound:
-            return self._scan(size if call.predicate.in_graph else size * self._graphs)
-        return max(size / self._nodes, LOOKUP) if call.predicate.in_graph else 1.0
+            return self._scan(self.shares[call])
+        return max(self.shares[call], LOOKUP) if call.predicate.in_graph else 1.0
 
     def _first_growth(self, body: Body, bound: frozenset[Variable]) -> float:
         ready = [atom for atom in body if core.is_ready(atom, bound)]

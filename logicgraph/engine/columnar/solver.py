@@ -1,6 +1,5 @@
 """Evaluates bodies step by step, and predicates to their fixpoint."""
 
-import weakref
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,9 +7,10 @@ import numpy as np
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.columnar.bindings import Bindings, TooWide, stack
 from logicgraph.engine.columnar.fixpoint import Relation, fixpoint
-from logicgraph.engine.columnar.planner import Planner
+from logicgraph.engine.columnar.planner import Arrow, Step, planner_of
 from logicgraph.engine.columnar.steps import Steps
 from logicgraph.engine.limits import check_size, check_work
+from logicgraph.engine.selections import adjacency
 from logicgraph.engine.values import Values
 from logicgraph.graph.arrays import Ids, mask_of
 from logicgraph.graph.shard import Shard
@@ -37,8 +37,6 @@ class Columnar:
         self._search: Search | None = None
         self.relations: dict[Predicate, Relation] = {}
         self._steps, self._work = Steps(shard), 0
-        solver = weakref.proxy(self)  # a cycle would keep a streamed shard in memory
-        self._planner = Planner(shard, lambda call: len(solver.relation(call.predicate)[0]))
 
     def answers(self, query: Query) -> Answers:
         if query.search and query.search.choices and query.search is not self._search:
@@ -46,7 +44,7 @@ class Columnar:
             self.relations.clear()
         wanted, self._work = frozenset([GRAPH, *query.outputs]), 0
         table = self.solve(query.body, self._steps.every_graph, wanted)
-        if not self._determined(query.body, wanted) >= table.names:
+        if table.names - wanted and not self._determined(query.body, wanted) >= table.names:
             table = table.distinct(wanted)
         return Answers(self.shard, query, table, table.count)
 
@@ -87,19 +85,24 @@ class Columnar:
 
     def solve(self, body: Body, table: Bindings, wanted: Names) -> Bindings:
         """Extend the table by the body. Only the variables that are `wanted` are sure to remain."""
-        return self._run(self._planner.plan(body, table.names), table, wanted)
+        return self._run(self._plan(body, table), table, wanted)
+
+    def _plan(self, body: Body, table: Bindings) -> list[Step]:
+        return planner_of(body, table.names).plan(self.shard, lambda p: len(self.relation(p)[0]))
 
     def _run(
-        self, plan: Sequence[Atom], table: Bindings, wanted: Names, is_part: bool = False
+        self, plan: Sequence[Step], table: Bindings, wanted: Names, is_part: bool = False
     ) -> Bindings:
-        for place, atom in enumerate(plan):
+        for place, (atom, growth) in enumerate(plan):
             if not table.count:
                 return table.only(wanted)
-            if table.count > self.shard.size and self._planner.growth(atom, table.names) > 1:
-                live = wanted.union([GRAPH], *map(core.variables, plan[place:])) & table.names
+            if (growth > 1 or isinstance(atom, Arrow)) and table.count > self.shard.size:
+                later = (core.variables(step.atom) for step in plan[place:])
+                live = wanted.union([GRAPH], *later) & table.names
                 table = table.distinct(live) if live != table.names else table
-            self._work += table.count * is_part
-            check_work(self._work)
+            if is_part:
+                self._work += table.count
+                check_work(self._work)
             try:
                 table = self._step(atom, table)
             except TooWide:
@@ -108,11 +111,11 @@ class Columnar:
                 return stack(self._in_parts(plan[place:], table, wanted), wanted).distinct(wanted)
         return table
 
-    def _in_parts(self, plan: Sequence[Atom], table: Bindings, wanted: Names) -> Iterator[Bindings]:
+    def _in_parts(self, plan: Sequence[Step], table: Bindings, wanted: Names) -> Iterator[Bindings]:
         for rows in np.array_split(np.arange(table.count), min(table.count, 4)):
             yield self._run(plan, table.take(rows), wanted, is_part=True).distinct(wanted)
 
-    def _foresee_size(self, plan: Sequence[Atom], table: Bindings, wanted: Names) -> None:
+    def _foresee_size(self, plan: Sequence[Step], table: Bindings, wanted: Names) -> None:
         """Try samples of the graphs. A sample's largest may be a freak, and does not count."""
         trial, names = Columnar(self.shard), wanted | {GRAPH}
         trial.relations, trial._search = self.relations, self._search
@@ -173,11 +176,14 @@ class Columnar:
 
     def _determined(self, body: Body, known: Names) -> Names:
         """The variables that have one value per binding of the known ones."""
-        edges = [atom for atom in body if isinstance(atom, core.Edge)]
-        for _ in edges:
-            for edge in edges:
-                if edge.edge in known or (
-                    edge.target in known and self.shard.adjacency(edge.types).incoming.at_most_one
-                ):
-                    known |= core.variables(edge)
+        waiting = planner_of(body, self._steps.every_graph.names).arrows
+        while fixed := [arrow for arrow in waiting if self._is_fixed(arrow, known)]:
+            known = known.union(*[(arrow.edge, arrow.source, arrow.target) for arrow in fixed])
+            waiting = [arrow for arrow in waiting if arrow not in fixed]
         return known
+
+    def _is_fixed(self, arrow: Arrow, known: Names) -> bool:
+        return arrow.edge in known or (
+            arrow.target in known
+            and adjacency(self.shard, arrow.types, arrow.tests).incoming.at_most_one
+        )

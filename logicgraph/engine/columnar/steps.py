@@ -1,16 +1,19 @@
 """One step per kind of graph atom. What is bound is followed by gathers; the rest is scanned."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
+from logicgraph.engine import selections
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.bindings import Bindings, stack
-from logicgraph.engine.values import Values, accepted, among, passing
-from logicgraph.graph.adjacency import Adjacency, Incidence
-from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, mask_of, ranges
-from logicgraph.graph.shard import NODE, Shard
+from logicgraph.engine.columnar.planner import Arrow
+from logicgraph.engine.values import Values
+from logicgraph.graph.adjacency import Incidence
+from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, kept, mask_of
+from logicgraph.graph.shard import GONE, NODE, Shard
 from logicgraph.language import core
 from logicgraph.language.core import Constant, Term, Variable
 
@@ -23,27 +26,7 @@ class Steps:
         )
 
     def run(self, atom: core.Atom, table: Bindings) -> Bindings:
-        match atom:
-            case core.Node(node):
-                return self._node(table, node)
-            case core.Has():
-                return self._has(table, atom)
-            case core.Edge():
-                return self._edge(table, atom)
-            case core.Attr() | core.Meta():
-                names = table.names | core.variables(atom)
-                if isinstance(atom.name, Constant):
-                    return self._attribute(table, atom, atom.name.text)
-                known = self.shard.attributes if isinstance(atom, core.Attr) else self.shard.meta
-                return stack((self._attribute(table, atom, name) for name in ["", *known]), names)
-            case core.Reach():
-                return self._reach(table, atom)
-            case core.Precedes():
-                return self._precedes(table, atom)
-            case core.Distinct(first, second):
-                return table.where((table[first] != table[second]) | (table[first] == 0))
-        assert isinstance(atom, core.Compare)
-        return self._compare(table, atom)
+        return STEPS[type(atom)](self, table, atom)
 
     def join(self, table: Bindings, terms: Sequence[Term], columns: Sequence[Ids]) -> Bindings:
         """Join with a relation, of which constants and repeated variables select some rows."""
@@ -64,25 +47,36 @@ class Steps:
 
     def _scan(self, table: Bindings, name: Variable, objects: Ids) -> Bindings:
         """Bind a new variable to each of the objects that are in the row's graph."""
+        graphs = partial(self.shard.graph.take, objects)
         if table is self.every_graph:
-            return Bindings(len(objects), {name: objects, GRAPH: lambda: self.shard.graph[objects]})
-        return table.join([GRAPH, name], [self.shard.graph[objects], objects])
+            return Bindings(len(objects), {name: objects, GRAPH: graphs})
+        return table.join([GRAPH, name], [graphs(), objects])
 
     def _node(self, table: Bindings, node: Variable) -> Bindings:
-        if node in table:
+        if node in table.names:
             return table.where(self.shard.kind.take(table[node]) == NODE)
         return self._scan(table, node, self.shard.nodes)
 
     def _alive(self, objects: Ids) -> Ids:
-        alive = self.shard.kind.take(objects) > 0
-        return objects if alive.all() else objects[alive]
+        return kept(objects, self.shard.kind.take(objects) != GONE)
 
     def _has(self, table: Bindings, atom: core.Has) -> Bindings:
-        column, symbols = self.shard.column(atom.name), accepted(self.shard, atom.name, atom.test)
-        if atom.object in table:
-            return table.where(among(column[table[atom.object]], symbols))
-        objects = self._alive(np.flatnonzero(among(column.values, symbols)))
-        return self._scan(table, atom.object, objects)
+        passed = selections.selection(self.shard, atom.name, atom.test)
+        if atom.object in table.names:
+            return table.where(passed.holds(table[atom.object]))
+        return self._scan(table, atom.object, self._alive(passed.objects))
+
+    def _distinct(self, table: Bindings, atom: core.Distinct) -> Bindings:
+        first = table[atom.first]
+        same = first == table[atom.second]
+        return table.where(~same | (first == 0)) if np.count_nonzero(same) else table
+
+    def _attributes(self, table: Bindings, atom: core.Attr | core.Meta) -> Bindings:
+        if isinstance(atom.name, Constant):
+            return self._attribute(table, atom, atom.name.text)
+        names = table.names | core.variables(atom)
+        known = self.shard.attributes if isinstance(atom, core.Attr) else self.shard.meta
+        return stack((self._attribute(table, atom, name) for name in ["", *known]), names)
 
     def _attribute(self, table: Bindings, atom: core.Attr | core.Meta, name: str) -> Bindings:
         shard = self.shard
@@ -101,18 +95,22 @@ class Steps:
             return self.join(table, [GRAPH, atom.object, atom.value], found)
         return self._unify(table.where(values > 0), atom.value, values[values > 0])
 
-    def _edge(self, table: Bindings, atom: core.Edge) -> Bindings:
-        shard, adjacency = self.shard, self.shard.adjacency(atom.types)
+    def _arrow(self, table: Bindings, atom: Arrow) -> Bindings:
+        shard, bound = self.shard, table.names
+        adjacency = selections.adjacency(shard, atom.types, atom.tests)
         followed = None
-        if atom.edge in table:
+        if atom.edge in bound:
             table = table.where(adjacency.contains.take(table[atom.edge]))
-        elif atom.target in table or atom.source in table:
-            inward = atom.target in table
+        elif atom.target in bound or atom.source in bound:
+            inward = atom.target in bound
             followed = atom.target if inward else atom.source
-            table, edges = _follow(
-                table, followed, adjacency.incoming if inward else adjacency.outgoing
+            table, edges = table.follow(
+                followed, adjacency.incoming if inward else adjacency.outgoing
             )
             table = table.bind(atom.edge, edges)
+        elif table is self.every_graph:
+            table = self._scan(table, atom.edge, adjacency.edges)
+            return table.bind(atom.source, adjacency.sources).bind(atom.target, adjacency.targets)
         else:
             table = self._scan(table, atom.edge, adjacency.edges)
         for name, ends in (atom.source, shard.source), (atom.target, shard.target):
@@ -121,12 +119,8 @@ class Steps:
         return table
 
     def _reach(self, table: Bindings, atom: core.Reach) -> Bindings:
-        shard, adjacency = self.shard, self.shard.adjacency(atom.types)
-        if atom.tests or atom.absent:
-            edges = passing(shard, adjacency.edges, atom.tests)
-            for name in atom.absent:
-                edges = edges[shard.column(name)[edges] == 0]
-            adjacency = Adjacency(edges, shard.source, shard.target)
+        shard = self.shard
+        adjacency = selections.adjacency(shard, atom.types, atom.tests, atom.absent)
         upward = atom.target in table
         start, end = (atom.target, atom.source) if upward else (atom.source, atom.target)
         incidence = adjacency.incoming if upward else adjacency.outgoing
@@ -163,18 +157,21 @@ class Steps:
         return table.where(values.compare(atom.operator, atom.left, atom.right))
 
 
+STEPS: dict[type, Callable[[Steps, Bindings, Any], Bindings]] = {
+    core.Node: lambda steps, table, atom: steps._node(table, atom.node),
+    core.Has: Steps._has,
+    Arrow: Steps._arrow,
+    core.Attr: Steps._attributes,
+    core.Meta: Steps._attributes,
+    core.Reach: Steps._reach,
+    core.Precedes: Steps._precedes,
+    core.Distinct: Steps._distinct,
+    core.Compare: Steps._compare,
+}
+
+
 def _gather(column: Ids, table: Bindings, name: Variable) -> Ids:
     return column.take(table[name])
-
-
-def _follow(table: Bindings, node: Variable, incidence: Incidence) -> tuple[Bindings, Ids]:
-    """Each row once for every edge at its node, and those edges."""
-    nodes = table[node]
-    if incidence.at_most_one:
-        edges = incidence.only_edge(nodes)
-        return (table, edges) if edges.all() else (table.where(edges > 0), edges[edges > 0])
-    table, places = table.expand(incidence.start(nodes), incidence.degree(nodes))
-    return table, incidence.grouped.take(places)
 
 
 def _walk(
@@ -184,13 +181,7 @@ def _walk(
     rows, nodes = np.arange(len(starts)), starts
     seen_rows, seen_nodes = rows[:0], nodes[:0]
     while True:
-        if incidence.at_most_one:
-            edges = incidence.only_edge(nodes)
-            owners = np.flatnonzero(edges)
-            edges = edges.take(owners)
-        else:
-            owners, places = ranges(incidence.start(nodes), incidence.degree(nodes))
-            edges = incidence.grouped.take(places)
+        owners, edges = incidence.follow(nodes)
         rows, nodes = rows.take(owners), ends.take(edges)
         if not is_forest:
             new = distinct_rows([rows, nodes])

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from logicgraph.engine.values import passing
+from logicgraph.engine.selections import passing
 from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Predicate, Sort, ValueTest
