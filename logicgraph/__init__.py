@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from logicgraph.api.corpus import Corpus as Corpus
     from logicgraph.api.corpus import parse as parse
     from logicgraph.api.corpus import read as read
+    from logicgraph.api.drawing import Pictures as Pictures
+    from logicgraph.api.drawing import draw as draw
     from logicgraph.api.match import Edge as Edge
     from logicgraph.api.match import Match as Match
     from logicgraph.api.match import Node as Node
@@ -54,6 +56,7 @@ _EXPORTS = {
     "api.checking": "Violation Violations check explain why why_edited",
     "api.comparing": "Comparison diff",
     "api.corpus": "Corpus parse read",
+    "api.drawing": "Pictures draw",
     "api.match": "Edge Match Node",
     "api.matches": "Matches",
     "api.models": "Model learn load_model",

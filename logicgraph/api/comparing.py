@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
+from logicgraph.api.notebook import Drawn
 from logicgraph.api.passes import Stream, derive
 from logicgraph.api.warnings import warn
 from logicgraph.compare.alignment import align, differ_in_words
@@ -67,7 +68,7 @@ def _tally(table: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-class Comparison:
+class Comparison(Drawn):
     """The merges of two corpora. If one is streamed, each use reads it anew."""
 
     def __init__(self, parts: Iterable[Compared]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from logicgraph.api.matches import Matches
+from logicgraph.api.notebook import Drawn
 from logicgraph.api.passes import Stream, derive
 from logicgraph.api.rules import Pattern, Rules, as_rules, parse_pattern
 from logicgraph.engine.registry import engine_named
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 Paths: TypeAlias = str | Path | Iterable[str | Path]
 
 
-class Corpus:
+class Corpus(Drawn):
     """Sentences in order. It never changes: `rewrite` and `map` return a new one."""
 
     def __init__(self, shards: Iterable[Shard]) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from logicgraph.api.notebook import Drawn
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.errors import Place
 from logicgraph.graph.shard import EDGE
@@ -68,7 +69,7 @@ class Edge(_Object):
         return f"<Edge {self.source.id} -[{self['label'] or ''}]-> {self.target.id}>"
 
 
-class Match(Mapping[str, Any]):
+class Match(Mapping[str, Any], Drawn):
     """Per variable a `Node`, an `Edge`, a string, or None if an optional part left it unbound."""
 
     def __init__(self, answers: Answers, row: int, names: Names) -> None:

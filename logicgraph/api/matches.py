@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.api.match import Match
+from logicgraph.api.notebook import Drawn
 from logicgraph.api.passes import Stream, derive
 from logicgraph.api.rules import Pattern
 from logicgraph.api.warnings import warn
@@ -18,7 +19,7 @@ from logicgraph.view import tables
 from logicgraph.view.names import Names
 
 
-class Matches:
+class Matches(Drawn):
     """They are put in corpus order only when they are looked at: counting needs no order."""
 
     def __init__(self, pattern: Pattern, answers: Iterable[Answers]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
+from logicgraph.api.notebook import Drawn
 from logicgraph.api.passes import derive
 from logicgraph.api.rules import Rules, as_task
 from logicgraph.api.warnings import AnnotationWarning, warn
@@ -32,7 +33,7 @@ from logicgraph.view.edits import EditLog
 from logicgraph.view.models import RuleSummary, summaries
 
 
-class Model:
+class Model(Drawn):
     """Rules with trained constraints."""
 
     def __init__(self, stored: StoredModel) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from logicgraph.api.notebook import Drawn
 from logicgraph.errors import RuleError
 from logicgraph.language.core import Expression, Query, variables_in
 from logicgraph.language.program import Program, compile_program, load_program
@@ -14,7 +15,7 @@ from logicgraph.tasks.task import checked, load_task
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rules:
+class Rules(Drawn):
     """Predicates for queries to call, and rules to rewrite with."""
 
     program: Program

@@ -16,6 +16,7 @@ from logicgraph.cli import (
     rewrite,
     scoring,
     validation,
+    workbench,
 )
 from logicgraph.cli.console import guarded
 
@@ -35,7 +36,7 @@ app.command("eval")(scoring.evaluate)
 app.command()(validation.cross_validate)
 app.command()(rewrite.convert)
 app.command()(parsing.parse)
-for more in checking, comparing, asp:
+for more in checking, comparing, workbench, asp:
     app.add_typer(more.app)
 
 

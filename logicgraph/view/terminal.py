@@ -17,6 +17,9 @@ class Palette:
     def paint(self, text: pl.Expr, style: str) -> pl.Expr:
         return f"\x1b[{STYLES[style]}m" + text + "\x1b[0m" if self.coloured else text
 
+    def paint_one(self, text: str, style: str | None) -> str:
+        return f"\x1b[{STYLES[style]}m{text}\x1b[0m" if self.coloured and style else text
+
 
 def printable(text: pl.Series) -> pl.Series:
     """A corpus must not send commands to the terminal."""

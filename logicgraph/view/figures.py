@@ -1,0 +1,207 @@
+"""What a picture shows. A sentence, a match, a merge and a rule all become a `Figure`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from logicgraph.compare.merge import Merge
+from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.errors import LimitError
+from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
+from logicgraph.language import core
+
+KEPT, REMOVED, ADDED, MARKED, MINOR = "kept", "removed", "added", "marked", "minor"
+MAX_NODES, MAX_EDGES = 600, 1500
+ANCHORS = ("target", "cotarget", "mention", "trigger")
+"""The edges that say which words a node of another layer covers."""
+DETAILS = ("part", "constituent")
+"""Edges that add nothing to the bars under the words."""
+NODE_NAME, EDGE_NAME = "#node", "#edge"
+"""The attributes that hold the variables of a rule."""
+CAPTIONS = (NODE_NAME, "label", "roleset", "frame", "form", "lemma", "name", "id")
+TAGS = (EDGE_NAME, "spine", "on", "upos", "xpos")
+Text = tuple[str, str]
+"""Some text, and its style."""
+
+
+@dataclass
+class Item:
+    """A node or an edge, with its attributes on either side of a merge."""
+
+    before: dict[str, str] | None
+    after: dict[str, str] | None
+    ends: tuple[int, ...] = ()
+    names: list[str] | None = None
+    """The variables that it is bound to. None if it is no part of the match."""
+
+    def __post_init__(self) -> None:
+        self.attributes = self.after or self.before or {}
+        self.type = self.attributes.get("type", "")
+        self.state = ADDED if self.before is None else REMOVED if self.after is None else KEPT
+
+    @property
+    def stands_out(self) -> bool:
+        return self.names is not None or self.before != self.after
+
+
+@dataclass
+class Figure:
+    title: str
+    items: dict[int, Item]
+    """The nodes are in order."""
+    notes: list[str] = field(default_factory=list)
+    show: Sequence[str] = ()
+    """Attributes to write out."""
+    hidden: str = ""
+    """`ADDED` or `REMOVED`, if only one side of a merge is shown."""
+
+    def sides(self, left: str, right: str) -> list["Figure"]:
+        return [
+            replace(
+                self,
+                title=f"{self.title}: {name}",
+                items={key: item for key, item in self.items.items() if item.state != hidden},
+                hidden=hidden,
+            )
+            for name, hidden in ((left, ADDED), (right, REMOVED))
+        ]
+
+    def words(self) -> list[tuple[str, bool]]:
+        """Each with whether it is matched, or is in a phrase or entity that is."""
+        marked = {key for key, item in self.items.items() if item.names is not None}
+        covers = [item.ends for item in self.items.values() if item.type in ("child", *ANCHORS)]
+        while inner := {ends[1] for ends in covers if ends and ends[0] in marked} - marked:
+            marked |= inner
+        words = ((key, i) for key, i in self.items.items() if i.type == "word" and i.before)
+        return [(item.attributes.get("form", "_"), key in marked) for key, item in words][
+            :MAX_NODES
+        ]
+
+    def parts(self) -> tuple[dict[int, Item], list[Item]]:
+        """The nodes and edges, without those that only repeat what others say."""
+        nodes = {key: item for key, item in self.items.items() if not item.ends}
+        edges = [item for item in self.items.values() if item.ends]
+        if len(nodes) > MAX_NODES or len(edges) > MAX_EDGES:
+            cause = f"{self.title} is too large to draw: {len(nodes):,} nodes, {len(edges):,} edges"
+            raise LimitError(cause, hint=f"the limits are {MAX_NODES:,} and {MAX_EDGES:,}")
+        sides = ((e.ends, s) for e in edges if e.type in TREE_TYPES for s in (e.before, e.after))
+        tree = {(ends, side.get("label")) for ends, side in sides if side}
+
+        def is_telling(edge: Item) -> bool:
+            if edge.type == "enhanced":
+                return edge.stands_out or (edge.ends, edge.attributes.get("label")) not in tree
+            return edge.type not in DETAILS or edge.names is not None
+
+        return nodes, list(filter(is_telling, edges))
+
+    def texts(self, item: Item) -> list[Text]:
+        """The caption, the tag, what is asked for or has changed, and the variables."""
+        old, new = item.before or item.attributes, item.attributes
+        both = old | new
+        captions = (NODE_NAME, "form") if item.type in ("word", "empty") else CAPTIONS
+        caption = next((name for name in captions if name in both), "")
+        plain = [caption, next((name for name in TAGS if name in both), "")]
+        changed = [name for name in both if old.get(name) != new.get(name)]
+        texts = [] if caption or item.type in TREE_TYPES else [(item.type, item.state)]
+        for name in dict.fromkeys([*plain, *self.show, *changed]):
+            style = item.state if name == caption else MINOR
+            sides = [(old, REMOVED), (new, ADDED)] if name in changed else [(new, style)]
+            prefix = "" if name == caption or name in set(plain) - set(self.show) else f"{name}="
+            texts += [(prefix + v[name], s) for v, s in sides if name in v and s != self.hidden]
+        return [*texts, (",".join(item.names), MARKED)] if item.names else texts
+
+    def sentences(self) -> Iterator["Figure"]:
+        """Of a document, the sentences of the match, else each that has changed, else each."""
+        where = {key: item.attributes.get("sentence") for key, item in self.items.items()}
+        edges = {key: item for key, item in self.items.items() if item.ends}
+        for edge in edges.values():
+            if edge.type in ANCHORS:
+                where[edge.ends[0]] = where[edge.ends[0]] or where[edge.ends[1]]
+        if not any(where.values()):
+            yield self
+            return
+        places = {key: {where[k] for k in item.ends or [key]} for key, item in self.items.items()}
+        matched = [places[key] for key, item in self.items.items() if item.names is not None]
+        changed = {n for key, item in self.items.items() if item.stands_out for n in places[key]}
+        numbers = [n for n in dict.fromkeys(where.values()) if n and (n in changed or not changed)]
+        for group in [numbers] if matched else [[number] for number in numbers]:
+            items = {k: item for k, item in self.items.items() if places[k] <= {None, *group}}
+            leaving = [e for k, e in edges.items() if k not in items and e.ends[0] in items]
+            title = f"{self.title}, sentence {' and '.join(group)}"
+            notes = [*self.notes, *map(self._in_words, leaving)]
+            yield replace(self, title=title, items=items, notes=notes)
+
+    def _in_words(self, edge: Item) -> str:
+        source, target = (self.items[end].attributes for end in edge.ends)
+        label = " ".join(text for text, _ in self.texts(edge))
+        ends = (node.get("form") or node.get("label") for node in (source, target))
+        return f" -[{label}]-> ".join(map(str, ends)) + f" in sentence {target.get('sentence')}"
+
+
+def of_graph(shard: Shard, graph: int) -> Figure:
+    nodes = shard.nodes[shard.order.bounds[graph] : shard.order.bounds[graph + 1]]
+    edges = np.flatnonzero(shard.graph == graph)
+    objects = np.concatenate([nodes, edges[shard.kind[edges] == EDGE]])
+    names = list(shard.attributes)
+    table = np.stack([shard.attributes[name][objects] for name in names])
+    attributes: list[dict[str, str]] = [{} for _ in objects]
+    columns, rows = np.nonzero(table)
+    values = shard.symbols.strings(table[columns, rows])
+    for column, row, value in zip(columns.tolist(), rows.tolist(), values, strict=True):
+        attributes[row][names[column]] = value
+    ends = zip(shard.source[objects].tolist(), shard.target[objects].tolist(), strict=True)
+    items = (Item(a, a, e if e[0] else ()) for a, e in zip(attributes, ends, strict=True))
+    name = shard.meta["sent_id"][graph] if "sent_id" in shard.meta else None
+    title = name or str(shard.layout.place(graph))
+    return Figure(title, dict(zip(objects.tolist(), items, strict=True)))
+
+
+def of_match(answers: Answers, row: int) -> Figure:
+    figure, query = of_graph(answers.shard, int(answers[GRAPH][row])), answers.query
+    bound = {name: int(answers[name][row]) for name in query.outputs if answers[name][row]}
+    for name, number in bound.items():
+        if name in query.objects:
+            figure.items[number].names = [*(figure.items[number].names or []), name]
+        else:
+            figure.notes.append(f"{name} = {answers.shard.symbols[number]}")
+    # Answers do not hold the edges that have no name, but their ends tell them.
+    for arrow in (atom for atom in query.body if isinstance(atom, core.Edge)):
+        ends = bound.get(arrow.source), bound.get(arrow.target)
+        for item in figure.items.values() if arrow.edge not in bound else ():
+            if item.ends == ends and item.type in (arrow.types or [item.type]):
+                item.names = item.names or []
+    return figure
+
+
+def of_merge(merge: Merge, graph: int) -> Figure:
+    left, right = of_graph(merge.left, graph), of_graph(merge.right, graph)
+    return _merged(left, right, {key: int(merge.left_of[key]) or -key for key in right.items})
+
+
+def of_rewrite(before: Shard, after: Shard, graph: int, match: Figure | None = None) -> Figure:
+    """Objects keep their numbers through edits. A node that has moved is removed and added."""
+    left, right = match or of_graph(before, graph), of_graph(after, graph)
+    old, new = ([k for k, item in side.items.items() if not item.ends] for side in (left, right))
+    runs = SequenceMatcher(None, old, new).get_matching_blocks()
+    kept = {key for start, _, size in runs for key in old[start : start + size]}
+    for key, item in right.items.items():
+        if item.ends and key in left.items and left.items[key].ends == item.ends:
+            kept |= {key} if kept.issuperset(item.ends) else set()
+    return _merged(left, right, {key: key if key in kept else -key for key in right.items})
+
+
+def _merged(left: Figure, right: Figure, keys: Mapping[int, int]) -> Figure:
+    """`keys` gives each item on the right the key of its partner, or else a new one."""
+    items = {key: replace(item, after=None) for key, item in left.items.items()}
+    ranks = {key: (rank, 0) for rank, key in enumerate(items)}
+    following = len(items)
+    for number, (own, item) in enumerate(reversed(right.items.items()), 1):
+        if (key := keys[own]) in items:
+            items[key] = replace(items[key], after=item.after)
+            following = ranks[key][0]
+        else:
+            items[key] = Item(None, item.after, tuple(keys[end] for end in item.ends))
+            ranks[key] = following, -number
+    return replace(left, items={key: items[key] for key in sorted(items, key=ranks.__getitem__)})
