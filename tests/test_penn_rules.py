@@ -223,6 +223,31 @@ def test_metrics_agree_with_plain_python(trees, metric):
     assert [score.correct, score.system, score.gold] == expected
 
 
+def test_equal_brackets_of_a_deep_chain_each_count(trees):
+    gold, system = (trees("(NP " * depth + "(NN x)" + ")" * depth) for depth in (1500, 1400))
+    score = lg.evaluate(gold, system, "penn/metrics.lg")["parseval"]
+    assert (score.correct, score.system, score.gold) == (1400, 1400, 1500)
+
+
+def test_empty_nodes_that_stripping_leaves_earn_nothing(trees):
+    gold = trees("(S (NP (-NONE- *)) (VP (-NONE- *?*))) (S (NP (-NONE- *)) (VB go) (-NONE- 0))")
+    scores = lg.evaluate(gold, gold.rewrite("penn/bare.lg"), "ptb-score-heads")
+    for name in "empty", "antecedents", "head_antecedents":
+        assert (scores[name].correct, scores[name].system, scores[name].gold) == (0, 0, 2)
+
+
+def test_roles_beside_the_trees_change_no_score(trees, tmp_path):
+    alone = trees("(S (NP-SBJ (PRP we)) (VP (VBD left) (NP-TMP (NN today))))")
+    (tmp_path / "trees.prop").write_text(
+        "trees.mrg 0 1 gold leave leave.01 ----- 0:1-ARG0 1:0-rel\n"
+    )
+    both = lg.read(tmp_path)
+    expected = lg.evaluate(alone, alone, "ptb-score-heads")
+    assert expected["function_tags"].correct == 2
+    for gold, system in (both, alone), (alone, both), (both, both):
+        assert lg.evaluate(gold, system, "ptb-score-heads") == expected
+
+
 def test_scoring_by_heads_forgives_the_span_of_an_antecedent(trees):
     rest = "(VP (VBD was) (VP (VBN sold) (NP (-NONE- *-1)))))"
     gold = trees("(S (NP-1 (NP (NN land)) (ADVP (RB here))) " + rest)

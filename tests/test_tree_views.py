@@ -52,6 +52,14 @@ def test_a_proof_names_phrases(run, trees):
     assert "match: A=(VP seen)/6-6.1, W=seen/6" in out
 
 
+def test_a_proof_gives_the_ends_of_a_long_path(run, save):
+    deep = save("deep.mrg", "(S " + "(VP (VB go) " * 5000 + "(NN x)" + ")" * 5001)
+    out = run("why", "A[S] ->> B[xpos=NN]", deep).out
+    assert "… 4,961 more edges" in out
+    assert out.count(" -> ") == 40
+    assert out.rstrip().endswith("-> x/5001")
+
+
 def test_a_proof_says_where_a_node_has_moved(run, save, trees):
     rules = save("r.lg", "rule r: A[VP] -> B[NP] => move B first in A.")
     assert "=> move (NP *)/6.1-6.1 first in (VP seen)/6-6.1" in run("why", rules, trees).out

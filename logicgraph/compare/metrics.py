@@ -72,7 +72,7 @@ def _solvers(merge: Merge) -> list[Columnar]:
     for shard, as_left, as_right in (left, None, merge.right_of), (right, merge.left_of, None):
         attributes = dict(shard.attributes)
         for prefix, side, objects in ("system", left, as_left), ("gold", right, as_right):
-            for name, column in (_spans(side) | dict(side.attributes)).items():
+            for name, column in {**side.attributes, **_spans(side)}.items():
                 if objects is not None:
                     column = Column(partial(_seen_through, column, objects))
                 attributes[f"{prefix}.{name}"] = column
@@ -81,11 +81,16 @@ def _solvers(merge: Merge) -> list[Columnar]:
 
 
 def _spans(shard: Shard) -> dict[str, Column]:
-    """As attributes, since `start(X)` and `end(X)` cannot see the other side."""
+    """As attributes, since `start(X)` and `end(X)` cannot see the other side.
+
+    An object that has an attribute of that name, as a role may, keeps it.
+    """
 
     def offsets(name: str) -> Ids:
         numbers = getattr(shard.order, name)(shard.nodes).astype(float)
-        return scatter(shard.nodes, shard.symbols.from_numbers(numbers), shard.size + 1)
+        spans = scatter(shard.nodes, shard.symbols.from_numbers(numbers), shard.size + 1)
+        own = shard.column(name)[np.arange(len(spans))]
+        return np.where(own, own, spans)
 
     return {name: Column(partial(offsets, name)) for name in ("start", "end")}
 
@@ -143,9 +148,7 @@ def _label_sorts(metric: Query) -> tuple[Sort, ...]:
 def by_sentence(
     gold: Iterable[Shard], system: Iterable[Shard], metrics: Sequence[Named], by_label: bool
 ) -> pl.DataFrame:
-    """The counts of each metric and sentence with the label null and, if asked, of each label.
-
-    """
+    """The counts of each metric and sentence with the label null and, if asked, of each label."""
     tables, seen = [pl.DataFrame(schema=SENTENCE_COUNTS)], 0
     for left, right in paired(system, gold):
         merge = align(left, right)

@@ -90,15 +90,20 @@ class Prover(Columnar):
         edges = passing(shard, shard.adjacency(atom.types).edges, atom.tests)
         for name in atom.absent:
             edges = edges[shard.column(name)[edges] == 0]
-        ways: dict[int, list[int]] = {}
-        waiting = deque([(binding[atom.source], list[int]())])
-        while goal not in ways:
-            node, way = waiting.popleft()
-            for edge in edges[shard.source[edges] == node].tolist():
-                if (end := int(shard.target[edge])) not in ways:
-                    ways[end] = [*way, edge]
-                    waiting.append((end, ways[end]))
-        return ways[goal]
+        leaving = defaultdict(list)
+        for edge in edges.tolist():
+            leaving[int(shard.source[edge])].append(edge)
+        start, arrival = binding[atom.source], dict[int, int]()
+        waiting = deque([start])
+        while goal not in arrival:
+            for edge in leaving[waiting.popleft()]:
+                if (end := int(shard.target[edge])) not in arrival:
+                    arrival[end] = edge
+                    waiting.append(end)
+        way = [arrival[goal]]
+        while (node := int(shard.source[way[-1]])) != start:
+            way.append(arrival[node])
+        return way[::-1]
 
     def _premises(
         self, body: Body, binding: Binding, needs: Collection[Variable], objects: frozenset[str]

@@ -24,6 +24,9 @@ from logicgraph.view.names import Names
 from logicgraph.view.terminal import printable
 from logicgraph.view.wording import Wording
 
+PATH_ENDS = 20
+"""The edges at either end of a long path that a proof shows."""
+
 
 @dataclass(eq=False)
 class Proof:
@@ -141,7 +144,7 @@ class Explainer:
             case core.Edge(edge):
                 return Proof(self._wording.edge(binding[edge]))
             case core.Reach():
-                edges = map(self._wording.edge, self.prover.path(atom, binding))
+                edges = self._path(self.prover.path(atom, binding))
                 return Proof(printer.atom(atom), premises=list(map(Proof, edges)))
             case core.Has(owner, name):
                 return Proof(f"{names[owner]}[{self._wording.item(binding[owner], name)}]")
@@ -155,6 +158,13 @@ class Explainer:
                 below = [self._step(replace(premise, atom=test)) for test in tests]
                 return Proof(printer.atom(atom), premises=below)
         return Proof(printer.atom(atom))
+
+    def _path(self, edges: list[int]) -> list[str]:
+        left_out = len(edges) - 2 * PATH_ENDS
+        if left_out < 2:
+            return list(map(self._wording.edge, edges))
+        first, last = self._path(edges[:PATH_ENDS]), self._path(edges[-PATH_ENDS:])
+        return [*first, f"… {left_out:,} more edges", *last]
 
     def _statement(self, predicate: Predicate, values: tuple[int, ...]) -> Place:
         """Where a fact is stated: in a clause without a body, or by a lexicon."""
