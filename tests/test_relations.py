@@ -76,6 +76,15 @@ def test_relations_across_sentences_are_counted(run, models, tmp_path):
     assert json.loads(result.out)["relations"]["recall"] < 100
 
 
+def test_a_triple_is_in_reach_through_an_equivalent(save):
+    save("in/a.txt", "LamB. It coli wall")
+    save("in/a.ptb", "(S (W LamB) (W .)) (S (W It) (W coli) (W wall))")
+    lines = "T1\tProtein 0 4\nT2\tProtein 6 8\nT3\tOrganism 9 13\nT4\tLocation 14 18\n"
+    for equivalence, beyond in ("", 1), ("*\tEquiv T1 T2", 0):
+        gold = save("in/a.ann", f"{lines}E1\tPOL:T1 Organism:T3 Location:T4\n{equivalence}")
+        assert lg.evaluate(gold, gold, "pol")["out_of_reach"].gold == beyond
+
+
 @pytest.mark.parametrize("command", ["apply", "cross-validate"])
 def test_predictions_never_replace_the_annotations(run, models, tmp_path, command):
     own = shutil.copytree(BIO / "train", tmp_path / "own")

@@ -92,6 +92,22 @@ def test_annotations_are_facts(folder):
     assert values(corpus, "X[id=T4] -[type=mention]-> W", "W.form") == [("fresh",), ("lakes",)]
 
 
+@pytest.mark.parametrize(("arguments", "right"), [("Arg2:T2 Arg1:T1", 1), ("Arg2:T1 Arg1:T2", 0)])
+def test_a_relation_goes_from_arg1_wherever_that_is_written(folder, arguments, right):
+    system = folder("system/a", ann=ANN.replace("Who:T1 Where:T2", arguments))
+    assert lg.evaluate(folder(), system, "relations")["relations"].correct == right
+
+
+@pytest.mark.parametrize(
+    "trees",
+    [TREES.replace("(NN salt) (NN water)", "(NN saltwater)"), TREES.replace("Vibrio", "V"), None],
+)
+@pytest.mark.filterwarnings("ignore::logicgraph.JoinWarning")
+def test_entities_are_the_same_whatever_their_parses(folder, trees):
+    score = lg.evaluate(folder(), folder("system/a", ptb=trees), "relations")["relations"]
+    assert (score.correct, score.system, score.gold) == (1, 1, 1)
+
+
 def test_an_entity_without_a_constituent_gets_a_phrase(folder):
     found = values(
         lg.read(folder()), "X[Place] -[type=constituent]-> C", "C.label", "start(C)", "end(C)"
@@ -151,7 +167,9 @@ def test_unchanged_files_are_written_back_byte_for_byte(folder, files):
     ) == contents(path)
 
 
-def test_subfolders_and_empty_files_are_kept(folder, tmp_path):
+def test_subfolders_empty_files_and_brats_settings_are_kept(folder, save, tmp_path):
+    save("in/annotation.conf", "[entities]\nGerm\n")
+    save("in/y/visual.conf", "[labels]\n")
     folder("in/x/a", ann="")
     folder("in/y/a", ann="", txt="", ptb="")
     folder("in/y/b")

@@ -40,6 +40,12 @@ class _Layers:
         known = pl.when(pl.col("end").min() > 0).then(pl.col("end").hash().sum())
         return pl.concat(links).group_by("node", *KIND).agg(ends=known)
 
+    def in_text(self) -> Keyed:
+        """The nodes that have offsets, which hold however the text is cut into words."""
+        shard, names = self.shard, ("type", "offsets", "form", "label")
+        nodes = self.nodes[shard.column("offsets")[self.nodes] > 0]
+        return Keyed(nodes, [shard.graph[nodes], *(shard.column(n)[nodes] for n in names)])
+
     def adrift(self, names: list[str]) -> Keyed:
         """The nodes without a partner or an anchor, by their attributes."""
         nodes = self.nodes[self.shared[self.nodes] == 0]
@@ -53,6 +59,9 @@ def align_layers(left: Shard, right: Shard, right_of: Ids) -> None:
     ours, theirs = _Layers(left, right_of), _Layers(right, scatter(right_of, right_of, right.size))
     if not len(ours.nodes) or not len(theirs.nodes):
         return
+    placed = ours.in_text()
+    partners = pair_up(placed, theirs.in_text())
+    right_of[placed.objects] = theirs.shared[partners] = partners
     names = sorted({*left.attributes, *right.attributes})
     while not (right_of[ours.nodes].all() or theirs.shared[theirs.nodes].all()):
         found, partners = _by_bonds(ours, theirs, names)

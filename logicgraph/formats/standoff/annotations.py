@@ -82,6 +82,8 @@ def _annotation(place: Place) -> Annotation:
     elif kind == NOTE:
         items = [item for item in items[:1] if re.fullmatch(r"(\w+:)?[TRE][0-9]\S*", item)]
     references = [(role, name) for role, _, name in (item.rpartition(":") for item in items)]
+    if kind == RELATION and [role for role, _ in references] == ["Arg2", "Arg1"]:
+        references.reverse()
     return Annotation(place, id, kind, label, value, references, text)
 
 

@@ -31,6 +31,8 @@ class Document:
     annotations: Sequence[Annotation]
     text: str
     """As the offsets count it."""
+    settings: Mapping[str, File]
+    """By name, brat's .conf files in the folders of which this is the first document."""
 
     @property
     def parse_suffix(self) -> str | None:
@@ -49,11 +51,16 @@ def documents(files: Iterable[File]) -> Iterator[Document]:
     stems = {stem(file.name): file for file in files}
     paths = [Path(os.path.abspath(name)) for name in stems]  # noqa: PTH100  (links stay as they are)
     top = os.path.commonpath([path.parent for path in paths]) if paths else ""
+    seen: set[Path] = set()
     for path, file in zip(paths, stems.values(), strict=True):
-        yield _document(str(path.relative_to(top)), file)
+        name = path.relative_to(top)
+        found = (conf for new in {*name.parents} - seen for conf in Path(top, new).glob("*.conf"))
+        settings = {str(conf.relative_to(top)): File(str(conf)) for conf in found if conf.is_file()}
+        seen.update(name.parents)
+        yield _document(str(name), file, settings)
 
 
-def _document(name: str, given: File) -> Document:
+def _document(name: str, given: File, settings: Mapping[str, File]) -> Document:
     files = {s: file for s in (TEXT, *ANNOTATIONS, *PARSES) if (file := given.beside(s))}
     if TEXT not in files:
         missing = stem(given.name) + TEXT
@@ -68,7 +75,7 @@ def _document(name: str, given: File) -> Document:
         for annotation in annotations.parse(files[suffix].path, contents[suffix])
     ]
     annotations.check_references(found)
-    return Document(name, files, contents, found, _as_counted(contents[TEXT], found))
+    return Document(name, files, contents, found, _as_counted(contents[TEXT], found), settings)
 
 
 def _as_counted(text: str, found: Sequence[Annotation]) -> str:
