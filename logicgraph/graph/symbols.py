@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import count, filterfalse, repeat
+from threading import RLock
 from typing import cast
 
 import numpy as np
@@ -11,6 +12,8 @@ from logicgraph.graph.arrays import Floats, Ids, factorize
 
 ABSENT = 0
 UNKNOWN = -1
+_GROWING = RLock()
+"""Any thread that is the first to read a column adds its strings."""
 
 
 class Symbols:
@@ -28,23 +31,25 @@ class Symbols:
         return self._strings[symbol]
 
     def find(self, string: str) -> int:
-        """The string's symbol, or `UNKNOWN`, which no column holds."""
+        """The string's symbol, or `UNKNOWN`. A column's strings are here once it has been read."""
         return self._numbers.get(string, UNKNOWN)
 
     def find_all(self, strings: Sequence[str]) -> Ids:
         return np.fromiter(map(self._numbers.get, strings, repeat(UNKNOWN)), np.int32, len(strings))
 
     def add(self, string: str | None) -> int:
-        symbol = self._numbers.setdefault(string, len(self._strings))
-        if symbol == len(self._strings):
-            self._strings.append(string)
+        with _GROWING:
+            symbol = self._numbers.setdefault(string, len(self._strings))
+            if symbol == len(self._strings):
+                self._strings.append(string)
         return symbol
 
     def add_all(self, strings: Iterable[str | None]) -> Ids:
         strings = list(strings)
-        new = dict.fromkeys(filterfalse(self._numbers.__contains__, strings))
-        self._numbers.update(zip(new, count(len(self._strings))))
-        self._strings += new
+        with _GROWING:
+            new = dict.fromkeys(filterfalse(self._numbers.__contains__, strings))
+            self._numbers.update(zip(new, count(len(self._strings))))
+            self._strings += new
         return np.fromiter(map(self._numbers.__getitem__, strings), np.int32, len(strings))
 
     def encode(self, strings: pl.Series) -> Ids:

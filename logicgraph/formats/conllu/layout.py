@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from logicgraph.errors import Place
+from logicgraph.formats.cells import Cells
 from logicgraph.formats.conllu import faults
 from logicgraph.formats.conllu.fields import NOTHING, split
-from logicgraph.formats.conllu.lines import Lines
+from logicgraph.formats.conllu.lines import Lines, as_series
 from logicgraph.graph.arrays import Ids, mask_of, ranges
 from logicgraph.graph.shard import Fault, Shard
 
@@ -34,11 +36,15 @@ class ConlluLayout:
     comments: Lines
     starts: Ids
     """The line number of each sentence."""
-    node_lines: pl.Series
+    node_source: pl.Series | Cells
     """The line of each word and empty node that was read, indexed by node."""
     multiword: MultiwordTokens
     original: Shard = field(repr=False)
     format = "conllu"
+
+    @cached_property
+    def node_lines(self) -> pl.Series:
+        return as_series(self.node_source)
 
     def place(self, graph: int) -> Place:
         return Place(self.comments.path, int(self.starts[graph]))

@@ -1,24 +1,28 @@
 """From bytes to checked lines: which are comments, words, empty nodes and multiword tokens."""
 
-import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import BinaryIO
 
 import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, LimitError, Place
-from logicgraph.formats.conllu.fields import FIELDS, split
+from logicgraph.formats.cells import WORD, Cells
+from logicgraph.formats.conllu.fields import FIELDS, NOTHING
 from logicgraph.formats.encoding import refuse_bytes
-from logicgraph.graph.arrays import Ids, Mask, factorize, repeat_numbers, run_starts
-from logicgraph.graph.symbols import Symbols
+from logicgraph.graph.arrays import Ids, Mask, kept, repeat_numbers, run_starts
 
 SHARD_BYTES = 6 * 2**20
 MAX_SENTENCE_BYTES = 16 * 2**20
 BYTE_ORDER_MARK = "\ufeff"
+TAB, NEWLINE, HASH = b"\t\n#"
 COLUMNS = r"^#\s*global\.columns\s*=\s*"
-ID = r"^(?<number>0|[1-9][0-9]{0,8})(?:\.(?<decimal>[1-9][0-9]{0,8})|-(?<last>[1-9][0-9]{0,8}))?$"
+ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:\.([1-9][0-9]{0,8})|-([1-9][0-9]{0,8}))?")
+NO_ID = -2
+"""The number of `_`. That of a malformed ID is -1."""
 
 
 @dataclass(frozen=True)
@@ -26,15 +30,20 @@ class Lines:
     """Lines of a file, each with its line number and the sentence that it is in."""
 
     path: str
-    text: pl.Series
+    source: pl.Series | Cells
     numbers: Ids
     sentences: Ids
 
     def __getitem__(self, rows: Ids) -> "Lines":
-        return Lines(self.path, self.text.gather(rows), self.numbers[rows], self.sentences[rows])
+        numbers, sentences = self.numbers.take(rows), self.sentences.take(rows)
+        return Lines(self.path, self.source.gather(rows), numbers, sentences)
+
+    @cached_property
+    def text(self) -> pl.Series:
+        return as_series(self.source)
 
     def place(self, row: int) -> Place:
-        return Place(self.path, int(self.numbers[row]), self.text[int(row)])
+        return Place(self.path, int(self.numbers[row]), self.source[int(row)])
 
     def refuse(self, wrong: Mask, cause: str, field: str = "", hint: str = "") -> None:
         """Raise an error at the first wrong line. `{}` in the cause is the text of its field."""
@@ -49,13 +58,34 @@ class Lines:
         raise CorpusError(cause, place, hint)
 
 
+def as_series(text: pl.Series | Cells) -> pl.Series:
+    return text.series() if isinstance(text, Cells) else text
+
+
+@dataclass(frozen=True)
+class Table:
+    """Lines that tabs divide into fields."""
+
+    data: bytes
+    separators: Ids
+    """Where the tabs and line ends are."""
+    rows: Ids
+    """The place in `separators` of the end of the line before each row."""
+
+    def __getitem__(self, rows: Ids) -> "Table":
+        return Table(self.data, self.separators, self.rows.take(rows))
+
+    def field(self, name: str) -> Cells:
+        before = self.separators[FIELDS.index(name) :]
+        return Cells(self.data, before.take(self.rows) + 1, before[1:].take(self.rows))
+
+
 @dataclass(frozen=True)
 class Tokens:
     """The lines that are not comments, split into fields, with their IDs taken apart."""
 
     lines: Lines
-    symbols: Symbols
-    fields: dict[str, Ids]
+    table: Table
     number: Ids
     decimal: Ids
     """After the dot of an empty node, else 0."""
@@ -63,21 +93,15 @@ class Tokens:
     """After the dash of a multiword token, else 0."""
 
 
-def read_lines(stream: BinaryIO, path: str) -> Iterator[Lines]:
-    """The lines that are not blank, a shard's worth of whole sentences at a time."""
+def cut(stream: BinaryIO, path: str) -> Iterator[tuple[bytes, int]]:
+    """A shard's worth of whole sentences at a time, and the number of their first line."""
     first_line = 1
     while data := stream.read(SHARD_BYTES):
         data += _rest_of_sentence(stream, Place(path, first_line), data)
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        text = _decode(data, path, first_line)
-        if text.str.starts_with(BYTE_ORDER_MARK).any():  # files joined by cat have several
-            text = text.str.strip_prefix(BYTE_ORDER_MARK)
-        rows = text.str.contains(r"^\s*\S").arg_true().to_numpy().astype(np.int32)
-        if len(rows):
-            sentences = np.cumsum(run_starts(rows - np.arange(len(rows))), dtype=np.int32) - 1
-            yield Lines(path, text.gather(rows), rows + first_line, sentences)
-        first_line += len(text)
+        yield data, first_line
+        first_line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == NEWLINE))
 
 
 def _rest_of_sentence(stream: BinaryIO, start: Place, data: bytes) -> bytes:
@@ -92,70 +116,100 @@ def _rest_of_sentence(stream: BinaryIO, start: Place, data: bytes) -> bytes:
     return bytes(rest)
 
 
-def _decode(data: bytes, path: str, first_line: int) -> pl.Series:
-    try:
-        return pl.read_lines(io.BytesIO(data)).to_series().rechunk()
-    except (pl.exceptions.ComputeError, OSError):
-        refuse_bytes(data, path, first_line)
-        raise
+def scan(data: bytes, path: str, first_line: int) -> tuple[Lines, Tokens] | None:
+    """The comments and the tokens in what `cut` gave, unless all its lines are blank."""
+    refuse_bytes(data, path, first_line)
+    data, mark = b"".join([b"\n", data, b"\n" * WORD]), BYTE_ORDER_MARK.encode()
+    if mark[:1] in data:  # files joined by cat have several
+        data = data.replace(b"\n" + mark, b"\n")
+    text = np.frombuffer(data, np.uint8)
+    separators = (text <= NEWLINE).nonzero()[0]
+    found = text.take(separators)
+    separators, found = kept(separators, found >= TAB).astype(np.int32), kept(found, found >= TAB)
+    breaks = (found == NEWLINE).nonzero()[0]
+    every = Cells(data, separators.take(breaks[:-1]) + 1, separators.take(breaks[1:]))
+    initials = text.take(every.starts)
+    rows = _not_blank(every, initials)
+    if not len(rows):
+        return None
+    sentences = np.cumsum(run_starts(rows - np.arange(len(rows))), dtype=np.int32) - 1
+    lines = Lines(path, every.gather(rows), rows + first_line, sentences)
+    is_comment = initials.take(rows) == HASH
+    comments, others = _comments(lines, is_comment), (~is_comment).nonzero()[0]
+    if b"global.columns" in data:
+        _check_columns(comments)
+    lines, rows = lines[others], rows.take(others)
+    table = Table(data, separators, breaks.take(rows))
+    _check_widths(lines, breaks.take(rows + 1) - table.rows)
+    if np.count_nonzero(np.diff(separators) == 1) > np.count_nonzero(initials == NEWLINE):
+        _check_cells(lines, table)
+    return comments, _tokens(lines, table)
 
 
-def split_comments(lines: Lines) -> tuple[Lines, Lines]:
-    """The comments and the other lines."""
-    is_comment = lines.text.str.starts_with("#").to_numpy()
+def _not_blank(lines: Cells, initials: Ids) -> Ids:
+    has_text = initials != NEWLINE
+    doubtful = (has_text & ((initials <= ord(" ")) | (initials > ord("~")))).nonzero()[0]
+    has_text[doubtful] = [not line.isspace() for line in lines.gather(doubtful).strings()]
+    return np.flatnonzero(has_text)
+
+
+def _comments(lines: Lines, is_comment: Mask) -> Lines:
     first = run_starts(lines.sentences)
     lines.refuse(
         is_comment & ~first & ~np.roll(is_comment, 1),
         "a comment stands among the words of a sentence; is an empty line missing before it?",
     )
     lines.refuse(is_comment & np.roll(first, -1), "no words follow this comment")
-    comments = lines[np.flatnonzero(is_comment)]
-    declared = comments[comments.text.str.contains(COLUMNS).arg_true().to_numpy()]
-    declared.refuse(
-        ~declared.text.str.contains(COLUMNS + r"\s+".join(FIELDS)).to_numpy(),
-        f"the first ten columns must be {' '.join(FIELDS)}",
-    )
-    return comments, lines[np.flatnonzero(~is_comment)]
+    return lines[is_comment.nonzero()[0]]
 
 
-def read_tokens(lines: Lines) -> Tokens:
-    symbols = Symbols()
-    fields = symbols.encode_all(split(lines.text).drop("rest"))
-    if not fields["MISC"].all():
-        place = lines.place(int(fields["MISC"].argmin()))
-        found = place.text.count("\t") + 1
-        spaced = found < len(FIELDS) <= len(place.text.split())
+def _check_columns(comments: Lines) -> None:
+    expected = comments.text.str.contains(COLUMNS + r"\s+".join(FIELDS))
+    wrong = (comments.text.str.contains(COLUMNS) & ~expected).to_numpy()
+    comments.refuse(wrong, f"the first ten columns must be {' '.join(FIELDS)}")
+
+
+def _check_widths(lines: Lines, widths: Ids) -> None:
+    if (narrow := widths < len(FIELDS)).any():
+        place, found = lines.place(int(narrow.argmax())), widths[narrow.argmax()]
+        spaced = len(place.text.split()) >= len(FIELDS)
         hint = "columns are separated by tabs, not spaces" if spaced else ""
         raise CorpusError(f"expected {len(FIELDS)} columns, found {found}", place, hint)
-    for field in FIELDS:
-        empty = fields[field] == symbols.find("")
-        lines.refuse(empty, f"{field} is empty; an absent value is written _", field)
 
-    number, decimal, last = parse_ids(fields["ID"], symbols)
-    lines.refuse(number < 0, 'ID "{}" is not like 7, 7.1 or 7-8', "ID")
-    tokens = Tokens(lines, symbols, fields, number, decimal, last)
+
+def _check_cells(lines: Lines, table: Table) -> None:
+    for field in FIELDS:
+        cells, cause = table.field(field), f"{field} is empty; an absent value is written _"
+        lines.refuse(cells.starts == cells.ends, cause, field)
+
+
+def _tokens(lines: Lines, table: Table) -> Tokens:
+    tokens = Tokens(lines, table, *parse_ids(table.field("ID")))
+    lines.refuse(tokens.number < 0, 'ID "{}" is not like 7, 7.1 or 7-8', "ID")
     _check_sequence(tokens)
     return tokens
 
 
-def parse_ids(ids: Ids, symbols: Symbols) -> tuple[Ids, Ids, Ids]:
-    """The parts of each ID, as in `Tokens`. The number is -1 if the ID is malformed."""
-    distinct, kinds = factorize(ids)
-    parts = symbols.decode(distinct).str.extract_groups(ID).struct.unnest().cast(pl.Int32)
-    number, decimal, last = parts.with_columns(pl.col("number").fill_null(-1)).fill_null(0)
-    return (
-        number.to_numpy().take(kinds),
-        decimal.to_numpy().take(kinds),
-        last.to_numpy().take(kinds),
-    )
+def parse_ids(cells: Cells) -> Ids:
+    """A row for each part of the IDs, as in `Tokens`. The number is negative if there is none."""
+    texts, kinds = cells.kinds()
+    return np.array(list(map(_id_parts, texts)), np.int32).reshape(-1, 3).T.take(kinds, axis=1)
+
+
+@lru_cache(maxsize=4096)
+def _id_parts(text: str) -> tuple[int, ...]:
+    found = ID.fullmatch(text)
+    return tuple(map(int, found.groups(0))) if found else (NO_ID if text == NOTHING else -1, 0, 0)
 
 
 def _check_sequence(tokens: Tokens) -> None:
     lines, number, sentences = tokens.lines, tokens.number, tokens.lines.sentences
     is_range, is_empty = tokens.last > 0, tokens.decimal > 0
     is_word = ~is_range & ~is_empty
-    word_counts = np.bincount(sentences[is_word], minlength=sentences[-1] + 1)
-    words_so_far = np.cumsum(is_word) - (np.cumsum(word_counts) - word_counts)[sentences]
+    starts = np.flatnonzero(run_starts(sentences))
+    words_so_far = np.cumsum(is_word, dtype=np.int32)
+    words_so_far -= (words_so_far.take(starts) - is_word.take(starts)).take(sentences)
+    word_counts = words_so_far.take(np.roll(starts, -1) - 1)
     empties, decimals = np.flatnonzero(is_empty), np.zeros_like(number)
     decimals[empties] = repeat_numbers([sentences[empties], words_so_far[empties]]) + 1
     wrong = (number != words_so_far + is_range) | (tokens.decimal != decimals)
@@ -170,7 +224,7 @@ def _check_sequence(tokens: Tokens) -> None:
         if number[row] == 1 and not is_empty[row]:
             hint = "if a new sentence starts here, put an empty line before it"
         lines.refuse(wrong, "ID {} " + cause, "ID", hint)
-    lines.refuse(word_counts[sentences] == 0, "the sentence has no words")
+    lines[starts].refuse(word_counts == 0, "the sentence has no words")
 
     ranges = np.flatnonzero(is_range)
     first, last = number[ranges], tokens.last[ranges]

@@ -2,29 +2,25 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING, PLAIN_ATTRIBUTES, attribute_name
+from logicgraph.formats.cells import Cells
+from logicgraph.formats.conllu.attributes import Attributes, Fields
+from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING
 from logicgraph.formats.conllu.layout import ConlluLayout, MultiwordTokens
-from logicgraph.formats.conllu.lines import (
-    Lines,
-    Tokens,
-    parse_ids,
-    read_lines,
-    read_tokens,
-    split_comments,
-)
+from logicgraph.formats.conllu.lines import NO_ID, Lines, Tokens, cut, parse_ids, scan
 from logicgraph.formats.files import format_suffix
-from logicgraph.graph.arrays import Ids, ending_in, factorize, find_rows, mask_of, ranges, scatter
-from logicgraph.graph.column import Column, column_values
+from logicgraph.graph.arrays import Ids, Mask, ending_in, find_rows, mask_of, ranges, scatter
+from logicgraph.graph.column import Column
 from logicgraph.graph.parallel import map_ahead
 from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
 from logicgraph.graph.slicing import Excerpt
-from logicgraph.graph.symbols import ABSENT
+from logicgraph.graph.symbols import ABSENT, Symbols
+
+__all__ = ["cut", "parse", "read"]
 
 
 class Edges(NamedTuple):
@@ -35,147 +31,123 @@ class Edges(NamedTuple):
 
 
 def read(stream: BinaryIO, path: str) -> Iterator[Shard]:
-    return map_ahead(_shard, read_lines(stream, path))
+    return filter(None, map_ahead(lambda part: parse(part[0], path, part[1]), cut(stream, path)))
 
 
-def _shard(lines: Lines) -> Shard:
-    comments, token_lines = split_comments(lines)
-    facts = _Facts(read_tokens(token_lines))
-    tokens, symbols, node_count = facts.tokens, facts.symbols, len(facts.roots) + len(facts.rows)
-    sources, targets, types, labels = map(
-        np.concatenate, zip(facts.heads(), facts.deps(), strict=True)
-    )
-    nodes = np.arange(1, node_count + 1, dtype=np.int32)
-    edges = np.arange(len(sources)) + node_count + 1
+def parse(data: bytes, path: str, first_line: int) -> Shard | None:
+    """The sentences in what `cut` gave, if there are any."""
+    scanned = scan(data, path, first_line)
+    return _shard(*scanned) if scanned else None
+
+
+def _shard(comments: Lines, tokens: Tokens) -> Shard:
+    facts, lines = _Facts(tokens), tokens.lines
+    symbols, node_count = facts.symbols, len(facts.roots) + len(facts.rows)
+    heads, deps = facts.heads(), facts.deps()
     graph = np.cumsum(mask_of(facts.roots[1:], node_count + 1), dtype=np.int32)
-
     node_types = np.full(node_count + 1, symbols.add("word"), np.int32)
-    node_types[facts.node[tokens.decimal > 0]] = symbols.add("empty")
+    node_types[facts.nodes[facts.fields.empty_rows]] = symbols.add("empty")
     node_types[facts.roots], node_types[0] = symbols.add("root"), ABSENT
-    attributes = {
-        "type": Column(np.concatenate([node_types, types, [ABSENT]], dtype=np.int32)),
-        "label": Column(column_values(edges, labels)),
-        **{name: facts.plain(name) for name in PLAIN_ATTRIBUTES},
-        **facts.items("FEATS"),
-        **facts.items("MISC"),
-    }
-
-    spans = np.flatnonzero(tokens.last)
-    sentences = token_lines.sentences[spans]
-    first, last = (facts.word(sentences, ends[spans]) for ends in (tokens.number, tokens.last))
-    multiword = MultiwordTokens(token_lines.text.gather(spans), first, last)
-    node_rows = scatter(facts.node[facts.rows], facts.rows, node_count + 1)
-    starts = lines.numbers[np.searchsorted(lines.sentences, np.arange(len(facts.roots)))]
-    no_ends = np.zeros(node_count + 1, np.int32)
+    nothing = np.zeros(node_count + 1, np.int32)
+    counts = [1, node_count, len(heads.types) + len(deps.types)]
     original = Shard(
         symbols,
         len(facts.roots),
-        np.repeat(np.array([GONE, NODE, EDGE], np.int8), [1, node_count, len(edges)]),
-        np.concatenate([graph, graph[targets]]),
-        np.concatenate([no_ends, sources], dtype=np.int32),
-        np.concatenate([no_ends, targets], dtype=np.int32),
-        nodes,
-        attributes,
+        np.repeat(np.array([GONE, NODE, EDGE], np.int8), counts),
+        _column(graph, graph.take(heads.targets), graph.take(deps.targets)),
+        _column(nothing, heads.sources, deps.sources),
+        _column(nothing, heads.targets, deps.targets),
+        np.arange(1, node_count + 1, dtype=np.int32),
+        Attributes(
+            facts.fields,
+            type=Column(_column(node_types, heads.types, deps.types, nothing[:1])),
+            label=Column(_column(nothing, heads.labels, deps.labels, nothing[:1])),
+        ),
         Excerpt(()),  # with the layout below it would make a cycle, which is freed late
     )
-    node_lines = token_lines.text.gather(node_rows)
+
+    spans = np.flatnonzero(tokens.last > 0)
+    sentences = lines.sentences[spans]
+    first, last = (facts.word(sentences, ends[spans]) for ends in (tokens.number, tokens.last))
+    spelled = pl.Series([lines.source[row] for row in spans.tolist()], dtype=pl.String)
+    graphs = np.arange(len(facts.roots), dtype=np.int32)
+    starts = lines.numbers.take(np.searchsorted(lines.sentences, graphs))
+    starts -= np.bincount(comments.sentences, minlength=len(graphs))
+    node_lines = lines.source.gather(scatter(facts.nodes, facts.rows, node_count + 1))
+    multiword = MultiwordTokens(spelled, first, last)
     return replace(original, layout=ConlluLayout(comments, starts, node_lines, multiword, original))
 
 
+def _column(*parts: Ids) -> Ids:
+    return np.concatenate(parts, dtype=np.int32)
+
+
+def _label(relation: str) -> str | None:
+    label = relation.removeprefix(":")
+    return None if label in ("", NOTHING) else label.replace(ESCAPED_BAR, "|")
+
+
 class _Facts:
-    """Numbers the nodes as they are written, each sentence's root first, and reads the fields."""
+    """Numbers the nodes as they are written, each sentence's root first, and reads the edges."""
 
     def __init__(self, tokens: Tokens) -> None:
-        self.tokens, self.symbols = tokens, tokens.symbols
-        sentences, is_node = tokens.lines.sentences, tokens.last == 0
-        self.rows = np.flatnonzero(is_node)
-        self.node = (np.cumsum(is_node, dtype=np.int32) + sentences + 1) * is_node
-        self._nodes = self.node[self.rows]
-        counts = np.bincount(sentences[self.rows]) + 1
-        self.roots = np.cumsum(counts) - counts + 1
-        is_word = is_node & (tokens.decimal == 0)
-        self._heads = np.flatnonzero(
-            mask_of(np.concatenate([self.roots, self.node[is_word]]), int(counts.sum()) + 1)
-        )
+        self.tokens, self.symbols = tokens, Symbols()
+        self.rows = np.flatnonzero(tokens.last == 0)
+        self._sentences = tokens.lines.sentences.take(self.rows).astype(np.intp)
+        self.nodes = np.arange(2, len(self.rows) + 2) + self._sentences
+        graphs = np.arange(self._sentences[-1] + 1)
+        self.roots = np.searchsorted(self._sentences, graphs) + graphs + 1
+        empties = np.flatnonzero(tokens.decimal.take(self.rows) > 0)
+        self.fields = Fields(self.symbols, tokens.table[self.rows], self.nodes, empties)
+        self._heads = np.delete(np.arange(self.nodes[-1] + 1), np.append(self.nodes[empties], 0))
         self._first_head = ending_in(np.searchsorted(self._heads, self.roots), len(self._heads))
 
     def word(self, sentences: Ids, numbers: Ids) -> Ids:
         """The node of each numbered word, the root for 0, and 0 if there is no such word."""
-        places = self._first_head[sentences] + numbers
-        exists = (numbers >= 0) & (places < self._first_head[sentences + 1])
-        return np.where(exists, self._heads.take(places, mode="clip"), 0)
+        places = self._first_head.take(sentences) + numbers
+        exists = (numbers >= 0) & (places < self._first_head[1:].take(sentences))
+        found: Ids = self._heads.take(places, mode="clip") * exists
+        return found
 
-    def _field(self, field: str) -> Ids:
-        """The symbol in each node's line."""
-        values = self.tokens.fields[field].take(self.rows)
-        absent = values == self.symbols.find(NOTHING)
-        if field == "FORM":
-            absent &= self.tokens.decimal.take(self.rows) > 0
-        values[absent] = ABSENT
-        return values
-
-    def _refuse(self, rows: Ids, cause: str, field: str) -> None:
-        self.tokens.lines.refuse(mask_of(rows, len(self.node)), cause, field)
-
-    def plain(self, name: str) -> Column:
-        return Column(column_values(self._nodes, self._field(name.upper())))
-
-    def _split(self, field: str) -> tuple[Ids, pl.DataFrame]:
-        """The number of each node's value among the distinct ones, and the items of those."""
-        distinct, kinds = factorize(self._field(field))
-        values = pl.DataFrame({"item": self.symbols.decode(distinct)}).with_row_index("kind")
-        items = values.drop_nulls().with_columns(pl.col("item").str.strip_chars(" ").str.split("|"))
-        return kinds, items.explode("item").filter(pl.col("item") != NOTHING)
-
-    def items(self, field: str) -> dict[str, Column]:
-        kinds, items = self._split(field)
-        parts = pl.col("item").str.splitn("=", 2).struct.rename_fields(["name", "value"])
-        items = items.select("kind", parts.struct.unnest()).filter(pl.col("name") != "")
-        items = items.unique(["kind", "name"], keep="first", maintain_order=True).fill_null("")
-        nodes, symbols = self._nodes, self.symbols
-
-        def values(table: pl.DataFrame) -> Ids:
-            per_kind = scatter(table["kind"].to_numpy(), symbols.encode(table["value"]), len(kinds))
-            return column_values(nodes, per_kind[kinds])
-
-        return {
-            attribute_name(field, str(name)): Column(partial(values, table))
-            for (name,), table in items.partition_by("name", as_dict=True).items()
-        }
+    def _refuse(self, owners: Ids, wrong: Mask, cause: str, field: str) -> None:
+        rows = self.rows.take(owners[wrong])
+        self.tokens.lines.refuse(mask_of(rows, len(self.tokens.number)), cause, field)
 
     def heads(self) -> Edges:
-        heads = self._field("HEAD")
-        number, decimal, last = parse_ids(heads, self.symbols)
+        number, decimal, last = parse_ids(self.fields.table.field("HEAD"))
         number[(decimal > 0) | (last > 0)] = -1
-        attached = np.flatnonzero(heads)
-        rows = self.rows[attached]
-        sources = self.word(self.tokens.lines.sentences[rows], number[attached])
-        self._refuse(rows[sources == 0], 'HEAD "{}" is no word of this sentence', "HEAD")
-        types = np.full(len(rows), self.symbols.add("dep"), np.int32)
-        return Edges(sources, self.node[rows], types, self._field("DEPREL")[attached])
+        owners = np.flatnonzero(number != NO_ID)
+        sources = self.word(self._sentences.take(owners), number.take(owners))
+        self._refuse(owners, sources == 0, 'HEAD "{}" is no word of this sentence', "HEAD")
+        types = np.full(len(owners), self.symbols.add("dep"), np.int32)
+        labels = self.fields.values("DEPREL").take(owners)
+        return Edges(sources, self.nodes.take(owners), types, labels)
 
     def deps(self) -> Edges:
-        kinds, items = self._split("DEPS")
-        parts = items["item"].str.splitn(":", 2).struct.unnest()
-        number, decimal, last = parse_ids(self.symbols.encode(parts[:, 0]), self.symbols)
-        unlabelled = parts[:, 1].is_null().to_numpy()
-        number[(last > 0) | (parts[:, 1] == "").fill_null(False).to_numpy()] = -1
-        if format_suffix(self.tokens.lines.path) == ".conllu":
-            number[unlabelled] = -1
-        types = self.symbols.add_all(["enhanced", "projective"])[unlabelled.astype(int)]
-        spelled = parts[:, 1].replace(NOTHING, None)
-        labels = self.symbols.encode(spelled.str.replace_all(ESCAPED_BAR, "|", literal=True))
+        texts, kinds = self.fields.table.field("DEPS").kinds()
+        items, listed_in = Cells.of_items((text.strip(" ") for text in texts), "|")
+        heads, relations = items.partition(":")
+        number, decimal, last = parse_ids(heads)
+        widths = relations.ends - relations.starts
+        is_item = (number != NO_ID) | (widths > 0)
+        needs_label = format_suffix(self.tokens.lines.path) == ".conllu"
+        number[(last > 0) | (widths == 1) | ((widths == 0) & needs_label)] = -1
+        types = self.symbols.add_all(["enhanced", "projective"]).take(widths == 0)
+        spelled, label_kinds = relations.kinds()
+        labels = self.symbols.add_all(map(_label, spelled)).take(label_kinds)
 
-        counts = np.bincount(items["kind"].to_numpy(), minlength=len(kinds))
-        owners, item = ranges((np.cumsum(counts) - counts)[kinds], counts[kinds])
-        rows, sentences = self.rows[owners], self.tokens.lines.sentences
-        self._refuse(rows[number[item] < 0], 'DEPS "{}" is not like 2:obj|4.1:nsubj', "DEPS")
-        sources = self.word(sentences[rows], number[item])
-        to_empty, empties = np.flatnonzero(decimal[item]), np.flatnonzero(self.tokens.decimal)
+        counts = np.bincount(listed_in[is_item], minlength=len(texts))
+        owners, item = ranges((np.cumsum(counts) - counts).take(kinds), counts.take(kinds))
+        item = np.flatnonzero(is_item).take(item)
+        sentences, numbers = self._sentences.take(owners), number.take(item)
+        self._refuse(owners, numbers < 0, 'DEPS "{}" is not like 2:obj|4.1:nsubj', "DEPS")
+        sources = self.word(sentences, numbers)
+        to_empty, empties = np.flatnonzero(decimal.take(item) > 0), self.fields.empty_rows
+        ids = (part.take(self.rows[empties]) for part in (self.tokens.number, self.tokens.decimal))
         found = find_rows(
-            [sentences[rows[to_empty]], number[item[to_empty]], decimal[item[to_empty]]],
-            [sentences[empties], self.tokens.number[empties], self.tokens.decimal[empties]],
+            [sentences[to_empty], numbers[to_empty], decimal[item[to_empty]]],
+            [self._sentences[empties], *ids],
         )
-        sources[to_empty] = ending_in(self.node[empties], 0)[found]
-        self._refuse(rows[sources == 0], 'DEPS "{}" names no node of this sentence', "DEPS")
-        return Edges(sources, self.node[rows], types[item], labels[item])
+        sources[to_empty] = ending_in(self.nodes[empties], 0)[found]
+        self._refuse(owners, sources == 0, 'DEPS "{}" names no node of this sentence', "DEPS")
+        return Edges(sources, self.nodes.take(owners), types.take(item), labels.take(item))

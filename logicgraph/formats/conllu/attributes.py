@@ -1,0 +1,71 @@
+"""The attributes of words. A field is not looked into before something asks for what it holds."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from logicgraph.formats.conllu.fields import NOTHING, PLAIN_ATTRIBUTES, attribute_name
+from logicgraph.formats.conllu.lines import Table
+from logicgraph.graph.arrays import Ids, scatter
+from logicgraph.graph.column import Column, column_values
+from logicgraph.graph.symbols import ABSENT, Symbols
+
+
+@dataclass(frozen=True)
+class Fields:
+    """The fields of the words and empty nodes."""
+
+    symbols: Symbols
+    table: Table
+    nodes: Ids
+    empty_rows: Ids
+
+    def values(self, field: str) -> Ids:
+        """The symbol in each row. `_` is no value, but for the form of a word."""
+        values = self.table.field(field).encode(self.symbols)
+        absent = np.flatnonzero(values == self.symbols.find(NOTHING))
+        values[np.intersect1d(absent, self.empty_rows) if field == "FORM" else absent] = ABSENT
+        return values
+
+    def plain(self, name: str) -> Ids:
+        return column_values(self.nodes, self.values(name.upper()))
+
+    def items(self, field: str) -> dict[str, Column]:
+        texts, kinds = self.table.field(field).kinds()
+        found: dict[str, dict[int, str]] = defaultdict(dict)
+        for kind, text in enumerate(texts):
+            for item in text.strip(" ").split("|"):
+                name, _, value = item.partition("=")
+                if name and item != NOTHING:
+                    found[name].setdefault(kind, value)
+        return {
+            attribute_name(field, name): Column(partial(self._item, values, kinds))
+            for name, values in sorted(found.items())
+        }
+
+    def _item(self, values: dict[int, str], kinds: Ids) -> Ids:
+        symbols = self.symbols.add_all(values.values())
+        per_kind = scatter(np.fromiter(values, np.intp), symbols, len(kinds))
+        return column_values(self.nodes, per_kind.take(kinds))
+
+
+class Attributes(Mapping[str, Column]):
+    def __init__(self, fields: Fields, **known: Column) -> None:
+        self._fields = fields
+        self._known = known | {n: Column(partial(fields.plain, n)) for n in PLAIN_ATTRIBUTES}
+
+    @cached_property
+    def _all(self) -> dict[str, Column]:
+        return self._known | self._fields.items("FEATS") | self._fields.items("MISC")
+
+    def __getitem__(self, name: str) -> Column:
+        return self._known[name] if name in self._known else self._all[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
