@@ -119,3 +119,24 @@ def test_an_entity_is_marked_at_its_words_and_only_its_sentence_is_shown(run, sa
     save("d.txt", "Owls hoot. Barn owls hunt mice. Bats fly.\n")
     annotations = save("d.ann", "T1\tBird 11 20\tBarn owls\n")
     assert run("query", "A[type=entity]", annotations).out == "d  [A:Bird Barn owls] hunt mice .\n"
+
+
+TWO_LINES = "(S (NP-SBJ (PRP we))\n   (VP (VBD left)))\n"
+POINTERS = "a.mrg 0 1 gold leave leave.01 ----- 0:1-ARG0 1:0-rel\n"
+
+
+@pytest.mark.parametrize("stems", [["a"], ["z"], ["a", "z"], ["one/a", "two/a"], ["a", "m", "z"]])
+def test_trees_with_and_without_pointers_are_written_together(run, save, tmp_path, stems):
+    names = {f"{stem}.prop": POINTERS for stem in stems} | {
+        f"{s}.mrg": TWO_LINES for s in (*stems, "m")
+    }
+    for name, text in names.items():
+        save(f"in/{name}", text)
+    folder, file = tmp_path / "out", tmp_path / "all.mrg"
+    for output in f"{folder}/", file:
+        assert run("rewrite", "penn/bare.lg", tmp_path / "in", "-o", output).status == 0
+    bare = {name: text.replace("-SBJ", "") for name, text in names.items()}
+    assert {str(f.relative_to(folder)): f.read_text() for f in folder.rglob("*.*")} == bare
+    assert file.read_text() == bare["m.mrg"] * len({*stems, "m"})
+    assert run("rewrite", "penn/bare.lg", tmp_path / "in", "--to", "penn").out == file.read_text()
+    assert run("convert", tmp_path / "in", "--to", "penn").out == TWO_LINES * len({*stems, "m"})

@@ -49,12 +49,11 @@ def write_files(
     """
     files = corpus_files(corpora)
     is_folder = output != STANDARD_STREAM and (output.endswith("/") or at_home(output).is_dir())
-    names_its_files = (format_named(format) if format else format_by_suffix(files[0])).is_folder
     with progress(activity) as status:
-        if is_folder and not names_its_files and (len(files) == 1 or not together):
+        if is_folder and (len(files) == 1 or not together) and not _fill_at_once(files, format):
             with Folder(output) as folder:
                 for name, file in _names(corpora, format).items():
-                    folder.write(name, change(status.read(file)).encode(format))
+                    Output(change(status.read(file)).shards, format).write_into(folder, name)
             return
         result = Output(change(status.read(*files)).shards, format, output)
         if result.is_folder:
@@ -62,6 +61,14 @@ def write_files(
         else:
             with whole(output) as stream:
                 stream.writelines(result.chunks())
+
+
+def _fill_at_once(files: list[str], format: str | None) -> bool:
+    """Whether one format names all the files, which need no subfolders."""
+    formats = {format_named(format)} if format else set(map(format_by_suffix, files))
+    return (
+        len(formats) == len({Path(file).parent for file in files}) == 1 and formats.pop().is_folder
+    )
 
 
 def _names(corpora: list[str], format: str | None) -> dict[Path, str]:

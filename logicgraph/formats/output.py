@@ -63,9 +63,8 @@ def asked_for(shard: Shard, name: str | None, path: str | Path) -> Format | None
     if suffix not in READABLE or suffix in own.also_named:
         return None
     # CoNLL-X drops what CoNLL-U holds, so that step must be asked for by name.
-    return (
-        SUFFIXES[suffix] if SUFFIXES[suffix].module != own.module or suffix == ".conllu" else None
-    )
+    named = SUFFIXES[suffix]
+    return None if named.name == "conllx" and named.module == own.module else named
 
 
 class Output:
@@ -102,8 +101,15 @@ class Output:
 
     def write_folder(self) -> None:
         with Folder(self._path) as folder:
-            for name, content in self._documents():
-                folder.write(Path(name), [content])
+            self.write_into(folder, Path())
+
+    def write_into(self, folder: "Folder", name: Path) -> None:
+        """Under that name or, if the format names its own files, in the same subfolder."""
+        if self._format.is_folder:
+            for own, content in self._documents():
+                folder.write(name.parent / own, [content])
+        else:
+            folder.write(name, self.chunks())
 
     def _documents(self) -> Iterator[Document]:
         return chain.from_iterable(map(self._format.code.write_files, self._alike()))

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.formats.faults import refuse
+from logicgraph.formats.output import Converted
 from logicgraph.formats.penn import faults, spacing, styles
 from logicgraph.formats.penn.forest import Forest
 from logicgraph.formats.penn.indices import Indices, Links
@@ -11,7 +12,7 @@ from logicgraph.formats.penn.layout import PennLayout
 from logicgraph.formats.penn.numbering import Habits, number
 from logicgraph.formats.penn.spelling import EMPTY_TAG, escape, respell, suffix
 from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
-from logicgraph.graph.shard import Shard
+from logicgraph.graph.shard import Layout, Shard
 
 
 def write(shard: Shard) -> bytes:
@@ -25,7 +26,7 @@ def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
     `layout` is the one that `parse` gave to these trees, if the shard has another by now.
     Trees that never had one are written a line each.
     """
-    layout = shard.layout if not layout and isinstance(shard.layout, PennLayout) else layout
+    layout = layout or _as_read(shard.layout)
     if layout:
         texts, documents = layout.texts, layout.document
         changed, reshaped = _changes(shard, layout.original)
@@ -40,6 +41,14 @@ def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
     labels, forms = _spelled(forest, _habits(forest, layout))
     made = spacing.lay_out(forest, labels, forms, spacing.examples(texts, documents), reshaped)
     return texts.clone().scatter(np.flatnonzero(changed), made)
+
+
+def _as_read(layout: Layout) -> PennLayout | None:
+    """A format that adds a layer to a file of trees keeps their layout as its `trees`."""
+    if isinstance(layout, Converted):
+        return _as_read(layout.original)
+    inner = getattr(layout, "trees", layout)
+    return inner if isinstance(inner, PennLayout) else None
 
 
 def _changes(shard: Shard, original: Shard) -> tuple[Mask, Mask]:
