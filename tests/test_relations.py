@@ -85,13 +85,22 @@ def test_a_triple_is_in_reach_through_an_equivalent(save):
         assert lg.evaluate(gold, gold, "pol")["out_of_reach"].gold == beyond
 
 
+@pytest.mark.parametrize("as_input", [False, True])
 @pytest.mark.parametrize("command", ["apply", "cross-validate"])
-def test_predictions_never_replace_the_annotations(run, models, tmp_path, command):
+def test_predictions_never_replace_the_annotations(run, models, tmp_path, command, as_input):
     own = shutil.copytree(BIO / "train", tmp_path / "own")
-    given = [models / "pol", own] if command == "apply" else [own, "--task", "pol"]
+    given = [BIO / "train", "--input", own] if as_input else [own]
+    given = [models / "pol", *given] if command == "apply" else [*given, "--task", "pol"]
     status, _, message = run(command, *given, "-o", own)
     assert (status, annotations(own)) == (1, annotations(BIO / "train"))
     assert "would replace the annotations" in message
+
+
+def test_predictions_within_the_corpus_get_a_warning(run, models, tmp_path):
+    own = shutil.copytree(BIO / "dev", tmp_path / "own")
+    status, _, message = run("apply", models / "relations", own, "-o", own / "found")
+    assert status == 0
+    assert "will be read as part of that corpus" in message
 
 
 def test_documents_without_entities_or_words_pass_through(models, save, tmp_path):

@@ -130,7 +130,7 @@ def apply(
     if record is not None:
         _check_record(record, [output, *corpora, *filter(None, [source])])
     loaded = load_model(model)
-    protect_annotations(output, corpora)
+    protect_annotations(output, corpora, source)
     with _recording(record) as on_edits:
         applied = partial(loaded.apply, confidence=confidence, on_edits=on_edits)
         if source is not None:
@@ -138,17 +138,22 @@ def apply(
         write_files("applying", corpora, output, applied, together=source is not None)
 
 
-def protect_annotations(output: str, corpora: list[str]) -> None:
-    """Refuse to write predictions over the folder of annotations that they are made for."""
+def protect_annotations(output: str, corpora: list[str], source: str | None) -> None:
+    """Keep predictions apart from the folder of annotations that they are made for."""
     from logicgraph.formats import corpus_files, format_by_suffix
     from logicgraph.formats.files import at_home
 
-    files = [Path(f).resolve() for f in corpus_files(corpora) if format_by_suffix(f).is_folder]
-    top, given = os.path.commonpath([file.parent for file in files] or [Path()]), set(files)
-    for file in files:
-        if (at_home(output) / file.relative_to(top)).resolve() in given:
-            cause = f"{output}: the predictions would replace the annotations in {file.name}"
-            raise FileError(cause, hint="name another folder")
+    target = at_home(output).resolve()
+    for names in corpora, [source] if source else []:
+        files = [Path(f).resolve() for f in corpus_files(names) if format_by_suffix(f).is_folder]
+        top, given = os.path.commonpath([file.parent for file in files] or [Path()]), set(files)
+        for file in files:
+            if (target / file.relative_to(top)).resolve() in given:
+                cause = f"{output}: the predictions would replace the annotations in {file.name}"
+                raise FileError(cause, hint="name another folder")
+        for name in names:
+            if files and at_home(name).resolve() in target.parents:
+                say(f"warning: {output} lies in {name}, and will be read as part of that corpus")
 
 
 def _check_record(record: str, others: list[str]) -> None:

@@ -42,7 +42,7 @@ def cross_validate(
         raise FileError("the scores go to standard output, so the held-out output needs a name")
     if output is not None:
         protect_inputs(output, [*gold, *filter(None, [source])], task)
-        protect_annotations(output, gold)
+        protect_annotations(output, gold, source)
     with progress("reading") as status:
         corpus = read(gold)
         held_out = validation.cross_validate(
