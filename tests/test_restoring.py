@@ -129,3 +129,22 @@ def test_a_slice_of_a_real_treebank(shared_data):
     assert result["function_tags"] > 80
     assert result["antecedents"] > 70
     assert result["parseval"] == 100
+
+
+def test_a_tree_without_words_passes(model):
+    assert model.apply(lg.parse("( (-NONE- *T*) )\n", "penn")).to_text() == "( (-NONE- *T*) )\n"
+
+
+def test_the_roles_beside_the_trees_are_not_seen(save):
+    """ARGM-TMP would tell the tag TMP."""
+    rng, texts, pointers = random.Random(0), [], []
+    for number in range(40):
+        tag = rng.choice(["TMP", "LOC"])
+        texts.append(f"( (S (NP-SBJ (PRP I)) (VP (VBD ran) (PP-{tag} (IN in) (NP (NN it))))) )\n")
+        pointers.append(f"a {number} 1 gold run-v run.01 ----- 1:0-rel 2:1-ARGM-{tag}\n")
+    paths = save("a.mrg", "".join(texts)), save("a.prop", "".join(pointers))
+    assert len(lg.read(paths[1]).query("P -[type=role]-> A")) == 40
+    model = lg.learn(paths[1], TASK)
+    plain, with_roles = (model.apply(path).to_text("penn") for path in paths)
+    assert plain == with_roles != "".join(texts)
+    assert "ARGM" not in str([c.vocabulary.names for c in model.stored.scorers.values()])

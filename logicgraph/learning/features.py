@@ -1,6 +1,5 @@
 """What a constraint sees around a node (Jijkoun 5.6.1), and between two."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -20,7 +19,8 @@ from logicgraph.graph.arrays import (
 from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Sort
-from logicgraph.language.rules import Named
+from logicgraph.language.rules import Declarations
+from logicgraph.learning.layers import in_view
 from logicgraph.learning.phrases import add_way, sisters
 from logicgraph.learning.sheets import Part, Sheet, kinds_of, spell
 from logicgraph.learning.walking import visible_attributes
@@ -32,9 +32,13 @@ DISTANCE_NAMES = ("0", "1", "2", "3", "4-5", "6-9", "10+")
 
 
 class Features:
-    def __init__(self, shard: Shard, declared: Sequence[Named], sees_all: bool = True) -> None:
-        self.shard, self.declared, self.solver = shard, declared, Columnar(shard)
-        self._edges, self._sees_all = shard.adjacency().edges, sees_all
+    def __init__(self, shard: Shard, task: Declarations, sees_all: bool = True) -> None:
+        self.shard, self.declared, self.solver = (
+            in_view(shard, task),
+            task.features,
+            Columnar(shard),
+        )
+        self._edges, self._sees_all = self.shard.adjacency().edges, sees_all
 
     @cached_property
     def _attributes(self) -> dict[str, Column]:

@@ -13,6 +13,7 @@ from logicgraph.graph.arrays import Ids, Mask, concatenate, factorize, mask_of, 
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Query
 from logicgraph.language.rules import Declarations, Learnable
+from logicgraph.learning.layers import in_view
 from logicgraph.learning.patterns import ANY_LABEL, Pattern, subtype_tests, word
 from logicgraph.learning.walking import Walker, visible_attributes
 
@@ -44,7 +45,7 @@ class Mismatches:
 
     @cached_property
     def left(self) -> Walker:
-        return Walker(self.merge.left)
+        return Walker(in_view(self.merge.left, self._task))
 
     @cached_property
     def right(self) -> Walker:

@@ -30,7 +30,7 @@ class Scoreboard:
             for name in dict.fromkeys(str(some.rule.scorer) for some in found)
         }
         sees_all = any(recipe.sees_all for recipe in self.recipes.values())
-        self.table = Table(found, Features(found[0].matches.shard, task.features, sees_all), share)
+        self.table = Table(found, Features(found[0].matches.shard, task, sees_all), share)
         self._is_plain = np.repeat([not s.rule.blanks for s in found], np.diff(self.table.bounds))
         plain = [some if not some.rule.blanks else some.rows(NO_IDS) for some in found]
         self._rivals = Rivals(plain, task.groups)
