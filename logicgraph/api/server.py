@@ -58,7 +58,7 @@ class Server(ThreadingTCPServer):
 
     @property
     def is_local(self) -> bool:
-        return ip_address(self.server_address[0]).is_loopback
+        return ip_address(str(self.server_address[0])).is_loopback
 
     def server_close(self) -> None:
         self.worker.stop()

@@ -61,9 +61,12 @@ class Workbench:
     def __init__(self, corpora: list[str], rules: str | None, model: str | None) -> None:
         self._names = corpora
         given = load_rules(rules).program if rules else Program()
-        self._given = Program(predicates=given.predicates, rule_sets=given.rule_sets)
+        self._given = Program(
+            predicates=given.predicates, rule_sets=given.rule_sets, search=given.search
+        )
         self._model = load_model(model) if model else None
         self._corpus = read(corpora)
+        self.matches(Request("X[]"))  # builds what the first search would else wait for
 
     def about(self, _: Request) -> Json:
         shards = list(self._corpus.shards)

@@ -33,7 +33,8 @@ def draw(
     """Draw sentences, matches, merges or rules, as trees of text or as SVG."""
     from logicgraph import Pictures, diff, draw, load_model, load_rules, read
     from logicgraph.formats.files import at_home, format_suffix, writing
-    from logicgraph.tasks.folder import MANIFEST, RULES
+    from logicgraph.tasks.folder import MANIFEST
+    from logicgraph.tasks.model import RULES
 
     first, suffix = subjects[0], format_suffix(output)
     is_model = all((at_home(first) / name).is_file() for name in (MANIFEST, RULES))

@@ -20,10 +20,18 @@ OF_PHRASES = [
     ("Sisters side by side", "P -> A[{phrase}], P -> B, A < B", "P.label"),
     ("At any depth", "P[{phrase}] ->> W[{tag}={word}]", "W.form"),
 ]
+RULES = {
+    "role": "rule lower:\n    E: _ -[type=role]-> _\n => E.label = lower(E.label).",
+    "relation": "rule drop:\n    E: _ -[type=relation]-> _\n => delete E.",
+    "mention": "rule lower:\n    X[type=entity]\n => X.label = lower(X.label).",
+    "child": "rule flatten:\n    P[{phrase}] -> C[{phrase}]\n => excise C.",
+    "dep": 'rule refine:\n    E: H -[{dep}]-> D\n => E.label = "{{E.label}}:{{lower(D.form)}}".',
+}
+"""By type of edge. Files that hold roles or entities cannot hold changes to their syntax."""
 
 
 def examples(shard: Shard) -> dict[str, object]:
-    tag = next((name for name in ("upos", "xpos") if name in shard.attributes), "form")
+    tag = next((name for name in ("upos", "xpos") if len(shard.column(name).distinct)), "form")
     phrases = shard.nodes[shard.has_type(shard.nodes, "phrase")]
     edges = shard.adjacency(("dep",)).edges
     # The most frequent relation of all is likely to be that of punctuation.
@@ -38,14 +46,10 @@ def examples(shard: Shard) -> dict[str, object]:
     rows += OF_DEPENDENCIES if values["dep"] and values["word"] else []
     rows += OF_PHRASES if values["phrase"] and values["word"] else []
     rows = [tuple(text.format_map(values) for text in row) for row in rows]
-    for kind in sorted(set(shard.strings("type", shard.adjacency().edges).drop_nulls())):
-        if kind not in TREE_TYPES or not rows:
-            rows.append((f"Edges of type {kind}", f"E: A -[type={word(kind)}]-> B", "E.label"))
-    rule = "rule mark:\n    X[]\n => X.seen = yes."
-    if values["dep"]:
-        rule = 'rule refine:\n    E: H -[{dep}]-> D\n => E.label = "{{E.label}}:{{lower(D.form)}}".'
-    elif values["phrase"]:
-        rule = "rule flatten:\n    P[{phrase}] -> C[{phrase}]\n => excise C."
+    kinds = sorted(set(shard.strings("type", shard.adjacency().edges).drop_nulls()))
+    for kind in (kind for kind in kinds if kind not in TREE_TYPES or not values["word"]):
+        rows.append((f"Edges of type {kind}", f"E: A -[type={word(kind)}]-> B", "E.label"))
+    rule = next((rule for kind, rule in RULES.items() if kind in kinds), "")
     return {"patterns": rows, "rule": rule.format_map(values)}
 
 

@@ -163,7 +163,8 @@ def of_match(answers: Answers, row: int) -> Figure:
     bound = {name: int(answers[name][row]) for name in query.outputs if answers[name][row]}
     for name, number in bound.items():
         if name in query.objects:
-            figure.items[number].names = [*(figure.items[number].names or []), name]
+            item = figure.items[number]
+            item.names = (item.names or []) + [name] * (not name.startswith("_"))
         else:
             figure.notes.append(f"{name} = {answers.shard.symbols[number]}")
     # Answers do not hold the edges that have no name, but their ends tell them.

@@ -35,7 +35,7 @@ def _lines(figure: Figure) -> Iterator[list[Text]]:
     # Of a merge, the tree is that of the right side.
     branches = sorted((e for e in edges if e.type in TREE_TYPES), key=lambda e: e.state != REMOVED)
     incoming = {edge.ends[1]: edge for edge in branches}
-    children, others = defaultdict(list), defaultdict(list)
+    children, others = defaultdict[int, list[int]](list), defaultdict[int, list[Text]](list)
     for key in (key for key in nodes if key in incoming):
         children[incoming[key].ends[0]].append(key)
     for key in (key for key in reversed(nodes) if nodes[key].type == "phrase"):

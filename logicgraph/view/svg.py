@@ -61,7 +61,7 @@ def _document(width: float, height: float, body: str) -> str:
 @lru_cache(maxsize=4096)
 def _width(text: str, size: int) -> float:
     """An estimate, for the reader's font is not known."""
-    return size * (0.56 * cell_len(text) + 0.16 * sum(map(str.isupper, text)))
+    return size * (0.55 * cell_len(text) + 0.2 * sum(c.isupper() + (c in "mwMW") for c in text))
 
 
 def _level(taken: list[tuple[float, float, int]], left: float, right: float) -> int:
@@ -88,7 +88,9 @@ class _Drawing:
         self._find_spans([edge.ends for edge in [*branches, *anchors]])
         self._set_columns(arcs)
         self.top = -GAP / 2
-        self.bottom = LINE * max((len(self.texts[id(self.nodes[k])]) for k in self.row), default=1)
+        self.bottom: float = LINE * max(
+            (len(self.texts[id(self.nodes[k])]) for k in self.row), default=1
+        )
         words = {key: self._word(key) for key in self.row}
         above = {key: (x, -3.0) for key, x in words.items()}
         self._tree(branches, above)
@@ -171,8 +173,9 @@ class _Drawing:
 
     def _box(self, item: Item, x: float, y: float, width: float, height: float, text: str) -> None:
         tip = escaped("\n".join(map("=".join, item.attributes.items())))
+        kind = "changed" if item.before != item.after else "marked" * item.stands_out
         self.labels.append(
-            f'<g class="{item.state}{" marked" * (item.names is not None)}"><title>{tip}</title>'
+            f'<g class="{kind}"><title>{tip}</title>'
             f'<rect x="{x - width / 2:.0f}" y="{y:g}" width="{width:.0f}" height="{height}" rx="4" '
             f'fill="{"#fff" if item.names is None else HIGHLIGHT}"/>{text}</g>'
         )

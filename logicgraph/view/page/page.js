@@ -7,6 +7,7 @@ const state = () => new URLSearchParams(location.hash.slice(1));
 const tab = () => (Object.hasOwn(VIEWS, state().get("tab")) ? state().get("tab") : "search");
 const number = (n) => n.toLocaleString("en");
 const counted = (n, one, many = one + "s") => `${number(n)} ${n === 1 ? one : many}`;
+const graphs = (n) => counted(n, about.attributes.includes("sentence") ? "document" : "sentence");
 const PAGE = 10, MOST_COLUMNS = 40;
 const VIEWS = { search, rewrite, model };
 let running = new AbortController(), about, trained, typing;
@@ -117,7 +118,7 @@ function showCards({ cards, more }) {
   $("cards").replaceChildren(...cards.map(card));
   document.querySelector("main").ariaBusy = false;
   for (const frame of all("#cards .picture")) {
-    const focus = frame.querySelector(".added, .removed") ?? frame.querySelector(".marked");
+    const focus = frame.querySelector(".changed") ?? frame.querySelector(".marked");
     const shift = focus ? focus.getBoundingClientRect().x - frame.getBoundingClientRect().x : 0;
     if (shift > frame.clientWidth * 0.7) frame.scrollLeft = shift - frame.clientWidth / 3;
   }
@@ -180,7 +181,7 @@ async function search(signal) {
   } else $("summary").replaceChildren();
   [$("export-matches").disabled, $("export-groups").disabled] = [false, !keys.length];
   const where = state().getAll("value").map((value, place) => `${keys[place]} is \u2068${value ? value.slice(1) : "absent"}\u2069`);
-  return `${counted(matches, "match", "matches")} in ${counted(sentences, "sentence")}${where.length ? " where " : ""}${where.join(" and ")}`;
+  return `${counted(matches, "match", "matches")} in ${graphs(sentences)}${where.length ? " where " : ""}${where.join(" and ")}`;
 }
 
 async function rewrite(signal) {
@@ -191,7 +192,7 @@ async function rewrite(signal) {
   }));
   showCards(answer);
   showLastPage(answer.sentences);
-  return `${counted(answer.sentences, "sentence")} would change`;
+  return `${graphs(answer.sentences)} would change`;
 }
 
 function listRules() {
@@ -218,7 +219,7 @@ async function model(signal) {
     ...(rule.example ? [make("h2", {}, "From the training data"), make("bdi", {}, rule.example)] : []),
     ...(features.length ? [make("h2", {}, "The strongest features"), make("table", {}, ...features)] : []));
   showCards(answer);
-  return `${rule.name} applies ${counted(answer.count, "time")} in the first ${counted(answer.tried, "sentence")}`;
+  return `${rule.name} applies ${counted(answer.count, "time")} in the first ${graphs(answer.tried)}`;
 }
 
 async function render() {
@@ -301,7 +302,7 @@ onpopstate = render;
 
 about = await (await fetched("about", "")).json();
 document.title = `${about.names.join(" ")} · logicgraph`;
-$("corpus").textContent = `${counted(about.sentences, "sentence")}, ${counted(about.words, "word")} · ${about.names.join(" ")}`;
+$("corpus").textContent = `${graphs(about.sentences)}, ${counted(about.words, "word")} · ${about.names.join(" ")}`;
 document.querySelector("[data-tab=model]").hidden = !about.has_model;
 $("attributes").append(...about.attributes.map((name) => new Option(name)));
 $("examples").append(...about.patterns.map(([title, pattern, ...key]) =>
