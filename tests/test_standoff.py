@@ -288,6 +288,13 @@ def test_what_cannot_be_joined_is_counted_and_kept(folder, tmp_path):
     assert contents(tmp_path / "out") == contents(path)
 
 
+def test_the_parse_of_another_text_is_not_joined(folder):
+    words = "Yersinia grows in dead rats . It kills men and mice ."
+    other = " ".join(f"(W {word})" for word in words.split())
+    with pytest.warns(lg.JoinWarning, match="not in the parse.*: 5,"):
+        lg.read(folder(ptb=f"(S {other})"))
+
+
 def test_without_a_parse_there_are_words(folder):
     with pytest.warns(lg.JoinWarning, match="no parse"):
         corpus = lg.read(folder(ptb=None))

@@ -12,6 +12,8 @@ ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{",
 PIECE = r"[^\W_]+|\S"
 LONGEST_RESPELLING = 60
 """Characters. A longer difference is another text."""
+LEAST_SHARED = 0.5
+"""Of the letters of the shorter. A parse that has fewer is that of another document."""
 
 
 def word_at(text: str, forms: pl.Series) -> Ids:
@@ -32,13 +34,15 @@ def word_at(text: str, forms: pl.Series) -> Ids:
 def _partners(ours: list[str], theirs: list[str]) -> Ids:
     """For each of our letters one of theirs, or -1. A respelled stretch is shared out evenly."""
     here, there = (np.cumsum([0, *map(len, pieces)]) for pieces in (ours, theirs))
-    partners = np.full(here[-1], -1)
+    partners, respelled = np.full(here[-1], -1), np.zeros(here[-1], bool)
     for change, *ends in SequenceMatcher(None, ours, theirs).get_opcodes():
         (start, stop), (first, last) = here[ends[:2]], there[ends[2:]]
         short = max(stop - start, last - first) <= LONGEST_RESPELLING
         same = "".join(ours[ends[0] : ends[1]]) == "".join(theirs[ends[2] : ends[3]])
         if same or (change == "replace" and short):
-            partners[start:stop] = first + np.arange(stop - start) * (last - first) // (
-                stop - start
-            )
+            size = stop - start
+            partners[start:stop] = first + np.arange(size) * (last - first) // size
+            respelled[start:stop] = not same
+    if np.sum((partners >= 0) & ~respelled) < LEAST_SHARED * min(here[-1], there[-1]):
+        partners[:] = -1
     return partners
