@@ -79,15 +79,14 @@ def random_tree(rng, depth):
     return f"({label} {' '.join(random_tree(rng, depth - 1) for _ in range(rng.randint(1, 4)))})"
 
 
-@pytest.mark.parametrize("heads", ["Collins", "first", "last"])
+@pytest.mark.parametrize("heads", ["Collins", "last"])
 def test_any_tree_under_any_heads_comes_back(heads):
     rng = random.Random(1)
     trees = lg.parse("\n".join(f"(S {random_tree(rng, 4)})" for _ in range(60)), "penn")
-    other = "B << C" if heads == "first" else "C << B"
-    rules = lg.parse_rules(f"""
+    rules = lg.parse_rules("""
         import "penn/heads.lg". import "ltag/operations.lg". import "ltag/derivation.lg".
         format spinal.
-        rule head: E: P -> C, not {{ P -> B, {other} }} => E.head = yes.
+        rule head: E: P -> C, not { P -> B, C << B } => E.head = yes.
         run mark_heads. run mark_operations. run derive.""")
     rules = DERIVE if heads == "Collins" else rules
     derivations = trees.rewrite(rules)

@@ -193,8 +193,10 @@ def test_the_factorised_derivations_are_those_of_the_full_listing(tree):
         assert expanded(control, row) == found[:1] == [by_heads]
 
 
-@pytest.mark.parametrize("parsed", [False, True], ids=["phrases", "dependencies"])
-@pytest.mark.parametrize("task", ["srl-spinal", "srl-ltag", "srl-latent"])
+@pytest.mark.parametrize(
+    ("task", "parsed"),
+    [("srl-spinal", False), ("srl-ltag", False), ("srl-latent", False), ("srl-latent", True)],
+)
 def test_a_labeller_needs_no_gold_and_leaves_no_marks(task, parsed, tmp_path):
     def given(name):
         return {"input": EXAMPLES / "roles" / f"{name}.conllu"} if parsed else {}

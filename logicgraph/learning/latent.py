@@ -4,15 +4,17 @@ import json
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from logicgraph.graph.arrays import Floats, Mask
+from logicgraph.graph.arrays import Floats, Ids, Mask
 from logicgraph.learning.latent_features import options_at
 from logicgraph.learning.scorers import Arrays, Linear, Scorer
+from logicgraph.learning.sheets import hashed
 from logicgraph.learning.table import Sites, Table
 
 ROWS_AT_ONCE = 100_000
@@ -42,9 +44,8 @@ class Latent(Scorer):
         assert sites
         rounds, width = self.options.get("rounds", self.ROUNDS), rows.shape[1]
         options = options_at(sites, search=rounds > 0)
-        names = sorted(options.names())
-        bags = options.bags(names, width)
-        del options
+        keys = options.keys()
+        bags = options.bags(keys, width)
         seen = csr_array((rows.data.astype(np.float32), rows.indices, rows.indptr), bags.rows.shape)
         svm = LatentSVC(
             self.options.get("cost", self.COST),
@@ -60,7 +61,7 @@ class Latent(Scorer):
         used = np.flatnonzero(svm.coef_[:, width:].any(axis=0))
         weights = svm.coef_[:, np.append(np.arange(width), width + used)].T.astype(np.float32)
         self._arrays = {
-            "names": np.frombuffer(json.dumps([names[n] for n in used]).encode(), np.uint8),
+            "names": np.frombuffer(json.dumps(options.spelled(keys[used])).encode(), np.uint8),
             "weights": weights,
             "values": np.zeros(0, bool) if labels.ndim == 1 else labels.any(axis=0),
             "search": np.array(rounds > 0),
@@ -81,10 +82,14 @@ class Latent(Scorer):
 
     def _search(self, table: Table, weights: Floats) -> Floats:
         """For all rows at once, since the occurrences of a sentence share most of their options."""
-        names, search = json.loads(self._arrays["names"].tobytes()), self._arrays["search"]
+        search = bool(self._arrays["search"])
         parts = np.array_split(np.arange(table.count), table.count // ROWS_AT_ONCE + 1)
-        options = (options_at(Sites(table, rows), bool(search)) for rows in parts)
-        return np.concatenate([some.bags(names).scores(weights) for some in options])
+        options = (options_at(Sites(table, rows), search) for rows in parts)
+        return np.concatenate([some.bags(self._keys).scores(weights) for some in options])
+
+    @cached_property
+    def _keys(self) -> Ids:
+        return hashed(json.loads(self._arrays["names"].tobytes()))[0]
 
     def arrays(self) -> Arrays:
         return self._arrays

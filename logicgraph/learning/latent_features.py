@@ -18,7 +18,6 @@ from logicgraph.engine.columnar.bindings import Bindings, stack
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RuleError
 from logicgraph.graph.arrays import Ids, concatenate, factorize, mask_of, pack, run_starts, scatter
-from logicgraph.graph.symbols import Symbols
 from logicgraph.language.core import Sort
 from logicgraph.language.rules import Named
 from logicgraph.learning.latent_bags import Bags, Choice
@@ -44,24 +43,29 @@ class Options(NamedTuple):
     sheet: Sheet
     choices: Sequence[tuple[Ids, Ids, "Options"]]
 
-    def names(self) -> set[str]:
-        own = self.sheet.names.decode(np.arange(1, len(self.sheet.names)))
-        return set(own).union(*(options.names() for _, _, options in self.choices))
+    def sheets(self) -> list[Sheet]:
+        return [self.sheet, *(sheet for _, _, some in self.choices for sheet in some.sheets())]
 
-    def bags(self, names: Sequence[str], offset: int = 0) -> Bags:
-        """The columns from `offset` on stand for the names. Other features are left out."""
-        known = Symbols()
-        known.add_all(names)
-        return self._bags(known, offset)
+    def keys(self) -> Ids:
+        """The hashes of all names, in ascending order."""
+        return np.unique(np.concatenate([sheet.keys[1:] for sheet in self.sheets()]))
 
-    def _bags(self, known: Symbols, offset: int) -> Bags:
-        matrix, own = self.sheet.matrix, self.sheet.names
-        places = known.find_all(own.decode(np.arange(len(own))).to_list())[matrix.indices] - 1
-        entries = (places >= 0).astype(np.float32), np.maximum(offset + places, 0)
-        shape = matrix.shape[0], offset + len(known) - 1
-        rows = csr_array((*entries, matrix.indptr.copy()), shape)
+    def spelled(self, keys: Ids) -> list[str]:
+        names = np.empty(len(keys), object)
+        for sheet in self.sheets():
+            own = np.isin(keys, sheet.keys)
+            names[own] = sheet.spelled(keys[own])
+        return list(names)
+
+    def bags(self, keys: Ids, offset: int = 0) -> Bags:
+        """The columns from `offset` on stand for the keys. Other features are left out."""
+        matrix = self.sheet.matrix
+        _, own, wanted = np.intersect1d(self.sheet.keys, keys, True, return_indices=True)
+        columns = scatter(own, offset + wanted + 1, matrix.shape[1])[matrix.indices]
+        entries = (columns > 0).astype(np.float32), np.maximum(columns - 1, 0)
+        rows = csr_array((*entries, matrix.indptr.copy()), (matrix.shape[0], offset + len(keys)))
         rows.eliminate_zeros()
-        return Bags(rows, [Choice(g, s, some._bags(known, offset)) for g, s, some in self.choices])
+        return Bags(rows, [Choice(g, s, some.bags(keys, offset)) for g, s, some in self.choices])
 
 
 def options_at(sites: Sites, search: bool) -> Options:
