@@ -110,6 +110,12 @@ def test_the_examples_suit_the_corpus(path):
     assert len(workbench.preview(Request(rules=about["rule"]))["rules"]) == 1
 
 
+def test_the_example_rule_keeps_a_derivation_legal(tmp_path):
+    lg.read(EXAMPLES / "dev.mrg").rewrite("ltag/derive.lg").write(tmp_path / "dev.spinal")
+    workbench = Workbench([str(tmp_path / "dev.spinal")], None, None)
+    assert workbench.preview(Request(rules=workbench.about(Request())["rule"]))["sentences"] > 0
+
+
 def test_an_empty_corpus_is_served(save):
     workbench = Workbench([str(save("empty.conllu", ""))], None, None)
     assert workbench.about(Request())["sentences"] == 0

@@ -24,10 +24,11 @@ RULES = {
     "role": "rule lower:\n    E: _ -[type=role]-> _\n => E.label = lower(E.label).",
     "relation": "rule drop:\n    E: _ -[type=relation]-> _\n => delete E.",
     "mention": "rule lower:\n    X[type=entity]\n => X.label = lower(X.label).",
+    "spine": "rule upper:\n    _ -[{dep}]-> W\n => W.form = upper(W.form).",
     "child": "rule flatten:\n    P[{phrase}] -> C[{phrase}]\n => excise C.",
     "dep": 'rule refine:\n    E: H -[{dep}]-> D\n => E.label = "{{E.label}}:{{lower(D.form)}}".',
 }
-"""By type of edge. Files that hold roles or entities cannot hold changes to their syntax."""
+"""By a type of edge or an attribute. The first that fits makes a change that the file can hold."""
 
 
 def examples(shard: Shard) -> dict[str, object]:
@@ -49,7 +50,7 @@ def examples(shard: Shard) -> dict[str, object]:
     kinds = sorted(set(shard.strings("type", shard.adjacency().edges).drop_nulls()))
     for kind in (kind for kind in kinds if kind not in TREE_TYPES or not values["word"]):
         rows.append((f"Edges of type {kind}", f"E: A -[type={word(kind)}]-> B", "E.label"))
-    rule = next((rule for kind, rule in RULES.items() if kind in kinds), "")
+    rule = next((rule for kind, rule in RULES.items() if kind in (*kinds, *shard.attributes)), "")
     return {"patterns": rows, "rule": rule.format_map(values)}
 
 
