@@ -18,7 +18,7 @@ from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
 
 
 def prepared(task, tree):
-    """The task, and the tree after its input rules. The word p is the predicate, and a is a name."""
+    """The task, and the tree after its input rules. The predicate is p, and a is a name."""
     task = as_task(task)
     given = """rule r: W[form=p] => add P[type=predicate, lemma=p] -[type=target]-> W.
         rule e: W[form=a] => add N[type=entity, label=PERSON] -[type=mention]-> W."""

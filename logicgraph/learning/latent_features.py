@@ -141,7 +141,7 @@ class _Lister:
     def _solve(self, feature: Named, table: Columns) -> Bindings:
         count, query = len(table[GRAPH]), feature.query
         given = {name: table[name] for name in (GRAPH, *_nodes(feature)) if name in table}
-        known = Bindings(count, given | {ROW: np.arange(count, dtype=np.int32)})
+        known = Bindings(count, {**given, ROW: np.arange(count, dtype=np.int32)})
         wanted = frozenset([ROW, GRAPH, *query.outputs])
         return self.solver.solve(query.body, known, wanted).only(wanted)
 
