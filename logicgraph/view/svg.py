@@ -242,9 +242,9 @@ class _Drawing:
             meeting[a].append((b > a, -b, number if b < a else -number, 0))
             meeting[b].append((a > b, -a, number if a < b else -number, 1))
         for x, others in meeting.items():
-            for place, (*_, number, end) in enumerate(sorted(others)):
+            for place, (*_, number, side) in enumerate(sorted(others)):
                 step = min(6, 28 / len(others))
-                ports[abs(number), end] = x + step * (place - (len(others) - 1) / 2)
+                ports[abs(number), side] = x + step * (place - (len(others) - 1) / 2)
         base = self.bottom if way > 0 else 0
         for number in sorted(range(len(arcs)), key=lambda n: abs(ports[n, 0] - ports[n, 1])):
             (edge, (_, start), (_, end)), a, b = arcs[number], ports[number, 0], ports[number, 1]
