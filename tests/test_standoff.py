@@ -268,6 +268,19 @@ def test_a_bad_line_gets_file_and_line(folder, run, line, cause):
     assert line in message
 
 
+@pytest.mark.parametrize("parse", [{}, {"ptb": None, "conllu": DEPENDENCIES}])
+def test_a_text_without_annotations_hides_no_other(folder, parse):
+    folder("in/new", ann=None, **parse)
+    with pytest.warns(lg.JoinWarning, match=r"no annotation file.*: 1, .*new\."):
+        assert len(lg.read(folder(**parse)).query("X[type=entity]")) == 5
+
+
+def test_documents_are_not_left_out_for_a_treebank_in_silence(folder, save):
+    save("in/all.conllu", DEPENDENCIES)
+    with pytest.warns(lg.JoinWarning, match=r"left out for .*all\.conllu: 1, .*a\.ann"):
+        lg.read(folder())
+
+
 def test_a_missing_text_is_an_error(folder):
     with pytest.raises(lg.FileError, match=r"there is no .*a\.txt"):
         lg.read(folder(txt=None))

@@ -1,13 +1,14 @@
 """The table of formats, and which of them a file is in."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import groupby
 from typing import Any
 
-from logicgraph.errors import FileError, did_you_mean
+from logicgraph.errors import FileError, JoinWarning, did_you_mean
 from logicgraph.formats import files
 from logicgraph.formats.files import File
 from logicgraph.graph.shard import Shard
@@ -91,10 +92,24 @@ def corpus_files(corpora: Iterable[str]) -> list[str]:
     paths = []
     for corpus in corpora:
         found = _documents(files.expand(corpus, READABLE))
-        conll = [path for path in found if format_by_suffix(path).module == DEFAULT_FORMAT]
-        # A treebank's folder has other files too, such as UD's stats.xml.
-        paths += conll if conll and files.at_home(corpus).is_dir() else found
+        paths += _of_folder(found) if files.at_home(corpus).is_dir() else found
     return _documents(paths)
+
+
+def _of_folder(paths: list[str]) -> list[str]:
+    """A folder has other files too, such as UD's stats.xml or the parse of a text to annotate."""
+    annotated = {path for path in paths if files.format_suffix(path) in _STANDOFF}
+    bare = {p for p in paths if annotated and p not in annotated and File(p).beside(".txt")}
+    rest = [path for path in paths if path not in bare]
+    kept = [path for path in rest if format_by_suffix(path).module == DEFAULT_FORMAT] or rest
+    for doubt, left_out in (
+        ("texts that have no annotation file, and so no entities, are left out", bare),
+        (f"stand-off files are left out for treebanks like {kept[0]}", annotated - {*kept}),
+    ):
+        if left_out:
+            message = f"{doubt}: {len(left_out):,}, the first being {min(left_out)}"
+            warnings.warn(message, JoinWarning, 1)
+    return kept
 
 
 def _documents(paths: list[str]) -> list[str]:
