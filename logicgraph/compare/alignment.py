@@ -6,7 +6,7 @@ order is reversed. Words come first, then phrases by their words, then other lay
 
 import numpy as np
 
-from logicgraph.compare.layers import align_layers
+from logicgraph.compare.layers import SYNTAX, align_layers
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.phrases import align_trees
 from logicgraph.compare.sequences import Gain, Keyed, best_in_order, pair_up
@@ -22,6 +22,7 @@ def align(left: Shard, right: Shard) -> Merge:
     _align_words(left, right, trees, right_of)
     if trees.any():
         align_trees(left, right, trees, right_of)
+    _align_wordless(left, right, right_of)
     align_layers(left, right, right_of)
     _align_edges(left, right, right_of)
     return Merge(left, right, right_of)
@@ -63,6 +64,22 @@ def _align_words(left: Shard, right: Shard, trees: Mask, right_of: Ids) -> None:
         by_graph = Keyed(ours, [left.graph[ours]]), Keyed(theirs, [right.graph[theirs]])
         found, partners = best_in_order(left, *by_graph, node_gain(left, ours, right, theirs))
         right_of[found] = partners
+
+
+def _align_wordless(left: Shard, right: Shard, right_of: Ids) -> None:
+    """Where no word anchors the other layers, their nodes go by type and form, in order."""
+    has_words = mask_of(left.graph[left.words], left.graph_count)
+    has_words[right.graph[right.words]] = True
+
+    def by_name(shard: Shard) -> Keyed:
+        nodes = shard.nodes[~has_words[shard.graph[shard.nodes]]]
+        nodes = nodes[~shard.has_type(nodes, *SYNTAX)]
+        names = (shard.column(name)[nodes] for name in ("type", "form"))
+        return Keyed(nodes, [shard.graph[nodes], *names])
+
+    if not has_words.all():
+        ours = by_name(left)
+        right_of[ours.objects] = pair_up(ours, by_name(right))
 
 
 def node_gain(left: Shard, ours: Ids, right: Shard, theirs: Ids) -> Gain:

@@ -20,7 +20,7 @@ from logicgraph.graph.symbols import Symbols
 
 SHARD_BYTES = 8 * 2**20
 STRUCTURE = {NODE: ("id",), EDGE: ("source", "target")}
-"""The keys that are no attributes. An attribute of such a name is written with `ESCAPE` in front."""
+"""The keys that are no attributes. An attribute of such a name has `ESCAPE` in front."""
 ESCAPE = "attr."
 
 Record = dict[str, Any]
@@ -154,12 +154,14 @@ def _spelled(record: Record) -> Attributes:
 
 
 def _attributes(record: Record, kind: int) -> Attributes:
-    """Without a type, a node is a word and an edge a dependency, so that plain patterns see them."""
-    defaults: Record = {} if "type" in record else {"type": "word" if kind == NODE else "dep"}
-    if defaults and kind == NODE and isinstance(record.get("id"), str):
-        defaults["form"] = record["id"]
+    """Without a type, a node is a word and an edge a dependency, which plain patterns see."""
+    defaults = {"type": "word" if kind == NODE else "dep"} | _name(record, kind)
     values = _spelled(defaults | record).items()
     return {key.removeprefix(ESCAPE): value for key, value in values if key not in STRUCTURE[kind]}
+
+
+def _name(record: Record, kind: int) -> Record:
+    return {"form": record["id"]} if kind == NODE and isinstance(record.get("id"), str) else {}
 
 
 def write(shard: Shard) -> bytes:
@@ -202,7 +204,7 @@ def _line(
         was = records.get(own)
         if was is not None and _attributes(was, kind) == facts[own]:
             return was if kind == NODE and in_place else was | structure
-        was, made = was or {}, structure | {"type": None}
+        was, made = was or {}, structure | dict.fromkeys(["type", *_name(structure, kind)])
         spelled = _spelled(was)
         for name, value in facts[own].items():
             key = ESCAPE + name if name in STRUCTURE[kind] or name.startswith(ESCAPE) else name
