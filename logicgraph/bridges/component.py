@@ -1,4 +1,4 @@
-"""The spaCy component `logicgraph`. Every spaCy program imports this module, so it imports little."""
+"""The spaCy component `logicgraph`. spaCy imports this module at every start, so it is light."""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,6 @@ import logicgraph as lg
 from logicgraph.bridges import extra
 
 spacy = extra("spacy")
-WORD_ATTRIBUTES = ["LEMMA", "POS", "TAG", "MORPH"]
 
 
 class Component:
@@ -47,17 +46,27 @@ def _updated(doc: Any, sentences: list[Any]) -> Any:
         return doc
     made = spacy.tokens.Doc.from_docs(sentences, ensure_whitespace=False)
     if [token.text for token in made] != [token.text for token in doc]:
-        return made
-    names = WORD_ATTRIBUTES + ["HEAD", "DEP"] * (
-        made.has_annotation("DEP") or doc.has_annotation("DEP")
-    )
-    doc.from_array(names, made.to_array(names))
-    entities = [[(e.start, e.end, e.label_) for e in side.ents] for side in (doc, made)]
-    if entities[0] != entities[1]:
-        doc.ents = [spacy.tokens.Span(doc, *entity) for entity in entities[1]]
-    for token, source in zip(doc, (t for sentence in sentences for t in sentence), strict=True):
-        token._.misc, token._.edges = source._.misc, source._.edges
+        spaces = made.to_array("SPACY")
+        spaces[-1] = bool(doc[-1].whitespace_)
+        return made.from_array("SPACY", spaces)
+    if made.has_annotation("DEP") or doc.has_annotation("DEP"):
+        doc.from_array(["HEAD", "DEP"], made.to_array(["HEAD", "DEP"]))
+    sources = [token for sentence in sentences for token in sentence]
+    tags = [f"{t.ent_iob_}-{t.ent_type_}" if t.ent_type_ else None for t in doc]
+    if tags != [source._.misc.get("NE") for source in sources]:
+        doc.ents = [spacy.tokens.Span(doc, e.start, e.end, e.label_) for e in made.ents]
+    for token, source in zip(doc, sources, strict=True):
+        _annotate(token, source)
     return doc
+
+
+def _annotate(token: Any, source: Any) -> None:
+    token.pos_, token.tag_ = source.pos_, source.tag_
+    if token.lemma_.strip() not in ("", "_") or source.lemma_:  # those two come back as absent
+        token.lemma_ = source.lemma_
+    if str(token.morph) != str(source.morph):
+        token.set_morph(str(source.morph))
+    token._.misc, token._.edges = source._.misc, source._.edges
 
 
 def make(nlp: Any, name: str, rules: str | None, model: str | None) -> Component:

@@ -25,7 +25,7 @@ def from_spacy(docs: Iterable[Any]) -> Corpus:
 
 
 def parse_text(text: str | Iterable[str], pipeline: Any) -> Corpus:
-    """The sentences of one or more texts, as a spaCy pipeline or the one of that name parses them."""
+    """The sentences of one or more texts, parsed by a spaCy pipeline or the one of that name."""
     return Corpus(shards_of(parsed([text] if isinstance(text, str) else text, pipeline)))
 
 

@@ -1,6 +1,7 @@
 """To spaCy's Docs."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote
 
@@ -16,7 +17,7 @@ from logicgraph.graph.shard import Shard
 
 
 def to_spacy(corpus: Corpus | Paths, vocab: Any = None) -> list[Any]:
-    """A Doc for each sentence. Give the `nlp.vocab` of the pipeline or matcher that will get them."""
+    """A Doc for each sentence. `vocab` is that of the pipeline or matcher that will get them."""
     vocab = extra("spacy").vocab.Vocab() if vocab is None else vocab
     return [doc for shard in as_corpus(corpus).shards for doc in docs_of(shard, vocab)]
 
@@ -40,7 +41,7 @@ def docs_of(shard: Shard, vocab: Any) -> Iterator[Any]:
             given.pop("heads", None)
             given["sent_starts"] = [n == 0 for n in range(rows.stop - rows.start)]
         if "ents" in given:
-            given["ents"] = [tag or "O" for tag in given["ents"]]
+            given["ents"] = list(_entity_tags(given["ents"]))
         try:
             doc = make(vocab, **given | {"spaces": columns["spaces"][rows]})
         except ValueError as error:
@@ -48,6 +49,12 @@ def docs_of(shard: Shard, vocab: Any) -> Iterator[Any]:
         for token, misc, incoming in zip(doc, miscs[rows], edges[rows], strict=True):
             token._.misc, token._.edges = misc, incoming
         yield doc
+
+
+def _entity_tags(tags: list[str]) -> Iterator[str]:
+    """An entity that has lost its first word begins with the next."""
+    for before, tag in pairwise(["", *tags]):
+        yield "B" + tag[1:] if tag.startswith("I-") and before[1:] != tag[1:] else tag or "O"
 
 
 def _columns(shard: Shard) -> dict[str, list[Any]]:
