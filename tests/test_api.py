@@ -43,8 +43,14 @@ def test_type_checkers_see_the_same_names_that_are_exported():
 
 
 def test_read_takes_strings_paths_folders_and_globs():
-    assert len(lg.read(TRAIN, str(DEV))) == 75
-    assert len(lg.read(EXAMPLES)) == len(lg.read(EXAMPLES / "*.conllu")) == 75
+    assert len(lg.read(TRAIN, str(DEV))) == len(lg.read(EXAMPLES / "*.conllu")) == 75
+    assert len(lg.read(EXAMPLES)) == len(lg.read(EXAMPLES / "**" / "*.conllu"))
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.conllu", OWLS), ("a.mrg", "(S (NN owls))")])
+def test_other_xml_files_in_a_treebanks_folder_are_left_out(save, name, text):
+    folder = save("stats.xml", "<?xml version='1.0'?><treebank/>").parent
+    assert len(lg.read(save(name, text))) == len(lg.read(folder))
 
 
 @pytest.mark.parametrize("paths", [[], ["absent.conllu"]])

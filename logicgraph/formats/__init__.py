@@ -101,6 +101,7 @@ def _of_folder(paths: list[str]) -> list[str]:
     annotated = {path for path in paths if files.format_suffix(path) in _STANDOFF}
     bare = {p for p in paths if annotated and p not in annotated and File(p).beside(".txt")}
     rest = [path for path in paths if path not in bare]
+    rest = [path for path in rest if files.format_suffix(path) != ".xml"] or rest
     kept = [path for path in rest if format_by_suffix(path).module == DEFAULT_FORMAT] or rest
     for doubt, left_out in (
         ("texts that have no annotation file, and so no entities, are left out", bare),

@@ -90,7 +90,9 @@ class Output:
             documents = list(islice(self._documents(), 2))
             if len(documents) > 1:
                 cause = f"in the format {format.name}, this corpus is several files"
-                raise FileError(cause, hint="name a folder to write to, or a format with --to")
+                raise FileError(
+                    cause, hint="name a folder with -o, or a file whose suffix says its format"
+                )
             return (content for _, content in documents)
         write: Callable[[Shard], bytes]
         if format.name == "asp":

@@ -108,7 +108,9 @@ class _Oracle:
         merge, count = self._merge, len(self.right)
         is_open = any(OPEN in core.variables(atom) for atom in self._body)
         wanted = frozenset([*self._known, *self._nodes, *[OPEN] * is_open])
-        found = Columnar(merge.right).solve(tuple(self._body), Bindings(count, self._known), wanted)
+        found = Columnar(merge.right).solve(
+            tuple(self._body), Bindings(count, {**self._known}), wanted
+        )
         for name, action in self._nodes.items():
             found = found.where(merge.left_of[found[name]] == 0)
             if action.anchor and merge.right.has_phrases:

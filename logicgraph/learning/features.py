@@ -153,7 +153,7 @@ class Features:
             query = feature.query
             if query.sorts.count(Sort.OBJECT) != len(owners):
                 continue
-            table = Bindings(len(rows), known)
+            table = Bindings(len(rows), {**known})
             for name, column in zip(query.outputs, owners, strict=False):
                 table = table.bind(name, column)
             values = query.outputs[len(owners) :]
