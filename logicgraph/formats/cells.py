@@ -15,6 +15,8 @@ MASKS = np.array([256**length - 1 for length in range(WORD + 1)], np.uint64)
 MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
 FEW, MAX_ROUNDS = 64, 32
 """It does not pay to look for equals among very few cells, or among very long ones."""
+SPARSE = 400
+"""With more bytes of text to a cell, it does not pay to hand the text to Polars."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Cells:
         return [data[start:end].decode() for start, end in bounds]
 
     def series(self) -> pl.Series:
+        if len(self.starts) * SPARSE < len(self.data):
+            return pl.Series(self.strings(), dtype=pl.String)
         bounds = pl.DataFrame({"start": self.starts, "length": self.ends - self.starts})
         text = pl.lit(pl.Series([self.data], dtype=pl.Binary)).first()
         return bounds.select(text.bin.slice("start", "length").cast(pl.String)).to_series()

@@ -44,8 +44,10 @@ def of_structure(shard: Shard, original: Shard) -> Iterator[Fault]:
     roots = original.nodes[original.has_type(original.nodes, "root")]
     now = nodes[shard.has_type(nodes, "root")]
     yield at(shard, np.setxor1d(roots, now), "the root node is added or removed")
-    yield at(shard, edges[shard.has_type(shard.target[edges], "root")], "an edge enters the root")
-    ends = np.concatenate([shard.source[tree.edges], shard.target[tree.edges]])
+    yield at(
+        shard, edges[shard.has_type(shard.target.take(edges), "root")], "an edge enters the root"
+    )
+    ends = np.concatenate([tree.sources, tree.targets])
     yield at(shard, ends[shard.has_type(ends, "empty")], "an empty node has an edge of type dep")
     yield from of_types(shard, "CoNLL-U", NODE_TYPES, EDGE_TYPES)
     projective = shard.target[shard.adjacency(("projective",)).edges]

@@ -12,7 +12,7 @@ from logicgraph.formats.cells import Cells
 from logicgraph.formats.conllu import faults
 from logicgraph.formats.conllu.fields import NOTHING, split
 from logicgraph.formats.conllu.lines import Lines, as_series
-from logicgraph.graph.arrays import Ids, mask_of, ranges
+from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges
 from logicgraph.graph.shard import Fault, Shard
 
 COMMENT = r"^#\s*(?<name>[^=]*?)\s*(?:=\s*(?<value>.*?)\s*)?$"
@@ -64,7 +64,7 @@ class ConlluLayout:
         """The comments, with `# text` made anew where the words are not as they were."""
         old, new = self.original.words, shard.words
         was_word, is_word = mask_of(old, shard.size), mask_of(new, shard.size)
-        respelled = shard.column("form")[new] != self.original.column("form")[new]
+        respelled = differs(shard, self.original, "form", new)
         kept = new[was_word[new]]
         moved = kept[kept != old[is_word[old]]]
         changed = np.concatenate([old[~is_word[old]], new[~was_word[new] | respelled], moved])
@@ -94,6 +94,12 @@ class ConlluLayout:
         ).update(fields.select(pl.col("word").cast(pl.Int32), "FORM", glued=glued), on="word")
         piece = pl.col("FORM") + pl.when("glued").then(pl.lit("")).otherwise(pl.lit(" "))
         return frame.group_by("graph").agg(text=piece.str.join("").str.strip_chars_end(" "))
+
+
+def differs(shard: Shard, original: Shard, name: str, objects: Ids) -> Mask:
+    """A column that no edit has replaced is not read."""
+    new, old = shard.column(name), original.column(name)
+    return np.zeros(len(objects), bool) if new is old else new[objects] != old[objects]
 
 
 class _Meta(Mapping[str, pl.Series]):

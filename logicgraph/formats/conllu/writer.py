@@ -2,13 +2,14 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
 from logicgraph.formats.conllu import conversion, fields
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING, PLAIN_ATTRIBUTES, RESERVED
-from logicgraph.formats.conllu.layout import ConlluLayout
+from logicgraph.formats.conllu.layout import ConlluLayout, differs
 from logicgraph.formats.faults import refuse
 from logicgraph.graph.arrays import (
     Ids,
@@ -90,6 +91,7 @@ class _Changes:
 
     def __init__(self, shard: Shard, layout: ConlluLayout, nodes: Ids) -> None:
         self.shard, self.original, self.nodes = shard, layout.original, nodes
+        self._differs = partial(differs, shard, self.original)
         read = layout.node_lines.clone().scatter(0, BLANK_LINE)
         self.read = read.gather(np.where(nodes < len(read), nodes, 0))
         self.renumbered = np.zeros(shard.size, bool)
@@ -111,18 +113,18 @@ class _Changes:
         rows = np.flatnonzero(np.any(list(stale.values()), axis=0))
         if not len(rows):
             return self.read
-        cells, ids = fields.split(self.read.gather(rows)).collect(), fields.ids(self.shard)
+        cells = fields.split(self.read.gather(rows)).collect()
         for field, is_stale in stale.items():
             places = np.flatnonzero(is_stale[rows])
             if len(places):
-                new = self._field(field, self.nodes[rows[places]], cells[field].gather(places), ids)
+                new = self._field(field, self.nodes[rows[places]], cells[field].gather(places))
                 cells = cells.with_columns(cells[field].scatter(places, new.fill_null(NOTHING)))
         joined = cells.select(pl.concat_str(pl.all(), separator="\t", ignore_nulls=True))
         return self.read.scatter(rows, joined.to_series())
 
-    def _differs(self, name: str, nodes: Ids) -> Mask:
-        new, old = self.shard.column(name), self.original.column(name)
-        return np.zeros(len(nodes), bool) if new is old else new[nodes] != old[nodes]
+    @cached_property
+    def _ids(self) -> pl.Series:
+        return fields.ids(self.shard)
 
     def _item_attributes(self, field: str) -> list[str]:
         """The attributes in FEATS or MISC that something has written to."""
@@ -141,14 +143,15 @@ class _Changes:
         for field in "FEATS", "MISC":
             if names := self._item_attributes(field):
                 yield field, np.any([self._differs(name, self.nodes) for name in names], axis=0)
-        reattached = self._reattached("dep")
-        yield "HEAD", reattached
-        yield "DEPREL", reattached
-        yield "DEPS", self._reattached("enhanced", "projective")
+        yield "HEAD", self._reattached(("dep",), labels=False)
+        yield "DEPREL", self._reattached(("dep",))
+        yield "DEPS", self._reattached(("enhanced", "projective"))
 
-    def _reattached(self, *types: str) -> Mask:
+    def _reattached(self, types: tuple[str, ...], labels: bool = True) -> Mask:
         """The nodes whose incoming edges, or the IDs of their heads, are not as they were."""
-        new, old = (_edge_facts(shard, types) for shard in (self.shard, self.original))
+        new, old = (
+            _edge_facts(shard, types)[: 2 + labels] for shard in (self.shard, self.original)
+        )
         stale = mask_of(new[0][self.renumbered[new[1]]], self.shard.size)
         if len(new[0]) == len(old[0]):
             # Rows that stand unchanged in the same place need no search, and most do.
@@ -159,24 +162,24 @@ class _Changes:
         stale[old[0][find_rows(old, new) < 0]] = True
         return stale[self.nodes]
 
-    def _field(self, field: str, nodes: Ids, old: pl.Series, ids: pl.Series) -> pl.Series:
+    def _field(self, field: str, nodes: Ids, old: pl.Series) -> pl.Series:
         shard = self.shard
         match field:
             case "ID":
-                return ids.gather(shard.order.rank(nodes))
+                return self._ids.gather(shard.order.rank(nodes))
             case "HEAD" | "DEPREL":
                 edges = shard.adjacency(("dep",)).incoming.only_edge(nodes)
                 if field == "DEPREL":
                     return shard.strings("label", edges)
-                heads = ids.gather(shard.order.rank(shard.source[edges]))
+                heads = self._ids.gather(shard.order.rank(shard.source[edges]))
                 return heads.scatter(np.flatnonzero(edges == 0), None)
             case "DEPS":
-                return self._deps(nodes, ids)
+                return self._deps(nodes)
             case "FEATS" | "MISC":
                 return self._items(field, nodes, old)
         return shard.strings(field.lower(), nodes)
 
-    def _deps(self, nodes: Ids, ids: pl.Series) -> pl.Series:
+    def _deps(self, nodes: Ids) -> pl.Series:
         shard = self.shard
         edges = shard.adjacency(("enhanced", "projective")).edges
         edges = edges[mask_of(nodes, shard.size)[shard.target[edges]]]
@@ -189,7 +192,7 @@ class _Changes:
         labels = labels.str.replace_all("|", fields.ESCAPED_BAR, literal=True)
         labels = labels.scatter(np.flatnonzero(shard.has_type(edges[order], "projective")), None)
         items = pl.DataFrame(
-            {"row": rows[order], "head": ids.gather(heads[order]), "label": labels}
+            {"row": rows[order], "head": self._ids.gather(heads[order]), "label": labels}
         )
         item = pl.concat_str("head", "label", separator=":", ignore_nulls=True)
         joined = items.select("row", item).group_by("row").agg(pl.col("head").str.join("|"))
@@ -211,8 +214,8 @@ class _Changes:
 
 
 def _edge_facts(shard: Shard, types: tuple[str, ...]) -> list[Ids]:
-    edges = shard.adjacency(types).edges
-    return [shard.target[edges], shard.source[edges], shard.column("label")[edges]]
+    adjacency = shard.adjacency(types)
+    return [adjacency.targets, adjacency.sources, shard.column("label")[adjacency.edges]]
 
 
 def _edit_items(
