@@ -77,14 +77,14 @@ def best_of(runs: int, work: Callable[[], Result]) -> Timing[Result]:
     return Timing(result, seconds[0], min(seconds))
 
 
-def process(runs: int, *command: str | Path) -> Run:
+def process(runs: int, *command: str | Path, statuses: Sequence[int] = (0,)) -> Run:
     """A command from start to exit: its least time, and its greatest memory."""
     seconds, peaks = [], []
     for _ in range(runs):
         done = subprocess.run(
             [sys.executable, "-S", "-c", LAUNCHER, *command], capture_output=True, text=True
         )
-        if done.returncode:
+        if done.returncode not in statuses:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
         output, elapsed, peak = done.stdout.rstrip().rsplit("\n", 2)
         seconds.append(float(elapsed))
@@ -97,6 +97,12 @@ def agreed(what: str, *answers: Result) -> Result:
     if any(answer != answers[0] for answer in answers):
         sys.exit(f"{what}: the answers differ: {str(answers)[:200]}")
     return answers[0]
+
+
+def duration(seconds: float) -> str:
+    """With three digits or so."""
+    unit, scale = ("s", 1) if seconds >= 0.1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{seconds * scale:.{sum(seconds * scale < limit for limit in (10, 100))}f} {unit}"
 
 
 def hardware(*packages: str) -> str:

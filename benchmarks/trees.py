@@ -1,50 +1,26 @@
-"""logicgraph beside pytregex, on the phrase trees of CRAFT."""
+"""The part of peers.py on phrase trees: logicgraph beside pytregex, on CRAFT."""
 
 import sys
 from functools import partial
-from pathlib import Path
 
-from harness import LOGICGRAPH, agreed, hardware, options, process
-from peers import compared, print_processes, print_queries
-from rivals import pytregex_jobs
+from harness import LOGICGRAPH, process
+from inputs import Inputs
+from ratios import of_counts, of_query, print_ratios
 
 import logicgraph as lg
 
 QUERIES = {"T1": "A[NP] -> B[PP]", "T2": "V[VP] ->> N[NP], not N -> _[xpos=DT]"}
 
 
-def queries(files: list[Path], runs: int) -> None:
-    corpus, trees = lg.read(*files), pytregex_jobs.read(files)
-    rows = [
-        compared(name, text, corpus, partial(pytregex_jobs.count, name, trees), runs)
-        for name, text in QUERIES.items()
-    ]
-    print_queries(f"{len(trees):,} trees", "pytregex", rows)
+def trees(inputs: Inputs, runs: int) -> None:
+    from rivals import pytregex_jobs
 
-
-def whole(files: list[Path], runs: int) -> None:
-    results = {
-        "logicgraph": process(runs, *LOGICGRAPH, "query", QUERIES["T1"], *files, "--count"),
-        "pytregex": process(runs, sys.executable, pytregex_jobs.__file__, *files),
-    }
-    count = int(agreed("T1", *(run.output for run in results.values())))
-    print_processes(f"T1 from file to answer ({count:,} matches):", results)
-
-
-PARTS = {part.__name__: part for part in (queries, whole)}
-
-
-def main() -> None:
-    parser = options(__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), help="these parts")
-    arguments = parser.parse_args()
-    train = arguments.data / "craft" / "train"
-    if not (files := sorted(train.glob("*.tree"))):
-        parser.error(f"{train} holds no .tree file")
-    print(f"{hardware('logicgraph', 'numpy', 'polars', 'pytregex')}. Best of {arguments.runs}.")
-    for name in arguments.only:
-        PARTS[name](files, arguments.runs)
-
-
-if __name__ == "__main__":
-    main()
+    files = inputs.trees
+    ours = process(runs, *LOGICGRAPH, "query", QUERIES["T1"], *files, "--count")
+    theirs = process(runs, sys.executable, pytregex_jobs.__file__, *files)
+    ratios = [of_counts("T1, file to answer", ours, "pytregex", theirs, 5)]
+    corpus, loaded = lg.read(*files), pytregex_jobs.read(files)
+    for name, text in QUERIES.items():
+        count = partial(pytregex_jobs.count, name, loaded)
+        ratios.append(of_query(f"{name}, loaded:", text, corpus, "pytregex", count, runs))
+    print_ratios(f"On {len(loaded):,} phrase trees:", ratios)

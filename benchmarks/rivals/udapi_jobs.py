@@ -1,7 +1,7 @@
 """`count FILE` answers Q2, and `rewrite FILE OUT` applies R1.
 
 Like Udapi's own command, it turns garbage collection off and exits without cleaning up. Plain loops
-are faster than that command's `util.Eval`. `plain FILE` is `count` with Python left as it is.
+are faster than that command's `util.Eval`.
 """
 
 import gc
@@ -29,9 +29,7 @@ def rewrite(path: str, output: str) -> None:
     document.store_conllu(output)
 
 
-if __name__ == "__main__" and sys.argv[1] == "plain":
-    count(sys.argv[2])
-elif __name__ == "__main__":
+if __name__ == "__main__":
     gc.disable()
     {"count": count, "rewrite": rewrite}[sys.argv[1]](*sys.argv[2:])
     os._exit(0)
