@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from logicgraph.api.corpus import read as read
     from logicgraph.api.drawing import Pictures as Pictures
     from logicgraph.api.drawing import draw as draw
+    from logicgraph.api.indexing import index as index
     from logicgraph.api.match import Edge as Edge
     from logicgraph.api.match import Match as Match
     from logicgraph.api.match import Node as Node
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from logicgraph.bridges.to_docs import to_spacy as to_spacy
     from logicgraph.bridges.trees import from_nltk as from_nltk
     from logicgraph.bridges.trees import to_nltk as to_nltk
+    from logicgraph.errors import ClusterError as ClusterError
     from logicgraph.errors import CorpusError as CorpusError
     from logicgraph.errors import FileError as FileError
     from logicgraph.errors import JoinWarning as JoinWarning
@@ -57,6 +59,7 @@ _EXPORTS = {
     "api.comparing": "Comparison diff",
     "api.corpus": "Corpus parse read",
     "api.drawing": "Pictures draw",
+    "api.indexing": "index",
     "api.match": "Edge Match Node",
     "api.matches": "Matches",
     "api.models": "Model learn load_model",
@@ -68,7 +71,7 @@ _EXPORTS = {
     "bridges.to_docs": "to_spacy",
     "bridges.trees": "from_nltk to_nltk",
     "errors": "CorpusError FileError JoinWarning LimitError LogicGraphError ModelError"
-    " RewriteError RuleError",
+    " ClusterError RewriteError RuleError",
     "learning.latent_svm": "LatentSVC",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -69,6 +69,10 @@ class ModelError(LogicGraphError):
     """A model cannot be learned, saved or loaded."""
 
 
+class ClusterError(LogicGraphError):
+    """A cluster cannot be reached, or cannot do the work."""
+
+
 class JoinWarning(UserWarning):
     """Annotations do not fit their text or their parse, and are adjusted or left out."""
 

@@ -1,6 +1,7 @@
 """Checks a corpus against forbids, and explains matches, edits and plans."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -9,10 +10,9 @@ import numpy as np
 import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
+from logicgraph.api.jobs import Job, Shown, search, viewed, watched
 from logicgraph.api.match import Match
-from logicgraph.api.passes import derive
 from logicgraph.api.rules import Pattern, Rules, as_rules, parse_pattern
-from logicgraph.api.warnings import warn
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.engine.plans import Plan, measure
@@ -42,22 +42,16 @@ class Violations:
 
     def __init__(self, forbids: list[Named], shards: Iterable[Shard]) -> None:
         self.names = list(dict.fromkeys(forbid.name for forbid in forbids))
-
-        def search() -> Iterator[violations.Found]:
-            for shard in _spelt(shards, Spelling(forbid.query for forbid in forbids)):
-                solver = Columnar(shard)
-                every = ((forbid.name, solver.answers(forbid.query)) for forbid in forbids)
-                if found := [(name, some.in_order()) for name, some in every if len(some)]:
-                    yield found
-
-        self.found = derive(shards, search)
-        """For each shard that has any."""
+        queries = [(forbid.name, forbid.query) for forbid in forbids]
+        spelling = Spelling(forbid.query for forbid in forbids)
+        self.found = search(shards, Job(partial(_broken, queries), [spelling], reads_only=True))
+        """Shard by shard."""
 
     def __len__(self) -> int:
         return sum(self.counts().values())
 
     def __iter__(self) -> Iterator[Violation]:
-        for found in self.found:
+        for found in filter(None, self.found):
             names = Names(found[0][1].shard)
             rows = [
                 (graph, Violation(name, Match(answers, row, names)))
@@ -69,19 +63,38 @@ class Violations:
     def counts(self) -> dict[str, int]:
         """Per forbid, the unbroken ones too."""
         counts = dict.fromkeys(self.names, 0)
-        for _ in self.counted(counts):
+        for _ in self.shown(len, counts):
             pass
         return counts
 
-    def counted(self, counts: dict[str, int]) -> Iterator[violations.Found]:
-        """One pass over `found`, which adds to the counts as it goes."""
-        for found in self.found:
-            for name, answers in found:
-                counts[name] += len(answers)
-            yield found
+    def shown(
+        self, view: Callable[[violations.Found], Shown], counts: dict[str, int]
+    ) -> Iterator[Shown]:
+        """The view of each shard that has violations. The pass adds to the counts as it goes."""
+        for own, shown in filter(None, viewed(self.found, partial(_counted, view))):
+            for name, count in own:
+                counts[name] += count
+            yield shown
+
+    def tables(self, counts: dict[str, int]) -> Iterator[pl.DataFrame]:
+        """The last table is empty."""
+        yield from self.shown(violations.table, counts)
+        yield pl.DataFrame(schema=violations.SCHEMA)
 
     def to_polars(self) -> pl.DataFrame:
-        return pl.concat(list(violations.tables_of(self.found)))
+        return pl.concat(list(self.tables(dict.fromkeys(self.names, 0))))
+
+
+def _broken(queries: list[tuple[str, Query]], shard: Shard) -> violations.Found:
+    solver = Columnar(shard)
+    every = ((name, solver.answers(query)) for name, query in queries)
+    return [(name, answers.in_order()) for name, answers in every if len(answers)]
+
+
+def _counted(
+    view: Callable[[violations.Found], Shown], found: violations.Found
+) -> tuple[list[tuple[str, int]], Shown] | None:
+    return ([(name, len(answers)) for name, answers in found], view(found)) if found else None
 
 
 def check(
@@ -109,7 +122,7 @@ def why(
     query = _query(pattern, rules)
 
     def explanations() -> Iterator[Explanation]:
-        shards = _spelt(as_corpus(corpus).shards, Spelling([query]))
+        shards = watched(as_corpus(corpus).shards, [Spelling([query])])
         for one in _sentences(shards, sentence, lambda s: Columnar(s).answers(query)[GRAPH]):
             explainer = Explainer(one)
             answers = explainer.prover.answers(query).in_order()
@@ -141,7 +154,7 @@ def why_edited(
 
     def explanations() -> Iterator[Explanation | None]:
         for one in _sentences(
-            _spelt(as_corpus(corpus).shards, Spelling(rules=every_rule)), sentence, touched
+            watched(as_corpus(corpus).shards, [Spelling(rules=every_rule)]), sentence, touched
         ):
             for some in applied(one):
                 explainer = Explainer(some.matches.shard)
@@ -155,7 +168,7 @@ def explain(
 ) -> Plan:
     """Run a query, and return its steps with the rows that went into and out of each."""
     query, plan = _query(pattern, rules), Plan("sentences in, matches out")
-    for shard in _spelt(as_corpus(corpus).shards, Spelling([query])):
+    for shard in watched(as_corpus(corpus).shards, [Spelling([query])]):
         measure(query, shard, plan)
     return plan
 
@@ -170,13 +183,6 @@ def _require(kind: str, names: list[str], known: list[str], path: str) -> None:
     for name in names:
         if name not in known:
             raise RuleError(f"{path} has no {kind} named {name}", hint=did_you_mean(name, known))
-
-
-def _spelt(shards: Iterable[Shard], spelling: Spelling) -> Iterator[Shard]:
-    for shard in shards:
-        spelling.see(shard)
-        yield shard
-    warn(spelling.doubts())
 
 
 def _sentences(

@@ -3,16 +3,27 @@
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import repeat
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from logicgraph.api.jobs import Job, Mapped, Scan, Workers, run
 from logicgraph.api.matches import Matches
 from logicgraph.api.notebook import Drawn
 from logicgraph.api.passes import Stream, derive
 from logicgraph.api.rules import Pattern, Rules, as_rules, parse_pattern
 from logicgraph.engine.registry import engine_named
 from logicgraph.errors import FileError
-from logicgraph.formats import DEFAULT_FORMAT, corpus_files, format_named, read_files
+from logicgraph.formats import (
+    DEFAULT_FORMAT,
+    corpus_files,
+    cut_files,
+    format_named,
+    is_index,
+    read_files,
+)
 from logicgraph.formats.files import STANDARD_STREAM, File, writing
 from logicgraph.formats.output import Output
 from logicgraph.graph.shard import Shard
@@ -29,12 +40,13 @@ class Corpus(Drawn):
     """Sentences in order. It never changes: `rewrite` and `map` return a new one."""
 
     def __init__(self, shards: Iterable[Shard]) -> None:
-        self.shards: Iterable[Shard] = shards if isinstance(shards, Stream) else tuple(shards)
+        is_lazy = isinstance(shards, Stream | Mapped)
+        self.shards: Iterable[Shard] = shards if is_lazy else tuple(shards)
         self.tallies: dict[str, Tally] = {}
         """Per rule of the `rewrite` that made this corpus; if streamed, from its latest pass."""
 
     def __len__(self) -> int:
-        return sum(shard.graph_count for shard in self.shards)
+        return sum(run(self.shards, Job(attrgetter("graph_count"), reads_only=True)))
 
     def __repr__(self) -> str:
         size = "streamed" if isinstance(self.shards, Stream) else f"{len(self):,} sentences"
@@ -64,8 +76,10 @@ class Corpus(Drawn):
 
         def rewritten() -> Iterator[Shard]:
             rewriting = Rewriting(compiled, engine)
-            yield from map(rewriting, self.shards)
-            tallies.update(rewriting.finish())
+            for shard, own in run(self.shards, replace(rewriting.job, portable=False)):
+                rewriting.count(own)
+                yield shard
+            tallies.update(rewriting.tallies)
 
         result = Corpus(derive(self.shards, rewritten))
         result.tallies = tallies
@@ -105,13 +119,34 @@ def read(*paths: Paths, stream: bool = False) -> Corpus:
 
     A streamed corpus is read anew on each pass, and only a shard or two are in memory at a time.
     """
+    files = files_of(*paths)
+    if stream:
+        return Corpus(scan(files, Workers()))
+    if all(map(is_index, files)):
+        return Corpus(Mapped(cut_files(files, facts_only=True), cut_files(files)))
+    return Corpus(read_files(files))
+
+
+def files_of(*paths: Paths) -> list[str]:
     groups = ([some] if isinstance(some, str | os.PathLike) else some for some in paths)
     files = corpus_files(os.fspath(path) for group in groups for path in group)
     if not files:
         raise FileError("no corpus is named")
-    if stream:
-        return Corpus(Stream(_Streamer(files).shards))
-    return Corpus(read_files(files))
+    return files
+
+
+def scan(files: list[str], workers: Workers) -> Scan:
+    drained: set[str] = set()
+
+    def unread() -> Iterator[str]:
+        for file in files:
+            if file in drained:
+                raise FileError(f"{file}: a pipe can be read only once", hint="load it unstreamed")
+            if file == STANDARD_STREAM or Path(file).is_fifo():
+                drained.add(file)
+            yield file
+
+    return Scan(lambda facts_only: zip(repeat(None), cut_files(unread(), facts_only)), workers)
 
 
 def as_corpus(corpus: Corpus | Paths) -> Corpus:
@@ -120,21 +155,4 @@ def as_corpus(corpus: Corpus | Paths) -> Corpus:
 
 def parse(text: str, format: str = DEFAULT_FORMAT) -> Corpus:
     """The corpus that a string holds."""
-    return Corpus(format_named(format).code.read([File("<text>", io.BytesIO(text.encode()))]))
-
-
-class _Streamer:
-    def __init__(self, files: list[str]) -> None:
-        self._files = files
-        self._drained: set[str] = set()
-
-    def shards(self) -> Iterator[Shard]:
-        return read_files(self._unread())
-
-    def _unread(self) -> Iterator[str]:
-        for file in self._files:
-            if file in self._drained:
-                raise FileError(f"{file}: a pipe can be read only once", hint="load it unstreamed")
-            if file == STANDARD_STREAM or Path(file).is_fifo():
-                self._drained.add(file)
-            yield file
+    return Corpus(format_named(format).read([File("<text>", io.BytesIO(text.encode()))]))

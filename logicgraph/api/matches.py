@@ -1,22 +1,27 @@
 """All the matches of a pattern in a corpus."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 import numpy as np
 import polars as pl
 
+from logicgraph.api.jobs import Job, Shown, search, viewed
 from logicgraph.api.match import Match
 from logicgraph.api.notebook import Drawn
 from logicgraph.api.passes import Stream, derive
 from logicgraph.api.rules import Pattern
-from logicgraph.api.warnings import warn
 from logicgraph.engine.answers import Answers, Engine
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.engine.spelling import Spelling
 from logicgraph.errors import RuleError
 from logicgraph.graph.shard import Shard
+from logicgraph.language.core import Expression, Query
 from logicgraph.view import tables
 from logicgraph.view.names import Names
+
+ROWS_KEPT_APART = 500_000
+"""The counts of shards are added up whenever they have so many rows."""
 
 
 class Matches(Drawn):
@@ -31,17 +36,12 @@ class Matches(Drawn):
     def find(
         cls, pattern: Pattern, shards: Iterable[Shard], engine: Engine = Columnar
     ) -> "Matches":
-        def answers() -> Iterator[Answers]:
-            spelling = Spelling([pattern.query])
-            for shard in shards:
-                spelling.see(shard)
-                yield engine(shard).answers(pattern.query)
-            warn(spelling.doubts())
-
-        return cls(pattern, derive(shards, answers))
+        query, locked = pattern.query, engine is not Columnar
+        job = Job(partial(_answers, engine, query), [Spelling([query])], True, locked)
+        return cls(pattern, search(shards, job))
 
     def __len__(self) -> int:
-        return sum(map(len, self.answers))
+        return sum(viewed(self.answers, len))
 
     def __iter__(self) -> Iterator[Match]:
         for answers in self.in_order():
@@ -74,8 +74,7 @@ class Matches(Drawn):
         """The rows of `to_polars`, shard by shard. The last table is empty."""
         schema = tables.schema(self.pattern.query)
         extra = [text for text in dict.fromkeys(expressions) if text not in schema]
-        for answers, values in self._evaluate(extra, self.in_order()):
-            yield tables.of_matches(answers).with_columns(**values)
+        yield from (table for table in self._shown(extra, _table) if table is not None)
         yield pl.DataFrame(schema=schema | dict.fromkeys(extra, pl.String))
 
     def group_by(self, *expressions: str) -> pl.DataFrame:
@@ -86,19 +85,35 @@ class Matches(Drawn):
         # Polars reads some column names as patterns, so the user's come in last.
         columns = [str(number) for number in range(len(keys))]
         counts = [pl.DataFrame(schema=dict.fromkeys(columns, pl.String) | {"count": pl.Int64})]
-        for _, values in self._evaluate(keys, self.answers):
-            table = pl.DataFrame(dict(zip(columns, values.values(), strict=True)))
-            counts.append(table.group_by(columns).agg(count=pl.len().cast(pl.Int64)))
+        for table in self._shown(keys, _counts):
+            counts.append(table)
+            if sum(map(len, counts[1:])) > len(counts[0]) + ROWS_KEPT_APART:
+                counts = [pl.concat(counts).group_by(columns).sum()]
         total = pl.concat(counts).group_by(columns).sum()
         total = total.sort(-pl.col("count"), *columns, nulls_last=True)
         return total.rename(dict(zip(columns, keys, strict=True)))
 
-    def _evaluate(
-        self, texts: list[str], found: Iterable[Answers]
-    ) -> Iterator[tuple[Answers, dict[str, pl.Series]]]:
+    def _shown(
+        self, texts: list[str], view: Callable[[dict[str, Expression], Answers], Shown]
+    ) -> Iterator[Shown]:
         expressions = {text: self.pattern.expression(text) for text in texts}
         spelling = Spelling(read=expressions.values())
-        for answers in found:
-            spelling.see(answers.shard)
-            yield answers, {text: tables.shown(answers, e) for text, e in expressions.items()}
-        warn(spelling.doubts())
+        return viewed(self.answers, partial(view, expressions), [spelling])
+
+
+def _answers(engine: Engine, query: Query, shard: Shard) -> Answers:
+    return engine(shard).answers(query)
+
+
+def _table(expressions: dict[str, Expression], answers: Answers) -> pl.DataFrame | None:
+    if not len(answers):
+        return None
+    answers = answers.in_order()
+    values = {text: tables.shown(answers, expression) for text, expression in expressions.items()}
+    return tables.of_matches(answers).with_columns(**values)
+
+
+def _counts(expressions: dict[str, Expression], answers: Answers) -> pl.DataFrame:
+    values = (tables.shown(answers, expression) for expression in expressions.values())
+    table = pl.DataFrame({str(number): column for number, column in enumerate(values)})
+    return table.group_by(table.columns).agg(count=pl.len().cast(pl.Int64))

@@ -1,14 +1,16 @@
 """Learning a model, applying it, and looking inside."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
+from logicgraph.api.jobs import Job
 from logicgraph.api.notebook import Drawn
 from logicgraph.api.passes import derive
 from logicgraph.api.rules import Rules, as_task
@@ -61,24 +63,16 @@ class Model(Drawn):
         roles are found on the parses, and given to the corpus.
         No trained rule is applied below `confidence`. `on_edits` gets the `edits` of each shard.
         """
-        if not 0 <= confidence <= 1:
-            raise ModelError(f"a confidence lies between 0 and 1, and {confidence} does not")
-        log = EditLog()
-        applier = Applier(self.stored, confidence, log.add if on_edits else None)
+        work = self.job(confidence, on_edits is not None, doubts_syntax=input is None).work
 
         def applied(shard: Shard) -> Shard:
-            applier.fallbacks = 0
-            result = applier.rewrite(shard)
-            if applier.fallbacks:
-                doubt = f"{applier.fallbacks:,} times, no legal choice was found for a sentence"
-                warn([f"{doubt}, and one step left it as it was"], RuntimeWarning)
-            if on_edits:
-                on_edits(log.take())
+            result, remarks = work(shard)
+            remarks.tell(on_edits)
             return result
 
         corpus, task = as_corpus(corpus), self.stored.steps_to_apply()
         if input is None:
-            return corpus.map(lambda shard: applied(_doubt_syntax(shard, task)))
+            return corpus.map(applied)
         parses = as_corpus(input).shards
 
         def results() -> Iterator[Shard]:
@@ -88,6 +82,14 @@ class Model(Drawn):
             return (_labelled(graft, applied) for graft in grafts(list(shards), list(parses)))
 
         return Corpus(derive(parses, results))
+
+    def job(
+        self, confidence: float, recorded: bool, doubts_syntax: bool = True
+    ) -> "Job[tuple[Shard, Remarks]]":
+        """What `apply` does to each shard."""
+        if not 0 <= confidence <= 1:
+            raise ModelError(f"a confidence lies between 0 and 1, and {confidence} does not")
+        return Job(partial(_applied, self.stored, confidence, recorded, doubts_syntax), locked=True)
 
     def edits(self, corpus: Corpus | Paths, *, confidence: float = 0) -> pl.DataFrame:
         """What `apply` does: the `sentence`, `words`, `rule`, `score`, `confidence` and `edit`."""
@@ -103,6 +105,32 @@ class Model(Drawn):
         folder.save(self.stored, path)
 
 
+class Remarks(NamedTuple):
+    """What there is to say of a shard that a model was applied to."""
+
+    syntax: list[str]
+    fallbacks: int
+    edits: pl.DataFrame | None
+
+    def tell(self, on_edits: Callable[[pl.DataFrame], object] | None) -> None:
+        warn(self.syntax, AnnotationWarning)
+        if self.fallbacks:
+            doubt = f"{self.fallbacks:,} times, no legal choice was found for a sentence"
+            warn([f"{doubt}, and one step left it as it was"], RuntimeWarning)
+        if on_edits and self.edits is not None:
+            on_edits(self.edits)
+
+
+def _applied(
+    model: StoredModel, confidence: float, recorded: bool, doubts_syntax: bool, shard: Shard
+) -> tuple[Shard, Remarks]:
+    log = EditLog()
+    applier = Applier(model, confidence, log.add if recorded else None)
+    syntax = _syntax_doubts(shard, model.steps_to_apply()) if doubts_syntax else []
+    result = applier.rewrite(shard)
+    return result, Remarks(syntax, applier.fallbacks, log.take() if recorded else None)
+
+
 def _has_roles(shards: Iterable[Shard], task: Program) -> tuple[bool, Iterator[Shard]]:
     """Whether the task scores roles and the corpus is in a format for them; and its shards."""
     queries = [metric.query for metric in task.metrics]
@@ -114,10 +142,15 @@ def _has_roles(shards: Iterable[Shard], task: Program) -> tuple[bool, Iterator[S
     return fits and any("role" in edge.types for edge in edges), chain(first, rest)
 
 
+def _syntax_doubts(shard: Shard, task: Program) -> list[str]:
+    if not _has_roles([shard], task)[0] or len(shard.adjacency(TREE_TYPES).edges):
+        return []
+    doubt = f"the sentences at {shard.layout.place(0)} have no syntax to find roles in"
+    return [f"{doubt}; give their parses with --input"]
+
+
 def _doubt_syntax(shard: Shard, task: Program) -> Shard:
-    if _has_roles([shard], task)[0] and not len(shard.adjacency(TREE_TYPES).edges):
-        doubt = f"the sentences at {shard.layout.place(0)} have no syntax to find roles in"
-        warn([f"{doubt}; give their parses with --input"], AnnotationWarning)
+    warn(_syntax_doubts(shard, task), AnnotationWarning)
     return shard
 
 

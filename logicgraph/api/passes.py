@@ -1,18 +1,17 @@
 """Sequences that are either kept, or computed anew on each pass."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
 class Stream(Generic[Item]):
-    start: Callable[[], Iterator[Item]]
+    def __init__(self, start: Callable[[], Iterator[Item]]) -> None:
+        self._start = start
 
     def __iter__(self) -> Iterator[Item]:
-        return self.start()
+        return self._start()
 
 
 def derive(source: Iterable[object], start: Callable[[], Iterator[Item]]) -> Iterable[Item]:

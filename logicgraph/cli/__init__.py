@@ -35,6 +35,7 @@ app.command()(learning.inspect)
 app.command("eval")(scoring.evaluate)
 app.command()(validation.cross_validate)
 app.command()(rewrite.convert)
+app.command()(rewrite.index)
 app.command()(parsing.parse)
 for more in checking, comparing, workbench, asp:
     app.add_typer(more.app)

@@ -2,11 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logicgraph.cli.console import Corpora, Format, Output, coloured, progress, protect_inputs, say
+from logicgraph.cli.console import (
+    Cluster,
+    Corpora,
+    Format,
+    Output,
+    coloured,
+    progress,
+    protect_inputs,
+    say,
+)
 from logicgraph.errors import LogicGraphError
 
 if TYPE_CHECKING:
@@ -26,6 +36,7 @@ def check(
     ] = None,
     format: Annotated[Format, typer.Option(help="How violations are written.")] = Format.text,
     output: Output = "-",
+    cluster: Cluster = None,
 ) -> None:
     """Report every violation of a rule file's forbids.
 
@@ -35,18 +46,18 @@ def check(
     from logicgraph.formats.files import writing
     from logicgraph.view.tables import SERIALISERS
     from logicgraph.view.terminal import Palette
-    from logicgraph.view.violations import listing, tables_of
+    from logicgraph.view.violations import listing
 
     with _errors_apart_from_violations():
         protect_inputs(output, corpora, rules)
         with writing(output) as stream, progress("checking", shown=output != "-") as status:
-            violations = checking.check(status.read(*corpora), rules, skip or ())
+            violations = checking.check(status.read(*corpora, cluster=cluster), rules, skip or ())
             counts = dict.fromkeys(violations.names, 0)
-            found, palette = violations.counted(counts), Palette(coloured(output))
             if format in SERIALISERS:
-                stream.writelines(SERIALISERS[format](tables_of(found)))
+                stream.writelines(SERIALISERS[format](violations.tables(counts)))
             else:
-                stream.writelines(listing(some, palette) for some in found)
+                lines = partial(listing, palette=Palette(coloured(output)))
+                stream.writelines(violations.shown(lines, counts))
     broken = {name: count for name, count in counts.items() if count}
     for name, count in broken.items():
         say(f"{name}: {count:,}")

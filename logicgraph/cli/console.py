@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from rich.status import Status
 
     from logicgraph.api.corpus import Corpus
-    from logicgraph.graph.shard import Shard
+    from logicgraph.api.jobs import Workers
 
-CORPUS_HELP = "A file, a folder, a glob, or - for standard input; compressed or not."
+CORPUS_HELP = "A file, a folder, a glob, an index, or - for standard input."
 Corpora = Annotated[list[str], typer.Argument(metavar="CORPUS...", help=CORPUS_HELP)]
 Output = Annotated[
     str,
@@ -35,6 +35,10 @@ Output = Annotated[
 EngineName = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="columnar (the default), clingo or pydatalog."),
+]
+Cluster = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Work on the Dask cluster of this scheduler."),
 ]
 
 
@@ -54,6 +58,11 @@ def protect_inputs(output: str, corpora: list[str], program: str | None) -> None
         for file, what in (inputs | ({program: "rules"} if program else {})).items():
             if at_home(file).resolve() == at_home(output).resolve():
                 raise FileError(f"{output}: the results would replace the {what}")
+
+
+def refuse_cluster(cluster: str | None, option: str) -> None:
+    if cluster is not None:
+        raise typer.BadParameter(f"{option} runs only on this machine", param_hint="--cluster")
 
 
 def say(message: object) -> None:
@@ -96,16 +105,21 @@ class Progress:
 
             self._status.update(Text(text))
 
-    def read(self, *corpora: str) -> "Corpus":
-        """CORPUS arguments as a streamed corpus, whose sentences are counted as they pass."""
-        from logicgraph.api.corpus import read
+    def workers(self, cluster: str | None = None) -> "Workers":
+        """They have all cores, and the sentences that they finish are counted."""
+        from logicgraph.api.jobs import Workers
 
-        return read(*corpora, stream=True).map(self._count)
+        return Workers(processes=True, cluster=cluster, on_progress=self._count)
 
-    def _count(self, shard: "Shard") -> "Shard":
-        self._sentences += shard.graph_count
-        self.show(f"{self._activity}: {self._sentences:,} sentences, {shard.layout.place(0).path}")
-        return shard
+    def read(self, *corpora: str, cluster: str | None = None) -> "Corpus":
+        """CORPUS arguments as a streamed corpus."""
+        from logicgraph.api.corpus import Corpus, files_of, scan
+
+        return Corpus(scan(files_of(*corpora), self.workers(cluster)))
+
+    def _count(self, sentences: int, path: str) -> None:
+        self._sentences += sentences
+        self.show(f"{self._activity}: {self._sentences:,} sentences, {path}")
 
 
 @contextmanager

@@ -12,7 +12,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logicgraph.cli.console import CORPUS_HELP, Corpora, Output, progress, say
+from logicgraph.cli.console import (
+    CORPUS_HELP,
+    Cluster,
+    Corpora,
+    Output,
+    progress,
+    refuse_cluster,
+    say,
+)
 from logicgraph.errors import FileError
 
 if TYPE_CHECKING:
@@ -118,24 +126,30 @@ def apply(
         str | None,
         typer.Option(metavar="FILE", help="Write each edit with its rule and score, as TSV."),
     ] = None,
+    cluster: Cluster = None,
 ) -> None:
     """Apply a learned model to a corpus.
 
     If OUT is a folder or ends in /, each file is written there under its own name.
     """
     from logicgraph.api.corpus import read
-    from logicgraph.api.models import load_model
-    from logicgraph.cli.output import write_files
+    from logicgraph.api.models import Remarks, load_model
+    from logicgraph.cli.output import write_files, write_whole
 
     if record is not None:
         _check_record(record, [output, *corpora, *filter(None, [source])])
     loaded = load_model(model)
     protect_annotations(output, corpora, source)
     with _recording(record) as on_edits:
-        applied = partial(loaded.apply, confidence=confidence, on_edits=on_edits)
-        if source is not None:
-            applied = partial(applied, input=read(source, stream=True))
-        write_files("applying", corpora, output, applied, together=source is not None)
+        if source is None:
+            job = loaded.job(confidence, recorded=on_edits is not None)
+            take = partial(Remarks.tell, on_edits=on_edits)
+            write_files("applying", corpora, output, job, take, cluster=cluster)
+        else:
+            refuse_cluster(cluster, "--input")
+            parses = read(source, stream=True)
+            applied = partial(loaded.apply, input=parses, confidence=confidence, on_edits=on_edits)
+            write_whole("applying", corpora, output, applied)
 
 
 def protect_annotations(output: str, corpora: list[str], source: str | None) -> None:

@@ -10,6 +10,7 @@ import typer
 
 from logicgraph.cli.checking import print_plan
 from logicgraph.cli.console import (
+    Cluster,
     Corpora,
     EngineName,
     Format,
@@ -17,6 +18,7 @@ from logicgraph.cli.console import (
     coloured,
     progress,
     protect_inputs,
+    refuse_cluster,
     say,
 )
 
@@ -50,11 +52,13 @@ def query(
         bool, typer.Option("--explain", help="Print the plan, with row counts, not the matches.")
     ] = False,
     output: Output = "-",
+    cluster: Cluster = None,
 ) -> None:
     """Find the matches of a pattern."""
     from logicgraph.api.rules import parse_pattern
 
     compiled = parse_pattern(pattern, rules)  # its mistakes are told before Polars is loaded
+    from logicgraph.api import listings
     from logicgraph.formats.files import writing
 
     protect_inputs(output, corpora, rules)
@@ -67,37 +71,36 @@ def query(
         ):
             cause = "it takes no --group-by, --limit, --format or other --engine"
             raise typer.BadParameter(cause, param_hint="--explain")
+        refuse_cluster(cluster, "--explain")
         print_plan(compiled, corpora, output)
         return
     # Matches that scroll by on the terminal are their own sign of progress.
     scrolls = not (count or group_by) and output == "-" and sys.stdout.isatty()
     with writing(output) as stream:
         with progress("searching", shown=not scrolls) as status:
-            matches = status.read(*corpora).query(compiled, engine=engine)
-            first = matches if limit is None else matches.head(limit)
+            matches = status.read(*corpora, cluster=cluster).query(compiled, engine=engine)
             if group_by:
                 summary = _frequencies(matches, group_by, limit, format, output)
             elif count:
-                summary = b"%d\n" % len(first)
+                summary = b"%d\n" % listings.count(matches, limit)
             else:
                 summary = b""
-                stream.writelines(_listing(first, format, output))
+                stream.writelines(_listing(matches, limit, format, output))
         stream.write(summary)
 
 
-def _listing(matches: "Matches", format: Format, output: str) -> Iterator[bytes]:
-    from logicgraph.view.sentences import highlight
+def _listing(matches: "Matches", limit: int | None, format: Format, output: str) -> Iterator[bytes]:
+    from logicgraph.api import listings
     from logicgraph.view.tables import SERIALISERS
     from logicgraph.view.terminal import Palette
 
     if format in SERIALISERS:
-        yield from SERIALISERS[format](matches.tables())
+        yield from SERIALISERS[format](listings.tables(matches, limit))
         return
-    palette, total = Palette(coloured(output)), 0
-    for answers in matches.in_order():
-        yield from highlight(answers, palette)
-        total += len(answers)
-    if not total:
+    lines = b""
+    for lines in listings.lines(matches, limit, Palette(coloured(output))):
+        yield lines
+    if not lines:
         say("no matches")
 
 

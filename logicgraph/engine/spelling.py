@@ -59,6 +59,20 @@ class Spelling:
             elif len(self._values.setdefault(name, set())) < MAX_KNOWN:
                 self._values[name].update(shard.symbols.strings(shard.column(name).distinct))
 
+    def rest(self) -> "Spelling":
+        """One that has seen nothing, and looks only for what is still missing."""
+        rest = Spelling.__new__(Spelling)
+        rest._missing, rest._names, rest._values = self._missing, set(), {}
+        return rest
+
+    def merge(self, other: "Spelling") -> None:
+        """Take in what a `rest` of this one has seen."""
+        self._missing = [mention for mention in self._missing if mention in other._missing]
+        self._names |= other._names
+        for name, values in other._values.items():
+            if len(self._values.setdefault(name, set())) < MAX_KNOWN:
+                self._values[name] |= values
+
     def doubts(self) -> list[str]:
         messages = []
         for name, test in self._missing if self._names else []:

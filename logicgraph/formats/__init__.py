@@ -6,17 +6,26 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import groupby
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from logicgraph.errors import FileError, JoinWarning, did_you_mean
 from logicgraph.formats import files
 from logicgraph.formats.files import File
-from logicgraph.graph.shard import Shard
+
+if TYPE_CHECKING:
+    from logicgraph.formats.pieces import Unread
+    from logicgraph.graph.shard import Shard
+
+INDEX_MAGIC, INDEX_SUFFIX = b"\x89LGINDEX", ".lgi"
 
 
 @dataclass(frozen=True)
 class Format:
-    """Its module has `read(files)`, `check(shard)`, and `write(shard)` or `write_files(shard)`."""
+    """Its module reads with `cut(files)` and `shard_of(piece, doubts)`; see `pieces`.
+
+    It also has `check(shard)`, and `write(shard)` or `write_files(shard)`.
+    """
 
     name: str
     module: str
@@ -37,6 +46,11 @@ class Format:
     @property
     def is_folder(self) -> bool:
         return hasattr(self.code, "write_files")
+
+    def read(self, files: Iterable[File]) -> "Iterator[Shard]":
+        from logicgraph.formats.pieces import shards_of
+
+        return shards_of(self.code.cut(files))
 
 
 _TREES = (".mrg", ".tree", ".ptb", ".penn", ".parse")
@@ -121,15 +135,38 @@ def _documents(paths: list[str]) -> list[str]:
     return [p for p in paths if owners.get((files.stem(p), files.format_suffix(p)), p) == p]
 
 
-def read_files(paths: Iterable[str]) -> Iterator[Shard]:
+def is_index(path: str) -> bool:
+    if not Path(path).is_file():
+        return False
+    with files.reading(path) as stream:
+        return _is_index(path, stream.read(len(INDEX_MAGIC)))
+
+
+def _is_index(path: str, head: bytes) -> bool:
+    return head.startswith(INDEX_MAGIC) or files.format_suffix(path) == INDEX_SUFFIX
+
+
+def read_files(paths: Iterable[str]) -> "Iterator[Shard]":
+    from logicgraph.formats.pieces import shards_of
+
+    return shards_of(cut_files(paths))
+
+
+def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unread]":
+    """With `facts_only`, the shards of an index come quickly, but cannot be written."""
     for format, run in groupby(paths, format_by_suffix):
         if format.module != DEFAULT_FORMAT:
-            yield from format.code.read(map(File, run))
+            yield from format.code.cut(map(File, run))
             continue
         # Standard input has no suffix, and CoNLL's suffixes are in use for all kinds of columns.
         for path in run:
             with files.reading(path) as stream:
-                yield from _recognised(stream.peek(), format).code.read([File(path, stream)])
+                if _is_index(path, stream.peek()):
+                    from logicgraph.formats.index import Index
+
+                    yield from Index(path).facts() if facts_only else Index(path).texts()
+                else:
+                    yield from _recognised(stream.peek(), format).code.cut([File(path, stream)])
 
 
 def _recognised(head: bytes, otherwise: Format) -> Format:

@@ -26,7 +26,7 @@ ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\0": "␀"}
 """clingo has no escape for NUL, and would take it for the end of the text."""
 
 
-def read(files: Iterable[File]) -> NoReturn:
+def cut(files: Iterable[File]) -> NoReturn:
     raise FileError(f"{next(iter(files)).path}: ASP facts can be written, but not read as a corpus")
 
 

@@ -14,11 +14,13 @@ from typing import Any, BinaryIO
 
 from xopen import xopen
 
-from logicgraph.errors import FileError, did_you_mean
+from logicgraph.errors import FileError, LimitError, did_you_mean
 from logicgraph.formats.encoding import refuse_bytes
 
 STANDARD_STREAM = "-"
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+MAX_DOCUMENT_BYTES = 64 * 2**20
+"""Of a file in a format that is read whole."""
 
 
 def format_suffix(path: str | Path) -> str:
@@ -58,7 +60,10 @@ class File:
     def text(self) -> str:
         """With its line ends and its byte order mark, if it has one."""
         with self.open() as stream:
-            data = stream.read()
+            data = stream.read(MAX_DOCUMENT_BYTES + 1)
+        if len(data) > MAX_DOCUMENT_BYTES:
+            cause = f"{self.path}: this document is longer than {MAX_DOCUMENT_BYTES // 2**20} MB"
+            raise LimitError(cause, hint="cut it into several files")
         refuse_bytes(data, self.path, 1)
         return data.decode()
 
@@ -70,7 +75,7 @@ class File:
 
 def expand(corpus: str, suffixes: Collection[str]) -> list[str]:
     """The files that a file name, folder, glob or `-` stands for, in a fixed order."""
-    with _explaining(corpus, "read"):
+    with explaining(corpus, "read"):
         return _expand(corpus, suffixes)
 
 
@@ -106,7 +111,7 @@ def _expand(corpus: str, suffixes: Collection[str]) -> list[str]:
 @contextmanager
 def reading(path: str) -> Iterator[io.BufferedReader]:
     """The bytes of a file, compressed or not."""
-    with _explaining(path, "read"), xopen(path, "rb", threads=0) as stream:
+    with explaining(path, "read"), xopen(path, "rb", threads=0) as stream:
         yield io.BufferedReader(_Decompressed(stream), 1 << 16)
 
 
@@ -137,7 +142,7 @@ def writing(path: str | Path) -> Iterator[BinaryIO]:
         return
     if str(path).endswith(("/", os.sep)):
         raise FileError(f"{path}: cannot be written: it names a folder, and a file is needed")
-    with _explaining(path, "written"):
+    with explaining(path, "written"):
         if Path(path).is_char_device() or Path(path).is_fifo():
             with Path(path).open("wb") as device:
                 yield device
@@ -153,7 +158,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
     draft = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
     old = draft.with_name(f".old{draft.name}")
     try:
-        with _explaining(path, "written"):
+        with explaining(path, "written"):
             yield draft
             if target.exists():
                 shutil.copymode(target, draft)
@@ -174,7 +179,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _explaining(path: str | Path, verb: str) -> Iterator[None]:
+def explaining(path: str | Path, verb: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

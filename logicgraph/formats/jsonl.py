@@ -12,6 +12,7 @@ import polars as pl
 from logicgraph.errors import CorpusError, Place
 from logicgraph.formats.encoding import refuse_bytes
 from logicgraph.formats.files import File
+from logicgraph.formats.pieces import Doubts, Piece, packed, stretches
 from logicgraph.graph.arrangement import in_preorder
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.column import Column, column_values
@@ -62,20 +63,19 @@ def check(_: Shard) -> Iterator[Fault]:
     return iter(())
 
 
-def read(files: Iterable[File]) -> Iterator[Shard]:
-    lines, size = [], 0
-    for file in files:
-        with file.open() as stream:
-            for number, data in enumerate(stream, 1):
-                refuse_bytes(data, file.path, number)
-                if text := data.decode("utf-8-sig").strip():
-                    lines.append(Place(file.path, number, text))
-                    size += len(data)
-                if size >= SHARD_BYTES:
-                    yield _shard(lines)
-                    lines, size = [], 0
-    if lines:
-        yield _shard(lines)
+def cut(files: Iterable[File]) -> Iterator[Piece]:
+    texts = (text for file in files for text in stretches(file, SHARD_BYTES, lambda _: 0))
+    return packed("jsonl", ([text] for text in texts), SHARD_BYTES)
+
+
+def shard_of(piece: Piece, _: Doubts) -> Shard | None:
+    lines = []
+    for path, data, first, _tree in piece.texts:
+        refuse_bytes(data, path, first)
+        for number, line in enumerate(data.split(b"\n"), first):
+            if text := line.decode("utf-8-sig").strip():
+                lines.append(Place(path, number, text))
+    return _shard(lines) if lines else None
 
 
 def _shard(lines: list[Place]) -> Shard:

@@ -1,10 +1,11 @@
 """Writes shards as they were read, or in the format that is asked for."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -67,17 +68,51 @@ def asked_for(shard: Shard, name: str | None, path: str | Path) -> Format | None
     return None if named.name == "conllx" and named.module == own.module else named
 
 
+class Encoded(NamedTuple):
+    """A shard as the bytes of a format."""
+
+    format: Format
+    place: Place
+    documents: Sequence[Document]
+    """One without a name, unless the format fills a folder."""
+
+
+class Encoder:
+    """Turns shards into bytes for `path`, in the format of that name if one is given."""
+
+    def __init__(self, name: str | None, path: str | Path = "") -> None:
+        self._name, self._path = name and format_named(name).name, path
+        self._numbering = format_named(name).code.Writer() if name == "asp" else None
+
+    @property
+    def is_sequential(self) -> bool:
+        """Whether it has to see all shards, in order."""
+        return self._numbering is not None
+
+    def __call__(self, shard: Shard) -> Encoded:
+        asked = asked_for(shard, self._name, self._path)
+        format = asked or format_named(shard.layout.format)
+        if format.is_folder:
+            documents = list(format.code.write_files(shard))
+        elif format.name == "asp":
+            self._numbering = self._numbering or format.code.Writer()
+            documents = [("", self._numbering(shard))]
+        else:
+            documents = [("", getattr(format.code, format.converter if asked else "write")(shard))]
+        return Encoded(format, shard.layout.place(0), documents)
+
+
 class Output:
     """Some shards on their way to one file or, if their format needs it, to a folder."""
 
-    def __init__(self, shards: Iterable[Shard], name: str | None, path: str | Path = "") -> None:
-        self._path, rest = path, iter(shards)
+    def __init__(
+        self, shards: Iterable[Shard | Encoded], name: str | None, path: str | Path = ""
+    ) -> None:
+        encode = Encoder(name, path)
+        rest = (some if isinstance(some, Encoded) else encode(some) for some in shards)
         first = list(islice(rest, 1))
-        self._shards = chain(first, rest)
-        self._asked = asked_for(first[0], name, path) if first else None
-        self._format = self._asked or format_named(first[0].layout.format if first else "conllu")
-        if name:
-            format_named(name)
+        self._path, self._encoded = path, chain(iter(first), rest)
+        self._format = first[0].format if first else format_named("conllu")
 
     @property
     def is_folder(self) -> bool:
@@ -85,21 +120,12 @@ class Output:
         return self._format.is_folder and not names_a_file
 
     def chunks(self) -> Iterator[bytes]:
-        format = self._format
-        if format.is_folder:
-            documents = list(islice(self._documents(), 2))
-            if len(documents) > 1:
-                cause = f"in the format {format.name}, this corpus is several files"
-                raise FileError(
-                    cause, hint="name a folder with -o, or a file whose suffix says its format"
-                )
-            return (content for _, content in documents)
-        write: Callable[[Shard], bytes]
-        if format.name == "asp":
-            write = format.code.Writer()
-        else:
-            write = getattr(format.code, format.converter if self._asked else "write")
-        return map(write, self._alike())
+        documents: Iterable[Document] = self._documents()
+        if self._format.is_folder and len(documents := list(islice(documents, 2))) > 1:
+            cause = f"in the format {self._format.name}, this corpus is several files"
+            hint = "name a folder with -o, or a file whose suffix says its format"
+            raise FileError(cause, hint=hint)
+        return (content for _, content in documents)
 
     def write_folder(self) -> None:
         with Folder(self._path) as folder:
@@ -114,14 +140,11 @@ class Output:
             folder.write(name, self.chunks())
 
     def _documents(self) -> Iterator[Document]:
-        return chain.from_iterable(map(self._format.code.write_files, self._alike()))
-
-    def _alike(self) -> Iterator[Shard]:
-        for shard in self._shards:
-            if not self._asked and format_named(shard.layout.format).module != self._format.module:
-                cause = f"this is {shard.layout.format}, but it follows {self._format.name}"
-                raise FileError(cause, shard.layout.place(0), "name the format to write")
-            yield shard
+        for format, place, documents in self._encoded:
+            if format.module != self._format.module:
+                cause = f"this is {format.name}, but it follows {self._format.name}"
+                raise FileError(cause, place, "name the format to write")
+            yield from documents
 
 
 class Folder(ExitStack):

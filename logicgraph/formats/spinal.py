@@ -14,7 +14,9 @@ import polars as pl
 
 from logicgraph.errors import CorpusError, Place
 from logicgraph.formats.conllu.lines import BYTE_ORDER_MARK, Lines
+from logicgraph.formats.encoding import refuse_bytes
 from logicgraph.formats.files import File
+from logicgraph.formats.pieces import Doubts, Piece, stretches
 from logicgraph.graph.arrays import (
     Ids,
     Mask,
@@ -30,7 +32,7 @@ from logicgraph.graph.shard import EDGE, GONE, NODE, Fault, Shard
 from logicgraph.graph.slicing import Excerpt
 from logicgraph.graph.symbols import Symbols
 
-SHARD_SENTENCES = 10_000
+SHARD_BYTES = 6 * 2**20
 NUMBER = "[0-9]{1,9}"
 HEADER = rf"{NUMBER}(?:\s+{NUMBER}\s+{NUMBER})?"
 OPERATIONS = "att|adj|crd|con"
@@ -63,22 +65,28 @@ class SpinalLayout:
         return check(shard)
 
 
-def read(files: Iterable[File]) -> Iterator[Shard]:
+def cut(files: Iterable[File]) -> Iterator[Piece]:
+    header = re.compile(rf"\s*{HEADER}\s*".encode())
     for file in files:
-        whole = file.text()
-        whole += "" if whole.endswith(("\n", "\r")) else "\n"  # another file may follow it
-        raw = pl.Series(re.findall(r"[^\r\n]*(?:\r\n?|\n)", whole))
-        text = raw.str.strip_prefix(BYTE_ORDER_MARK).str.strip_chars()
-        sentences = np.maximum(np.cumsum(text.str.contains(f"^{HEADER}$").to_numpy()) - 1, 0)
-        frame = pl.DataFrame({"raw": raw, "sentence": sentences})
-        texts = frame.group_by("sentence", maintain_order=True).agg(pl.col("raw").str.join(""))
-        lines = Lines(file.path, text, np.arange(len(text)) + 1, sentences % SHARD_SENTENCES)
-        for first in range(0, len(texts), SHARD_SENTENCES):
-            own = (sentences // SHARD_SENTENCES == first // SHARD_SENTENCES) & (
-                text != ""
-            ).to_numpy()
-            if own.any():
-                yield _shard(lines[np.flatnonzero(own)], texts["raw"].slice(first, SHARD_SENTENCES))
+        for text in stretches(
+            file, SHARD_BYTES, lambda line: 0 if header.fullmatch(line) else None
+        ):
+            yield Piece("spinal", [text])
+
+
+def shard_of(piece: Piece, _: Doubts) -> Shard | None:
+    ((path, data, line, _tree),) = piece.texts
+    refuse_bytes(data, path, line)
+    whole = data.decode()
+    whole += "" if whole.endswith(("\n", "\r")) else "\n"  # another file may follow it
+    raw = pl.Series(re.findall(r"[^\r\n]*(?:\r\n?|\n)", whole))
+    text = raw.str.strip_prefix(BYTE_ORDER_MARK).str.strip_chars()
+    sentences = np.maximum(np.cumsum(text.str.contains(f"^{HEADER}$").to_numpy()) - 1, 0)
+    frame = pl.DataFrame({"raw": raw, "sentence": sentences})
+    texts = frame.group_by("sentence", maintain_order=True).agg(pl.col("raw").str.join(""))
+    lines = Lines(path, text, np.arange(len(text)) + line, sentences)
+    filled = (text != "").arg_true().to_numpy()
+    return _shard(lines[filled], texts["raw"]) if len(filled) else None
 
 
 def _fields(lines: Lines) -> pl.DataFrame:

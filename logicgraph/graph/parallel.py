@@ -1,27 +1,49 @@
-"""Work that Polars, NumPy or clingo does outside Python's lock, spread over threads."""
+"""Maps a function over items in order, on threads or wherever else it can be sent."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Awaited = TypeVar("Awaited", covariant=True)
 
-THREADS = min(os.cpu_count() or 1, 4)
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+THREADS = min(CORES, 4)
 """Each holds an item's worth of memory, and more would wait for the lock."""
+
+
+class Pending(Protocol[Awaited]):
+    def result(self) -> Awaited: ...
+
+
+def in_order(
+    submit: Callable[[Item], Pending[Result]], items: Iterable[Item], ahead: Callable[[], int]
+) -> Iterator[Result]:
+    """The results, a few items ahead of the consumer. Errors too come in the order of the items."""
+    pending: deque[Pending[Result]] = deque()
+    rest = iter(items)
+    while True:
+        try:
+            pending.append(submit(next(rest)))
+        except Exception as end:
+            while pending:
+                yield pending.popleft().result()
+            if isinstance(end, StopIteration):
+                return
+            raise
+        while len(pending) >= ahead():
+            yield pending.popleft().result()
 
 
 def map_ahead(
     work: Callable[[Item], Result], items: Iterable[Item], ahead: int = THREADS
 ) -> Iterator[Result]:
-    """Like `map`, in order, and only a few items ahead of the consumer."""
-    pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(THREADS) as pool:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) >= ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+    """For work that Polars, NumPy or clingo does outside Python's lock."""
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        yield from in_order(lambda item: pool.submit(work, item), items, lambda: ahead)
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,5 +1,8 @@
 """What a rewrite changed, as a unified diff with one hunk per sentence."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 import polars as pl
 
 from logicgraph.graph.shard import Shard
@@ -12,8 +15,54 @@ TITLE_WIDTH = 100
 REMOVED, ADDED, KEPT = range(3)
 
 
+class FileChanges(NamedTuple):
+    """What changed in the stretch of one file that a shard holds."""
+
+    path: str
+    hunks: pl.DataFrame
+    lines: pl.DataFrame
+
+
+def changes(before: Shard, after: Shard, palette: Palette) -> list[FileChanges]:
+    if after is before:
+        return []
+    lines = _with_context(_merge(*listings(before, after)))
+    if lines.is_empty():
+        return []
+    paint, kind, text = palette.paint, pl.col("kind"), pl.col("text")
+    if palette.coloured:
+        lines = lines.with_columns(printable(lines["text"].str.strip_suffix("\r")))
+    signed = pl.coalesce(
+        pl.when(kind == REMOVED).then(paint("-" + text, "red")),
+        pl.when(kind == ADDED).then(paint("+" + text, "green")),
+        " " + text,
+    )
+    names = Names(before)
+    lines = lines.with_columns(*names.places(lines["graph"].to_numpy()), text=signed)
+    return [
+        FileChanges(
+            before.layout.place(file["graph"][0]).path,
+            _hunks(names, file),
+            file.select("graph", "text"),
+        )
+        for file in lines.with_columns(run=pl.col("file").rle_id()).partition_by("run")
+    ]
+
+
+def _hunks(names: Names, lines: pl.DataFrame) -> pl.DataFrame:
+    hunks = lines.group_by("graph", maintain_order=True).agg(
+        start=(pl.col("line") + pl.col("offset")).first(),
+        old=(pl.col("kind") != ADDED).cast(pl.Int64).sum(),
+        new=(pl.col("kind") != REMOVED).cast(pl.Int64).sum(),
+    )
+    graphs = hunks["graph"].to_numpy()
+    name, text = names.sent_ids.gather(graphs) + ": ", names.texts.gather(graphs)
+    title = name.fill_null("") + text.fill_null("")
+    return hunks.with_columns(title=printable(title.str.head(TITLE_WIDTH)))
+
+
 class Diff:
-    """Is shown the shards of a corpus in order, before and after."""
+    """Is shown the changes of a corpus in order."""
 
     def __init__(self, palette: Palette) -> None:
         self._palette = palette
@@ -22,26 +71,12 @@ class Diff:
         self._growth = 0
         """How many lines the earlier hunks have added to it."""
 
-    def of(self, before: Shard, after: Shard) -> bytes:
-        if after is before:
-            return b""
-        lines = _with_context(_merge(*listings(before, after)))
-        if lines.is_empty():
-            return b""
-        paint, kind, text = self._palette.paint, pl.col("kind"), pl.col("text")
-        if self._palette.coloured:
-            lines = lines.with_columns(printable(lines["text"].str.strip_suffix("\r")))
-        signed = pl.coalesce(
-            pl.when(kind == REMOVED).then(paint("-" + text, "red")),
-            pl.when(kind == ADDED).then(paint("+" + text, "green")),
-            " " + text,
-        )
-        names, chunks = Names(before), []
-        lines = lines.with_columns(*names.places(lines["graph"].to_numpy()), text=signed)
-        for file in lines.with_columns(run=pl.col("file").rle_id()).partition_by("run"):
-            chunks.append(self._title(before.layout.place(file["graph"][0]).path))
-            hunks = pl.concat([self._headers(names, file), file.select("graph", "text")])
-            chunks.append(to_bytes(hunks.sort("graph", maintain_order=True)["text"]))
+    def of(self, changed: Iterable[FileChanges]) -> bytes:
+        chunks = []
+        for path, hunks, lines in changed:
+            chunks.append(self._title(path))
+            rows = pl.concat([self._headers(hunks), lines])
+            chunks.append(to_bytes(rows.sort("graph", maintain_order=True)["text"]))
         return b"".join(chunks)
 
     def _title(self, path: str) -> bytes:
@@ -52,20 +87,11 @@ class Diff:
         name = path + "\t" if " " in path else path
         return f"--- {name}\n+++ {name}\n".encode(errors="surrogateescape")
 
-    def _headers(self, names: Names, lines: pl.DataFrame) -> pl.DataFrame:
-        hunks = lines.group_by("graph", maintain_order=True).agg(
-            start=(pl.col("line") + pl.col("offset")).first(),
-            old=(pl.col("kind") != ADDED).cast(pl.Int64).sum(),
-            new=(pl.col("kind") != REMOVED).cast(pl.Int64).sum(),
-        )
-        graphs, growth = hunks["graph"].to_numpy(), hunks["new"] - hunks["old"]
+    def _headers(self, hunks: pl.DataFrame) -> pl.DataFrame:
+        growth = hunks["new"] - hunks["old"]
         new_start = hunks["start"] + growth.cum_sum() - growth + self._growth
         self._growth += int(growth.sum())
-        title = (names.sent_ids.gather(graphs) + ": ").fill_null("") + names.texts.gather(
-            graphs
-        ).fill_null("")
-        title = printable(title.str.head(TITLE_WIDTH))
-        header = pl.format("@@ -{},{} +{},{} @@ {}", "start", "old", new_start, "new", title)
+        header = pl.format("@@ -{},{} +{},{} @@ {}", "start", "old", new_start, "new", "title")
         return hunks.select("graph", text=self._palette.paint(header, "cyan"))
 
 

@@ -1,6 +1,6 @@
 """The matches of several forbids in a shard, as one list in corpus order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import polars as pl
@@ -24,13 +24,7 @@ SCHEMA = {
 }
 
 
-def tables_of(shards: Iterable[Found]) -> Iterator[pl.DataFrame]:
-    """The last table is empty."""
-    yield from map(_table, shards)
-    yield pl.DataFrame(schema=SCHEMA)
-
-
-def _table(found: Found) -> pl.DataFrame:
+def table(found: Found) -> pl.DataFrame:
     parts = [
         tables.of_matches(answers).with_columns(
             forbid=pl.lit(name), match=_match(answers), graph=answers[GRAPH]

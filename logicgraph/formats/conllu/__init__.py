@@ -6,12 +6,23 @@ from logicgraph.formats.conllu import reader
 from logicgraph.formats.conllu.conversion import check
 from logicgraph.formats.conllu.writer import write, write_conllu, write_conllx
 from logicgraph.formats.files import File
+from logicgraph.formats.pieces import Doubts, Piece, Text, shards_of
 from logicgraph.graph.shard import Shard
 
-__all__ = ["check", "read", "write", "write_conllu", "write_conllx"]
+__all__ = ["check", "cut", "read", "shard_of", "write", "write_conllu", "write_conllx"]
 
 
 def read(files: Iterable[File]) -> Iterator[Shard]:
+    return shards_of(cut(files))
+
+
+def cut(files: Iterable[File]) -> Iterator[Piece]:
     for file in files:
         with file.open() as stream:
-            yield from reader.read(stream, file.path)
+            for data, line in reader.cut(stream, file.path):
+                yield Piece("conllu", [Text(file.path, data, line)])
+
+
+def shard_of(piece: Piece, _: Doubts) -> Shard | None:
+    (text,) = piece.texts
+    return reader.parse(text.data, text.path, text.line)

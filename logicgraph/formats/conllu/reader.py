@@ -1,8 +1,7 @@
 """From checked lines to facts."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,12 +14,11 @@ from logicgraph.formats.conllu.lines import NO_ID, Lines, Tokens, cut, parse_ids
 from logicgraph.formats.files import format_suffix
 from logicgraph.graph.arrays import Ids, Mask, ending_in, find_rows, mask_of, ranges, scatter
 from logicgraph.graph.column import Column
-from logicgraph.graph.parallel import map_ahead
 from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
 from logicgraph.graph.slicing import Excerpt
 from logicgraph.graph.symbols import ABSENT, Symbols
 
-__all__ = ["cut", "parse", "read"]
+__all__ = ["cut", "parse"]
 
 
 class Edges(NamedTuple):
@@ -28,10 +26,6 @@ class Edges(NamedTuple):
     targets: Ids
     types: Ids
     labels: Ids
-
-
-def read(stream: BinaryIO, path: str) -> Iterator[Shard]:
-    return filter(None, map_ahead(lambda part: parse(part[0], path, part[1]), cut(stream, path)))
 
 
 def parse(data: bytes, path: str, first_line: int) -> Shard | None:

@@ -12,16 +12,23 @@ from logicgraph.formats.penn.documents import Document, pack
 from logicgraph.formats.penn.indices import Indices, Skeleton, resolve, strays
 from logicgraph.formats.penn.layout import PennLayout
 from logicgraph.formats.penn.spelling import EMPTY_TAG, LINK_TYPES, NODE_TYPES, STRAY, respell
+from logicgraph.formats.pieces import Doubts, Piece, Text
 from logicgraph.graph.arrays import Ids, ending_in, scatter
 from logicgraph.graph.column import Column, column_values
-from logicgraph.graph.parallel import map_ahead
 from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
 from logicgraph.graph.slicing import Excerpt
 from logicgraph.graph.symbols import ABSENT, Symbols
 
 
-def read(files: Iterable[File]) -> Iterator[Shard]:
-    return (shard for shard in map_ahead(parse, pack(files)) if shard.graph_count)
+def cut(files: Iterable[File]) -> Iterator[Piece]:
+    for documents in pack(files):
+        yield Piece(
+            "penn", [Text(some.path, some.data, some.line, some.tree) for some in documents]
+        )
+
+
+def shard_of(piece: Piece, _: Doubts) -> Shard:
+    return parse([Document(*text) for text in piece.texts])
 
 
 def parse(documents: Sequence[Document]) -> Shard:

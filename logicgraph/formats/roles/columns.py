@@ -1,22 +1,22 @@
 """Column files with parse bits: PropBank's own, CoNLL-2005 and CoNLL-2012."""
 
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import numpy as np
 import polars as pl
 
-from logicgraph.errors import CorpusError, JoinWarning, Place
+from logicgraph.errors import CorpusError, Place
 from logicgraph.formats import penn
 from logicgraph.formats.faults import refuse
-from logicgraph.formats.files import File
 from logicgraph.formats.penn.spelling import EMPTY_TAG, escape
+from logicgraph.formats.pieces import Doubts, Piece
 from logicgraph.formats.roles import layer
 from logicgraph.formats.roles.bits import read_bits
 from logicgraph.formats.roles.column_writer import Kept, faults_of, written
-from logicgraph.formats.roles.schemes import CELL, NO_WORD, Piece, Scheme, pack
+from logicgraph.formats.roles.schemes import CELL, NO_WORD, Scheme, Stretch
+from logicgraph.formats.roles.schemes import cut as cut
 from logicgraph.graph.arrays import Ids, Mask, ranges, run_starts
 from logicgraph.graph.shard import Fault, Shard
 
@@ -47,8 +47,8 @@ class ColumnLayout:
         return faults_of(shard, self.kept)
 
 
-def read(files: Iterable[File]) -> Iterator[Shard]:
-    return (_shard(_Lines(*packed)) for packed in pack(files))
+def shard_of(piece: Piece, doubts: Doubts) -> Shard:
+    return _shard(_Lines(Scheme(**piece.settings), list(map(Stretch.of, piece.texts))), doubts)
 
 
 def check(shard: Shard) -> Iterator[Fault]:
@@ -65,7 +65,7 @@ def write(shard: Shard) -> bytes:
 class _Lines:
     """All lines of some pieces. Words are numbered through all their sentences."""
 
-    def __init__(self, scheme: Scheme, pieces: Sequence[Piece]) -> None:
+    def __init__(self, scheme: Scheme, pieces: Sequence[Stretch]) -> None:
         self.scheme, self._origins = scheme, [(piece.path, piece.line) for piece in pieces]
         lines = pl.Series([piece.text[:-1] for piece in pieces]).str.split("\n")
         self._bounds = np.cumsum([0, *lines.list.len()])
@@ -95,7 +95,7 @@ class _Lines:
             raise self.error(int(np.argmax(wrong)), cause)
 
 
-def _shard(lines: _Lines) -> Shard:
+def _shard(lines: _Lines, doubts: Doubts) -> Shard:
     scheme, cells = lines.scheme, lines.cells()
     widths, least = cells.list.len().to_numpy().astype(int), scheme.roles + scheme.trailing
     lines.refuse(widths < least, f"expected {least} columns or more")
@@ -106,7 +106,7 @@ def _shard(lines: _Lines) -> Shard:
     cause = "this line has not as many columns as the first of its sentence"
     lines.refuse(widths != widths[lines.firsts][lines.graphs], cause)
 
-    shard = _add_predicates(_trees(lines, cells), lines, cells, widths - least)
+    shard = _add_predicates(_trees(lines, cells, doubts), lines, cells, widths - least)
     if scheme.entity is not None:
         entities = _stretches(lines, lines.graphs, cells.list.get(scheme.entity))
         attributes = entities.select("label", type=pl.lit("entity"))
@@ -116,10 +116,10 @@ def _shard(lines: _Lines) -> Shard:
     return replace(shard, layout=ColumnLayout(lines, shard))
 
 
-def _trees(lines: _Lines, cells: pl.Series) -> Shard:
+def _trees(lines: _Lines, cells: pl.Series, doubts: Doubts) -> Shard:
     scheme = lines.scheme
     forms, tags, bits = (cells.list.get(n) for n in (scheme.word, scheme.tag, scheme.parse))
-    bits = _closed(lines, bits.replace("-", "*"))
+    bits = _closed(lines, bits.replace("-", "*"), doubts)
     _stretches(lines, lines.graphs, bits)  # finds any mistake, and its line
     lines.refuse(tags == EMPTY_TAG, "a column file has no empty elements")
     opening, closing = bits.str.splitn("*", 2).struct.unnest()
@@ -128,15 +128,14 @@ def _trees(lines: _Lines, cells: pl.Series) -> Shard:
     return penn.parse([penn.Document.of("", f"({leaves.str.join('').item()})")])
 
 
-def _closed(lines: _Lines, bits: pl.Series) -> pl.Series:
+def _closed(lines: _Lines, bits: pl.Series, doubts: Doubts) -> pl.Series:
     opened, closed = (bits.str.count_matches(bracket, literal=True).cast(int) for bracket in "()")
     lacking = np.add.reduceat((opened - closed).to_numpy(), lines.firsts)
     graphs = np.flatnonzero(lacking > 0)
     if not 0 < len(graphs) * SENTENCES_PER_OPEN_TREE <= len(lacking):
         return bits
-    first = replace(lines.place(lines.firsts[graphs[0]]), text="")
-    doubt = f"trees that are left open and end with their sentence: {len(graphs)}, the first at"
-    warnings.warn(f"{doubt} {first}", JoinWarning, 1)
+    doubt = "trees that are left open and end with their sentence: {}, the first at {}"
+    doubts.add(doubt, lines.place(lines.firsts[graphs[0]]), len(graphs))
     lasts = np.searchsorted(lines.graphs, graphs, side="right") - 1
     return bits.scatter(lasts, bits.gather(lasts) + pl.Series([")" * n for n in lacking[graphs]]))
 

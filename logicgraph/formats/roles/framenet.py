@@ -1,7 +1,6 @@
 """FrameNet's full-text XML. Its words are its text, split at white space."""
 
 import re
-import warnings
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,9 +10,10 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
-from logicgraph.errors import CorpusError, FileError, JoinWarning, Place
+from logicgraph.errors import CorpusError, FileError, Place
 from logicgraph.formats.faults import at, matching, of_types
 from logicgraph.formats.files import File, stem
+from logicgraph.formats.pieces import Doubts, Piece, Text, packed
 from logicgraph.formats.roles import faults, layer
 from logicgraph.formats.roles.fulltext import AnnotationSet, Document, Label, Sentence, rewritten
 from logicgraph.graph.arrays import NO_IDS, Ids
@@ -63,21 +63,17 @@ class FrameLayout:
             yield at(shard, wrong, f"a {name} holds a control character")
 
 
-def read(files: Iterable[File]) -> Iterator[Shard]:
-    documents, doubts = list[Document](), dict[str, list[Place]]()
-    for file in files:
-        documents.append(Document(file.path, file.text().encode()))
-        if documents[-1].sentences and sum(len(some.data) for some in documents) >= SHARD_BYTES:
-            yield _Facts(documents, doubts).shard()
-            documents = []
-    if any(document.sentences for document in documents):
-        yield _Facts(documents, doubts).shard()
-    for doubt, places in doubts.items():
-        warnings.warn(f"{doubt}: {len(places):,}, the first at {places[0]}", JoinWarning, 1)
+def cut(files: Iterable[File]) -> Iterator[Piece]:
+    return packed("framenet", ([Text.of(file)] for file in files), SHARD_BYTES)
+
+
+def shard_of(piece: Piece, doubts: Doubts) -> Shard | None:
+    documents = [Document(text.path, text.data) for text in piece.texts]
+    return _Facts(documents, doubts).shard() if any(d.sentences for d in documents) else None
 
 
 class _Facts:
-    def __init__(self, documents: Sequence[Document], doubts: dict[str, list[Place]]) -> None:
+    def __init__(self, documents: Sequence[Document], doubts: Doubts) -> None:
         self.documents, self.doubts = documents, doubts
         self.sentences = [sentence for document in documents for sentence in document.sentences]
         self.sets: list[AnnotationSet] = []
@@ -92,7 +88,7 @@ class _Facts:
                     self._doubt("frames that have no target and are left out", some.place)
 
     def _doubt(self, doubt: str, place: Place) -> None:
-        self.doubts.setdefault(doubt, []).append(replace(place, text=""))
+        self.doubts.add(doubt + ": {}, the first at {}", place)
 
     def _add(self, sentence: Sentence, some: AnnotationSet) -> None:
         number = len(self.sets)

@@ -15,6 +15,7 @@ from logicgraph.formats.files import File, stem
 from logicgraph.formats.penn.documents import SHARD_BYTES
 from logicgraph.formats.penn.faults import of_the_rest
 from logicgraph.formats.penn.layout import PennLayout
+from logicgraph.formats.pieces import Doubts, Piece, Text, packed
 from logicgraph.formats.roles import faults, layer, pointer_writer
 from logicgraph.graph.arrays import Ids, Mask, run_starts
 from logicgraph.graph.shard import Fault, Shard
@@ -54,30 +55,29 @@ class PointerLayout:
         yield from faults.unheld(shard, objects, HELD, "a pointer file")
 
 
-def read(files: Iterable[File]) -> Iterator[Shard]:
-    shards = (_Reader(*zip(*some, strict=True)).shard() for some in _pack(files))
-    return (shard for shard in shards if shard.graph_count)
+def cut(files: Iterable[File]) -> Iterator[Piece]:
+    return packed("propbank", map(_with_trees, files), SHARD_BYTES)
 
 
-def _pack(files: Iterable[File]) -> Iterator[list[tuple[File, penn.Document]]]:
-    pending: list[tuple[File, penn.Document]] = []
-    for file in files:
-        trees = next(filter(None, map(file.beside, FORMATS["propbank"].claims)), None)
-        if trees is None:
-            hint = f"put them beside it, as {Path(stem(file.path)).name}.mrg"
-            raise FileError(f"{file.path}: the trees that it points into are missing", hint=hint)
-        pending.append((file, penn.Document.of(trees.path, trees.text())))
-        if sum(len(document.data) for _, document in pending) >= SHARD_BYTES:
-            yield pending
-            pending = []
-    if pending:
-        yield pending
+def _with_trees(file: File) -> tuple[Text, Text]:
+    trees = next(filter(None, map(file.beside, FORMATS["propbank"].claims)), None)
+    if trees is None:
+        hint = f"put them beside it, as {Path(stem(file.path)).name}.mrg"
+        raise FileError(f"{file.path}: the trees that it points into are missing", hint=hint)
+    return Text.of(file), Text.of(trees)
+
+
+def shard_of(piece: Piece, _: Doubts) -> Shard:
+    documents = [penn.Document.of(trees.path, trees.data) for trees in piece.texts[1::2]]
+    return _Reader(piece.texts[::2], documents).shard()
 
 
 class _Reader:
-    def __init__(self, files: Sequence[File], documents: Sequence[penn.Document]) -> None:
+    def __init__(self, files: Sequence[Text], documents: Sequence[penn.Document]) -> None:
         self.paths, self.trees = [file.path for file in files], penn.parse(documents)
-        texts = pl.DataFrame({"text": [file.text() for file in files]}).with_row_index("document")
+        texts = pl.DataFrame({"text": [file.data.decode() for file in files]}).with_row_index(
+            "document"
+        )
         lines = texts.with_columns(pl.col("text").str.extract_all(r"[^\n]*\n|[^\n]+"))
         self.lines = lines.explode("text").drop_nulls().with_row_index("row")
         self.lines = self.lines.with_columns(

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import asdict, dataclass, replace
+from itertools import groupby, islice
 
 from logicgraph.errors import CorpusError, Place
 from logicgraph.formats.encoding import refuse_bytes
 from logicgraph.formats.files import File
+from logicgraph.formats.pieces import Piece, Text, packed, stretches
 from logicgraph.formats.roles.bits import BIT
 
 SHARD_BYTES = 6 * 2**20
@@ -47,50 +48,40 @@ CONLL_2012 = Scheme(3, 4, 5, lemma=6, sense=7, entity=10, roles=11, trailing=1)
 
 
 @dataclass(frozen=True)
-class Piece:
+class Stretch:
     """Whole sentences of a file, with their final empty line."""
 
     path: str
     line: int
     text: str
 
+    @classmethod
+    def of(cls, raw: Text) -> "Stretch":
+        refuse_bytes(raw.data, raw.path, raw.line)
+        text, end = raw.data.decode(), "\r\n" if b"\r\n" in raw.data else "\n"
+        text += "" if text.endswith("\n") else end
+        text += "" if re.match(NO_WORD, text[:-1].rpartition("\n")[2]) else end
+        return cls(raw.path, raw.line, text)
 
-def pack(files: Iterable[File]) -> Iterator[tuple[Scheme, list[Piece]]]:
-    """The pieces of each shard, which have one scheme."""
-    scheme, pieces, size = PROPBANK, list[Piece](), 0
+
+def cut(files: Iterable[File]) -> Iterator[Piece]:
+    """All texts of a piece have one scheme."""
+    for scheme, run in groupby(_with_schemes(files), lambda pair: pair[0]):
+        for piece in packed("columns", ([text] for _, text in run), SHARD_BYTES // 2):
+            yield replace(piece, settings=asdict(scheme))
+
+
+def _with_schemes(files: Iterable[File]) -> Iterator[tuple[Scheme, Text]]:
     for file in files:
-        own = None
-        for piece in _pieces(file):
-            own = own or _scheme_of(piece)
-            if pieces and own and (own != scheme or size >= SHARD_BYTES // 2):
-                yield scheme, pieces
-                pieces, size = [], 0
-            if own:
-                scheme, size = own, size + len(piece.text)
-                pieces.append(piece)
-    if pieces:
-        yield scheme, pieces
+        scheme = None
+        for text in stretches(
+            file, SHARD_BYTES, lambda line: len(line) if line.isspace() else None
+        ):
+            if scheme := scheme or _scheme_of(Stretch.of(text)):
+                yield scheme, text
 
 
-def _pieces(file: File) -> Iterator[Piece]:
-    line = 1
-    with file.open() as stream:
-        while data := stream.read(SHARD_BYTES):
-            rest = [stream.readline()]
-            for more in stream:
-                rest.append(more)
-                if more.isspace():
-                    break
-            data += b"".join(rest)
-            refuse_bytes(data, file.path, line)
-            text, end = data.decode(), "\r\n" if b"\r\n" in data else "\n"
-            text += "" if text.endswith("\n") else end
-            text += "" if re.match(NO_WORD, text[:-1].rpartition("\n")[2]) else end
-            yield Piece(file.path, line, text)
-            line += data.count(b"\n")
-
-
-def _scheme_of(piece: Piece) -> Scheme | None:
+def _scheme_of(piece: Stretch) -> Scheme | None:
     lines = enumerate(piece.text.split("\n", SAMPLE_LINES)[:-1], piece.line)
     words = ((number, line) for number, line in lines if not re.match(NO_WORD, line))
     for number, line in islice(words, 1):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import ClassVar
 
 import numpy as np
@@ -14,6 +13,7 @@ from logicgraph.formats.conllu.fields import FIELDS, NOTHING, split
 from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.formats.faults import at, matching, refuse
 from logicgraph.formats.files import File
+from logicgraph.formats.pieces import Doubts, Piece
 from logicgraph.formats.roles import faults, layer
 from logicgraph.graph.arrays import Ids, mask_of, ranges
 from logicgraph.graph.shard import Fault, Layout, Shard
@@ -44,15 +44,26 @@ class UniversalLayout:
         yield from faults.unheld(shard, objects, HELD, "a column of roles")
 
 
-def read(files: Iterable[File]) -> Iterator[Shard]:
+def cut(files: Iterable[File]) -> Iterator[Piece]:
     """A file whose further columns hold something else is plain CoNLL-U."""
     for file in files:
-        shards = conllu.read([file])
-        for first in shards:
-            rolesets = _further_cells(first).list.first().replace([NOTHING, ""], None).drop_nulls()
-            has_roles = 2 * rolesets.str.contains(ROLESET).sum() > len(rolesets)
-            has_roles &= "global.columns" not in first.meta
-            yield from map(_with_roles, chain([first], shards)) if has_roles else [first, *shards]
+        format = None
+        for piece in conllu.cut([file]):
+            if format is None and (first := piece.shard(Doubts())):
+                format = "up" if _has_roles(first) else "conllu"
+            if format:
+                yield replace(piece, format=format)
+
+
+def _has_roles(shard: Shard) -> bool:
+    rolesets = _further_cells(shard).list.first().replace([NOTHING, ""], None).drop_nulls()
+    look_right = 2 * rolesets.str.contains(ROLESET).sum() > len(rolesets)
+    return look_right and "global.columns" not in shard.meta
+
+
+def shard_of(piece: Piece, doubts: Doubts) -> Shard | None:
+    syntax = conllu.shard_of(piece, doubts)
+    return syntax and _with_roles(syntax)
 
 
 def _further_cells(shard: Shard) -> pl.Series:

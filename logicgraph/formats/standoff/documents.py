@@ -4,15 +4,18 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 from logicgraph.errors import FileError, Place
 from logicgraph.formats import FORMATS
-from logicgraph.formats.files import File, stem
+from logicgraph.formats.files import File, format_suffix, stem
+from logicgraph.formats.pieces import Piece, Text, packed
 from logicgraph.formats.standoff import annotations
 from logicgraph.formats.standoff.annotations import BYTE_ORDER_MARK, Annotation
 
+SHARD_BYTES = 8 * 2**20
 TEXT = ".txt"
 ANNOTATIONS = FORMATS["standoff"].suffixes
 PARSES = [suffix for suffix in FORMATS["standoff"].claims if suffix not in ANNOTATIONS]
@@ -31,12 +34,12 @@ class Document:
     annotations: Sequence[Annotation]
     text: str
     """As the offsets count it."""
-    settings: Mapping[str, File]
+    settings: Mapping[str, bytes]
     """By name, brat's .conf files in the folders of which this is the first document."""
 
     @property
     def parse_suffix(self) -> str | None:
-        return next((suffix for suffix in PARSES if suffix in self.files), None)
+        return _parse_suffix(self.files)
 
     def parse(self) -> File:
         """Without one, the text as sentences of words."""
@@ -47,27 +50,49 @@ class Document:
         return File(name, io.BytesIO(content.encode()))
 
 
-def documents(files: Iterable[File]) -> Iterator[Document]:
+def cut(files: Iterable[File]) -> Iterator[Piece]:
+    """The documents of a piece have parses of one kind."""
     stems = {stem(file.name): file for file in files}
     paths = [Path(os.path.abspath(name)) for name in stems]  # noqa: PTH100  (links stay as they are)
     top = os.path.commonpath([path.parent for path in paths]) if paths else ""
-    seen: set[Path] = set()
-    for path, file in zip(paths, stems.values(), strict=True):
-        name = path.relative_to(top)
-        found = (conf for new in {*name.parents} - seen for conf in Path(top, new).glob("*.conf"))
-        settings = {str(conf.relative_to(top)): File(str(conf)) for conf in found if conf.is_file()}
-        seen.update(name.parents)
-        yield _document(str(name), file, settings)
+    about, seen = {}, set[Path]()
+    for own, name in zip(stems, (path.relative_to(top) for path in paths), strict=True):
+        folders = sorted({*name.parents} - seen)
+        seen.update(folders)
+        found = (conf for folder in folders for conf in sorted(Path(top, folder).glob("*.conf")))
+        settings = {str(c.relative_to(top)): c.read_bytes().hex() for c in found if c.is_file()}
+        about[own] = str(name), settings
+    for _, alike in groupby(map(_files, stems.values()), _parse_suffix):
+        texts = (list(map(Text.of, files.values())) for files in alike)
+        for piece in packed("standoff", texts, SHARD_BYTES):
+            stems_held = (stem(text.path) for text in piece.texts)
+            yield replace(piece, settings={name: about[name] for name in stems_held})
 
 
-def _document(name: str, given: File, settings: Mapping[str, File]) -> Document:
+def _files(given: File) -> dict[str, File]:
     files = {s: file for s in (TEXT, *ANNOTATIONS, *PARSES) if (file := given.beside(s))}
     if TEXT not in files:
         missing = stem(given.name) + TEXT
         raise FileError(f"{given.path}: annotations need their text, and there is no {missing}")
     if not files.keys() & ANNOTATIONS:
         raise FileError(f"{given.path}: the suffix must be {', '.join(ANNOTATIONS)}, in lower case")
-    contents = {suffix: file.text() for suffix, file in files.items()}
+    return files
+
+
+def _parse_suffix(files: Mapping[str, File]) -> str | None:
+    return next((suffix for suffix in PARSES if suffix in files), None)
+
+
+def documents(piece: Piece) -> list[Document]:
+    return [
+        _document(*piece.settings[own], texts={format_suffix(text.path): text for text in texts})
+        for own, texts in groupby(piece.texts, lambda text: stem(text.path))
+    ]
+
+
+def _document(name: str, settings: Mapping[str, str], *, texts: Mapping[str, Text]) -> Document:
+    files = {suffix: File(text.path) for suffix, text in texts.items()}
+    contents = {suffix: text.data.decode() for suffix, text in texts.items()}
     found = [
         annotation
         for suffix in ANNOTATIONS
@@ -75,7 +100,8 @@ def _document(name: str, given: File, settings: Mapping[str, File]) -> Document:
         for annotation in annotations.parse(files[suffix].path, contents[suffix])
     ]
     annotations.check_references(found)
-    return Document(name, files, contents, found, _as_counted(contents[TEXT], found), settings)
+    confs = {conf: bytes.fromhex(content) for conf, content in settings.items()}
+    return Document(name, files, contents, found, _as_counted(contents[TEXT], found), confs)
 
 
 def _as_counted(text: str, found: Sequence[Annotation]) -> str:

@@ -1,16 +1,13 @@
 """From documents to facts. A document is one graph: its parses, and then its annotations."""
 
-import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
 
 import numpy as np
 
-from logicgraph.errors import JoinWarning, Place
 from logicgraph.formats import format_by_suffix
-from logicgraph.formats.files import File
+from logicgraph.formats.pieces import Doubts, Piece
 from logicgraph.formats.standoff import annotations
 from logicgraph.formats.standoff.annotations import (
     ATTRIBUTE,
@@ -30,36 +27,17 @@ from logicgraph.graph.shard import EDGE, NODE, Shard
 from logicgraph.graph.slicing import Excerpt, combine
 from logicgraph.graph.symbols import Symbols
 
-CHARACTERS_PER_SHARD = 1_000_000
+UNPARSED = "documents that have no parse beside them, and so only words: {}, the first being {}"
+UNJOINED = (
+    "entities whose words are not in the parse, and so in no sentence: {}, the first being {}"
+)
 
 
-def read(files: Iterable[File]) -> Iterator[Shard]:
-    unjoined: list[Place] = []
-    unparsed: list[str] = []
-    for batch in _batches(documents(files)):
-        yield _shard(batch, unjoined)
-        unparsed += [some.name for some in batch if some.annotations and not some.parse_suffix]
-    for doubt, cases in (
-        ("documents that have no parse beside them, and so only words", unparsed),
-        ("entities whose words are not in the parse, and so in no sentence", unjoined),
-    ):
-        if cases:
-            warnings.warn(f"{doubt}: {len(cases):,}, the first being {cases[0]}", JoinWarning, 1)
-
-
-def _batches(found: Iterable[Document]) -> Iterator[list[Document]]:
-    for _, alike in groupby(found, lambda document: document.parse_suffix):
-        batch, size = [], 0
-        for document in alike:
-            batch.append(document)
-            if (size := size + len(document.text)) > CHARACTERS_PER_SHARD:
-                yield batch
-                batch, size = [], 0
-        if batch:
-            yield batch
-
-
-def _shard(batch: Sequence[Document], unjoined: list[Place]) -> Shard:
+def shard_of(piece: Piece, doubts: Doubts) -> Shard:
+    batch = documents(piece)
+    for document in batch:
+        if document.annotations and not document.parse_suffix:
+            doubts.add(UNPARSED, document.name)
     shard = _parses(batch)
     words, owners = shard.words, _words_of_characters(shard, batch)
     sentences, mentions = shard.column("sentence")[words], {}
@@ -69,7 +47,7 @@ def _shard(batch: Sequence[Document], unjoined: list[Place]) -> Shard:
             if len(found := found[found >= 0]):
                 mentions[entity] = found
             else:
-                unjoined.append(entity.place)
+                doubts.add(UNJOINED, entity.place)
     # An entity that the parser has cut in two belongs to the second sentence.
     starts = [found[sentences[found] == sentences[found[-1]]][0] for found in mentions.values()]
     ends = [found[-1] + 1 for found in mentions.values()]
@@ -87,7 +65,7 @@ def _shard(batch: Sequence[Document], unjoined: list[Place]) -> Shard:
 def _parses(batch: Sequence[Document]) -> Shard:
     """A graph for each document. Each node has the number of its `sentence`."""
     files, symbols = [document.parse() for document in batch], Symbols()
-    shards = list(format_by_suffix(files[0].name).code.read(files))
+    shards = list(format_by_suffix(files[0].name).read(files))
     if not shards:
         none = np.zeros(1, np.int32)
         return Shard(symbols, len(batch), none, none, none, none, NO_IDS, {}, Excerpt(()))

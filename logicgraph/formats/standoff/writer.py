@@ -47,9 +47,7 @@ def write_files(shard: Shard) -> Iterator[tuple[str, bytes]]:
             file = document.files.get(suffix)
             ending = file.name[file.name.rindex(suffix) :] if file else suffix  # with a .gz
             yield document.name + ending, content.encode()
-        for name, file in document.settings.items():
-            with file.open() as stream:
-                yield name, stream.read()
+        yield from document.settings.items()
 
 
 def _edited(

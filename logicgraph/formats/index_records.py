@@ -1,0 +1,96 @@
+"""The parts of an index: each is a JSON header, and then columns as Arrow IPC streams.
+
+The header says where the buffers of each stream lie, so they are used in place, without a copy.
+"""
+
+import io
+import json
+import struct
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from logicgraph.errors import FileError
+from logicgraph.graph.arrays import Ids
+
+PREFIX = struct.Struct("<II")
+"""The length of the header, and its CRC-32."""
+WORD = 8
+
+
+def damaged(path: str, what: str) -> FileError:
+    return FileError(f"{path}: the index is damaged: {what}", hint="make it anew from the corpus")
+
+
+def narrow(numbers: Ids) -> pl.Series:
+    top = int(numbers.max(initial=0))
+    return pl.Series(numbers.astype(np.min_scalar_type(top) if top < 2**16 else np.int32))
+
+
+def record(header: Mapping[str, Any], columns: Mapping[str, pl.Series]) -> bytes:
+    """A column of bytes is compressed. One of numbers or of strings is not."""
+    streams, entries, start = list[bytes](), {}, 0
+    for name, column in columns.items():
+        sink = io.BytesIO()
+        column.rechunk().to_frame("values").write_ipc_stream(
+            sink,
+            compression="zstd" if column.dtype == pl.Binary else "uncompressed",
+            compat_level=pl.CompatLevel.oldest(),
+        )
+        streams.append(stream := sink.getvalue())
+        buffers = [(b.dtype.str, len(b), stream.index(b.tobytes())) for b in _buffers(column)]
+        entries[name] = start, len(stream), _checksum(stream), buffers
+        start += len(stream)
+    text = json.dumps({**header, "columns": entries}, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % WORD)
+    return b"".join([PREFIX.pack(len(text), zlib.crc32(text)), text, *streams])
+
+
+def _buffers(column: pl.Series) -> list[NDArray[Any]]:
+    """As Arrow lays them out."""
+    if column.dtype == pl.String:
+        offsets = np.cumsum(np.append(0, column.str.len_bytes()), dtype=np.int64)
+        return [offsets, np.frombuffer(column.str.join("").item().encode(), np.uint8)]
+    return [] if column.dtype == pl.Binary else [column.to_numpy()]
+
+
+def _checksum(data: bytes | memoryview) -> int:
+    """A plain sum, as a CRC of the columns would take longer than a query."""
+    return int(np.frombuffer(data, "<u8").sum())
+
+
+class Record:
+    """Each part is checked when it is read."""
+
+    def __init__(self, path: str, data: bytes | memoryview) -> None:
+        self._path, data = path, memoryview(data)
+        length, crc = PREFIX.unpack_from(data) if len(data) >= PREFIX.size else (0, None)
+        text, self.body = data[PREFIX.size :][:length], data[PREFIX.size + length :]
+        if not length or zlib.crc32(text) != crc:
+            raise damaged(path, "a header is not as it was written")
+        self.header: dict[str, Any] = json.loads(bytes(text))
+        self._columns = self.header["columns"]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._columns
+
+    def buffers(self, name: str) -> list[NDArray[Any]]:
+        stream = self._stream(name)
+        return [np.frombuffer(stream, *buffer) for buffer in self._columns[name][3]]
+
+    def numbers(self, name: str) -> Ids:
+        return self.buffers(name)[0].astype(np.int32, copy=False)
+
+    def series(self, name: str) -> pl.Series:
+        return pl.read_ipc_stream(bytes(self._stream(name))).to_series()
+
+    def _stream(self, name: str) -> memoryview:
+        start, length, checksum, _ = self._columns[name]
+        stream = self.body[start : start + length]
+        if len(stream) != length or _checksum(stream) != checksum:
+            raise damaged(self._path, f"the column {name} is not as it was written")
+        return stream

@@ -1,0 +1,124 @@
+"""A corpus cut into pieces: the bytes of one shard each, which can be parsed anywhere.
+
+Cutting is quick and goes through the files in order. Parsing is slow, and needs only the piece.
+"""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO, NamedTuple, Protocol
+
+from logicgraph.errors import JoinWarning, LimitError, Place
+from logicgraph.formats import format_named
+from logicgraph.formats.files import File
+from logicgraph.graph.parallel import map_ahead
+from logicgraph.graph.shard import Shard
+
+MAX_SENTENCE_BYTES = 16 * 2**20
+
+
+class Text(NamedTuple):
+    """A stretch of a file, with the numbers of its first line and its first tree."""
+
+    path: str
+    data: bytes
+    line: int = 1
+    tree: int = 1
+
+    @classmethod
+    def of(cls, file: File) -> "Text":
+        return cls(file.path, file.text().encode())
+
+
+class Doubts(dict[str, tuple[int, str]]):
+    """Per message, with a `{}` for each: how often a reader had that doubt, and where first."""
+
+    def add(self, message: str, first: object, count: int = 1) -> None:
+        before, first = self.get(message, (0, str(first)))
+        self[message] = before + count, first
+
+    def merge(self, later: Mapping[str, tuple[int, str]]) -> None:
+        for message, (count, first) in later.items():
+            self.add(message, first, count)
+
+    def warn(self) -> None:
+        for message, (count, first) in self.items():
+            text = message.replace("{}", f"{count:,}", 1).replace("{}", first, 1)
+            warnings.warn(text, JoinWarning, 1)
+
+
+class Unread(Protocol):
+    """A piece of some files, or of an index."""
+
+    @property
+    def size(self) -> int:
+        """The bytes that there are to parse."""
+
+    def shard(self, doubts: Doubts) -> Shard | None:
+        """None if it holds no graph."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    format: str
+    texts: Sequence[Text]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """What the format learned from earlier bytes or from the names of files, fit for JSON."""
+
+    @property
+    def size(self) -> int:
+        return sum(len(text.data) for text in self.texts)
+
+    def shard(self, doubts: Doubts) -> Shard | None:
+        shard: Shard | None = format_named(self.format).code.shard_of(self, doubts)
+        return shard if shard and shard.graph_count else None
+
+
+def shards_of(pieces: Iterable[Unread]) -> Iterator[Shard]:
+    def parsed(piece: Unread) -> tuple[Shard | None, Doubts]:
+        return piece.shard(doubts := Doubts()), doubts
+
+    total = Doubts()
+    for shard, doubts in map_ahead(parsed, pieces):
+        total.merge(doubts)
+        if shard:
+            yield shard
+    total.warn()
+
+
+def packed(format: str, documents: Iterable[Sequence[Text]], size: int) -> Iterator[Piece]:
+    """Whole documents, each of some files, as pieces of about `size` bytes."""
+    texts, held = list[Text](), 0
+    for document in documents:
+        texts += document
+        held += sum(len(text.data) for text in document)
+        if held >= size:
+            yield Piece(format, texts)
+            texts, held = [], 0
+    if texts:
+        yield Piece(format, texts)
+
+
+def stretches(file: File, size: int, cut_in: Callable[[bytes], int | None]) -> Iterator[Text]:
+    """Whole sentences. `cut_in` tells where in a line a sentence ends, if one does."""
+    line, carried = 1, b""
+    with file.open() as stream:
+        while data := carried + stream.read(size):
+            place = Place(file.path, line + data.count(b"\n"))
+            rest, carried = _rest_of_sentence(stream, cut_in, place)
+            yield Text(file.path, data + rest, line)
+            line = place.line + rest.count(b"\n")
+
+
+def _rest_of_sentence(
+    stream: BinaryIO, cut_in: Callable[[bytes], int | None], place: Place
+) -> tuple[bytes, bytes]:
+    rest = bytearray(stream.readline(MAX_SENTENCE_BYTES))
+    while line := stream.readline(MAX_SENTENCE_BYTES):
+        if len(rest) + len(line) > MAX_SENTENCE_BYTES:
+            cause = f"this sentence does not end within {MAX_SENTENCE_BYTES // 2**20} MB"
+            raise LimitError(cause, place)
+        if (cut := cut_in(line)) is not None:
+            return bytes(rest) + line[:cut], line[cut:]
+        rest += line
+    return bytes(rest), b""
