@@ -7,17 +7,23 @@
 """
 
 import doctest
+import io
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
+from typer.main import get_command
 
 import logicgraph as lg
+from logicgraph.cli import app, main
+from logicgraph.formats import FORMATS
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"^ *```(python|console|lg)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
@@ -43,6 +49,22 @@ def shell(command):
     )
 
 
+def logicgraph(command):
+    """In this process, which saves a second a command, unless it needs a shell."""
+    words = shlex.split(command.replace("\\\n", ""), comments=True)
+    if {"|", ">", "<", "&&"} & set(words):
+        return shell(command)
+    both = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True)
+    with redirect_stdout(both), redirect_stderr(both), pytest.raises(SystemExit) as exit:
+        main([path for word in words[1:] for path in expanded(word, command)])
+    return subprocess.CompletedProcess(command, exit.value.code, both.buffer.getvalue().decode())
+
+
+def expanded(word, command):
+    is_glob = "*" in word and f" {word}" in command  # and so not in quotes
+    return sorted(map(str, Path().glob(word))) if is_glob else [word]
+
+
 def run_python(code, names):
     if not code.startswith(">>>"):
         exec(code, names)
@@ -54,7 +76,7 @@ def run_python(code, names):
 
 def run_console(code, _names):
     for command, shown in COMMAND.findall(code):
-        result = shell(command)
+        result = logicgraph(command)
         report = f"$ {command}\n{result.stdout}"
         assert result.returncode == 0 or (shown.strip() and "..." not in shown), report
         if shown.strip():
@@ -72,6 +94,16 @@ def test_page(page):
     runners, names = {"python": run_python, "console": run_console, "lg": run_lg}, {}
     for language, code in BLOCK.findall(page.read_text(encoding="utf-8")):
         runners[language](dedent(code), names)
+
+
+def test_every_page_command_and_format_is_listed():
+    readme, commands, formats = (
+        (ROOT / name).read_text(encoding="utf-8")
+        for name in ("README.md", "docs/commands.md", "docs/formats.md")
+    )
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"/{page.name})" not in readme] == []
+    assert [name for name in get_command(app).commands if f"[`{name} " not in commands] == []
+    assert [name for name in FORMATS if f"\n| `{name}` |" not in formats] == []
 
 
 def test_demo():
