@@ -76,6 +76,11 @@ def test_bytes_that_are_not_utf8_are_named_with_their_line(sample, save, tmp_pat
             facts(tmp_path)
 
 
+@pytest.mark.parametrize("header", ["#" * 80 + "\n", "# note \r\n" * 80], ids=["banner", "notes"])
+def test_a_long_header_does_not_hold_up_the_reader(header, save):
+    assert len(lg.read(save("a.conllu", header + "1\tgo" + "\t_" * 8))) == 1
+
+
 RULES = b"""% Marks verbs.
 
 lexicon class(Lemma, Class) from "verbs.tsv".
