@@ -209,7 +209,7 @@ def test_real_corpora_are_written_back_byte_for_byte(shared_data):
     paths += shared_data.glob("conllu-test-cases/invalid-level[34]*/*.conllu")
     assert len(paths) > 20
     for path in paths:
-        same = written(*formats.read_files([str(path)])).encode() == path.read_bytes()
+        same = written(*read_shards(path.read_bytes().decode())).encode() == path.read_bytes()
         assert same, path
 
 

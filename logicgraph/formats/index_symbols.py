@@ -8,9 +8,7 @@ import polars as pl
 
 from logicgraph.formats.index_records import Record
 from logicgraph.graph.arrays import Ids
-from logicgraph.graph.symbols import ABSENT, UNKNOWN, Symbols
-
-FEW = 200
+from logicgraph.graph.symbols import ABSENT, FEW, UNKNOWN, Symbols
 
 
 class StoredSymbols(Symbols):

@@ -12,6 +12,8 @@ from logicgraph.graph.arrays import Floats, Ids, factorize
 
 ABSENT = 0
 UNKNOWN = -1
+FEW = 200
+"""Polars takes longer to start on so few strings than Python takes for them all."""
 _GROWING = RLock()
 """Any thread that is the first to read a column adds its strings."""
 
@@ -53,28 +55,26 @@ class Symbols:
         return np.fromiter(map(self._numbers.__getitem__, strings), np.int32, len(strings))
 
     def encode(self, strings: pl.Series) -> Ids:
-        """The symbols of a long column; null is `ABSENT`."""
-        return self.encode_all(strings.to_frame().lazy())[strings.name]
-
-    def encode_all(self, strings: pl.LazyFrame) -> dict[str, Ids]:
-        """Streams the columns, so that they never exist as strings all at once.
+        """The symbols of a long column; null is `ABSENT`.
 
         Polars numbers new strings from several threads: nothing may depend on symbols' order.
         """
-        categories = pl.Categories.random()
-        coded = strings.cast(pl.Categorical(categories)).collect(engine="streaming")
-        codes = coded.select(pl.all().to_physical())
-        every = np.arange(1 + max(top or 0 for top in codes.max().row(0)), dtype=np.uint32)
-        found = pl.Series(every).cat.to(pl.Categorical(categories), strict=False).cast(pl.String)
-        symbols = self.add_all([*found.to_list(), None])
-        codes = codes.fill_null(len(every))
-        return {column.name: symbols.take(column.to_numpy()) for column in codes}
+        if len(strings) < FEW:
+            return self.add_all(strings.cast(pl.String).to_list())
+        categories = pl.Categorical(pl.Categories.random())
+        coded = strings.cast(categories)  # the categories last only as long as a column of them
+        codes = coded.to_physical()
+        every = np.arange(1 + cast(int, codes.max() or 0), dtype=np.uint32)
+        found = pl.Series(every).cat.to(categories, strict=False).cast(pl.String)
+        return self.add_all([*found.to_list(), None]).take(codes.fill_null(len(every)).to_numpy())
 
     def strings(self, symbols: Ids) -> list[str]:
         """Like `decode`, for symbols that are all present, and quicker for a few."""
         return cast(list[str], list(map(self._strings.__getitem__, symbols.tolist())))
 
     def decode(self, symbols: Ids) -> pl.Series:
+        if len(symbols) < FEW:
+            return pl.Series(self.strings(symbols), dtype=pl.String)
         series = self._series  # another thread may be extending it too
         if len(series) < len(self):
             added = pl.Series(self._strings[len(series) :], dtype=pl.String)

@@ -89,7 +89,8 @@ def parse(source: Source, start: str) -> Syntax:
 
 def _parse(source: Source, start: str, text: str, offset: int) -> Syntax:
     try:
-        return _convert(_parser().parse(text, start), source, offset, 0)
+        tree = (_shipped_tree if source.shipped else _parser().parse)(text, start)
+        return _convert(tree, source, offset, 0)
     except UnexpectedInput as error:
         position, width = error.pos_in_stream or 0, 1
         if isinstance(error, UnexpectedToken):
@@ -101,6 +102,12 @@ def _parse(source: Source, start: str, text: str, offset: int) -> Syntax:
         cause, hint = explain(text[:position], text[position:] if width else "", width, expected)
         place = source.place(offset + position, offset + position + max(width, 1))
         raise RuleError(cause, place, hint) from None
+
+
+@cache
+def _shipped_tree(text: str, start: str) -> Tree[Token]:
+    """Most programs import the same few files of the library."""
+    return _parser().parse(text, start)
 
 
 def _spelling(terminal: str) -> str:

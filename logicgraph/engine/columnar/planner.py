@@ -22,6 +22,8 @@ UNCONNECTED = 4.0
 """A scan is joined to the table by graph alone, which costs more than following an edge."""
 LAST = 1e18
 MAX_BODIES, MAX_PLANS = 4096, 64
+FINE, COARSE, FEW_NODES = 0.5, 3.0, 150
+"""Counts are rounded to so many doublings. A sentence or two are not worth a plan of their own."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ class Planner:
             else relation_size(atom.predicate) * (1 if atom.predicate.in_graph else graphs)
             for atom in self._counted
         ]
-        key = (_rounded(nodes / graphs), *[_rounded(count / nodes) for count in counts])
+        step = FINE if nodes > FEW_NODES else COARSE
+        key = (_rounded(nodes / graphs, step), *[_rounded(n / nodes, step) for n in counts])
         return remembered(self._plans, key, MAX_PLANS, lambda: self._ordered(*key))
 
     def _ordered(self, length: float, *shares: float) -> list[Step]:
@@ -76,8 +79,8 @@ class Planner:
 planner_of = lru_cache(MAX_BODIES)(Planner)
 
 
-def _rounded(number: float) -> float:
-    return 2 ** (round(2 * log2(number)) / 2) if number else 0.0
+def _rounded(number: float, step: float) -> float:
+    return 2 ** (round(log2(number) / step) * step) if number else 0.0
 
 
 def _with_arrows(body: Body) -> Body:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
-from logicgraph.formats.conllu.fields import NOTHING, PLAIN_ATTRIBUTES, attribute_name
+from logicgraph.formats.conllu.fields import NOTHING, PLAIN_ATTRIBUTES, attribute_name, item_of
 from logicgraph.formats.conllu.lines import Table
 from logicgraph.graph.arrays import Ids, scatter
 from logicgraph.graph.column import Column, column_values
@@ -56,16 +57,18 @@ class Attributes(Mapping[str, Column]):
     def __init__(self, fields: Fields, **known: Column) -> None:
         self._fields = fields
         self._known = known | {n: Column(partial(fields.plain, n)) for n in PLAIN_ATTRIBUTES}
+        self._read: dict[str, dict[str, Column]] = {}
 
-    @cached_property
-    def _all(self) -> dict[str, Column]:
-        return self._known | self._fields.items("FEATS") | self._fields.items("MISC")
+    def _items(self, field: str) -> dict[str, Column]:
+        if field not in self._read:
+            self._read.setdefault(field, self._fields.items(field))
+        return self._read[field]
 
     def __getitem__(self, name: str) -> Column:
-        return self._known[name] if name in self._known else self._all[name]
+        return self._known[name] if name in self._known else self._items(item_of(name)[0])[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._all)
+        return chain(self._known, self._items("FEATS"), self._items("MISC"))
 
     def __len__(self) -> int:
-        return len(self._all)
+        return sum(1 for _ in self)

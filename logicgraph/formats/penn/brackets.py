@@ -1,20 +1,18 @@
 """From bytes to a table of brackets, without a loop over them."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
+from logicgraph.formats.cells import WORD, Cells
 from logicgraph.formats.penn.documents import CLOSE, OPEN, SPACES, Document, with_plain_gaps
 from logicgraph.formats.penn.mistakes import first_mistake
-from logicgraph.graph.arrays import Ids, scatter
+from logicgraph.graph.arrays import Ids, kept, scatter
 from logicgraph.graph.symbols import Symbols
 
 SEPARATORS = SPACES + b"()"
 IS_ATOM = bytes(byte not in SEPARATORS for byte in range(256))
-TO_LINES = bytes.maketrans(SEPARATORS, b"\n" * len(SEPARATORS))
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Brackets:
 
 def scan(documents: Sequence[Document]) -> Brackets:
     """An atom is a label or a word; a token is an atom or a parenthesis."""
-    data = b"".join([b"\n", *(with_plain_gaps(document.data) for document in documents)])
+    data = b"".join([b"\n", *(with_plain_gaps(some.data) for some in documents), b" " * WORD])
     text = np.frombuffer(data, np.uint8)
     in_atom = np.frombuffer(data.translate(IS_ATOM), bool)
     after_atom = np.roll(in_atom, 1)
@@ -55,15 +53,12 @@ def scan(documents: Sequence[Document]) -> Brackets:
         or np.count_nonzero(atoms) != 2 * leaf_count + phrase_count
         or depth.min(initial=0) < 0
         or depth.take(ends[ends > 0] - 1).any()
-        or np.isin(text.take(offsets[inner] - 1), list(b"\r\n")).any()  # a tree in a tree
+        or np.isin(text.take(kept(offsets, inner) - 1), list(b"\r\n")).any()  # a tree in a tree
     ):
         raise first_mistake(documents)
 
-    kept = in_atom | after_atom
-    kept[0] = True  # an empty first line, so that Polars takes no label for a file signature
-    lines = io.BytesIO(text[kept].tobytes().translate(TO_LINES))
-    symbols = Symbols()
-    strings = symbols.encode(pl.read_lines(lines).to_series()[1:])
+    symbols, atom_ends = Symbols(), np.flatnonzero(in_atom < after_atom)
+    strings = Cells(data, kept(offsets, atoms[:-3]), atom_ends).encode(symbols)
     rows = np.flatnonzero(labelled | inner)
     has_label, is_leaf = labelled.take(rows), leaves.take(rows)
     lasts = np.cumsum(has_label.view(np.int8) + is_leaf) - 1
