@@ -23,7 +23,6 @@ Shown = TypeVar("Shown")
 
 WORTH_PROCESSES = {"locked": 4 * 2**20, "unlocked": 128 * 2**20}
 """The bytes of input from which processes earn their start."""
-MAX_PEEKED = 2000
 
 
 @dataclass(frozen=True)
@@ -95,26 +94,34 @@ class Workers:
             from logicgraph.api.remote import on_cluster
 
             return on_cluster(self.cluster, work, items)
-        if self.processes and (1 if locked else parallel.THREADS) < parallel.CORES:
-            enough = WORTH_PROCESSES["locked" if locked else "unlocked"]
-            is_large, items = _peek(items, size, enough)
-            if is_large:
-                from logicgraph.api.remote import on_processes
+        rest = iter(items)
+        if not self.processes or (1 if locked else parallel.THREADS) >= parallel.CORES:
+            return _here(work, rest, locked)
+        first = _leading(rest, size, WORTH_PROCESSES["locked" if locked else "unlocked"])
+        if not locked:  # threads lose little on the first items, and --limit may need no more
+            return chain(_here(work, first, locked), _on_processes(work, rest))
+        seen = [*first, *islice(rest, 1)]
+        if len(seen) > 1 and sum(map(size, seen)) >= WORTH_PROCESSES["locked"]:
+            return _on_processes(work, chain(iter(seen), rest))
+        return _here(work, chain(iter(seen), rest), locked)
 
-                return on_processes(work, items)
-        return map(work, items) if locked else parallel.map_ahead(work, items, parallel.THREADS + 1)
+
+def _here(work: Callable[[Any], Result], items: Iterator[Any], locked: bool) -> Iterator[Result]:
+    return map(work, items) if locked else parallel.map_ahead(work, items, parallel.THREADS + 1)
 
 
-def _peek(
-    items: Iterable[Any], size: Callable[[Any], int], enough: int
-) -> tuple[bool, Iterator[Any]]:
-    """Whether there are several items with enough bytes; and all the items."""
-    rest, seen, total = iter(items), [], 0
-    for item in islice(rest, MAX_PEEKED):
-        seen.append(item)
-        if (total := total + size(item)) >= enough and len(seen) > 1:
-            return True, chain(iter(seen), rest)
-    return False, chain(iter(seen), rest)
+def _on_processes(work: Callable[[Any], Result], items: Iterator[Any]) -> Iterator[Result]:
+    for first in items:
+        from logicgraph.api.remote import on_processes
+
+        yield from on_processes(work, chain([first], items))
+
+
+def _leading(items: Iterator[Any], size: Callable[[Any], int], enough: int) -> Iterator[Any]:
+    for item in items:
+        yield item
+        if (enough := enough - size(item)) <= 0:
+            return
 
 
 class Scan(Stream[Shard]):

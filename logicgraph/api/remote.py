@@ -3,6 +3,7 @@
 Both get the work and each item as pickles, and so need none of our files.
 """
 
+import gc
 import logging
 import os
 import pickle
@@ -32,7 +33,7 @@ _loaded = threading.local()
 def on_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """A process for each core. They are spawned, as a fork would hang in Polars' threads."""
     packed, others = _pack(work), set(active_children())
-    pool = ProcessPoolExecutor(CORES, get_context("spawn"), _start)
+    pool = ProcessPoolExecutor(CORES, get_context("spawn"), _start, (gc.get_threshold(),))
     try:
         with _one_thread_each():
             for _ in range(CORES):
@@ -64,12 +65,13 @@ def _one_thread_each() -> Iterator[None]:
         os.environ.update(before)
 
 
-def _start() -> None:
+def _start(thresholds: tuple[int, int, int]) -> None:
     def end_with_parent() -> None:
         if parent := parent_process():
             parent.join()
             os._exit(1)
 
+    gc.set_threshold(*thresholds)
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 

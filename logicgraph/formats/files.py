@@ -182,6 +182,8 @@ def replacing(path: str | Path) -> Iterator[Path]:
 def explaining(path: str | Path, verb: str) -> Iterator[None]:
     try:
         yield
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise FileError(f"{path}: cannot be {verb}: {_reason(error)}") from error
 

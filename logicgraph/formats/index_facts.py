@@ -31,7 +31,7 @@ def stored(shard: Shard, doubts: Doubts) -> bytes:
     symbols = symbols[shard.symbols.decode(symbols).arg_sort().to_numpy()]
     renumbered = scatter(symbols, np.arange(len(symbols)) + 1, len(used))
 
-    columns = {name: narrow(getattr(shard, name)) for name in LINKS}
+    columns = {name: pl.Series(getattr(shard, name), dtype=pl.Int32) for name in LINKS}
     columns |= {"kind": pl.Series(shard.kind, dtype=pl.Int8)}
     columns |= {"symbols": shard.symbols.decode(symbols)}
     for name, values in attributes.items():
@@ -77,9 +77,14 @@ def restored(record: Record) -> Shard:
 
 
 class _StoredColumn(Column):
+    """Its values stay as narrow as they were stored. Only those that are asked for are widened."""
+
     def __init__(self, record: Record, name: str) -> None:
         super().__init__(partial(_values, record, name))
         self._record, self._name = record, name
+
+    def __getitem__(self, objects: Ids) -> Ids:
+        return super().__getitem__(objects).astype(np.int32, copy=False)
 
     @cached_property
     def counts(self) -> Ids:
@@ -92,7 +97,7 @@ class _StoredColumn(Column):
 
 
 def _values(record: Record, name: str) -> Ids:
-    values = record.numbers(f"values:{name}")
+    (values,) = record.buffers(f"values:{name}")
     if f"objects:{name}" in record:
         return column_values(record.numbers(f"objects:{name}"), values)
     return values
