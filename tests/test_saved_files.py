@@ -67,6 +67,18 @@ def test_corpus(sample, way, save, tmp_path):
     assert facts(tmp_path) == expected
 
 
+def test_old_mac_line_ends_are_read_or_refused_but_never_misread(sample, save, tmp_path):
+    files, expected = sample
+    for name, data in files.items():
+        save(name, data if name.endswith(".txt") else data.replace(b"\n", b"\r"))
+    try:
+        found = facts(tmp_path)
+    except lg.CorpusError as error:
+        assert error.place
+    else:
+        assert found == expected
+
+
 def test_bytes_that_are_not_utf8_are_named_with_their_line(sample, save, tmp_path):
     files, _ = sample
     for damaged in files:

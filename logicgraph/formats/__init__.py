@@ -56,7 +56,7 @@ class Format:
 _TREES = (".mrg", ".tree", ".ptb", ".penn", ".parse")
 _CONLLU, _CONLLX = (".conllu", ".conllup"), (".conllx", ".conll")
 _STANDOFF = (".ann", ".a1", ".a2")
-_COMMENTS = rb"(?:#[^\n]*\s*)*+"  # possessive, or each # in a comment would double the work
+_COMMENTS = rb"(?:#[^\r\n]*\s*)*+"  # possessive, or each # in a comment would double the work
 FORMATS = {
     format.name: format
     for format in (
