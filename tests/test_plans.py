@@ -61,3 +61,13 @@ def test_a_shard_keeps_only_so_many_indexes(monkeypatch):
 def test_a_value_is_found_in_a_field_that_has_not_been_read(test):
     counts = {len(lg.read(TRAIN).query(f"X[{test}]", engine=e)) for e in ("clingo", "columnar")}
     assert len(counts) == 1 and 0 not in counts
+
+
+def test_many_sisters_with_a_rare_label_are_not_tried_in_all_combinations():
+    chain = "".join(f"{n}\tw\t_\t_\t_\t_\t{n - 1}\tdep\t_\t_\n" for n in range(1, 101)) + "\n"
+    heads = [(0, "root"), *[(1, "conj")] * 99]
+    flat = "".join(f"{n}\tw\t_\t_\t_\t_\t{h}\t{r}\t_\t_\n" for n, (h, r) in enumerate(heads, 1))
+    sisters = ", ".join(f"V -[conj]-> {name}" for name in "ABC")
+    plan = lg.explain(lg.parse(chain * 50 + flat), f"{sisters}, A < B, B < C")
+    assert plan.rows_out == 97
+    assert max(step.rows_out for step in plan.parts[0].parts) < 100

@@ -17,7 +17,7 @@ from logicgraph.language.core import Atom, Body, Call, Has, Predicate, Variable
 
 # Rows out per row in, where the shard's counts do not tell.
 LOOKUP, COMPARISON, NEGATION, AGGREGATE = 0.2, 0.6, 0.9, 0.95
-CHILDREN, ANCESTORS, DESCENDANTS = 2.5, 3.0, 8.0
+CHILDREN, ANCESTORS, DESCENDANTS = 1.5, 3.0, 8.0
 UNCONNECTED = 4.0
 """A scan is joined to the table by graph alone, which costs more than following an edge."""
 LAST = 1e18
@@ -127,7 +127,8 @@ class _Costs(NamedTuple):
                 if edge in bound or {source, target} <= bound:
                     return LOOKUP * share
                 if source in bound or target in bound:
-                    return share if target in bound else CHILDREN * share
+                    # One node may have many edges of a rare kind, so every filter goes first.
+                    return share if target in bound else 1 + CHILDREN * share
                 # It binds both ends at once, and its count takes in edges of other types.
                 return self._scan(share / 2 if atom.tests else share)
             case core.Reach(source, target):

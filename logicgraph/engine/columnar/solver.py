@@ -96,7 +96,7 @@ class Columnar:
         for place, (atom, growth) in enumerate(plan):
             if not table.count:
                 return table.only(wanted)
-            if (growth > 1 or isinstance(atom, Arrow)) and table.count > self.shard.size:
+            if growth > 1 and table.count > self.shard.size:
                 later = (core.variables(step.atom) for step in plan[place:])
                 live = wanted.union([GRAPH], *later) & table.names
                 table = table.distinct(live) if live != table.names else table
