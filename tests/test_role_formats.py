@@ -10,6 +10,9 @@ from helpers import conllu
 import logicgraph as lg
 from logicgraph.errors import JoinWarning, LogicGraphError
 from logicgraph.formats.roles import layer, schemes
+from logicgraph.graph.arrays import repeat_numbers
+from logicgraph.graph.slicing import combine
+from logicgraph.graph.symbols import Symbols
 
 pytestmark = pytest.mark.filterwarnings("ignore::logicgraph.SpellingWarning")
 
@@ -330,14 +333,12 @@ def test_masc_pointers_give_the_spans_of_its_column_files(shared_data):
     columns = lg.read(shared_data / "masc" / f"{split}.gold_conll" for split in splits)
 
     def spans(corpus):
-        return {
-            (*shard.meta["document"].gather([graph]), shard.text(graph), *rest)
-            for shard in corpus.shards
-            for graph, *rest in layer.edge_table(shard, ("role",))
-            .join(layer.predicate_table(shard), "predicate")
-            .select("graph", "start_right", "label", "start", "end")
-            .rows()
-        }
+        shard = combine(list(corpus.shards), Symbols())
+        table = layer.edge_table(shard, ("role",)).join(layer.predicate_table(shard), "predicate")
+        documents, graphs = shard.meta["document"], table["graph"].to_numpy()
+        trees = repeat_numbers([shard.symbols.encode(documents)])
+        table = table.with_columns(document=documents.gather(graphs), tree=trees[graphs])
+        return {*table[["document", "tree", "start_right", "label", "start", "end"]].rows()}
 
     ours, theirs = spans(pointers), spans(columns)
     assert len(ours & theirs) >= 0.998 * max(len(ours), len(theirs)) > 30_000
