@@ -146,6 +146,17 @@ def test_what_never_ends_is_refused(suffix, end, save, monkeypatch):
         lg.read(path)
 
 
+@pytest.mark.parametrize("size", [1, 10, 60])
+def test_derivations_are_cut_between_sentences(size, save, monkeypatch):
+    sentence = "{}\r\nroot 0\r\n#0 Hush\r\nspine: a_( S ( VP VB^ ) )\r\n\r\n"
+    path = save("some.spinal", text := "".join(map(sentence.format, range(9))))
+    whole = lg.read(path).query("X[]").to_polars()
+    monkeypatch.setattr(spinal, "SHARD_BYTES", size)
+    cut = lg.read(path)
+    assert len(cut.shards) > 2
+    assert (cut.to_text(), cut.query("X[]").to_polars().rows()) == (text, whole.rows())
+
+
 @contextmanager
 def dask(role, *arguments, folder):
     """The folder is empty, so that no file of the client's is found by a relative name."""
@@ -164,13 +175,13 @@ def cluster(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     shared = "--scheduler-file", folder / "scheduler.json"
     with ExitStack() as stack:
-        stack.enter_context(dask("scheduler", "--port", 0, *shared, folder=folder))
+        scheduler = stack.enter_context(dask("scheduler", "--port", 0, *shared, folder=folder))
         options = *shared, "--nthreads", 1, "--no-nanny", "--local-directory", folder
         workers = [stack.enter_context(dask("worker", *options, folder=folder)) for _ in "ab"]
         with distributed.Client(scheduler_file=str(shared[1]), timeout=100) as client:
             client.wait_for_workers(2, timeout=100)
             address = client.scheduler.address
-        yield address, workers
+        yield address, workers, scheduler
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -188,7 +199,7 @@ def test_a_cluster_makes_and_reads_the_same_index(cluster, run):
 
 
 def test_a_worker_may_be_killed_in_mid_run(cluster, run, monkeypatch):
-    (address, workers), command = cluster, ["rewrite", "mark.lg", *[TRAIN] * 8]
+    (address, workers, _), command = cluster, ["rewrite", "mark.lg", *[TRAIN] * 8]
     expected, finished = run(*command), []
 
     def kill_a_worker(*_):
@@ -200,6 +211,13 @@ def test_a_worker_may_be_killed_in_mid_run(cluster, run, monkeypatch):
     assert run(*command, "--cluster", address) == expected
     assert len(finished) > 20
     assert workers[0].wait() == -9
+
+
+def test_a_lost_scheduler_is_an_error(cluster, run, monkeypatch):
+    address, _, scheduler = cluster
+    monkeypatch.setattr(Progress, "_count", lambda *_: (scheduler.kill(), scheduler.wait()))
+    result = run("rewrite", "mark.lg", *[TRAIN] * 8, "--cluster", address)
+    assert result == (1, "", f"{address}: the connection to the scheduler is lost\n")
 
 
 def test_an_unreachable_scheduler_is_an_error(run, monkeypatch):

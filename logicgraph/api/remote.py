@@ -8,15 +8,17 @@ import logging
 import os
 import pickle
 import signal
+import tempfile
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPoolExecutor
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from multiprocessing import active_children, get_context, parent_process
+from pathlib import Path
 from typing import Any, TypeVar
 
 from logicgraph.errors import ClusterError, LogicGraphError
@@ -32,23 +34,27 @@ _loaded = threading.local()
 
 def on_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """A process for each core. They are spawned, as a fork would hang in Polars' threads."""
-    packed, others = _pack(work), set(active_children())
-    pool = ProcessPoolExecutor(CORES, get_context("spawn"), _start, (gc.get_threshold(),))
-    try:
-        with _one_thread_each():
-            for _ in range(CORES):
-                pool.submit(int)  # each of these starts a process
-        results = in_order(
-            lambda item: pool.submit(_run, packed, pickle.dumps(item)), items, lambda: CORES + 2
-        )
-        yield from map(pickle.loads, results)
-    except BrokenExecutor:
-        cause = "a worker process was killed"
-        raise LogicGraphError(cause, hint="is there too little memory for so many cores?") from None
-    finally:
-        for child in set(active_children()) - others:  # what they still work on is not wanted
-            child.kill()
-        pool.shutdown(cancel_futures=True)
+    others = set(active_children())
+    with tempfile.NamedTemporaryFile() as file:  # a model is too large to go with each item
+        file.write(_pack(work))
+        file.flush()
+        pool = ProcessPoolExecutor(CORES, get_context("spawn"), _start, (gc.get_threshold(),))
+
+        def submit(item: Item) -> Future[bytes]:
+            return pool.submit(_run_file, file.name, pickle.dumps(item))
+
+        try:
+            with _one_thread_each():
+                for _ in range(CORES):
+                    pool.submit(int)  # each of these starts a process
+            yield from map(pickle.loads, in_order(submit, items, lambda: CORES + 2))
+        except BrokenExecutor:
+            cause = "a worker process was killed"
+            raise LogicGraphError(cause, hint="is there too little memory?") from None
+        finally:
+            for child in set(active_children()) - others:  # what they still work on is not wanted
+                child.kill()
+            pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
@@ -105,7 +111,8 @@ def _connected(address: str) -> Iterator[Any]:
     except ImportError:
         hint = "install it with: pip install 'logicgraph[cluster]'"
         raise ClusterError("a cluster needs Dask, which is not installed", hint=hint) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs what it then raises
+    for name in "distributed", "distributed.client":
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # they log what is then raised
     with dask.config.set(DASK_SETTINGS):
         try:
             options = {"timeout": CONNECT_SECONDS, "set_as_default": False}
@@ -125,6 +132,15 @@ def _connected(address: str) -> Iterator[Any]:
 
 def _pack(work: object) -> bytes:
     return pickle.dumps((version("logicgraph"), pickle.dumps(work)))
+
+
+def _run_file(path: str, item: bytes) -> bytes:
+    return _run(_contents(path), item)
+
+
+@cache
+def _contents(path: str) -> bytes:
+    return Path(path).read_bytes()
 
 
 def _run(packed: bytes, item: bytes) -> bytes:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -109,15 +110,22 @@ class Output:
         self, shards: Iterable[Shard | Encoded], name: str | None, path: str | Path = ""
     ) -> None:
         encode = Encoder(name, path)
-        rest = (some if isinstance(some, Encoded) else encode(some) for some in shards)
-        first = list(islice(rest, 1))
-        self._path, self._encoded = path, chain(iter(first), rest)
-        self._format = first[0].format if first else format_named("conllu")
+        self._encoded: Iterator[Encoded] = (
+            some if isinstance(some, Encoded) else encode(some) for some in shards
+        )
+        self._path = path
+
+    @cached_property
+    def _format(self) -> Format:
+        """The first shard's. It is read late, so that a bad path is refused before any work."""
+        first = list(islice(self._encoded, 1))
+        self._encoded = chain(iter(first), self._encoded)
+        return first[0].format if first else format_named("conllu")
 
     @property
     def is_folder(self) -> bool:
         names_a_file = files.format_suffix(self._path) in READABLE or files.is_stream(self._path)
-        return self._format.is_folder and not names_a_file
+        return not names_a_file and self._format.is_folder
 
     def chunks(self) -> Iterator[bytes]:
         documents: Iterable[Document] = self._documents()
@@ -140,9 +148,10 @@ class Output:
             folder.write(name, self.chunks())
 
     def _documents(self) -> Iterator[Document]:
+        first = self._format
         for format, place, documents in self._encoded:
-            if format.module != self._format.module:
-                cause = f"this is {format.name}, but it follows {self._format.name}"
+            if format.module != first.module:
+                cause = f"this is {format.name}, but it follows {first.name}"
                 raise FileError(cause, place, "name the format to write")
             yield from documents
 
