@@ -32,7 +32,6 @@ SOURCES = {
 ON_WORDS = """
 rule lower: E: P -[type=role]-> A[type=phrase], W[type=word], A ->> W, end(W) = end(A)
  => delete E, add P -["{E.label}", type=role]-> W.
-rule no_parts: E: _ -[type=part|cotarget]-> _ => delete E.
 format jsonl.
 """
 PREPARATIONS = {"spinal": 'import "ltag/derive.lg".\nformat spinal.', "up": ON_WORDS}
