@@ -7,7 +7,7 @@ rounds of a recursion, mostly share one, and no plan depends on what was asked b
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from math import log2
+from math import ceil, log2
 from typing import NamedTuple
 
 from logicgraph.engine.selections import Tests, remembered, selection
@@ -22,8 +22,8 @@ UNCONNECTED = 4.0
 """A scan is joined to the table by graph alone, which costs more than following an edge."""
 LAST = 1e18
 MAX_BODIES, MAX_PLANS = 4096, 64
-FINE, COARSE, FEW_NODES = 0.5, 3.0, 150
-"""Counts are rounded to so many doublings. A sentence or two are not worth a plan of their own."""
+FINE, COARSE, FEW_NODES = 0.5, 2.0, 150
+"""Counts are rounded up to so many doublings. A sentence or two are not worth a plan of their own."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ planner_of = lru_cache(MAX_BODIES)(Planner)
 
 
 def _rounded(number: float, step: float) -> float:
-    return 2 ** (round(log2(number) / step) * step) if number else 0.0
+    return 2 ** (ceil(log2(number) / step) * step) if number else 0.0
 
 
 def _with_arrows(body: Body) -> Body:
