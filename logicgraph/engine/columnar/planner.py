@@ -23,7 +23,7 @@ UNCONNECTED = 4.0
 LAST = 1e18
 MAX_BODIES, MAX_PLANS = 4096, 64
 FINE, COARSE, FEW_NODES = 0.5, 2.0, 150
-"""Counts are rounded up to so many doublings. A sentence or two are not worth a plan of their own."""
+"""Counts are rounded up to so many doublings. A sentence or two need no plan of their own."""
 
 
 @dataclass(frozen=True)
