@@ -89,7 +89,8 @@ class Order:
     def _adjacent_stops(self) -> Ids:
         """For each rank, the one after the next word, or where the graph ends."""
         after_word = self._word_ranks.take(self._words_before[1:] + 1) + 1
-        return np.minimum(after_word, self._stops(np.arange(len(self.nodes))), dtype=np.int32)
+        stops: Ids = np.minimum(after_word, self._stops(np.arange(len(self.nodes))))
+        return stops.astype(np.int32)
 
     def _words_up_to(self, ranks: Ids, beyond: int) -> Ids:
         before = self._words_before
