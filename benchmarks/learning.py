@@ -69,9 +69,12 @@ def presets(data: Path, names: list[str]) -> None:
     rows = []
     for name in names:
         ours, thesis = (run(data, EXPERIMENTS[name], preset) for preset in ("default", "thesis"))
+        quick = run(data, EXPERIMENTS[name], "quick")
         errors = (100 - ours.f1) / (100 - thesis.f1)
-        rows.append([name, f"{ours.f1:.2f}", f"{thesis.f1:.2f}", f"{errors:.2f}", *cost(ours)])
-    header = "experiment", "default", "thesis", "ratio of errors", "rules", "seconds", "MB"
+        rows.append(
+            [name, *(f"{x:.2f}" for x in (ours.f1, quick.f1, thesis.f1, errors)), *cost(ours)]
+        )
+    header = "experiment", "default", "quick", "thesis", "ratio of errors", "rules", "seconds", "MB"
     print_table("F1 of the task's first metric, and the cost of the default", header, rows)
 
 

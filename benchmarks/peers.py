@@ -98,13 +98,16 @@ def small(inputs: Inputs, runs: int) -> None:
 def learn(inputs: Inputs, _runs: int) -> None:
     model, result, ratios = inputs.folder / "model", inputs.folder / "applied.conllu", []
     learning = "learn", "--task", "ud-enhance", "-o", model
+    quick, applying = (*learning, "--preset", "quick"), ("apply", "-o", result, model)
     for work, command, corpus, target in (
         ("learning from the training file", learning, inputs.train, Fraction(1, 8)),
-        (f"applying to {inputs.title}", ("apply", "-o", result, model), inputs.large, 1),
+        (f"applying to {inputs.title}", applying, inputs.large, 1),
+        ("learning with `--preset quick`", quick, inputs.train, Fraction(1, 8)),
+        ("applying that model", applying, inputs.large, 1),
     ):
         ours, theirs = process(1, *LOGICGRAPH, *command, corpus), process(1, *CONLLU, corpus)
         sentences, seconds = theirs.output.split()
-        if command != learning:
+        if command == applying:
             agreed(work, len(lg.read(result, stream=True)), int(sentences))
         notes = f"{ours.megabytes:.0f} MB", f"{theirs.megabytes:.0f} MB"
         times = ours.seconds, "`conllu.parse`", float(seconds)

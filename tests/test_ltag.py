@@ -165,7 +165,7 @@ def test_deriving_again_changes_nothing():
 
 
 def test_shards_keep_sentences_and_line_numbers(monkeypatch):
-    monkeypatch.setattr(spinal, "SHARD_SENTENCES", 2)
+    monkeypatch.setattr(spinal, "SHARD_BYTES", len(DERIVATION) * 3 // 2)
     corpus = lg.parse(DERIVATION * 5, "spinal")
     assert [shard.graph_count for shard in corpus.shards] == [2, 2, 1]
     assert corpus.to_text() == DERIVATION * 5

@@ -32,6 +32,7 @@ class Settings:
 
 PRESETS = {
     "default": Settings(),
+    "quick": Settings(most_rounds=1),
     # Jijkoun 2006, chapter 5, with the constants of its section 5.8.1.
     "thesis": Settings(
         generalise=False,

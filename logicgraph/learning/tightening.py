@@ -12,8 +12,9 @@ from logicgraph.learning.patterns import ANY_LABEL, EDGE_NAME, Sketch, word
 from logicgraph.rewriting.choose import Occurrences
 
 MOST_VALUES = 12
-COST = 4e-4
-"""Of judging an occurrence, where to miss a right one costs 1."""
+COST, LARGE = 4e-4, 200_000
+"""Of judging an occurrence, where to miss a right one costs 1, in a corpus of so many nodes or
+more. A smaller one can afford more."""
 LEAST_SPARED = 1000
 LEAST_WORD_COUNT = 5
 """A list of words is closed only if each is frequent."""
@@ -41,7 +42,7 @@ def tightened(
             if len(seen) <= MOST_VALUES and seen[0] and is_safe:
                 passing = rows[mask_of(seen, len(shard.symbols))[values[rows]]]
                 spared = len(rows) - len(passing)
-                gain = COST * spared - (counts == 1).sum()
+                gain = COST * min(len(shard.nodes) / LARGE, 1) * spared - (counts == 1).sum()
                 if gain > best_gain and spared > max(LEAST_SPARED, len(rows) / 4):
                     best, best_gain = (key, seen, passing), gain
         if not best:
