@@ -58,6 +58,11 @@ def test_everything_comes_back_from_bare_trees(model):
     assert model.apply(bare(dev)).to_text() == dev.to_text()
 
 
+def test_each_attribute_of_a_new_node_gets_its_own_value(model):
+    assert set(re.findall(r'xpos=("[^"]*")\] last in', model.text)) == {'"-NONE-"'}
+    assert "X.xpos" not in model.text
+
+
 def test_a_trace_finds_an_antecedent_further_away_than_any_in_training(model):
     dev = trees(20, seed=1, depths=(7,))
     assert "->> H" in model.text

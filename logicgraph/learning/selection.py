@@ -1,6 +1,7 @@
 """Picks the rules of a step from the candidates (Jijkoun 5.5)."""
 
 import heapq
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -95,8 +96,5 @@ def _filled(sketch: Sketch, candidates: Sequence[Candidates]) -> Sketch:
                 votes[value] += some.weight
         best.append(max(votes, key=votes.__getitem__))
     values = iter(best)
-    actions = [
-        action.replace(BLANK, next(values)) if BLANK in action else action
-        for action in sketch.actions
-    ]
+    actions = [re.sub(BLANK, lambda _: next(values), action) for action in sketch.actions]
     return replace(sketch, actions=tuple(actions))
