@@ -299,6 +299,9 @@ def test_what_framenet_adjusts_is_counted(sample, old, new, message):
         ("a.gold_conll", "W[form=hope] => add N[form=x, xpos=X] before W", "words came or went"),
         ("a.conllu", "P[type=predicate] => unset P.roleset", "no roleset"),
         ("a.prop", "P -[type=cotarget]-> W => add P -[type=target]-> W", "two targets"),
+        ("a.gold_conll", 'E: _ -[ARG1, type=role]-> _ => E.label = "V"', "another meaning"),
+        ("a.conllu", 'E: _ -[ARG1, type=role]-> _ => E.label = "C-V"', "another meaning"),
+        ("a.prop", 'E: _ -[ARG1, type=role]-> _ => E.label = "rel"', "another meaning"),
         ("a.xml", "W[form=I] => W.form = me", "words .* cannot change"),
     ],
 )

@@ -45,6 +45,7 @@ def faults_of(shard: Shard, kept: Kept | None) -> Iterator[Fault]:
     labelled = np.append(layer.layer_nodes(shard, ("phrase", "entity")), roles["edge"])
     wrong = misspelt(shard, "label", labelled, NO_LABEL)
     yield at(shard, wrong, "a label is empty, or holds a space, a bracket or *")
+    yield faults.reserved(shard, r"^(C-)?V$")
     predicates = layer.predicate_table(shard)
     shared = predicates.filter(pl.col("node").is_duplicated())
     yield at(shard, shared["predicate"].to_numpy(), "two predicates have one word")

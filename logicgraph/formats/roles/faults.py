@@ -35,6 +35,12 @@ def unheld(shard: Shard, objects: Ids, held: Collection[str], format: str) -> It
             yield at(shard, objects[column[objects] > 0], f"{format} has no place for this {name}")
 
 
+def reserved(shard: Shard, pattern: str) -> Fault:
+    """Roles that would be read back as something else, such as the predicate's own words."""
+    roles = matching(shard, "label", shard.adjacency(("role",)).edges, pattern)
+    return at(shard, roles, "this format gives the label of a role another meaning")
+
+
 def of_layer(shard: Shard, original: Shard | None = None) -> Iterator[Fault]:
     edges, nodes = layer_edges(shard), layer_nodes(shard)
     known = (*WORD_EDGES, *ARGUMENT_EDGES)

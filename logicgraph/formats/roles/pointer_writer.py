@@ -18,6 +18,7 @@ def faults_of(shard: Shard, original: Shard | None) -> Iterator[Fault]:
     edges = shard.adjacency(("role", "trace", "link")).edges
     wrong = faults.misspelt(shard, "label", edges, r"^$|\s")
     yield at(shard, wrong, "a label is empty or has a space")
+    yield faults.reserved(shard, r"^([CR]-)*(rel$|LINK)")
     predicates = layer.layer_nodes(shard, ("predicate",))
     wrong = faults.misspelt(shard, "roleset", predicates, r"\s|^[^.]*$|^\.[^.]*$|\.$")
     yield at(shard, wrong, "a predicate has no roleset like join.01")

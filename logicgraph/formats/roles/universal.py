@@ -125,6 +125,7 @@ def _of_roles(shard: Shard) -> Iterator[Fault]:
     cause = "a role leads to a phrase, and this format has roles only for words"
     yield at(shard, roles[~shard.has_type(shard.target[roles], "word", "empty")], cause)
     yield at(shard, matching(shard, "label", roles, r"[\s|]"), "a role holds a space or |")
+    yield faults.reserved(shard, r"^((C-)?V|_)$")
     shared = predicates.filter(pl.col("node").is_duplicated())["predicate"].to_numpy()
     yield at(shard, shared, "two predicates have one word")
     unnamed = faults.misspelt(shard, "roleset", predicates["predicate"].to_numpy(), faults.NO_CELL)
