@@ -167,3 +167,14 @@ def test_an_index_replaces_nothing_but_an_index(output, run):
     result = run("index", "dev.conllu", "-o", output)
     assert (result.status, contents(".")) == (1, before)
     assert "corpus.lgi" in result.err
+
+
+@pytest.mark.parametrize(("name", "output"), [("x.lgi", "x.lgi"), ("x", "x"), ("x", "new.lgi")])
+def test_text_is_not_written_under_the_name_of_an_index(run, name, output):
+    lg.index("dev.conllu", name)
+    before = Path(name).read_bytes()
+    result = run("rewrite", "agent.lg", name, "-o", output)
+    assert result.status == 1
+    assert "names an index" in result.err
+    assert Path(name).read_bytes() == before
+    assert not Path("new.lgi").exists()

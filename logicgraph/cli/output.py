@@ -18,6 +18,7 @@ from logicgraph.cli.console import progress, refuse_cluster
 from logicgraph.errors import FileError
 from logicgraph.formats import (
     FORMATS,
+    INDEX_SUFFIX,
     Format,
     corpus_files,
     cut_files,
@@ -30,6 +31,7 @@ from logicgraph.formats.files import (
     STANDARD_STREAM,
     at_home,
     explaining,
+    format_suffix,
     is_stream,
     writing,
 )
@@ -116,11 +118,20 @@ def write_whole(activity: str, corpora: list[str], output: str, change: Change) 
 
 
 def write(result: Output, output: str) -> None:
+    _refuse_index(output)
     if result.is_folder:
         result.write_folder()
     else:
         with whole(output) as stream:
             stream.writelines(result.chunks())
+
+
+def _refuse_index(output: str) -> None:
+    """Text under an index's name could not be read again, and an index may be the only copy."""
+    is_plain = Path(output).suffix not in COMPRESSION_SUFFIXES
+    if format_suffix(output) == INDEX_SUFFIX or (is_plain and is_index(str(at_home(output)))):
+        hint = "write a file or a folder, and then run `logicgraph index` on it"
+        raise FileError(f"{output}: this names an index, and the output is text", hint=hint)
 
 
 def _encoded(encoder: Encoder, result: tuple[Shard, Note]) -> tuple[Encoded, Note]:
