@@ -161,3 +161,9 @@ def test_rules_are_learned_from_graphs_that_are_not_sentences(node_type):
     train, test = (parse(*(town(rng, node_type) for _ in range(n))) for n in (60, 20))
     scores = lg.evaluate(test, lg.learn(train, task).apply(test), task)
     assert min(scores["lines"].f1, scores["stops"].f1) > 95, scores
+
+
+@pytest.mark.parametrize("name", ["value", "variable", ""])
+def test_metadata_of_any_name_becomes_a_comment(name):
+    corpus = lg.parse(json.dumps({"graph": {name: "1"}, "nodes": [{"id": "a"}]}), "jsonl")
+    assert corpus.to_text("conllu").startswith(f"# {name} = 1\n# text = a\n")

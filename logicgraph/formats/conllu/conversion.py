@@ -67,9 +67,12 @@ def _nothing(shard: Shard) -> Shard:
 def _comments(shard: Shard) -> Lines:
     """A `sent_id`, what is known of each sentence, and a `text` for the layout to fill in."""
     graphs = np.arange(shard.graph_count)
-    table = pl.DataFrame({"": graphs, **shard.meta}).with_columns(text=pl.lit(NOTHING))
-    if "sent_id" not in table and {"document", "tree"} <= set(table.columns):
-        table = table.select(pl.format("{}-{}", "document", "tree").alias("sent_id"), pl.all())
+    # With the mark in front, no name is that of another column.
+    meta = {f"# {name}": values for name, values in shard.meta.items()}
+    table = pl.DataFrame({"": graphs, **meta}).with_columns(pl.lit(NOTHING).alias("# text"))
+    if "# sent_id" not in meta and {"# document", "# tree"} <= set(meta):
+        name = pl.format("{}-{}", "# document", "# tree")
+        table = table.select(name.alias("# sent_id"), pl.all())
     items = table.unpivot(index="").drop_nulls().sort("", maintain_order=True)
-    text = ("# " + items["variable"] + " = " + items["value"]).str.replace_all(r"[\r\n]", " ")
+    text = (items["variable"] + " = " + items["value"]).str.replace_all(r"[\r\n]", " ")
     return Lines("", text, np.zeros(len(text), int), items[""].to_numpy())
