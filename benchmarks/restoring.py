@@ -11,7 +11,9 @@ METRICS = ("function_tags", "empty", "antecedents", "parseval")
 FILES = {"craft": "*.tree", "masc": "*.mrg"}
 NLTK = """
 import sys
+import nltk
 from nltk.corpus.reader import BracketParseCorpusReader
+nltk.data.path.append(sys.argv[1])  # NLTK reads corpora only from its data folders
 print(sum(1 for _ in BracketParseCorpusReader(sys.argv[1], r".*\\.tree").parsed_sents()))
 """
 

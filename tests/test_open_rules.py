@@ -55,7 +55,9 @@ def test_an_open_attribute_and_the_gold_block():
         CLEAR
         + """gold { rule mark: E: _ -[type=enhanced]-> N => N.Role = E.label. }
         rule role trained: _ -[obl]-> N => N.Role = ?.
-        output { rule link: V -> N[Role=*] => add V -["{N.Role}", type=enhanced]-> N, unset N.Role. }
+        output {
+            rule link: V -> N[Role=*] => add V -["{N.Role}", type=enhanced]-> N, unset N.Role.
+        }
         """
         + METRIC
     )

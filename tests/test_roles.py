@@ -60,6 +60,23 @@ def test_a_saved_model_labels_the_same_without_the_gold_roles(models, save, tmp_
     assert f1(dev, save("out" + dev.suffix, blind.to_text()), task) > 85
 
 
+@pytest.mark.parametrize(
+    "name", [n for n, (*_, dev, _) in SETTINGS.items() if dev.suffix != ".xml"]
+)
+def test_a_predicates_further_words_are_answers_too(models, name):
+    _, _, dev, parsed = SETTINGS[name]
+    rule = "rule r: P -[type=target]-> V, V < W[type=word] => add P -[type=cotarget]-> W."
+    bare = lg.read(dev).rewrite(lg.parse_rules('import "roles/basics.lg". run clear_roles.'))
+    marked, parses = bare.rewrite(lg.parse_rules(rule)), DEV_PARSES if parsed else None
+    assert marked.to_text() != bare.to_text()
+    roles = "E: P -[type=role]-> A"
+    with_them, without = (models[name].apply(c, input=parses).query(roles) for c in (marked, bare))
+    assert with_them.group_by("E.label", "E.start", "E.end").equals(
+        without.group_by("E.label", "E.start", "E.end")
+    )
+    assert not len(models[name].apply(marked).query("P -[type=cotarget]-> W"))
+
+
 def test_the_commands_fit_together(models, run, tmp_path):
     model, out = tmp_path / "model", tmp_path / "out"
     models["frames"].save(model)

@@ -122,7 +122,9 @@ def test_the_rules_remove_and_add_what_those_of_the_thesis_do(mismatches, kind, 
 
 def features_of(shard, pattern):
     (rule,) = program(f"rule r trained: {pattern} => delete X.").steps[0].rules
-    table = Table([find_occurrences(rule, Columnar(shard))[0]], Features(shard, program("")), share=False)
+    table = Table(
+        [find_occurrences(rule, Columnar(shard))[0]], Features(shard, program("")), share=False
+    )
     assert table.count == 1
     return {
         role: set(sheet.names.decode(sheet.matrix[rows].indices))

@@ -41,7 +41,8 @@ Source = Annotated[
     ),
 ]
 Preset = Annotated[
-    str, typer.Option(metavar="NAME", help="default; quick, for one round; or thesis, Jijkoun's own.")
+    str,
+    typer.Option(metavar="NAME", help="default; quick, for one round; or thesis, Jijkoun's own."),
 ]
 Classifier = Annotated[
     str | None, typer.Option(metavar="NAME", help="linear (the default) or memory.")
