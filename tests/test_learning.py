@@ -11,6 +11,7 @@ from learning_helpers import EXAMPLES, applied, corpus, enhanced, f1, formalism,
 
 import logicgraph as lg
 from logicgraph.graph.symbols import Symbols
+from logicgraph.learning.patterns import Sketch
 from logicgraph.learning.settings import PRESETS
 from logicgraph.learning.sheets import Sheet, hashed
 
@@ -339,3 +340,19 @@ def test_a_name_has_the_hash_of_its_parts(seed):
     assert sheet.keys[sheet.matrix.indices].tolist() == hashed(names)[0].tolist()
     assert sheet.spelled(hashed(names)[0]) == names
     assert len(sheet.keys) == len(set(names)) + 1
+
+
+def test_a_pattern_of_any_length_copies_no_label_from_the_path():
+    def sentence(rng):
+        depth = rng.randint(3, 8)
+        rows = [row(1, "owl", "NOUN", 2, "nsubj", f"2:nsubj|{depth + 2}:nsubj")]
+        rows.append(row(2, "tries", "VERB", 0, "root"))
+        rows += [row(n, "try", "VERB", n - 1, "xcomp") for n in range(3, depth + 2)]
+        return conllu("\n".join([*rows, row(depth + 2, "fly", "VERB", depth + 1, "xcomp")]))
+
+    model = lg.learn(lg.parse(corpus(sentence, 60)), "ud-enhance")
+    assert "->> H" in model.text
+    assert f1(model, lg.parse(corpus(sentence, 20, seed=1))) == 100
+    loose = Sketch(("A ->> H", "A -[nsubj]-> D"), (), "")
+    values = ["nsubj", '"{D.lemma}"', '"{E4.label}"', '"{lower(A.form)}"']
+    assert list(filter(loose.can_read, values)) == values[:2]

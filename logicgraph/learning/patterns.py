@@ -15,6 +15,7 @@ ANY_LABEL = "*"
 BLANK = "\0"
 SUBTYPED = re.compile(r"([^:@-]+)([:@-]).+")
 EDGE_NAME = re.compile(r"\bE[0-9]+\b")
+READ_VARIABLE = re.compile(r"(?<!\{)\{(?:lower\()?([A-Z][0-9]*)\.")
 
 word = cache(quoting.word)
 
@@ -32,6 +33,11 @@ class Sketch:
     is_idle: bool = False
     is_narrow: bool = field(default=False, compare=False)
     """It tests a value that the mismatch happens to have, so it needs more support."""
+
+    def can_read(self, value: str) -> bool:
+        """A pattern that leaves the path between H and D open has nothing else of it."""
+        is_open = any("->>" in condition for condition in self.conditions)
+        return not is_open or set(READ_VARIABLE.findall(value)) <= {"H", "D"}
 
     def text(self, all_names: bool = False) -> tuple[str, str]:
         """The two sides. An edge keeps its name only if an action needs it."""

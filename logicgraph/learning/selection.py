@@ -92,7 +92,7 @@ def _filled(sketch: Sketch, candidates: Sequence[Candidates]) -> Sketch:
     for blank in range(len(candidates[0].fillings)):
         votes: dict[str, float] = defaultdict(float)
         for some in candidates:
-            for value in some.fillings[blank]:
+            for value in filter(sketch.can_read, some.fillings[blank]):
                 votes[value] += some.weight
         best.append(max(votes, key=votes.__getitem__))
     values = iter(best)
