@@ -119,7 +119,13 @@ def test_convert_gives_trees_whatever_it_is_given(converter):
     assert len(reached) == len(result.query("X[]")) == len(result.query("E: _ -[type=dep]-> _"))
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+def test_the_quick_preset_takes_one_round():
+    rounds = []
+    lg.learn(lg.parse(TRAIN), "ud-enhance", preset="quick", on_round=rounds.append)
+    assert [some.number for some in rounds] == [0, 1]
+
+
+@pytest.mark.parametrize("preset", ["default", "thesis"])
 def test_the_loop_stops_at_the_first_round_that_gains_too_little(preset):
     rounds, model = rounds_of(lg.parse(TRAIN), preset=preset)
     *earlier, last = (b.scores["elas"].f1 - a.scores["elas"].f1 for a, b in pairwise(rounds))
