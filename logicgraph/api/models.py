@@ -138,7 +138,7 @@ def _has_roles(shards: Iterable[Shard], task: Program) -> tuple[bool, Iterator[S
     edges = (a for query in queries for a in core.atoms(query.body) if isinstance(a, core.Edge))
     rest = iter(shards)
     first = list(islice(rest, 1))
-    fits = any(format_named(shard.layout.format).module.startswith("roles") for shard in first)
+    fits = any(format_named(shard.layout.format).has_roles for shard in first)
     return fits and any("role" in edge.types for edge in edges), chain(first, rest)
 
 

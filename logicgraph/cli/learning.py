@@ -102,7 +102,7 @@ def learn(
 
 
 def _round(round: "Round") -> str:
-    scores = ", ".join(f"{name} {score.f1:.2f}" for name, score in round.scores.items())
+    scores = round.summary
     if not round.number:
         return f"start: held-out {scores}" if scores else "start: nothing is held out to score"
     verdict = "" if round.kept else " (no gain: left out)"

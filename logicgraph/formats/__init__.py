@@ -44,6 +44,10 @@ class Format:
         return import_module(f"{__name__}.{self.module}")
 
     @property
+    def has_roles(self) -> bool:
+        return self.module.startswith("roles")
+
+    @property
     def is_folder(self) -> bool:
         return hasattr(self.code, "write_files")
 

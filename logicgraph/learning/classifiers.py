@@ -40,10 +40,22 @@ def _fraction(text: str) -> float:
     return float(text)
 
 
+def _sight(text: str) -> str:
+    if text not in ("all", "declared"):
+        raise ValueError
+    return text
+
+
+def _folds(text: str) -> int:
+    if text != "0" and int(text) < 2:
+        raise ValueError
+    return int(text)
+
+
 COMMON_OPTIONS: Mapping[str, Callable[[str], Any]] = {
-    "sees": lambda text: ("all", "declared")[("all", "declared").index(text)],
+    "sees": _sight,
     "threshold": _fraction,
-    "folds": lambda text: 0 if text == "0" else int(positive(str(int(text) - 1))) + 1,
+    "folds": _folds,
     "least": lambda text: int(positive(text)),
     "examples": lambda text: int(positive(text)),
 }

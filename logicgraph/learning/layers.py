@@ -17,7 +17,7 @@ def in_view(shard: Shard, task: Declarations) -> Shard:
     batch, predicates = Batch(shard), shard.nodes[shard.has_type(shard.nodes, "predicate")]
     if not len(predicates) or _is_about_roles(task):
         return shard
-    if not format_named(shard.layout.format).module.startswith("roles"):
+    if not format_named(shard.layout.format).has_roles:
         return shard
     batch.edits.append(Delete(batch.new_bundles(len(predicates)), predicates))
     return apply(batch).shard
