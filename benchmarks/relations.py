@@ -7,7 +7,7 @@ import numpy as np
 from harness import best_of, hardware, options, print_table
 
 import logicgraph as lg
-from logicgraph.learning.kernel_matrix import kernel_matrix
+from logicgraph.learning.scorers.kernel_matrix import kernel_matrix
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from kernel_reference import as_forest, plain_matrix, read_trees

@@ -50,7 +50,7 @@ if TYPE_CHECKING:
     from logicgraph.errors import ModelError as ModelError
     from logicgraph.errors import RewriteError as RewriteError
     from logicgraph.errors import RuleError as RuleError
-    from logicgraph.learning.latent_svm import LatentSVC as LatentSVC
+    from logicgraph.learning.scorers.latent_svm import LatentSVC as LatentSVC
 
 # Each name is imported on first use, so that the command line starts without NumPy and Polars.
 _EXPORTS = {
@@ -72,7 +72,7 @@ _EXPORTS = {
     "bridges.trees": "from_nltk to_nltk",
     "errors": "CorpusError FileError JoinWarning LimitError LogicGraphError ModelError"
     " ClusterError RewriteError RuleError",
-    "learning.latent_svm": "LatentSVC",
+    "learning.scorers.latent_svm": "LatentSVC",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

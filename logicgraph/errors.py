@@ -1,8 +1,12 @@
-"""Mistakes in what a user gave us, each with its place."""
+"""Errors, each with its place, and warnings, which do not stop the work."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from inspect import currentframe
+from itertools import takewhile
+from traceback import walk_stack
 
 EXCERPT_WIDTH = 160
 
@@ -75,6 +79,22 @@ class ClusterError(LogicGraphError):
 
 class JoinWarning(UserWarning):
     """Annotations do not fit their text or their parse, and are adjusted or left out."""
+
+
+class SpellingWarning(UserWarning):
+    """A pattern or rule asks for an attribute or value that occurs nowhere in the corpus."""
+
+
+class AnnotationWarning(UserWarning):
+    """Gold sentences lack what a task learns or scores."""
+
+
+def warn(*messages: Warning) -> None:
+    """Give warnings. They blame the user's line, however deep in the package a lazy pass ends."""
+    for message in messages:
+        callers = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
+        depth = len(list(takewhile(lambda module: module.startswith("logicgraph."), callers)))
+        warnings.warn(message, stacklevel=depth + 1)
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

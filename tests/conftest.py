@@ -1,11 +1,11 @@
-from pathlib import Path
+import shutil
 from typing import NamedTuple
 
 import pytest
 
 from logicgraph.cli import main
-
-SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+from logicgraph.formats.conllu import lines
+from tests.support.paths import EXAMPLES, SHARED_DATA
 
 
 class Result(NamedTuple):
@@ -45,3 +45,13 @@ def save(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def among_examples_in_small_shards(tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(lines, "SHARD_BYTES", 8000)
+    monkeypatch.setenv("TERM", "xterm")
+    for name in "NO_COLOR", "FORCE_COLOR":
+        monkeypatch.delenv(name, raising=False)

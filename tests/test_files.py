@@ -6,11 +6,10 @@ import threading
 from pathlib import Path
 
 import pytest
-from helpers import random_corpus, written
 
-from logicgraph import formats
+from logicgraph import files, formats
 from logicgraph.errors import FileError
-from logicgraph.formats import files
+from tests.support.corpora import random_corpus, written
 
 TEXT = random_corpus(random.Random(0), 40)
 

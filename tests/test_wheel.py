@@ -6,12 +6,12 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[1]
+from tests.support.paths import ROOT
+
 PACKAGES = {"logicgraph": "", "grammars": "grammars", "rules": "rules"}
 CORPUS = ROOT / "examples" / "train.conllu"
 

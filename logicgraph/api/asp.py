@@ -42,5 +42,5 @@ class AspRun:
                 sent_id=names.sent_ids.gather(graphs), atom=atoms
             )
             yield table.select(*SCHEMA)
-        warn(list(self._program.doubts))
+        warn(list(self._program.warnings))
         yield pl.DataFrame(schema=SCHEMA)

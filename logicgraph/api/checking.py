@@ -15,9 +15,9 @@ from logicgraph.api.match import Match
 from logicgraph.api.rules import Pattern, Rules, as_rules, parse_pattern
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.engine.plans import Plan, measure
-from logicgraph.engine.spelling import Spelling
 from logicgraph.errors import CorpusError, RuleError, did_you_mean
+from logicgraph.explaining.plans import Plan, measure
+from logicgraph.explaining.typos import TypoCheck
 from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
@@ -25,9 +25,9 @@ from logicgraph.language.core import Query
 from logicgraph.language.rules import Named
 from logicgraph.rewriting.choose import Occurrences
 from logicgraph.rewriting.rewriter import Rewriter
-from logicgraph.view import violations
 from logicgraph.view.names import Names
-from logicgraph.view.proofs import Explainer, Explanation
+from logicgraph.view.text import violations
+from logicgraph.view.text.proofs import Explainer, Explanation
 
 DEFAULT_LIMIT = 5
 
@@ -43,7 +43,7 @@ class Violations:
     def __init__(self, forbids: list[Named], shards: Iterable[Shard]) -> None:
         self.names = list(dict.fromkeys(forbid.name for forbid in forbids))
         queries = [(forbid.name, forbid.query) for forbid in forbids]
-        spelling = Spelling(forbid.query for forbid in forbids)
+        spelling = TypoCheck(forbid.query for forbid in forbids)
         self.found = search(shards, Job(partial(_broken, queries), [spelling], reads_only=True))
         """Shard by shard."""
 
@@ -122,7 +122,7 @@ def why(
     query = _query(pattern, rules)
 
     def explanations() -> Iterator[Explanation]:
-        shards = watched(as_corpus(corpus).shards, [Spelling([query])])
+        shards = watched(as_corpus(corpus).shards, [TypoCheck([query])])
         for one in _sentences(shards, sentence, lambda s: Columnar(s).answers(query)[GRAPH]):
             explainer = Explainer(one)
             answers = explainer.prover.answers(query).in_order()
@@ -154,7 +154,7 @@ def why_edited(
 
     def explanations() -> Iterator[Explanation | None]:
         for one in _sentences(
-            watched(as_corpus(corpus).shards, [Spelling(rules=every_rule)]), sentence, touched
+            watched(as_corpus(corpus).shards, [TypoCheck(rules=every_rule)]), sentence, touched
         ):
             for some in applied(one):
                 explainer = Explainer(some.matches.shard)
@@ -168,7 +168,7 @@ def explain(
 ) -> Plan:
     """Run a query, and return its steps with the rows that went into and out of each."""
     query, plan = _query(pattern, rules), Plan("sentences in, matches out")
-    for shard in watched(as_corpus(corpus).shards, [Spelling([query])]):
+    for shard in watched(as_corpus(corpus).shards, [TypoCheck([query])]):
         measure(query, shard, plan)
     return plan
 

@@ -18,8 +18,8 @@ from logicgraph.compare.merge import Merge
 from logicgraph.compare.pairing import paired
 from logicgraph.compare.schemata import Schema
 from logicgraph.language.sources import read_source
-from logicgraph.view.merges import COLUMNS, MergeView, difference_table
-from logicgraph.view.terminal import Palette
+from logicgraph.view.text.merges import COLUMNS, MergeView, difference_table
+from logicgraph.view.text.terminal import Palette
 
 COUNTS = ("sentences", "differing", "retokenised", "searched", "fallbacks")
 
@@ -115,7 +115,7 @@ def diff(
         for ours, theirs in paired(*sides):
             present |= layers_in(ours) | layers_in(theirs)
             yield _compared(align(ours, theirs), own, layers)
-        warn(layers.doubts(present) + (own.spelling.doubts() if own else []))
+        warn([*layers.warnings(present), *(own.typo_check.warnings() if own else [])])
 
     source = sides[0] if isinstance(sides[0], Stream) else sides[1]
     return Comparison(derive(source, parts))

@@ -14,8 +14,10 @@ from logicgraph.api.matches import Matches
 from logicgraph.api.notebook import Drawn
 from logicgraph.api.passes import Stream, derive
 from logicgraph.api.rules import Pattern, Rules, as_rules, parse_pattern
+from logicgraph.api.writing import Output
 from logicgraph.engine.registry import engine_named
 from logicgraph.errors import FileError
+from logicgraph.files import STANDARD_STREAM, File, writing
 from logicgraph.formats import (
     DEFAULT_FORMAT,
     corpus_files,
@@ -24,14 +26,12 @@ from logicgraph.formats import (
     is_index,
     read_files,
 )
-from logicgraph.formats.files import STANDARD_STREAM, File, writing
-from logicgraph.formats.output import Output
 from logicgraph.graph.shard import Shard
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from logicgraph.rewriting.rewriter import Tally
+    from logicgraph.report import Tally
 
 Paths: TypeAlias = str | Path | Iterable[str | Path]
 

@@ -15,13 +15,13 @@ from logicgraph.api.models import Model
 from logicgraph.api.passes import Stream
 from logicgraph.api.rules import Rules
 from logicgraph.errors import FileError, LimitError
-from logicgraph.formats.files import format_suffix, writing
+from logicgraph.files import format_suffix, writing
 from logicgraph.language.rules import rules_in
-from logicgraph.view import svg
-from logicgraph.view.figures import Figure, of_graph, of_match, of_merge
-from logicgraph.view.outlines import outline
-from logicgraph.view.rule_figures import of_rule
-from logicgraph.view.terminal import Palette
+from logicgraph.view.pictures import svg
+from logicgraph.view.pictures.figures import Figure, of_graph, of_match, of_merge
+from logicgraph.view.pictures.outlines import outline
+from logicgraph.view.pictures.rules import of_rule
+from logicgraph.view.text.terminal import Palette
 
 IN_NOTEBOOKS = 5
 

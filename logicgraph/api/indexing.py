@@ -6,10 +6,11 @@ from pathlib import Path
 from logicgraph.api.corpus import Paths, files_of
 from logicgraph.api.jobs import Workers
 from logicgraph.errors import FileError
+from logicgraph.files import COMPRESSION_SUFFIXES, at_home, is_stream, writing
 from logicgraph.formats import SUFFIXES, cut_files, is_index
-from logicgraph.formats.files import COMPRESSION_SUFFIXES, at_home, is_stream, writing
-from logicgraph.formats.index import Entry, encode, entry
-from logicgraph.formats.pieces import Doubts, Unread
+from logicgraph.formats.index.file import Entry, encode, entry
+from logicgraph.formats.pieces import Unread
+from logicgraph.report import Report
 
 
 def index(corpus: Paths, path: str | Path, *, cluster: str | None = None) -> None:
@@ -24,20 +25,20 @@ def write_index(files: list[str], path: str | Path, workers: Workers) -> None:
     _check_destination(str(at_home(path)))
 
     def entries() -> Iterator[Entry]:
-        doubts = Doubts()
+        report = Report()
         for some, own in workers.map(_entry, cut_files(files), lambda piece: piece.size):
-            doubts.merge(own)
+            report.merge(own)
             if some:
                 workers.on_progress(some.graphs, some.paths[0])
                 yield some
-        doubts.warn()
+        report.issue_warnings()
 
     with writing(path) as stream:
         stream.writelines(encode(entries()))
 
 
-def _entry(piece: Unread) -> tuple[Entry | None, Doubts]:
-    return entry(piece, doubts := Doubts()), doubts
+def _entry(piece: Unread) -> tuple[Entry | None, Report]:
+    return entry(piece, report := Report()), report
 
 
 def _check_destination(path: str) -> None:

@@ -11,12 +11,13 @@ from itertools import chain, islice
 from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from logicgraph import parallel
 from logicgraph.api.passes import Stream
 from logicgraph.api.warnings import warn
-from logicgraph.engine.spelling import Spelling
-from logicgraph.formats.pieces import Doubts, Unread, shards_of
-from logicgraph.graph import parallel
+from logicgraph.explaining.typos import TypoCheck
+from logicgraph.formats.pieces import Unread, shards_of
 from logicgraph.graph.shard import Shard
+from logicgraph.report import Report
 
 Result = TypeVar("Result")
 Shown = TypeVar("Shown")
@@ -29,7 +30,7 @@ WORTH_PROCESSES = {"locked": 4 * 2**20, "unlocked": 128 * 2**20}
 class Job(Generic[Result]):
     work: Callable[[Shard], Result]
     """It keeps nothing from one shard to the next."""
-    spellings: Sequence[Spelling] = ()
+    spellings: Sequence[TypoCheck] = ()
     """What to look out for. What no shard has is warned of at the end."""
     reads_only: bool = False
     """The facts of an index will do, without the text."""
@@ -38,7 +39,7 @@ class Job(Generic[Result]):
     portable: bool = True
     """The work and its results can be pickled: they hold no shard."""
 
-    def then(self, view: Callable[[Result], Shown], *spellings: Spelling) -> "Job[Shown]":
+    def then(self, view: Callable[[Result], Shown], *spellings: TypoCheck) -> "Job[Shown]":
         work = partial(_compose, self.work, view)
         return Job(work, [*self.spellings, *spellings], self.reads_only, self.locked)
 
@@ -52,26 +53,26 @@ def _compose(
 class _Task(NamedTuple):
     label: Any
     piece: Unread
-    spellings: list[Spelling]
+    spellings: list[TypoCheck]
 
 
 class _Outcome(NamedTuple):
     label: Any
     results: list[Any]
     """One, or none if the piece holds no graph."""
-    spellings: list[Spelling]
-    doubts: Doubts
+    spellings: list[TypoCheck]
+    report: Report
     sentences: int = 0
     path: str = ""
 
 
 def _perform(work: Callable[[Shard], Any], task: _Task) -> _Outcome:
-    if not (shard := task.piece.shard(doubts := Doubts())):
-        return _Outcome(task.label, [], [], doubts)
+    if not (shard := task.piece.shard(report := Report())):
+        return _Outcome(task.label, [], [], report)
     for spelling in task.spellings:
         spelling.see(shard)
     path = shard.layout.place(0).path
-    return _Outcome(task.label, [work(shard)], task.spellings, doubts, shard.graph_count, path)
+    return _Outcome(task.label, [work(shard)], task.spellings, report, shard.graph_count, path)
 
 
 @dataclass(frozen=True)
@@ -138,21 +139,21 @@ class Scan(Stream[Shard]):
 
     def labelled(self, job: Job[Result]) -> Iterator[tuple[Any, Result]]:
         """Each result with the label of its piece."""
-        spellings, doubts = [spelling.rest() for spelling in job.spellings], Doubts()
+        spellings, report = [spelling.fresh() for spelling in job.spellings], Report()
         tasks = (
-            _Task(label, piece, [spelling.rest() for spelling in spellings])
+            _Task(label, piece, [spelling.fresh() for spelling in spellings])
             for label, piece in self.cut(job.reads_only)
         )
         workers = self.workers if job.portable else Workers()
         work = partial(_perform, job.work)
         for outcome in workers.map(work, tasks, lambda task: task.piece.size, job.locked):
-            doubts.merge(outcome.doubts)
+            report.merge(outcome.report)
             for spelling, seen in zip(spellings, outcome.spellings, strict=False):
                 spelling.merge(seen)
             for result in outcome.results:
                 self.workers.on_progress(outcome.sentences, outcome.path)
                 yield outcome.label, result
-        doubts.warn()
+        report.issue_warnings()
         _warn(spellings)
 
 
@@ -184,11 +185,11 @@ def run(shards: Iterable[Shard], job: Job[Result]) -> Iterator[Result]:
 
 def watched(
     items: Iterable[Result],
-    spellings: Sequence[Spelling],
+    spellings: Sequence[TypoCheck],
     shard_of: Callable[[Any], Shard] = lambda shard: shard,
 ) -> Iterator[Result]:
     """The items, and then a warning of what was in none of their shards."""
-    spellings = [spelling.rest() for spelling in spellings]
+    spellings = [spelling.fresh() for spelling in spellings]
     for item in items:
         for spelling in spellings:
             spelling.see(shard_of(item))
@@ -196,8 +197,8 @@ def watched(
     _warn(spellings)
 
 
-def _warn(spellings: Iterable[Spelling]) -> None:
-    warn([doubt for spelling in spellings for doubt in spelling.doubts()])
+def _warn(spellings: Iterable[TypoCheck]) -> None:
+    warn([doubt for spelling in spellings for doubt in spelling.warnings()])
 
 
 class Search(Stream[Result]):
@@ -213,7 +214,7 @@ class Search(Stream[Result]):
 def viewed(
     results: Iterable[Result],
     view: Callable[[Result], Shown],
-    spellings: Sequence[Spelling] = (),
+    spellings: Sequence[TypoCheck] = (),
 ) -> Iterator[Shown]:
     """`view`, which can be pickled, of each result of `search`."""
     if isinstance(results, Search):

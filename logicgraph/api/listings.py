@@ -11,7 +11,7 @@ import polars as pl
 from logicgraph.api.jobs import Shown, viewed
 from logicgraph.api.matches import Matches
 from logicgraph.engine.answers import Answers
-from logicgraph.view.terminal import Palette
+from logicgraph.view.text.terminal import Palette
 
 CHUNKS_AHEAD = 4
 
@@ -22,7 +22,7 @@ def count(matches: Matches, limit: int | None) -> int:
 
 def tables(matches: Matches, limit: int | None) -> Iterator[pl.DataFrame]:
     """The last table is empty."""
-    from logicgraph.view.tables import of_matches, schema
+    from logicgraph.view.text.tables import of_matches, schema
 
     found = _first(matches, limit, partial(_in_order, of_matches, limit))
     yield from (table.head(wanted) for wanted, table in found)
@@ -65,7 +65,7 @@ class _Lines:
     """Of a great many, only the first are made at once, unless they go to another process."""
 
     def __init__(self, palette: Palette, answers: Answers) -> None:
-        from logicgraph.view.sentences import highlight
+        from logicgraph.view.text.sentences import highlight
 
         rest = highlight(answers, palette)
         self._chunks: Iterable[bytes] = chain(list(islice(rest, CHUNKS_AHEAD)), rest)

@@ -13,12 +13,12 @@ from logicgraph.api.passes import Stream, derive
 from logicgraph.api.rules import Pattern
 from logicgraph.engine.answers import Answers, Engine
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.engine.spelling import Spelling
 from logicgraph.errors import RuleError
+from logicgraph.explaining.typos import TypoCheck
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Expression, Query
-from logicgraph.view import tables
 from logicgraph.view.names import Names
+from logicgraph.view.text import tables
 
 ROWS_KEPT_APART = 500_000
 """The counts of shards are added up whenever they have so many rows."""
@@ -37,7 +37,7 @@ class Matches(Drawn):
         cls, pattern: Pattern, shards: Iterable[Shard], engine: Engine = Columnar
     ) -> "Matches":
         query, locked = pattern.query, engine is not Columnar
-        job = Job(partial(_answers, engine, query), [Spelling([query])], True, locked)
+        job = Job(partial(_answers, engine, query), [TypoCheck([query])], True, locked)
         return cls(pattern, search(shards, job))
 
     def __len__(self) -> int:
@@ -97,7 +97,7 @@ class Matches(Drawn):
         self, texts: list[str], view: Callable[[dict[str, Expression], Answers], Shown]
     ) -> Iterator[Shown]:
         expressions = {text: self.pattern.expression(text) for text in texts}
-        spelling = Spelling(read=expressions.values())
+        spelling = TypoCheck(read=expressions.values())
         return viewed(self.answers, partial(view, expressions), [spelling])
 
 

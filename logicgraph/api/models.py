@@ -26,13 +26,14 @@ from logicgraph.graph.symbols import Symbols
 from logicgraph.language import core
 from logicgraph.language.program import Program
 from logicgraph.language.strata import dependencies
+from logicgraph.learning import learner
 from logicgraph.learning.loop import Pair, Round
+from logicgraph.learning.model import folder
+from logicgraph.learning.model.applying import Applier
+from logicgraph.learning.model.stored import StoredModel
 from logicgraph.rewriting.legality import new_faults
-from logicgraph.tasks import folder, learner
-from logicgraph.tasks.applying import Applier
-from logicgraph.tasks.model import StoredModel
-from logicgraph.view.edits import EditLog
-from logicgraph.view.models import RuleSummary, summaries
+from logicgraph.view.text.edits import EditLog
+from logicgraph.view.text.models import RuleSummary, summaries
 
 
 class Model(Drawn):

@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from logicgraph.errors import ClusterError, LogicGraphError
-from logicgraph.graph.parallel import CORES, in_order
+from logicgraph.parallel import CORES, in_order
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -11,10 +11,11 @@ from logicgraph.api.warnings import warn
 from logicgraph.engine.answers import Engine
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.engine.registry import engine_named
-from logicgraph.engine.spelling import Spelling
-from logicgraph.formats.output import converted
+from logicgraph.explaining.typos import TypoCheck
+from logicgraph.formats.rendering import converted
 from logicgraph.graph.shard import Shard
-from logicgraph.rewriting.rewriter import Rewriter, Tally
+from logicgraph.report import Tally
+from logicgraph.rewriting.rewriter import Rewriter
 
 
 class Rewriting:
@@ -24,7 +25,7 @@ class Rewriting:
         self.tallies = {name: Tally() for name in rules.by_name()}
         """What became of each rule's matches, in the shards that have been counted."""
         work = partial(_rewritten, rules, solver := engine_named(engine), self.format)
-        spelling = Spelling(rules=rules.by_name().values())
+        spelling = TypoCheck(rules=rules.by_name().values())
         self.job = Job(work, [spelling], locked=solver is not Columnar)
 
     def __call__(self, shard: Shard) -> Shard:
@@ -35,7 +36,7 @@ class Rewriting:
         return result
 
     def finish(self) -> dict[str, Tally]:
-        warn(self.job.spellings[0].doubts())
+        warn(self.job.spellings[0].warnings())
         return self.tallies
 
     def count(self, tallies: Mapping[str, Tally]) -> None:

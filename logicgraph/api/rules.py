@@ -11,7 +11,7 @@ from logicgraph.language.core import Expression, Query, variables_in
 from logicgraph.language.program import Program, compile_program, load_program
 from logicgraph.language.rules import Rule, rules_in
 from logicgraph.language.syntax import Source
-from logicgraph.tasks.task import checked, load_task
+from logicgraph.learning.task import checked, load_task
 
 
 @dataclass(frozen=True, eq=False, repr=False)

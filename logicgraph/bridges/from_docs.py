@@ -11,9 +11,9 @@ from urllib.parse import quote
 from logicgraph.api.corpus import Corpus
 from logicgraph.bridges import extra
 from logicgraph.errors import LimitError, ModelError
+from logicgraph.files import File
 from logicgraph.formats import conllu
 from logicgraph.formats.conllu.fields import NOTHING
-from logicgraph.formats.files import File
 from logicgraph.graph.shard import Shard
 
 SHARD_SENTENCES = 5_000

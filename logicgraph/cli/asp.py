@@ -27,7 +27,7 @@ def compile_rules(
     It reads the facts of `convert --to asp`.
     """
     from logicgraph.api.asp import to_asp
-    from logicgraph.formats.files import writing
+    from logicgraph.files import writing
 
     protect_inputs(output, [], rules)
     text = to_asp(rules, pattern)
@@ -45,7 +45,7 @@ def solve(
     """Run a clingo program on each sentence, and print its best model."""
     from logicgraph.api.asp import AspRun
     from logicgraph.cli.output import whole
-    from logicgraph.view.tables import SERIALISERS
+    from logicgraph.view.text.tables import SERIALISERS
 
     run = AspRun(program)
     protect_inputs(output, corpora, program)

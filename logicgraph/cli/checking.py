@@ -43,10 +43,10 @@ def check(
     The exit status is 0 without violations, 1 with some, and 2 if the check could not be done.
     """
     from logicgraph.api import checking
-    from logicgraph.formats.files import writing
-    from logicgraph.view.tables import SERIALISERS
-    from logicgraph.view.terminal import Palette
-    from logicgraph.view.violations import listing
+    from logicgraph.files import writing
+    from logicgraph.view.text.tables import SERIALISERS
+    from logicgraph.view.text.terminal import Palette
+    from logicgraph.view.text.violations import listing
 
     with _errors_apart_from_violations():
         protect_inputs(output, corpora, rules)
@@ -97,7 +97,7 @@ def why(
 ) -> None:
     """Prove the matches of a pattern, or show the rule and match behind each edit."""
     from logicgraph.api import checking
-    from logicgraph.formats.files import writing
+    from logicgraph.files import writing
 
     of_edits = subject.endswith(".lg")
     if of_edits and rules:
@@ -121,7 +121,7 @@ def why(
 def print_plan(pattern: "Pattern", corpora: list[str], output: str = "-") -> None:
     """Run a query, and write its steps with their row counts."""
     from logicgraph.api.checking import explain
-    from logicgraph.formats.files import writing
+    from logicgraph.files import writing
 
     with progress("searching") as status:
         plan = explain(status.read(*corpora), pattern)

@@ -56,7 +56,7 @@ def diff(
     from logicgraph.api import comparing
     from logicgraph.api.corpus import read
     from logicgraph.cli.output import whole
-    from logicgraph.view.terminal import Palette
+    from logicgraph.view.text.terminal import Palette
 
     if left == right == "-":
         raise FileError("only one of the corpora can be standard input")
@@ -79,8 +79,8 @@ def _split(options: list[str] | None) -> list[str]:
 
 
 def _mismatches(table: "pl.DataFrame", top: int | None, format: Format, output: str) -> bytes:
-    from logicgraph.view.tables import SERIALISERS
-    from logicgraph.view.terminal import Palette, frequencies
+    from logicgraph.view.text.tables import SERIALISERS
+    from logicgraph.view.text.terminal import Palette, frequencies
 
     if format in SERIALISERS:
         return b"".join(SERIALISERS[format]([table[:top]]))

@@ -50,8 +50,8 @@ class Format(StrEnum):
 
 def protect_inputs(output: str, corpora: list[str], program: str | None) -> None:
     """Refuse to write results over the corpus or the program that they come from."""
+    from logicgraph.files import at_home
     from logicgraph.formats import corpus_files
-    from logicgraph.formats.files import at_home
 
     if output != "-":
         inputs = dict.fromkeys(corpus_files(corpora), "corpus")

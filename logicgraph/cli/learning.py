@@ -72,8 +72,8 @@ def learn(
 ) -> None:
     """Learn rules with trained constraints from pairs of graphs."""
     from logicgraph.api import models
-    from logicgraph.tasks.folder import check_destination
-    from logicgraph.tasks.model import RULES
+    from logicgraph.learning.model.folder import check_destination
+    from logicgraph.learning.model.stored import RULES
 
     check_destination(output)
     with progress("reading") as status:
@@ -155,8 +155,8 @@ def apply(
 
 def protect_annotations(output: str, corpora: list[str], source: str | None) -> None:
     """Keep predictions apart from the folder of annotations that they are made for."""
+    from logicgraph.files import at_home
     from logicgraph.formats import corpus_files, format_by_suffix
-    from logicgraph.formats.files import at_home
 
     target = at_home(output).resolve()
     for names in corpora, [source] if source else []:
@@ -184,8 +184,8 @@ def _check_record(record: str, others: list[str]) -> None:
 @contextmanager
 def _recording(file: str | None) -> Iterator["Callable[[pl.DataFrame], object] | None"]:
     from logicgraph.cli.output import whole
-    from logicgraph.view.edits import EditLog
-    from logicgraph.view.tables import to_tsv
+    from logicgraph.view.text.edits import EditLog
+    from logicgraph.view.text.tables import to_tsv
 
     if file is None:
         yield None
@@ -207,7 +207,7 @@ def inspect(
 
     from logicgraph.api.models import load_model
     from logicgraph.cli.output import whole
-    from logicgraph.view.terminal import printable, to_bytes
+    from logicgraph.view.text.terminal import printable, to_bytes
 
     rules = load_model(model).inspect(features)
     if as_json:

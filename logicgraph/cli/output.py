@@ -14,8 +14,18 @@ from typing import Any, BinaryIO, NamedTuple, TypeAlias, TypeVar
 
 from logicgraph.api.corpus import Corpus
 from logicgraph.api.jobs import Job, Scan, run
+from logicgraph.api.writing import Folder, Output
 from logicgraph.cli.console import progress, refuse_cluster
 from logicgraph.errors import FileError
+from logicgraph.files import (
+    COMPRESSION_SUFFIXES,
+    STANDARD_STREAM,
+    at_home,
+    explaining,
+    format_suffix,
+    is_stream,
+    writing,
+)
 from logicgraph.formats import (
     FORMATS,
     INDEX_SUFFIX,
@@ -26,18 +36,9 @@ from logicgraph.formats import (
     format_named,
     is_index,
 )
-from logicgraph.formats.files import (
-    COMPRESSION_SUFFIXES,
-    STANDARD_STREAM,
-    at_home,
-    explaining,
-    format_suffix,
-    is_stream,
-    writing,
-)
-from logicgraph.formats.index import Index
-from logicgraph.formats.output import Encoded, Encoder, Folder, Output
+from logicgraph.formats.index.file import Index
 from logicgraph.formats.pieces import Unread
+from logicgraph.formats.rendering import Rendered, Renderer
 from logicgraph.graph.shard import Shard
 
 Note = TypeVar("Note")
@@ -79,13 +80,13 @@ def write_files(
     What else it has to say of a shard goes to `on_note`, in order.
     """
     by_name = _goes_by_name(corpora, output, format)
-    encoder = Encoder(format, "" if by_name else output)
+    encoder = Renderer(format, "" if by_name else output)
     job: Job[Any] = change.then(partial(_encoded, encoder))
     if encoder.is_sequential:
         refuse_cluster(cluster, f"--to {format}")
         job = replace(change, portable=False)  # `Output` then encodes the shards
 
-    def noted(results: Iterable[tuple[Shard | Encoded, Note]]) -> Iterator[Shard | Encoded]:
+    def noted(results: Iterable[tuple[Shard | Rendered, Note]]) -> Iterator[Shard | Rendered]:
         for result, note in results:
             on_note(note)
             yield result
@@ -134,7 +135,7 @@ def _refuse_index(output: str) -> None:
         raise FileError(f"{output}: this names an index, and the output is text", hint=hint)
 
 
-def _encoded(encoder: Encoder, result: tuple[Shard, Note]) -> tuple[Encoded, Note]:
+def _encoded(encoder: Renderer, result: tuple[Shard, Note]) -> tuple[Rendered, Note]:
     return encoder(result[0]), result[1]
 
 

@@ -22,11 +22,11 @@ def parse(
     ] = False,
 ) -> None:
     """Parse raw text with spaCy, and write CoNLL-U. An empty line ends a paragraph."""
+    from logicgraph import files
+    from logicgraph.api import writing as formats
     from logicgraph.bridges.from_docs import parsed, shards_of
     from logicgraph.cli.output import whole
     from logicgraph.errors import FileError
-    from logicgraph.formats import files
-    from logicgraph.formats import output as formats
 
     paths = [path for text in texts for path in files.expand(text, [".txt"])]
     if output != "-" and files.at_home(output).resolve() in (

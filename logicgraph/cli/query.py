@@ -59,7 +59,7 @@ def query(
 
     compiled = parse_pattern(pattern, rules)  # its mistakes are told before Polars is loaded
     from logicgraph.api import listings
-    from logicgraph.formats.files import writing
+    from logicgraph.files import writing
 
     protect_inputs(output, corpora, rules)
     if explain:
@@ -91,8 +91,8 @@ def query(
 
 def _listing(matches: "Matches", limit: int | None, format: Format, output: str) -> Iterator[bytes]:
     from logicgraph.api import listings
-    from logicgraph.view.tables import SERIALISERS
-    from logicgraph.view.terminal import Palette
+    from logicgraph.view.text.tables import SERIALISERS
+    from logicgraph.view.text.terminal import Palette
 
     if format in SERIALISERS:
         yield from SERIALISERS[format](listings.tables(matches, limit))
@@ -107,8 +107,8 @@ def _listing(matches: "Matches", limit: int | None, format: Format, output: str)
 def _frequencies(
     matches: "Matches", options: list[str], limit: int | None, format: Format, output: str
 ) -> bytes:
-    from logicgraph.view.tables import SERIALISERS
-    from logicgraph.view.terminal import Palette, frequencies
+    from logicgraph.view.text.tables import SERIALISERS
+    from logicgraph.view.text.terminal import Palette, frequencies
 
     table = matches.group_by(*(key for option in options for key in _split(option)))[:limit]
     if format in SERIALISERS:

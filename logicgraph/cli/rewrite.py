@@ -20,9 +20,9 @@ from logicgraph.cli.console import (
 
 if TYPE_CHECKING:
     from logicgraph.graph.shard import Shard
-    from logicgraph.rewriting.rewriter import Tally
-    from logicgraph.view.diff import FileChanges
-    from logicgraph.view.terminal import Palette
+    from logicgraph.report import Tally
+    from logicgraph.view.text.diff import FileChanges
+    from logicgraph.view.text.terminal import Palette
 
     Note = tuple[dict[str, Tally], list[FileChanges]]
 
@@ -51,8 +51,8 @@ def rewrite(
     from logicgraph.api.rewriting import Rewriting
     from logicgraph.api.rules import load_rules
     from logicgraph.cli.output import whole, write_files
-    from logicgraph.view.diff import Diff
-    from logicgraph.view.terminal import Palette
+    from logicgraph.view.text.diff import Diff
+    from logicgraph.view.text.terminal import Palette
 
     protect_inputs(output, [], rules)  # a corpus may be rewritten in place
     loaded = load_rules(rules)
@@ -84,7 +84,7 @@ def _rewritten(
     palette: "Palette | None",
     before: "Shard",
 ) -> "tuple[Shard, Note]":
-    from logicgraph.view.diff import changes
+    from logicgraph.view.text.diff import changes
 
     after, tallies = rewrite(before)
     return after, (tallies, changes(before, after, palette) if palette else [])

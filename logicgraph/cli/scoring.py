@@ -69,7 +69,7 @@ def _nested(table: "pl.DataFrame") -> dict[str, Any]:
 
 
 def _aligned(table: "pl.DataFrame") -> str:
-    from logicgraph.view.terminal import printable
+    from logicgraph.view.text.terminal import printable
 
     columns = []
     for column in table:

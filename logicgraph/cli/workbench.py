@@ -32,9 +32,9 @@ def draw(
 ) -> None:
     """Draw sentences, matches, merges or rules, as trees of text or as SVG."""
     from logicgraph import Pictures, diff, draw, load_model, load_rules, read
-    from logicgraph.formats.files import at_home, format_suffix, writing
-    from logicgraph.tasks.folder import MANIFEST
-    from logicgraph.tasks.model import RULES
+    from logicgraph.files import at_home, format_suffix, writing
+    from logicgraph.learning.model.folder import MANIFEST
+    from logicgraph.learning.model.stored import RULES
 
     first, suffix = subjects[0], format_suffix(output)
     is_model = all((at_home(first) / name).is_file() for name in (MANIFEST, RULES))
@@ -82,7 +82,7 @@ def serve(
     ] = 30,
 ) -> None:
     """Search a corpus and try out rules in a web browser."""
-    from logicgraph.api.server import Server
+    from logicgraph.workbench.server import Server
 
     with Server(corpora, rules, model, (host, port), timeout) as server:
         if not server.is_local:

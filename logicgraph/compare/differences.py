@@ -26,7 +26,7 @@ class Layers:
     def __contains__(self, layer: str) -> bool:
         return _among(layer, self.only or ["*"]) and not _among(layer, self.ignore)
 
-    def doubts(self, present: set[str]) -> list[str]:
+    def warnings(self, present: set[str]) -> list[str]:
         """A message for each glob that names none of the layers that are there."""
         return [
             f"neither corpus has {glob}; {did_you_mean(glob, present)}".removesuffix("; ")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.pair_graph import PairGraphs
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.engine.spelling import Spelling
 from logicgraph.errors import RuleError
+from logicgraph.explaining.typos import TypoCheck
 from logicgraph.graph.arrays import Ids, concatenate, factorize
 from logicgraph.graph.edits import apply
 from logicgraph.language.program import compile_program, load_program
@@ -34,12 +34,12 @@ class Schema:
         if not self._own:
             hint = "for example: forbid other_tag: align(X, Y), X.upos != Y.upos."
             raise RuleError(f"{source.path}: a schema needs a forbid", hint=hint)
-        self.spelling = Spelling(forbid.query for forbid in self._own)
+        self.typo_check = TypoCheck(forbid.query for forbid in self._own)
 
     def enforce(self, proposal: Merge) -> Enforced:
         """The proposal or, for each pair in which it breaks the schema, the best alignment."""
         pairs = PairGraphs(proposal.left, proposal.right)
-        self.spelling.see(pairs.shard)
+        self.typo_check.see(pairs.shard)
         broken = self._broken(pairs, proposal)
         if not len(broken):
             return Enforced(proposal, 0, 0)

@@ -9,9 +9,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from logicgraph import files
 from logicgraph.errors import FileError, JoinWarning, did_you_mean
-from logicgraph.formats import files
-from logicgraph.formats.files import File
+from logicgraph.files import File
 
 if TYPE_CHECKING:
     from logicgraph.formats.pieces import Unread
@@ -166,7 +166,7 @@ def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unrea
         for path in run:
             with files.reading(path) as stream:
                 if _is_index(path, stream.peek()):
-                    from logicgraph.formats.index import Index
+                    from logicgraph.formats.index.file import Index
 
                     yield from Index(path).facts() if facts_only else Index(path).texts()
                 else:

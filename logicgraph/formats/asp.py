@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import FileError
-from logicgraph.formats.files import File
+from logicgraph.files import File
 from logicgraph.graph.arrays import Ids, scatter
 from logicgraph.graph.shard import Fault, Shard
 

@@ -10,14 +10,14 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, Place
-from logicgraph.formats.encoding import refuse_bytes
-from logicgraph.formats.files import File
-from logicgraph.formats.pieces import Doubts, Piece, packed, stretches
+from logicgraph.files import File, check_utf8
+from logicgraph.formats.pieces import Piece, packed, stretches
 from logicgraph.graph.arrangement import in_preorder
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.shard import EDGE, GONE, NODE, Fault, Shard
 from logicgraph.graph.symbols import Symbols
+from logicgraph.report import Report
 
 SHARD_BYTES = 8 * 2**20
 STRUCTURE = {NODE: ("id",), EDGE: ("source", "target")}
@@ -68,10 +68,10 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
     return packed("jsonl", ([text] for text in texts), SHARD_BYTES)
 
 
-def shard_of(piece: Piece, _: Doubts) -> Shard | None:
+def shard_of(piece: Piece, _: Report) -> Shard | None:
     lines = []
     for path, data, first, _tree in piece.texts:
-        refuse_bytes(data, path, first)
+        check_utf8(data, path, first)
         for number, line in enumerate(data.split(b"\n"), first):
             if text := line.decode("utf-8-sig").strip():
                 lines.append(Place(path, number, text))

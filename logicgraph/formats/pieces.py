@@ -3,16 +3,16 @@
 Cutting is quick and goes through the files in order. Parsing is slow, and needs only the piece.
 """
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
-from logicgraph.errors import JoinWarning, LimitError, Place
+from logicgraph.errors import LimitError, Place
+from logicgraph.files import File
 from logicgraph.formats import format_named
-from logicgraph.formats.files import File
-from logicgraph.graph.parallel import map_ahead
 from logicgraph.graph.shard import Shard
+from logicgraph.parallel import map_ahead
+from logicgraph.report import Report
 
 MAX_SENTENCE_BYTES = 16 * 2**20
 
@@ -30,23 +30,6 @@ class Text(NamedTuple):
         return cls(file.path, file.text().encode())
 
 
-class Doubts(dict[str, tuple[int, str]]):
-    """Per message, with a `{}` for each: how often a reader had that doubt, and where first."""
-
-    def add(self, message: str, first: object, count: int = 1) -> None:
-        before, first = self.get(message, (0, str(first)))
-        self[message] = before + count, first
-
-    def merge(self, later: Mapping[str, tuple[int, str]]) -> None:
-        for message, (count, first) in later.items():
-            self.add(message, first, count)
-
-    def warn(self) -> None:
-        for message, (count, first) in self.items():
-            text = message.replace("{}", f"{count:,}", 1).replace("{}", first, 1)
-            warnings.warn(text, JoinWarning, 1)
-
-
 class Unread(Protocol):
     """A piece of some files, or of an index."""
 
@@ -54,7 +37,7 @@ class Unread(Protocol):
     def size(self) -> int:
         """The bytes that there are to parse."""
 
-    def shard(self, doubts: Doubts) -> Shard | None:
+    def shard(self, report: Report) -> Shard | None:
         """None if it holds no graph."""
 
 
@@ -69,21 +52,21 @@ class Piece:
     def size(self) -> int:
         return sum(len(text.data) for text in self.texts)
 
-    def shard(self, doubts: Doubts) -> Shard | None:
-        shard: Shard | None = format_named(self.format).code.shard_of(self, doubts)
+    def shard(self, report: Report) -> Shard | None:
+        shard: Shard | None = format_named(self.format).code.shard_of(self, report)
         return shard if shard and shard.graph_count else None
 
 
 def shards_of(pieces: Iterable[Unread]) -> Iterator[Shard]:
-    def parsed(piece: Unread) -> tuple[Shard | None, Doubts]:
-        return piece.shard(doubts := Doubts()), doubts
+    def parsed(piece: Unread) -> tuple[Shard | None, Report]:
+        return piece.shard(report := Report()), report
 
-    total = Doubts()
-    for shard, doubts in map_ahead(parsed, pieces):
-        total.merge(doubts)
+    total = Report()
+    for shard, report in map_ahead(parsed, pieces):
+        total.merge(report)
         if shard:
             yield shard
-    total.warn()
+    total.issue_warnings()
 
 
 def packed(format: str, documents: Iterable[Sequence[Text]], size: int) -> Iterator[Piece]:

@@ -13,10 +13,9 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, Place
+from logicgraph.files import File, check_utf8
 from logicgraph.formats.conllu.lines import BYTE_ORDER_MARK, Lines
-from logicgraph.formats.encoding import refuse_bytes
-from logicgraph.formats.files import File
-from logicgraph.formats.pieces import Doubts, Piece, stretches
+from logicgraph.formats.pieces import Piece, stretches
 from logicgraph.graph.arrays import (
     Ids,
     Mask,
@@ -31,6 +30,7 @@ from logicgraph.graph.column import Column
 from logicgraph.graph.shard import EDGE, GONE, NODE, Fault, Shard
 from logicgraph.graph.slicing import Excerpt
 from logicgraph.graph.symbols import Symbols
+from logicgraph.report import Report
 
 SHARD_BYTES = 6 * 2**20
 NUMBER = "[0-9]{1,9}"
@@ -74,9 +74,9 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
             yield Piece("spinal", [text])
 
 
-def shard_of(piece: Piece, _: Doubts) -> Shard | None:
+def shard_of(piece: Piece, _: Report) -> Shard | None:
     ((path, data, line, _tree),) = piece.texts
-    refuse_bytes(data, path, line)
+    check_utf8(data, path, line)
     whole = data.decode()
     whole += "" if whole.endswith(("\n", "\r")) else "\n"  # another file may follow it
     raw = pl.Series(re.findall(r"[^\r\n]*(?:\r\n?|\n)", whole))

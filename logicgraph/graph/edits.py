@@ -58,7 +58,7 @@ class Excise(Delete):
 
 
 @dataclass(frozen=True)
-class Place(Edit):
+class Placement(Edit):
     """In a phrase tree, the nodes get the parent of their place unless an edge names another."""
 
     anchors: Ids
@@ -70,7 +70,7 @@ class Place(Edit):
 
 
 @dataclass(frozen=True)
-class AddNodes(Place):
+class AddNodes(Placement):
     pass
 
 
@@ -82,7 +82,7 @@ class Wrap(AddNodes):
 
 
 @dataclass(frozen=True)
-class MoveNodes(Place):
+class MoveNodes(Placement):
     """A phrase takes its descendants along."""
 
 
@@ -221,7 +221,7 @@ def _add_nodes(shard: Shard, edits: list[AddNodes], numbers: Ids) -> Shard:
 
 def _arrange(batch: Batch, shard: Shard, numbers: Ids) -> Arrangement | None:
     """Carry out the edits that give nodes places, in their order."""
-    placings = [edit for edit in batch.of(Place) if len(edit.objects)]
+    placings = [edit for edit in batch.of(Placement) if len(edit.objects)]
     if not placings:
         return None
     connections = batch.of(Connect)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from logicgraph.language.core import Bound, Search
+from logicgraph.language.core import Bound, ChoiceProblem
 from logicgraph.language.rules import Named
 from logicgraph.language.strata import choices
 from logicgraph.language.syntax import Syntax
@@ -26,7 +26,7 @@ def bounds(syntax: Syntax, arguments: Sequence[Syntax]) -> Iterator[Bound]:
         )
 
 
-def gather_constraints(forbids: list[Named], search: Search) -> list[Named]:
+def gather_constraints(forbids: list[Named], search: ChoiceProblem) -> list[Named]:
     """Move the forbids that depend on a choice into the search, and return the others."""
     constraining = [forbid for forbid in forbids if search.choices and choices(forbid.query.body)]
     search.constraints += [forbid.query for forbid in constraining]

@@ -178,7 +178,7 @@ class Query:
     outputs: tuple[Variable, ...]
     sorts: tuple[Sort, ...]
     syntax: Syntax = field(repr=False)
-    search: "Search | None" = field(default=None, repr=False)
+    search: "ChoiceProblem | None" = field(default=None, repr=False)
     """That of the file in which it was written, which settles the `maybe`s that it reads."""
 
     @property
@@ -199,7 +199,7 @@ class Predicate:
     """The predicates that are computed together with this one, itself included."""
     in_graph: bool = True
     """False if it never looks at a graph, as a lexicon does not: then it holds in all alike."""
-    search: "Search | None" = field(default=None, repr=False)
+    search: "ChoiceProblem | None" = field(default=None, repr=False)
     """Only for a `maybe`, whose facts and clauses give the candidates."""
     bounds: list["Bound"] = field(default_factory=list, repr=False)
 
@@ -227,7 +227,7 @@ class Objective:
 
 
 @dataclass(eq=False)
-class Search:
+class ChoiceProblem:
     """What the one model of each graph has to be like."""
 
     choices: list[Predicate] = field(default_factory=list)

@@ -26,7 +26,7 @@ class Lowering:
         statement: Syntax,
         sorts: Sorts,
         predicates: Mapping[Signature, Predicate],
-        search: core.Search | None = None,
+        search: core.ChoiceProblem | None = None,
     ) -> None:
         self._search = search
         self.statement, self._sorts, self._predicates = statement, sorts, predicates

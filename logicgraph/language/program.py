@@ -11,7 +11,7 @@ from logicgraph.formats import FORMATS
 from logicgraph.language import core
 from logicgraph.language.actions import lower_rule
 from logicgraph.language.choices import bounds, gather_constraints
-from logicgraph.language.core import Objective, Predicate, Query, Search, Sort
+from logicgraph.language.core import ChoiceProblem, Objective, Predicate, Query, Sort
 from logicgraph.language.lowering import NUMBER, Lowering
 from logicgraph.language.rules import (
     Choose,
@@ -45,7 +45,7 @@ class Program(Declarations):
     rule_sets: dict[str, tuple[Step, ...]] = field(default_factory=dict)
     references: dict[Syntax, "Program | Source"] = field(default_factory=dict)
     """The file behind the name in each `import` and `lexicon`."""
-    search: Search = field(default_factory=Search)
+    search: ChoiceProblem = field(default_factory=ChoiceProblem)
     format: str | None = None
     """Of the result, if the file's own `format` statement says so."""
 
@@ -125,7 +125,7 @@ class _Compiler:
     def _include(self, other: Program) -> None:
         for kind, ours, theirs in (
             (Declarations, self.program, other),
-            (Search, self.program.search, other.search),
+            (ChoiceProblem, self.program.search, other.search),
         ):
             for declaration in fields(kind):
                 own = getattr(ours, declaration.name)

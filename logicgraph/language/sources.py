@@ -1,13 +1,12 @@
 """Finds and reads rule files and lexicons."""
 
-from importlib.resources import files
 from pathlib import Path
 
 from logicgraph.errors import FileError, Place, RuleError, did_you_mean
-from logicgraph.formats.files import at_home
+from logicgraph.files import at_home, shipped_folder
 from logicgraph.language.syntax import Source
 
-LIBRARY = Path(str(files("logicgraph.rules")))
+LIBRARY = shipped_folder("rules")
 
 
 def library_files() -> list[str]:

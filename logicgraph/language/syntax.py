@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from importlib.resources import files
 
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
 from logicgraph.errors import Place, RuleError
-from logicgraph.formats.files import at_home
+from logicgraph.files import at_home, shipped_folder
 from logicgraph.language.mistakes import explain
 
 MAX_DEPTH = 150
@@ -66,7 +65,7 @@ class Syntax:
 
 @cache
 def _parser() -> Lark:
-    grammar = files("logicgraph.grammars").joinpath("rules.lark").read_text(encoding="utf-8")
+    grammar = (shipped_folder("grammars") / "rules.lark").read_text(encoding="utf-8")
     starts = ["file", "query", "field"]
     return Lark(grammar, parser="lalr", start=starts, propagate_positions=True, cache=_tables())
 

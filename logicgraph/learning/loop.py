@@ -14,11 +14,11 @@ from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program
 from logicgraph.language.rules import OPEN, Choose, Step, rules_in
 from logicgraph.learning import examples
-from logicgraph.learning.classifiers import recipes
-from logicgraph.learning.constraints import Constraint, Constraints
-from logicgraph.learning.proposers import Proposer, Written, miners
-from logicgraph.learning.records import Record, record
-from logicgraph.learning.scoreboard import Scoreboard, Scored
+from logicgraph.learning.mining.proposers import Proposer, Written, miners
+from logicgraph.learning.model.constraints import Constraint, Constraints
+from logicgraph.learning.model.records import RuleStatistics, record
+from logicgraph.learning.model.scoreboard import Scoreboard, Scored
+from logicgraph.learning.scorers.classifiers import recipes
 from logicgraph.learning.settings import Settings
 from logicgraph.learning.training import Examples, Training, fold_count, run_all
 from logicgraph.rewriting.choose import Occurrences, by_rule, choose
@@ -54,7 +54,7 @@ class Round:
 class Learned:
     rounds: list[Round] = field(default_factory=list)
     scorers: dict[str, Constraint] = field(default_factory=dict)
-    records: dict[str, Record] = field(default_factory=dict)
+    records: dict[str, RuleStatistics] = field(default_factory=dict)
 
 
 def learn(

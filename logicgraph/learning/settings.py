@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from logicgraph.learning.scorers import Scorer
+from logicgraph.learning.scorers.linear import Scorer
 
 
 @dataclass(frozen=True)

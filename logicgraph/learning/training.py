@@ -9,12 +9,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from logicgraph.graph.arrays import Floats, Ids, Mask, repeat_numbers
-from logicgraph.learning.classifiers import Recipe
-from logicgraph.learning.constraints import Constraint
-from logicgraph.learning.scorers import Linear, Scorer, Unanimous
+from logicgraph.learning.encoding.table import Sites, Table
+from logicgraph.learning.encoding.vocabulary import (
+    NO_FEATURES,
+    Encoder,
+    Vocabulary,
+    as_numbers,
+    batches,
+)
+from logicgraph.learning.model.constraints import Constraint
+from logicgraph.learning.scorers.classifiers import Recipe
+from logicgraph.learning.scorers.linear import Linear, Scorer, Unanimous
 from logicgraph.learning.settings import Settings
-from logicgraph.learning.table import Sites, Table
-from logicgraph.learning.vocabulary import NO_FEATURES, Encoder, Vocabulary, as_numbers, batches
 
 FEW_FOLDS, MANY_NODES = 3, 20_000
 """With much data, a fit to two thirds of it is nearly as good as one to all."""

@@ -46,7 +46,7 @@ def by_rule(rows: Ids, occurrences: Sequence[Occurrences]) -> list[Ids]:
     return np.split(rows, np.cumsum([len(some) for some in occurrences], dtype=int))[:-1]
 
 
-class Constraints(Protocol):
+class Scoring(Protocol):
     """The trained constraints of some rules."""
 
     def score(self, found: Sequence[Occurrences]) -> tuple[Sequence[Occurrences], list[Floats]]:

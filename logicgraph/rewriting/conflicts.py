@@ -93,7 +93,7 @@ def _needed(batch: Batch, edit: edits.Edit) -> Iterator[tuple[Ids, Ids]]:
     yield edit.bundles, edit.objects
     if isinstance(edit, edits.Connect):
         yield from ((edit.bundles, edit.sources), (edit.bundles, edit.targets))
-    elif isinstance(edit, edits.Place):
+    elif isinstance(edit, edits.Placement):
         yield edit.bundles, edit.anchors
         if isinstance(edit, edits.Wrap):
             yield edit.bundles, edit.lasts

@@ -124,7 +124,7 @@ class _Proposer:
 
     def _placed(
         self,
-        kind: type[edits.Place],
+        kind: type[edits.Placement],
         action: rules.AddNode | rules.MoveNode | rules.CopyNode,
         nodes: Ids,
         rows: Ids | slice = slice(None),

@@ -27,9 +27,9 @@ from logicgraph.graph import edits
 from logicgraph.graph.arrays import Floats, Ids, Mask, ending_in, find_rows, repeat_numbers
 from logicgraph.graph.column import Column
 from logicgraph.graph.edits import Applied, Batch, merged
-from logicgraph.graph.parallel import map_ahead
 from logicgraph.language.core import Query, Sort
 from logicgraph.language.rules import Declarations
+from logicgraph.parallel import map_ahead
 from logicgraph.rewriting.conflicts import Claims, contested
 
 MOST_CONFLICTS = 10_000

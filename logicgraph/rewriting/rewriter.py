@@ -15,22 +15,12 @@ from logicgraph.graph.edits import Applied, Batch, apply
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language.rules import Choose, Declarations, Repeat, Rule, Step
-from logicgraph.rewriting.choose import Constraints, Occurrences, choose
+from logicgraph.report import Tally
+from logicgraph.rewriting.choose import Occurrences, Scoring, choose
 from logicgraph.rewriting.conflicts import claims_of, winners
 from logicgraph.rewriting.endless import Watch
 from logicgraph.rewriting.legality import faults, new_faults
 from logicgraph.rewriting.proposals import propose, readable
-
-
-@dataclass
-class Tally:
-    """What became of a rule's matches."""
-
-    applied: int = 0
-    dropped: int = 0
-    """They lost a conflict."""
-    skipped: int = 0
-    """An action read an absent value."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +58,7 @@ class Rewriter:
         self,
         program: Declarations,
         engine: Engine = Columnar,
-        constraints: Constraints | None = None,
+        constraints: Scoring | None = None,
     ) -> None:
         self.program, self.engine, self.constraints = program, engine, constraints
         self.tallies: dict[Rule, Tally] = defaultdict(Tally)

@@ -12,8 +12,8 @@ from clingo.ast import AST, ASTType, ProgramBuilder, parse_files
 from logicgraph.engine.asp import running
 from logicgraph.engine.flat.scalars import MOST_NEW_VALUES
 from logicgraph.errors import LimitError, Place, RuleError
+from logicgraph.files import at_home
 from logicgraph.formats import asp
-from logicgraph.formats.files import at_home
 from logicgraph.graph.shard import Shard
 from logicgraph.language.sources import read_source
 
@@ -29,7 +29,7 @@ class AspProgram:
     def __init__(self, path: str | Path) -> None:
         self._path, self._statements = at_home(path), list[AST]()
         self._errors: list[str] = []
-        self.doubts: dict[str, None] = {}
+        self.warnings: dict[str, None] = {}
         """What clingo has remarked on, such as an atom that nothing derives."""
         read_source(self._path)  # for its messages
         _check_syntax(self._path)
@@ -77,7 +77,7 @@ class AspProgram:
         if code == MessageCode.RuntimeError:
             self._errors.append(message.strip())
         elif code == MessageCode.AtomUndefined:
-            self.doubts[" ".join(message.replace("info: ", "").split())] = None
+            self.warnings[" ".join(message.replace("info: ", "").split())] = None
 
 
 def _check_syntax(path: Path) -> None:

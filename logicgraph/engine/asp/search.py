@@ -14,10 +14,10 @@ from logicgraph.engine.flat.translation import Flat
 from logicgraph.errors import LimitError, RuleError
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.shard import Shard
-from logicgraph.language.core import Constant, Predicate, Search
+from logicgraph.language.core import ChoiceProblem, Constant, Predicate
 
 
-def best_models(shard: Shard, search: Search) -> dict[Predicate, list[Ids]]:
+def best_models(shard: Shard, search: ChoiceProblem) -> dict[Predicate, list[Ids]]:
     """The rows of each `maybe`, and of the predicates that are computed together with one."""
     flat, constants = Flat(), Scalars()
     writer = Writer(constants.number)
@@ -39,7 +39,7 @@ def best_models(shard: Shard, search: Search) -> dict[Predicate, list[Ids]]:
     return {p: joined(parts[p], relation.arity) for p, relation in shown.items()}
 
 
-def conditions(search: Search, flat: Flat, writer: Writer) -> Iterator[str]:
+def conditions(search: ChoiceProblem, flat: Flat, writer: Writer) -> Iterator[str]:
     """The constraints and objectives. What they read is added to the flat program."""
     flat.require(search.choices)
     for query in search.constraints:

@@ -16,7 +16,7 @@ from logicgraph.graph.arrays import Ids, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language import core
-from logicgraph.language.core import Atom, Body, Call, Predicate, Query, Search, Variable
+from logicgraph.language.core import Atom, Body, Call, ChoiceProblem, Predicate, Query, Variable
 from logicgraph.language.strata import called
 
 Names = frozenset[Variable]
@@ -34,7 +34,7 @@ class Columnar:
 
     def __init__(self, shard: Shard) -> None:
         self.shard = shard
-        self._search: Search | None = None
+        self._search: ChoiceProblem | None = None
         self.relations: dict[Predicate, Relation] = {}
         self._steps, self._work = Steps(shard), 0
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+from logicgraph.files import File
 from logicgraph.formats.conllu import reader
 from logicgraph.formats.conllu.conversion import check
 from logicgraph.formats.conllu.writer import write, write_conllu, write_conllx
-from logicgraph.formats.files import File
-from logicgraph.formats.pieces import Doubts, Piece, Text, shards_of
+from logicgraph.formats.pieces import Piece, Text, shards_of
 from logicgraph.graph.shard import Shard
+from logicgraph.report import Report
 
 __all__ = ["check", "cut", "read", "shard_of", "write", "write_conllu", "write_conllx"]
 
@@ -23,6 +24,6 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
                 yield Piece("conllu", [Text(file.path, data, line)])
 
 
-def shard_of(piece: Piece, _: Doubts) -> Shard | None:
+def shard_of(piece: Piece, _: Report) -> Shard | None:
     (text,) = piece.texts
     return reader.parse(text.data, text.path, text.line)

@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, LimitError, Place
+from logicgraph.files import check_utf8
 from logicgraph.formats.cells import WORD, Cells
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING
-from logicgraph.formats.encoding import refuse_bytes
 from logicgraph.graph.arrays import Ids, Mask, kept, repeat_numbers, run_starts
 
 SHARD_BYTES = 6 * 2**20
@@ -118,7 +118,7 @@ def _rest_of_sentence(stream: BinaryIO, start: Place, data: bytes) -> bytes:
 
 def scan(data: bytes, path: str, first_line: int) -> tuple[Lines, Tokens] | None:
     """The comments and the tokens in what `cut` gave, unless all its lines are blank."""
-    refuse_bytes(data, path, first_line)
+    check_utf8(data, path, first_line)
     data, mark = b"".join([b"\n", data, b"\n" * WORD]), BYTE_ORDER_MARK.encode()
     if mark[:1] in data:  # files joined by cat have several
         data = data.replace(b"\n" + mark, b"\n")

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from logicgraph.files import format_suffix
 from logicgraph.formats.cells import Cells
 from logicgraph.formats.conllu.attributes import Attributes, Fields
 from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING
 from logicgraph.formats.conllu.layout import ConlluLayout, MultiwordTokens
 from logicgraph.formats.conllu.lines import NO_ID, Lines, Tokens, cut, parse_ids, scan
-from logicgraph.formats.files import format_suffix
 from logicgraph.graph.arrays import Ids, Mask, ending_in, find_rows, mask_of, ranges, scatter
 from logicgraph.graph.column import Column
 from logicgraph.graph.shard import EDGE, GONE, NODE, Shard

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logicgraph.errors import LimitError, Place
-from logicgraph.formats.encoding import refuse_bytes
-from logicgraph.formats.files import File
+from logicgraph.files import File, check_utf8
 from logicgraph.graph.arrays import Ids
 
 SHARD_BYTES = 2 * 2**20
@@ -34,7 +33,7 @@ class Document:
     @classmethod
     def of(cls, path: str, text: str | bytes, line: int = 1, tree: int = 1) -> "Document":
         data = text.encode() if isinstance(text, str) else text
-        refuse_bytes(data, path, line)
+        check_utf8(data, path, line)
         data = data.removeprefix(BYTE_ORDER_MARK).replace(b"\n" + BYTE_ORDER_MARK, b"\n")
         if not data.endswith((b"\n", b"\r")):
             data += b"\r\n" if b"\r\n" in data else b"\n"

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import Place
-from logicgraph.formats.files import stem
+from logicgraph.files import stem
 from logicgraph.formats.penn import faults
 from logicgraph.formats.penn.documents import Document, count_lines
 from logicgraph.formats.penn.indices import Indices

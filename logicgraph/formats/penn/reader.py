@@ -5,19 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from logicgraph.formats.files import File
+from logicgraph.files import File
 from logicgraph.formats.penn import spelling
 from logicgraph.formats.penn.brackets import parents_by_depth, scan
 from logicgraph.formats.penn.documents import Document, pack
 from logicgraph.formats.penn.indices import Indices, Skeleton, resolve, strays
 from logicgraph.formats.penn.layout import PennLayout
 from logicgraph.formats.penn.spelling import EMPTY_TAG, LINK_TYPES, NODE_TYPES, STRAY, respell
-from logicgraph.formats.pieces import Doubts, Piece, Text
+from logicgraph.formats.pieces import Piece, Text
 from logicgraph.graph.arrays import Ids, ending_in, scatter
 from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
 from logicgraph.graph.slicing import Excerpt
 from logicgraph.graph.symbols import ABSENT, Symbols
+from logicgraph.report import Report
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
@@ -27,7 +28,7 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
         )
 
 
-def shard_of(piece: Piece, _: Doubts) -> Shard:
+def shard_of(piece: Piece, _: Report) -> Shard:
     return parse([Document(*text) for text in piece.texts])
 
 

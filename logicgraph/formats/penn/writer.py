@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 
 from logicgraph.formats.faults import refuse
-from logicgraph.formats.output import Converted
 from logicgraph.formats.penn import faults, spacing, styles
 from logicgraph.formats.penn.forest import Forest
 from logicgraph.formats.penn.indices import Indices, Links
 from logicgraph.formats.penn.layout import PennLayout
 from logicgraph.formats.penn.numbering import Habits, number
 from logicgraph.formats.penn.spelling import EMPTY_TAG, escape, respell, suffix
+from logicgraph.formats.rendering import Converted
 from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
 from logicgraph.graph.shard import Layout, Shard
 

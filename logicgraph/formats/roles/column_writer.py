@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from logicgraph.files import stem
 from logicgraph.formats import penn
 from logicgraph.formats.faults import at, matching, of_types
-from logicgraph.formats.files import stem
 from logicgraph.formats.roles import faults, layer
 from logicgraph.formats.roles.bits import write_bits
 from logicgraph.formats.roles.faults import NO_CELL, NO_LABEL, misspelt

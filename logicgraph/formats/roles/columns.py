@@ -11,7 +11,7 @@ from logicgraph.errors import CorpusError, Place
 from logicgraph.formats import penn
 from logicgraph.formats.faults import refuse
 from logicgraph.formats.penn.spelling import EMPTY_TAG, escape
-from logicgraph.formats.pieces import Doubts, Piece
+from logicgraph.formats.pieces import Piece
 from logicgraph.formats.roles import layer
 from logicgraph.formats.roles.bits import read_bits
 from logicgraph.formats.roles.column_writer import Kept, faults_of, written
@@ -19,6 +19,7 @@ from logicgraph.formats.roles.schemes import CELL, NO_WORD, Scheme, Stretch
 from logicgraph.formats.roles.schemes import cut as cut
 from logicgraph.graph.arrays import Ids, Mask, ranges, run_starts
 from logicgraph.graph.shard import Fault, Shard
+from logicgraph.report import Report
 
 SENTENCES_PER_OPEN_TREE = 1000
 """Released corpora have a stray tree that lacks its last brackets. More than that is an error."""
@@ -47,8 +48,8 @@ class ColumnLayout:
         return faults_of(shard, self.kept)
 
 
-def shard_of(piece: Piece, doubts: Doubts) -> Shard:
-    return _shard(_Lines(Scheme(**piece.settings), list(map(Stretch.of, piece.texts))), doubts)
+def shard_of(piece: Piece, report: Report) -> Shard:
+    return _shard(_Lines(Scheme(**piece.settings), list(map(Stretch.of, piece.texts))), report)
 
 
 def check(shard: Shard) -> Iterator[Fault]:
@@ -95,7 +96,7 @@ class _Lines:
             raise self.error(int(np.argmax(wrong)), cause)
 
 
-def _shard(lines: _Lines, doubts: Doubts) -> Shard:
+def _shard(lines: _Lines, report: Report) -> Shard:
     scheme, cells = lines.scheme, lines.cells()
     widths, least = cells.list.len().to_numpy().astype(int), scheme.roles + scheme.trailing
     lines.refuse(widths < least, f"expected {least} columns or more")
@@ -106,7 +107,7 @@ def _shard(lines: _Lines, doubts: Doubts) -> Shard:
     cause = "this line has not as many columns as the first of its sentence"
     lines.refuse(widths != widths[lines.firsts][lines.graphs], cause)
 
-    shard = _add_predicates(_trees(lines, cells, doubts), lines, cells, widths - least)
+    shard = _add_predicates(_trees(lines, cells, report), lines, cells, widths - least)
     if scheme.entity is not None:
         entities = _stretches(lines, lines.graphs, cells.list.get(scheme.entity))
         attributes = entities.select("label", type=pl.lit("entity"))
@@ -116,10 +117,10 @@ def _shard(lines: _Lines, doubts: Doubts) -> Shard:
     return replace(shard, layout=ColumnLayout(lines, shard))
 
 
-def _trees(lines: _Lines, cells: pl.Series, doubts: Doubts) -> Shard:
+def _trees(lines: _Lines, cells: pl.Series, report: Report) -> Shard:
     scheme = lines.scheme
     forms, tags, bits = (cells.list.get(n) for n in (scheme.word, scheme.tag, scheme.parse))
-    bits = _closed(lines, bits.replace("-", "*"), doubts)
+    bits = _closed(lines, bits.replace("-", "*"), report)
     _stretches(lines, lines.graphs, bits)  # finds any mistake, and its line
     lines.refuse(tags == EMPTY_TAG, "a column file has no empty elements")
     opening, closing = bits.str.splitn("*", 2).struct.unnest()
@@ -128,14 +129,14 @@ def _trees(lines: _Lines, cells: pl.Series, doubts: Doubts) -> Shard:
     return penn.parse([penn.Document.of("", f"({leaves.str.join('').item()})")])
 
 
-def _closed(lines: _Lines, bits: pl.Series, doubts: Doubts) -> pl.Series:
+def _closed(lines: _Lines, bits: pl.Series, report: Report) -> pl.Series:
     opened, closed = (bits.str.count_matches(bracket, literal=True).cast(int) for bracket in "()")
     lacking = np.add.reduceat((opened - closed).to_numpy(), lines.firsts)
     graphs = np.flatnonzero(lacking > 0)
     if not 0 < len(graphs) * SENTENCES_PER_OPEN_TREE <= len(lacking):
         return bits
-    doubt = "trees that are left open and end with their sentence: {}, the first at {}"
-    doubts.add(doubt, lines.place(lines.firsts[graphs[0]]), len(graphs))
+    doubt = "trees that are left open and end with their sentence: {count}, the first at {first}"
+    report.warn(doubt, lines.place(lines.firsts[graphs[0]]), len(graphs))
     lasts = np.searchsorted(lines.graphs, graphs, side="right") - 1
     return bits.scatter(lasts, bits.gather(lasts) + pl.Series([")" * n for n in lacking[graphs]]))
 

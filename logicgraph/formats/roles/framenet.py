@@ -11,15 +11,16 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, FileError, Place
+from logicgraph.files import File, stem
 from logicgraph.formats.faults import at, matching, of_types
-from logicgraph.formats.files import File, stem
-from logicgraph.formats.pieces import Doubts, Piece, Text, packed
+from logicgraph.formats.pieces import Piece, Text, packed
 from logicgraph.formats.roles import faults, layer
 from logicgraph.formats.roles.fulltext import AnnotationSet, Document, Label, Sentence, rewritten
 from logicgraph.graph.arrays import NO_IDS, Ids
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.graph.slicing import Excerpt
 from logicgraph.graph.symbols import Symbols
+from logicgraph.report import Report
 
 SHARD_BYTES = 64 * 2**20
 """Most of them are markup."""
@@ -67,14 +68,14 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
     return packed("framenet", ([Text.of(file)] for file in files), SHARD_BYTES)
 
 
-def shard_of(piece: Piece, doubts: Doubts) -> Shard | None:
+def shard_of(piece: Piece, report: Report) -> Shard | None:
     documents = [Document(text.path, text.data) for text in piece.texts]
-    return _Facts(documents, doubts).shard() if any(d.sentences for d in documents) else None
+    return _Facts(documents, report).shard() if any(d.sentences for d in documents) else None
 
 
 class _Facts:
-    def __init__(self, documents: Sequence[Document], doubts: Doubts) -> None:
-        self.documents, self.doubts = documents, doubts
+    def __init__(self, documents: Sequence[Document], report: Report) -> None:
+        self.documents, self.report = documents, report
         self.sentences = [sentence for document in documents for sentence in document.sentences]
         self.sets: list[AnnotationSet] = []
         self.graphs: list[int] = []
@@ -88,7 +89,7 @@ class _Facts:
                     self._doubt("frames that have no target and are left out", some.place)
 
     def _doubt(self, doubt: str, place: Place) -> None:
-        self.doubts.add(doubt + ": {}, the first at {}", place)
+        self.report.warn(doubt + ": {count}, the first at {first}", place)
 
     def _add(self, sentence: Sentence, some: AnnotationSet) -> None:
         number = len(self.sets)

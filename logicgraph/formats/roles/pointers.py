@@ -9,16 +9,17 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, FileError, Place
+from logicgraph.files import File, stem
 from logicgraph.formats import FORMATS, penn
 from logicgraph.formats.faults import refuse
-from logicgraph.formats.files import File, stem
 from logicgraph.formats.penn.documents import SHARD_BYTES
 from logicgraph.formats.penn.faults import of_the_rest
 from logicgraph.formats.penn.layout import PennLayout
-from logicgraph.formats.pieces import Doubts, Piece, Text, packed
+from logicgraph.formats.pieces import Piece, Text, packed
 from logicgraph.formats.roles import faults, layer, pointer_writer
 from logicgraph.graph.arrays import Ids, Mask, run_starts
 from logicgraph.graph.shard import Fault, Shard
+from logicgraph.report import Report
 
 PROPOSITION = (
     r"^\ufeff?\s*(?:(?<path>\S*[^0-9\s]\S*)\s+)?(?<tree>[0-9]{1,9})\s+(?<leaf>[0-9]{1,9})\s+"
@@ -67,7 +68,7 @@ def _with_trees(file: File) -> tuple[Text, Text]:
     return Text.of(file), Text.of(trees)
 
 
-def shard_of(piece: Piece, _: Doubts) -> Shard:
+def shard_of(piece: Piece, _: Report) -> Shard:
     documents = [penn.Document.of(trees.path, trees.data) for trees in piece.texts[1::2]]
     return _Reader(piece.texts[::2], documents).shard()
 

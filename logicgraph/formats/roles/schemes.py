@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from itertools import groupby, islice
 
 from logicgraph.errors import CorpusError, Place
-from logicgraph.formats.encoding import refuse_bytes
-from logicgraph.formats.files import File
+from logicgraph.files import File, check_utf8
 from logicgraph.formats.pieces import Piece, Text, packed, stretches
 from logicgraph.formats.roles.bits import BIT
 
@@ -57,7 +56,7 @@ class Stretch:
 
     @classmethod
     def of(cls, raw: Text) -> "Stretch":
-        refuse_bytes(raw.data, raw.path, raw.line)
+        check_utf8(raw.data, raw.path, raw.line)
         text, end = raw.data.decode(), "\r\n" if b"\r\n" in raw.data else "\n"
         text += "" if text.endswith("\n") else end
         text += "" if re.match(NO_WORD, text[:-1].rpartition("\n")[2]) else end

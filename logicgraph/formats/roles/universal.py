@@ -8,15 +8,16 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, Place
+from logicgraph.files import File
 from logicgraph.formats import conllu
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING, split
 from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.formats.faults import at, matching, refuse
-from logicgraph.formats.files import File
-from logicgraph.formats.pieces import Doubts, Piece
+from logicgraph.formats.pieces import Piece
 from logicgraph.formats.roles import faults, layer
 from logicgraph.graph.arrays import Ids, mask_of, ranges
 from logicgraph.graph.shard import Fault, Layout, Shard
+from logicgraph.report import Report
 
 ROLESET = r"^\S*\p{L}\S*\.([0-9]+|[A-Za-z]{2})$"
 OWN_WORDS = {"V": "cotarget", "C-V": "cotarget"}
@@ -49,7 +50,7 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
     for file in files:
         format = None
         for piece in conllu.cut([file]):
-            if format is None and (first := piece.shard(Doubts())):
+            if format is None and (first := piece.shard(Report())):
                 format = "up" if _has_roles(first) else "conllu"
             if format:
                 yield replace(piece, format=format)
@@ -61,8 +62,8 @@ def _has_roles(shard: Shard) -> bool:
     return look_right and "global.columns" not in shard.meta
 
 
-def shard_of(piece: Piece, doubts: Doubts) -> Shard | None:
-    syntax = conllu.shard_of(piece, doubts)
+def shard_of(piece: Piece, report: Report) -> Shard | None:
+    syntax = conllu.shard_of(piece, report)
     return syntax and _with_roles(syntax)
 
 

@@ -9,8 +9,8 @@ from itertools import groupby
 from pathlib import Path
 
 from logicgraph.errors import FileError, Place
+from logicgraph.files import File, format_suffix, stem
 from logicgraph.formats import FORMATS
-from logicgraph.formats.files import File, format_suffix, stem
 from logicgraph.formats.pieces import Piece, Text, packed
 from logicgraph.formats.standoff import annotations
 from logicgraph.formats.standoff.annotations import BYTE_ORDER_MARK, Annotation

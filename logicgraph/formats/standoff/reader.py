@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from logicgraph.formats import format_by_suffix
-from logicgraph.formats.pieces import Doubts, Piece
+from logicgraph.formats.pieces import Piece
 from logicgraph.formats.standoff import annotations
 from logicgraph.formats.standoff.annotations import (
     ATTRIBUTE,
@@ -26,18 +26,22 @@ from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.shard import EDGE, NODE, Shard
 from logicgraph.graph.slicing import Excerpt, combine
 from logicgraph.graph.symbols import Symbols
+from logicgraph.report import Report
 
-UNPARSED = "documents that have no parse beside them, and so only words: {}, the first being {}"
+UNPARSED = (
+    "documents that have no parse beside them, and so only words: {count}, the first being {first}"
+)
 UNJOINED = (
-    "entities whose words are not in the parse, and so in no sentence: {}, the first being {}"
+    "entities whose words are not in the parse, and so in no sentence: {count},"
+    " the first being {first}"
 )
 
 
-def shard_of(piece: Piece, doubts: Doubts) -> Shard:
+def shard_of(piece: Piece, report: Report) -> Shard:
     batch = documents(piece)
     for document in batch:
         if document.annotations and not document.parse_suffix:
-            doubts.add(UNPARSED, document.name)
+            report.warn(UNPARSED, document.name)
     shard = _parses(batch)
     words, owners = shard.words, _words_of_characters(shard, batch)
     sentences, mentions = shard.column("sentence")[words], {}
@@ -47,7 +51,7 @@ def shard_of(piece: Piece, doubts: Doubts) -> Shard:
             if len(found := found[found >= 0]):
                 mentions[entity] = found
             else:
-                doubts.add(UNJOINED, entity.place)
+                report.warn(UNJOINED, entity.place)
     # An entity that the parser has cut in two belongs to the second sentence.
     starts = [found[sentences[found] == sentences[found[-1]]][0] for found in mentions.values()]
     ends = [found[-1] + 1 for found in mentions.values()]

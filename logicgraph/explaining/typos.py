@@ -1,0 +1,151 @@
+"""Notices attributes and values that a program asks for and the corpus never has."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from logicgraph.engine.selections import selection
+from logicgraph.errors import SpellingWarning, nearest
+from logicgraph.graph.shard import TREE_TYPES, Shard
+from logicgraph.language import core
+from logicgraph.language.core import Constant, Get, Query, ValueTest
+from logicgraph.language.lowering import NOT_ROOT
+from logicgraph.language.rules import AddEdge, AddNode, Move, Rule, Set, expressions
+from logicgraph.language.scopes import WORD_OR_PHRASE
+from logicgraph.language.strata import dependencies
+
+Mention = tuple[str, ValueTest]
+META = "# "
+MAX_KNOWN = 200_000
+
+
+class TypoCheck:
+    """Is shown each shard in turn, and then says what was in none."""
+
+    def __init__(
+        self,
+        queries: Iterable[Query] = (),
+        rules: Iterable[Rule] = (),
+        read: Iterable[core.Expression] = (),
+    ) -> None:
+        rules = [rule for rule in rules if not rule.syntax.source.shipped]
+        queries = [*queries, *(rule.pattern for rule in rules)]
+        mentions = [mention for query in queries for mention in _mentions_in(query)]
+        actions = [action for rule in rules for action in rule.actions]
+        read = [*read, *(value for action in actions for value in expressions(action))]
+        written: list[tuple[str, core.Expression | None]] = []
+        for action in actions:
+            if isinstance(action, AddNode | AddEdge):
+                written += action.attributes.items()
+            elif isinstance(action, Set):
+                written.append((action.name, action.value))
+            elif isinstance(action, Move):
+                mentions += [mention for test in action.tests for mention in _each_value(*test)]
+        self._missing = [
+            mention
+            for mention in dict.fromkeys([*mentions, *_reads(read)])
+            if not written or not any(_could_write(mention, *write) for write in written)
+        ]
+        self._names: set[str] = set()
+        self._values: dict[str, set[str]] = {}
+
+    def see(self, shard: Shard) -> None:
+        self._missing = [mention for mention in self._missing if not _occurs(shard, *mention)]
+        if not self._missing:
+            return
+        self._names.update(shard.attributes)
+        for name in {name for name, _ in self._missing}:
+            if name.startswith(META):
+                self._names.update(META + known for known in shard.meta)
+            elif len(self._values.setdefault(name, set())) < MAX_KNOWN:
+                self._values[name].update(shard.symbols.strings(shard.column(name).distinct))
+
+    def fresh(self) -> "TypoCheck":
+        """One that has seen nothing, and looks only for what is still missing."""
+        fresh = TypoCheck.__new__(TypoCheck)
+        fresh._missing, fresh._names, fresh._values = self._missing, set(), {}
+        return fresh
+
+    def merge(self, other: "TypoCheck") -> None:
+        """Take in what a `fresh` of this one has seen."""
+        self._missing = [mention for mention in self._missing if mention in other._missing]
+        self._names |= other._names
+        for name, values in other._values.items():
+            if len(self._values.setdefault(name, set())) < MAX_KNOWN:
+                self._values[name] |= values
+
+    def warnings(self) -> list[Warning]:
+        messages = []
+        for name, test in self._missing if self._names else []:
+            if name not in self._names:
+                near = nearest(name, self._names) or nearest(
+                    f"misc.{name}", self._names & {f"misc.{name}"}
+                )
+                what = "comment" if name.startswith(META) else "attribute"
+                message = f"the {what} {name} occurs nowhere in the corpus"
+            else:
+                value = test.values[0] if test.values else test.stems[0][0]
+                near = nearest(value, self._values[name])
+                message = f"{name}={value} occurs nowhere in the corpus"
+            messages.append(f"{message}; did you mean {near}?" if near else message)
+        return [SpellingWarning(message) for message in dict.fromkeys(messages)]
+
+
+def _occurs(shard: Shard, name: str, test: ValueTest) -> bool:
+    if name.startswith(META):
+        return name.removeprefix(META) in shard.meta
+    if test == core.PRESENT:
+        return name in shard.attributes
+    return selection(shard, name, test).count > 0
+
+
+def _could_write(mention: Mention, name: str, value: core.Expression | None) -> bool:
+    if name != mention[0] or value is None:
+        return False
+    if mention[1] == core.PRESENT or not isinstance(value, Constant):
+        return True
+    return value.text in mention[1].values or any(
+        value.text.startswith(s) for s, _ in mention[1].stems
+    )
+
+
+def _each_value(name: str, test: ValueTest) -> Iterator[Mention]:
+    yield name, core.PRESENT
+    if test not in (WORD_OR_PHRASE, NOT_ROOT):
+        yield from ((name, ValueTest((value,))) for value in test.values)
+        yield from ((name, ValueTest(stems=(stem,))) for stem in test.stems)
+
+
+def _reads(values: Iterable[core.Expression]) -> Iterator[Mention]:
+    parts = (part for value in values for part in core.subexpressions(value))
+    return ((part.name, core.PRESENT) for part in parts if isinstance(part, Get))
+
+
+@lru_cache(maxsize=1024)
+def _mentions_in(query: Query) -> list[Mention]:
+    """Those of the user's own, in the query and in all that it calls."""
+    called = [clause for predicate in dependencies(query.body) for clause in predicate.clauses]
+    bodies = [some.body for some in (query, *called) if not some.syntax.source.shipped]
+    found = (mention for body in bodies for atom in core.atoms(body) for mention in _mentions(atom))
+    return list(dict.fromkeys(found))
+
+
+def _mentions(atom: core.Atom) -> Iterator[Mention]:
+    if isinstance(atom, core.Edge | core.Reach) and atom.types != TREE_TYPES:
+        yield from _each_value("type", ValueTest(atom.types))
+    match atom:
+        case core.Has(_, name, test):
+            yield from _each_value(name, test)
+        case core.Reach(tests=tests):
+            yield from (mention for name, test in tests for mention in _each_value(name, test))
+        case core.Attr(_, Constant(name)):
+            yield name, core.PRESENT
+        case core.Meta(_, Constant(name)):
+            yield META + name, core.PRESENT
+        case core.Compare("=" | "!=", Get(_, name), Constant(value)) | core.Compare(
+            "=" | "!=", Constant(value), Get(_, name)
+        ):
+            yield from _each_value(name, ValueTest((value,)))
+        case core.Compare(_, left, right):
+            yield from _reads([left, right])
+        case core.Aggregate(value=read):
+            yield from _reads([read])

@@ -1,0 +1,1 @@
+"""An index: a copy of a corpus that is queried without being parsed."""

@@ -1,0 +1,1 @@
+"""Encoding: from the occurrences of rules to what a scorer reads."""

@@ -1,0 +1,126 @@
+"""Rows with named features. A name is known by its hash, and spelled only for a model's file."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import TypeAlias
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from logicgraph.graph.arrays import Ids, concatenate, factorize, pack, scatter
+from logicgraph.graph.symbols import Symbols
+
+Part: TypeAlias = str | Ids
+"""A piece of a name: the same text for all rows, or a symbol for each."""
+BASE = np.uint64(0x9E3779B97F4A7C15)
+_OF_SYMBOLS: WeakKeyDictionary[Symbols, tuple[Ids, Ids]] = WeakKeyDictionary()
+
+
+def hashed(texts: Sequence[str]) -> tuple[Ids, Ids]:
+    """Each text as a number in the base, and the base to the power of its length, modulo 2**64.
+
+    So the hash of a name follows from those of its parts.
+    """
+    encoded = [text.encode() for text in texts]
+    lengths = np.fromiter(map(len, encoded), np.int32, len(encoded))
+    ends = np.cumsum(lengths)
+    powers = np.cumprod(np.append(np.uint64(1), np.full(lengths.max(initial=0), BASE)))
+    digits = np.frombuffer(b"".join(encoded), np.uint8) + np.uint64(1)
+    digits *= powers[np.repeat(ends, lengths) - 1 - np.arange(len(digits))]
+    sums = np.append(np.uint64(0), np.cumsum(digits))
+    return sums[ends] - sums[ends - lengths], powers[lengths]
+
+
+@cache
+def _hashed_text(text: str) -> tuple[Ids, Ids]:
+    return hashed([text])
+
+
+def _keys_of(parts: Sequence[Part], symbols: Symbols) -> Ids:
+    known = _OF_SYMBOLS.get(symbols) or _hashed_text("")
+    if len(known[0]) < len(symbols):
+        more = hashed(symbols.strings(np.arange(len(known[0]), len(symbols))))
+        known = _OF_SYMBOLS[symbols] = np.append(known[0], more[0]), np.append(known[1], more[1])
+    keys = np.zeros(1, np.uint64)
+    for part in parts:
+        own, shift = _hashed_text(part) if isinstance(part, str) else (k[part] for k in known)
+        keys = keys * shift + own
+    return keys
+
+
+def kinds_of(parts: Sequence[Part]) -> tuple[list[Part], Ids]:
+    """The distinct rows of the parts, and which of them each row is."""
+    columns = [part for part in parts if not isinstance(part, str)]
+    distinct, kinds = factorize(columns[0])
+    for column in columns[1:]:
+        distinct, kinds = factorize(pack([kinds, factorize(column)[1]]))
+    examples = scatter(kinds, np.arange(len(kinds)), len(distinct))
+    return [part if isinstance(part, str) else part[examples] for part in parts], kinds
+
+
+def spell(parts: Sequence[Part], symbols: Symbols) -> list[str]:
+    count = max((len(part) for part in parts if not isinstance(part, str)), default=1)
+    pieces = [[p] * count if isinstance(p, str) else symbols.strings(p) for p in parts]
+    return list(map("".join, zip(*pieces, strict=True)))
+
+
+class FeatureBlock:
+    def __init__(self, symbols: Symbols, row_count: int) -> None:
+        self._symbols, self._row_count = symbols, row_count
+        self._rows: list[Ids] = []
+        self._features: list[Ids] = []
+        self._keys: list[Ids] = [np.zeros(1, np.uint64)]
+        self._parts: list[Sequence[Part]] = [[""]]
+        self._starts = [0, 1]
+
+    def add(self, rows: Ids, *parts: Part) -> None:
+        """Give each row the feature that the parts spell, unless one of them is absent."""
+        kinds: Ids = np.zeros(len(rows), np.int32)
+        distinct: Sequence[Part] = parts
+        if columns := [part for part in parts if not isinstance(part, str)]:
+            present = np.flatnonzero(columns[0] if len(columns) == 1 else np.all(columns, axis=0))
+            rows = rows[present]
+            distinct, kinds = kinds_of([p if isinstance(p, str) else p[present] for p in parts])
+        if len(rows):
+            self._rows.append(rows.astype(np.int32))
+            self._features.append((self._starts[-1] + kinds).astype(np.int32))
+            self._parts.append(distinct)
+            self._keys.append(_keys_of(distinct, self._symbols))
+            self._starts.append(self._starts[-1] + len(self._keys[-1]))
+
+    @cached_property
+    def _merged(self) -> tuple[Ids, Ids, Ids]:
+        return np.unique(np.concatenate(self._keys), return_index=True, return_inverse=True)
+
+    @property
+    def keys(self) -> Ids:
+        """The hashes of the names, in ascending order. The first is that of no name."""
+        return self._merged[0]
+
+    @cached_property
+    def matrix(self) -> csr_array:
+        """A column for each of `keys`."""
+        rows = concatenate(self._rows)
+        features = self._merged[2].astype(np.int32).take(concatenate(self._features))
+        self._rows, self._features = [], []
+        shape = self._row_count, len(self.keys)
+        return csr_array((np.ones(len(rows), bool), (rows, features)), shape)
+
+    @cached_property
+    def names(self) -> Symbols:
+        """Of all columns."""
+        names = Symbols()
+        names.add_all(self.spelled(self.keys[1:]))
+        return names
+
+    def spelled(self, keys: Ids) -> list[str]:
+        places = self._merged[1][np.searchsorted(self.keys, keys)]
+        order = np.argsort(places)
+        groups = np.split(places[order], np.searchsorted(places[order], self._starts[1:-1]))
+        names: list[str] = []
+        for start, parts, own in zip(self._starts, self._parts, groups, strict=False):
+            if len(own):
+                cut = [part if isinstance(part, str) else part[own - start] for part in parts]
+                names += spell(cut, self._symbols)
+        return [names[place] for place in np.argsort(order).tolist()]

@@ -1,0 +1,165 @@
+"""From declared features with hidden nodes to bags of rows (Liu 4.2.5).
+
+A feature of more than two nodes is *latent*, and those of its nodes that the rule does not name
+are *hidden*. Features with the same nodes form a *factor*, whose first name lists its options. A
+factor hangs from the occurrence or from an earlier factor, whichever shares most nodes with it,
+and its other nodes are chosen anew for each option there.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from logicgraph.engine.answers import GRAPH
+from logicgraph.engine.columnar.bindings import Bindings, stack
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.errors import RuleError
+from logicgraph.graph.arrays import Ids, concatenate, factorize, mask_of, pack, run_starts, scatter
+from logicgraph.language.core import Sort
+from logicgraph.language.rules import Named
+from logicgraph.learning.encoding.blocks import FeatureBlock
+from logicgraph.learning.encoding.table import Sites
+from logicgraph.learning.scorers.latent_bags import Bags, Choice
+
+Columns: TypeAlias = Mapping[str, Ids]
+ROW = "#option"
+FIRST = "first"
+"""A feature of this name gets no weight. It marks the option that training starts from."""
+
+
+@dataclass
+class Factor:
+    nodes: frozenset[str]
+    features: list[Named] = field(default_factory=list)
+    below: list["Factor"] = field(default_factory=list)
+
+
+class Options(NamedTuple):
+    """Like `Bags`, but the features still go by their names."""
+
+    sheet: FeatureBlock
+    choices: Sequence[tuple[Ids, Ids, "Options"]]
+
+    def sheets(self) -> list[FeatureBlock]:
+        return [self.sheet, *(sheet for _, _, some in self.choices for sheet in some.sheets())]
+
+    def keys(self) -> Ids:
+        """The hashes of all names, in ascending order."""
+        return np.unique(np.concatenate([sheet.keys[1:] for sheet in self.sheets()]))
+
+    def spelled(self, keys: Ids) -> list[str]:
+        names = np.empty(len(keys), object)
+        for sheet in self.sheets():
+            own = np.isin(keys, sheet.keys)
+            names[own] = sheet.spelled(keys[own])
+        return list(names)
+
+    def bags(self, keys: Ids, offset: int = 0) -> Bags:
+        """The columns from `offset` on stand for the keys. Other features are left out."""
+        matrix = self.sheet.matrix
+        _, own, wanted = np.intersect1d(self.sheet.keys, keys, True, return_indices=True)
+        columns = scatter(own, offset + wanted + 1, matrix.shape[1])[matrix.indices]
+        entries = (columns > 0).astype(np.float32), np.maximum(columns - 1, 0)
+        rows = csr_array((*entries, matrix.indptr.copy()), (matrix.shape[0], offset + len(keys)))
+        rows.eliminate_zeros()
+        return Bags(rows, [Choice(g, s, some.bags(keys, offset)) for g, s, some in self.choices])
+
+
+def options_at(sites: Sites, search: bool) -> Options:
+    """The hidden structures of some occurrences. Without `search`, each has only its first."""
+    table, features = sites.table, sites.table.features
+    nodes = {name: sites.objects(name) for name in table.objects}
+    root, sheet = (
+        _factors(features.declared, nodes),
+        FeatureBlock(table.shard.symbols, len(sites.rows)),
+    )
+    lister = _Lister(features.solver, search)
+    return lister.describe(root, root.features, nodes | {GRAPH: table.graphs[sites.rows]}, sheet)
+
+
+def _factors(declared: Sequence[Named], known: Columns) -> Factor:
+    root = Factor(frozenset(known))
+    found = {root.nodes: root}
+    for feature in (some for some in declared if some.query.sorts.count(Sort.OBJECT) > 2):
+        nodes = frozenset(_nodes(feature))
+        if nodes not in found:
+            above = max(found, key=lambda other: len(other & nodes))
+            if not above & nodes:
+                cause = f"feature {feature.name} shares no node with the rule or an earlier feature"
+                hint = "latent features go by the names of their nodes"
+                raise RuleError(cause, feature.query.syntax.place, hint)
+            found[nodes] = Factor(nodes)
+            found[above].below.append(found[nodes])
+        found[nodes].features.append(feature)
+    return root
+
+
+@dataclass(frozen=True)
+class _Lister:
+    solver: Columnar
+    search: bool
+
+    def describe(
+        self, factor: Factor, features: Sequence[Named], options: Columns, sheet: FeatureBlock
+    ) -> Options:
+        """Gives the options of a factor their features, and lists what hangs from them."""
+        for feature in (some for some in features if some.name != FIRST):
+            found = self._solve(feature, options)
+            _enter(sheet, found[ROW], feature, found)
+        below = [self._choice(some, options, some.nodes & factor.nodes) for some in factor.below]
+        return Options(sheet, below)
+
+    def _choice(
+        self, factor: Factor, above: Columns, shared: frozenset[str]
+    ) -> tuple[Ids, Ids, Options]:
+        """Options above that agree in the shared nodes have one group of options here."""
+        keys, key_of = _distinct(above, sorted(shared))
+        listing = [some for some in factor.features if some.name == factor.features[0].name]
+        listed = [self._solve(feature, keys) for feature in listing]
+        options, option_of = _distinct(
+            stack(listed, [ROW, GRAPH, *factor.nodes]), [ROW, *sorted(factor.nodes - shared)]
+        )
+        order = self._in_order(factor, options)
+        places = scatter(order, np.arange(len(order)) + 1, len(options[ROW]))[option_of] - 1
+        options = {name: column[order] for name, column in options.items()}
+
+        sheet = FeatureBlock(self.solver.shard.symbols, len(order))
+        ends = np.cumsum([found.count for found in listed])
+        for feature, found, rows in zip(listing, listed, np.split(places, ends), strict=False):
+            _enter(sheet, rows[rows >= 0], feature, found.where(rows >= 0))
+        starts = np.flatnonzero(run_starts(options[ROW]))
+        groups = scatter(options[ROW][starts], np.arange(len(starts)) + 1, len(keys[GRAPH])) - 1
+        others = [some for some in factor.features if some not in listing]
+        return groups[key_of], starts, self.describe(factor, others, options, sheet)
+
+    def _in_order(self, factor: Factor, options: Columns) -> Ids:
+        """By group, and in each the one marked as first before the others."""
+        marked = [self._solve(some, options)[ROW] for some in factor.features if some.name == FIRST]
+        order = np.lexsort([~mask_of(concatenate(marked), len(options[ROW])), options[ROW]])
+        return order if self.search else order[run_starts(options[ROW][order])]
+
+    def _solve(self, feature: Named, table: Columns) -> Bindings:
+        count, query = len(table[GRAPH]), feature.query
+        given = {name: table[name] for name in (GRAPH, *_nodes(feature)) if name in table}
+        known = Bindings(count, {**given, ROW: np.arange(count, dtype=np.int32)})
+        wanted = frozenset([ROW, GRAPH, *query.outputs])
+        return self.solver.solve(query.body, known, wanted).only(wanted)
+
+
+def _nodes(feature: Named) -> tuple[str, ...]:
+    return feature.query.outputs[: feature.query.sorts.count(Sort.OBJECT)]
+
+
+def _enter(sheet: FeatureBlock, rows: Ids, feature: Named, found: Bindings) -> None:
+    values = feature.query.outputs[len(_nodes(feature)) :]
+    sheet.add(rows, feature.name, *(part for name in values for part in ("=", found[name])))
+
+
+def _distinct(table: Columns, by: Sequence[str]) -> tuple[dict[str, Ids], Ids]:
+    """One row for each value of some columns, in their order, and the place of each row there."""
+    distinct, places = factorize(pack([table[name] for name in by]))
+    rows = scatter(places, np.arange(len(places)), len(distinct))
+    return {name: table[name][rows] for name in table}, places

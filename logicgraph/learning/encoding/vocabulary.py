@@ -1,0 +1,158 @@
+"""The encoder: from the rows of a table to the sparse rows that a scorer reads."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.sparse import csr_array, hstack, vstack
+
+from logicgraph.graph.arrays import Ids, concatenate, ranges, run_starts, scatter
+from logicgraph.learning.encoding.blocks import hashed
+from logicgraph.learning.encoding.table import Table
+
+BATCH_ROWS = 5_000
+
+
+def batches(count: int) -> Iterator[slice]:
+    return (slice(start, start + BATCH_ROWS) for start in range(0, count, BATCH_ROWS))
+
+
+def as_numbers(rows: csr_array) -> csr_array:
+    """Unlike `astype`, this does not sort the entries."""
+    return csr_array((np.ones(rows.nnz), rows.indices, rows.indptr), rows.shape)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The columns of a scorer: which features it knows in which contexts, by their names."""
+
+    contexts: Sequence[str]
+    keys: Mapping[str, Ids]
+    """Per role, the hashes of the names. Features are numbered through all roles."""
+    starts: Ids
+    features: Ids
+    """Context c has the columns from `starts[c]` up to `starts[c + 1]`, each for one feature."""
+    names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Once they are `spelled`."""
+
+    @classmethod
+    def named(
+        cls, contexts: Sequence[str], names: Mapping[str, Sequence[str]], starts: Ids, features: Ids
+    ) -> "Vocabulary":
+        keys = {role: hashed(own)[0] for role, own in names.items()}
+        return cls(contexts, keys, starts, features, names)
+
+    def spelled(self, table: Table) -> "Vocabulary":
+        names = {role: table.roles[role].sheet.spelled(own) for role, own in self.keys.items()}
+        return replace(self, names=names)
+
+    @classmethod
+    def of(cls, table: Table, rows: Ids, least_count: int) -> "Vocabulary":
+        """What occurs often enough in the rows, in an order that depends on names alone."""
+        keys, blocks = {}, []
+        for name, (sheet, places) in table.roles.items():
+            block = sheet.matrix[places[rows]]
+            frequent = np.flatnonzero(np.bincount(block.indices) >= least_count)
+            if len(frequent):
+                keys[name] = sheet.keys[frequent]
+                blocks.append(block[:, frequent])
+        if not blocks:
+            return NO_FEATURES
+        # A view in which all rows have one context would only repeat the first.
+        first, *others = (view[rows] for view in table.contexts)
+        views = [first, *(view for view in others if (view != view[0]).any())]
+        contexts = concatenate(views)
+        numbers = table.context_names.alphabetical(contexts).astype(np.int32) - 1
+        members = np.tile(np.arange(len(rows), dtype=np.int32), len(views))
+        membership = csr_array((np.ones(len(members), np.int32), (numbers, members)))
+        known = membership @ hstack(blocks, format="csr") >= least_count
+        known.sort_indices()
+        in_order = scatter(numbers, contexts, known.shape[0])
+        return cls(
+            table.context_names.decode(in_order).to_list(), keys, known.indptr, known.indices
+        )
+
+    def only(self, columns: Ids) -> "Vocabulary":
+        """The vocabulary of some columns, which are given in ascending order."""
+        used, features = np.unique(self.features[columns], return_inverse=True)
+        keys, start = dict[str, Ids](), 0
+        for role, all_keys in self.keys.items():
+            own = used[(start <= used) & (used < start + len(all_keys))] - start
+            keys |= {role: all_keys[own]} if len(own) else {}
+            start += len(all_keys)
+        starts = np.searchsorted(columns, self.starts)
+        return Vocabulary(self.contexts, keys, starts, features.astype(np.int32))
+
+
+NO_FEATURES = Vocabulary([], {}, np.zeros(1, int), np.zeros(0, int))
+
+
+class Encoder:
+    """A vocabulary, fitted to the numbering of one table."""
+
+    def __init__(self, vocabulary: Vocabulary, table: Table) -> None:
+        self._vocabulary, self._table = vocabulary, table
+        self._numbers: dict[str, Ids] = {}
+        """Per role, for each column of its sheet, the feature counted from 1, or 0."""
+        self._feature_count = 0
+        for role, keys in vocabulary.keys.items():
+            if role in table.roles:
+                known = table.roles[role].sheet.keys
+                places = np.searchsorted(known[:-1], keys)
+                found = np.flatnonzero(known[places] == keys)
+                numbers = self._feature_count + 1 + found
+                self._numbers[role] = scatter(places[found], numbers, len(known))
+            self._feature_count += len(keys)
+        symbols = table.context_names.find_all(vocabulary.contexts).tolist()
+        self._contexts = {symbol: number for number, symbol in enumerate(symbols)}
+
+    def encode(self, rows: Ids) -> Iterator[tuple[Ids, csr_array]]:
+        """A batch of the rows at a time, and those rows encoded."""
+        for part in batches(len(rows)):
+            yield rows[part], as_numbers(self._encode(rows[part]))
+
+    def encode_all(self, rows: Ids) -> csr_array:
+        """With boolean entries, which take an eighth of the memory."""
+        return vstack([self._encode(rows[part]) for part in batches(len(rows))], format="csr")
+
+    def _encode(self, rows: Ids) -> csr_array:
+        """The columns of a row come in an order that depends on their names alone."""
+        vocabulary, views, base = self._vocabulary, self._table.contexts, self._base(rows)
+        columns = np.full((base.nnz, len(views)), -1, np.int32)
+        column_of = np.full(self._feature_count + 1, -1, np.int32)
+        for view, contexts in enumerate(views):
+            for context, entries in self._entries_by_context(contexts[rows], base.indptr):
+                start, stop = vocabulary.starts[context : context + 2]
+                known = vocabulary.features[start:stop] + 1
+                column_of[known] = np.arange(start, stop)
+                columns[entries, view] = column_of.take(base.indices[entries])
+                column_of[known] = -1
+        flat, shape = columns.ravel(), (len(rows), len(vocabulary.features))
+        encoded = csr_array((flat >= 0, flat, base.indptr * len(views)), shape)
+        encoded.eliminate_zeros()
+        return encoded
+
+    def _base(self, rows: Ids) -> csr_array:
+        """The known features of each row, whatever its contexts."""
+        shape = len(rows), self._feature_count + 1
+        blocks = [csr_array((len(rows), 1), dtype=np.int32)]
+        for name, numbers in self._numbers.items():
+            sheet, places = self._table.roles[name]
+            block = sheet.matrix[places[rows]]
+            blocks.append(
+                csr_array((numbers.take(block.indices), block.indices, block.indptr), block.shape)
+            )
+        joined = hstack(blocks, format="csr")
+        joined.eliminate_zeros()
+        return csr_array((np.ones(joined.nnz, bool), joined.data, joined.indptr), shape)
+
+    def _entries_by_context(self, contexts: Ids, bounds: Ids) -> Iterator[tuple[int, Ids | slice]]:
+        order = np.argsort(contexts, kind="stable")
+        for rows in np.split(order, np.flatnonzero(run_starts(contexts[order]))[1:]):
+            context = self._contexts.get(int(contexts[rows[0]])) if len(rows) else None
+            if context is None:
+                continue
+            if rows[-1] - rows[0] + 1 == len(rows):
+                yield context, slice(bounds[rows[0]], bounds[rows[-1] + 1])
+            else:
+                yield context, ranges(bounds[rows], bounds[rows + 1] - bounds[rows])[1]

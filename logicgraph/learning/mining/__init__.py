@@ -1,0 +1,1 @@
+"""Mining: from the mismatches of a merge to candidate rules."""

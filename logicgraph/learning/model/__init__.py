@@ -1,0 +1,1 @@
+"""A learned model: what it holds, how it is stored, and how it is applied."""

@@ -1,0 +1,59 @@
+"""Applies a model, as boldly as asked, and tells which rule and score are behind each edit."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.formats.rendering import converted, with_style
+from logicgraph.graph.arrays import Floats, find_rows
+from logicgraph.graph.shard import Shard
+from logicgraph.language.rules import Rule, Step, rules_in
+from logicgraph.learning.model.scoreboard import confidence_of
+from logicgraph.learning.model.stored import StoredModel
+from logicgraph.rewriting.choose import Occurrences, Scoring
+from logicgraph.rewriting.rewriter import Rewriter
+
+BARRED = -1000.0
+"""A score that no gain elsewhere in a sentence makes up for."""
+Observer = Callable[[Occurrences, Floats], None]
+"""Is told of applied occurrences and their scores, which are NaN for a written rule."""
+
+
+class Applier(Rewriter):
+    def __init__(self, model: StoredModel, confidence: float, observer: Observer | None) -> None:
+        self._gate, self._observer = _Gate(model.constraints, confidence), observer
+        self._observed = {*rules_in(model.program.steps), *model.trained_rules}
+        super().__init__(model.steps_to_apply(), Columnar, self._gate)
+        self._style, self._format = model.style, model.program.format or model.task.format
+
+    def rewrite(self, shard: Shard) -> Shard:
+        shard = converted(shard, self._format) if self._format else shard
+        return super().rewrite(with_style(shard, self._style))
+
+    def run(self, steps: Sequence[Step], shard: Shard) -> Shard:
+        for change in self.changes(steps, shard):
+            shard = change.after
+            for applied in change.occurrences:
+                if self._observer and len(applied) and applied.rule in self._observed:
+                    self._observer(applied, self._gate.latest_scores(applied))
+        return shard
+
+
+class _Gate:
+    """Bars the occurrences below a confidence, and remembers the scores of the latest step."""
+
+    def __init__(self, constraints: Scoring, confidence: float) -> None:
+        self._constraints, self._confidence = constraints, confidence
+        self._latest: dict[Rule, tuple[Occurrences, Floats]] = {}
+
+    def score(self, found: Sequence[Occurrences]) -> tuple[Sequence[Occurrences], list[Floats]]:
+        found, scores = self._constraints.score(found)
+        self._latest = {some.rule: (some, own) for some, own in zip(found, scores, strict=True)}
+        return found, [np.where(confidence_of(s) < self._confidence, BARRED, s) for s in scores]
+
+    def latest_scores(self, applied: Occurrences) -> Floats:
+        if not applied.rule.scorer:
+            return np.full(len(applied), np.nan)
+        found, scores = self._latest[applied.rule]
+        return scores.take(find_rows(applied.matches.table(), found.matches.table()))

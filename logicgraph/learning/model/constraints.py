@@ -1,0 +1,40 @@
+"""The trained constraints of rules, which score their occurrences."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from logicgraph.graph.arrays import Floats, Ids, concatenate
+from logicgraph.language.rules import Declarations
+from logicgraph.learning.encoding.table import Sites, Table
+from logicgraph.learning.encoding.vocabulary import Encoder, Vocabulary
+from logicgraph.learning.model.scoreboard import Scoreboard
+from logicgraph.learning.scorers.linear import Scorer
+from logicgraph.rewriting.choose import Occurrences
+
+
+@dataclass(frozen=True)
+class Constraint:
+    vocabulary: Vocabulary
+    scorer: Scorer
+    values: Sequence[str | None] = ()
+    """What an open rule may write. None, if it is there, comes first and stands for no edit."""
+
+    def scores(self, table: Table, rows: Ids) -> Floats:
+        batches = Encoder(self.vocabulary, table).encode(rows)
+        return concatenate([self.scorer.score(x, Sites(table, some)) for some, x in batches])
+
+
+@dataclass(frozen=True)
+class Constraints:
+    scorers: Mapping[str, Constraint]
+    """By the name that rules are `trained by`."""
+    task: Declarations
+    share: bool
+
+    def score(self, found: Sequence[Occurrences]) -> tuple[Sequence[Occurrences], list[Floats]]:
+        board = Scoreboard(found, self.task, self.share)
+        for name, rows in board.rows_by_scorer():
+            constraint = self.scorers[name]
+            board.enter(name, rows, constraint.scores(board.table, rows), constraint.values)
+        scored = board.result()
+        return scored.occurrences, scored.scores

@@ -1,0 +1,1 @@
+"""Scorers: the classifiers behind trained constraints."""

@@ -1,0 +1,85 @@
+"""A memory-based classifier, like the one behind the constraints of Jijkoun's chapter 4."""
+
+from dataclasses import dataclass, field, fields
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from logicgraph.graph.arrays import Floats, Ids, Mask
+from logicgraph.learning.encoding.table import Sites
+from logicgraph.learning.scorers.linear import Arrays, Scorer
+
+NEIGHBOURS = 3
+MOST_DISTANCES = 2_000_000
+"""Held in memory at a time."""
+WEIGHT_UNITS = 10_000
+"""Weights are whole numbers, so that equal distances are equal in any order of summing."""
+
+
+@dataclass
+class Memory(Scorer):
+    """The nearest examples vote, each by its inverse distance. All that tie for a place count.
+
+    The distance is weighted overlap: the gain ratios of the features that only one row has.
+    """
+
+    weights: Ids = field(default_factory=lambda: np.zeros(0, int))
+    starts: Ids = field(default_factory=lambda: np.zeros(1, int))
+    features: Ids = field(default_factory=lambda: np.zeros(0, int))
+    """Example e has the features from `starts[e]` up to `starts[e + 1]`."""
+    labels: Mask = field(default_factory=lambda: np.zeros(0, bool))
+
+    def fit(self, rows: csr_array, labels: Mask, sites: Sites | None = None) -> Self:
+        self.starts, self.features, self.labels = rows.indptr, rows.indices, labels
+        self.weights = np.rint(gain_ratios(_present(rows), labels) * WEIGHT_UNITS).astype(np.int32)
+        return self
+
+    def score(self, rows: csr_array, sites: Sites | None = None) -> Floats:
+        """The votes for, less the votes against, as a share of all."""
+        examples, rows = self._examples(), _present(rows)
+        sizes, weighted = examples @ self.weights, (examples * self.weights).T.tocsr()
+        last = min(NEIGHBOURS, len(self.labels)) - 1
+        labels = self.labels.astype(float)
+        step = max(MOST_DISTANCES // len(self.labels), 1)
+        scores = np.zeros((rows.shape[0], *self.labels.shape[1:]), np.float32)
+        for start in range(0, len(scores), step):
+            block = rows[start : start + step]
+            distances = (block @ self.weights)[:, None] + sizes - 2 * (block @ weighted).toarray()
+            near = distances <= np.partition(distances, last, axis=1)[:, [last]]
+            at, of = np.nonzero(near)
+            votes = 1 / (1 + distances[at, of])
+            shares = csr_array((votes / np.bincount(at, votes)[at], (at, of)), near.shape)
+            scores[start : start + step] = 2 * (shares @ labels) - 1
+        return scores
+
+    def arrays(self) -> Arrays:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def evidence(self) -> Floats:
+        """Each feature's gain ratio, negated if it is more common where the rule is wrong."""
+        leaning = self._examples().T @ (self.labels - self.labels.mean(axis=0))
+        return np.asarray(np.sign(leaning).T * self.weights / WEIGHT_UNITS).T
+
+    def _examples(self) -> csr_array:
+        ones, shape = np.ones(len(self.features), int), (len(self.labels), len(self.weights))
+        return csr_array((ones, self.features, self.starts), shape)
+
+
+def gain_ratios(rows: csr_array, labels: Mask) -> Floats:
+    """What each binary feature tells of the label, as a share of its own entropy."""
+    classes = np.column_stack([labels, ~labels]) if labels.ndim == 1 else labels
+    count, sizes = len(labels), classes.sum(axis=0)
+    having, both = rows.sum(axis=0), (rows.T @ classes.astype(int)).T
+
+    def entropy(*parts: Ids) -> Floats:
+        shares = np.array(parts) / count
+        return np.asarray(-(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=0))
+
+    own = entropy(having, count - having)
+    gain = own + entropy(*sizes) - entropy(*both, *(sizes[:, None] - both))
+    return np.asarray(gain / np.where(own > 0, own, np.inf))
+
+
+def _present(rows: csr_array) -> csr_array:
+    return csr_array((np.ones(rows.nnz, int), rows.indices, rows.indptr), rows.shape)

@@ -1,0 +1,102 @@
+"""What a run has to tell: one record for each piece of a corpus, merged in the corpus's order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol, Self
+
+from logicgraph.errors import JoinWarning, warn
+
+
+@dataclass
+class Tally:
+    """What became of a rule's matches."""
+
+    applied: int = 0
+    dropped: int = 0
+    """They lost a conflict."""
+    skipped: int = 0
+    """An action read an absent value."""
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.applied + other.applied, self.dropped + other.dropped, self.skipped + other.skipped
+        )
+
+
+class Cases(NamedTuple):
+    """How often there was cause for a warning, and where first."""
+
+    total: int
+    first: str
+
+
+class CorpusCheck(Protocol):
+    """A check that can warn only when it has seen every shard, such as that for typos."""
+
+    def see(self, shard: Any) -> None: ...
+
+    def fresh(self) -> Self:
+        """A check that has seen nothing, and looks only for what this one still lacks."""
+
+    def merge(self, other: Self) -> None: ...
+
+    def warnings(self) -> Iterable[Warning]: ...
+
+
+@dataclass
+class Report:
+    """The counts and warnings of a reader or a stage, for one piece or for a whole corpus."""
+
+    tallies: dict[str, Tally] = field(default_factory=dict)
+    """By the name of the rule."""
+    checks: list[CorpusCheck] = field(default_factory=list)
+    cases: dict[tuple[type[Warning], str], Cases] = field(default_factory=dict)
+    """By the category and the template of the warning."""
+    details: list[Any] = field(default_factory=list)
+    """What grows with the corpus, such as a diff. It is handed on piece by piece, not merged."""
+
+    def warn(
+        self,
+        template: str,
+        first: object = "",
+        count: int = 1,
+        category: type[Warning] = JoinWarning,
+    ) -> None:
+        """Count cases of a warning, which is given once, when the run ends.
+
+        >>> report = Report()
+        >>> report.warn("{count} open trees, the first at {first}", "a.mrg:3")
+        >>> report.warn("{count} open trees, the first at {first}", "b.mrg:9", count=2)
+        >>> report.warnings()
+        [JoinWarning('3 open trees, the first at a.mrg:3')]
+        """
+        before = self.cases.get((category, template), Cases(0, str(first)))
+        self.cases[category, template] = Cases(before.total + count, before.first)
+
+    def see(self, shard: Any) -> None:
+        """Show a shard to the checks."""
+        for check in self.checks:
+            check.see(shard)
+
+    def fresh(self) -> "Report":
+        """An empty report, to be filled from one more piece and then merged into this one."""
+        tallies = {name: Tally() for name in self.tallies}
+        return Report(tallies, [check.fresh() for check in self.checks])
+
+    def merge(self, later: "Report") -> None:
+        for name, tally in later.tallies.items():
+            self.tallies[name] = self.tallies.get(name, Tally()) + tally
+        for check, seen in zip(self.checks, later.checks, strict=True):
+            check.merge(seen)
+        for (category, template), (count, first) in later.cases.items():
+            self.warn(template, first, count, category)
+
+    def warnings(self) -> list[Warning]:
+        counted = [
+            category(template.replace("{count}", f"{count:,}").replace("{first}", first))
+            for (category, template), (count, first) in self.cases.items()
+        ]
+        return counted + [warning for check in self.checks for warning in check.warnings()]
+
+    def issue_warnings(self) -> None:
+        warn(*self.warnings())

@@ -1,1 +1,0 @@
-"""Task files and model folders."""

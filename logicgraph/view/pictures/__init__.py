@@ -1,0 +1,1 @@
+"""Results as pictures, in SVG or as trees of text."""

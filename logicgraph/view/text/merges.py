@@ -1,0 +1,178 @@
+"""Merges for people to read: a line per node, with its incoming edges and what differs."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from logicgraph.compare.differences import MISMATCH, Layers, captions
+from logicgraph.compare.merge import Merge
+from logicgraph.formats.penn.spacing import repeated
+from logicgraph.graph.arrays import Ids, depths, mask_of, scatter
+from logicgraph.graph.shard import EDGE, Shard
+from logicgraph.view.names import Names
+from logicgraph.view.text.terminal import Palette, printable, to_bytes
+
+KEPT, REMOVED, ADDED = range(3)
+ABSENT = "_"
+COLUMNS = dict.fromkeys(("sentence", "left.id", "right.id", *MISMATCH), pl.String)
+
+
+def difference_table(merge: Merge, differences: pl.DataFrame) -> pl.DataFrame:
+    """The differences under the names that people know, sentence by sentence."""
+    rows = differences.sort("graph", maintain_order=True)
+    left, right = Names(merge.left), Names(merge.right)
+    names = {
+        "sentence": left.sentences(rows["graph"].to_numpy()),
+        "left.id": left.ids(rows["ours"].to_numpy()),
+        "right.id": right.ids(rows["theirs"].to_numpy()),
+    }
+    return rows.with_columns(**names).select(*COLUMNS)
+
+
+class MergeView:
+    """The merges of some graphs. Aligned nodes share a line, and lines are numbered in order."""
+
+    def __init__(self, merge: Merge, graphs: Ids, palette: Palette) -> None:
+        self._merge, self._graphs, self._palette = merge, graphs, palette
+        self._left, self._right = Names(merge.left), Names(merge.right)
+        self._ours, self._theirs, self._graph = self._nodes()
+        lines = np.arange(len(self._graph))
+        self._left_line = scatter(self._ours, lines, merge.left.size)
+        self._right_line = scatter(self._theirs, lines, merge.right.size)
+
+    def text(self, differences: pl.DataFrame, layers: Layers) -> bytes:
+        differences = differences.filter(pl.col("graph").is_in(self._graphs.tolist()))
+        cells = layers.filter(pl.concat([*self._edges(), self._attributes(differences)]))
+        cells = cells.sort("order", "layer", "head", maintain_order=True)
+        notes = cells.group_by("line").agg(pl.col("text").str.join("  "), pl.col("differs").any())
+        titles = "@@ " + printable(self._left.sentences(self._graphs))
+        parts = [
+            pl.DataFrame({"graph": self._graphs}).with_columns(
+                text=self._palette.paint(pl.lit(titles), "cyan")
+            ),
+            self._lines(notes),
+            pl.DataFrame({"graph": self._graphs, "text": None}, strict=False),
+        ]
+        lines = pl.concat(parts, how="vertical_relaxed").sort("graph", maintain_order=True)
+        return to_bytes(lines["text"])
+
+    def _nodes(self) -> tuple[Ids, Ids, Ids]:
+        """Per line, the left node, the right node and the graph. Removed come before added."""
+        merge, left, right = self._merge, self._merge.left, self._merge.right
+        ours, theirs = self._shown(left, left.nodes), self._shown(right, right.nodes)
+        partners, added = merge.right_of[ours], merge.left_of[theirs] == 0
+        graphs = np.concatenate([left.graph[ours], right.graph[theirs[added]]])
+        kept_so_far = np.concatenate([np.cumsum(partners > 0), np.cumsum(~added)[added]])
+        order = np.lexsort((kept_so_far, graphs))
+        ours, theirs = np.pad(ours, (0, added.sum())), np.concatenate([partners, theirs[added]])
+        return ours[order], theirs[order], graphs[order]
+
+    def _shown(self, shard: Shard, objects: Ids) -> Ids:
+        return objects[mask_of(self._graphs, shard.graph_count)[shard.graph[objects]]]
+
+    @cached_property
+    def _ids(self) -> pl.Series:
+        """Per line `3` or, if the sides number the node differently, `3/4`, `3/-` or `-/4`."""
+        ours = pl.lit(self._left.node_ids.gather(self._ours).fill_null("-"))
+        theirs = pl.lit(self._right.node_ids.gather(self._theirs).fill_null("-"))
+        both = pl.when(ours == theirs).then(ours).otherwise(ours + "/" + theirs)
+        return pl.select(both).to_series()
+
+    def _lines(self, notes: pl.DataFrame) -> pl.DataFrame:
+        left, right = self._merge.left, self._merge.right
+        forms = captions(left, self._ours).fill_null(captions(right, self._theirs))
+        types = left.strings("type", self._ours).fill_null(right.strings("type", self._theirs))
+        table = pl.DataFrame(
+            {
+                "graph": self._graph,
+                "side": np.select([self._theirs == 0, self._ours == 0], [REMOVED, ADDED], KEPT),
+                "id": self._ids,
+                "form": self._indents() + printable(forms.fill_null("<" + types + ">")),
+                "is_root": types == "root",
+            }
+        ).with_columns(line=pl.int_range(pl.len()))
+        table = table.join(notes, on="line", how="left", maintain_order="left")
+        side, paint = pl.col("side"), self._palette.paint
+        table = table.filter(~pl.col("is_root") | (side != KEPT) | pl.col("text").is_not_null())
+        id_width, width = (pl.col(n).str.len_chars().max().over("graph") for n in ("id", "form"))
+        node = pl.col("id").str.pad_start(id_width) + "  " + pl.col("form").str.pad_end(width)
+        signed = pl.coalesce(
+            pl.when(side == REMOVED).then(paint("- " + node, "red")),
+            pl.when(side == ADDED).then(paint("+ " + node, "green")),
+            pl.when("differs").then(paint("~ " + node, "bold")),
+            "  " + node,
+        )
+        line = pl.concat_str(signed, "text", separator="  ", ignore_nulls=True)
+        return table.select("graph", text=line.str.strip_chars_end(" "))
+
+    def _indents(self) -> pl.Series:
+        """They show the phrases, whose unchanged edges then need no cells."""
+        left, right = depths(self._merge.left.parents), depths(self._merge.right.parents)
+        return repeated("  ", np.where(self._theirs, right[self._theirs], left[self._ours]))
+
+    def _edges(self) -> Iterator[pl.DataFrame]:
+        """Cells like `dep=2:obj`."""
+        merge, left, right = self._merge, self._merge.left, self._merge.right
+        start, label = pl.format("{}={}:", "layer", "head_id"), pl.col("label")
+        kept = self._shown(left, merge.common[left.kind[merge.common] == EDGE])
+        labelled = (left.column("label")[kept] | right.column("label")[merge.right_of[kept]]) > 0
+        kept = kept[labelled | ~left.has_type(kept, "child")]
+        new = pl.lit(_values(right.strings("label", merge.right_of[kept])))
+        relabelled = pl.when(label != new).then(self._replaced(label, new)).otherwise(label)
+        yield self._edge_cells(left, kept, start + relabelled, differs=label != new)
+        for shard, alone, mark in (
+            (left, merge.left_only, self._removed),
+            (right, merge.right_only, self._added),
+        ):
+            edges = self._shown(shard, alone[shard.kind[alone] == EDGE])
+            yield self._edge_cells(shard, edges, mark(start + label), pl.lit(True), shard is right)
+
+    def _edge_cells(
+        self, shard: Shard, edges: Ids, text: pl.Expr, differs: pl.Expr, added: bool = False
+    ) -> pl.DataFrame:
+        line = (self._right_line if added else self._left_line).astype(np.int64)
+        table = pl.DataFrame(
+            {
+                "line": line[shard.target[edges]],
+                "layer": printable(shard.strings("type", edges)),
+                "head": np.full(len(edges), added * len(self._ids)) + line[shard.source[edges]],
+                "head_id": self._ids.gather(line[shard.source[edges]]),
+                "label": _values(shard.strings("label", edges)),
+            }
+        )
+        return table.select("line", "layer", "head", order=0, text=text, differs=differs)
+
+    def _attributes(self, differences: pl.DataFrame) -> pl.DataFrame:
+        """Cells like `upos=[-NOUN-]{+VERB+}`. The labels of edges have cells of their own."""
+        left = self._merge.left
+        changed = differences.filter(change="changed")
+        objects = changed["ours"].to_numpy()
+        is_edge = left.kind[objects] == EDGE
+        lines = self._left_line[np.where(is_edge, left.target[objects], objects)]
+        old, new = (pl.lit(_values(changed[side])) for side in ("left", "right"))
+        cells = changed.select(
+            line=pl.Series(lines, dtype=pl.Int64),
+            layer="layer",
+            head=pl.lit(0, pl.Int64),
+            order=1,
+            text=pl.lit(printable(changed["layer"])) + "=" + self._replaced(old, new),
+            differs=True,
+        )
+        return cells.filter(
+            ~pl.Series(is_edge) | (changed["layer"] != left.strings("type", objects))
+        )
+
+    def _removed(self, text: pl.Expr) -> pl.Expr:
+        return self._palette.paint("[-" + text + "-]", "red")
+
+    def _added(self, text: pl.Expr) -> pl.Expr:
+        return self._palette.paint("{+" + text + "+}", "green")
+
+    def _replaced(self, old: pl.Expr, new: pl.Expr) -> pl.Expr:
+        return self._removed(old) + self._added(new)
+
+
+def _values(strings: pl.Series) -> pl.Series:
+    return printable(strings).fill_null(ABSENT)

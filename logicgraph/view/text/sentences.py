@@ -1,0 +1,114 @@
+"""Each match on a line, marked in its sentence."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.formats.penn.spacing import repeated
+from logicgraph.graph.arrays import Ids, Mask, find_rows, join_rows, mask_of, ranges, run_starts
+from logicgraph.graph.shard import NODE, Shard
+from logicgraph.view.names import Names, join_words, nulls
+from logicgraph.view.text.tables import objects, shown
+from logicgraph.view.text.terminal import Palette, printable, to_bytes
+
+WORDS_AT_ONCE = 500_000
+
+
+def highlight(answers: Answers, palette: Palette) -> Iterator[bytes]:
+    """Lines like `s1  [S Dogs] [V bark] .  E=nsubj`, or `[A:NP Big dogs] bark`."""
+    names, sizes = Names(answers.shard), np.diff(answers.shard.order.bounds)[answers[GRAPH]]
+    starts = np.flatnonzero(run_starts(np.cumsum(sizes) // WORDS_AT_ONCE))
+    for rows in np.split(np.arange(len(answers)), starts[1:]):
+        some = answers.rows(rows)
+        parts = [
+            palette.paint(pl.lit(printable(names.sentences(some[GRAPH]))), "dim"),
+            pl.lit(_marked_sentences(some, sizes[rows], palette)),
+            *(palette.paint(pl.lit(note), "cyan") for note in _notes(some)),
+        ]
+        lines = pl.select(pl.concat_str(parts, separator="  ", ignore_nulls=True))
+        yield to_bytes(lines.to_series())
+
+
+def _node_rows(answers: Answers, variable: str) -> Ids:
+    """The matches in which the variable is a node."""
+    if variable not in objects(answers.query):
+        return np.zeros(0, int)
+    return np.flatnonzero(answers.shard.kind[answers[variable]] == NODE)
+
+
+def _marked_sentences(answers: Answers, sizes: Ids, palette: Palette) -> pl.Series:
+    """Nodes that are no words are shown only where they are marked, or end what is marked."""
+    shard, firsts = answers.shard, answers.shard.order.bounds[answers[GRAPH]]
+    owners, ranks = ranges(firsts, sizes)
+    nodes, rank_to_place = shard.nodes[ranks], np.cumsum(sizes) - sizes - firsts
+    forms = printable(shard.strings("form", nodes))
+
+    marks = [pl.DataFrame(schema={"place": pl.Int64, "name": pl.String})]
+    for variable in answers.query.outputs:
+        rows = _node_rows(answers, variable)
+        places = rank_to_place[rows] + shard.order.rank(answers[variable][rows])
+        marks.append(pl.DataFrame({"place": places}).with_columns(name=pl.lit(variable)))
+    table = pl.concat(marks).group_by("place").agg(pl.col("name").str.join(",")).sort("place")
+    places = table["place"].to_numpy()
+    marked = nodes[places]
+    starts, ends, has_words = _spans(shard, marked)
+    table = table.with_columns(
+        **{name: printable(shard.strings(name, marked)) for name in ("form", "label", "type")},
+        start=starts + places - ranks[places],
+        end=ends + places - ranks[places],
+    )
+
+    shown = shard.has_type(nodes, "word") & _near(shard, nodes, owners, places)
+    alone, spans = table.filter(~has_words), table.filter(has_words)
+    shown[spans["end"].to_numpy()] = True
+    words = forms.scatter(np.flatnonzero(~shown), None)
+    form = pl.coalesce("form", "<" + pl.col("type") + ">", pl.lit("_"))
+    mark = palette.paint(pl.format("[{} {}]", "name", form), "marked")
+    words = words.scatter(alone["place"], alone.select(mark).to_series())
+    return join_words(_bracketed(words, spans, palette), owners, len(answers))
+
+
+def _spans(shard: Shard, nodes: Ids) -> tuple[Ids, Ids, Mask]:
+    """The first and last rank of each node, and whether it is a phrase or mentions words."""
+    order, edges = shard.order, shard.adjacency(("mention",)).edges
+    rows, mentions = join_rows([nodes], [shard.source[edges]])
+    words = shard.target[edges[mentions]]
+    starts, ends = order.rank(nodes), order.last(nodes)
+    starts[rows], ends[rows] = order.rank(words), order.last(words)
+    np.minimum.at(starts, rows, order.rank(words))
+    np.maximum.at(ends, rows, order.last(words))
+    return starts, ends, shard.has_type(nodes, "phrase") | mask_of(rows, len(nodes))
+
+
+def _near(shard: Shard, nodes: Ids, owners: Ids, marked: Ids) -> Mask:
+    """Where a graph is a document, only the sentences that hold a marked node are shown."""
+    sentences = shard.column("sentence")[nodes]
+    marked = marked[sentences[marked] > 0]
+    if not len(marked):
+        return np.ones(len(nodes), bool)
+    beside = find_rows([owners, sentences], [owners[marked], sentences[marked]]) >= 0
+    return beside | ~np.isin(owners, owners[marked])
+
+
+def _bracketed(words: pl.Series, spans: pl.DataFrame, palette: Palette) -> pl.Series:
+    """With `[A:NP` before the start of each span, and `]` after its end."""
+    opening = palette.paint(pl.format("[{}:{}", "name", pl.coalesce("label", "type")), "marked")
+    opens = spans.sort("end", descending=True).group_by("start").agg(text=opening.str.join(" "))
+    parts = pl.lit(opens["text"]), pl.lit(words.gather(opens["start"]))
+    opened = pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series()
+    words = words.scatter(opens["start"], opened)
+    ends, counts = np.unique(spans["end"].to_numpy(), return_counts=True)
+    closed = pl.lit(words.gather(ends).fill_null("_")) + palette.paint(
+        pl.lit(repeated("]", counts)), "marked"
+    )
+    return words.scatter(ends, pl.select(closed).to_series())
+
+
+def _notes(answers: Answers) -> Iterator[pl.Series]:
+    """The edges and values, which have no place in the sentence."""
+    for variable in answers.query.outputs:
+        rows = np.setdiff1d(np.flatnonzero(answers[variable]), _node_rows(answers, variable))
+        values = printable(shown(answers, variable).gather(rows)).fill_null("_")
+        yield nulls(len(answers)).scatter(rows, f"{variable}=" + values)

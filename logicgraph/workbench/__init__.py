@@ -1,0 +1,1 @@
+"""The workbench: a web server for one corpus, and its page."""

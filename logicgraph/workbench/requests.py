@@ -1,0 +1,223 @@
+"""What the workbench's page can ask about a corpus."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from logicgraph.api.corpus import read
+from logicgraph.api.matches import Matches
+from logicgraph.api.models import load_model
+from logicgraph.api.passes import Stream
+from logicgraph.api.rewriting import Rewriting
+from logicgraph.api.rules import Rules, load_rules, parse_pattern
+from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.errors import LimitError, ModelError, did_you_mean
+from logicgraph.graph.arrays import Ids
+from logicgraph.graph.edits import Batch, apply
+from logicgraph.graph.shard import NODE, Shard
+from logicgraph.graph.slicing import select
+from logicgraph.language.program import Program, compile_program
+from logicgraph.language.rules import Rule
+from logicgraph.language.sources import LIBRARY, library_files
+from logicgraph.language.syntax import Source, parse
+from logicgraph.learning.model.applying import Applier
+from logicgraph.rewriting.proposals import propose
+from logicgraph.view.pictures import svg
+from logicgraph.view.pictures.figures import Figure, of_match, of_rewrite
+from logicgraph.view.pictures.rules import of_rule
+from logicgraph.view.text import tables
+from logicgraph.workbench.examples import examples
+
+PAGE, TABLE_ROWS, TRIAL_SENTENCES = 10, 2000, 500
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+"""Without it, spreadsheets do not take a file for UTF-8."""
+BOX = str(LIBRARY / "<rules>")
+"""Rules from the page count as a file in the library's folder, so that imports are found there."""
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    pattern: str = ""
+    rules: str = ""
+    """The text of a rule file."""
+    keys: tuple[str, ...] = ()
+    """Expressions to group by."""
+    values: tuple[str | None, ...] = ()
+    """Those of the keys in the matches that are wanted."""
+    show: tuple[str, ...] = ()
+    page: int = 0
+    name: str = ""
+    """Of a model's rule."""
+
+
+class Workbench:
+    """Each public method answers one kind of request."""
+
+    def __init__(self, corpora: list[str], rules: str | None, model: str | None) -> None:
+        self._names = corpora
+        given = load_rules(rules).program if rules else Program()
+        self._given = Program(
+            predicates=given.predicates, rule_sets=given.rule_sets, search=given.search
+        )
+        self._model = load_model(model) if model else None
+        self._corpus = read(corpora)
+        self.matches(Request("X[]"))  # builds what the first search would else wait for
+
+    def about(self, _: Request) -> Json:
+        shards = list(self._corpus.shards)
+        return {
+            "names": self._names,
+            "sentences": len(self._corpus),
+            "words": sum(len(shard.words) for shard in shards),
+            "attributes": sorted({name for shard in shards for name in shard.attributes}),
+            "has_model": self._model is not None,
+        } | (examples(shards[0]) if shards else {"patterns": [], "rule": ""})
+
+    def check(self, request: Request) -> Json:
+        rules = self._compiled(request.rules)
+        found = parse_pattern(request.pattern, rules).query.objects if request.pattern else []
+        return {"objects": found}
+
+    def matches(self, request: Request) -> Json:
+        """It looks no further into the corpus than this page and one more match."""
+        found, start = self._search(request).in_order(), request.page * PAGE
+        rows: list[tuple[Answers, int]] = []
+        while len(rows) <= PAGE and (answers := next(found, None)):
+            rows += [(answers, row) for row in range(len(answers))[start:][: PAGE + 1]]
+            start = max(0, start - len(answers))
+        cards = [_card(of_match(*row), request) for row in rows[:PAGE]]
+        return {"cards": cards, "more": len(rows) > PAGE}
+
+    def count(self, request: Request) -> Json:
+        counts = [(len(a), len(np.unique(a[GRAPH]))) for a in self._search(request).answers]
+        return {"matches": sum(n for n, _ in counts), "sentences": sum(n for _, n in counts)}
+
+    def groups(self, request: Request) -> Json:
+        table = self._table(request)
+        return {"rows": table[:TABLE_ROWS].rows(), "size": len(table)}
+
+    def export_matches(self, request: Request) -> bytes:
+        found = self._search(request).tables(*request.keys)
+        return BYTE_ORDER_MARK + b"".join(tables.to_tsv(found))
+
+    def export_groups(self, request: Request) -> bytes:
+        return BYTE_ORDER_MARK + b"".join(tables.to_tsv([self._table(request)]))
+
+    def preview(self, request: Request) -> Json:
+        """The sentences that the rules change, and what became of the rules' matches."""
+        rules = self._compiled(request.rules)
+        rewriting, changed = Rewriting(rules), []
+        for shard in self._corpus.shards:
+            after = rewriting(shard)
+            changed += [(shard, after, graph) for graph in _changed(shard, after).tolist()]
+        tallies = rewriting.finish()
+        page = changed[request.page * PAGE :][:PAGE]
+        return {
+            "cards": [_card(of_rewrite(*change), request, sides=True) for change in page],
+            "more": len(changed) > (request.page + 1) * PAGE,
+            "sentences": len(changed),
+            "rules": [
+                {"name": name, **asdict(tallies[name]), "sides": list(map(_drawn, of_rule(rule)))}
+                for name, rule in rules.by_name().items()
+            ],
+        }
+
+    def model(self, _: Request) -> Json:
+        return {"rules": list(map(asdict, self._model.inspect(5) if self._model else []))}
+
+    def uses(self, request: Request) -> Json:
+        """A rule of the model, and what it does to the first sentences of the corpus."""
+        rules = self._model.stored.trained_rules if self._model else []
+        rule = next((rule for rule in rules if rule.name == request.name), None)
+        if rule is None:
+            raise ModelError(f"there is no trained rule named {request.name}")
+        cards: list[Json] = []
+        for answers in self._applied[rule]:
+            for row in range(len(answers))[: PAGE - len(cards)]:
+                batch = Batch(answers.shard)
+                propose(batch, rule, answers.rows(np.array([row])))
+                graph = int(answers[GRAPH][row])
+                figure = of_rewrite(
+                    answers.shard, apply(batch).shard, graph, of_match(answers, row)
+                )
+                cards.append(_card(figure, request, sides=True))
+        return {
+            "cards": cards,
+            "sides": list(map(_drawn, of_rule(rule))),
+            "count": sum(map(len, self._applied[rule])),
+            "tried": min(TRIAL_SENTENCES, len(self._corpus)),
+        }
+
+    @cached_property
+    def _applied(self) -> dict[Rule, list[Answers]]:
+        """Where the model applies each rule, at the beginning of the corpus."""
+        assert self._model
+        found: dict[Rule, list[Answers]] = defaultdict(list)
+        applier = Applier(self._model.stored, 0, lambda at, _: found[at.rule].append(at.matches))
+        wanted = TRIAL_SENTENCES
+        for shard in self._corpus.shards:
+            if wanted > 0:
+                applier.rewrite(select(shard, np.arange(shard.graph_count)[:wanted]))
+            wanted -= shard.graph_count
+        return found
+
+    def _compiled(self, text: str) -> Rules:
+        """No file is read on a request's say, but for those of the library."""
+        source = Source(BOX, text)
+        for statement in parse(source, "file").parts:
+            name = statement.parts[-1] if statement.kind in ("import", "lexicon") else None
+            if name and name.text not in library_files():
+                hint = did_you_mean(name.text, library_files())
+                hint = hint or "put it in a rule file, and give that to serve with --rules"
+                raise name.error("only files of the shipped library can be read here", hint)
+        return Rules(compile_program(source, self._given))
+
+    def _table(self, request: Request) -> pl.DataFrame:
+        return self._search(replace(request, values=())).group_by(*request.keys)
+
+    def _search(self, request: Request) -> Matches:
+        pattern = parse_pattern(request.pattern, self._compiled(request.rules))
+        wanted = [
+            (pattern.expression(k), v) for k, v in zip(request.keys, request.values, strict=False)
+        ]
+
+        def narrowed(answers: Answers) -> Answers:
+            for key, value in wanted:
+                answers = answers.rows(tables.shown(answers, key).eq_missing(value).to_numpy())
+            return answers
+
+        found = Matches.find(pattern, Stream(lambda: iter(self._corpus.shards)))
+        return Matches(pattern, Stream(lambda: map(narrowed, found.answers)))
+
+
+def _changed(before: Shard, after: Shard) -> Ids:
+    """The graphs that differ. Objects keep their numbers through edits."""
+    old, new = before.objects, after.objects[after.objects >= before.size]
+
+    def facts(shard: Shard) -> Iterator[Ids]:
+        yield from (column[old] for column in (shard.kind, shard.source, shard.target))
+        yield from (shard.column(name)[old] for name in after.attributes)
+        places = shard.order.rank(old) - shard.order.bounds[shard.graph[old]]
+        yield places * (shard.kind[old] == NODE)
+
+    differs = reduce(np.logical_or, map(np.not_equal, facts(before), facts(after)))
+    return np.union1d(before.graph[old[differs]], after.graph[new])
+
+
+def _card(figure: Figure, request: Request, sides: bool = False) -> Json:
+    figure = replace(next(figure.sentences()), show=request.show)
+    card = {"title": figure.title, "words": figure.words(), **_drawn(figure)}
+    return card | {"sides": list(map(_drawn, figure.sides("before", "after")))} if sides else card
+
+
+def _drawn(figure: Figure) -> Json:
+    try:
+        return {"svg": svg.picture(figure), "notes": figure.notes}
+    except LimitError as error:
+        return {"svg": "", "notes": [error.cause]}
