@@ -19,12 +19,12 @@ if TYPE_CHECKING:
     from logicgraph.api.drawing import Pictures as Pictures
     from logicgraph.api.drawing import draw as draw
     from logicgraph.api.indexing import index as index
+    from logicgraph.api.learning import learn as learn
     from logicgraph.api.match import Edge as Edge
     from logicgraph.api.match import Match as Match
     from logicgraph.api.match import Node as Node
     from logicgraph.api.matches import Matches as Matches
     from logicgraph.api.models import Model as Model
-    from logicgraph.api.models import learn as learn
     from logicgraph.api.models import load_model as load_model
     from logicgraph.api.rules import Pattern as Pattern
     from logicgraph.api.rules import Rules as Rules
@@ -62,7 +62,8 @@ _EXPORTS = {
     "api.indexing": "index",
     "api.match": "Edge Match Node",
     "api.matches": "Matches",
-    "api.models": "Model learn load_model",
+    "api.models": "Model load_model",
+    "api.learning": "learn",
     "api.rules": "Pattern Rules load_rules parse_pattern parse_rules",
     "api.scoring": "evaluate score_table",
     "api.validation": "cross_validate",

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
-from logicgraph.api.models import learn
+from logicgraph.api.learning import learn
 from logicgraph.api.rules import Rules, as_task
 from logicgraph.api.warnings import AnnotationWarning, warn
 from logicgraph.errors import ModelError

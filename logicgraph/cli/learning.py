@@ -71,7 +71,7 @@ def learn(
     seed: Annotated[int, typer.Option(min=0, help="Of the samples that the learner draws.")] = 0,
 ) -> None:
     """Learn rules with trained constraints from pairs of graphs."""
-    from logicgraph.api import models
+    from logicgraph.api import learning
     from logicgraph.learning.model.folder import check_destination
     from logicgraph.learning.model.stored import RULES
 
@@ -85,7 +85,7 @@ def learn(
         given, held_out, given_held_out = (
             None if path is None else status.read(path) for path in (source, dev, dev_input)
         )
-        model = models.learn(
+        model = learning.learn(
             status.read(*gold),
             task,
             input=given,
