@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
-from logicgraph.api.models import Model, _doubt_syntax, _has_roles
+from logicgraph.api.models import Model
 from logicgraph.api.rules import Rules, as_task
 from logicgraph.api.warnings import AnnotationWarning, warn
 from logicgraph.compare.grafting import grafts
@@ -17,7 +17,9 @@ from logicgraph.graph.slicing import combine, select
 from logicgraph.graph.symbols import Symbols
 from logicgraph.language.program import Program
 from logicgraph.learning import learner
+from logicgraph.learning.layers import check_syntax, takes_roles
 from logicgraph.learning.loop import Pair, Round
+from logicgraph.report import Report
 
 
 def learn(
@@ -62,11 +64,15 @@ def _annotated(pair: Pair, task: Program) -> Pair:
 
 
 def _pair(source: Corpus | Paths | None, gold: Corpus | Paths, task: Program, purpose: str) -> Pair:
-    has_roles, shards = _has_roles(as_corpus(gold).shards, task)
+    shards, report = list(as_corpus(gold).shards), Report()
+    has_roles = bool(shards) and takes_roles(shards[0], task)
     if source is not None and has_roles:
-        shards = (graft.parsed() for graft in grafts(list(shards), list(as_corpus(source).shards)))
+        shards = [graft.parsed() for graft in grafts(shards, list(as_corpus(source).shards))]
     if source is None or has_roles:
-        pairs = [(_doubt_syntax(shard, task), shard) for shard in shards]
+        pairs = [(shard, shard) for shard in shards]
+        for shard in shards:
+            check_syntax(shard, task, report)
+        report.issue_warnings()
     else:
         pairs = list(paired(as_corpus(source).shards, shards))
     if not pairs:

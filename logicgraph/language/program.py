@@ -14,6 +14,7 @@ from logicgraph.language.choices import bounds, gather_constraints
 from logicgraph.language.core import ChoiceProblem, Objective, Predicate, Query, Sort
 from logicgraph.language.lowering import NUMBER, Lowering
 from logicgraph.language.rules import (
+    About,
     Choose,
     Classifier,
     Declarations,
@@ -48,6 +49,13 @@ class Program(Declarations):
     search: ChoiceProblem = field(default_factory=ChoiceProblem)
     format: str | None = None
     """Of the result, if the file's own `format` statement says so."""
+
+    def sources(self) -> Iterator[Source]:
+        """The program's file, and the rule files that it imports, directly or not."""
+        yield self.source
+        for file in self.references.values():
+            if isinstance(file, Program):
+                yield from file.sources()
 
     def query(self, pattern: str) -> Query:
         statement = parse(Source("<pattern>", pattern), "query")
@@ -204,6 +212,9 @@ class _Compiler:
                 if query.sorts[0] != Sort.OBJECT:
                     raise member.error("the member of a group is a node or an edge")
                 program.groups.append(Group(query, how.kind == "EXACTLY"))
+            case Syntax("about", names):
+                layers = frozenset(name.text for name in names)
+                program.abouts.append(About(layers, frozenset(program.sources()), statement))
             case Syntax("learn", learnables):
                 program.learnables += map(self._learnable, learnables)
             case Syntax("input" | "output" | "gold", [steps]):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from logicgraph.language.core import Expression, Query, ValueTest, Variable, variables_in
-from logicgraph.language.syntax import Syntax
+from logicgraph.language.syntax import Source, Syntax
 
 Attributes: TypeAlias = dict[str, Expression]
 OPEN, CONFIDENCE = "?", "Confidence"
@@ -144,8 +144,21 @@ class Classifier:
     syntax: Syntax
 
 
+@dataclass(frozen=True, eq=False)
+class About:
+    """An `about` statement: the types of nodes and edges that a task works on."""
+
+    layers: frozenset[str]
+    files: frozenset[Source]
+    """The files that it speaks for: the one that it stands in, and all that this imports."""
+    syntax: Syntax
+
+
 @dataclass
 class Declarations:
+    """The statements of a file and of its imports, by kind and in the order of writing."""
+
+    abouts: list[About] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     forbids: list[Named] = field(default_factory=list)
     inputs: list[Step] = field(default_factory=list)

@@ -1,32 +1,105 @@
-"""Hides the semantic roles of a corpus from a task that is about something else.
+"""The layers that a task is about, and what follows for a corpus with semantic roles.
 
-They would give its answers away, as ARGM-TMP does the function tag TMP, and yet must stay in the
-corpus. A task that wants them as input declares features, which see everything.
+Roles give away the answers of other tasks, as ARGM-TMP does the function tag TMP, and yet must stay
+in the corpus. So they are hidden from the miner and the classifiers of a task that is about
+something else. A task that wants them as input declares features, which see everything.
 """
 
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from logicgraph.errors import AnnotationWarning
 from logicgraph.formats import format_named
 from logicgraph.graph.edits import Batch, Delete, apply
-from logicgraph.graph.shard import Shard
-from logicgraph.language.rules import Declarations, rules_in
+from logicgraph.graph.shard import TREE_TYPES, Shard
+from logicgraph.language import core
+from logicgraph.language.rules import AddEdge, AddNode, Declarations, Rule, rules_in
 from logicgraph.language.strata import dependencies
+from logicgraph.report import Report
 
-WORDS_OF_ROLES = {"predicate", "target", "role"}
+ROLE_LAYERS = frozenset(["predicate", "target", "role"])
+NO_SYNTAX = (
+    "the sentences at {first} have no syntax to find roles in; give their parses with --input"
+)
+
+
+class TaskLayers(NamedTuple):
+    """The layers of a task. A layer is a type of node or edge."""
+
+    about: frozenset[str]
+    visible: frozenset[str]
+    """Those of `ROLE_LAYERS` that the miner and the classifiers may see."""
+
+
+def layers_of(task: Declarations) -> TaskLayers:
+    """What the task's `about` statements say, and what the files without one ask for.
+
+    Such a file is about the types that its metrics ask for. If its `learn` statements or trained
+    rules work on predicates, targets or roles, all three are visible.
+    """
+    declared = {layer for statement in task.abouts for layer in statement.layers}
+    spoken_for = {file for statement in task.abouts for file in statement.files}
+
+    def types_asked(queries: Iterable[core.Query]) -> set[str]:
+        undeclared = (query for query in queries if query.syntax.source not in spoken_for)
+        return {layer for query in undeclared for layer in _types_in(query)}
+
+    about = frozenset(declared | types_asked(metric.query for metric in task.metrics))
+    worked_on = types_asked(learnable.query for learnable in task.learnables)
+    for rule in rules_in([*task.inputs, *task.steps]):
+        if rule.scorer and rule.syntax.source not in spoken_for:
+            worked_on.update(_types_in(rule.pattern), _types_added(rule))
+    if "role" in about or worked_on & ROLE_LAYERS:
+        return TaskLayers(about, ROLE_LAYERS)
+    # A target is an edge from a predicate, and a predicate is found by its target.
+    return TaskLayers(about, ROLE_LAYERS - {"role"} if about & ROLE_LAYERS else frozenset())
+
+
+def takes_roles(shard: Shard, task: Declarations) -> bool:
+    """Whether the task finds semantic roles, and the shard is in a format that holds them."""
+    return format_named(shard.layout.format).has_roles and "role" in layers_of(task).about
+
+
+def check_syntax(shard: Shard, task: Declarations, report: Report) -> None:
+    """Count a warning if roles are to be found in a shard that has no trees."""
+    if takes_roles(shard, task) and not len(shard.adjacency(TREE_TYPES).edges):
+        report.warn(NO_SYNTAX, shard.layout.place(0), category=AnnotationWarning)
 
 
 def in_view(shard: Shard, task: Declarations) -> Shard:
-    batch, predicates = Batch(shard), shard.nodes[shard.has_type(shard.nodes, "predicate")]
-    if not len(predicates) or _is_about_roles(task):
+    """The shard without the layers that are hidden from the task. Objects keep their numbers."""
+    predicates = shard.nodes[shard.has_type(shard.nodes, "predicate")]
+    if not len(predicates) or not format_named(shard.layout.format).has_roles:
         return shard
-    if not format_named(shard.layout.format).has_roles:
+    visible = layers_of(task).visible
+    if "role" in visible:
         return shard
-    batch.edits.append(Delete(batch.new_bundles(len(predicates)), predicates))
+    hidden = shard.adjacency(("role",)).edges if "predicate" in visible else predicates
+    batch = Batch(shard)
+    batch.edits.append(Delete(batch.new_bundles(len(hidden)), hidden))
     return apply(batch).shard
 
 
-def _is_about_roles(task: Declarations) -> bool:
-    queries = [metric.query for metric in task.metrics]
-    queries += [learnable.query for learnable in task.learnables]
-    queries += [rule.pattern for rule in rules_in([*task.inputs, *task.steps]) if rule.scorer]
-    queries += [clause for q in queries for p in dependencies(q.body) for clause in p.clauses]
-    words = (part for query in queries for part in query.syntax.walk() if part.kind != "LABEL")
-    return any(word.text in WORDS_OF_ROLES for word in words)
+def _types_in(query: core.Query) -> Iterator[str]:
+    """The types of nodes and edges that a query asks for, itself or through a predicate."""
+    clauses = [clause for predicate in dependencies(query.body) for clause in predicate.clauses]
+    for atom in (atom for clause in [query, *clauses] for atom in core.atoms(clause.body)):
+        match atom:
+            case core.Edge(types=types) | core.Reach(types=types):
+                yield from types
+            case core.Has(_, "type", core.ValueTest(values=types, negated=False)):
+                yield from types
+            case (
+                core.Attr(_, core.Constant("type"), core.Constant(name))
+                | core.Compare("=", core.Get(_, "type"), core.Constant(name))
+                | core.Compare("=", core.Constant(name), core.Get(_, "type"))
+            ):
+                yield name
+
+
+def _types_added(rule: Rule) -> Iterator[str]:
+    for action in rule.actions:
+        if isinstance(action, AddNode | AddEdge):
+            added = action.attributes.get("type")
+            if isinstance(added, core.Constant):
+                yield added.text

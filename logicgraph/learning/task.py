@@ -35,8 +35,13 @@ def bundle(program: Program, name: str) -> dict[str, str]:
 
     A model holds these, so it means the same wherever it goes and whatever the library becomes.
     """
+    return {copy.path: copy.text for copy in copies(program, name).values()}
+
+
+def copies(program: Program, name: str) -> dict[Source, Source]:
+    """For each file of a program, its copy in the `bundle`."""
     names: dict[Source, str] = {}
-    texts: dict[str, str] = {}
+    copied: dict[Source, Source] = {}
 
     def add(file: Program | Source) -> str:
         source = file.source if isinstance(file, Program) else file
@@ -45,10 +50,11 @@ def bundle(program: Program, name: str) -> dict[str, str]:
             names[source] = f"{Path(name).stem}-{len(names)}{suffix}" if names else name
             text = source.text
             references = file.references.items() if isinstance(file, Program) else ()
+            # From the end, so that the places of the earlier mentions stay right.
             for mention, other in sorted(references, key=lambda item: -item[0].start):
                 text = f'{text[: mention.start]}"{add(other)}"{text[mention.end :]}'
-            texts[names[source]] = text
+            copied[source] = Source(names[source], text)
         return names[source]
 
     add(program)
-    return texts
+    return copied

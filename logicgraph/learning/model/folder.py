@@ -1,8 +1,8 @@
 """A model on disk. It holds text, JSON and plain arrays, so loading one runs no code."""
 
-import hashlib
 import io
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,16 +10,16 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from logicgraph.errors import ModelError
+from logicgraph.errors import LogicGraphError, ModelError
 from logicgraph.files import replacing
-from logicgraph.language.program import compile_program
+from logicgraph.language.program import Program, compile_program
 from logicgraph.language.sources import read_source
 from logicgraph.learning.encoding.vocabulary import Vocabulary
 from logicgraph.learning.model.constraints import Constraint
 from logicgraph.learning.model.records import RuleStatistics
-from logicgraph.learning.model.stored import RULES, TASK, StoredModel
+from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
 from logicgraph.learning.scorers.classifiers import kind_named, name_of
-from logicgraph.learning.task import bundle, checked
+from logicgraph.learning.task import bundle, checked, copies
 
 FORMAT = 2
 MANIFEST, FEATURES, WEIGHTS = "manifest.json", "features.json", "weights.npz"
@@ -46,37 +46,103 @@ def check_destination(path: str | Path) -> None:
 
 
 def save(model: StoredModel, path: str | Path) -> None:
-    strings, scorers = {}, {}
-    arrays: dict[str, Any] = {}
-    for name, constraint in model.scorers.items():
-        vocabulary, scorer = constraint.vocabulary, constraint.scorer
-        arrays |= {f"{name}/scorer/{key}": array for key, array in scorer.arrays().items()}
-        scorers[name] = name_of(scorer)
-        strings[name] = {key: getattr(vocabulary, key) for key in ("contexts", "names")}
-        strings[name]["values"] = constraint.values
-        arrays |= {
-            f"{name}/vocabulary/{key}": getattr(vocabulary, key) for key in ("starts", "features")
-        }
-    rules, task = bundle(model.program, RULES), bundle(model.task, TASK)
-    weights = io.BytesIO()
-    np.savez_compressed(weights, **arrays)
-    data = {FEATURES: json.dumps(strings, ensure_ascii=False).encode(), WEIGHTS: weights.getvalue()}
-    data |= {name: text.encode() for name, text in task.items()}
-    manifest = {
-        "format": FORMAT,
-        "texts": sorted(rules | task),
-        "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in data.items()},
-        "share": model.share,
-        "style": model.style,
-        "scorers": scorers,
-        "rules": {name: asdict(record) for name, record in model.records.items()},
-    }
-    data[MANIFEST] = json.dumps(manifest, ensure_ascii=False, indent=1).encode()
+    files = contents(model)
     check_destination(path)
     with replacing(path) as draft:
         draft.mkdir()
-        for name, content in (data | {n: text.encode() for n, text in rules.items()}).items():
+        for name, content in files.items():
             (draft / name).write_bytes(content)
+
+
+def contents(model: StoredModel) -> dict[str, bytes]:
+    """The files of a model, by name. All but the rule texts are sealed with a checksum."""
+    rules, task = bundle(model.program, RULES), bundle(model.task, TASK)
+    sealed = {FEATURES: _features(model), WEIGHTS: _weights(model)} | _encoded(task)
+    manifest = {
+        "format": FORMAT,
+        "texts": sorted(rules | task),
+        "sha256": {name: digest(content) for name, content in sealed.items()},
+        "learned_sha256": model.learned_digest,
+        "share": model.share,
+        "style": model.style,
+        "scorers": {name: name_of(constraint.scorer) for name, constraint in model.scorers.items()},
+        "rules": {name: asdict(record) for name, record in model.records.items()},
+    }
+    manifest_text = json.dumps(manifest, ensure_ascii=False, indent=1)
+    return sealed | _encoded({MANIFEST: manifest_text} | rules)
+
+
+def _encoded(texts: Mapping[str, str]) -> dict[str, bytes]:
+    return {name: text.encode() for name, text in texts.items()}
+
+
+def _features(model: StoredModel) -> bytes:
+    strings = {
+        name: {
+            "contexts": constraint.vocabulary.contexts,
+            "names": constraint.vocabulary.names,
+            "values": constraint.values,
+        }
+        for name, constraint in model.scorers.items()
+    }
+    return json.dumps(strings, ensure_ascii=False).encode()
+
+
+def _weights(model: StoredModel) -> bytes:
+    arrays: dict[str, Any] = {}
+    for name, constraint in model.scorers.items():
+        for key, array in constraint.scorer.arrays().items():
+            arrays[f"{name}/scorer/{key}"] = array
+        arrays[f"{name}/vocabulary/starts"] = constraint.vocabulary.starts
+        arrays[f"{name}/vocabulary/features"] = constraint.vocabulary.features
+    archive = io.BytesIO()
+    np.savez_compressed(archive, **arrays)
+    return archive.getvalue()
+
+
+def files_in(path: str | Path) -> list[Path]:
+    """The existing files of the model at `path`, with those there that its rules have come to
+    import. There are none if it has no manifest that can be read."""
+    folder = Path(path).expanduser()
+    try:
+        names = {MANIFEST, FEATURES, WEIGHTS, *_manifest(folder)["texts"]}
+    except (ModelError, KeyError, TypeError):
+        return []
+    names.update(_rule_texts(folder))
+    files = (file for file in sorted(folder.rglob("*")) if file.is_file())
+    return [file for file in files if file.relative_to(folder).as_posix() in names]
+
+
+def edits_lost(path: str | Path, contents: Mapping[str, bytes] | None) -> list[str]:
+    """The rule texts at `path` that a person has edited, and that `contents` does not hold.
+
+    The learner writes one text, which imports nothing. A model of format 1 or 2 has no digest of
+    that text, so nothing shows that it was not edited.
+    """
+    folder = Path(path).expanduser()
+    if folder / RULES not in files_in(folder):
+        return []
+    texts = _rule_texts(folder)
+    if digest(texts[RULES]) == _manifest(folder).get("learned_sha256"):
+        return []
+    kept = list(contents.values()) if contents else []
+    return [name for name, text in texts.items() if text not in kept]
+
+
+def _rule_texts(folder: Path) -> dict[str, bytes]:
+    """`rules.lg` and the files in the folder that it refers to, each as it would be saved."""
+    try:
+        program = _programs(folder)[1]
+    except LogicGraphError:  # An edit may be half done.
+        return {RULES: (folder / RULES).read_bytes()} if (folder / RULES).is_file() else {}
+    texts = {}
+    for source, copy in copies(program, RULES).items():
+        file = Path(source.path)
+        if source is program.source:
+            texts[RULES] = copy.text.encode()
+        elif not source.shipped and file.resolve().is_relative_to(folder.resolve()):
+            texts[file.resolve().relative_to(folder.resolve()).as_posix()] = copy.text.encode()
+    return texts
 
 
 def load(path: str | Path) -> StoredModel:
@@ -92,7 +158,7 @@ def load(path: str | Path) -> StoredModel:
                 raise ModelError(f"{path}: the model is damaged: {name} is missing")
         data = {name: (folder / name).read_bytes() for name in sealed}
         for name, content in data.items():
-            if hashlib.sha256(content).hexdigest() != manifest["sha256"][name]:
+            if digest(content) != manifest["sha256"][name]:
                 raise ModelError(f"{path}: the model is damaged: {name} is not as it was saved")
         strings = json.loads(data[FEATURES])
         arrays: dict[str, dict[str, Any]] = {}
@@ -120,10 +186,17 @@ def load(path: str | Path) -> StoredModel:
         share, style = bool(manifest["share"]), dict(manifest.get("style", {}))
     except (OSError, KeyError, TypeError, ValueError, AttributeError, BadZipFile) as error:
         raise ModelError(f"{path}: the model is damaged: {type(error).__name__}: {error}") from None
+    task, program = _programs(folder)
+    return StoredModel(
+        task, program, scorers, share, records, style, manifest.get("learned_sha256")
+    )
+
+
+def _programs(folder: Path) -> tuple[Program, Program]:
+    """A model's task, and its rules, which go on from the task."""
     # The task is not left to an import, which an edit could drop along with its input rules.
     task = checked(compile_program(read_source(folder / TASK)))
-    program = compile_program(read_source(folder / RULES), task)
-    return StoredModel(task, program, scorers, share, records, style)
+    return task, compile_program(read_source(folder / RULES), task)
 
 
 def _manifest(folder: Path) -> Any:

@@ -1,5 +1,6 @@
 """A learned model: a task, a rule file that goes on from it, and the weights of the constraints."""
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -30,6 +31,8 @@ class StoredModel:
     records: Mapping[str, RuleStatistics]
     style: Mapping[str, str]
     """How the training data was written, for a corpus that does not show its own way."""
+    learned_digest: str | None
+    """Of the rule file as it was learned, before any edit. Formats 1 and 2 did not keep it."""
 
     def __post_init__(self) -> None:
         for mention, file in self.program.references.items():
@@ -49,12 +52,17 @@ class StoredModel:
 
     @property
     def constraints(self) -> Constraints:
-        return Constraints(self.scorers, self.program, self.share)
+        # The layers in view follow from the task's own rules, as they did in training.
+        return Constraints(self.scorers, replace(self.program, steps=self.task.steps), self.share)
 
     def steps_to_apply(self) -> Program:
         """The input rules come first, so that no answer in the corpus reaches a prediction."""
         program = self.program
         return replace(program, steps=[*program.inputs, *program.steps, *program.outputs])
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def trained_in(steps: Sequence[Step]) -> list[Rule]:
@@ -71,6 +79,7 @@ def model_of(learned: Learned, task: Program, share: bool, style: Mapping[str, s
         share,
         {rule.name: learned.records[rule.name] for rule in rules},
         style,
+        digest(program.source.text.encode()),
     )
 
 
