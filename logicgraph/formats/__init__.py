@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from logicgraph import files
 from logicgraph.errors import FileError, JoinWarning, did_you_mean
 from logicgraph.files import File
 
 if TYPE_CHECKING:
+    from logicgraph.formats.base import Codec
     from logicgraph.formats.pieces import Unread
     from logicgraph.graph.shard import Shard
 
@@ -22,13 +23,11 @@ INDEX_MAGIC, INDEX_SUFFIX = b"\x89LGINDEX", ".lgi"
 
 @dataclass(frozen=True)
 class Format:
-    """Its module reads with `cut(files)` and `shard_of(piece, doubts)`; see `pieces`.
-
-    It also has `check(shard)`, and `write(shard)` or `write_files(shard)`.
-    """
+    """A row of the table: what is known of a format before its module is imported."""
 
     name: str
     module: str
+    """The name of a module in this package that has a `CODEC`; see `base`."""
     suffixes: tuple[str, ...]
     beginning: bytes = b""
     """A regular expression, which tells the format where the suffix does not."""
@@ -36,25 +35,27 @@ class Format:
     """The suffixes of the files beside one of its own that are part of the same document."""
     also_named: tuple[str, ...] = ()
     """Suffixes of other formats that its files go by too."""
-    converter: str = "write"
-    """What writes a corpus when this format is asked for by name."""
+    has_roles: bool = False
+    """Whether it holds predicates and their roles."""
+    is_readable: bool = True
+    is_lossy_dialect: bool = False
+    """Whether it holds less than its module reads, so that only its name can ask for the loss."""
 
     @property
-    def code(self) -> Any:
-        return import_module(f"{__name__}.{self.module}")
-
-    @property
-    def has_roles(self) -> bool:
-        return self.module.startswith("roles")
+    def codec(self) -> "Codec":
+        codec: Codec = import_module(f"{__name__}.{self.module}").CODEC
+        return codec
 
     @property
     def is_folder(self) -> bool:
-        return hasattr(self.code, "write_files")
+        from logicgraph.formats.base import FolderCodec
+
+        return isinstance(self.codec, FolderCodec)
 
     def read(self, files: Iterable[File]) -> "Iterator[Shard]":
         from logicgraph.formats.pieces import shards_of
 
-        return shards_of(self.code.cut(files))
+        return shards_of(self.codec.cut(files))
 
 
 _TREES = (".mrg", ".tree", ".ptb", ".penn", ".parse")
@@ -64,17 +65,18 @@ _COMMENTS = rb"(?:#[^\r\n]*\s*)*+"  # possessive, or each # in a comment would d
 FORMATS = {
     format.name: format
     for format in (
-        Format("conllu", "conllu", _CONLLU, converter="write_conllu"),
-        Format("conllx", "conllu", _CONLLX, converter="write_conllx"),
+        Format("conllu", "conllu", _CONLLU),
+        Format("conllx", "conllu", _CONLLX, is_lossy_dialect=True),
         Format("penn", "penn", _TREES, rb"\("),
         Format("jsonl", "jsonl", (".jsonl", ".ndjson"), rb'\{\s*"'),
-        Format("propbank", "roles.pointers", (".prop",), claims=_TREES),
+        Format("propbank", "roles.pointers", (".prop",), claims=_TREES, has_roles=True),
         Format(
             "columns",
             "roles.columns",
             (".gold_conll", ".v4_gold_conll", ".auto_conll"),
             _COMMENTS + rb"[^#\n][^\n]*[ \t](?:\([^\s()*]+)+\*\)*\s",
             also_named=(".conll",),
+            has_roles=True,
         ),
         Format(
             "up",
@@ -82,15 +84,16 @@ FORMATS = {
             (),
             _COMMENTS + rb"[0-9]+(?:\t[^\t\r\n]+){10}",
             also_named=_CONLLU + _CONLLX,
+            has_roles=True,
         ),
-        Format("framenet", "roles.framenet", (".xml",), rb"<\?xml"),
+        Format("framenet", "roles.framenet", (".xml",), rb"<\?xml", has_roles=True),
         Format("spinal", "spinal", (".spinal",)),
         Format("standoff", "standoff", _STANDOFF, claims=_STANDOFF + _TREES + _CONLLU + _CONLLX),
-        Format("asp", "asp", (".lp",)),
+        Format("asp", "asp", (".lp",), is_readable=False),
     )
 }
 SUFFIXES = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}
-READABLE = [suffix for suffix, format in SUFFIXES.items() if format.name != "asp"]
+READABLE = [suffix for suffix, format in SUFFIXES.items() if format.is_readable]
 DEFAULT_FORMAT = "conllu"
 
 
@@ -160,7 +163,7 @@ def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unrea
     """With `facts_only`, the shards of an index come quickly, but cannot be written."""
     for format, run in groupby(paths, format_by_suffix):
         if format.module != DEFAULT_FORMAT:
-            yield from format.code.cut(map(File, run))
+            yield from format.codec.cut(map(File, run))
             continue
         # Standard input has no suffix, and CoNLL's suffixes are in use for all kinds of columns.
         for path in run:
@@ -170,7 +173,7 @@ def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unrea
 
                     yield from Index(path).facts() if facts_only else Index(path).texts()
                 else:
-                    yield from _recognised(stream.peek(), format).code.cut([File(path, stream)])
+                    yield from _recognised(stream.peek(), format).codec.cut([File(path, stream)])
 
 
 def _recognised(head: bytes, otherwise: Format) -> Format:

@@ -1,6 +1,6 @@
 """A corpus as facts for clingo. They can be written, but not read back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NoReturn
 
 import numpy as np
@@ -8,8 +8,13 @@ import polars as pl
 
 from logicgraph.errors import FileError
 from logicgraph.files import File
+from logicgraph.formats.base import (
+    NumberingCodec,
+)
+from logicgraph.formats.pieces import Piece
 from logicgraph.graph.arrays import Ids, scatter
-from logicgraph.graph.shard import Fault, Shard
+from logicgraph.graph.shard import Shard
+from logicgraph.report import Report
 
 SIGNATURES = {
     "sentence": 1,
@@ -27,28 +32,24 @@ ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\0": "␀"}
 
 
 def cut(files: Iterable[File]) -> NoReturn:
-    raise FileError(f"{next(iter(files)).path}: ASP facts can be written, but not read as a corpus")
+    raise _unreadable(next(iter(files)).path)
 
 
-def check(_: Shard) -> Iterator[Fault]:
-    """Any facts can be written."""
-    return iter(())
+def shard_of(piece: Piece, _: Report) -> NoReturn:
+    raise _unreadable(piece.texts[0].path)
+
+
+def _unreadable(path: str) -> FileError:
+    return FileError(f"{path}: ASP facts can be written, but not read as a corpus")
 
 
 def string(text: str) -> str:
     return f'"{text.translate(str.maketrans(ESCAPES))}"'
 
 
-class Writer:
-    """Numbers objects on from one shard to the next, so that no two sentences share a number."""
-
-    def __init__(self) -> None:
-        self._count = 0
-
-    def __call__(self, shard: Shard) -> bytes:
-        text = META + "".join(sentences(shard, self._count))
-        self._count += len(shard.objects)
-        return text.encode()
+def write(shard: Shard, start: int) -> bytes:
+    """Objects are numbered on from `start`, so that no two sentences of a file share a number."""
+    return (META + "".join(sentences(shard, start))).encode()
 
 
 def sentences(shard: Shard, start: int | None) -> list[str]:
@@ -97,3 +98,6 @@ def _facts(graphs: Ids, name: str, *arguments: Ids | pl.Series) -> pl.DataFrame:
     terms = pl.concat_str([pl.lit(pl.Series(column)) for column in arguments], separator=",")
     fact = pl.concat_str(pl.lit(f"{name}("), terms, pl.lit(").\n"))
     return pl.select(graph=pl.Series(graphs, dtype=pl.Int64), fact=fact)
+
+
+CODEC = NumberingCodec(cut=cut, parse=shard_of, write=write)

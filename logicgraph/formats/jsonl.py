@@ -4,18 +4,22 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, Place
 from logicgraph.files import File, check_utf8
+from logicgraph.formats.base import (
+    FileCodec,
+    FileLayout,
+)
 from logicgraph.formats.pieces import Piece, packed, stretches
 from logicgraph.graph.arrangement import in_preorder
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.column import Column, column_values
-from logicgraph.graph.shard import EDGE, GONE, NODE, Fault, Shard
+from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
 from logicgraph.graph.symbols import Symbols
 from logicgraph.report import Report
 
@@ -39,7 +43,7 @@ class Graph(NamedTuple):
 
 
 @dataclass(frozen=True)
-class JsonLayout:
+class JsonLayout(FileLayout):
     format: ClassVar[str] = "jsonl"
 
     lines: Sequence[Place]
@@ -50,17 +54,16 @@ class JsonLayout:
     def place(self, graph: int) -> Place:
         return replace(self.lines[graph], text="")
 
+    def sources(self, shard: Shard) -> Sequence[str]:
+        return [line.path for line in self.lines]
+
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         names = dict.fromkeys(name for meta in self.metas for name in meta)
         return {n: pl.Series([meta.get(n) for meta in self.metas], dtype=pl.String) for n in names}
 
-    def faults(self, shard: Shard) -> Iterator[Fault]:
-        return check(shard)
-
-
-def check(_: Shard) -> Iterator[Fault]:
-    """Any facts can be written."""
-    return iter(())
+    def limited_to(self, graphs: range) -> Self:
+        metas = [meta if graph in graphs else {} for graph, meta in enumerate(self.metas)]
+        return replace(self, metas=metas)
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
@@ -168,6 +171,11 @@ def write(shard: Shard) -> bytes:
     return "".join(f"{line}\n" for line in _lines(shard)).encode()
 
 
+def write_apart(shard: Shard, runs: Sequence[range]) -> Iterator[bytes]:
+    lines = [f"{line}\n" for line in _lines(shard)]
+    return ("".join(lines[run.start : run.stop]).encode() for run in runs)
+
+
 def _lines(shard: Shard) -> Iterator[str]:
     facts: list[Attributes] = [{} for _ in range(shard.size)]
     for name in sorted(shard.attributes, key=lambda name: (name != "type", name)):
@@ -220,3 +228,6 @@ def _line(
             )
         ]
     return text if new == old.record else dumps(new)
+
+
+CODEC = FileCodec(cut=cut, parse=shard_of, write=write, write_apart=write_apart)

@@ -47,13 +47,20 @@ class Piece:
     texts: Sequence[Text]
     settings: Mapping[str, Any] = field(default_factory=dict)
     """What the format learned from earlier bytes or from the names of files, fit for JSON."""
+    settings_files: Sequence[str] = ()
+    """The paths of files whose bytes are in `settings`, and not among the texts."""
+
+    @property
+    def paths(self) -> list[str]:
+        """Every file that was read for this piece."""
+        return [*(text.path for text in self.texts), *self.settings_files]
 
     @property
     def size(self) -> int:
         return sum(len(text.data) for text in self.texts)
 
     def shard(self, report: Report) -> Shard | None:
-        shard: Shard | None = format_named(self.format).code.shard_of(self, report)
+        shard = format_named(self.format).codec.parse(self, report)
         return shard if shard and shard.graph_count else None
 
 

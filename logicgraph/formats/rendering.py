@@ -1,40 +1,31 @@
-"""Writes shards as they were read, or in the format that is asked for."""
+"""From shards to bytes: in the format that they were read in, or in one that is asked for."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
-
-import polars as pl
+from typing import Any, NamedTuple
 
 from logicgraph import files
 from logicgraph.errors import Place
-from logicgraph.formats import READABLE, SUFFIXES, Format, format_named
-from logicgraph.graph.shard import Fault, Layout, Shard
+from logicgraph.formats import READABLE, SUFFIXES, Format, format_by_suffix, format_named
+from logicgraph.formats.base import (
+    Converted,
+    FolderCodec,
+    NumberingCodec,
+    Style,
+    excerpts,
+    layout_as_read,
+    sources_of,
+)
+from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Excerpt
 
 Document = tuple[str, bytes]
-"""The name of a file in a folder, and what it holds."""
-
-
-@dataclass(frozen=True)
-class Converted:
-    """The layout of graphs that were read in one format and are now to be held by another."""
-
-    original: Layout
-    format: str
-
-    def place(self, graph: int) -> Place:
-        return self.original.place(graph)
-
-    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
-        return self.original.meta(shard)
-
-    def faults(self, shard: Shard) -> Iterator[Fault]:
-        yield from format_named(self.format).code.check(shard)
 
 
 def converted(shard: Shard, name: str) -> Shard:
+    """The shard, to be held and written by the format of that name from now on."""
     if format_named(name).module == format_named(shard.layout.format).module:
         return shard
     return replace(shard, layout=Converted(shard.layout, name))
@@ -43,59 +34,130 @@ def converted(shard: Shard, name: str) -> Shard:
 def style_of(shard: Shard) -> dict[str, str]:
     """Where a format has several ways to write one fact, those that the shard's files took."""
     if isinstance(shard.layout, Excerpt):
-        styles = (style_of(part.shard) for part in reversed(shard.layout.parts))
-        return {name: way for style in styles for name, way in style.items()}
-    code = format_named(shard.layout.format).code
-    return dict(code.style(shard)) if hasattr(code, "style") else {}
+        of_parts = (style_of(part.shard) for part in reversed(shard.layout.parts))
+        return {name: way for style in of_parts for name, way in style.items()}
+    styles = format_named(shard.layout.format).codec.styles
+    return dict(styles.find(shard)) if styles else {}
 
 
-def with_style(shard: Shard, style: Mapping[str, str]) -> Shard:
-    code = format_named(shard.layout.format).code
-    styled: Shard = code.with_style(shard, style) if hasattr(code, "with_style") else shard
-    return styled
+def with_style(shard: Shard, style: Style) -> Shard:
+    """The shard, to be written in this style where its files show none."""
+    styles = format_named(shard.layout.format).codec.styles
+    return styles.follow(shard, style) if styles else shard
 
 
-def asked_for(shard: Shard, name: str | None, path: str | Path) -> Format | None:
-    """The format that a name or the output's suffix asks for. None is for the shard's own."""
-    if name:
-        return format_named(name)
-    suffix, own = files.format_suffix(path), format_named(shard.layout.format)
-    if suffix not in READABLE or suffix in own.also_named:
-        return None
-    # CoNLL-X drops what CoNLL-U holds, so that step must be asked for by name.
-    named = SUFFIXES[suffix]
-    return None if named.name == "conllx" and named.module == own.module else named
+class RenderedFile(NamedTuple):
+    """The bytes that a shard adds to one file of the output."""
+
+    source: str
+    """The path in the `Place` of its graphs, or "" if they are from several files."""
+    name: str
+    """What a format that fills a folder calls the file. Other formats give ""."""
+    data: bytes
 
 
-class Rendered(NamedTuple):
+@dataclass(frozen=True)
+class Rendered:
     """A shard as the bytes of a format."""
 
     format: Format
     place: Place
-    documents: Sequence[Document]
-    """One without a name, unless the format fills a folder."""
+    is_as_read: bool
+    """Whether the bytes are in the format and the dialect that the graphs were read in."""
+    files: Sequence[RenderedFile]
+
+    @property
+    def documents(self) -> Sequence[Document]:
+        return [(file.name, file.data) for file in self.files]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.format, self.place, self.documents))
 
 
 class Renderer:
-    """Turns shards into bytes for `path`, in the format of that name if one is given."""
+    """Turns shards into bytes for `path`, in the format of that name if one is given.
 
-    def __init__(self, name: str | None, path: str | Path = "") -> None:
-        self._name, self._path = name and format_named(name).name, path
-        self._numbering = format_named(name).code.Writer() if name == "asp" else None
+    With `by_source`, the graphs of each file that was read are written as if it were the only one.
+    """
+
+    def __init__(self, name: str | None, path: str | Path = "", by_source: bool = False) -> None:
+        self._named = format_named(name) if name else None
+        self._path, self._by_source = path, by_source
+        self._last_source, self._objects_written = "", 0
 
     @property
     def is_sequential(self) -> bool:
         """Whether it has to see all shards, in order."""
-        return self._numbering is not None
+        return self._named is not None and isinstance(self._named.codec, NumberingCodec)
 
     def __call__(self, shard: Shard) -> Rendered:
-        asked = asked_for(shard, self._name, self._path)
+        asked = self._named or _asked_by_suffix(shard, self._path)
         format = asked or format_named(shard.layout.format)
-        if format.is_folder:
-            documents = list(format.code.write_files(shard))
-        elif format.name == "asp":
-            self._numbering = self._numbering or format.code.Writer()
-            documents = [("", self._numbering(shard))]
+        codec, is_as_read = format.codec, _modules_read(shard) == {format.module}
+        if isinstance(codec, FolderCodec):
+            rendered = [RenderedFile(*file) for file in codec.write(shard)]
+            return Rendered(format, shard.layout.place(0), is_as_read, rendered)
+
+        sources, runs = self._runs(shard)
+        if isinstance(codec, NumberingCodec):
+            contents = list(self._numbered(codec, shard, sources, runs))
+        elif asked and asked.name in codec.dialects:
+            contents = list(map(codec.dialects[asked.name], _apart(shard, runs)))
+            is_as_read = is_as_read and _keeps_dialect(asked, codec.write, shard, contents)
+        elif codec.write_apart and self._by_source:
+            contents = list(codec.write_apart(shard, runs))
         else:
-            documents = [("", getattr(format.code, format.converter if asked else "write")(shard))]
-        return Rendered(format, shard.layout.place(0), documents)
+            contents = list(map(codec.write, _apart(shard, runs)))
+        rendered = [
+            RenderedFile(path, "", data) for path, data in zip(sources, contents, strict=True)
+        ]
+        return Rendered(format, shard.layout.place(0), is_as_read, rendered)
+
+    def _runs(self, shard: Shard) -> tuple[list[str], list[range]]:
+        """The source and the graphs of each file that is to be written."""
+        sources, runs, start = [], [], 0
+        for source, graphs in groupby(sources_of(shard)):
+            sources.append(source)
+            runs.append(range(start, start := start + len(list(graphs))))
+        if self._by_source or len(runs) == 1:
+            return sources, runs
+        return [""], [range(shard.graph_count)]
+
+    def _numbered(
+        self, codec: NumberingCodec, shard: Shard, sources: Sequence[str], runs: Sequence[range]
+    ) -> Iterator[bytes]:
+        for source, part in zip(sources, _apart(shard, runs), strict=True):
+            if self._by_source and source != self._last_source:
+                self._last_source, self._objects_written = source, 0
+            yield codec.write(part, self._objects_written)
+            self._objects_written += len(part.objects)
+
+
+def _asked_by_suffix(shard: Shard, path: str | Path) -> Format | None:
+    """The format that the output's suffix asks for. None leaves the shard in the one it has."""
+    suffix, current = files.format_suffix(path), format_named(shard.layout.format)
+    if suffix not in READABLE or suffix in current.also_named:
+        return None
+    named = SUFFIXES[suffix]
+    return None if named.is_lossy_dialect and named.module == current.module else named
+
+
+def _apart(shard: Shard, runs: Sequence[range]) -> Iterable[Shard]:
+    return [shard] if len(runs) == 1 else excerpts(shard, runs)
+
+
+def _modules_read(shard: Shard) -> set[str]:
+    """The modules of the formats that the shard's graphs were read in."""
+    layout = layout_as_read(shard)
+    if isinstance(layout, Excerpt):
+        return {module for part in layout.parts for module in _modules_read(part.shard)}
+    return {format_named(layout.format).module}
+
+
+def _keeps_dialect(
+    asked: Format, write: Callable[[Shard], bytes], shard: Shard, contents: Sequence[bytes]
+) -> bool:
+    """Whether the files are named as that dialect, and lose nothing by being written in it."""
+    if any(format_by_suffix(source) != asked for source in set(sources_of(shard))):
+        return False
+    return not asked.is_lossy_dialect or b"".join(contents) == write(shard)

@@ -6,7 +6,7 @@ leaves out is one node `type=skip`.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,6 +14,10 @@ import polars as pl
 
 from logicgraph.errors import CorpusError, Place
 from logicgraph.files import File, check_utf8
+from logicgraph.formats.base import (
+    FileCodec,
+    FileLayout,
+)
 from logicgraph.formats.conllu.lines import BYTE_ORDER_MARK, Lines
 from logicgraph.formats.pieces import Piece, stretches
 from logicgraph.graph.arrays import (
@@ -48,7 +52,7 @@ TREES = "word", "empty", "coordination"
 
 
 @dataclass(frozen=True)
-class SpinalLayout:
+class SpinalLayout(FileLayout):
     headers: Lines
     texts: pl.Series
     """Each sentence as it was read."""
@@ -58,11 +62,11 @@ class SpinalLayout:
     def place(self, graph: int) -> Place:
         return self.headers.place(graph)
 
+    def sources(self, shard: Shard) -> Sequence[str]:
+        return [self.headers.path] * shard.graph_count
+
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         return {"sent_id": self.headers.text}
-
-    def faults(self, shard: Shard) -> Iterator[Fault]:
-        return check(shard)
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
@@ -299,3 +303,6 @@ def _bodies(shard: Shard) -> pl.Series:
     roots = _roots(shard).cast(pl.List(pl.String)).list.join(" ")
     rest = _per_graph(shard, owners[order], text.gather(order)).list.join("")
     return ("\nroot " + roots).replace("\nroot ", "\nskip") + "\n" + rest + "\n"
+
+
+CODEC = FileCodec(cut=cut, parse=shard_of, check=check, write=write)

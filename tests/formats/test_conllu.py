@@ -194,7 +194,7 @@ def test_conllx_keeps_its_projective_heads():
     nodes, edges = facts(shard)[0]
     assert nodes[1]["sg"] == ""
     assert (2, 1, "projective", None) in edges
-    assert formats.FORMATS["conllx"].code.write_conllx(shard).decode() == text
+    assert formats.FORMATS["conllx"].codec.dialects["conllx"](shard).decode() == text
 
 
 def test_projective_heads_become_items_in_conllu(save, tmp_path):
@@ -205,7 +205,7 @@ def test_projective_heads_become_items_in_conllu(save, tmp_path):
 
 
 def test_writing_conllx_keeps_only_the_words():
-    text = formats.FORMATS["conllx"].code.write_conllx(read_shard(CLEAN)).decode()
+    text = formats.FORMATS["conllx"].codec.dialects["conllx"](read_shard(CLEAN)).decode()
     assert text.startswith(
         conllu("1 Wo will AUX _ _ 3 aux\n2 nt not PART _ _ 3 advmod\n3 thaw thaw VERB VB _ 0 root")
         + conllu("1 Tea tea NOUN _ _ 0 root")

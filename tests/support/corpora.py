@@ -25,7 +25,7 @@ def conllu(table):
 
 def read_shards(text, path="test.conllu"):
     data = text.encode() if isinstance(text, str) else text
-    return list(FORMATS["conllu"].code.read([File(path, io.BytesIO(data))]))
+    return list(FORMATS["conllu"].read([File(path, io.BytesIO(data))]))
 
 
 def read_shard(text, path="test.conllu"):
@@ -34,7 +34,7 @@ def read_shard(text, path="test.conllu"):
 
 
 def written(*shards):
-    return b"".join(map(FORMATS["conllu"].code.write, shards)).decode()
+    return b"".join(map(FORMATS["conllu"].codec.write, shards)).decode()
 
 
 def program(rules):

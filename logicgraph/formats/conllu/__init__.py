@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from logicgraph.files import File
+from logicgraph.formats.base import FileCodec
 from logicgraph.formats.conllu import reader
 from logicgraph.formats.conllu.conversion import check
 from logicgraph.formats.conllu.writer import write, write_conllu, write_conllx
@@ -27,3 +28,12 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
 def shard_of(piece: Piece, _: Report) -> Shard | None:
     (text,) = piece.texts
     return reader.parse(text.data, text.path, text.line)
+
+
+CODEC = FileCodec(
+    cut=cut,
+    parse=shard_of,
+    check=check,
+    write=write,
+    dialects={"conllu": write_conllu, "conllx": write_conllx},
+)

@@ -1,6 +1,6 @@
 """What a CoNLL-U file holds beside the facts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +8,9 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import Place
+from logicgraph.formats.base import (
+    FileLayout,
+)
 from logicgraph.formats.cells import Cells
 from logicgraph.formats.conllu import faults
 from logicgraph.formats.conllu.fields import NOTHING, split
@@ -32,7 +35,7 @@ class MultiwordTokens:
 
 
 @dataclass(frozen=True)
-class ConlluLayout:
+class ConlluLayout(FileLayout):
     comments: Lines
     starts: Ids
     """The line number of each sentence."""
@@ -48,6 +51,9 @@ class ConlluLayout:
 
     def place(self, graph: int) -> Place:
         return Place(self.comments.path, int(self.starts[graph]))
+
+    def sources(self, shard: Shard) -> Sequence[str]:
+        return [self.comments.path] * shard.graph_count
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         items = self.comment_lines(shard).str.extract_groups(COMMENT).struct.unnest().fill_null("")

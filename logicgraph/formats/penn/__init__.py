@@ -1,9 +1,19 @@
 """Phrase trees in the brackets of the Penn Treebank."""
 
+from logicgraph.formats.base import FileCodec, Styles
 from logicgraph.formats.penn.documents import Document
 from logicgraph.formats.penn.faults import of_trees as check
 from logicgraph.formats.penn.reader import cut, parse, shard_of
 from logicgraph.formats.penn.styles import style, with_style
-from logicgraph.formats.penn.writer import trees, write
+from logicgraph.formats.penn.writer import trees, write, write_apart
 
-__all__ = ["Document", "check", "cut", "parse", "shard_of", "style", "trees", "with_style", "write"]
+__all__ = ["CODEC", "Document", "check", "parse", "style", "trees", "with_style", "write"]
+
+CODEC = FileCodec(
+    cut=cut,
+    parse=shard_of,
+    check=check,
+    styles=Styles(style, with_style),
+    write=write,
+    write_apart=write_apart,
+)

@@ -12,6 +12,9 @@ import polars as pl
 
 from logicgraph.errors import Place
 from logicgraph.files import stem
+from logicgraph.formats.base import (
+    FileLayout,
+)
 from logicgraph.formats.penn import faults
 from logicgraph.formats.penn.documents import Document, count_lines
 from logicgraph.formats.penn.indices import Indices
@@ -20,7 +23,7 @@ from logicgraph.graph.shard import Fault, Shard
 
 
 @dataclass(frozen=True)
-class PennLayout:
+class PennLayout(FileLayout):
     format: ClassVar[str] = "penn"
 
     documents: Sequence[Document] = field(repr=False)
@@ -31,6 +34,8 @@ class PennLayout:
     original: Shard = field(repr=False)
     style: Mapping[str, str] = field(default_factory=dict)
     """How to write indices if the documents show no way of their own."""
+    is_file_by_file: bool = False
+    """Whether a file is to follow no example of the other files in the shard."""
 
     @cached_property
     def document(self) -> Ids:
@@ -72,6 +77,9 @@ class PennLayout:
 
     def place(self, graph: int) -> Place:
         return Place(self.documents[self.document[graph]].path, int(self._lines[graph]))
+
+    def sources(self, shard: Shard) -> Sequence[str]:
+        return [self.documents[number].path for number in self.document.tolist()]
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         names = pl.Series([Path(stem(d.path)).name for d in self.documents], dtype=pl.String)

@@ -7,7 +7,7 @@ import numpy as np
 
 from logicgraph.formats.penn.forest import Forest
 from logicgraph.formats.penn.layout import PennLayout
-from logicgraph.graph.arrays import Ids, Mask
+from logicgraph.graph.arrays import Ids, Mask, run_starts
 from logicgraph.graph.shard import Shard
 
 WAYS = {"traces": ("leaf", "phrase"), "gapping": ("dash", "equals")}
@@ -34,10 +34,13 @@ def other_ways(layout: PennLayout) -> list[Mask]:
 
     Its document decides; failing that the shard, then the given style, then the choice before.
     """
-    chosen = [np.zeros(len(layout.documents), bool)]
+    paths = np.array([document.path for document in layout.documents])
+    groups = np.cumsum(run_starts(paths)) * layout.is_file_by_file
+    chosen = [np.zeros(len(paths), bool)]
     for name, votes in _votes(layout).items():
         given = layout.style[name] == WAYS[name][1] if name in layout.style else chosen[-1]
-        chosen.append(np.where(votes, votes > 0, votes.sum() > 0 if votes.sum() else given))
+        of_group = np.bincount(groups, votes)[groups]
+        chosen.append(np.where(votes, votes > 0, np.where(of_group, of_group > 0, given)))
     return [ways[layout.document] for ways in chosen[1:]]
 
 

@@ -1,8 +1,14 @@
 """From facts to brackets. Only the trees that changed are made anew."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
+from logicgraph.formats.base import (
+    layout_as_read,
+)
 from logicgraph.formats.faults import refuse
 from logicgraph.formats.penn import faults, spacing, styles
 from logicgraph.formats.penn.forest import Forest
@@ -10,14 +16,19 @@ from logicgraph.formats.penn.indices import Indices, Links
 from logicgraph.formats.penn.layout import PennLayout
 from logicgraph.formats.penn.numbering import Habits, number
 from logicgraph.formats.penn.spelling import EMPTY_TAG, escape, respell, suffix
-from logicgraph.formats.rendering import Converted
 from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
-from logicgraph.graph.shard import Layout, Shard
+from logicgraph.graph.shard import Shard
 
 
 def write(shard: Shard) -> bytes:
     text: str = trees(shard).str.join("").item()
     return text.encode()
+
+
+def write_apart(shard: Shard, runs: Sequence[range]) -> Iterator[bytes]:
+    layout = _as_read(shard)
+    texts = trees(shard, layout and replace(layout, is_file_by_file=True))
+    return ("".join(texts[run.start : run.stop]).encode() for run in runs)
 
 
 def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
@@ -26,7 +37,7 @@ def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
     `layout` is the one that `parse` gave to these trees, if the shard has another by now.
     Trees that never had one are written a line each.
     """
-    layout = layout or _as_read(shard.layout)
+    layout = layout or _as_read(shard)
     if layout:
         texts, documents = layout.texts, layout.document
         changed, reshaped = _changes(shard, layout.original)
@@ -43,10 +54,9 @@ def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
     return texts.clone().scatter(np.flatnonzero(changed), made)
 
 
-def _as_read(layout: Layout) -> PennLayout | None:
+def _as_read(shard: Shard) -> PennLayout | None:
     """A format that adds a layer to a file of trees keeps their layout as its `trees`."""
-    if isinstance(layout, Converted):
-        return _as_read(layout.original)
+    layout = layout_as_read(shard)
     inner = getattr(layout, "trees", layout)
     return inner if isinstance(inner, PennLayout) else None
 

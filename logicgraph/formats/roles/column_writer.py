@@ -65,19 +65,23 @@ def faults_of(shard: Shard, kept: Kept | None) -> Iterator[Fault]:
             yield from penn.check(shard)
 
 
-def written(shard: Shard, kept: Kept | None) -> bytes:
-    if kept:
-        stale = layer.touched(shard, kept.original, WRITTEN)
-        changed = mask_of(shard.graph[stale], shard.graph_count)
-        text = _spliced(_Sentences(shard, changed, kept), kept) if changed.any() else kept.text
-    else:
-        sentences = _Sentences(shard, np.ones(shard.graph_count, bool), None)
-        text, ends = sentences.lines(), np.cumsum(layer.word_counts(shard)) - 1
-        text.scatter(ends, text.gather(ends) + "\n")
-    return f"{text.str.join(chr(10)).item()}\n".encode()
+def new_lines(shard: Shard) -> pl.Series:
+    """The lines for graphs that were read in another format."""
+    lines = _Sentences(shard, np.ones(shard.graph_count, bool), None).lines()
+    ends = np.cumsum(layer.word_counts(shard)) - 1
+    return lines.scatter(ends, lines.gather(ends) + "\n")
 
 
-def _spliced(sentences: "_Sentences", kept: Kept) -> pl.Series:
+def edited_lines(shard: Shard, kept: Kept) -> tuple[pl.Series, Ids]:
+    """The lines of the files after the edits, and the old line that each stands at."""
+    stale = layer.touched(shard, kept.original, WRITTEN)
+    changed = mask_of(shard.graph[stale], shard.graph_count)
+    if not changed.any():
+        return kept.text, np.arange(len(kept.text))
+    return _spliced(_Sentences(shard, changed, kept), kept)
+
+
+def _spliced(sentences: "_Sentences", kept: Kept) -> tuple[pl.Series, Ids]:
     """The lines that were read, with those of some sentences in the place of their old ones."""
     graphs = kept.original.graph[kept.original.words]
     stays = ~mask_of(kept.rows[sentences.changed[graphs]], len(kept.text))
@@ -88,7 +92,8 @@ def _spliced(sentences: "_Sentences", kept: Kept) -> pl.Series:
     old = kept.text.gather(kept.rows[sentences.sources])
     lines = old.zip_with(old.str.extract_all(CELL) == lines.str.extract_all(CELL), lines)
     places = np.concatenate([np.flatnonzero(stays), firsts])
-    return pl.concat([kept.text.filter(stays), lines]).gather(np.argsort(places, kind="stable"))
+    order = np.argsort(places, kind="stable")
+    return pl.concat([kept.text.filter(stays), lines]).gather(order), places[order]
 
 
 class _Sentences:

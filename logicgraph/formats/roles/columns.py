@@ -1,7 +1,8 @@
 """Column files with parse bits: PropBank's own, CoNLL-2005 and CoNLL-2012."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -9,14 +10,18 @@ import polars as pl
 
 from logicgraph.errors import CorpusError, Place
 from logicgraph.formats import penn
+from logicgraph.formats.base import (
+    FileCodec,
+    FileLayout,
+    excerpts,
+)
 from logicgraph.formats.faults import refuse
 from logicgraph.formats.penn.spelling import EMPTY_TAG, escape
 from logicgraph.formats.pieces import Piece
 from logicgraph.formats.roles import layer
 from logicgraph.formats.roles.bits import read_bits
-from logicgraph.formats.roles.column_writer import Kept, faults_of, written
-from logicgraph.formats.roles.schemes import CELL, NO_WORD, Scheme, Stretch
-from logicgraph.formats.roles.schemes import cut as cut
+from logicgraph.formats.roles.column_writer import Kept, edited_lines, faults_of, new_lines
+from logicgraph.formats.roles.schemes import CELL, NO_WORD, Scheme, Stretch, cut
 from logicgraph.graph.arrays import Ids, Mask, ranges, run_starts
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.report import Report
@@ -26,7 +31,7 @@ SENTENCES_PER_OPEN_TREE = 1000
 
 
 @dataclass(frozen=True)
-class ColumnLayout:
+class ColumnLayout(FileLayout):
     format: ClassVar[str] = "columns"
 
     lines: "_Lines" = field(repr=False)
@@ -38,6 +43,10 @@ class ColumnLayout:
 
     def place(self, graph: int) -> Place:
         return replace(self.lines.place(self.lines.firsts[graph]), text="")
+
+    def sources(self, shard: Shard) -> Sequence[str]:
+        texts = self.lines.texts_of(self.lines.firsts)
+        return [self.lines.origins[text].path for text in texts.tolist()]
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         cells = self.lines.cells(self.lines.firsts)
@@ -58,18 +67,34 @@ def check(shard: Shard) -> Iterator[Fault]:
 
 def write(shard: Shard) -> bytes:
     if isinstance(shard.layout, ColumnLayout):
-        return written(shard, shard.layout.kept)
+        return _joined(edited_lines(shard, shard.layout.kept)[0])
     refuse(shard, check(shard), "columns")
-    return written(shard, None)
+    return _joined(new_lines(shard))
+
+
+def write_apart(shard: Shard, runs: Sequence[range]) -> Iterable[bytes]:
+    layout = shard.layout
+    if not isinstance(layout, ColumnLayout):
+        return map(write, excerpts(shard, runs))
+    lines, old_rows = edited_lines(shard, layout.kept)
+    first_texts = layout.lines.texts_of(layout.lines.firsts[[run.start for run in runs]])
+    starts = np.searchsorted(old_rows, layout.lines.bounds[first_texts]).tolist()
+    return [_joined(lines[start:stop]) for start, stop in pairwise([*starts, len(lines)])]
+
+
+def _joined(lines: pl.Series) -> bytes:
+    text: str = lines.str.join("\n").item()
+    return f"{text}\n".encode()
 
 
 class _Lines:
     """All lines of some pieces. Words are numbered through all their sentences."""
 
     def __init__(self, scheme: Scheme, pieces: Sequence[Stretch]) -> None:
-        self.scheme, self._origins = scheme, [(piece.path, piece.line) for piece in pieces]
+        self.scheme, self.origins = scheme, [Place(piece.path, piece.line) for piece in pieces]
         lines = pl.Series([piece.text[:-1] for piece in pieces]).str.split("\n")
-        self._bounds = np.cumsum([0, *lines.list.len()])
+        self.bounds = np.cumsum([0, *lines.list.len()])
+        """The first line of each text."""
         self.text = lines.explode()
         self.rows = (~self.text.str.contains(NO_WORD)).arg_true().to_numpy().astype(int)
         """The line of each word."""
@@ -82,11 +107,13 @@ class _Lines:
     def offsets(self, words: Ids) -> Ids:
         return np.asarray(words - self.firsts[self.graphs[words]])
 
+    def texts_of(self, words: Ids) -> Ids:
+        return np.searchsorted(self.bounds, self.rows[words], side="right") - 1
+
     def place(self, word: int) -> Place:
-        row = int(self.rows[word])
-        piece = int(np.searchsorted(self._bounds, row, side="right")) - 1
-        path, line = self._origins[piece]
-        return Place(path, line + row - int(self._bounds[piece]), self.text[row])
+        row, (text,) = int(self.rows[word]), self.texts_of(np.array([word]))
+        origin = self.origins[text]
+        return Place(origin.path, origin.line + row - int(self.bounds[text]), self.text[row])
 
     def error(self, word: int, cause: str) -> CorpusError:
         return CorpusError(cause, self.place(word))
@@ -190,3 +217,6 @@ def _words(stretches: pl.DataFrame) -> tuple[Ids, Ids]:
     """The row and the offset of each word of each stretch."""
     starts = stretches["start"].to_numpy()
     return ranges(starts, stretches["end"].to_numpy() - starts)
+
+
+CODEC = FileCodec(cut=cut, parse=shard_of, check=check, write=write, write_apart=write_apart)

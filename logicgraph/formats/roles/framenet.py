@@ -12,6 +12,7 @@ import polars as pl
 
 from logicgraph.errors import CorpusError, FileError, Place
 from logicgraph.files import File, stem
+from logicgraph.formats.base import FileLayout, FolderCodec, FolderFile
 from logicgraph.formats.faults import at, matching, of_types
 from logicgraph.formats.pieces import Piece, Text, packed
 from logicgraph.formats.roles import faults, layer
@@ -30,7 +31,7 @@ EDGE_TYPES = ("target", "cotarget", "role", "part", "unfilled")
 
 
 @dataclass(frozen=True)
-class FrameLayout:
+class FrameLayout(FileLayout):
     format: ClassVar[str] = "framenet"
 
     documents: Sequence[Document] = field(repr=False)
@@ -160,7 +161,7 @@ def check(shard: Shard) -> Iterator[Fault]:
     yield Fault("only what was read as FrameNet is written so", np.arange(shard.graph_count), ())
 
 
-def write_files(shard: Shard) -> Iterator[tuple[str, bytes]]:
+def write_files(shard: Shard) -> Iterator[FolderFile]:
     layout = shard.layout
     if not isinstance(layout, FrameLayout):
         cause = "only what was read as FrameNet is written so: its documents need their numbers"
@@ -173,7 +174,8 @@ def write_files(shard: Shard) -> Iterator[tuple[str, bytes]]:
         edit = sentence, layout.sets.get(node), new.get(node)
         edits.setdefault(sentence.place.path, []).append(edit)
     for document in layout.documents:
-        yield Path(document.path).name, rewritten(document, edits.get(document.path, []))
+        data = rewritten(document, edits.get(document.path, []))
+        yield FolderFile(document.path, Path(document.path).name, data)
 
 
 def _sets(shard: Shard, sentences: Sequence[Sentence], nodes: Ids) -> dict[int, AnnotationSet]:
@@ -198,3 +200,6 @@ def _sets(shard: Shard, sentences: Sequence[Sentence], nodes: Ids) -> dict[int, 
         kind = None if words else row["kind"] or "INI"
         some.elements.append(Label(row["label"] or "", some.place, words, kind, row["rank"] or "1"))
     return sets
+
+
+CODEC = FolderCodec(cut=cut, parse=shard_of, check=check, write=write_files)

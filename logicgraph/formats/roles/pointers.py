@@ -11,6 +11,12 @@ import polars as pl
 from logicgraph.errors import CorpusError, FileError, Place
 from logicgraph.files import File, stem
 from logicgraph.formats import FORMATS, penn
+from logicgraph.formats.base import (
+    FileLayout,
+    FolderCodec,
+    FolderFile,
+    sources_of,
+)
 from logicgraph.formats.faults import refuse
 from logicgraph.formats.penn.documents import SHARD_BYTES
 from logicgraph.formats.penn.faults import of_the_rest
@@ -32,7 +38,7 @@ HELD = ("type", "label", "lemma", "roleset", "start", "end", "chain")
 
 
 @dataclass(frozen=True)
-class PointerLayout:
+class PointerLayout(FileLayout):
     format: ClassVar[str] = "propbank"
 
     trees: PennLayout
@@ -44,6 +50,9 @@ class PointerLayout:
 
     def place(self, graph: int) -> Place:
         return self.trees.place(graph)
+
+    def sources(self, shard: Shard) -> Sequence[str]:
+        return self.trees.sources(shard)
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         return self.trees.meta(shard)
@@ -226,22 +235,29 @@ def check(shard: Shard) -> Iterator[Fault]:
     yield from pointer_writer.faults_of(shard, None)
 
 
-def write_files(shard: Shard) -> Iterator[tuple[str, bytes]]:
+def write_files(shard: Shard) -> Iterator[FolderFile]:
     layout = shard.layout
     if isinstance(layout, PointerLayout):
         documents, trees = layout.trees.document, penn.trees(shard, layout.trees)
-        names = [(p, d.path) for p, d in zip(layout.paths, layout.trees.documents, strict=True)]
+        sources = [document.path for document in layout.trees.documents]
+        names = list(zip(layout.paths, sources, strict=True))
         lines = pointer_writer.lines(shard, documents, layout.lines, layout.original)
     else:
         refuse(shard, check(shard), "PropBank pointers")
-        own = pl.Series([stem(layout.place(0).path)] * shard.graph_count)
-        titles = shard.meta.get("document", own).fill_null(own).str.replace_all(r"[/\\]", "_")
-        is_first = run_starts(titles.to_numpy())
+        paths = pl.Series(sources_of(shard))
+        stems = paths.replace({path: stem(path) for path in paths.unique()})
+        folders = paths.replace({path: str(Path(path).parent) for path in paths.unique()})
+        titles = shard.meta.get("document", stems).fill_null(stems).str.replace_all(r"[/\\]", "_")
+        is_first = run_starts(titles.to_numpy()) | run_starts(folders.to_numpy())
+        sources = paths.filter(is_first).to_list()
         documents, trees = np.cumsum(is_first) - 1, penn.trees(shard, None)
         names = [(f"{title}.prop", f"{title}.mrg") for title in titles.filter(is_first)]
         lines = pointer_writer.lines(shard, documents)
     tables = lines, pl.DataFrame({"document": documents, "text": trees})
     for side, table in enumerate(tables):
         texts = dict(table.group_by("document").agg(pl.col("text").str.join("")).rows())
-        for number, pair in enumerate(names):
-            yield Path(pair[side]).name, texts.get(number, "").encode()
+        for number, (source, pair) in enumerate(zip(sources, names, strict=True)):
+            yield FolderFile(source, Path(pair[side]).name, texts.get(number, "").encode())
+
+
+CODEC = FolderCodec(cut=cut, parse=shard_of, check=check, write=write_files)

@@ -1,6 +1,6 @@
 """Universal Propositions: CoNLL-U with a column of rolesets, and then one for each predicate."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
@@ -10,6 +10,10 @@ import polars as pl
 from logicgraph.errors import CorpusError, Place
 from logicgraph.files import File
 from logicgraph.formats import conllu
+from logicgraph.formats.base import (
+    FileCodec,
+    FileLayout,
+)
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING, split
 from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.formats.faults import at, matching, refuse
@@ -26,7 +30,7 @@ NODE_LINE = r"^[0-9.]+\t"
 
 
 @dataclass(frozen=True)
-class UniversalLayout:
+class UniversalLayout(FileLayout):
     format: ClassVar[str] = "up"
 
     base: Layout
@@ -34,6 +38,9 @@ class UniversalLayout:
 
     def place(self, graph: int) -> Place:
         return self.base.place(graph)
+
+    def sources(self, shard: Shard) -> Sequence[str]:
+        return [self.place(0).path] * shard.graph_count
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         return self.base.meta(shard)
@@ -170,3 +177,6 @@ def _columns(shard: Shard, nodes: Ids) -> pl.Series:
     for table in predicates[["node", "roleset"]], roles:
         words = words.join(table, on="node", how="left", maintain_order="left")
     return words["roleset"].fill_null(NOTHING) + "\t" + words["label"].fill_null("")
+
+
+CODEC = FileCodec(cut=cut, parse=shard_of, check=check, write=write)

@@ -66,7 +66,9 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
         texts = (list(map(Text.of, files.values())) for files in alike)
         for piece in packed("standoff", texts, SHARD_BYTES):
             stems_held = (stem(text.path) for text in piece.texts)
-            yield replace(piece, settings={name: about[name] for name in stems_held})
+            held = {name: about[name] for name in stems_held}
+            confs = [str(Path(top, conf)) for _, found in held.values() for conf in found]
+            yield replace(piece, settings=held, settings_files=confs)
 
 
 def _files(given: File) -> dict[str, File]:

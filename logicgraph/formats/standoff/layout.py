@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import Place
+from logicgraph.formats.base import FileLayout
 from logicgraph.formats.standoff.annotations import is_offsets
 from logicgraph.formats.standoff.documents import TEXT, Document
 from logicgraph.graph.arrays import Ids, Mask, pack, repeat_numbers
@@ -31,7 +32,7 @@ def equivalence_name(label: str) -> str:
 
 
 @dataclass(frozen=True)
-class StandoffLayout:
+class StandoffLayout(FileLayout):
     documents: Sequence[Document]
     objects: Sequence[Mapping[str, int]]
     """For each document, by id."""

@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any
 
 from logicgraph.errors import CorpusError
+from logicgraph.formats.base import FolderFile
 from logicgraph.formats.standoff import annotations
 from logicgraph.formats.standoff.annotations import ATTRIBUTE, EQUIVALENCE, NOTE, Annotation
 from logicgraph.formats.standoff.documents import ANNOTATIONS, Document
@@ -17,19 +18,14 @@ from logicgraph.formats.standoff.layout import (
     equivalence_name,
 )
 from logicgraph.graph.arrays import Ids
-from logicgraph.graph.shard import Fault, Shard
+from logicgraph.graph.shard import Shard
 
 PLAIN_ROLES = "Arg1 Arg2"
 Lines = dict[Hashable, str]
 """By what each states: an object, an object and an attribute's name, or a name and a class."""
 
 
-def check(shard: Shard) -> Iterator[Fault]:
-    """Other formats have no text for offsets to count in, and `write_files` says so."""
-    return iter(())
-
-
-def write_files(shard: Shard) -> Iterator[tuple[str, bytes]]:
+def write_files(shard: Shard) -> Iterator[FolderFile]:
     layout = shard.layout
     if not isinstance(layout, StandoffLayout):
         cause = (
@@ -38,7 +34,7 @@ def write_files(shard: Shard) -> Iterator[tuple[str, bytes]]:
         raise CorpusError(cause, layout.place(0))
     before, after = (_Statements(some, layout).lines for some in (layout.original, shard))
     for graph, document in enumerate(layout.documents):
-        contents = dict(document.contents)
+        source, contents = layout.place(graph).path, dict(document.contents)
         if shard.kind is not layout.original.kind and ".ann" not in contents:
             contents.setdefault(".a2", "")  # so that "nothing found" replaces an earlier result
         if before[graph] != after[graph]:
@@ -46,8 +42,9 @@ def write_files(shard: Shard) -> Iterator[tuple[str, bytes]]:
         for suffix, content in contents.items():
             file = document.files.get(suffix)
             ending = file.name[file.name.rindex(suffix) :] if file else suffix  # with a .gz
-            yield document.name + ending, content.encode()
-        yield from document.settings.items()
+            yield FolderFile(source, document.name + ending, content.encode())
+        for name, data in document.settings.items():
+            yield FolderFile(source, name, data)
 
 
 def _edited(

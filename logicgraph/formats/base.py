@@ -1,0 +1,167 @@
+"""What the module of a format has to provide: a codec, and a layout for the shards that it reads.
+
+The module names its codec `CODEC`, and has a row in the table `formats.FORMATS`. All else follows
+from these two: options and help, suffixes, recognition, indexes, and the writing of folders.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from logicgraph.errors import Place
+from logicgraph.files import File
+from logicgraph.formats import format_named
+from logicgraph.formats.pieces import Piece
+from logicgraph.graph.shard import Fault, Layout, Shard
+from logicgraph.graph.slicing import Excerpt, select
+from logicgraph.report import Report
+
+Style: TypeAlias = Mapping[str, str]
+"""Where a format has several ways to write one fact: the way that is taken, by the fact's name."""
+
+
+class Styles(NamedTuple):
+    """How a format finds the style of a corpus, and how it is made to follow one."""
+
+    find: Callable[[Shard], Style]
+    follow: Callable[[Shard, Style], Shard]
+
+
+class FolderFile(NamedTuple):
+    """One of the files that a format writes into a folder."""
+
+    source: str
+    """The path of the file that its graphs were read from, as `Layout.place` gives it."""
+    name: str
+    data: bytes
+
+
+def no_faults(_: Shard) -> Iterator[Fault]:
+    """The check of a format that can hold any facts."""
+    return iter(())
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Codec:
+    """The functions that every format has."""
+
+    cut: Callable[[Iterable[File]], Iterator[Piece]]
+    """Goes through the files in order, and makes pieces of whole sentences without parsing them."""
+    parse: Callable[[Piece, Report], Shard | None]
+    """Reads one piece, in any thread or process. It may give None for a piece without graphs."""
+    check: Callable[[Shard], Iterator[Fault]] = no_faults
+    """Finds what the format cannot hold of a shard, whatever format that was read in."""
+    styles: Styles | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileCodec(_Codec):
+    """A format in which a corpus is one file: the bytes of its shards, end to end."""
+
+    write: Callable[[Shard], bytes]
+    dialects: Mapping[str, Callable[[Shard], bytes]] = field(default_factory=dict)
+    """If several formats share the module: what writes each of them when it is asked for."""
+    write_apart: Callable[[Shard, Sequence[range]], Iterable[bytes]] | None = None
+    """Writes each run of graphs as if its file had been read alone.
+
+    Only a format that packs several files into a piece, and writes from its layout, needs it.
+    """
+
+
+@dataclass(frozen=True, kw_only=True)
+class FolderCodec(_Codec):
+    """A format in which a corpus is a folder of files, which the format names."""
+
+    write: Callable[[Shard], Iterable[FolderFile]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumberingCodec(_Codec):
+    """A format of one file that numbers objects throughout, so that shards must come in order."""
+
+    write: Callable[[Shard, int], bytes]
+    """Its second argument is the number of objects in the shards before."""
+
+
+Codec: TypeAlias = FileCodec | FolderCodec | NumberingCodec
+
+
+class FileLayout(ABC):
+    """The `Layout` of a shard that a format has read. Only `format` and `place` are required."""
+
+    @property
+    @abstractmethod
+    def format(self) -> str: ...
+
+    @abstractmethod
+    def place(self, graph: int) -> Place: ...
+
+    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
+        return {}
+
+    def faults(self, shard: Shard) -> Iterator[Fault]:
+        """A layout adds to the codec's check what a conversion may drop, but an edit may not."""
+        return format_named(self.format).codec.check(shard)
+
+    def sources(self, shard: Shard) -> Sequence[str]:
+        """The path of each graph's place. A layout may know a quicker way to find them."""
+        return _paths_of_places(shard)
+
+    def limited_to(self, graphs: range) -> Self:
+        """The layout without what its `meta` has learned from other graphs."""
+        return self
+
+
+@dataclass(frozen=True)
+class Converted:
+    """The layout of graphs that were read in one format and are now to be held by another."""
+
+    original: Layout
+    format: str
+
+    def place(self, graph: int) -> Place:
+        return self.original.place(graph)
+
+    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
+        return self.original.meta(shard)
+
+    def faults(self, shard: Shard) -> Iterator[Fault]:
+        return format_named(self.format).codec.check(shard)
+
+
+def layout_as_read(shard: Shard) -> Layout:
+    """The layout that the shard had before any conversion."""
+    layout = shard.layout
+    while isinstance(layout, Converted):
+        layout = layout.original
+    return layout
+
+
+def sources_of(shard: Shard) -> Sequence[str]:
+    """For each graph, the path of the file that it was read from."""
+    layout = layout_as_read(shard)
+    if isinstance(layout, FileLayout):
+        return layout.sources(shard)
+    if not isinstance(layout, Excerpt):
+        return _paths_of_places(shard)
+    sources: list[str] = []
+    for part in layout.parts:
+        of_part = sources_of(part.shard)
+        sources += [of_part[graph] for graph in part.graphs.tolist()]
+    return sources
+
+
+def _paths_of_places(shard: Shard) -> list[str]:
+    return [shard.layout.place(graph).path for graph in range(shard.graph_count)]
+
+
+def excerpts(shard: Shard, runs: Iterable[range]) -> Iterator[Shard]:
+    """A shard for each run of graphs, with the facts and the `meta` of those alone."""
+    layout = layout_as_read(shard)
+    for run in runs:
+        limited = layout.limited_to(run) if isinstance(layout, FileLayout) else layout
+        yield select(replace(shard, layout=limited), np.arange(run.start, run.stop))
