@@ -8,22 +8,17 @@
 
 import doctest
 import io
-import os
 import re
 import shlex
-import shutil
 import subprocess
-import sys
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
-from typer.main import get_command
 
 import logicgraph as lg
-from logicgraph.cli import app, main
-from logicgraph.formats import FORMATS
+from logicgraph.cli import main
 from tests.support.paths import ROOT
 
 BLOCK = re.compile(r"^ *```(python|console|lg)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
@@ -36,11 +31,7 @@ PAGES = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def beside_examples(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+pytestmark = pytest.mark.usefixtures("beside_examples")
 
 
 def shell(command):
@@ -94,32 +85,3 @@ def test_page(page):
     runners, names = {"python": run_python, "console": run_console, "lg": run_lg}, {}
     for language, code in BLOCK.findall(page.read_text(encoding="utf-8")):
         runners[language](dedent(code), names)
-
-
-def test_every_page_command_and_format_is_listed():
-    readme, commands, formats = (
-        (ROOT / name).read_text(encoding="utf-8")
-        for name in ("README.md", "docs/commands.md", "docs/formats.md")
-    )
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"/{page.name})" not in readme] == []
-    assert [name for name in get_command(app).commands if f"[`{name} " not in commands] == []
-    assert [name for name in FORMATS if f"\n| `{name}` |" not in formats] == []
-
-
-def test_demo():
-    result = shell("sh examples/demo.sh")
-    assert result.returncode == 0, result.stdout
-    assert "warning" not in result.stdout
-    assert lg.load_rules("build/demo/enhancer/rules.lg").by_name()
-
-
-@pytest.mark.parametrize("name", ["train", "dev"])
-def test_example_corpus_is_valid_ud(name):
-    result = shell(f"udvalidate --lang en --level 3 examples/{name}.conllu")
-    assert result.returncode == 0, result.stdout
-
-
-def test_example_rules_give_each_word_its_depth():
-    corpus = lg.read("examples/dev.conllu").rewrite("examples/depth.lg")
-    right = corpus.query("X[], X.misc.Depth = count { A ->> X }")
-    assert len(right) == len(corpus.query("X[]"))
