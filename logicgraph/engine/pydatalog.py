@@ -33,7 +33,7 @@ from logicgraph.engine.flat.scalars import Scalars, evaluate
 from logicgraph.engine.flat.solver import FlatSolver, Known
 from logicgraph.engine.flat.translation import Flat
 from logicgraph.engine.limits import refuse_choices, too_large_for
-from logicgraph.graph.symbols import spell_number
+from logicgraph.graph.symbols import format_number
 from logicgraph.language.core import Apply, Constant, Expression, Query, Variable, variables_in
 
 MOST_ROWS = 100_000
@@ -148,7 +148,7 @@ class _Database:
             groups[row[: len(total.keys.terms)]].append(row)
         for key, rows in groups.items():
             numbers = (float(self._scalars.text(row[-1]) or 0) for row in rows)
-            text = spell_number(len(rows) if total.function == "count" else math.fsum(numbers))
+            text = format_number(len(rows) if total.function == "count" else math.fsum(numbers))
             if text:
                 yield *key, self._scalars.number(text)
 

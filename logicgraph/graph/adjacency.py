@@ -1,4 +1,4 @@
-"""From a node to its edges."""
+"""Indexes that lead from a node to its edges."""
 
 from functools import cached_property
 
@@ -8,14 +8,25 @@ from logicgraph.graph.arrays import NO_IDS, Ids, Mask, mask_of, on_cycles, range
 
 
 class Incidence:
-    """Edges grouped by the node at one of their ends."""
+    """Edges grouped by the node at one of their ends.
+
+    Here the edges 4 and 6 end at node 2, and edge 5 at node 1:
+
+    >>> incidence = Incidence(edges=np.array([4, 5, 6]), nodes=np.array([2, 1, 2]))
+    >>> incidence.degree(np.array([1, 2, 3])).tolist()
+    [1, 2, 0]
+    >>> incidence.follow(np.array([2, 3, 1]))
+    (array([0, 0, 2]), array([4, 6, 5]))
+    """
 
     def __init__(self, edges: Ids, nodes: Ids) -> None:
         self._edges, self._nodes = edges, nodes
+        # One entry more than the nodes need. It is empty, and `clip` finds it for any later node.
         self._size = int(nodes.max(initial=0)) + 2
 
     @cached_property
     def at_most_one(self) -> bool:
+        """Whether no node has two edges, as none has two heads in a tree."""
         return int(np.count_nonzero(mask_of(self._nodes, self._size))) == len(self._nodes)
 
     def degree(self, nodes: Ids) -> Ids:
@@ -67,6 +78,7 @@ class Adjacency:
 
     @cached_property
     def contains(self) -> Mask:
+        """For each object, whether it is one of the edges."""
         return mask_of(self.edges, len(self._source))
 
     @cached_property

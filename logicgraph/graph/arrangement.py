@@ -21,18 +21,23 @@ from logicgraph.graph.shard import TREE_NODES, Shard
 
 
 class Side(IntEnum):
-    """Of an anchor. Nodes that come to stand in one gap do so in this order."""
+    """Where a node goes, relative to its anchor. Nodes that meet in one gap stand in this order."""
 
     FIRST = 0
+    """As the anchor's first child."""
     AFTER = 1
     LAST = 2
+    """As the anchor's last child."""
     END = 3
-    """Of the anchor's graph."""
+    """At the end of the anchor's graph."""
     BEFORE = 4
 
 
 class Arrangement:
-    """Each step sees what those before it have done."""
+    """The order and the parents of a shard's nodes, as they are added, wrapped and moved.
+
+    Each step sees what those before it have done. The result is in `nodes` and `parents`.
+    """
 
     def __init__(self, shard: Shard, parents: Ids, given: Ids) -> None:
         """`shard` has the new nodes, but not yet in `nodes`. `given` has the parents that the
@@ -47,9 +52,13 @@ class Arrangement:
         self._settle()
 
     def add(self, nodes: Ids, anchors: Ids, sides: Ids, turns: Ids) -> None:
-        """Of two nodes added at one place, that of the later turn is put there later."""
+        """Put new nodes at their anchors. A node waits for an anchor that is new too.
+
+        Of two nodes added at one place, that of the later turn is put there later.
+        """
         while len(nodes):
             given = self._given.take(nodes)
+            # A node that goes after its own parent, or has a parent but no anchor, goes last in it.
             inside = (sides == Side.AFTER) & (given == anchors)
             inside |= (sides == Side.END) & self._placed.take(given)
             anchors, sides = np.where(inside, given, anchors), np.where(inside, Side.LAST, sides)
@@ -60,6 +69,7 @@ class Arrangement:
             nodes, anchors, sides, turns = (row[~ready] for row in rows)
 
     def wrap(self, phrases: Ids, firsts: Ids, lasts: Ids) -> None:
+        """Put each new phrase above the sisters from its first node to its last."""
         rank = self._ranks()
         rows, members = sisters_between(self.nodes, rank, self.parents, firsts, lasts)
         firsts = np.where(rank[firsts] < rank[lasts], firsts, lasts)
@@ -67,7 +77,7 @@ class Arrangement:
         self._adopt(members, phrases[rows])
 
     def move(self, tops: Ids, anchors: Ids, sides: Ids) -> None:
-        """Nodes wait for anchors that move too. Nothing moves into itself."""
+        """Move subtrees. One waits for an anchor that moves too, and none moves into itself."""
         rows = np.sort(distinct_rows([tops]))
         rows = rows[~self._shard.has_type(tops[rows], "root")]
         while len(rows):
@@ -87,6 +97,7 @@ class Arrangement:
             self._insert(moving, owners, tops[now], anchors[now], sides[now], np.zeros_like(now))
 
     def _moving_with(self, tops: Ids) -> Ids:
+        """For each object, the top with whose subtree it moves, or 0."""
         return nearest(self.parents, mask_of(tops, len(self.parents)))
 
     def _ranks(self) -> Ids:
@@ -129,23 +140,33 @@ class Arrangement:
         return gaps
 
     def _adopt(self, children: Ids, parents: Ids) -> None:
+        """Give nodes of phrase trees new parents, and note that their edges must follow."""
         changed = self._shard.has_type(children, *TREE_NODES) & (self.parents[children] != parents)
         self.parents[children[changed]] = parents[changed]
         self.adopted[children[changed]] = True
 
     def _settle(self) -> None:
+        """Give nodes the parents that the batch's edges name, where both have a place by now."""
         due = self._placed.take(self._waiting) & self._placed.take(self._given.take(self._waiting))
         children, self._waiting = self._waiting[due], self._waiting[~due]
         self.parents[children], self.adopted[children] = self._given[children], False
 
 
 def _beside_root(sides: Ids) -> Ids:
-    """Nothing stands before the root."""
+    """The sides for an anchor that is the root, before which nothing may stand."""
     return np.where(sides == Side.BEFORE, Side.AFTER, sides)
 
 
 def sisters_between(nodes: Ids, rank: Ids, parents: Ids, ones: Ids, others: Ids) -> tuple[Ids, Ids]:
-    """The runs of sisters that reach from one node to another: their rows, and their members."""
+    """The runs of sisters that reach from one node to another: their rows, and their members.
+
+    In `(S (NP dogs) bark)` with the nodes numbered from 1, the run from `NP` to `bark` is:
+
+    >>> nodes, rank = np.array([1, 2, 3, 4]), np.array([0, 0, 1, 2, 3])
+    >>> parents = np.array([0, 0, 1, 2, 1])
+    >>> sisters_between(nodes, rank, parents, np.array([2]), np.array([4]))
+    (array([0, 0]), array([2, 4]))
+    """
     ends = rank.take(ones), rank.take(others)
     rows, ranks = ranges(np.minimum(*ends), np.abs(ends[0] - ends[1]) + 1)
     is_sister = parents.take(nodes.take(ranks)) == parents.take(ones).take(rows)
@@ -160,6 +181,7 @@ def in_preorder(shard: Shard) -> Shard:
     first = np.full(shard.size, beyond)
     np.minimum.at(first, parents.take(children), rank.take(children))
     inner = first < beyond
+    # Nothing has to move if each phrase stands directly before its first child.
     if (first[inner] == rank[inner] + 1).all():
         return shard
     leaves = over_subtrees(parents, np.where(inner, beyond, rank), np.minimum)

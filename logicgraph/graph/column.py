@@ -14,6 +14,12 @@ class Column:
 
     The array may stop after the last object that has a value. It ends in an absent one that stands
     for all later objects, so a column of words costs nothing per edge, and outlives added objects.
+
+    >>> column = Column(column_values(objects=np.array([1, 3]), values=np.array([8, 9])))
+    >>> column.values.tolist()
+    [0, 8, 0, 9, 0]
+    >>> column[np.array([3, 2, 1000])].tolist()
+    [9, 0, 0]
     """
 
     def __init__(self, values: Ids | Callable[[], Ids]) -> None:
@@ -36,12 +42,14 @@ class Column:
 
     @cached_property
     def distinct(self) -> Ids:
+        """The symbols that occur, in ascending order."""
         return np.flatnonzero(self.counts)
 
     def __getitem__(self, objects: Ids) -> Ids:
         return self.values.take(objects, mode="clip")
 
     def written(self, objects: Ids, values: Ids) -> "Column":
+        """A copy of the column in which `objects` have these values."""
         size = max(len(self.values), int(objects.max(initial=0)) + 2)
         new = np.zeros(size, np.int32)
         new[: len(self.values)] = self.values

@@ -15,6 +15,18 @@ class Order:
     written. A phrase reaches to its last descendant, and any other node ends with itself. Only
     words have a width, so the nodes that start where A ends are those after that end, up to and
     including the next word. Every order relation is therefore a range of `nodes` or of `by_end`.
+
+    In `(NP the dog) barks`, let the phrase be node 1, and the words 2, 3 and 4:
+
+    >>> nodes, parents = np.array([1, 2, 3, 4]), np.array([0, 0, 1, 1, 0])
+    >>> order = Order(nodes, nodes > 1, np.zeros(4, int), 1, lambda: parents)
+    >>> order.rank(nodes).tolist(), order.last(nodes).tolist()
+    ([0, 1, 2, 3], [2, 1, 2, 3])
+    >>> order.start(nodes).tolist(), order.end(nodes).tolist()
+    ([0, 0, 1, 2], [2, 1, 2, 3])
+    >>> (first,), (count,) = order.preceding(np.array([4]), adjacent=True)
+    >>> order.by_end[first : first + count].tolist()  # the phrase and `dog` end before `barks`
+    [1, 3]
     """
 
     def __init__(
@@ -51,6 +63,7 @@ class Order:
         return self._words_up_to(self.rank(nodes), 1)
 
     def precedes(self, first: Ids, second: Ids, adjacent: bool) -> Mask:
+        """For each pair, whether `first` ends before `second`; if `adjacent`, right before it."""
         ranks, others = self.last(first), self.rank(second)
         ordered: Mask = (ranks < others) & (first > 0)
         if adjacent:
@@ -93,11 +106,13 @@ class Order:
         return stops.astype(np.int32)
 
     def _words_up_to(self, ranks: Ids, beyond: int) -> Ids:
+        """The number of words in the graph before each rank, or with `beyond=1` up to it."""
         before = self._words_before
         return before.take(ranks + beyond) - before.take(self.bounds.take(self._graphs.take(ranks)))
 
     @cached_property
     def _last(self) -> Ids:
+        """`last` for every node. Without phrases it is `_rank` itself, which callers test for."""
         parents = self._parents()
         if parents is None:
             return self._rank
@@ -110,6 +125,7 @@ class Order:
 
     @cached_property
     def _words_before(self) -> Ids:
+        """For each rank, the number of words before it in the whole shard."""
         return np.concatenate([[0], np.cumsum(self._is_word)]).astype(np.int32)
 
     @cached_property

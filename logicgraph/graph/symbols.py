@@ -19,7 +19,16 @@ _GROWING = RLock()
 
 
 class Symbols:
-    """Numbers strings. It only grows, so a shard and all its edited versions share one table."""
+    """A table that gives each string a number, its *symbol*.
+
+    It only grows, so a shard and all its edited versions share one table.
+
+    >>> symbols = Symbols()
+    >>> symbols.add_all(["dog", None, "barks", "dog"]).tolist()
+    [1, 0, 2, 1]
+    >>> symbols[2], symbols.find("cat") == UNKNOWN
+    ('barks', True)
+    """
 
     def __init__(self) -> None:
         self._numbers: dict[str | None, int] = {None: ABSENT}
@@ -73,6 +82,7 @@ class Symbols:
         return cast(list[str], list(map(self._strings.__getitem__, symbols.tolist())))
 
     def decode(self, symbols: Ids) -> pl.Series:
+        """The string of each symbol; `ABSENT` is null."""
         if len(symbols) < FEW:
             return pl.Series(self.strings(symbols), dtype=pl.String)
         series = self._series  # another thread may be extending it too
@@ -94,19 +104,24 @@ class Symbols:
         return self.decode(distinct).rank("dense").fill_null(0).to_numpy().take(places)
 
     def to_numbers(self, symbols: Ids) -> Floats:
-        """NaN stands for an absent value, and for one that is no number."""
+        """The number that each symbol stands for, or NaN if it is absent or no number."""
         distinct, places = factorize(symbols)
         numbers = self.decode(distinct).cast(pl.Float64, strict=False).to_numpy()
         return np.where(np.isfinite(numbers), numbers, np.nan).take(places)
 
     def from_numbers(self, numbers: Floats) -> Ids:
+        """The symbol of each number; NaN and infinity are `ABSENT`."""
         if ((numbers >= 0) & (numbers < 2**31) & (numbers == np.floor(numbers))).all():
             distinct, places = factorize(numbers.astype(np.int32))  # it needs no sorting
         else:
             distinct, places = np.unique(numbers, return_inverse=True)
-        return self.add_all(map(spell_number, distinct.tolist())).take(places)
+        return self.add_all(map(format_number, distinct.tolist())).take(places)
 
 
-def spell_number(number: float) -> str | None:
-    """The one spelling of a number: `2`, never `2.0`."""
+def format_number(number: float) -> str | None:
+    """The one way in which a number is written as a value.
+
+    >>> [format_number(number) for number in (2.0, -0.0, 0.1 + 0.2, np.nan)]
+    ['2', '0', '0.3', None]
+    """
     return f"{number + 0.0:.15g}" if np.isfinite(number) else None
