@@ -9,13 +9,14 @@ import numpy as np
 from logicgraph.compare.layers import SYNTAX, align_layers
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.phrases import align_trees
-from logicgraph.compare.sequences import Gain, Keyed, best_in_order, pair_up
+from logicgraph.compare.sequences import Gain, KeyedObjects, best_in_order, pair_up
 from logicgraph.graph.arrays import Ids, Mask, mask_of, repeat_numbers, scatter
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import combine
 
 
 def align(left: Shard, right: Shard) -> Merge:
+    """The standard alignment of two shards whose graphs pair up by number."""
     right = combine([right], left.symbols)
     right_of = np.zeros(left.size, np.int32)
     trees = _with_phrases(left) & _with_phrases(right)
@@ -29,28 +30,34 @@ def align(left: Shard, right: Shard) -> Merge:
 
 
 def differ_in_words(left: Shard, right: Shard) -> Mask:
-    """For each pair of graphs, of shards with one symbol table."""
-    counts = [np.bincount(s.graph[s.words], minlength=s.graph_count) for s in (left, right)]
-    differ: Mask = counts[0] != counts[1]
-    ours, theirs = (s.words[~differ[s.graph[s.words]]] for s in (left, right))
-    differ[left.graph[ours[left.column("form")[ours] != right.column("form")[theirs]]]] = True
+    """For each pair of graphs, whether their words differ. The shards share a symbol table."""
+    left_counts, right_counts = (
+        np.bincount(side.graph[side.words], minlength=side.graph_count) for side in (left, right)
+    )
+    differ: Mask = left_counts != right_counts
+    # The words of the graphs that are equally long line up one to one.
+    left_words = left.words[~differ[left.graph[left.words]]]
+    right_words = right.words[~differ[right.graph[right.words]]]
+    other_form = left.column("form")[left_words] != right.column("form")[right_words]
+    differ[left.graph[left_words[other_form]]] = True
     return differ
 
 
 def _with_phrases(shard: Shard) -> Mask:
+    """For each graph, whether it has a phrase."""
     phrases = shard.nodes[shard.has_type(shard.nodes, "phrase")]
     return mask_of(shard.graph[phrases], shard.graph_count)
 
 
 def _align_words(left: Shard, right: Shard, trees: Mask, right_of: Ids) -> None:
-    """With the roots and, except between phrase trees, the empty nodes."""
+    """Align the words, the roots and, except between phrase trees, the empty nodes."""
 
-    def by_position(shard: Shard) -> Keyed:
+    def by_position(shard: Shard) -> KeyedObjects:
         nodes = shard.nodes
         is_empty = shard.has_type(nodes, "empty") & ~trees[shard.graph[nodes]]
         nodes = nodes[shard.has_type(nodes, "word", "root") | is_empty]
         keys = [shard.graph[nodes], shard.order.position(nodes), shard.column("type")[nodes]]
-        return Keyed(nodes, keys)
+        return KeyedObjects(nodes, keys)
 
     # Positions say it all, unless the words differ or several wordless nodes share a gap.
     sides = by_position(left), by_position(right)
@@ -59,49 +66,53 @@ def _align_words(left: Shard, right: Shard, trees: Mask, right_of: Ids) -> None:
     for _, (graphs, positions, _) in sides:
         unsure[graphs[repeat_numbers([graphs, positions]) > 1]] = True
     if unsure.any():
-        ours, theirs = (nodes[unsure[keys[0]]] for nodes, keys in sides)
-        right_of[ours] = 0
-        by_graph = Keyed(ours, [left.graph[ours]]), Keyed(theirs, [right.graph[theirs]])
-        found, partners = best_in_order(left, *by_graph, node_gain(left, ours, right, theirs))
+        lefts, rights = (nodes[unsure[keys[0]]] for nodes, keys in sides)
+        right_of[lefts] = 0
+        by_graph = (
+            KeyedObjects(lefts, [left.graph[lefts]]),
+            KeyedObjects(rights, [right.graph[rights]]),
+        )
+        found, partners = best_in_order(left, *by_graph, node_gain(left, lefts, right, rights))
         right_of[found] = partners
 
 
 def _align_wordless(left: Shard, right: Shard, right_of: Ids) -> None:
-    """Where no word anchors the other layers, their nodes go by type and form, in order."""
+    """Align the nodes of other layers by type and form, in graphs that have no words at all."""
     has_words = mask_of(left.graph[left.words], left.graph_count)
     has_words[right.graph[right.words]] = True
 
-    def by_name(shard: Shard) -> Keyed:
+    def by_name(shard: Shard) -> KeyedObjects:
         nodes = shard.nodes[~has_words[shard.graph[shard.nodes]]]
         nodes = nodes[~shard.has_type(nodes, *SYNTAX)]
         names = (shard.column(name)[nodes] for name in ("type", "form"))
-        return Keyed(nodes, [shard.graph[nodes], *names])
+        return KeyedObjects(nodes, [shard.graph[nodes], *names])
 
     if not has_words.all():
-        ours = by_name(left)
-        right_of[ours.objects] = pair_up(ours, by_name(right))
+        left_nodes = by_name(left)
+        right_of[left_nodes.objects] = pair_up(left_nodes, by_name(right))
 
 
-def node_gain(left: Shard, ours: Ids, right: Shard, theirs: Ids) -> Gain:
-    """For pairs of the given nodes. One word outweighs all else."""
-    letters = _letters_so_far(left, ours), _letters_so_far(right, theirs)
-    sizes = np.bincount(left.graph[ours], minlength=1).astype(np.int32)
+def node_gain(left: Shard, left_nodes: Ids, right: Shard, right_nodes: Ids) -> Gain:
+    """What it is worth to align two of the given nodes. One word outweighs all else."""
+    letters = _letters_so_far(left, left_nodes), _letters_so_far(right, right_nodes)
+    sizes = np.bincount(left.graph[left_nodes], minlength=1).astype(np.int32)
     word = left.symbols.find("word")
 
-    def gain(one: Ids, other: Ids) -> Ids:
+    def gain(lefts: Ids, rights: Ids) -> Ids:
         def same(name: str) -> Mask:
-            return np.equal(left.column(name)[one], right.column(name)[other])
+            return np.equal(left.column(name)[lefts], right.column(name)[rights])
 
         # Of a word that occurs twice, the one at the same letter of the sentence is meant.
-        in_place = letters[0][one] == letters[1][other]
-        of_words = same("form") * (2 * sizes[left.graph[one]] + in_place)
+        in_place = letters[0][lefts] == letters[1][rights]
+        of_words = same("form") * (2 * sizes[left.graph[lefts]] + in_place)
         of_others = np.int32(1) + (same("form") & same("label"))
-        return same("type") * np.where(left.column("type")[one] == word, of_words, of_others)
+        return same("type") * np.where(left.column("type")[lefts] == word, of_words, of_others)
 
     return gain
 
 
 def _letters_so_far(shard: Shard, nodes: Ids) -> Ids:
+    """Indexed by node, the number of letters in its sentence up to the node's end."""
     letters = shard.strings("form", nodes).str.count_matches(r"\S").fill_null(0).to_numpy()
     totals = np.concatenate([[0], np.cumsum(letters * shard.has_type(nodes, "word"), dtype=int)])
     graphs = shard.graph[nodes]
@@ -109,13 +120,15 @@ def _letters_so_far(shard: Shard, nodes: Ids) -> Ids:
 
 
 def _align_edges(left: Shard, right: Shard, right_of: Ids) -> None:
-    """Edges with the same label first, and then the others that have the same ends and type."""
-    ours, theirs = left.adjacency().edges, right.adjacency().edges
+    """Align edges of one type whose ends are aligned: first those with the same label."""
+    left_edges, right_edges = left.adjacency().edges, right.adjacency().edges
     for names in ("type", "label"), ("type",):
-        our_ends = right_of[left.target[ours]], right_of[left.source[ours]]
-        their_ends = right.target[theirs], right.source[theirs]
-        right_of[ours] = pair_up(
-            Keyed(ours, [*our_ends, *(left.column(name)[ours] for name in names)]),
-            Keyed(theirs, [*their_ends, *(right.column(name)[theirs] for name in names)]),
+        left_keys = [right_of[left.target[left_edges]], right_of[left.source[left_edges]]]
+        left_keys += [left.column(name)[left_edges] for name in names]
+        right_keys = [right.target[right_edges], right.source[right_edges]]
+        right_keys += [right.column(name)[right_edges] for name in names]
+        right_of[left_edges] = pair_up(
+            KeyedObjects(left_edges, left_keys), KeyedObjects(right_edges, right_keys)
         )
-        ours, theirs = ours[right_of[ours] == 0], theirs[~mask_of(right_of, right.size)[theirs]]
+        left_edges = left_edges[right_of[left_edges] == 0]
+        right_edges = right_edges[~mask_of(right_of, right.size)[right_edges]]

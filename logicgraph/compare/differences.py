@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from logicgraph.compare.merge import Merge
+from logicgraph.compare.sequences import find_in_turn
 from logicgraph.errors import did_you_mean
-from logicgraph.graph.arrays import Ids, find_rows, repeat_numbers
+from logicgraph.graph.arrays import Ids
 from logicgraph.graph.shard import TREE_TYPES, Shard
 
 MISMATCH = ("change", "layer", "left", "right")
@@ -35,6 +36,7 @@ class Layers:
         ]
 
     def filter(self, table: pl.DataFrame) -> pl.DataFrame:
+        """The rows of a table whose `layer` counts."""
         wanted = [layer for layer in table["layer"].drop_nulls().unique() if layer in self]
         return table.filter(pl.col("layer").is_in(wanted))
 
@@ -45,12 +47,13 @@ def _among(layer: str, globs: Sequence[str]) -> bool:
 
 
 def layers_in(shard: Shard) -> set[str]:
+    """The layers that a shard has: the types of its objects, and its other attributes."""
     types = shard.symbols.decode(shard.column("type").distinct)
     return {*types, *shard.attributes} - {"type", "label"}
 
 
 def differences(merge: Merge, layers: Layers) -> pl.DataFrame:
-    """A row per difference: `MISMATCH`, the `graph`, and `ours` and `theirs`, its objects or 0."""
+    """A row per difference: `MISMATCH`, `graph`, and `left_object` and `right_object` or 0."""
     return layers.filter(pl.concat([*_of_structure(merge), *_of_attributes(merge, layers)]))
 
 
@@ -61,51 +64,52 @@ def captions(shard: Shard, objects: Ids) -> pl.Series:
 
 
 def _of_structure(merge: Merge) -> Iterator[pl.DataFrame]:
+    """The objects that are moved, removed and added."""
     lost, found = _moved(merge)
     removed, added = np.setdiff1d(merge.left_only, lost), np.setdiff1d(merge.right_only, found)
-    for change, ours, theirs in (
+    for change, lefts, rights in (
         ("moved", lost, found),
         ("removed", removed, np.zeros_like(removed)),
         ("added", np.zeros_like(added), added),
     ):
-        yield _rows(merge, change, ours, theirs).with_columns(
-            left=captions(merge.left, ours), right=captions(merge.right, theirs)
+        yield _rows(merge, change, lefts, rights).with_columns(
+            left=captions(merge.left, lefts), right=captions(merge.right, rights)
         )
 
 
 def _moved(merge: Merge) -> tuple[Ids, Ids]:
-    """The tree edges of nodes that hang from another head on the right."""
+    """The left and the right tree edge of each node whose head is another on the right."""
     left, right = merge.left, merge.right
-    ours = merge.left_only[left.has_type(merge.left_only, *TREE_TYPES)]
-    theirs = merge.right_only[right.has_type(merge.right_only, *TREE_TYPES)]
-    keys = (
-        [merge.right_of[left.target[ours]], left.column("type")[ours]],
-        [right.target[theirs], right.column("type")[theirs]],
+    lefts = merge.left_only[left.has_type(merge.left_only, *TREE_TYPES)]
+    rights = merge.right_only[right.has_type(merge.right_only, *TREE_TYPES)]
+    rows = find_in_turn(
+        [merge.right_of[left.target[lefts]], left.column("type")[lefts]],
+        [right.target[rights], right.column("type")[rights]],
     )
-    rows = find_rows(*([*key, repeat_numbers(key)] for key in keys))
-    ours, theirs = ours[rows >= 0], theirs[rows[rows >= 0]]
+    lefts, rights = lefts[rows >= 0], rights[rows[rows >= 0]]
     # A schema may keep two edges apart that have the same ends.
-    elsewhere = merge.right_of[left.source[ours]] != right.source[theirs]
-    return ours[elsewhere], theirs[elsewhere]
+    elsewhere = merge.right_of[left.source[lefts]] != right.source[rights]
+    return lefts[elsewhere], rights[elsewhere]
 
 
 def _of_attributes(merge: Merge, layers: Layers) -> Iterator[pl.DataFrame]:
-    """A label belongs to the layer of its object. Any other attribute is a layer itself."""
+    """The changed values. A label is in its object's layer; any other attribute is a layer."""
     for name in sorted({*merge.left.attributes, *merge.right.attributes}):
         if name != "label" and name not in layers:
             continue
-        ours = merge.differing(name)
-        theirs = merge.right_of[ours]
-        yield _rows(merge, "changed", ours, theirs).with_columns(
+        lefts = merge.differing(name)
+        rights = merge.right_of[lefts]
+        yield _rows(merge, "changed", lefts, rights).with_columns(
             layer=pl.col("layer") if name == "label" else pl.lit(name),
-            left=merge.left.strings(name, ours),
-            right=merge.right.strings(name, theirs),
+            left=merge.left.strings(name, lefts),
+            right=merge.right.strings(name, rights),
         )
 
 
-def _rows(merge: Merge, change: str, ours: Ids, theirs: Ids) -> pl.DataFrame:
+def _rows(merge: Merge, change: str, lefts: Ids, rights: Ids) -> pl.DataFrame:
     left, right = merge.left, merge.right
-    types = np.where(ours, left.column("type")[ours], right.column("type")[theirs])
-    graphs = np.where(ours, left.graph[ours], right.graph[theirs])
-    table = pl.DataFrame({"graph": graphs, "ours": ours, "theirs": theirs}).cast(pl.Int64)
+    types = np.where(lefts, left.column("type")[lefts], right.column("type")[rights])
+    graphs = np.where(lefts, left.graph[lefts], right.graph[rights])
+    columns = {"graph": graphs, "left_object": lefts, "right_object": rights}
+    table = pl.DataFrame(columns).cast(pl.Int64)
     return table.with_columns(change=pl.lit(change), layer=left.symbols.decode(types))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from logicgraph.compare.joining import count, gaps_between, join
+from logicgraph.compare.joining import gaps_between, join, warn_about
 from logicgraph.errors import CorpusError
 from logicgraph.formats.roles import layer
 from logicgraph.graph.arrays import Ids, mask_of, ranges, scatter
@@ -16,7 +16,7 @@ from logicgraph.graph.symbols import Symbols
 
 
 def grafts(corpus: Sequence[Shard], parses: Sequence[Shard]) -> Iterator["Graft"]:
-    """One for each shard of the corpus."""
+    """A graft for each shard of the corpus, with the parses of that shard's sentences."""
     if not parses:
         raise CorpusError("the input has no parses")
     symbols = Symbols()
@@ -24,33 +24,34 @@ def grafts(corpus: Sequence[Shard], parses: Sequence[Shard]) -> Iterator["Graft"
     partners = join(sentences, trees)
     joined = np.flatnonzero(partners >= 0)
     differing = joined[_differ(sentences, joined, trees, partners[joined])]
-    doubt = "parses whose words differ from their sentence's, and are joined to the nearest"
-    count(doubt, partners[differing], trees.describe)
+    what = "parses whose words differ from their sentence's, and are joined to the nearest"
+    warn_about(what, partners[differing], trees.describe)
     differs = mask_of(differing, len(partners))
     cuts = np.cumsum([shard.graph_count for shard in corpus])[:-1]
-    for shard, own, odd in zip(
+    for shard, parse_of, retokenised in zip(
         corpus, np.split(partners, cuts), np.split(differs, cuts), strict=True
     ):
-        graphs = np.argsort(own)[np.count_nonzero(own < 0) :]
-        syntax = assemble([Part(trees, own[graphs])], shard.symbols)
-        yield Graft(shard, syntax, graphs, np.flatnonzero(odd[graphs]))
+        # The sentences that have a parse, in the order of their parses.
+        graphs = np.argsort(parse_of)[np.count_nonzero(parse_of < 0) :]
+        syntax = assemble([Part(trees, parse_of[graphs])], shard.symbols)
+        yield Graft(shard, syntax, graphs, np.flatnonzero(retokenised[graphs]))
 
 
-def _differ(ours: Shard, graphs: Ids, theirs: Shard, others: Ids) -> Ids:
-    """Whether the words differ, for each pair of graphs."""
-    counts = layer.word_counts(ours)[graphs]
-    differ = counts != layer.word_counts(theirs)[others]
+def _differ(corpus: Shard, sentences: Ids, trees: Shard, parses: Ids) -> Ids:
+    """Whether the words differ, for each pair of a sentence and its parse."""
+    counts = layer.word_counts(corpus)[sentences]
+    differ = counts != layer.word_counts(trees)[parses]
     pairs, offsets = ranges(np.zeros_like(counts), counts * ~differ)
-    forms = [
-        shard.column("form")[layer.words_at(shard, some[pairs], offsets)]
-        for shard, some in ((ours, graphs), (theirs, others))
-    ]
-    differ[pairs[forms[0] != forms[1]]] = True
+    forms = corpus.column("form")[layer.words_at(corpus, sentences[pairs], offsets)]
+    parsed_forms = trees.column("form")[layer.words_at(trees, parses[pairs], offsets)]
+    differ[pairs[forms != parsed_forms]] = True
     return np.asarray(differ)
 
 
 @dataclass(frozen=True)
 class Graft:
+    """A shard of a corpus with roles, joined to a parser's `syntax` for its sentences."""
+
     corpus: Shard
     syntax: Shard
     graphs: Ids
@@ -94,20 +95,23 @@ class Graft:
         return layer.add_roles(corpus, roles[["predicate", "label", "rank", "start", "end"]])
 
 
-def _moved(
-    edges: pl.DataFrame, ours: Shard, theirs: Shard, differing: dict[int, int]
-) -> pl.DataFrame:
-    """Stretches of our words as stretches of theirs. Roles that lay apart still do."""
-    widths = layer.word_counts(ours) + 1
+def _moved(edges: pl.DataFrame, old: Shard, new: Shard, differing: dict[int, int]) -> pl.DataFrame:
+    """The edges with `start` and `end` counted in the words of `new`, instead of those of `old`.
+
+    `differing` maps the old graphs whose words differ to their new ones. Roles that lay apart
+    still do.
+    """
+    # For each gap between old words, graph after graph, the gap that it is among the new words.
+    widths = layer.word_counts(old) + 1
     firsts, gaps = np.cumsum(widths) - widths, ranges(np.zeros_like(widths), widths)[1]
-    for graph, other in differing.items():
-        gaps[firsts[graph] :][: widths[graph]] = gaps_between(ours, theirs, graph, other)
+    for old_graph, new_graph in differing.items():
+        first, width = firsts[old_graph], widths[old_graph]
+        gaps[first : first + width] = gaps_between(old, new, old_graph, new_graph)
     graphs = edges["graph"].to_numpy()
     starts, ends = (gaps[firsts[graphs] + edges[name].to_numpy()] for name in ("start", "end"))
     is_role = (edges["type"] == "role").to_numpy()
     lost = is_role & (starts >= ends)
-    count(
-        "roles that are left out, as their words have no counterpart", graphs[lost], ours.describe
-    )
+    what = "roles that are left out, as their words have no counterpart"
+    warn_about(what, graphs[lost], old.describe)
     last = gaps[firsts[graphs] + widths[graphs] - 1] - 1
     return edges.with_columns(start=np.minimum(starts, last), end=ends).filter(~lost)

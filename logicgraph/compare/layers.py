@@ -8,7 +8,7 @@ and an entity's words do. Edges with a label say something about it, and may wel
 import numpy as np
 import polars as pl
 
-from logicgraph.compare.sequences import Keyed, pair_up
+from logicgraph.compare.sequences import KeyedObjects, pair_up
 from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
 from logicgraph.graph.shard import TREE_NODES, Shard
 from logicgraph.rewriting.conflicts import Claims, winners
@@ -18,19 +18,25 @@ KIND = ["node type", "type", "label", "outgoing"]
 IS_ANCHOR = pl.col("outgoing") & (pl.col("label") == 0)
 
 
-class _Layers:
-    """One side. `shared` gives an aligned node the number that its partner gets too."""
+class _LayerNodes:
+    """The nodes of one side that are no part of the syntax.
+
+    `shared` gives an aligned node the number that its partner gets too, and any other node 0.
+    """
 
     def __init__(self, shard: Shard, shared: Ids) -> None:
         self.shard, self.shared = shard, shared
         self.nodes = shard.nodes[~shard.has_type(shard.nodes, *SYNTAX)]
 
     def bonds(self) -> pl.DataFrame:
-        """Of the nodes that have no partner yet. `ends` is null until all the far ends have one."""
+        """A row for each bond of each node that has no partner yet: `node`, `KIND` and `ends`.
+
+        `ends` is a hash of the set of far ends. It is null until all of them have a partner.
+        """
         shard, types, links = self.shard, self.shard.column("type"), []
-        open_ = mask_of(self.nodes[self.shared[self.nodes] == 0], shard.size)
+        is_unaligned = mask_of(self.nodes[self.shared[self.nodes] == 0], shard.size)
         for near, far in (shard.source, shard.target), (shard.target, shard.source):
-            edges = np.flatnonzero(open_.take(near) & (shard.kind > 0) & (near != far))
+            edges = np.flatnonzero(is_unaligned.take(near) & (shard.kind > 0) & (near != far))
             kind = types[near[edges]], types[edges], shard.column("label")[edges]
             ends = {"node": near[edges], "end": self.shared[far[edges]]}
             columns = dict(
@@ -40,69 +46,75 @@ class _Layers:
         known = pl.when(pl.col("end").min() > 0).then(pl.col("end").hash().sum())
         return pl.concat(links).group_by("node", *KIND).agg(ends=known)
 
-    def in_text(self) -> Keyed:
+    def by_offsets(self) -> KeyedObjects:
         """The nodes that have offsets, which hold however the text is cut into words."""
         shard, names = self.shard, ("type", "offsets", "form", "label")
         nodes = self.nodes[shard.column("offsets")[self.nodes] > 0]
-        return Keyed(nodes, [shard.graph[nodes], *(shard.column(n)[nodes] for n in names)])
+        return KeyedObjects(nodes, [shard.graph[nodes], *(shard.column(n)[nodes] for n in names)])
 
-    def adrift(self, names: list[str]) -> Keyed:
+    def unanchored(self, names: list[str]) -> KeyedObjects:
         """The nodes without a partner or an anchor, by their attributes."""
         nodes = self.nodes[self.shared[self.nodes] == 0]
         nodes = nodes[~np.isin(nodes, self.bonds().filter(IS_ANCHOR)["node"])]
-        return Keyed(
+        return KeyedObjects(
             nodes, [self.shard.graph[nodes], *(self.shard.column(n)[nodes] for n in names)]
         )
 
 
 def align_layers(left: Shard, right: Shard, right_of: Ids) -> None:
-    ours, theirs = _Layers(left, right_of), _Layers(right, scatter(right_of, right_of, right.size))
-    if not len(ours.nodes) or not len(theirs.nodes):
+    """Add the nodes of other layers to `right_of`: by offsets, else bonds, else attributes."""
+    lefts, rights = (
+        _LayerNodes(left, right_of),
+        _LayerNodes(right, scatter(right_of, right_of, right.size)),
+    )
+    if not len(lefts.nodes) or not len(rights.nodes):
         return
-    placed = ours.in_text()
-    partners = pair_up(placed, theirs.in_text())
-    right_of[placed.objects] = theirs.shared[partners] = partners
+    placed = lefts.by_offsets()
+    partners = pair_up(placed, rights.by_offsets())
+    right_of[placed.objects] = rights.shared[partners] = partners
     names = sorted({*left.attributes, *right.attributes})
-    while not (right_of[ours.nodes].all() or theirs.shared[theirs.nodes].all()):
-        found, partners = _by_bonds(ours, theirs, names)
+    while not (right_of[lefts.nodes].all() or rights.shared[rights.nodes].all()):
+        found, partners = _by_bonds(lefts, rights, names)
         if not len(found):
-            adrift = ours.adrift(names)
-            found, partners = adrift.objects, pair_up(adrift, theirs.adrift(names))
+            unanchored = lefts.unanchored(names)
+            found, partners = unanchored.objects, pair_up(unanchored, rights.unanchored(names))
         if not partners.any():
             return
-        right_of[found] = theirs.shared[partners] = partners
+        right_of[found] = rights.shared[partners] = partners
 
 
-def _by_bonds(ours: _Layers, theirs: _Layers, names: list[str]) -> tuple[Ids, Ids]:
-    """The pairs that are surest. Once they are aligned, more is known about the others."""
-    bonds, others = ours.bonds(), theirs.bonds()
+def _by_bonds(left: _LayerNodes, right: _LayerNodes, names: list[str]) -> tuple[Ids, Ids]:
+    """The surest pairs of nodes that share a bond. Aligning them tells more about the others."""
+    left_bonds, right_bonds = left.bonds(), right.bonds()
     pairs = (
-        bonds.join(others, on=[*KIND, "ends"])
+        left_bonds.join(right_bonds, on=[*KIND, "ends"])
         .group_by("node", "node_right")
         .agg(anchors=IS_ANCHOR.sum(), bonds=pl.len())
     )
-    one, other, anchors, shared = (column.to_numpy().astype(int) for column in pairs)
+    lefts, rights, anchors, shared = (column.to_numpy().astype(int) for column in pairs)
 
-    def having(condition: pl.Expr) -> tuple[Mask, Mask]:
-        return (
-            np.isin(one, bonds.filter(condition)["node"]),
-            np.isin(other, others.filter(condition)["node"]),
+    def either_has(bond: pl.Expr) -> Mask:
+        on_left = np.isin(lefts, left_bonds.filter(bond)["node"])
+        return on_left | np.isin(rights, right_bonds.filter(bond)["node"])
+
+    # A node that has anchors is paired only with one that shares an anchor.
+    kept = (anchors > 0) | ~either_has(IS_ANCHOR)
+    complete = ~either_has(pl.col("outgoing") & pl.col("ends").is_null())
+    lefts, rights, complete = lefts[kept], rights[kept], complete[kept]
+    anchors, shared = anchors[kept], shared[kept]
+    sure = (np.bincount(lefts)[lefts] == 1) & (np.bincount(rights)[rights] == 1)
+    if not sure.any() and len(lefts):
+        # Every pair has a rival. The best share the most anchors, then differ in the fewest
+        # attributes, then in the fewest bonds, and then stand first.
+        differing = np.sum(
+            [left.shard.column(name)[lefts] != right.shard.column(name)[rights] for name in names],
+            axis=0,
         )
-
-    kept = (anchors > 0) | ~np.logical_or(*having(IS_ANCHOR))
-    complete = ~np.logical_or(*having(pl.col("outgoing") & pl.col("ends").is_null()))
-    one, other, anchors, shared, complete = (
-        column[kept] for column in (one, other, anchors, shared, complete)
-    )
-    sure = (np.bincount(one)[one] == 1) & (np.bincount(other)[other] == 1)
-    if not sure.any() and len(one):
-        left, right = ours.shard, theirs.shard
-        differing = np.sum([left.column(n)[one] != right.column(n)[other] for n in names], axis=0)
-        sizes = np.bincount(bonds["node"])[one] + np.bincount(others["node"])[other]
-        places = right.order.rank(other), left.order.rank(one)
+        sizes = np.bincount(left_bonds["node"])[lefts] + np.bincount(right_bonds["node"])[rights]
+        places = right.shard.order.rank(rights), left.shard.order.rank(lefts)
         ranking = np.lexsort([*places, sizes - 2 * shared, differing, -anchors])
-        rows = np.arange(len(one))
-        sure = winners([Claims(rows, one, other), Claims(rows, other, one)], ranking)
+        rows = np.arange(len(lefts))
+        sure = winners([Claims(rows, lefts, rights), Claims(rows, rights, lefts)], ranking)
         if (sure & complete).any():
             sure &= complete
-    return one[sure], other[sure]
+    return lefts[sure], rights[sure]

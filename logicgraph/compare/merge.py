@@ -11,7 +11,7 @@ from logicgraph.graph.shard import Shard
 
 @dataclass(frozen=True, eq=False)
 class Merge:
-    """The shards share a symbol table, and their graphs pair up by number."""
+    """Two shards and their alignment. They share a symbol table, and graphs pair up by number."""
 
     left: Shard
     right: Shard
@@ -20,6 +20,7 @@ class Merge:
 
     @cached_property
     def left_of(self) -> Ids:
+        """The left object that each right object is aligned with, or 0."""
         return scatter(self.right_of[self.common], self.common, self.right.size)
 
     @cached_property

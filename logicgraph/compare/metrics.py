@@ -28,7 +28,12 @@ SENTENCE_COUNTS = {
 
 @dataclass(frozen=True)
 class Score:
-    """Counts of tuples. The measures are in percent."""
+    """How many tuples the system has, the gold has, and both have. The measures are in percent.
+
+    >>> score = Score(correct=3, system=4, gold=6)
+    >>> score.precision, score.recall, score.f1
+    (75.0, 50.0, 60.0)
+    """
 
     correct: int = 0
     system: int = 0
@@ -59,7 +64,7 @@ class Tuples:
     system: list[Ids]
     gold: list[Ids]
     correct: Mask
-    """For each system tuple."""
+    """For each system tuple, whether the gold has it too."""
 
     @property
     def score(self) -> Score:
@@ -67,7 +72,7 @@ class Tuples:
 
 
 def _solvers(merge: Merge) -> list[Columnar]:
-    """For the two sides, in which `X.system.name` and `X.gold.name` read through the alignment."""
+    """A solver for each side, in which `X.system.name` and `X.gold.name` follow the alignment."""
     left, right, solvers = merge.left, merge.right, []
     for shard, as_left, as_right in (left, None, merge.right_of), (right, merge.left_of, None):
         attributes = dict(shard.attributes)
@@ -81,7 +86,7 @@ def _solvers(merge: Merge) -> list[Columnar]:
 
 
 def _spans(shard: Shard) -> dict[str, Column]:
-    """As attributes, since `start(X)` and `end(X)` cannot see the other side.
+    """`start` and `end` as attributes, since `start(X)` and `end(X)` cannot see the other side.
 
     An object that has an attribute of that name, as a role may, keeps it.
     """
@@ -89,17 +94,19 @@ def _spans(shard: Shard) -> dict[str, Column]:
     def offsets(name: str) -> Ids:
         numbers = getattr(shard.order, name)(shard.nodes).astype(float)
         spans = scatter(shard.nodes, shard.symbols.from_numbers(numbers), shard.size + 1)
-        own = shard.column(name)[np.arange(len(spans))]
-        return np.where(own, own, spans)
+        stated = shard.column(name)[np.arange(len(spans))]
+        return np.where(stated, stated, spans)
 
     return {name: Column(partial(offsets, name)) for name in ("start", "end")}
 
 
 def _seen_through(column: Column, partners: Ids) -> Ids:
+    """The values of a column of one side, indexed by the objects of the other."""
     return ending_in(column[partners], 0)
 
 
 def tuples(merge: Merge, metric: Query, solvers: Sequence[Columnar] = ()) -> Tuples:
+    """The tuples of one metric. Several metrics can share the `solvers` of a merge."""
     system, gold = (solver.answers(metric).table() for solver in solvers or _solvers(merge))
     as_gold = [
         merge.right_of[column] if sort == Sort.OBJECT else column
@@ -111,15 +118,20 @@ def tuples(merge: Merge, metric: Query, solvers: Sequence[Columnar] = ()) -> Tup
         return Tuples(system, gold, correct)
     # Tuples that differ only in their last member are one item, which its first tuple stands for.
     items, gold_items = (find_rows(side[:-1], side[:-1]) for side in (system, gold))
-    sizes, hits = (np.bincount(items, weights, len(items)) for weights in (None, correct))
+    sizes = np.bincount(items, minlength=len(items))
+    hits = np.bincount(items, weights=correct, minlength=len(items))
     gold_sizes = equal_ranges(as_gold[:-1], gold[:-1])[2]
     correct = hits > 0 if how == "any" else (hits == sizes) & (hits == gold_sizes)
-    ours, theirs = np.unique(items), np.unique(gold_items)
-    return Tuples([c[ours] for c in system[:-1]], [c[theirs] for c in gold[:-1]], correct[ours])
+    rows, gold_rows = np.unique(items), np.unique(gold_items)
+    return Tuples(
+        [column[rows] for column in system[:-1]],
+        [column[gold_rows] for column in gold[:-1]],
+        correct[rows],
+    )
 
 
 def scores(merge: Merge, metrics: Sequence[Named]) -> dict[str, Score]:
-    """Several metrics of one name count together."""
+    """The score of each metric in a merge. Several metrics of one name count together."""
     total = dict.fromkeys((metric.name for metric in metrics), Score())
     solvers = _solvers(merge)
     for metric in metrics:
@@ -130,6 +142,7 @@ def scores(merge: Merge, metrics: Sequence[Named]) -> dict[str, Score]:
 def evaluate(
     gold: Iterable[Shard], system: Iterable[Shard], metrics: Sequence[Named]
 ) -> dict[str, Score]:
+    """The score of each metric over two whole corpora."""
     total = dict.fromkeys((metric.name for metric in metrics), Score())
     for left, right in paired(system, gold):
         for name, score in scores(align(left, right), metrics).items():
@@ -138,7 +151,7 @@ def evaluate(
 
 
 def _label_sorts(metric: Query) -> tuple[Sort, ...]:
-    """A tuple's label is its values, up to the first that is a `start` or an `end`."""
+    """The sorts of the outputs whose values label a tuple: those before any `start` or `end`."""
     for place, argument in enumerate(metric.syntax.parts[0].parts[1:]):
         if argument.kind == "call" and argument.parts[0].text in ("start", "end"):
             return metric.sorts[:place]
@@ -148,7 +161,10 @@ def _label_sorts(metric: Query) -> tuple[Sort, ...]:
 def by_sentence(
     gold: Iterable[Shard], system: Iterable[Shard], metrics: Sequence[Named], by_label: bool
 ) -> pl.DataFrame:
-    """The counts of each metric and sentence with the label null and, if asked, of each label."""
+    """The counts of each metric in each sentence, in the columns of `SENTENCE_COUNTS`.
+
+    The totals have a null label. With `by_label`, there are rows for each label too.
+    """
     tables, seen = [pl.DataFrame(schema=SENTENCE_COUNTS)], 0
     for left, right in paired(system, gold):
         merge = align(left, right)

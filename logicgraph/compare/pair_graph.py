@@ -15,21 +15,24 @@ SIDE, NUMBER, PARTNER = "pair.side", "pair.number", "pair.partner"
 
 
 class PairGraphs:
-    """Graph n of `shard` holds the nth graph of each side, the left one first, and unaligned."""
+    """Two shards as one, `shard`, whose nth graph holds the nth graph of each side.
+
+    The left one comes first. Nothing is aligned until the edits of `aligning` are applied.
+    """
 
     def __init__(self, left: Shard, right: Shard) -> None:
         symbols = left.symbols
         parts = [Part(side, np.arange(side.graph_count)) for side in (left, right)]
         both = assemble(parts, symbols)
-        ours, theirs = np.split(both.objects, [len(left.objects)])
-        self._left = scatter(left.objects, ours, left.size)
-        self._right = scatter(right.objects, theirs, right.size)
+        lefts, rights = np.split(both.objects, [len(left.objects)])
+        self._left = scatter(left.objects, lefts, left.size)
+        self._right = scatter(right.objects, rights, right.size)
         graph = both.graph % left.graph_count
-        sides = symbols.add_all(["left", "right"]).repeat([len(ours), len(theirs)])
-        numbers = symbols.from_numbers(repeat_numbers([graph[theirs]]))
+        sides = symbols.add_all(["left", "right"]).repeat([len(lefts), len(rights)])
+        numbers = symbols.from_numbers(repeat_numbers([graph[rights]]))
         marks = {
             SIDE: Column(column_values(both.objects, sides)),
-            NUMBER: Column(column_values(theirs, numbers)),
+            NUMBER: Column(column_values(rights, numbers)),
         }
         self.shard = replace(
             both,
@@ -40,8 +43,10 @@ class PairGraphs:
             layout=Excerpt(parts[:1]),
         )
 
-    def aligning(self, ours: Ids, theirs: Ids) -> Batch:
+    def aligning(self, lefts: Ids, rights: Ids) -> Batch:
         """A bundle for each left object, which aligns it with its right one."""
-        batch, numbers = Batch(self.shard), self.shard.column(NUMBER)[self._right[theirs]]
-        batch.edits.append(Write(batch.new_bundles(len(ours)), self._left[ours], PARTNER, numbers))
+        batch, numbers = Batch(self.shard), self.shard.column(NUMBER)[self._right[rights]]
+        batch.edits.append(
+            Write(batch.new_bundles(len(lefts)), self._left[lefts], PARTNER, numbers)
+        )
         return batch

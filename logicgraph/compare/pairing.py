@@ -10,14 +10,16 @@ from logicgraph.errors import CorpusError
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Part, assemble, select
 
+MOST_LETTERS = 2000
+"""Only so many letters of a sentence are compared."""
 LEAST_SIMILARITY = 0.5
-"""Of the letters of two sentences that count as one sentence, split into words in two ways."""
+"""How alike the letters of two sentences must be for them to count as the same sentence."""
 
 
 def paired(lefts: Iterable[Shard], rights: Iterable[Shard]) -> Iterator[tuple[Shard, Shard]]:
     """Shards with the same sentences and one symbol table, however the corpora are cut up."""
     others = (Part(shard, np.arange(shard.graph_count)) for shard in rights)
-    rest, check = next(others, None), _Check()
+    rest, check = next(others, None), _PairingCheck()
     for left in lefts:
         parts, missing = [], left.graph_count
         while missing and rest:
@@ -36,44 +38,53 @@ def paired(lefts: Iterable[Shard], rights: Iterable[Shard]) -> Iterator[tuple[Sh
         raise check.ended(rest.shard, int(rest.graphs[0]))
 
 
-class _Check:
-    """Corpora often part before that is plain, as where one cuts a sentence in two.
+def _letters(shard: Shard, graph: int) -> str:
+    return "".join(shard.text(graph).lower().split())[:MOST_LETTERS]
 
-    So an error blames the first of the pairs in a row whose letters differ.
+
+class _PairingCheck:
+    """Notices when two corpora stop having the same sentences.
+
+    They often part before that is plain, as where one cuts a sentence in two. So an error blames
+    the first of the pairs in a row whose letters differ.
     """
 
     def __init__(self) -> None:
         self._seen = 0
-        self._doubted = range(0)
-        self._first_doubted = ""
+        self._differing = range(0)
+        """The numbers of the latest pairs in a row whose letters differ."""
+        self._first_differing = ""
 
     def see(self, left: Shard, right: Shard) -> None:
+        """Check the next pairs of sentences."""
         for graph in np.flatnonzero(differ_in_words(left, right)).tolist():
-            ours, theirs = ("".join(s.text(graph).lower().split())[:2000] for s in (left, right))
-            if ours == theirs:
+            left_text, right_text = _letters(left, graph), _letters(right, graph)
+            if left_text == right_text:
                 continue
             number = self._seen + graph
-            if not self._doubted_up_to(number):
-                self._doubted = range(number, number)
-                self._first_doubted = f"    {left.describe(graph)}\n    {right.describe(graph)}"
-            self._doubted = range(self._doubted.start, number + 1)
-            if SequenceMatcher(None, ours, theirs, False).ratio() < LEAST_SIMILARITY:
+            if not self._differs_up_to(number):
+                self._differing = range(number, number)
+                self._first_differing = f"    {left.describe(graph)}\n    {right.describe(graph)}"
+            self._differing = range(self._differing.start, number + 1)
+            if SequenceMatcher(None, left_text, right_text, False).ratio() < LEAST_SIMILARITY:
                 raise self._parted()
         self._seen += left.graph_count
 
     def ended(self, longer: Shard, graph: int) -> CorpusError:
-        if self._doubted_up_to(self._seen):
+        """The error for a corpus that ends while the `longer` one goes on with `graph`."""
+        if self._differs_up_to(self._seen):
             return self._parted()
         return CorpusError(
             f"the corpora do not pair up: one ends after {self._seen} sentences",
             hint=f"the other goes on with the {longer.describe(graph)}",
         )
 
-    def _doubted_up_to(self, number: int) -> bool:
-        return number - 1 in self._doubted
+    def _differs_up_to(self, number: int) -> bool:
+        return number - 1 in self._differing
 
     def _parted(self) -> CorpusError:
+        number = self._differing.start + 1
         return CorpusError(
-            f"the corpora do not pair up: their sentences number {self._doubted.start + 1} differ",
-            hint=self._first_doubted,
+            f"the corpora do not pair up: their sentences number {number} differ",
+            hint=self._first_differing,
         )

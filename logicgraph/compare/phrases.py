@@ -4,15 +4,19 @@ from functools import cached_property
 
 import numpy as np
 
-from logicgraph.compare.sequences import Gain, Keyed, best_in_order
+from logicgraph.compare.sequences import Gain, KeyedObjects, best_in_order
 from logicgraph.graph.arrays import Ids, Mask, mask_of, nearest, scatter
 from logicgraph.graph.shard import Shard
 
 OVERLAP_STEPS = 1000
+"""Gains are integers, so an overlap is counted in so many parts of the whole."""
 
 
 class _Trees:
-    """One side. Yields are counted in aligned words, so that they compare across the sides."""
+    """The phrases and empty nodes of one side, with the keys by which they are aligned.
+
+    Yields are counted in aligned words, so that they compare across the sides.
+    """
 
     def __init__(self, shard: Shard, graphs: Mask, aligned: Ids) -> None:
         self.shard, self.parents, order = shard, shard.parents, shard.order
@@ -33,63 +37,77 @@ class _Trees:
         return scatter(labels, symbols.add_all(stems), len(symbols))
 
     def stem(self, nodes: Ids) -> Ids:
-        """`NP` for `NP-SBJ`."""
+        """The label without function tags and indexes: `NP` for `NP-SBJ`."""
         return self._stems.take(self.label[nodes])
 
     def form(self, nodes: Ids) -> Ids:
-        """Of a phrase, that of its last leaf."""
+        """The form of a leaf, and for a phrase that of its last leaf."""
         return self.shard.column("form")[self.shard.nodes.take(self.shard.order.last(nodes))]
 
-    def by_yield(self) -> Keyed:
-        return Keyed(self.phrases, [self.start[self.phrases], self.end[self.phrases]])
+    def by_yield(self) -> KeyedObjects:
+        """The phrases that have words, keyed by where those start and end."""
+        return KeyedObjects(self.phrases, [self.start[self.phrases], self.end[self.phrases]])
 
-    def by_ancestor(self, shared: Ids) -> Keyed:
-        """`shared` gives an aligned node the number that its partner gets too."""
+    def by_ancestor(self, shared: Ids) -> KeyedObjects:
+        """The phrases that are still unaligned, keyed by the lowest aligned phrase above them.
+
+        `shared` gives an aligned node the number that its partner gets too.
+        """
         left_over = self.phrases[shared[self.phrases] == 0]
         above = nearest(self.parents, shared > 0)[left_over] if len(left_over) else left_over
-        return Keyed(left_over, [self.shard.graph[left_over], shared[above]])
+        return KeyedObjects(left_over, [self.shard.graph[left_over], shared[above]])
 
-    def by_gap(self) -> Keyed:
-        """The tops of the wordless trees."""
+    def by_gap(self) -> KeyedObjects:
+        """The tops of the wordless trees, keyed by the gap between words in which they stand."""
         tops = self.wordless[~mask_of(self.wordless, self.shard.size)[self.parents[self.wordless]]]
-        return Keyed(tops, [self.shard.graph[tops], self.start[tops]])
+        return KeyedObjects(tops, [self.shard.graph[tops], self.start[tops]])
 
-    def by_parent(self, parents: Ids, shared: Ids) -> Keyed:
+    def by_parent(self, parents: Ids, shared: Ids) -> KeyedObjects:
+        """The wordless children of some aligned nodes, keyed by their parents."""
         children = self.wordless[np.isin(self.parents[self.wordless], parents)]
-        return Keyed(children, [shared[self.parents[children]]])
+        return KeyedObjects(children, [shared[self.parents[children]]])
 
 
 def align_trees(left: Shard, right: Shard, graphs: Mask, right_of: Ids) -> None:
-    """Add the phrases and empty nodes of some graphs to `right_of`."""
-    ours, theirs = _Trees(left, graphs, np.flatnonzero(right_of)), _Trees(right, graphs, right_of)
-    itself = scatter(right_of, right_of, right.size)
+    """Add the phrases and empty nodes of some graphs to `right_of`.
 
-    def align(left_nodes: Keyed, right_nodes: Keyed, gain: Gain) -> tuple[Ids, Ids]:
+    Phrases with equal yields come first, then those whose yields overlap, and then the trees
+    without words, from the top down.
+    """
+    left_trees, right_trees = (
+        _Trees(left, graphs, np.flatnonzero(right_of)),
+        _Trees(right, graphs, right_of),
+    )
+    right_shared = scatter(right_of, right_of, right.size)
+
+    def align(left_nodes: KeyedObjects, right_nodes: KeyedObjects, gain: Gain) -> tuple[Ids, Ids]:
         found, partners = best_in_order(left, left_nodes, right_nodes, gain)
-        right_of[found] = itself[partners] = partners
+        right_of[found] = right_shared[partners] = partners
         return found, partners
 
-    def likeness(one: Ids, other: Ids) -> Ids:
-        same_stem = ours.stem(one) == theirs.stem(other)
-        same_label = ours.label[one] == theirs.label[other]
+    def likeness(lefts: Ids, rights: Ids) -> Ids:
+        same_stem = left_trees.stem(lefts) == right_trees.stem(rights)
+        same_label = left_trees.label[lefts] == right_trees.label[rights]
         return np.select([same_label, same_stem], [np.int32(5), np.int32(4)], np.int32(1))
 
-    def overlap(one: Ids, other: Ids) -> Ids:
-        starts, ends = (ours.start[one], theirs.start[other]), (ours.end[one], theirs.end[other])
+    def overlap(lefts: Ids, rights: Ids) -> Ids:
+        starts = left_trees.start[lefts], right_trees.start[rights]
+        ends = left_trees.end[lefts], right_trees.end[rights]
         common = (np.minimum(*ends) - np.maximum(*starts)).clip(0)
         total = (np.maximum(*ends) - np.minimum(*starts)).clip(1)
         share = np.ceil(OVERLAP_STEPS * (common / total)).astype(np.int32)
-        return np.where(ours.stem(one) == theirs.stem(other), share, 0)
+        return np.where(left_trees.stem(lefts) == right_trees.stem(rights), share, 0)
 
-    def wordless(one: Ids, other: Ids) -> Ids:
-        same_form = ours.form(one) == theirs.form(other)
-        same_parent = right_of[ours.parents[one]] == theirs.parents[other]
-        gain = likeness(one, other) + np.int32(3) * same_form + np.int32(8) * same_parent
-        return np.where((ours.type[one] == theirs.type[other]) & (gain > 1), gain, 0)
+    def wordless(lefts: Ids, rights: Ids) -> Ids:
+        same_form = left_trees.form(lefts) == right_trees.form(rights)
+        same_parent = right_of[left_trees.parents[lefts]] == right_trees.parents[rights]
+        gain = likeness(lefts, rights) + np.int32(3) * same_form + np.int32(8) * same_parent
+        same_type = left_trees.type[lefts] == right_trees.type[rights]
+        return np.where(same_type & (gain > 1), gain, 0)
 
-    align(ours.by_yield(), theirs.by_yield(), likeness)
-    align(ours.by_ancestor(right_of), theirs.by_ancestor(itself), overlap)
-    found, partners = align(ours.by_gap(), theirs.by_gap(), wordless)
+    align(left_trees.by_yield(), right_trees.by_yield(), likeness)
+    align(left_trees.by_ancestor(right_of), right_trees.by_ancestor(right_shared), overlap)
+    found, partners = align(left_trees.by_gap(), right_trees.by_gap(), wordless)
     while len(found):
-        below = ours.by_parent(found, right_of), theirs.by_parent(partners, itself)
+        below = left_trees.by_parent(found, right_of), right_trees.by_parent(partners, right_shared)
         found, partners = align(*below, wordless)

@@ -18,10 +18,12 @@ STANDARD = LIBRARY / "alignment" / "standard.lg"
 
 
 class Enforced(NamedTuple):
+    """A merge that satisfies a schema, and for how many pairs of graphs that took a search."""
+
     merge: Merge
     searched: int
     fallbacks: int
-    """Of the pairs that were searched, those left unaligned because nothing was found."""
+    """The pairs that were searched, and left unaligned because nothing was found."""
 
 
 class Schema:
@@ -30,11 +32,11 @@ class Schema:
     def __init__(self, source: Source) -> None:
         standard = load_program(STANDARD)
         self.forbids = compile_program(source, standard).forbids
-        self._own = [forbid for forbid in self.forbids if forbid not in standard.forbids]
-        if not self._own:
+        self._user_forbids = [forbid for forbid in self.forbids if forbid not in standard.forbids]
+        if not self._user_forbids:
             hint = "for example: forbid other_tag: align(X, Y), X.upos != Y.upos."
             raise RuleError(f"{source.path}: a schema needs a forbid", hint=hint)
-        self.typo_check = TypoCheck(forbid.query for forbid in self._own)
+        self.typo_check = TypoCheck(forbid.query for forbid in self._user_forbids)
 
     def enforce(self, proposal: Merge) -> Enforced:
         """The proposal or, for each pair in which it breaks the schema, the best alignment."""
@@ -49,6 +51,7 @@ class Schema:
         return Enforced(merge, len(broken), fallbacks)
 
     def _broken(self, pairs: PairGraphs, merge: Merge) -> Ids:
+        """The graphs whose alignment breaks one of the user's forbids."""
         aligned = apply(pairs.aligning(merge.common, merge.right_of[merge.common])).shard
-        faults = violations(aligned, self._own, Columnar)
+        faults = violations(aligned, self._user_forbids, Columnar)
         return factorize(concatenate([fault.graphs for fault in faults]))[0]

@@ -23,7 +23,7 @@ from logicgraph.rewriting.conflicts import Claims
 from logicgraph.rewriting.repair import Repair
 
 MOST_NODES = 1000
-"""Of one side of a pair that is searched."""
+"""A pair of graphs is not searched if one of them has more nodes."""
 
 
 def realign(
@@ -37,38 +37,42 @@ def realign(
     failed = NO_IDS
     if len(small):
         found = [candidates(left, right, graph) for graph in small.tolist()]
-        ours, theirs, gains = map(concatenate, zip(*found, strict=True))
+        lefts, rights, gains = map(concatenate, zip(*found, strict=True))
         # Yields and links say more than labels do, and the proposal has gone by them.
-        by_context = (left.kind[ours] == NODE) & ~left.has_type(ours, "word", "empty", "root")
-        gains = gains * np.where(by_context & (merge.right_of[ours] == theirs), 3, 1)
-        bundles = np.arange(len(ours))
-        one_to_one = Claims(bundles, ours, theirs), Claims(bundles, theirs, ours)
-        batch = pairs.aligning(ours, theirs)
-        repair = Repair(batch, Applied.nothing(pairs.shard), one_to_one, left.graph[ours])
+        by_context = (left.kind[lefts] == NODE) & ~left.has_type(lefts, "word", "empty", "root")
+        gains = gains * np.where(by_context & (merge.right_of[lefts] == rights), 3, 1)
+        bundles = np.arange(len(lefts))
+        one_to_one = Claims(bundles, lefts, rights), Claims(bundles, rights, lefts)
+        batch = pairs.aligning(lefts, rights)
+        repair = Repair(batch, Applied.nothing(pairs.shard), one_to_one, left.graph[lefts])
         task = Declarations(forbids=list(forbids))
         taken, failed = repair.best(gains / WEIGHT_SCALE, task, _Faultless(pairs.shard))
-        right_of[ours[taken]] = theirs[taken]
+        right_of[lefts[taken]] = rights[taken]
     return replace(merge, right_of=right_of), len(failed) + len(graphs) - len(small)
 
 
 def candidates(left: Shard, right: Shard, graph: int) -> tuple[Ids, Ids, Ids]:
-    """The left object, the right object and the gain of each. Edges only break the nodes' ties."""
-    ours, theirs = _nodes(left, graph), _nodes(right, graph)
-    gains = node_gain(left, ours, right, theirs)(ours[:, None], theirs)
-    our_edges, *our_ends = _edges(left, graph)
-    their_edges, *their_ends = _edges(right, graph)
+    """The pairs of objects that could be aligned in one graph: left objects, right ones, gains.
+
+    The gains of nodes are scaled so that all the edges together only break their ties.
+    """
+    lefts, rights = _nodes(left, graph), _nodes(right, graph)
+    gains = node_gain(left, lefts, right, rights)(lefts[:, None], rights)
+    left_edges, *left_ends = _edges(left, graph)
+    right_edges, *right_ends = _edges(right, graph)
 
     def same(name: str) -> Ids:
-        return np.equal.outer(left.column(name)[our_edges], right.column(name)[their_edges])
+        return np.equal.outer(left.column(name)[left_edges], right.column(name)[right_edges])
 
     edge_gains = same("type") * (1 + same("label"))
-    for ends in zip(our_ends, their_ends, strict=True):
+    # Two edges can be aligned only if their sources can, and their targets.
+    for ends in zip(left_ends, right_ends, strict=True):
         edge_gains *= gains[np.ix_(*ends)] > 0
     nodes, edges = np.nonzero(gains), np.nonzero(edge_gains)
     return (
-        np.concatenate([ours[nodes[0]], our_edges[edges[0]]]),
-        np.concatenate([theirs[nodes[1]], their_edges[edges[1]]]),
-        np.concatenate([gains[nodes] * (2 * len(our_edges) + 1), edge_gains[edges]]),
+        np.concatenate([lefts[nodes[0]], left_edges[edges[0]]]),
+        np.concatenate([rights[nodes[1]], right_edges[edges[1]]]),
+        np.concatenate([gains[nodes] * (2 * len(left_edges) + 1), edge_gains[edges]]),
     )
 
 
@@ -86,7 +90,10 @@ def _edges(shard: Shard, graph: int) -> tuple[Ids, Ids, Ids]:
 
 @dataclass(frozen=True)
 class _Faultless:
-    """A repair tolerates the faults that were there before it. A schema tolerates none."""
+    """A solver that finds no match of any forbid.
+
+    A repair tolerates the faults that were there before it, but a schema tolerates none.
+    """
 
     shard: Shard
 

@@ -25,8 +25,8 @@ def difference_table(merge: Merge, differences: pl.DataFrame) -> pl.DataFrame:
     left, right = Names(merge.left), Names(merge.right)
     names = {
         "sentence": left.sentences(rows["graph"].to_numpy()),
-        "left.id": left.ids(rows["ours"].to_numpy()),
-        "right.id": right.ids(rows["theirs"].to_numpy()),
+        "left.id": left.ids(rows["left_object"].to_numpy()),
+        "right.id": right.ids(rows["right_object"].to_numpy()),
     }
     return rows.with_columns(**names).select(*COLUMNS)
 
@@ -148,7 +148,7 @@ class MergeView:
         """Cells like `upos=[-NOUN-]{+VERB+}`. The labels of edges have cells of their own."""
         left = self._merge.left
         changed = differences.filter(change="changed")
-        objects = changed["ours"].to_numpy()
+        objects = changed["left_object"].to_numpy()
         is_edge = left.kind[objects] == EDGE
         lines = self._left_line[np.where(is_edge, left.target[objects], objects)]
         old, new = (pl.lit(_values(changed[side])) for side in ("left", "right"))
