@@ -32,18 +32,23 @@ class Answers:
 
     @property
     def values(self) -> Values:
+        """What evaluates expressions for each answer."""
         return Values(self.shard, self.columns, self.count)
 
     def table(self) -> list[Ids]:
-        """The graph and the outputs."""
+        """The columns of the graph and of the outputs."""
         return [self[name] for name in (GRAPH, *self.query.outputs)]
 
     def rows(self, rows: Ids | Mask) -> "Answers":
+        """The answers in some rows."""
         columns = {name: self[name][rows] for name in (GRAPH, *self.query.outputs)}
         return Answers(self.shard, self.query, columns, len(columns[GRAPH]))
 
     def in_order(self) -> "Answers":
-        """By graph, and then by where the variables stand, in order of mention."""
+        """The answers sorted by graph, and then by where each variable stands in it.
+
+        An edge stands where its ends do. Values break ties, in alphabetical order.
+        """
         shard, keys, ties = self.shard, [self[GRAPH]], []
         for name, sort in zip(self.query.outputs, self.query.sorts, strict=True):
             ids = self[name]

@@ -14,9 +14,10 @@ NARROWER = "connect the variables with arrows, add tests, or write _ for those n
 
 
 def check_size(rows: int, columns: int, done: float = 1.0) -> None:
-    """`done` is the share of the work that gave the rows."""
+    """Refuse a table that is too large, or will be if it is only the share `done` of all."""
     if rows * columns > MAX_CELLS * (done if rows > SAMPLE_ROWS else 1):
-        size = f"{'at this rate, ' * bool(done < 1)}more than {MAX_CELLS // columns:,} rows"
+        forecast = "at this rate, " if done < 1 else ""
+        size = f"{forecast}more than {MAX_CELLS // columns:,} rows"
         raise LimitError(f"the answer is too large: {size} in one shard", hint=NARROWER)
 
 
@@ -36,6 +37,7 @@ def endless(predicate: Predicate) -> LimitError:
 
 
 def refuse_choices(query: Query, engine: str) -> None:
+    """Raise an error if the query depends on a `maybe`, which the named engine cannot run."""
     for predicate in choices(query.body):
         raise predicate.syntax.parts[0].error(
             f"the {engine} engine cannot run maybe, which defines {predicate}",
@@ -44,7 +46,7 @@ def refuse_choices(query: Query, engine: str) -> None:
 
 
 def check_depth(predicate: Predicate, rounds: int, rows: int) -> None:
-    """Each round looks through all the rows of the sentences that are not finished."""
+    """Refuse a deep recursion: each round looks through all rows of the unfinished graphs."""
     if rounds > FREE_ROUNDS and rounds * rows > MAX_WORK:
         cause = f"{predicate} is too deep: after {rounds:,} rounds it has {rows:,} facts, and grows"
         raise LimitError(cause, hint="an arrow ->> follows a long chain much faster")

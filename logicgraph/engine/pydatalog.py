@@ -28,10 +28,10 @@ from logicgraph.engine.flat.clauses import (
     schedule,
     variables,
 )
-from logicgraph.engine.flat.numbering import Batch, Row
+from logicgraph.engine.flat.numbering import NumberedGraphs, Row
 from logicgraph.engine.flat.scalars import Scalars, evaluate
 from logicgraph.engine.flat.solver import FlatSolver, Known
-from logicgraph.engine.flat.translation import Flat
+from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.engine.limits import refuse_choices, too_large_for
 from logicgraph.graph.symbols import format_number
 from logicgraph.language.core import Apply, Constant, Expression, Query, Variable, variables_in
@@ -42,6 +42,8 @@ ABSENT = Apply("/", (Constant("0"), Constant("0")))
 
 
 class PyDatalog(FlatSolver):
+    """The engine that has pyDatalog answer each clause of a flat program."""
+
     batch_size = 4
 
     def known(self, query: Query) -> Known:
@@ -49,10 +51,10 @@ class PyDatalog(FlatSolver):
         return {}
 
     def prepare(
-        self, flat: Flat, answer: Relation, constants: Scalars
-    ) -> Callable[[Batch], list[Row]]:
-        def run(batch: Batch) -> list[Row]:
-            with _own_logic():
+        self, flat: FlatProgram, answer: Relation, constants: Scalars
+    ) -> Callable[[NumberedGraphs], list[Row]]:
+        def run(batch: NumberedGraphs) -> list[Row]:
+            with _private_database():
                 database = _Database(batch.scalars)
                 for relation in flat.tables.values():
                     database.store(relation, batch.facts[relation.name])
@@ -64,18 +66,18 @@ class PyDatalog(FlatSolver):
 
 
 @contextmanager
-def _own_logic() -> Iterator[None]:
-    """pyDatalog keeps one database per thread, and the user may have things in it."""
-    theirs = Logic(True)
+def _private_database() -> Iterator[None]:
+    """Work in an empty database. pyDatalog keeps one per thread, which the user may be using."""
+    previous = Logic(True)
     Logic()
     try:
         yield
     finally:
-        Logic.tl.logic = theirs
+        Logic.tl.logic = previous
 
 
 def _assert_rows(name: str, arity: int, rows: Iterable[Sequence[object]]) -> None:
-    """The predicate is known to the database even if it has no rows."""
+    """Add facts to a predicate, which the database knows afterwards even if there are none."""
     predicate = pyEngine.insert(pyEngine.Pred(name, arity))
     predicate.prearity = arity
     for row in rows:
@@ -92,6 +94,8 @@ def replace_rows(name: str, arity: int, rows: Iterable[Sequence[object]]) -> Non
 
 
 class _Database:
+    """The rows of every relation for one batch, kept both here and in pyDatalog."""
+
     def __init__(self, scalars: Scalars) -> None:
         self.rows: dict[Relation, set[Row]] = defaultdict(set)
         self._scalars, self._numbers, self._found = scalars, count(), 0
@@ -101,26 +105,30 @@ class _Database:
         _assert_rows(relation.name, relation.arity + 1, ((0, *row) for row in rows))
 
     def complete(self, stratum: Sequence[Relation]) -> None:
-        """After the first round, one recursive call at a time reads only the newest rows."""
-        news: dict[Relation, Relation] = {}
+        """Compute the relations of a stratum to their fixpoint.
+
+        After the first round, one recursive call at a time reads only the newest rows.
+        """
+        deltas: dict[Relation, Relation] = {}
         for relation in stratum:
             self.store(relation, (tuple(map(self._number, f.terms)) for f in relation.facts))
         for round_number in count():
             for relation in stratum:
                 clauses = relation.clauses
                 if round_number:
-                    clauses = [variant for c in clauses for variant in _variants(c, news)]
+                    clauses = [variant for c in clauses for variant in _variants(c, deltas)]
                 found = {row for clause in clauses for row in self._ask(clause)}
                 found |= set(self._total(relation.total) if relation.total else ())
                 found -= self.rows[relation]
                 self.store(relation, found)
                 if round_number or len(stratum) > 1 or _calls_itself(relation):
-                    news[relation] = Relation(f"new{next(self._numbers)}", relation.arity)
-                    self.store(news[relation], found)
-            if not any(self.rows[new] for new in news.values()):
+                    deltas[relation] = Relation(f"new{next(self._numbers)}", relation.arity)
+                    self.store(deltas[relation], found)
+            if not any(self.rows[new] for new in deltas.values()):
                 return
 
     def _ask(self, clause: Clause) -> list[Row]:
+        """The rows that one clause derives from what is stored."""
         terms = clause.head.terms
         counted = self._primitive(sorted(variables(clause.head)), self._count)
         name = self._define(terms, clause.body, (), counted)
@@ -130,13 +138,17 @@ class _Database:
     def _define(
         self, head: Sequence[Term], body: Iterable[Condition], given: Iterable[Variable], *last: Any
     ) -> str:
-        """The name of a new predicate. pyDatalog takes the conditions of a clause in order."""
+        """Define a new predicate by one clause, and return its name.
+
+        pyDatalog takes conditions as they come, so they are ordered first. `last` go at the end.
+        """
         ordered, _ = schedule(body, frozenset(given), lambda relation: len(self.rows[relation]))
         literals, name = [*map(self._condition, ordered), *last], f"goal{next(self._numbers)}"
         pyEngine.assert_(pyEngine.Clause(self._literal(name, head), literals))
         return name
 
     def _count(self, _: dict[Variable, int]) -> list[int]:
+        """A condition that always holds, and stops a query that finds too many rows."""
         self._found += 1
         if self._found > MOST_ROWS:
             raise too_large_for("pydatalog", MOST_ROWS, "rows")
@@ -165,9 +177,10 @@ class _Database:
         return pyEngine.Literal(name, [pyEngine.Const(0), *map(self._term, terms)])
 
     def _condition(self, condition: Condition) -> Any:
+        """The pyDatalog literal for a condition."""
         match condition:
             case Literal(relation, terms, negated):
-                return self._literal("~" * negated + relation.name, terms)
+                return self._literal(f"~{relation.name}" if negated else relation.name, terms)
             case Test(operator, left, right):
                 sign = "==" if operator == "=" else operator
                 return pyEngine.Literal(sign, [self._term(left), self._term(right)])
@@ -204,6 +217,8 @@ class _Database:
         return literal
 
     def _value(self, expression: Expression, row: dict[Variable, int]) -> str | None:
+        """The value of an expression, given the numbers that its variables are bound to."""
+
         def filled(part: Expression) -> Expression:
             match part:
                 case Variable():
@@ -219,13 +234,18 @@ class _Database:
 
 
 def _calls_itself(relation: Relation) -> bool:
-    return any(True for clause in relation.clauses for _ in _variants(clause, {relation: relation}))
+    conditions = (condition for clause in relation.clauses for condition in clause.body)
+    return any(
+        isinstance(call, Literal) and not call.negated and call.relation is relation
+        for call in conditions
+    )
 
 
-def _variants(clause: Clause, news: dict[Relation, Relation]) -> Iterator[Clause]:
+def _variants(clause: Clause, deltas: dict[Relation, Relation]) -> Iterator[Clause]:
+    """The clause once for each recursive call, which comes first and reads only the new rows."""
     for place, call in enumerate(clause.body):
-        if isinstance(call, Literal) and not call.negated and call.relation in news:
-            reading_news = replace(call, relation=news[call.relation])
+        if isinstance(call, Literal) and not call.negated and call.relation in deltas:
+            reading_delta = replace(call, relation=deltas[call.relation])
             yield replace(
-                clause, body=(reading_news, *clause.body[:place], *clause.body[place + 1 :])
+                clause, body=(reading_delta, *clause.body[:place], *clause.body[place + 1 :])
             )

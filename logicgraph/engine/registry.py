@@ -10,13 +10,15 @@ NAMES = ("columnar", "clingo", "pydatalog")
 
 
 class _ColumnarAlone(Columnar):
+    """The columnar engine when it is asked for by name, and so gets no help from clingo."""
+
     def answers(self, query: Query) -> Answers:
         refuse_choices(query, "columnar")
         return super().answers(query)
 
 
 def engine_named(name: str | None) -> Engine:
-    """Without a name: the columnar engine, with clingo's help where it needs that."""
+    """The engine of a name. The default is the columnar one, with clingo's help for `maybe`."""
     match name and name.lower():
         case None:
             return Columnar

@@ -15,7 +15,7 @@ Tests: TypeAlias = tuple[tuple[str, ValueTest], ...]
 
 MAX_SELECTIONS = 256
 MAX_ADJACENCIES = 24
-"""Each may take a few bytes per node."""
+"""So many indexes of edges are kept with a shard. Each may take a few bytes per node."""
 
 
 class Selection:
@@ -36,12 +36,13 @@ class Selection:
 
 
 def selection(shard: Shard, name: str, test: ValueTest) -> Selection:
-    """It is kept with the column, and so outlives edits of other columns."""
+    """The selection for a test. It is kept with its column, and outlives edits of others."""
     indexes = shard.column(name).indexes
     return remembered(indexes, test, MAX_SELECTIONS, lambda: Selection(shard, name, test))
 
 
 def passing(shard: Shard, objects: Ids, tests: Iterable[tuple[str, ValueTest]]) -> Ids:
+    """Those of the objects that pass all the tests."""
     for name, test in tests:
         objects = kept(objects, selection(shard, name, test).holds(objects))
     return objects

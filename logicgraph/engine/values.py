@@ -1,58 +1,28 @@
 """Tests, expressions and comparisons, on whole columns. Every engine gets its values here."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import polars as pl
 
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
-from logicgraph.graph.order import Order
 from logicgraph.graph.shard import NODE, Shard
 from logicgraph.graph.symbols import ABSENT, UNKNOWN, Symbols
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
-from logicgraph.language.regexes import group_count
+from logicgraph.language.signatures import functions_of
 
 MAX_VALUE_BYTES = 100_000
 
-NUMBER_FUNCTIONS: dict[str, Callable[..., Floats]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
-    "/": np.divide,
-    "abs": np.abs,
-    "floor": np.floor,
-    "mod": np.mod,
-}
-NODE_FUNCTIONS: dict[str, Callable[[Order, Ids], Ids]] = {
-    "position": Order.position,
-    "start": Order.start,
-    "end": Order.end,
-}
-TEXT_FUNCTIONS: dict[str, Callable[..., pl.Series]] = {
-    "lower": lambda text: text.str.to_lowercase(),
-    "upper": lambda text: text.str.to_uppercase(),
-    "length": lambda text: text.str.len_chars(),
-    "matches": lambda text, regex: text.str.contains(regex[0]),
-    "capture": lambda *arguments: _capture(*arguments),
-    "replace": lambda text, regex, new: _replace(text, regex[0], new),
-    "concat": lambda *texts: pl.select(pl.concat_str(map(pl.lit, texts))).to_series(),
-}
+NUMBER_FUNCTIONS: dict[str, Callable[..., Floats]] = functions_of("number")
+NODE_FUNCTIONS: dict[str, Callable[..., Ids]] = functions_of("node")
+TEXT_FUNCTIONS: dict[str, Callable[..., pl.Series]] = functions_of("text")
 ORDERINGS: dict[str, Callable[[Floats, Floats], Mask]] = {
     "<": np.less,
     "<=": np.less_equal,
     ">": np.greater,
     ">=": np.greater_equal,
 }
-
-
-def _capture(text: pl.Series, regex: pl.Series, group: pl.Series | None = None) -> pl.Series:
-    number = min(group_count(regex[0]), 1) if group is None else int(group[0])
-    return text.str.extract(regex[0], number)
-
-
-def _replace(text: pl.Series, regex: str, new: pl.Series) -> pl.Series:
-    return pl.select(pl.lit(text).str.replace_all(regex, pl.lit(new))).to_series()
 
 
 def accepted(shard: Shard, name: str, test: ValueTest) -> Ids:
@@ -73,6 +43,7 @@ def accepted(shard: Shard, name: str, test: ValueTest) -> Ids:
 
 
 def among(values: Ids, symbols: Ids) -> Mask:
+    """Like `np.isin(values, symbols)`, and faster for symbols."""
     if len(symbols) > 4:
         return mask_of(symbols, int(symbols.max()) + 2).take(values, mode="clip")
     first, *others = symbols.tolist() or [UNKNOWN]
@@ -83,12 +54,18 @@ def among(values: Ids, symbols: Ids) -> Mask:
 
 
 class Calculator:
-    """Evaluates expressions over constants, into columns of a given length."""
+    """Evaluates expressions over constants, into columns of a given length.
+
+    >>> symbols = Symbols()
+    >>> symbols.strings(Calculator(symbols, 2).of(Apply("length", (Constant("dogs"),))))
+    ['4', '4']
+    """
 
     def __init__(self, symbols: Symbols, count: int) -> None:
         self._symbols, self._count = symbols, count
 
     def of(self, expression: Expression) -> Ids:
+        """The values of an expression, as symbols."""
         match expression:
             case Constant(text):
                 return np.full(self._count, self._symbols.add(text), np.int32)
@@ -97,6 +74,7 @@ class Calculator:
         return self._symbols.from_numbers(self.numbers(expression))
 
     def numbers(self, expression: Expression) -> Floats:
+        """The values of an expression, as numbers. NaN is absent, or no number."""
         match expression:
             case Apply(function, arguments) if function in NUMBER_FUNCTIONS:
                 with np.errstate(all="ignore"):
@@ -105,6 +83,7 @@ class Calculator:
         return self._symbols.to_numbers(self.of(expression))
 
     def compare(self, sign: str, left: Expression, right: Expression) -> Mask:
+        """Where a comparison holds. None does where a side is absent."""
         if sign in ORDERINGS:
             return ORDERINGS[sign](self.numbers(left), self.numbers(right))
         first, second = self.of(left), self.of(right)
@@ -112,7 +91,7 @@ class Calculator:
         return np.where(present, (first == second) == (sign == "="), False)
 
     def _text(self, function: str, arguments: list[Ids]) -> Ids:
-        """Calls the function once for each distinct row of arguments."""
+        """The values of a text function, which is computed once for each distinct row."""
         symbols, result = self._symbols, np.zeros(self._count, np.int32)
         rows = np.flatnonzero(np.all(arguments, axis=0))
         if len(rows):
@@ -135,7 +114,7 @@ class Values(Calculator):
         self._shard, self._bindings = shard, bindings
 
     def of(self, expression: Expression) -> Ids:
-        """Symbols, or the objects of an object variable."""
+        """The values of an expression as symbols, or the objects of an object variable."""
         match expression:
             case Get(owner, name):
                 return self._shard.column(name)[self._bindings[owner]]
@@ -145,14 +124,10 @@ class Values(Calculator):
 
     def numbers(self, expression: Expression) -> Floats:
         match expression:
-            case Apply("distance", nodes):
-                return self.numbers(distance(nodes))
-            case Apply(function, [node]) if function in NODE_FUNCTIONS:
-                shard, objects = self._shard, self.of(node)
-                numbers = NODE_FUNCTIONS[function](shard.order, objects)
-                return np.where(shard.kind.take(objects) == NODE, numbers, np.nan)
+            case Apply(function, arguments) if function in NODE_FUNCTIONS:
+                shard, columns = self._shard, [self.of(argument) for argument in arguments]
+                numbers = NODE_FUNCTIONS[function](shard.order, *columns)
+                for objects in columns:
+                    numbers = np.where(shard.kind.take(objects) == NODE, numbers, np.nan)
+                return numbers
         return super().numbers(expression)
-
-
-def distance(nodes: Iterable[Expression]) -> Expression:
-    return Apply("abs", (Apply("-", tuple(Apply("position", (node,)) for node in nodes)),))

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from logicgraph.engine.columnar.bindings import Bindings
 from logicgraph.engine.columnar.fixpoint import Relation
 from logicgraph.engine.columnar.planner import Arrow
-from logicgraph.engine.columnar.solver import Columnar, Names
+from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.shard import Shard
 from logicgraph.language import core
-from logicgraph.language.core import Atom, Body, Predicate, Query
+from logicgraph.language.core import Atom, Body, Predicate, Query, Variables
 from logicgraph.language.printing import Printer
 from logicgraph.language.strata import dependencies
 
@@ -26,11 +26,12 @@ class Plan:
 
     @property
     def parts(self) -> list["Plan"]:
-        """A body that ran in just one order, and has no other beside it, gives way to its atoms."""
+        """The plans below this one. A sole body that always ran in one order is left out."""
         parts = list(self._parts.values())
         return parts[0].parts if [part.text for part in parts] == [ORDER] else parts
 
     def part(self, key: Hashable, text: str) -> "Plan":
+        """The plan below this one that has the key, which is added if it is new."""
         return self._parts.setdefault(key, Plan(text))
 
     def count(self, rows_in: int, rows_out: int) -> None:
@@ -64,7 +65,10 @@ def measure(query: Query, shard: Shard, plan: Plan) -> None:
 
 
 class _Counting(Columnar):
-    """Shards and rounds may differ in their plans. Only counts from the same order are added up."""
+    """The columnar engine, counting the rows that go through each step.
+
+    Shards and rounds may differ in their plans. Only counts from the same order are added up.
+    """
 
     def __init__(self, shard: Shard, whole: Plan, current: Plan) -> None:
         super().__init__(shard)
@@ -89,7 +93,7 @@ class _Counting(Columnar):
         plan.count(self.shard.graph_count, len(relation[0]))
         return relation
 
-    def solve(self, body: Body, table: Bindings, wanted: Names) -> Bindings:
+    def solve(self, body: Body, table: Bindings, wanted: Variables) -> Bindings:
         steps = self._plan(body, table)
         texts = tuple(_text(step.atom) for step in steps)
         plan = self._current.part(texts, BRANCH if self._is_or else ORDER)

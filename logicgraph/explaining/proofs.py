@@ -34,7 +34,7 @@ class Premise:
 
 
 class Prover(Columnar):
-    """Works on a shard of one graph.
+    """Finds the premises of a match or a derived fact, in a shard of one graph.
 
     There a relation only grows at its end, round by round, so its length before each round tells
     what was known then. A fact is proved from what was known before the round that found it. That
@@ -75,7 +75,10 @@ class Prover(Columnar):
         return found
 
     def _of_candidate(self, fact: Fact) -> tuple[Query | None, list[Premise]]:
-        """clingo tells no rounds, so a recursive clause might lean on the fact, and is not used."""
+        """The clause and the premises that make a chosen fact a candidate of its `maybe`.
+
+        clingo tells no rounds, so a recursive clause might lean on the fact, and is not used.
+        """
         predicate, values = fact
         for clause in predicate.clauses:
             if set(called(clause.body)).isdisjoint(predicate.stratum):
@@ -108,7 +111,10 @@ class Prover(Columnar):
     def _premises(
         self, body: Body, binding: Binding, needs: Collection[Variable], objects: frozenset[str]
     ) -> list[Premise] | None:
-        """Those of the first solution that agrees with the binding. `or` gives way to a branch."""
+        """The premises of the first solution that agrees with the binding, if there is one.
+
+        An `or` or an `optional` is replaced by the premises of the branch that holds.
+        """
         solution = self._solution(body, binding, needs, objects)
         if solution is None:
             return None
@@ -125,6 +131,7 @@ class Prover(Columnar):
     def _solution(
         self, body: Body, binding: Binding, needs: Collection[Variable], objects: frozenset[str]
     ) -> Binding | None:
+        """The first way to satisfy the body that agrees with the binding, if there is one."""
         # Given a value in advance, a name that the body may leave unbound would always keep it.
         given = _always_bound(body).union(needs).intersection(binding)
         start = {GRAPH: 0} | {name: binding[name] for name in given}
@@ -136,13 +143,11 @@ class Prover(Columnar):
             table = table.where(table[name] == value)
         if not table.count:
             return None
-        first = np.lexsort(
-            [
-                table[name] if name in objects else self.shard.symbols.alphabetical(table[name])
-                for name in reversed(names)
-            ]
-            or [table[GRAPH]]
-        )[0]
+        keys = [
+            table[name] if name in objects else self.shard.symbols.alphabetical(table[name])
+            for name in reversed(names)
+        ]
+        first = np.lexsort(keys)[0] if keys else 0
         return {name: int(table[name][first]) for name in names}
 
 
@@ -159,7 +164,7 @@ def _always_bound(body: Body) -> frozenset[Variable]:
 
 
 def _objects(query: Query) -> frozenset[Variable]:
-    """The query knows the sorts of its outputs only; the atoms tell those of the other names."""
+    """The variables that are objects. A query knows that of its outputs; atoms tell the rest."""
     names, equations = frozenset(query.objects), []
     for atom in core.atoms(query.body):
         match atom:

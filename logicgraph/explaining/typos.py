@@ -14,12 +14,18 @@ from logicgraph.language.scopes import WORD_OR_PHRASE
 from logicgraph.language.strata import dependencies
 
 Mention = tuple[str, ValueTest]
+"""An attribute, and one value that is asked of it or `PRESENT`."""
 META = "# "
+"""What stands before the name of a comment, to tell it from an attribute."""
 MAX_KNOWN = 200_000
 
 
 class TypoCheck:
-    """Is shown each shard in turn, and then says what was in none."""
+    """Finds the attributes and values that queries and rules mention, and no shard has.
+
+    `see` is shown each shard in turn, and then `warnings` says what was in none. What a rule of the
+    program could write does not count as missing.
+    """
 
     def __init__(
         self,
@@ -60,7 +66,7 @@ class TypoCheck:
                 self._values[name].update(shard.symbols.strings(shard.column(name).distinct))
 
     def fresh(self) -> "TypoCheck":
-        """One that has seen nothing, and looks only for what is still missing."""
+        """A check that has seen nothing, and looks only for what this one still misses."""
         fresh = TypoCheck.__new__(TypoCheck)
         fresh._missing, fresh._names, fresh._values = self._missing, set(), {}
         return fresh
@@ -99,13 +105,13 @@ def _occurs(shard: Shard, name: str, test: ValueTest) -> bool:
 
 
 def _could_write(mention: Mention, name: str, value: core.Expression | None) -> bool:
-    if name != mention[0] or value is None:
+    """Whether writing a value to an attribute could bring about what is mentioned."""
+    mentioned, test = mention
+    if name != mentioned or value is None:
         return False
-    if mention[1] == core.PRESENT or not isinstance(value, Constant):
+    if test == core.PRESENT or not isinstance(value, Constant):
         return True
-    return value.text in mention[1].values or any(
-        value.text.startswith(s) for s, _ in mention[1].stems
-    )
+    return value.text in test.values or any(value.text.startswith(stem) for stem, _ in test.stems)
 
 
 def _each_value(name: str, test: ValueTest) -> Iterator[Mention]:
@@ -122,9 +128,9 @@ def _reads(values: Iterable[core.Expression]) -> Iterator[Mention]:
 
 @lru_cache(maxsize=1024)
 def _mentions_in(query: Query) -> list[Mention]:
-    """Those of the user's own, in the query and in all that it calls."""
+    """The mentions in a query and in all that it calls, but for those in the library."""
     called = [clause for predicate in dependencies(query.body) for clause in predicate.clauses]
-    bodies = [some.body for some in (query, *called) if not some.syntax.source.shipped]
+    bodies = [clause.body for clause in (query, *called) if not clause.syntax.source.shipped]
     found = (mention for body in bodies for atom in core.atoms(body) for mention in _mentions(atom))
     return list(dict.fromkeys(found))
 

@@ -12,6 +12,7 @@ PHRASE, WORD = core.Constant("phrase"), core.Constant("word")
 
 
 def lower_rule(lowering: Lowering) -> Rule:
+    """The rule that the lowering's statement stands for, with its actions checked."""
     name, trained, body, right_side = lowering.statement.parts
     lowering.body(body)
     matched = lowering.named()
@@ -46,6 +47,7 @@ def lower_rule(lowering: Lowering) -> Rule:
 
 
 def _actions(lowering: Lowering, syntax: Syntax, known: set[str]) -> Iterator[Action]:
+    """The actions that one written action stands for. `known` has the names bound so far."""
     match syntax:
         case Syntax("set" | "unset", [get, *value]):
             target = lowering.expression(get)
@@ -77,6 +79,7 @@ def _actions(lowering: Lowering, syntax: Syntax, known: set[str]) -> Iterator[Ac
 
 
 def _place(place: Syntax) -> tuple[str, bool, bool]:
+    """The anchor of a place, whether it is after or last, and whether it is in the anchor."""
     side, anchor = place.parts
     return anchor.text, side.kind in ("AFTER", "LAST"), side.kind in ("FIRST", "LAST")
 
@@ -90,6 +93,7 @@ def _new_name(name: Syntax, known: set[str]) -> str:
 def _additions(
     lowering: Lowering, chain: list[Syntax], place: Syntax, known: set[str]
 ) -> Iterator[Action]:
+    """The actions of an `add`: its new nodes, and then the edges of its chain."""
     nodes, arrows = chain[::2], chain[1::2]
     names = [(node.parts or [node])[0] for node in nodes]
     new = [node for node in nodes if node.kind == "node"]

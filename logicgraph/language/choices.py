@@ -11,6 +11,7 @@ LARGEST_BOUND = 1_000_000
 
 
 def bounds(syntax: Syntax, arguments: Sequence[Syntax]) -> Iterator[Bound]:
+    """The bounds of a `maybe`, such as `at most one per X`. `arguments` are those of its head."""
     names = [argument.text if argument.kind == "VARIABLE" else "" for argument in arguments]
     for how, amount, key in (bound.parts for bound in syntax.parts):
         text = "1" if amount.kind == "ONE" else amount.text

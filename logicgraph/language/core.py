@@ -9,9 +9,12 @@ from logicgraph.language.syntax import Syntax
 
 Variable: TypeAlias = str
 """The user's variables start with a capital, those that lowering invents with `_`."""
+Variables = frozenset[Variable]
 
 
 class Sort(Enum):
+    """What a variable stands for. The values are the words that an error uses."""
+
     OBJECT = "a node or an edge"
     VALUE = "a value"
 
@@ -23,7 +26,7 @@ class Constant:
 
 @dataclass(frozen=True)
 class Get:
-    """`X.name`."""
+    """The value of an attribute, written `X.name`."""
 
     object: Variable
     name: str
@@ -31,7 +34,7 @@ class Get:
 
 @dataclass(frozen=True)
 class Apply:
-    """A function of `signatures.FUNCTIONS`. It is absent if an argument is."""
+    """A call of one of `signatures.FUNCTIONS` or `OPERATORS`. It is absent if an argument is."""
 
     function: str
     arguments: tuple["Expression", ...]
@@ -57,11 +60,15 @@ PRESENT = ValueTest(negated=True)
 
 @dataclass(frozen=True)
 class Node:
+    """`node(X)`: the object is a node."""
+
     node: Variable
 
 
 @dataclass(frozen=True)
 class Edge:
+    """`E: A -> B`: an edge leads from the source to the target."""
+
     edge: Variable
     source: Variable
     target: Variable
@@ -71,6 +78,8 @@ class Edge:
 
 @dataclass(frozen=True)
 class Has:
+    """`X[name=...]`: the object has an attribute whose value passes a test."""
+
     object: Variable
     name: str
     test: ValueTest
@@ -78,6 +87,8 @@ class Has:
 
 @dataclass(frozen=True)
 class Attr:
+    """`attr(X, Name, Value)`, where the name or the value is a variable."""
+
     object: Variable
     name: Term
     value: Term
@@ -85,6 +96,8 @@ class Attr:
 
 @dataclass(frozen=True)
 class Meta:
+    """`meta(X, Name, Value)`: the graph of the node has this comment."""
+
     object: Variable
     name: Term
     value: Term
@@ -92,7 +105,7 @@ class Meta:
 
 @dataclass(frozen=True)
 class Reach:
-    """One or more edges, each of which passes the tests."""
+    """`A ->> B`: a path of one or more edges, which pass the tests and lack what is `absent`."""
 
     source: Variable
     target: Variable
@@ -103,6 +116,8 @@ class Reach:
 
 @dataclass(frozen=True)
 class Precedes:
+    """`A << B`, or `A < B` if `adjacent`: the first node ends before the second starts."""
+
     first: Variable
     second: Variable
     adjacent: bool
@@ -110,7 +125,7 @@ class Precedes:
 
 @dataclass(frozen=True)
 class Distinct:
-    """Not the same node. True where an optional part left one unbound."""
+    """Two nodes are not the same. It holds where an optional part left one unbound."""
 
     first: Variable
     second: Variable
@@ -118,7 +133,7 @@ class Distinct:
 
 @dataclass(frozen=True)
 class Compare:
-    """False where a side is absent. `=` can bind a side that is in `assignable`."""
+    """A comparison, which fails where a side is absent. `=` can bind a side in `assignable`."""
 
     operator: str
     left: Expression
@@ -128,6 +143,8 @@ class Compare:
 
 @dataclass(frozen=True)
 class Call:
+    """A call of a predicate that a rule file defines."""
+
     predicate: "Predicate"
     arguments: tuple[Term, ...]
 
@@ -143,12 +160,12 @@ class Nested:
 
 @dataclass(frozen=True)
 class Not(Nested):
-    pass
+    """`not { ... }`: the body has no answer."""
 
 
 @dataclass(frozen=True)
 class Or(Nested):
-    """A variable that a branch does not bind is unbound in that branch's answers."""
+    """The answers of every body. A variable that a body does not bind is unbound in its answers."""
 
 
 @dataclass(frozen=True)
@@ -179,7 +196,7 @@ class Query:
     sorts: tuple[Sort, ...]
     syntax: Syntax = field(repr=False)
     search: "ChoiceProblem | None" = field(default=None, repr=False)
-    """That of the file in which it was written, which settles the `maybe`s that it reads."""
+    """The choice problem of the query's file, which settles the `maybe`s that it reads."""
 
     @property
     def objects(self) -> list[Variable]:
@@ -190,6 +207,8 @@ class Query:
 
 @dataclass(eq=False)
 class Predicate:
+    """A relation that a rule file defines, by stated facts and by clauses."""
+
     name: str
     sorts: tuple[Sort, ...]
     syntax: Syntax = field(repr=False)
@@ -200,7 +219,7 @@ class Predicate:
     in_graph: bool = True
     """False if it never looks at a graph, as a lexicon does not: then it holds in all alike."""
     search: "ChoiceProblem | None" = field(default=None, repr=False)
-    """Only for a `maybe`, whose facts and clauses give the candidates."""
+    """The problem that settles a `maybe`, whose facts and clauses give the candidates."""
     bounds: list["Bound"] = field(default_factory=list, repr=False)
 
     def __str__(self) -> str:
@@ -214,12 +233,12 @@ class Bound:
     least: int
     most: int | None
     key: tuple[int, ...]
-    """Places of arguments."""
+    """The places of the arguments that make up the key."""
 
 
 @dataclass(frozen=True)
 class Objective:
-    """Each match adds its weight, or takes it away."""
+    """A `maximize` or `minimize`: each match of the query counts with its weight."""
 
     query: Query
     weight: Term
@@ -228,7 +247,7 @@ class Objective:
 
 @dataclass(eq=False)
 class ChoiceProblem:
-    """What the one model of each graph has to be like."""
+    """A file's `maybe`s, and the constraints and objectives that settle one model per graph."""
 
     choices: list[Predicate] = field(default_factory=list)
     constraints: list[Query] = field(default_factory=list)

@@ -8,9 +8,8 @@ from logicgraph.errors import did_you_mean, nearest
 from logicgraph.graph.shard import TREE_TYPES
 from logicgraph.language import core
 from logicgraph.language.core import Constant, Expression, Has, Predicate, Sort, ValueTest, Variable
-from logicgraph.language.regexes import group_count, regex
-from logicgraph.language.scopes import Draft, Part, close
-from logicgraph.language.signatures import AGGREGATES, FUNCTIONS, PREDICATES
+from logicgraph.language.scopes import Draft, NestedDraft, close
+from logicgraph.language.signatures import AGGREGATES, FUNCTIONS, PREDICATES, group_count, regex
 from logicgraph.language.sorts import Signature, Sorts, signature
 from logicgraph.language.syntax import Syntax
 
@@ -19,7 +18,7 @@ NUMBER = r"[-+]?[0-9]+(\.[0-9]+)?"
 
 
 class Lowering:
-    """Collects the atoms of a statement in `draft`; `query` closes and checks them."""
+    """Lowers one statement. It collects atoms in `draft`, and `query` closes and checks them."""
 
     def __init__(
         self,
@@ -56,6 +55,7 @@ class Lowering:
         return [name for name in self.mentions if name in visible]
 
     def query(self, outputs: Iterable[Variable]) -> core.Query:
+        """The query of all that has been lowered. An unsafe variable is a `RuleError`."""
         body, outputs = close(self.draft), tuple(outputs)
         self._check(body, frozenset(), frozenset(outputs))
         return core.Query(
@@ -74,6 +74,7 @@ class Lowering:
                     )
 
     def require(self, wanted: frozenset[str], bound: frozenset[str], stuck: core.Body = ()) -> None:
+        """Raise an error for the first wanted variable that is not bound."""
         for atom in stuck:
             for inner in atom.bodies if isinstance(atom, core.Or) and atom.needs <= bound else ():
                 self._check(inner, bound, frozenset())
@@ -86,6 +87,7 @@ class Lowering:
                 raise syntax.error(f"unsafe variable {name}: nothing binds it", hint)
 
     def body(self, syntax: Syntax) -> None:
+        """Add the atoms of a body, or of one of its conditions, to the draft."""
         match syntax:
             case Syntax("body", literals):
                 for mark in (part for part in syntax.walk() if part.kind == "OPEN"):
@@ -96,7 +98,7 @@ class Lowering:
                 self.body(only)
             case Syntax("negation" | "disjunction" | "optional", bodies):
                 drafts = [self._inside(self.body, body) for body in bodies]
-                self.draft.parts.append(Part(syntax.kind, drafts, syntax))
+                self.draft.parts.append(NestedDraft(syntax.kind, drafts, syntax))
             case Syntax("named", [edge, Syntax("chain", [_, arrow, *_] as parts)]):
                 if arrow.kind != "arrow" or arrow.parts[1].text != "->":
                     raise syntax.error("only a single edge can have a name")
@@ -113,6 +115,7 @@ class Lowering:
                 self._chain(parts, "")
 
     def _inside(self, lower: Callable[[Syntax], object], syntax: Syntax) -> Draft:
+        """Lower some syntax into a new draft, and return that."""
         outer, inner = self.draft, Draft()
         self.draft = inner
         lower(syntax)
@@ -120,6 +123,7 @@ class Lowering:
         return inner
 
     def _chain(self, parts: Iterable[Syntax], edge: Variable) -> None:
+        """Lower operands joined by arrows, order tests or comparisons. `edge` names the first."""
         operands, links = list(parts)[::2], list(parts)[1::2]
         nodes: dict[Syntax, Variable] = {}
 
@@ -208,12 +212,13 @@ class Lowering:
             yield item, name, values
 
     def tests(self, variable: Variable, tests: Syntax) -> None:
+        """Add the atoms for the tests in one pair of brackets."""
         for item, name, values in self.items(tests):
             if name == "type":
                 self.draft.typed.add(variable)
             if item.kind == "absent":
                 present = Draft([Has(variable, name, core.PRESENT)])
-                self.draft.parts.append(Part("negation", [present], item))
+                self.draft.parts.append(NestedDraft("negation", [present], item))
                 continue
             negated = item.kind == "unequal"
             fixed = [value for value in values if value.kind != "template"]
@@ -228,7 +233,9 @@ class Lowering:
             if negated or len(options) == 1:
                 self.draft.atoms += options
             else:
-                self.draft.parts.append(Part("disjunction", [Draft([o]) for o in options], item))
+                self.draft.parts.append(
+                    NestedDraft("disjunction", [Draft([o]) for o in options], item)
+                )
         if variable not in self._edges:
             self.draft.floating.add(variable)
 
@@ -255,6 +262,7 @@ class Lowering:
         self.draft.atoms.append(core.Compare(operator, *sides, frozenset(bare)))
 
     def term(self, syntax: Syntax, constant: bool = True) -> core.Term:
+        """An argument as a variable or, if `constant` allows it, as a constant."""
         if syntax.kind == "ANY":
             return self._anonymous()
         value = self.expression(syntax)
@@ -270,6 +278,7 @@ class Lowering:
         return name
 
     def _call(self, call: Syntax) -> None:
+        """Lower a call of a predicate, be it the user's or built in."""
         name, arity = key = signature(call)
         terms = tuple(map(self.term, call.parts[1:]))
         self.draft.connected |= core.variables_in(*terms)
@@ -328,7 +337,7 @@ class Lowering:
         name, *arguments = call.parts
         if name.text not in FUNCTIONS:
             raise name.error(f"unknown function {name.text}", did_you_mean(name.text, FUNCTIONS))
-        kinds = FUNCTIONS[name.text]
+        kinds = FUNCTIONS[name.text].parameters
         kinds = kinds[:-1] if kinds[-1] == "group" and len(arguments) < len(kinds) else kinds
         if [kind == "regex" for kind in kinds] != [a.kind == "REGEX" for a in arguments]:
             raise call.error(f"expected {name.text}({', '.join(kinds)})")
@@ -342,6 +351,7 @@ class Lowering:
         return core.Apply(name.text, tuple(values))
 
     def _aggregate(self, syntax: Syntax) -> Variable:
+        """Add an aggregate to the draft, and return the variable that holds its result."""
         head, body = syntax.parts
         name, arity = signature(head)
         if AGGREGATES.get(name) != arity:
@@ -352,5 +362,5 @@ class Lowering:
         self.draft = outer
         result = self.fresh()
         self._values.add(result)
-        outer.parts.append(Part(name, [inner], syntax, result, value))
+        outer.parts.append(NestedDraft(name, [inner], syntax, result, value))
         return result

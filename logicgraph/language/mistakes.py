@@ -47,9 +47,9 @@ def explain(before: str, after: str, width: int, expected: Iterable[str]) -> tup
     """The cause and a hint for a parse that stopped between `before` and `after`."""
     options = sorted({TERMINALS.get(name, name) for name in expected} - RARELY_MEANT)
     found = f"unexpected `{after[: min(width, 30)]}`" if after else "the text ends too early"
-    cause = (
-        f"{found}; expected {' or '.join(filter(None, [', '.join(options[:-1]), *options[-1:]]))}"
-    )
+    if len(options) > 1:
+        options = [", ".join(options[:-1]), options[-1]]
+    cause = f"{found}; expected {' or '.join(options)}"
     around = before[-200:] + HERE + after[:200]
     hints = [hint for pattern, hint in COMMON_MISTAKES if re.search(pattern, around)]
     first_word = re.search(r"(?:^|\n)\s*([a-z]+) +$", before)

@@ -19,9 +19,14 @@ def template(text: str) -> str:
 
 
 def word(text: str) -> str:
-    """A constant in brackets."""
+    """A constant as it is written in brackets.
+
+    >>> print(word("nsubj:pass"), word("?"), word("{"))
+    nsubj:pass "?" "{{"
+    """
     return text if PLAIN_WORD.fullmatch(text) else template(literal(text))
 
 
 def attribute(variable: str, name: str) -> str:
+    """`X.name`, with the name in quotes if it needs them."""
     return f"{variable}.{name if PLAIN_NAME.fullmatch(name) else template(name)}"

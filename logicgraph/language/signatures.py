@@ -1,6 +1,16 @@
-"""The built-in predicates, functions and aggregates."""
+"""The built-in predicates, aggregates and functions, and the regular expressions they take."""
 
+import re
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from logicgraph.graph.arrays import Floats, Ids
+from logicgraph.graph.order import Order
 from logicgraph.language.core import Sort
+from logicgraph.language.syntax import Syntax
 
 PREDICATES = {
     "node": (Sort.OBJECT,),
@@ -8,22 +18,94 @@ PREDICATES = {
     "attr": (Sort.OBJECT, Sort.VALUE, Sort.VALUE),
     "meta": (Sort.OBJECT, Sort.VALUE, Sort.VALUE),
 }
-
-FUNCTIONS = {
-    "lower": ("text",),
-    "upper": ("text",),
-    "length": ("text",),
-    "capture": ("text", "regex", "group"),
-    "replace": ("text", "regex", "text"),
-    "abs": ("number",),
-    "floor": ("number",),
-    "mod": ("number", "number"),
-    "position": ("node",),
-    "start": ("node",),
-    "end": ("node",),
-    "distance": ("node", "node"),
-}
-"""Beside these, lowering writes `+`, `-`, `*`, `/`, `concat` for a template, and `matches`.
-A `group` may be left out."""
+"""The sorts of each predicate's arguments. `Lowering._call` says which atoms it stands for."""
 
 AGGREGATES = {"count": 0, "sum": 1, "min": 1, "max": 1}
+"""The number of arguments that each aggregate takes."""
+
+
+class Function(NamedTuple):
+    """A built-in function. It computes on whole columns, of the kind of its first parameter.
+
+    - `text`: it takes and gives Polars series, none of which holds a null.
+    - `number`: it takes and gives arrays of floats, in which NaN is an absent value.
+    - `node`: it takes the shard's `Order` and arrays of nodes, and gives numbers.
+
+    A `regex` is a constant, and so is a `group`, which may be left out.
+    """
+
+    parameters: tuple[Literal["text", "number", "node", "regex", "group"], ...]
+    compute: Callable[..., pl.Series | Floats | Ids]
+
+
+def _capture(text: pl.Series, regex: pl.Series, group: pl.Series | None = None) -> pl.Series:
+    number = min(group_count(regex[0]), 1) if group is None else int(group[0])
+    return text.str.extract(regex[0], number)
+
+
+def _replace(text: pl.Series, regex: pl.Series, new: pl.Series) -> pl.Series:
+    return pl.select(pl.lit(text).str.replace_all(regex[0], pl.lit(new))).to_series()
+
+
+def _concat(*texts: pl.Series) -> pl.Series:
+    return pl.select(pl.concat_str(map(pl.lit, texts))).to_series()
+
+
+def _distance(order: Order, first: Ids, second: Ids) -> Ids:
+    return np.asarray(np.abs(order.position(first) - order.position(second)))
+
+
+FUNCTIONS = {
+    "lower": Function(("text",), lambda text: text.str.to_lowercase()),
+    "upper": Function(("text",), lambda text: text.str.to_uppercase()),
+    "length": Function(("text",), lambda text: text.str.len_chars()),
+    "capture": Function(("text", "regex", "group"), _capture),
+    "replace": Function(("text", "regex", "text"), _replace),
+    "abs": Function(("number",), np.abs),
+    "floor": Function(("number",), np.floor),
+    "mod": Function(("number", "number"), np.mod),
+    "position": Function(("node",), Order.position),
+    "start": Function(("node",), Order.start),
+    "end": Function(("node",), Order.end),
+    "distance": Function(("node", "node"), _distance),
+}
+"""The functions that a rule can call by name."""
+
+OPERATORS = {
+    "+": Function(("number", "number"), np.add),
+    "-": Function(("number", "number"), np.subtract),
+    "*": Function(("number", "number"), np.multiply),
+    "/": Function(("number", "number"), np.divide),
+    "concat": Function(("text", "text"), _concat),
+    "matches": Function(("text", "regex"), lambda text, regex: text.str.contains(regex[0])),
+}
+"""The functions that lowering writes for arithmetic, a template and `= /regex/`."""
+
+
+def functions_of(kind: str) -> dict[str, Callable[..., Any]]:
+    """How to compute each function and operator whose first parameter is of this kind."""
+    every = FUNCTIONS | OPERATORS
+    return {name: f.compute for name, f in every.items() if f.parameters[0] == kind}
+
+
+def regex(syntax: Syntax) -> str:
+    """The pattern of a `/regex/flags` as Polars understands it. A bad one is a `RuleError`."""
+    pattern, _, flags = syntax.text[1:].rpartition("/")
+    pattern = f"(?{flags}){pattern}" if flags else pattern
+    try:
+        pl.Series([""]).str.contains(pattern)
+    except pl.exceptions.ComputeError as error:
+        reason = re.search(r"^error: (.*)", str(error), re.MULTILINE)
+        cause = reason[1] if reason else str(error).splitlines()[0]
+        raise syntax.error(f"bad regular expression: {cause}") from None
+    return pattern
+
+
+def group_count(pattern: str) -> int:
+    """The number of capturing groups in a regular expression.
+
+    >>> group_count("(a)(?:b)(c)")
+    2
+    """
+    # The empty alternative adds one group, without which Polars would return none.
+    return len(pl.Series([""]).str.extract_groups(f"(?:{pattern})|()").struct.fields) - 1

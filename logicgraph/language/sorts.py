@@ -8,9 +8,9 @@ from logicgraph.language.signatures import FUNCTIONS, PREDICATES
 from logicgraph.language.syntax import Syntax
 
 Signature = tuple[str, int]
-ACTIONS = "add", "delete", "move", "move_node", "copy", "wrap", "prune", "excise"
-OF_OBJECTS = "node", "get", "named", "place", *ACTIONS
-"""The variables that stand directly in these are nodes or edges."""
+"""The name and the arity of a predicate."""
+OF_OBJECTS = "node", "get", "named", "place"
+"""A variable that stands directly in one of these, or in an action but `set`, is an object."""
 
 
 def signature(call: Syntax) -> Signature:
@@ -34,13 +34,17 @@ class Sorts:
         self._parent |= {(statement, name): sort for name, sort in sorts.items()}
 
     def infer(self, statement: Syntax) -> None:
+        """Take in what a statement says about sorts. A contradiction is a `RuleError`."""
         if statement.kind in ("clause", "maybe", "lexicon"):
             self._call(statement, statement.parts[0])
         if statement.kind == "lexicon":
             self._require(statement, Sort.VALUE, *statement.parts[0].parts[1:])
+        on_objects: set[Syntax] = set()
         for syntax in statement.walk():
             match syntax:
-                case Syntax(kind, parts) if kind in OF_OBJECTS:
+                case Syntax("actions", actions):
+                    on_objects.update(action for action in actions if action.kind != "set")
+                case Syntax(kind, parts) if kind in OF_OBJECTS or syntax in on_objects:
                     self._require(
                         statement, Sort.OBJECT, *(p for p in parts if p.kind == "VARIABLE")
                     )
@@ -73,7 +77,8 @@ class Sorts:
 
     def _function(self, statement: Syntax, call: Syntax) -> None:
         name, *arguments = call.parts
-        for kind, argument in zip(FUNCTIONS.get(name.text, ()), arguments, strict=False):
+        kinds = FUNCTIONS[name.text].parameters if name.text in FUNCTIONS else ()
+        for kind, argument in zip(kinds, arguments, strict=False):
             self._require(statement, Sort.OBJECT if kind == "node" else Sort.VALUE, argument)
 
     def _call(self, statement: Syntax, call: Syntax) -> None:
@@ -93,6 +98,7 @@ class Sorts:
         return Sort.OBJECT if operand.kind == "node" else Sort.VALUE
 
     def _require(self, statement: Syntax, key: Hashable, *operands: Syntax) -> None:
+        """Give the operands the sort of `key`, which is a sort, a variable or an argument."""
         for operand in operands:
             wanted, found = self._find(key), self._find(self._key(statement, operand))
             if not isinstance(found, Sort):

@@ -14,6 +14,7 @@ def library_files() -> list[str]:
 
 
 def folder_of(source: Source) -> Path:
+    """The folder in which a file's imports and lexicons are looked for first."""
     return (LIBRARY / source.path if source.shipped else Path(source.path)).parent
 
 
@@ -50,6 +51,6 @@ def lexicon_rows(source: Source, arity: int) -> list[tuple[str, ...]]:
 
 
 def _unquoted(cell: str) -> str:
-    """Spreadsheets put cells in quotes. A quote that encloses nothing is a word of its own."""
+    """A cell without a spreadsheet's quotes. A quote that encloses nothing is a word itself."""
     is_quoted = len(cell) > 2 and cell[0] == cell[-1] == '"'
     return cell[1:-1].replace('""', '"') if is_quoted else cell

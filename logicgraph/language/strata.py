@@ -6,6 +6,7 @@ from logicgraph.language.core import Body, Call, Compare, Nested, Or, Predicate,
 
 
 def called(body: Body) -> Iterator[Predicate]:
+    """The predicates that the body calls directly, in nested atoms too."""
     return (atom.predicate for atom in atoms(body) if isinstance(atom, Call))
 
 
@@ -27,6 +28,7 @@ def choices(body: Body) -> list[Predicate]:
 
 
 def stratify(predicates: Collection[Predicate]) -> None:
+    """Set each predicate's `stratum` and `in_graph`, and refuse recursion through negation."""
     below = {p: dependencies(tuple(atom for c in p.clauses for atom in c.body)) for p in predicates}
     reaches = {predicate: set(others) for predicate, others in below.items()}
     for predicate, others in below.items():
@@ -49,6 +51,7 @@ def stratify(predicates: Collection[Predicate]) -> None:
 
 
 def _must_be_complete(body: Body) -> Iterator[Predicate]:
+    """The predicates that the body calls inside `not`, `optional` or an aggregate."""
     for atom in body:
         if isinstance(atom, Nested):
             for inner in atom.bodies:

@@ -20,6 +20,8 @@ TEMPLATE_PIECE = re.compile(r"\{\{|\}\}|\{(?:[^{}]|\{[^{}]*\})+\}|[^{}]+|.", re.
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """The text of a rule file or a pattern. It is `shipped` if it is part of the library."""
+
     path: str
     text: str = field(repr=False)
     shipped: bool = False
@@ -83,6 +85,7 @@ def _tables() -> str | bool:
 
 
 def parse(source: Source, start: str) -> Syntax:
+    """The syntax tree of a whole source. `start` is `file`, `query` or `field`."""
     return _parse(source, start, source.text, 0)
 
 
@@ -97,7 +100,7 @@ def _parse(source: Source, start: str, text: str, offset: int) -> Syntax:
             if error.token.type == "$END":
                 position, width = error.token.end_pos or 0, 0
         accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
-        expected = [_spelling(name) for name in accepted]
+        expected = [_display_name(name) for name in accepted]
         cause, hint = explain(text[:position], text[position:] if width else "", width, expected)
         place = source.place(offset + position, offset + position + max(width, 1))
         raise RuleError(cause, place, hint) from None
@@ -105,11 +108,12 @@ def _parse(source: Source, start: str, text: str, offset: int) -> Syntax:
 
 @cache
 def _shipped_tree(text: str, start: str) -> Tree[Token]:
-    """Most programs import the same few files of the library."""
+    """The parse of a library file. It is cached, as most programs import the same few."""
     return _parser().parse(text, start)
 
 
-def _spelling(terminal: str) -> str:
+def _display_name(terminal: str) -> str:
+    """A keyword or a sign in backquotes, and any other terminal by its name."""
     if terminal == "$END":
         return terminal
     pattern = _parser().get_terminal(terminal).pattern

@@ -13,14 +13,13 @@ import numpy as np
 
 from logicgraph.engine.answers import Solver
 from logicgraph.engine.asp.running import MOST_WEIGHT, WEIGHT_SCALE, run
-from logicgraph.engine.asp.text import Writer, atom, columns, rule
+from logicgraph.engine.asp.text import AspWriter, atom, columns, rule
 from logicgraph.engine.flat import tables
 from logicgraph.engine.flat.clauses import Relation
-from logicgraph.engine.flat.numbering import Batch as Numbered
-from logicgraph.engine.flat.numbering import Numbering
+from logicgraph.engine.flat.numbering import NumberedGraphs, Numbering
 from logicgraph.engine.flat.scalars import Scalars
-from logicgraph.engine.flat.tables import Rows, Table, Whole, rows_of
-from logicgraph.engine.flat.translation import Flat
+from logicgraph.engine.flat.tables import FixedTable, Rows, Table, rows_of
+from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.engine.values import accepted, among
 from logicgraph.errors import LimitError
 from logicgraph.graph import edits
@@ -48,6 +47,8 @@ absent'(G,E) :- end'(G,E,N), absent'(G,N).
 
 
 class Repair:
+    """The search for the best legal set of a batch's bundles, one graph at a time."""
+
     def __init__(
         self, batch: Batch, everything: Applied, claims: Sequence[Claims], graphs: Ids
     ) -> None:
@@ -55,12 +56,13 @@ class Repair:
         self._batch, self._claims, self._graphs = batch, claims, graphs
         self._shard, self._numbers = everything.shard, everything.numbers
         self._places = repeat_numbers([graphs])
+        """The number of each bundle within its graph, by which the ASP program knows it."""
         self._facts: dict[str, Rows] = {}
 
     def best(self, scores: Floats, task: Declarations, before: Solver) -> tuple[Mask, Ids]:
         """The bundles to take, and the graphs in which the search was given up."""
-        flat, constants = Flat(), Scalars()
-        writer = Writer(constants.number)
+        flat, constants = FlatProgram(), Scalars()
+        writer = AspWriter(constants.number)
         rules = [CHOICE, *self._constraints(flat, task, before), *writer.program(flat)]
         for table, relation in flat.tables.items():
             rules += self._table(table, relation)
@@ -68,7 +70,7 @@ class Repair:
 
         program, graphs = "\n".join(rules), np.unique(self._graphs)
 
-        def search(batch: Numbered) -> tuple[int, list[int] | None]:
+        def search(batch: NumberedGraphs) -> tuple[int, list[int] | None]:
             with suppress(LimitError):
                 outcome = run(program, batch, writer.recursions, MOST_CONFLICTS)
                 if outcome.certain and outcome.model is not None:
@@ -82,8 +84,8 @@ class Repair:
         pairs = np.array(taken, int).reshape(-1, 2).T
         return find_rows([self._graphs, self._places], list(pairs)) >= 0, np.array(failed, int)
 
-    def _constraints(self, flat: Flat, task: Declarations, before: Solver) -> Iterator[str]:
-        """What was wrong before is tolerated."""
+    def _constraints(self, flat: FlatProgram, task: Declarations, before: Solver) -> Iterator[str]:
+        """The constraints for the task's forbids and groups. What was wrong before is tolerated."""
 
         def versions(query: Query) -> tuple[str, str]:
             name = flat.query(query).name
@@ -108,10 +110,12 @@ class Repair:
                 )
 
     def _add(self, name: str, bundles: Ids, *others: tuple[Ids, Sort | None]) -> None:
+        """Add facts whose first arguments are a bundle's graph and the bundle."""
         cells, sorts = zip((self._places[bundles], None), *others, strict=True)
         self._facts[name] = Rows(self._graphs[bundles], cells, sorts)
 
     def _bundles(self, scores: Floats) -> None:
+        """Add the facts that `CHOICE` reads: what each bundle weighs, claims, adds and deletes."""
         batch, shard = self._batch, self._shard
         weights = np.clip(np.abs(scores) * WEIGHT_SCALE, 1, MOST_WEIGHT).round().astype(int)
         self._add(
@@ -126,9 +130,9 @@ class Repair:
         names = repeat_numbers([self._graphs[bundles[first]]])[find_rows([keys], [keys[first]])]
         self._add("claims'", bundles, (names, None), (kinds, None))
 
-        for name, some in ("adds'", batch.additions()), ("deletes'", batch.of(edits.Delete)):
-            objects = self._numbers[merged(some, "objects")]
-            self._add(name, merged(some, "bundles"), (objects, Sort.OBJECT))
+        for name, of_kind in ("adds'", batch.additions()), ("deletes'", batch.of(edits.Delete)):
+            objects = self._numbers[merged(of_kind, "objects")]
+            self._add(name, merged(of_kind, "bundles"), (objects, Sort.OBJECT))
         edges = shard.adjacency().edges
         ends = np.concatenate([shard.source[edges], shard.target[edges]])
         doomed = np.isin(ends, self._numbers[merged(batch.of(edits.Delete), "objects")])
@@ -139,23 +143,28 @@ class Repair:
         self._facts["new'"] = tables.of_objects(shard, added)
 
     def _table(self, table: Table, relation: Relation) -> Iterator[str]:
-        """A row holds unless its object is absent, or a bundle has put another in its place."""
+        """The rules that derive a table from the bundles that are taken. Its facts are added.
+
+        A row holds unless its object is absent, or a bundle has put another in its place.
+        """
         name, rows = relation.name, rows_of(self._shard, table)
-        if table is Whole.GRAPHS or isinstance(table, tables.Comments):
+        if table is FixedTable.GRAPHS or isinstance(table, tables.Comments):
             self._facts[name] = rows
             return
         self._facts[f"old'{name}"] = rows
         terms = columns(relation.arity - 1)
         head, there = atom(name, "G", *terms), [f"not absent'(G,{terms[0]})"]
-        changed = atom(f"changed'{name}", "G", *terms[: 1 + isinstance(table, tables.Attributes)])
+        key = terms[:2] if isinstance(table, tables.Attributes) else terms[:1]
+        changed = atom(f"changed'{name}", "G", *key)
         yield rule(head, atom(f"old'{name}", "G", *terms), f"not {changed}", *there)
         if isinstance(table, tables.Passing):
-            written = self._written(table.name)
-            values = {table.name: Column(ending_in(written[3], 0))}
-            passes = accepted(replace(self._shard, attributes=values), table.name, table.test)
-            self._add(f"writes'{name}", written[0], (written[1], Sort.OBJECT))
+            bundles, objects, _, values = self._written(table.name)
+            written = {table.name: Column(ending_in(values, 0))}
+            passing = accepted(replace(self._shard, attributes=written), table.name, table.test)
+            self._add(f"writes'{name}", bundles, (objects, Sort.OBJECT))
             yield rule(changed, atom(f"writes'{name}", "G", "B", *terms), "take'(G,B)")
-            bundles, *cells = (column[among(written[3], passes)] for column in written[:2])
+            passes = among(values, passing)
+            bundles, cells = bundles[passes], [objects[passes]]
         elif isinstance(table, tables.Attributes):
             bundles, *cells = self._written(table.name)
             there.append(f"{terms[-1]} != 0")
@@ -181,6 +190,7 @@ class Repair:
         return [bundles, objects, names, values]
 
     def _moved(self, types: tuple[str, ...]) -> list[Ids]:
+        """The bundle, the edge and the new ends of each move of an edge of these types."""
         contains = self._shard.adjacency(types).contains
         moves = [move.rows(contains[move.objects]) for move in self._batch.of(edits.MoveEdges)]
         ends = (

@@ -2,49 +2,58 @@
 
 from collections.abc import Iterator
 
-from logicgraph.engine.asp.search import conditions
-from logicgraph.engine.asp.text import Writer, atom, rule
+from logicgraph.engine.asp.solver import conditions
+from logicgraph.engine.asp.text import AspWriter, atom, rule
 from logicgraph.engine.flat import tables
-from logicgraph.engine.flat.tables import Table, Whole
-from logicgraph.engine.flat.translation import Flat
+from logicgraph.engine.flat.tables import FixedTable, Table
+from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.formats.asp import string
 from logicgraph.language.core import Query, ValueTest
 from logicgraph.language.program import Program
 from logicgraph.language.rules import rules_in
 
-WHOLE = {
-    Whole.GRAPHS: ("G", "sentence(G)"),
-    Whole.OBJECTS: ("G,X", "in(X,G)"),
-    Whole.NODES: ("G,X", "node(X), in(X,G)"),
-    Whole.SPANS: (
+FIXED_TABLES = {
+    FixedTable.GRAPHS: ("G", "sentence(G)"),
+    FixedTable.OBJECTS: ("G,X", "in(X,G)"),
+    FixedTable.NODES: ("G,X", "node(X), in(X,G)"),
+    FixedTable.SPANS: (
         "G,X,Start,End",
         "span(X,Start,End), in(X,G), not last_descendant(X,_)",
         "span(X,Start,_), End = Start, in(X,G), last_descendant(X,_)",
     ),
-    Whole.LASTS: (
+    FixedTable.LASTS: (
         "G,X,Last",
         "node(X), Last = X, in(X,G), not last_descendant(X,_)",
         "last_descendant(X,Last), in(X,G)",
     ),
 }
+"""For each table its arguments, and the bodies that derive it from the facts."""
 
 
 def export(program: Program, pattern: Query | None = None) -> str:
-    """It shows the pattern's matches or else the predicates, and what rules and forbids match."""
-    flat, writer = Flat(), Writer(lambda text: "none" if text is None else string(text))
+    """The text of an ASP program for a rule file.
+
+    It shows the pattern's matches or, without one, the predicates and what the rules and forbids
+    match.
+    """
+    flat, writer = FlatProgram(), AspWriter(lambda text: "none" if text is None else string(text))
     if pattern:
         shown = [flat.query(pattern, "match")]
     else:
         flat.require(reversed(program.predicates.values()))
         shown = [flat.predicates[predicate] for predicate in program.predicates.values()]
         rules = dict.fromkeys(rules_in(program.steps))
-        shown += [flat.query(each.pattern, f"rule_{each.name}") for each in rules]
-        shown += [flat.query(each.query, f"forbid_{each.name}") for each in program.forbids]
+        shown += [flat.query(step.pattern, f"rule_{step.name}") for step in rules]
+        shown += [flat.query(forbid.query, f"forbid_{forbid.name}") for forbid in program.forbids]
     constraints = list(conditions(program.search, flat, writer))
     sections = {
         "What is read of the facts. G is the sentence.": [
             "#defined last_descendant/2.",
-            *(line for table, each in flat.tables.items() for line in _table(table, each.name)),
+            *(
+                line
+                for table, relation in flat.tables.items()
+                for line in _table(table, relation.name)
+            ),
         ],
         "The program. Each predicate that looks at a sentence has it as its first argument.": [
             *writer.program(flat),
@@ -56,9 +65,10 @@ def export(program: Program, pattern: Query | None = None) -> str:
 
 
 def _table(table: Table, name: str) -> Iterator[str]:
+    """The rules that derive a table from the facts."""
     match table:
-        case Whole():
-            terms, *bodies = WHOLE[table]
+        case FixedTable():
+            terms, *bodies = FIXED_TABLES[table]
             yield from (rule(atom(name, terms), body) for body in bodies)
         case tables.Edges(types):
             typed = [f'attr(E,"type",({";".join(map(string, types))}))'] if types else []
@@ -76,10 +86,12 @@ def _table(table: Table, name: str) -> Iterator[str]:
                 yield from (rule(head, has, option, "in(X,G)") for option in options)
                 return
             yield from (rule(f"{name}'not(V)", has, option) for option in options)
-            yield rule(head, has, *[f"not {name}'not(V)"] * bool(options), "in(X,G)")
+            unlisted = [f"not {name}'not(V)"] if options else []
+            yield rule(head, has, *unlisted, "in(X,G)")
 
 
 def _options(test: ValueTest) -> Iterator[str]:
+    """A condition on the value `V` for each thing that a test lists."""
     for value in [*test.values, *(stem for stem, _ in test.stems)]:
         yield f"V = {string(value)}"
     for stem, separator in test.stems:  # strings are ordered, so those with one prefix are a range

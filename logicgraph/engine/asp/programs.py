@@ -24,7 +24,7 @@ PARSE = "import sys, clingo.ast; clingo.ast.parse_files(sys.argv[1:], lambda sta
 
 
 class AspProgram:
-    """It is parsed once, with all that it includes, and only what was checked is run."""
+    """A user's ASP program. It is parsed once with its includes, and only that is run."""
 
     def __init__(self, path: str | Path) -> None:
         self._path, self._statements = at_home(path), list[AST]()
@@ -67,10 +67,10 @@ class AspProgram:
                 for statement in self._statements:
                     builder.add(statement)
 
-        return running.solve(load, _Strings(), running.MOST_CONFLICTS, self._log)
+        return running.solve(load, _StringFunctions(), running.MOST_CONFLICTS, self._log)
 
     def _is_shown(self, atom: Symbol) -> bool:
-        """Without a `#show`, all but the facts that were given."""
+        """Whether an atom is part of the output. Without a `#show`, all are but the given facts."""
         return self._shows or GIVEN.get(atom.name) != len(atom.arguments)
 
     def _log(self, code: MessageCode, message: str) -> None:
@@ -81,13 +81,18 @@ class AspProgram:
 
 
 def _check_syntax(path: Path) -> None:
-    """In another process: clingo prints its message, or ends Python if it cuts a letter in half."""
+    """Raise a `RuleError` if the file does not parse.
+
+    This takes another process: clingo prints its message, or ends Python if it cuts a letter in
+    half.
+    """
     parsed = subprocess.run([sys.executable, "-P", "-c", PARSE, str(path)], capture_output=True)
     if parsed.returncode:
         raise _mistake(parsed.stderr.decode(errors="replace"))
 
 
 def _mistake(messages: str) -> RuleError:
+    """The first error in clingo's messages, with its place if they give one."""
     if found := ERROR.search(messages):
         return RuleError(found[4].strip(), _place(found[1], int(found[2]), int(found[3])))
     return RuleError(messages.strip())
@@ -98,7 +103,9 @@ def _place(path: str, line: int, column: int) -> Place:
     return Place(path, line, "".join(lines[line - 1 : line]), column)
 
 
-class _Strings(running.Functions):
+class _StringFunctions(running.Functions):
+    """The `@` functions for a user's program, in which values are strings."""
+
     def __init__(self) -> None:
         super().__init__()
         self._made: set[str] = set()

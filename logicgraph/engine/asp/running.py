@@ -9,7 +9,7 @@ from typing import Any
 from clingo import Control, Number, Symbol, SymbolType
 from polars.exceptions import PolarsError
 
-from logicgraph.engine.flat.numbering import Batch, Row
+from logicgraph.engine.flat.numbering import NumberedGraphs, Row
 from logicgraph.engine.flat.scalars import Scalars, evaluate
 from logicgraph.engine.limits import too_large_for
 from logicgraph.errors import LimitError, LogicGraphError, RuleError
@@ -18,7 +18,7 @@ from logicgraph.language.core import Apply, Constant, Expression, Predicate
 MOST_RULES = 1_000_000
 MOST_CONFLICTS = 100_000
 WEIGHT_SCALE = 1000
-"""clingo's weights are integers, so ours count to three decimal places."""
+"""clingo's weights are integers, so a weight is multiplied by this and rounded."""
 MOST_WEIGHT = 1_000_000
 
 
@@ -33,12 +33,15 @@ class Functions(ABC):
         }
 
     @abstractmethod
-    def text(self, symbol: Symbol) -> str | None: ...
+    def text(self, symbol: Symbol) -> str | None:
+        """The value that a clingo symbol stands for."""
 
     @abstractmethod
-    def symbol(self, text: str, recursion: int | None) -> Symbol: ...
+    def symbol(self, text: str, recursion: int | None) -> Symbol:
+        """The clingo symbol for a computed value. `recursion` says which predicate made it."""
 
     def _expression(self, term: Symbol) -> Expression | None:
+        """The expression that a term such as `("+",X,Y)` stands for; None if a part is absent."""
         if term.type != SymbolType.Function or not (parts := term.arguments):
             text = self.text(term)
             return None if text is None else Constant(text)
@@ -67,6 +70,7 @@ class Functions(ABC):
 
 
 def gave_up() -> str:
+    """The message for a search that has reached its limit."""
     return f"the search for the best model was given up after {MOST_CONFLICTS:,} conflicts"
 
 
@@ -79,6 +83,8 @@ def weights(text: str | None) -> list[int]:
 
 
 class _NumberedFunctions(Functions):
+    """The `@` functions for a flat program, in which values are the numbers of `Scalars`."""
+
     def __init__(self, scalars: Scalars, recursions: Sequence[Predicate]) -> None:
         super().__init__()
         self._scalars, self._recursions = scalars, recursions
@@ -92,7 +98,7 @@ class _NumberedFunctions(Functions):
 
 
 class _Context:
-    """clingo looks `@name` up as an attribute, and must find none of Python's own."""
+    """The `@` functions for clingo, which looks them up as attributes. It finds no others."""
 
     def __init__(self, functions: Functions) -> None:
         self.known = functions.by_name
@@ -105,7 +111,7 @@ class _Context:
 
 
 class _Budget:
-    """An observer of the grounder. Raising an error in one is the only way to stop that."""
+    """Counts the ground rules, as an observer. Only an error raised in one stops the grounder."""
 
     def __init__(self) -> None:
         self._left = MOST_RULES
@@ -120,6 +126,8 @@ class _Budget:
 
 @dataclass(frozen=True)
 class Outcome:
+    """What clingo has found for one program."""
+
     model: Sequence[Symbol] | None
     """The shown atoms of the best model that was found."""
     certain: bool
@@ -128,7 +136,9 @@ class Outcome:
     def rows(self, name: str) -> list[Row]:
         """The arguments of the atoms of one name, which are all integers."""
         atoms = (str(symbol)[:-1].partition("(") for symbol in self.model or ())
-        return [tuple(map(int, terms.split(","))) for its, _, terms in atoms if its == name]
+        return [
+            tuple(map(int, terms.split(","))) for predicate, _, terms in atoms if predicate == name
+        ]
 
 
 def solve(
@@ -137,6 +147,7 @@ def solve(
     conflicts: int,
     logger: Callable[[Any, str], None] | None = None,
 ) -> Outcome:
+    """Ground the program that `load` adds, and search for its best model."""
     options = ["--opt-strategy=usc,oll,stratify", f"--solve-limit={conflicts}"]
     control = Control(options if logger else [*options, "--warn=none"], logger)
     control.register_observer(_Budget())  # type: ignore[arg-type]
@@ -154,7 +165,10 @@ def solve(
     return Outcome(model, exhausted or (model is not None and not optimises))
 
 
-def run(program: str, batch: Batch, recursions: Sequence[Predicate], conflicts: int) -> Outcome:
+def run(
+    program: str, batch: NumberedGraphs, recursions: Sequence[Predicate], conflicts: int
+) -> Outcome:
+    """Solve the text of a flat program on the facts of a few graphs."""
     text = _facts(batch.facts) + program
     functions = _NumberedFunctions(batch.scalars, recursions)
     return solve(lambda control: control.add(text), functions, conflicts)

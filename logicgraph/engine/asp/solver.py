@@ -1,31 +1,83 @@
-"""The clingo engine."""
+"""The clingo engine, and the search that settles a program's `maybe`s for any engine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from logicgraph.engine.asp.running import MOST_CONFLICTS, run
-from logicgraph.engine.asp.search import best_models
-from logicgraph.engine.asp.text import Writer
+import numpy as np
+
+from logicgraph.engine.answers import GRAPH
+from logicgraph.engine.asp import running
+from logicgraph.engine.asp.text import AspWriter, rule
 from logicgraph.engine.flat.clauses import Relation
-from logicgraph.engine.flat.numbering import Batch, Row
+from logicgraph.engine.flat.numbering import NumberedGraphs, Numbering, Row
 from logicgraph.engine.flat.scalars import Scalars
-from logicgraph.engine.flat.solver import FlatSolver, Known
-from logicgraph.engine.flat.translation import Flat
-from logicgraph.language.core import Query
+from logicgraph.engine.flat.solver import FlatSolver, Known, facts_for, stacked
+from logicgraph.engine.flat.translation import FlatProgram
+from logicgraph.errors import LimitError, RuleError
+from logicgraph.graph.arrays import Ids
+from logicgraph.graph.shard import Shard
+from logicgraph.language.core import ChoiceProblem, Constant, Predicate, Query
 from logicgraph.language.strata import choices
 
 
 class Clingo(FlatSolver):
+    """The engine that has clingo ground a flat program, for a few graphs at a time."""
+
     batch_size = 16
 
     def known(self, query: Query) -> Known:
-        """The model is found first, and so is the same whatever is asked of it."""
+        """The rows of the `maybe`s. Their model is found first, so no query can change it."""
         return best_models(self.shard, query.search) if query.search and choices(query.body) else {}
 
     def prepare(
-        self, flat: Flat, answer: Relation, constants: Scalars
-    ) -> Callable[[Batch], list[Row]]:
-        writer = Writer(constants.number)
+        self, flat: FlatProgram, answer: Relation, constants: Scalars
+    ) -> Callable[[NumberedGraphs], list[Row]]:
+        writer = AspWriter(constants.number)
         program = "\n".join([*writer.program(flat), f"#show {answer.name}/{answer.arity}."])
-        return lambda batch: run(program, batch, writer.recursions, MOST_CONFLICTS).rows(
-            answer.name
-        )
+
+        def run(batch: NumberedGraphs) -> list[Row]:
+            outcome = running.run(program, batch, writer.recursions, running.MOST_CONFLICTS)
+            return outcome.rows(answer.name)
+
+        return run
+
+
+def best_models(shard: Shard, search: ChoiceProblem) -> dict[Predicate, list[Ids]]:
+    """The rows of each `maybe` in the best model of each graph.
+
+    The predicates that are computed together with a `maybe` are there too.
+    """
+    flat, constants = FlatProgram(), Scalars()
+    writer = AspWriter(constants.number)
+    rules = [*conditions(search, flat, writer), *writer.program(flat)]
+    shown = {p: flat.predicates[p] for choice in search.choices for p in choice.stratum}
+    program = "\n".join([*rules, *(f"#show {r.name}/{r.arity}." for r in shown.values())])
+    parts: dict[Predicate, list[list[Ids]]] = {predicate: [] for predicate in shown}
+    facts, graphs = facts_for(flat, shard, {}), np.arange(shard.graph_count)
+    for batch in Numbering(shard).batches(facts, graphs, 1, constants):
+        outcome = running.run(program, batch, writer.recursions, running.MOST_CONFLICTS)
+        if not outcome.certain or outcome.model is None:
+            place = search.choices[0].syntax.parts[0].place
+            where = f"in {shard.describe(int(batch.graphs[0]))}"
+            if outcome.certain:
+                raise RuleError("no choice meets the bounds and the forbids", place, where)
+            raise LimitError(running.gave_up(), place, where)
+        for predicate, relation in shown.items():
+            parts[predicate].append(batch.decode(outcome.rows(relation.name), predicate.sorts))
+    return {p: stacked(parts[p], relation.arity) for p, relation in shown.items()}
+
+
+def conditions(search: ChoiceProblem, flat: FlatProgram, writer: AspWriter) -> Iterator[str]:
+    """The constraints and objectives as ASP. What they read is added to the flat program."""
+    flat.require(search.choices)
+    for query in search.constraints:
+        relation = flat.query(query, f"forbid_{query.syntax.parts[0].text}")
+        yield rule("", writer.atom(relation.name, [GRAPH, *query.outputs]))
+    for objective in search.objectives:
+        query, weight = objective.query, objective.weight
+        match = writer.atom(flat.query(query, "objective").name, [GRAPH, *query.outputs])
+        if isinstance(weight, Constant):
+            amount = str(running.weights(weight.text)[0])
+        else:
+            amount = f"@weight({writer.term(weight)})"
+        cost = "-W'" if objective.maximize else "W'"
+        yield f":~ {match}, W' = {amount}. [{cost},{match}]"

@@ -15,20 +15,28 @@ from logicgraph.engine.flat.clauses import (
     Total,
     Unless,
 )
-from logicgraph.engine.flat.translation import Flat
+from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.language.core import Apply, Bound, Constant, Expression, Predicate, Variable
 
 
-class Writer:
-    """clingo computes only with integers, so values come from `@value` and `@holds`."""
+class AspWriter:
+    """Writes a flat program as ASP. `constant` says how a value is written.
+
+    clingo computes only with integers, so values come from `@value` and `@holds`.
+    """
 
     def __init__(self, constant: Callable[[str | None], object]) -> None:
         self._constant = constant
         self.recursions: list[Predicate] = []
         """What the second argument of `@value` stands for."""
 
-    def program(self, flat: Flat) -> Iterator[str]:
-        maybes = {r: p for p, r in flat.predicates.items() if p.search and not r.table}
+    def program(self, flat: FlatProgram) -> Iterator[str]:
+        """The rules of all relations. Those of a `maybe` define its candidates, `name'may`."""
+        maybes = {
+            relation: predicate
+            for predicate, relation in flat.predicates.items()
+            if predicate.search and not relation.table
+        }
         for relation in flat.relations():
             if relation in maybes:
                 yield from self._definition(relation, f"{relation.name}'may")
@@ -59,7 +67,7 @@ class Writer:
     def condition(self, condition: Condition) -> str:
         match condition:
             case Literal(relation, terms, negated):
-                return "not " * negated + self.atom(relation.name, terms)
+                return ("not " if negated else "") + self.atom(relation.name, terms)
             case Test(operator, left, right):
                 return f"{self.term(left)} {operator} {self.term(right)}"
             case Holds(expression):
@@ -75,6 +83,7 @@ class Writer:
                 return f"{self.term(result)} = {atom('@value', *arguments)}"
 
     def _total(self, name: str, total: Total) -> Iterator[str]:
+        """The rules for a `count` or a `sum`."""
         keys = [f"K{place}" for place in range(len(total.keys.terms))]
         rest = [f"R{place}" for place in range(len(total.rows.terms) - len(keys))]
         each_key = atom(total.keys.relation.name, *keys)
@@ -87,7 +96,8 @@ class Writer:
         def part(suffix: str, *terms: str) -> str:
             return atom(f"{name}'{suffix}", *keys, *terms)
 
-        # A number need not be an integer, so the distinct ones are added up in turn.
+        # A number need not be an integer, so the distinct ones are added up in turn: each
+        # `number` occurs so many `times` and has a `place`, and `upto` is the sum before a place.
         number, zero = rest[-1], self._constant("0")
         times = f"N = #count {{ {','.join(rest)} : {row} }}"
         before = f"P = #count {{ W : {part('number', 'W')}, W < V }}"
@@ -104,6 +114,7 @@ class Writer:
 
 
 def _choice(relation: Relation, bounds: Iterable[Bound]) -> Iterator[str]:
+    """The choice rule of a `maybe`, and a constraint for each of its bounds."""
     terms = columns(relation.arity - 1)
     chosen, candidate = relation.name, f"{relation.name}'may"
     yield rule(f"{{ {atom(chosen, 'G', *terms)} }}", atom(candidate, "G", *terms))
@@ -119,6 +130,11 @@ def atom(name: str, *terms: str) -> str:
 
 
 def rule(head: str, *body: str) -> str:
+    """A rule, a fact or, with an empty head, a constraint.
+
+    >>> rule(atom("p", "X"), "q(X)", "not r"), rule("p"), rule("", "p")
+    ('p(X) :- q(X), not r.', 'p.', ':- p.')
+    """
     return f"{head} :- {', '.join(body)}.".lstrip() if body else f"{head}."
 
 
@@ -128,7 +144,11 @@ def columns(count: int) -> list[str]:
 
 
 def _variable(name: Variable) -> str:
-    """The user's names stay as they are if they can. No name of the user's has a prime."""
+    """A variable as clingo accepts it. A changed name has a prime, as none of the user's does.
+
+    >>> print(_variable("Verb"), _variable("_1"), _variable("Né"))
+    Verb V1' N'e9'
+    """
     if name == GRAPH:
         return "G'"
     name = f"V{name[1:]}'" if name.startswith("_") else name

@@ -23,6 +23,11 @@ class Bindings(Mapping[Variable, Ids]):
 
     A step does not copy the table. It notes which rows it keeps, and a column is gathered through
     those notes when something reads it. So a variable that is not used again costs nothing.
+
+    >>> table = Bindings(3, {"A": np.array([1, 2, 3])})
+    >>> table = table.join(["A", "B"], [np.array([3, 1, 3]), np.array([7, 8, 9])])
+    >>> table["A"].tolist(), table["B"].tolist()
+    ([1, 3, 3], [8, 7, 9])
     """
 
     __slots__ = ("_columns", "_parent", "_rows", "count", "names")
@@ -78,6 +83,7 @@ class Bindings(Mapping[Variable, Ids]):
         return Bindings(self.count, {name: values}, self)
 
     def bind_later(self, name: Variable, values: Callable[[], Ids]) -> "Bindings":
+        """Like `bind`, but the values are computed only if something reads them."""
         if name in self.names:
             return self.bind(name, values())
         return Bindings(self.count, {name: values}, self)
@@ -98,6 +104,7 @@ class Bindings(Mapping[Variable, Ids]):
         return table, incidence.grouped.take(places)
 
     def allow(self, count: int) -> None:
+        """Raise `TooWide` or a `LimitError` if a step may not make so many rows of this table."""
         if count > max(BATCH_ROWS, self.count) and self.count > 1:
             raise TooWide
         check_size(count, 2)
@@ -128,6 +135,7 @@ class Bindings(Mapping[Variable, Ids]):
         return Bindings(self.count, {**columns, row: np.arange(self.count)})
 
     def distinct(self, names: Iterable[Variable]) -> "Bindings":
+        """These columns alone, with no row twice."""
         kept = self.only(names)
         if not kept.names:
             return Bindings(min(self.count, 1), {})

@@ -37,7 +37,7 @@ def fixpoint(
     Only a recursion that computes values can go on for ever. That takes long to show on many
     graphs, so now and then `probe` computes one unfinished graph alone.
     """
-    news, later = _later_rounds(tuple(stratum))
+    deltas, later = _later_rounds(tuple(stratum))
     clauses = {predicate: predicate.clauses for predicate in stratum}
     finished: dict[Predicate, list[Relation]] = {predicate: [] for predicate in stratum}
     relations |= {predicate: _facts(predicate, shard) for predicate in stratum}
@@ -48,21 +48,20 @@ def fixpoint(
     for round_number in count():
         derived = {p: [derive(p, clause) for clause in clauses[p]] for p in stratum}
         for predicate in stratum:
-            known, found = (
-                relations[predicate],
-                _union([_rows(relations[predicate], slice(0)), *derived[predicate]]),
-            )
+            known = relations[predicate]
+            no_rows = _rows(known, slice(0))
+            found = _union([no_rows, *derived[predicate]])
             found = _rows(found, distinct_rows(found))
-            relations[news[predicate]] = new = _rows(found, find_rows(found, known) < 0)
+            relations[deltas[predicate]] = new = _rows(found, find_rows(found, known) < 0)
             relations[predicate] = _union([known, new])
             check_size(len(relations[predicate][0]), len(known))
             check_depth(predicate, round_number, len(known[0]))
-        graphs = np.concatenate([relations[new][0] for new in news.values()])
+        graphs = np.concatenate([relations[new][0] for new in deltas.values()])
         if not len(graphs) or not any(later.values()):
             break
         if computes and (round_number > most_rounds or len(shard.symbols) > most_values):
             raise endless(stratum[0])
-        if computes and shard.graph_count > 1 and round_number.bit_count() == 1:
+        if computes and shard.graph_count > 1 and round_number.bit_count() == 1:  # 1, 2, 4, ...
             probe(stratum[0], graphs[:1])
         going = mask_of(graphs, max(shard.graph_count, 1))
         for predicate in stratum:
@@ -72,7 +71,7 @@ def fixpoint(
         clauses = later
     for predicate in stratum:
         relations[predicate] = _union([*finished[predicate], relations[predicate]])
-        del relations[news[predicate]]
+        del relations[deltas[predicate]]
 
 
 @lru_cache(maxsize=1024)
@@ -80,16 +79,17 @@ def _later_rounds(
     stratum: tuple[Predicate, ...],
 ) -> tuple[dict[Predicate, Predicate], dict[Predicate, list[Query]]]:
     """The name of each predicate's new rows, and the clauses that read them."""
-    news = {predicate: replace(predicate) for predicate in stratum}
-    return news, {
+    deltas = {predicate: replace(predicate) for predicate in stratum}
+    return deltas, {
         predicate: [
-            replace(c, body=body) for c in predicate.clauses for body in _variants(c.body, news)
+            replace(c, body=body) for c in predicate.clauses for body in _variants(c.body, deltas)
         ]
         for predicate in stratum
     }
 
 
 def _computes(stratum: Sequence[Predicate]) -> bool:
+    """Whether the stratum computes values, and so might never run out of new rows."""
     return any(
         isinstance(side, Apply)
         for predicate in stratum
@@ -100,18 +100,23 @@ def _computes(stratum: Sequence[Predicate]) -> bool:
     )
 
 
-def _variants(body: Body, news: Mapping[Predicate, Predicate]) -> Iterator[Body]:
+def _variants(body: Body, deltas: Mapping[Predicate, Predicate]) -> Iterator[Body]:
     """The body once for each recursive call, in which that call reads only the new rows."""
     for place, atom in enumerate(body):
-        if isinstance(atom, Call) and atom.predicate in news:
-            yield (*body[:place], replace(atom, predicate=news[atom.predicate]), *body[place + 1 :])
+        if isinstance(atom, Call) and atom.predicate in deltas:
+            yield (
+                *body[:place],
+                replace(atom, predicate=deltas[atom.predicate]),
+                *body[place + 1 :],
+            )
         elif isinstance(atom, Or):
             for branch in atom.bodies:
-                for variant in _variants(branch, news):
+                for variant in _variants(branch, deltas):
                     yield (*body[:place], replace(atom, bodies=(variant,)), *body[place + 1 :])
 
 
 def _facts(predicate: Predicate, shard: Shard) -> Relation:
+    """The stated facts of a predicate: once for each graph, if it looks at graphs."""
     facts = list(dict.fromkeys(predicate.facts))
     copies = shard.graph_count if predicate.in_graph else 1
     columns = [

@@ -1,4 +1,4 @@
-"""Orders the atoms of a body by the rows that each would leave, so the written order is moot.
+"""Orders the atoms of a body by the rows that each would leave, whatever their written order.
 
 A plan depends on a shard only through a few rounded counts. So the shards of a corpus, and the
 rounds of a recursion, mostly share one, and no plan depends on what was asked before.
@@ -33,7 +33,9 @@ class Arrow(core.Edge):
     tests: Tests = ()
 
 
-class Step(NamedTuple):
+class PlannedAtom(NamedTuple):
+    """One step of a plan."""
+
     atom: Atom
     growth: float
     """About how many rows it makes of one."""
@@ -46,9 +48,10 @@ class Planner:
         self._body, self._bound = _with_arrows(body), bound
         self.arrows = [atom for atom in self._body if isinstance(atom, Arrow)]
         self._counted = list(dict.fromkeys(_counted(body, bound)))
-        self._plans: dict[Hashable, list[Step]] = {}
+        self._plans: dict[Hashable, list[PlannedAtom]] = {}
 
-    def plan(self, shard: Shard, relation_size: Callable[[Predicate], int]) -> list[Step]:
+    def plan(self, shard: Shard, relation_size: Callable[[Predicate], int]) -> list[PlannedAtom]:
+        """The atoms in the order in which to run them: always the one that leaves fewest rows."""
         nodes, graphs = max(len(shard.nodes), 1), max(shard.graph_count, 1)
         counts = [
             selection(shard, atom.name, atom.test).count
@@ -60,18 +63,20 @@ class Planner:
         key = (_rounded(nodes / graphs, step), *[_rounded(n / nodes, step) for n in counts])
         return remembered(self._plans, key, MAX_PLANS, lambda: self._ordered(*key))
 
-    def _ordered(self, length: float, *shares: float) -> list[Step]:
+    def _ordered(self, length: float, *shares: float) -> list[PlannedAtom]:
         costs = _Costs(length, dict(zip(self._counted, shares, strict=True)))
-        waiting, bound, plan = list(self._body), self._bound, list[Step]()
+        waiting, bound, plan = list(self._body), self._bound, list[PlannedAtom]()
         while waiting:
-            ready = [Step(a, costs.growth(a, bound)) for a in waiting if core.is_ready(a, bound)]
+            ready = [
+                PlannedAtom(a, costs.growth(a, bound)) for a in waiting if core.is_ready(a, bound)
+            ]
             best, growth = min(ready, key=lambda step: step.growth)
             # No step both scans and expands, so a table that grows too wide can always be split.
             if isinstance(best, core.Reach | core.Precedes) and not core.variables(best) & bound:
                 best = core.Node(best.target if isinstance(best, core.Reach) else best.first)
             else:
                 waiting.remove(best)
-            plan.append(Step(best, growth))
+            plan.append(PlannedAtom(best, growth))
             bound |= core.variables(best)
         return plan
 
@@ -84,6 +89,7 @@ def _rounded(number: float, step: float) -> float:
 
 
 def _with_arrows(body: Body) -> Body:
+    """The body with each edge and the tests on it as one `Arrow`."""
     tests: dict[Variable, Tests] = {atom.edge: () for atom in body if isinstance(atom, core.Edge)}
     others = []
     for atom in body:
@@ -108,6 +114,8 @@ def _counted(body: Body, bound: frozenset[Variable]) -> Iterator[Has | Call]:
 
 
 class _Costs(NamedTuple):
+    """Estimates how many rows an atom makes of one, from the counts of a shard."""
+
     length: float
     """Nodes per graph."""
     shares: Mapping[Has | Call, float]

@@ -7,7 +7,7 @@ import numpy as np
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.columnar.bindings import Bindings, TooWide, stack
 from logicgraph.engine.columnar.fixpoint import Relation, fixpoint
-from logicgraph.engine.columnar.planner import Arrow, Step, planner_of
+from logicgraph.engine.columnar.planner import Arrow, PlannedAtom, planner_of
 from logicgraph.engine.columnar.steps import Steps
 from logicgraph.engine.limits import check_size, check_work
 from logicgraph.engine.selections import adjacency
@@ -16,10 +16,9 @@ from logicgraph.graph.arrays import Ids, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language import core
-from logicgraph.language.core import Atom, Body, Call, ChoiceProblem, Predicate, Query, Variable
+from logicgraph.language.core import Atom, Body, Call, ChoiceProblem, Predicate, Query, Variables
 from logicgraph.language.strata import called
 
-Names = frozenset[Variable]
 ROW = "#row"
 """Inside a nested atom, the row of the outer table that a binding extends."""
 SAMPLE_STRIDES = (512, 128, 32, 8)
@@ -49,12 +48,13 @@ class Columnar:
         return Answers(self.shard, query, table, table.count)
 
     def relation(self, predicate: Predicate) -> Relation:
+        """The rows of a predicate, which is computed when it is first asked for."""
         # What a stratum calls comes first, by a loop, since a chain of predicates may be long.
         waiting = [predicate]
         while predicate not in self.relations:
             stratum = waiting[-1].stratum
             if search := next((p.search for p in stratum if p.search), None):
-                from logicgraph.engine.asp.search import best_models  # it loads clingo
+                from logicgraph.engine.asp.solver import best_models  # it loads clingo
 
                 self.relations |= best_models(self.shard, self._search or search)
                 waiting.pop()
@@ -70,11 +70,13 @@ class Columnar:
         return self.relations[predicate]
 
     def _probe(self, predicate: Predicate, graphs: Ids) -> None:
+        """Compute a predicate on a few graphs alone, where an endless recursion shows sooner."""
         alone = Columnar(select(self.shard, graphs))
         alone._search = self._search
         alone.relation(predicate)
 
     def _derive(self, predicate: Predicate, clause: Query) -> Relation:
+        """The rows that one clause gives, from the relations as they are now."""
         start = (
             self._steps.every_graph
             if predicate.in_graph
@@ -83,19 +85,21 @@ class Columnar:
         table = self.solve(clause.body, start, frozenset([GRAPH, *clause.outputs]))
         return [table[name] for name in (GRAPH, *clause.outputs)]
 
-    def solve(self, body: Body, table: Bindings, wanted: Names) -> Bindings:
+    def solve(self, body: Body, table: Bindings, wanted: Variables) -> Bindings:
         """Extend the table by the body. Only the variables that are `wanted` are sure to remain."""
         return self._run(self._plan(body, table), table, wanted)
 
-    def _plan(self, body: Body, table: Bindings) -> list[Step]:
+    def _plan(self, body: Body, table: Bindings) -> list[PlannedAtom]:
         return planner_of(body, table.names).plan(self.shard, lambda p: len(self.relation(p)[0]))
 
     def _run(
-        self, plan: Sequence[Step], table: Bindings, wanted: Names, is_part: bool = False
+        self, plan: Sequence[PlannedAtom], table: Bindings, wanted: Variables, is_part: bool = False
     ) -> Bindings:
+        """Take the steps of a plan. A table that would grow too wide is run in parts."""
         for place, (atom, growth) in enumerate(plan):
             if not table.count:
                 return table.only(wanted)
+            # Before a large table grows, drop the variables that nothing will read again.
             if growth > 1 and table.count > self.shard.size:
                 later = (core.variables(step.atom) for step in plan[place:])
                 live = wanted.union([GRAPH], *later) & table.names
@@ -111,12 +115,19 @@ class Columnar:
                 return stack(self._in_parts(plan[place:], table, wanted), wanted).distinct(wanted)
         return table
 
-    def _in_parts(self, plan: Sequence[Step], table: Bindings, wanted: Names) -> Iterator[Bindings]:
+    def _in_parts(
+        self, plan: Sequence[PlannedAtom], table: Bindings, wanted: Variables
+    ) -> Iterator[Bindings]:
         for rows in np.array_split(np.arange(table.count), min(table.count, 4)):
             yield self._run(plan, table.take(rows), wanted, is_part=True).distinct(wanted)
 
-    def _foresee_size(self, plan: Sequence[Step], table: Bindings, wanted: Names) -> None:
-        """Try samples of the graphs. A sample's largest may be a freak, and does not count."""
+    def _foresee_size(
+        self, plan: Sequence[PlannedAtom], table: Bindings, wanted: Variables
+    ) -> None:
+        """Refuse early an answer that samples of the graphs show to be too large.
+
+        The graph with the most rows in a sample may be an outlier, and does not count.
+        """
         trial, names = Columnar(self.shard), wanted | {GRAPH}
         trial.relations, trial._search = self.relations, self._search
         for stride in SAMPLE_STRIDES:
@@ -125,11 +136,15 @@ class Columnar:
             check_size(len(graphs) - np.bincount(graphs).max(initial=0), len(wanted), 1 / stride)
 
     def _step(self, atom: Atom, table: Bindings) -> Bindings:
+        """The table joined with one atom."""
         if isinstance(atom, Call):
             graphs, *columns = self.relation(atom.predicate)
             # A bound object says which graph it is, and a shorter key makes a faster join.
             places = zip(atom.arguments, atom.predicate.sorts, columns, strict=True)
-            placed = any(s == core.Sort.OBJECT and a in table and c.all() for a, s, c in places)
+            placed = any(
+                sort == core.Sort.OBJECT and argument in table and column.all()
+                for argument, sort, column in places
+            )
             if atom.predicate.in_graph and not placed:
                 return self._steps.join(table, [GRAPH, *atom.arguments], [graphs, *columns])
             if not columns:
@@ -174,7 +189,7 @@ class Columnar:
         symbols = self.shard.symbols.from_numbers(results)
         return table.where(symbols > 0).bind(name, symbols[symbols > 0])
 
-    def _determined(self, body: Body, known: Names) -> Names:
+    def _determined(self, body: Body, known: Variables) -> Variables:
         """The variables that have one value per binding of the known ones."""
         waiting = planner_of(body, self._steps.every_graph.names).arrows
         while fixed := [arrow for arrow in waiting if self._is_fixed(arrow, known)]:
@@ -182,7 +197,8 @@ class Columnar:
             waiting = [arrow for arrow in waiting if arrow not in fixed]
         return known
 
-    def _is_fixed(self, arrow: Arrow, known: Names) -> bool:
+    def _is_fixed(self, arrow: Arrow, known: Variables) -> bool:
+        """Whether the known variables leave only one edge that the arrow can be."""
         return arrow.edge in known or (
             arrow.target in known
             and adjacency(self.shard, arrow.types, arrow.tests).incoming.at_most_one

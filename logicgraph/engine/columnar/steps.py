@@ -19,11 +19,14 @@ from logicgraph.language.core import Constant, Term, Variable
 
 
 class Steps:
+    """Joins a table of bindings with one atom that reads the graphs of a shard."""
+
     def __init__(self, shard: Shard) -> None:
         self.shard = shard
         self.every_graph = Bindings(
             shard.graph_count, {GRAPH: lambda: np.arange(shard.graph_count)}
         )
+        """The table that a query starts from, with a row per graph. A scan of it is no join."""
 
     def run(self, atom: core.Atom, table: Bindings) -> Bindings:
         return STEPS[type(atom)](self, table, atom)

@@ -14,7 +14,10 @@ Term: TypeAlias = Variable | Constant | None
 
 @dataclass(eq=False)
 class Relation:
-    """Its first column is the graph, unless it holds in all graphs alike."""
+    """A predicate of a flat program: a table, a total, or facts and clauses.
+
+    Its first column is the graph, unless it holds in all graphs alike. Calling it makes a literal.
+    """
 
     name: str
     arity: int
@@ -29,6 +32,8 @@ class Relation:
 
 @dataclass(frozen=True)
 class Literal:
+    """A relation with its arguments. `~literal` is its negation."""
+
     relation: Relation
     terms: tuple[Term, ...]
     negated: bool = False
@@ -48,7 +53,7 @@ class Test:
 
 @dataclass(frozen=True)
 class Compute:
-    """Binds a variable to the value of an expression over variables, or fails if it is absent."""
+    """A condition that binds a variable to an expression's value, and fails if that is absent."""
 
     result: Variable
     expression: Expression
@@ -65,7 +70,7 @@ class Holds:
 
 @dataclass(frozen=True)
 class Unless:
-    """No values of its other variables make the body true. It holds no `Unless` itself."""
+    """A negated body: given `needs`, no values make it true. It holds no `Unless` itself."""
 
     needs: tuple[Variable, ...]
     body: tuple["Condition", ...]
@@ -90,6 +95,7 @@ class Total:
 
 
 def variables(condition: Condition) -> frozenset[Variable]:
+    """The variables that a condition shares with the clause that it is in."""
     terms: Iterable[Term]
     match condition:
         case Compute(result, expression):
@@ -114,7 +120,10 @@ def schedule(
     bound: frozenset[Variable] = frozenset(),
     size: Callable[[Relation], int] = lambda _: 0,
 ) -> tuple[list[Condition], frozenset[Variable]]:
-    """The conditions that can be evaluated, in an order that follows what is bound; and that."""
+    """The conditions that can be evaluated, in a good order, and the variables then bound.
+
+    Tests come as early as they can, then joins on a bound variable, and small relations first.
+    """
     waiting, order = list(body), list[Condition]()
 
     def is_ready(condition: Condition) -> bool:
@@ -129,7 +138,8 @@ def schedule(
     def cost(condition: Condition) -> tuple[int, int]:
         if not isinstance(condition, Literal) or variables(condition) <= bound:
             return 0, 0
-        return 1 if variables(condition) & bound - {GRAPH} else 2, size(condition.relation)
+        is_connected = variables(condition) & (bound - {GRAPH})
+        return (1 if is_connected else 2), size(condition.relation)
 
     while ready := list(filter(is_ready, waiting)):
         order.append(best := min(ready, key=cost))

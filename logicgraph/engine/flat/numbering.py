@@ -21,7 +21,10 @@ Row = tuple[int, ...]
 
 
 class Numbering:
-    """In a graph, nodes count from 1 as they are written, each followed by its incoming edges."""
+    """Small numbers for the objects of a shard.
+
+    In each graph, nodes count from 1 as they are written, each followed by its incoming edges.
+    """
 
     def __init__(self, shard: Shard) -> None:
         objects = shard.objects
@@ -34,14 +37,14 @@ class Numbering:
 
     def batches(
         self, facts: Mapping[str, Rows], graphs: Ids, size: int, constants: Scalars
-    ) -> Iterator["Batch"]:
-        """The facts of some graphs, which are given in ascending order.
+    ) -> Iterator["NumberedGraphs"]:
+        """The facts of some graphs, given in ascending order, `size` graphs at a time.
 
         The first comes alone, as a recursion without end is soonest seen in one graph.
         """
         ordered = {name: self._ordered(rows, graphs) for name, rows in facts.items()}
         for start, stop in pairwise(sorted({0, *range(1, len(graphs), size), len(graphs)})):
-            batch = Batch(self, graphs[start:stop], {}, constants.copy(stop - start))
+            batch = NumberedGraphs(self, graphs[start:stop], {}, constants.copy(stop - start))
             for name, rows in ordered.items():
                 cut = slice(*np.searchsorted(rows.graphs, [start, stop]))
                 columns = [(rows.graphs[cut] - start + 1).tolist()]
@@ -54,6 +57,7 @@ class Numbering:
             yield batch
 
     def _ordered(self, rows: Rows, graphs: Ids) -> Rows:
+        """The distinct rows of some graphs, renumbered, in an order that is the same in any run."""
         kept = np.flatnonzero(np.isin(rows.graphs, graphs))
         places = np.searchsorted(graphs, rows.graphs[kept])
         keys, columns = [places], []
@@ -68,11 +72,17 @@ class Numbering:
         return Rows(places[order], tuple(column[order] for column in columns), rows.sorts)
 
     def objects(self, graphs: Ids, numbers: Ids) -> Ids:
+        """The objects that have these numbers in these graphs. 0 stays 0."""
         return np.where(numbers, self._objects[self._firsts[graphs] + numbers - 1], 0)
 
 
 @dataclass(frozen=True)
-class Batch:
+class NumberedGraphs:
+    """A few graphs as an engine gets them: per relation, rows of integers.
+
+    The graphs count from 1, and `scalars` has the numbers of the values.
+    """
+
     numbering: Numbering
     graphs: Ids
     facts: dict[str, list[Row]]
@@ -82,9 +92,10 @@ class Batch:
         """An engine's rows as columns of the shard's graphs, objects and symbols."""
         slots, *columns = np.array(rows, np.int32).reshape(-1, 1 + len(sorts)).T
         graphs, symbols = self.graphs[slots - 1], self.numbering.shard.symbols
-        return [graphs] + [
-            self.numbering.objects(graphs, column)
-            if sort == Sort.OBJECT
-            else symbols.add_all(map(self.scalars.text, column.tolist()))
-            for column, sort in zip(columns, sorts, strict=True)
-        ]
+        decoded = [graphs]
+        for column, sort in zip(columns, sorts, strict=True):
+            if sort == Sort.OBJECT:
+                decoded.append(self.numbering.objects(graphs, column))
+            else:
+                decoded.append(symbols.add_all(map(self.scalars.text, column.tolist())))
+        return decoded

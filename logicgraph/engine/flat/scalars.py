@@ -9,11 +9,16 @@ from logicgraph.graph.symbols import Symbols
 from logicgraph.language.core import Apply, Expression, Predicate
 
 MOST_NEW_VALUES = 2000
-"""Per recursive predicate and graph."""
+"""A recursive predicate that makes more values than this per graph counts as endless."""
 
 
 class Scalars:
-    """Numbers strings. 0 is an absent value."""
+    """The integers that stand for values in a flat program. 0 is an absent value.
+
+    >>> scalars = Scalars()
+    >>> scalars.number("dog"), scalars.number(None), scalars.text(1)
+    (1, 0, 'dog')
+    """
 
     def __init__(self, graph_count: int = 1) -> None:
         self._most_made = MOST_NEW_VALUES * graph_count
@@ -22,6 +27,7 @@ class Scalars:
         self._made: Counter[Predicate] = Counter()
 
     def copy(self, graph_count: int) -> "Scalars":
+        """The same numbers, to be extended for a batch of so many graphs."""
         other = Scalars(graph_count)
         other._texts, other._numbers = self._texts.copy(), self._numbers.copy()
         return other
@@ -30,6 +36,7 @@ class Scalars:
         return self._texts[number]
 
     def number(self, text: str | None, recursion: Predicate | None = None) -> int:
+        """The number of a value. A new one counts against the `recursion` that has made it."""
         if text not in self._numbers:
             self._numbers[text] = len(self._texts)
             self._texts.append(text)
@@ -45,6 +52,11 @@ def evaluate(expression: Expression) -> str | None:
     """The value of an expression without variables. A comparison is "true" or absent.
 
     `exact(N)` is a number with all its digits, so that it can be computed with further.
+
+    >>> from logicgraph.language.core import Constant
+    >>> six, four = Constant("6"), Constant("4")
+    >>> [evaluate(Apply(sign, (six, four))) for sign in ("/", ">", "<")]
+    ['1.5', 'true', None]
     """
     symbols = Symbols()
     calculator = Calculator(symbols, 1)

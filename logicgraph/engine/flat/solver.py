@@ -8,10 +8,10 @@ import numpy as np
 
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.flat.clauses import Relation
-from logicgraph.engine.flat.numbering import Batch, Numbering, Row
+from logicgraph.engine.flat.numbering import NumberedGraphs, Numbering, Row
 from logicgraph.engine.flat.scalars import Scalars
 from logicgraph.engine.flat.tables import Rows, rows_of
-from logicgraph.engine.flat.translation import Flat
+from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.engine.limits import check_size
 from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
@@ -24,6 +24,8 @@ FACTS_PER_GRAPH = 30
 
 
 class FlatSolver(ABC):
+    """Answers a query by translating it, and running the result on a few graphs at a time."""
+
     batch_size: int
 
     def __init__(self, shard: Shard) -> None:
@@ -35,17 +37,17 @@ class FlatSolver(ABC):
 
     @abstractmethod
     def prepare(
-        self, flat: Flat, answer: Relation, constants: Scalars
-    ) -> Callable[[Batch], list[Row]]:
+        self, flat: FlatProgram, answer: Relation, constants: Scalars
+    ) -> Callable[[NumberedGraphs], list[Row]]:
         """Number the program's constants, and return what finds the answer's rows in a batch."""
 
     def known(self, query: Query) -> Known:
-        """The predicates that are not left to the flat program."""
+        """The rows of the predicates that are found beforehand, and not by the flat program."""
         return {}
 
     def answers(self, query: Query) -> Answers:
         shard, known, constants = self.shard, self.known(query), Scalars()
-        flat = Flat(known)
+        flat = FlatProgram(known)
         run = self.prepare(flat, flat.query(query), constants)
         size = self.batch_size + sum(len(r.facts) for r in flat.relations()) // FACTS_PER_GRAPH
         facts, graphs = facts_for(flat, shard, known), np.arange(shard.graph_count)
@@ -54,18 +56,22 @@ class FlatSolver(ABC):
             parts.append(batch.decode(run(batch), query.sorts))
             count += len(parts[-1][0])
             check_size(count, len(names), (batch.graphs[-1] + 1) / shard.graph_count)
-        columns = dict(zip(names, joined(parts, len(names)), strict=True))
+        columns = dict(zip(names, stacked(parts, len(names)), strict=True))
         return Answers(shard, query, columns, count)
 
 
-def facts_for(flat: Flat, shard: Shard, known: Known) -> dict[str, Rows]:
-    return {
-        relation.name: Rows(known[table][0], tuple(known[table][1:]), table.sorts)
-        if isinstance(table, Predicate)
-        else rows_of(shard, table)
-        for table, relation in flat.tables.items()
-    }
+def facts_for(flat: FlatProgram, shard: Shard, known: Known) -> dict[str, Rows]:
+    """The rows of each table that the program reads, by the name of its relation."""
+    facts = {}
+    for table, relation in flat.tables.items():
+        if isinstance(table, Predicate):
+            graphs, *columns = known[table]
+            facts[relation.name] = Rows(graphs, tuple(columns), table.sorts)
+        else:
+            facts[relation.name] = rows_of(shard, table)
+    return facts
 
 
-def joined(parts: Iterable[list[Ids]], width: int) -> list[Ids]:
+def stacked(parts: Iterable[list[Ids]], width: int) -> list[Ids]:
+    """Tables of `width` columns, one below the other."""
     return [concatenate([part[place] for part in parts]) for place in range(width)]

@@ -1,4 +1,4 @@
-"""The facts that flat clauses read, so that an engine is fed no others."""
+"""The tables of facts that flat clauses read. An engine is fed only those that it needs."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -12,7 +12,9 @@ from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Predicate, Sort, ValueTest
 
 
-class Whole(Enum):
+class FixedTable(Enum):
+    """The tables that take no parameter."""
+
     GRAPHS = auto()
     OBJECTS = auto()
     NODES = auto()
@@ -24,58 +26,66 @@ class Whole(Enum):
 
 @dataclass(frozen=True)
 class Edges:
+    """The table of an edge, its source and its target, for edges of some types, or of any."""
+
     types: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Passing:
+    """The table of the objects whose attribute passes a test."""
+
     name: str
     test: ValueTest
 
 
 @dataclass(frozen=True)
 class Attributes:
-    """An object, a name and a value. Without a name, those of every name."""
+    """The table of an object, a name and a value, for one attribute or, if None, for all."""
 
     name: str | None
 
 
 @dataclass(frozen=True)
 class Comments:
-    """A name and a value. Without a name, those of every name."""
+    """The table of a name and a value, for one comment of a graph or, if None, for all."""
 
     name: str | None
 
 
-Table: TypeAlias = Whole | Edges | Passing | Attributes | Comments | Predicate
+Table: TypeAlias = FixedTable | Edges | Passing | Attributes | Comments | Predicate
 """A predicate is a table if its rows were found beforehand."""
 
 
 class Rows(NamedTuple):
+    """The content of a table: the graph of each row, and its other columns."""
+
     graphs: Ids
     columns: tuple[Ids, ...] = ()
     sorts: tuple[Sort | None, ...] = ()
-    """None for a plain integer."""
+    """The sort of each column, or None for plain integers."""
 
 
 def of_objects(shard: Shard, *columns: Ids) -> Rows:
+    """Rows whose columns all hold objects."""
     return Rows(shard.graph[columns[0]], columns, (Sort.OBJECT,) * len(columns))
 
 
 def rows_of(shard: Shard, table: Table) -> Rows:
+    """The content of a table in a shard. The table is no predicate."""
     nodes, symbols = shard.nodes, shard.symbols
     match table:
-        case Whole.GRAPHS:
+        case FixedTable.GRAPHS:
             return Rows(np.arange(shard.graph_count))
-        case Whole.OBJECTS:
+        case FixedTable.OBJECTS:
             return of_objects(shard, shard.objects)
-        case Whole.NODES:
+        case FixedTable.NODES:
             return of_objects(shard, nodes)
-        case Whole.SPANS:
+        case FixedTable.SPANS:
             ends = shard.order.position(nodes)
             starts = ends - shard.has_type(nodes, "word")
             return Rows(shard.graph[nodes], (nodes, starts, ends), (Sort.OBJECT, None, None))
-        case Whole.LASTS:
+        case FixedTable.LASTS:
             return of_objects(shard, nodes, nodes.take(shard.order.last(nodes)))
         case Edges(types):
             edges = shard.adjacency(types).edges
@@ -96,6 +106,6 @@ def rows_of(shard: Shard, table: Table) -> Rows:
 def _present(shard: Shard, columns: dict[str, Ids]) -> list[Ids]:
     """The place, the name and the value of each value in the columns."""
     places = [np.flatnonzero(column) for column in columns.values()]
-    names = np.repeat(shard.symbols.add_all(columns), [len(some) for some in places])
+    names = np.repeat(shard.symbols.add_all(columns), [len(present) for present in places])
     values = [column[column > 0] for column in columns.values()]
     return [concatenate(places), names, concatenate(values)]

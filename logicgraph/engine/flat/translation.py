@@ -26,26 +26,34 @@ from logicgraph.engine.flat.clauses import (
     schedule,
     variables,
 )
-from logicgraph.engine.flat.tables import Table, Whole
-from logicgraph.engine.values import NODE_FUNCTIONS, ORDERINGS, distance
+from logicgraph.engine.flat.tables import FixedTable, Table
+from logicgraph.engine.values import NODE_FUNCTIONS, ORDERINGS
 from logicgraph.language import core
-from logicgraph.language.core import Apply, Constant, Expression, Predicate, Query, Variable
+from logicgraph.language.core import (
+    Apply,
+    Constant,
+    Expression,
+    Predicate,
+    Query,
+    Variable,
+    Variables,
+)
 from logicgraph.language.strata import called
 
 TAKEN = frozenset(
     ["not", "node", "edge", "attr", "meta", "comment", "sentence", "in", "span", "last_descendant"]
 )
 """The names that a file of facts, or clingo itself, has a use for."""
-Names = frozenset[Variable]
 
 
-class Flat:
+class FlatProgram:
     """A flat program, to which queries are added with all that they call."""
 
     def __init__(self, given: Iterable[Predicate] = ()) -> None:
         self.strata: list[list[Relation]] = []
-        """Each calls only itself and those before it. Within one, a relation that is negated or
-        totalled is complete for its context once the relations before it have had their turn."""
+        """The relations in the order of evaluation. A stratum calls only itself and those before
+        it. Within one, a relation that is negated or totalled is complete for its context once
+        the relations before it have had their turn."""
         self.tables: dict[Table, Relation] = {}
         self.predicates = {p: self.table(p, 1 + len(p.sorts)) for p in given}
         self._closures: dict[object, Relation] = {}
@@ -55,7 +63,7 @@ class Flat:
         return [relation for stratum in self.strata for relation in stratum]
 
     def query(self, query: Query, name: str = "answer") -> Relation:
-        """A relation of the graph and the outputs."""
+        """Add a query, and return the relation of its graph and its outputs."""
         self.require(called(query.body))
         relation = self._named(name, 1 + len(query.outputs))
         relation.clauses.append(_Translation(self, (GRAPH,), []).clause(relation, query))
@@ -63,14 +71,20 @@ class Flat:
         return relation
 
     def require(self, predicates: Iterable[Predicate]) -> None:
+        """Add the predicates and all that they call, each stratum after those below it."""
         below: dict[tuple[Predicate, ...], list[tuple[Predicate, ...]]] = {}
         waiting = list(predicates)
         while waiting:
             predicate = waiting.pop()
             if predicate not in self.predicates and (stratum := predicate.stratum) not in below:
-                calls = [q for p in stratum for c in p.clauses for q in called(c.body)]
-                calls = [q for q in calls if q not in stratum and q not in self.predicates]
-                below[stratum] = [q.stratum for q in calls]
+                calls = [
+                    callee
+                    for member in stratum
+                    for clause in member.clauses
+                    for callee in called(clause.body)
+                    if callee not in stratum and callee not in self.predicates
+                ]
+                below[stratum] = [callee.stratum for callee in calls]
                 waiting += calls
         for stratum in TopologicalSorter(below).static_order():
             self._define(stratum)
@@ -83,7 +97,9 @@ class Flat:
             for fact in dict.fromkeys(predicate.facts):
                 head = relation(*graph, *map(Constant, fact))
                 if graph:
-                    relation.clauses.append(Clause(head, (self.table(Whole.GRAPHS, 1)(GRAPH),)))
+                    relation.clauses.append(
+                        Clause(head, (self.table(FixedTable.GRAPHS, 1)(GRAPH),))
+                    )
                 else:
                     relation.facts.append(head)
             for clause in predicate.clauses:
@@ -93,6 +109,7 @@ class Flat:
         self.strata.append(members)
 
     def _named(self, name: str, arity: int) -> Relation:
+        """A new relation with a name that clingo accepts, as near to the given one as is free."""
         name = re.sub(r"[^A-Za-z0-9_]", "_", name)
         name = name if name[0].islower() else f"p{name}"
         while name in self._names:
@@ -101,17 +118,20 @@ class Flat:
         return Relation(name, arity)
 
     def helper(self, kind: str, arity: int) -> Relation:
-        """No name of the user's has a prime."""
-        self._names.add(name := f"{kind}'{len(self._names) - len(TAKEN)}")
+        """A new auxiliary relation. Its name has a prime, as no name of the user's does."""
+        name = f"{kind}'{len(self._names) - len(TAKEN)}"
+        self._names.add(name)
         return Relation(name, arity)
 
     def table(self, table: Table, arity: int) -> Relation:
+        """The relation that stands for a table of facts, which the program reads from now on."""
         if table not in self.tables:
-            kind = table.name if isinstance(table, Whole) else type(table).__name__
+            kind = table.name if isinstance(table, FixedTable) else type(table).__name__
             self.tables[table] = Relation(f"{kind.lower()}''{len(self.tables)}", arity, table)
         return self.tables[table]
 
     def closure(self, atom: core.Reach) -> Relation:
+        """The relation of the two ends of each path that a `->>` can take."""
         key = atom.types, atom.tests, atom.absent
         if key not in self._closures:
             step = [self.table(tables.Edges(atom.types), 4)(GRAPH, "E", "A", "B")]
@@ -126,32 +146,39 @@ class Flat:
 
 
 class _Translation:
-    """Of one clause."""
+    """Translates one clause or query, and adds the auxiliary relations that it needs.
+
+    `graph` is the graph's variable, or empty for a clause that holds in all graphs alike. `stratum`
+    has the relations that are being defined, and `recursion` is the clause's predicate if the
+    clause calls one of them.
+    """
 
     def __init__(
         self,
-        flat: Flat,
+        flat: FlatProgram,
         graph: tuple[Variable, ...],
         stratum: list[Relation],
         recursion: Predicate | None = None,
     ) -> None:
         self.flat, self.graph, self.stratum, self.recursion = flat, graph, stratum, recursion
-        self.loose: set[Variable] = set()
-        """The variables that may be unbound."""
+        self.maybe_unbound: set[Variable] = set()
+        """The variables that an `or` or an `optional` may have left unbound."""
         self._numbers = count(1)
 
     def clause(self, relation: Relation, query: Query) -> Clause:
         return self._clause(relation(*self.graph, *query.outputs), self._body(query.body))
 
     def _clause(self, head: Literal, body: Sequence[Condition]) -> Clause:
+        """A clause in which something is sure to bind the graph."""
         if self.graph and not any(is_positive(c) and GRAPH in variables(c) for c in body):
-            body = [self._read(Whole.GRAPHS), *body]
+            body = [self._read(FixedTable.GRAPHS), *body]
         return Clause(head, tuple(dict.fromkeys(body)))
 
     def _fresh(self) -> Variable:
         return f"_v{next(self._numbers)}"
 
     def _read(self, table: Table, *terms: Term) -> Literal:
+        """A literal that reads a table of facts."""
         return self.flat.table(table, 1 + len(terms))(GRAPH, *terms)
 
     def _is_recursive(self, condition: Condition) -> bool:
@@ -163,21 +190,23 @@ class _Translation:
         """A new relation, in which a name that a body does not bind is unbound."""
         relation = self.flat.helper(kind, len(self.graph) + len(names))
         for body in bodies:
-            bound = Names().union(*map(variables, body))
+            bound = Variables().union(*map(variables, body))
             head = relation(*self.graph, *(name if name in bound else None for name in names))
             relation.clauses.append(self._clause(head, body))
         self._place(relation, [condition for body in bodies for condition in body])
         return relation(*self.graph, *names)
 
     def _place(self, relation: Relation, read: Iterable[Condition]) -> None:
+        """Put a new relation in the current stratum if it reads that, and else in one before."""
         if any(map(self._is_recursive, read)):
             self.stratum.append(relation)
         else:
             self.flat.strata.append([relation])
 
     def _body(
-        self, body: core.Body, context: Sequence[Condition] = (), given: Names = frozenset()
+        self, body: core.Body, context: Sequence[Condition] = (), given: Variables = frozenset()
     ) -> list[Condition]:
+        """The conditions for a body. Nested atoms come last, so that they have a context."""
         conditions, waiting, bound = list(context), list(body), given
         while waiting:
             ready = [atom for atom in waiting if core.is_ready(atom, bound)]
@@ -191,9 +220,10 @@ class _Translation:
         return conditions
 
     def _simple(self, atom: core.Simple) -> Iterator[Condition]:
+        """The conditions for an atom that is not nested."""
         match atom:
             case core.Node(node):
-                yield self._read(Whole.NODES, node)
+                yield self._read(FixedTable.NODES, node)
             case core.Edge(edge, source, target, types):
                 yield self._read(tables.Edges(types), edge, source, target)
             case core.Has(owner, name, test):
@@ -201,20 +231,20 @@ class _Translation:
             case core.Attr(owner, key, value):
                 yield self._read(tables.Attributes(_text(key)), owner, key, value)
             case core.Meta(owner, key, value):
-                yield self._read(Whole.NODES, owner)
+                yield self._read(FixedTable.NODES, owner)
                 yield self._read(tables.Comments(_text(key)), key, value)
             case core.Reach(source, target):
                 yield self.flat.closure(atom)(GRAPH, source, target)
             case core.Precedes(first, second, adjacent):
                 last, end = self._fresh(), self._fresh()
-                yield self._read(Whole.LASTS, first, last)
-                yield self._read(Whole.SPANS, last, self._fresh(), end)
+                yield self._read(FixedTable.LASTS, first, last)
+                yield self._read(FixedTable.SPANS, last, self._fresh(), end)
                 yield self._read(
-                    Whole.SPANS, second, end if adjacent else self._fresh(), self._fresh()
+                    FixedTable.SPANS, second, end if adjacent else self._fresh(), self._fresh()
                 )
                 yield Test("<", last, second)  # nodes are numbered as they are written
-            case core.Distinct(first, second) if {first, second} <= self.loose:
-                same = self._helper("same", ["X", "X"], [self._read(Whole.OBJECTS, "X")])
+            case core.Distinct(first, second) if {first, second} <= self.maybe_unbound:
+                same = self._helper("same", ["X", "X"], [self._read(FixedTable.OBJECTS, "X")])
                 yield ~same.relation(GRAPH, first, second)
             case core.Distinct(first, second):
                 yield Test("!=", first, second)
@@ -226,41 +256,52 @@ class _Translation:
 
     def _compare(self, atom: core.Compare) -> list[Condition]:
         conditions: list[Condition] = []
-        sides = tuple(self._pure(side, conditions) for side in (atom.left, atom.right))
+        sides = tuple(self._over_values(side, conditions) for side in (atom.left, atom.right))
         if atom.operator in ORDERINGS:
             return [*conditions, Holds(Apply(atom.operator, sides))]
         left, right = (self._term(side, conditions) for side in sides)
-        present = [Test("!=", side, None) for side in (left, right) if side in self.loose]
+        present = [Test("!=", side, None) for side in (left, right) if side in self.maybe_unbound]
         return [*conditions, Test(atom.operator, left, right), *present]
 
-    def _pure(self, expression: Expression, conditions: list[Condition]) -> Expression:
+    def _over_values(self, expression: Expression, conditions: list[Condition]) -> Expression:
         """The expression over values alone. What it reads of the graph joins the conditions."""
         match expression:
             case core.Get(owner, name):
                 value = self._fresh()
                 conditions.append(self._read(tables.Attributes(name), owner, Constant(name), value))
                 return value
-            case Apply("distance", nodes):
-                return self._pure(distance(nodes), conditions)
-            case Apply(function, [Variable() as node]) if function in NODE_FUNCTIONS:
-                start, end = self._fresh(), self._fresh()
-                if function == "end":
-                    conditions.append(self._read(Whole.LASTS, node, node := self._fresh()))
-                conditions.append(self._read(Whole.SPANS, node, start, end))
-                return Apply("integer", (start if function == "start" else end,))
+            case Apply(function) if function in NODE_FUNCTIONS:
+                return self._of_nodes(expression, conditions)
             case Apply(function, arguments):
-                return Apply(function, tuple(self._pure(a, conditions) for a in arguments))
+                return Apply(function, tuple(self._over_values(a, conditions) for a in arguments))
         return expression
 
+    def _of_nodes(self, call: Apply, conditions: list[Condition]) -> Expression:
+        """A function of nodes, in terms of the tables that say where nodes stand."""
+        match call:
+            case Apply("distance", nodes):
+                positions = tuple(Apply("position", (node,)) for node in nodes)
+                return self._over_values(Apply("abs", (Apply("-", positions),)), conditions)
+            case Apply("start" | "position" | "end" as function, [Variable() as node]):
+                start, end = self._fresh(), self._fresh()
+                if function == "end":
+                    phrase, node = node, self._fresh()
+                    conditions.append(self._read(FixedTable.LASTS, phrase, node))
+                conditions.append(self._read(FixedTable.SPANS, node, start, end))
+                return Apply("integer", (start if function == "start" else end,))
+        raise NotImplementedError(f"{call.function} has no translation to flat clauses")
+
     def _term(self, expression: Expression, conditions: list[Condition]) -> core.Term:
+        """A variable or a constant for the expression. What computes it joins the conditions."""
         if isinstance(expression, Variable | Constant):
             return expression
         conditions.append(Compute(result := self._fresh(), expression, self.recursion))
         return result
 
     def _nested(
-        self, atom: core.Nested, before: Sequence[Condition], bound: Names
+        self, atom: core.Nested, before: Sequence[Condition], bound: Variables
     ) -> list[Condition]:
+        """The conditions for a nested atom, given the conditions `before` it and what they bind."""
         given = core.variables(atom) & bound
         keys = sorted(given)
         if isinstance(atom, core.Not) and _simple_atoms(atom.bodies[0]) == atom.bodies[0]:
@@ -272,16 +313,17 @@ class _Translation:
             return [*filter(self._is_recursive, context), ~self._helper("some", keys, *bodies)]
         if isinstance(atom, core.Aggregate):
             return [self._aggregate(atom, keys, context, bodies[0])]
-        self.loose.update(new)
+        self.maybe_unbound.update(new)
         if isinstance(atom, core.Or):
             return [self._helper("either", [*keys, *new], *bodies)]
+        # An optional part gives its answers, and a row of unbound names for each key without one.
         found = self._helper("found", [*keys, *new], *bodies)
         missing = [*context, ~self._helper("some", keys, [found])]
         return [self._helper("optional", [*keys, *new], [found], missing)]
 
     def _context(
-        self, atom: core.Nested, before: Sequence[Condition], given: Names
-    ) -> tuple[list[Condition], Names]:
+        self, atom: core.Nested, before: Sequence[Condition], given: Variables
+    ) -> tuple[list[Condition], Variables]:
         """Where a nested body starts, and what that binds.
 
         Recursion is kept out of it if that can be done, so that the program stays stratified.
@@ -301,19 +343,23 @@ class _Translation:
         context: list[Condition],
         body: list[Condition],
     ) -> Literal:
+        """The literal that gives an aggregate's result for each binding of the `keys`."""
         (result,) = atom.gives
         over = sorted(core.variables_in(atom.value).union(atom.over) - set(keys))
         number, rival = self._fresh(), self._fresh()
         if atom.function != "count":
-            body.append(Compute(number, Apply("exact", (self._pure(atom.value, body),))))
+            body.append(Compute(number, Apply("exact", (self._over_values(atom.value, body),))))
         if atom.function in ("min", "max"):
+            # The best number is the one that no rival beats.
             numbers = self._helper("numbers", [*keys, number], body)
             better = Holds(Apply("<" if atom.function == "min" else ">", (rival, number)))
             rivals = numbers.relation(*self.graph, *keys, rival)
             beaten = self._helper("beaten", [*keys, number], [numbers, rivals, better])
-            spelled = Compute(result, Apply("+", (number, Constant("0"))))
-            return self._helper(atom.function, [*keys, result], [numbers, ~beaten, spelled])
-        rows = self._helper("rows", [*keys, *over, *[number] * (atom.function == "sum")], body)
+            # Adding 0 turns an exact number into one that is written like any other.
+            formatted = Compute(result, Apply("+", (number, Constant("0"))))
+            return self._helper(atom.function, [*keys, result], [numbers, ~beaten, formatted])
+        summed = [number] if atom.function == "sum" else []
+        rows = self._helper("rows", [*keys, *over, *summed], body)
         total = self.flat.helper(atom.function, len(self.graph) + len(keys) + 1)
         total.total = Total(atom.function, self._helper("keys", keys, context), rows)
         self._place(total, [total.total.keys, rows])
