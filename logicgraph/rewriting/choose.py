@@ -20,9 +20,8 @@ from logicgraph.graph.arrays import (
 from logicgraph.graph.edits import Applied, Batch, apply
 from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import OPEN, Declarations, Rule
-from logicgraph.rewriting.competition import compete, with_additions
-from logicgraph.rewriting.conflicts import Claims, winners
-from logicgraph.rewriting.legality import new_faults, upset, violations
+from logicgraph.rewriting.conflicts import Claims, compete, winners, with_additions
+from logicgraph.rewriting.legality import graphs_breaking, new_faults, violations
 from logicgraph.rewriting.proposals import propose
 
 RESERVES = 2
@@ -31,6 +30,8 @@ RESERVES = 2
 
 @dataclass(frozen=True)
 class Occurrences:
+    """The matches of one rule. Each is an occurrence, and would become one bundle of edits."""
+
     rule: Rule
     matches: Answers
 
@@ -42,8 +43,8 @@ class Occurrences:
 
 
 def by_rule(rows: Ids, occurrences: Sequence[Occurrences]) -> list[Ids]:
-    """Cuts a column over all the occurrences, end to end, into one for each rule."""
-    return np.split(rows, np.cumsum([len(some) for some in occurrences], dtype=int))[:-1]
+    """Cut a column over all the occurrences, end to end, into one for each rule."""
+    return np.split(rows, np.cumsum([len(of_rule) for of_rule in occurrences], dtype=int))[:-1]
 
 
 class Scoring(Protocol):
@@ -54,7 +55,9 @@ class Scoring(Protocol):
 
 
 @dataclass(frozen=True)
-class Choice:
+class Decision:
+    """What `choose` has decided, and the result of applying it."""
+
     applied: Applied
     chosen: list[Mask]
     """Per rule, the occurrences that were applied."""
@@ -68,7 +71,7 @@ def choose(
     scores: Sequence[Floats],
     task: Declarations,
     engine: Engine,
-) -> Choice:
+) -> Decision:
     """The best of each group or, in a graph where that is illegal, the best legal set.
 
     A new member of a group takes the place of the old one, which stays if none beats it.
@@ -84,7 +87,7 @@ def choose(
             given_up |= still
             chosen &= ~still[candidates.graphs]
             applied = apply(candidates.bundle(chosen)[0])
-    return Choice(applied, by_rule(chosen, occurrences), int(given_up.sum()))
+    return Decision(applied, by_rule(chosen, occurrences), int(given_up.sum()))
 
 
 class _Candidates:
@@ -100,21 +103,25 @@ class _Candidates:
     ) -> None:
         self._shard, self._occurrences, self._scores = shard, occurrences, scores
         self._task, self._engine, self._before = task, engine, engine(shard)
-        self.graphs = concatenate([some.matches[GRAPH] for some in occurrences])
+        self.graphs = concatenate([of_rule.matches[GRAPH] for of_rule in occurrences])
 
     def bundle(self, wanted: Mask) -> tuple[Batch, list[Claims]]:
+        """A batch with a bundle for each wanted occurrence, and the claims of those bundles."""
         batch, alternatives = Batch(self._shard), []
-        for some, rows in zip(self._occurrences, by_rule(wanted, self._occurrences), strict=True):
+        for of_rule, rows in zip(
+            self._occurrences, by_rule(wanted, self._occurrences), strict=True
+        ):
             if rows.any():
-                matches = some.matches.rows(rows)
+                matches = of_rule.matches.rows(rows)
                 bundles = batch.bundle_count + np.arange(len(matches))
-                propose(batch, some.rule, matches)
-                if OPEN in some.rule.blanks:  # an occurrence takes one of its values
-                    keys = pack([matches[name] for name in (GRAPH, *some.rule.pattern.outputs)])
+                propose(batch, of_rule.rule, matches)
+                if OPEN in of_rule.rule.blanks:  # an occurrence takes one of its values
+                    keys = pack([matches[name] for name in (GRAPH, *of_rule.rule.pattern.outputs)])
                     alternatives.append(Claims(bundles, factorize(keys)[1], bundles))
         return batch, [*alternatives, *compete(batch, self._task.groups, self._engine)]
 
     def greedy(self) -> tuple[Mask, Applied]:
+        """The occurrences that score above 0 and win their conflicts, and their result."""
         wanted = self._scores > 0
         batch, claims = self.bundle(wanted)
         won = winners(claims, np.argsort(-self._scores[wanted], kind="stable"))
@@ -130,7 +137,7 @@ class _Candidates:
             )
             graphs = [fault.graphs for fault in new_faults(after, before)]
             solver = self._engine(applied.shard)
-            graphs += [upset(group, solver, self._before) for group in task.groups]
+            graphs += [graphs_breaking(group, solver, self._before) for group in task.groups]
         return mask_of(concatenate(graphs), shard.graph_count)
 
     def best_legal(self, graphs: Mask) -> tuple[Mask, Mask]:
@@ -148,7 +155,7 @@ class _Candidates:
         scores, (_, claims) = self._scores[wanted], self.bundle(wanted)
         kept = scores > 0
         by_graph = np.arange(len(scores)), self.graphs[wanted]
-        for bundles, keys in [by_graph, *(some[:2] for some in claims)]:
+        for bundles, keys in [by_graph, *((claim.bundles, claim.keys) for claim in claims)]:
             rows = np.flatnonzero((scores[bundles] <= 0) & np.isfinite(scores[bundles]))
             rows = rows[np.lexsort([bundles[rows], -scores[bundles[rows]]])]
             kept[bundles[rows[repeat_numbers([keys[rows]]) < RESERVES]]] = True
@@ -156,4 +163,9 @@ class _Candidates:
 
 
 def _narrowed(wanted: Mask, kept: Mask) -> Mask:
+    """`wanted`, of whose true entries only the `kept` ones stay true.
+
+    >>> _narrowed(np.array([True, False, True]), kept=np.array([False, True])).tolist()
+    [False, False, True]
+    """
     return mask_of(np.flatnonzero(wanted)[kept], len(wanted))

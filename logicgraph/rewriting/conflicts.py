@@ -1,10 +1,12 @@
-"""Which bundles of edits cannot stand together, and which of them win."""
+"""What bundles of edits claim, which of them cannot stand together, and which of them win."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from logicgraph.engine.answers import Engine
 from logicgraph.graph import edits
 from logicgraph.graph.arrangement import Side, sisters_between
 from logicgraph.graph.arrays import (
@@ -13,17 +15,20 @@ from logicgraph.graph.arrays import (
     concatenate,
     depths,
     distinct_rows,
+    factorize,
+    join_rows,
     mask_of,
     nearest,
     pack,
     run_starts,
 )
-from logicgraph.graph.edits import Batch, merged
+from logicgraph.graph.edits import Applied, Batch, apply, merged
 from logicgraph.graph.shard import TREE_TYPES, Shard
+from logicgraph.language.rules import Group
 
 
 class Claims(NamedTuple):
-    """Bundles conflict if they claim different values for one key."""
+    """Rows of a bundle, a key and a value. Bundles that claim two values of a key conflict."""
 
     bundles: Ids
     keys: Ids
@@ -73,7 +78,7 @@ def _wrapping(shard: Shard, wrap: edits.Wrap) -> edits.Connect:
 
 
 def _pruned_above(batch: Batch, needs: Sequence[tuple[Ids, Ids]]) -> list[tuple[Ids, Ids]]:
-    """An edit also needs the nodes above its objects. Only those that are pruned are listed."""
+    """The pruned nodes above the objects that edits need, since an edit needs those too."""
     shard, pruned = batch.shard, merged(batch.of(edits.Prune), "objects")
     if not len(pruned) or not needs:
         return []
@@ -107,13 +112,18 @@ def contested(claims: Sequence[Claims]) -> Claims:
     """The claims that meet a different one, ordered by key and bundle, in one numbering of keys.
 
     Where a bundle claims one key twice, its last claim counts.
+
+    >>> claims = Claims(np.arange(4), keys=np.array([5, 8, 5, 8]), values=np.array([1, 3, 2, 3]))
+    >>> contested([claims])
+    Claims(bundles=array([0, 2]), keys=array([0, 0]), values=array([1, 2]))
     """
-    kinds = concatenate([np.full(len(some.keys), kind) for kind, some in enumerate(claims)])
+    kinds = concatenate([np.full(len(claim.keys), kind) for kind, claim in enumerate(claims)])
     bundles, keys, values = (concatenate(column)[::-1] for column in zip(*claims, strict=True))
     keys = pack([kinds[::-1], keys])
     rows = distinct_rows([keys, bundles])
     bundles, values, starts = bundles[rows], values[rows], run_starts(keys[rows])
     keys = np.cumsum(starts) - 1
+    # A key is disputed if any of its values differs from its first.
     disputed = mask_of(keys[values != values[starts][keys]], len(keys))[keys]
     return Claims(bundles[disputed], keys[disputed], values[disputed])
 
@@ -122,16 +132,22 @@ def winners(claims: Sequence[Claims], ranking: Ids) -> Mask:
     """Take the bundles in the order of `ranking`, each unless it conflicts with one already taken.
 
     All are decided together, in rounds: a bundle that no undecided, better one opposes wins, and
-    those that it opposes lose.
+    those that it opposes lose. Here 1 opposes 0 and 2. It loses to 0, so 2 can stand:
+
+    >>> bundles, keys = np.array([0, 1, 1, 2]), np.array([5, 5, 8, 8])
+    >>> winners([Claims(bundles, keys, values=bundles)], ranking=np.arange(3)).tolist()
+    [True, False, True]
     """
     count = len(ranking)
     rank = np.argsort(ranking)
     bundles, keys, values = contested(
-        [some._replace(bundles=rank[some.bundles]) for some in claims]
+        [claim._replace(bundles=rank[claim.bundles]) for claim in claims]
     )
     lost = np.zeros(count, bool)
     while len(keys):
         starts = run_starts(keys)
+        # The claims on a key are in order of rank. One is opposed if it, or any before it, differs
+        # from the first.
         first = np.flatnonzero(starts)[np.cumsum(starts) - 1]
         dissent = np.cumsum(values != values[first])
         opposed = mask_of(bundles[dissent > dissent[first]], count)
@@ -141,3 +157,50 @@ def winners(claims: Sequence[Claims], ranking: Ids) -> Mask:
         undecided = opposed[bundles] & ~lost[bundles]
         bundles, keys, values = bundles[undecided], keys[undecided], values[undecided]
     return ~lost[rank]
+
+
+def compete(batch: Batch, groups: Sequence[Group], engine: Engine) -> list[Claims]:
+    """All claims of scored bundles: those of `claims_of`, on groups, and on places for nodes.
+
+    A bundle that adds a member of a group is extended to delete the old one.
+    """
+    return [*_group_claims(batch, groups, engine), _place_claims(batch), *claims_of(batch)]
+
+
+def _place_claims(batch: Batch) -> Claims:
+    """A claim on each gap that gets a node.
+
+    Two rules that add a node in one place have most likely seen the same missing node.
+    """
+    shard = batch.shard
+    placed = [edit.rows(edit.anchors < shard.size) for edit in batch.of(edits.AddNodes)]
+    order = shard.order
+    gaps = concatenate(
+        [order.last(e.anchors) + 1 if e.after else order.rank(e.anchors) for e in placed]
+    )
+    return Claims(merged(placed, "bundles"), gaps, merged(placed, "bundles"))
+
+
+def with_additions(batch: Batch) -> Applied:
+    """The shard with all that the batch adds, whatever conflicts, and with no other edit."""
+    describing = [write.rows(write.objects >= batch.shard.size) for write in batch.of(edits.Write)]
+    return apply(replace(batch, edits=[*batch.additions(), *describing]))
+
+
+def _group_claims(batch: Batch, groups: Sequence[Group], engine: Engine) -> Iterator[Claims]:
+    """A claim on the key of each group to which a bundle adds a member."""
+    size, additions = batch.shard.size, batch.additions()
+    if not additions or not groups:
+        return
+    everything = with_additions(batch)
+    bundles, added = merged(additions, "bundles"), everything.numbers[merged(additions, "objects")]
+    solver = engine(everything.shard)
+    for group in groups:
+        graphs, members, *key_columns = solver.answers(group.query).table()
+        keys = factorize(pack([graphs, *key_columns]))[1]
+        owners, rows = join_rows([added], [members])
+        yield Claims(bundles[owners], keys[rows], members[rows])
+        old = np.flatnonzero(members < size)
+        claims, places = join_rows([keys[rows]], [keys[old]])
+        eviction = edits.Delete(bundles[owners[claims]], members[old[places]])
+        batch.edits.append(eviction.rows(eviction.objects != members[rows[claims]]))

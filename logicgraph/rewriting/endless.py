@@ -11,8 +11,8 @@ SPARE_LENGTHENINGS = 100
 GROWTH = 10
 
 
-class Watch:
-    """Is shown the shard after each pass that changed something."""
+class RepeatWatch:
+    """Looks at the shard after each pass of a `repeat`, for signs that it will not end."""
 
     def __init__(self, shard: Shard) -> None:
         nodes = _sizes(shard, shard.nodes)
@@ -62,7 +62,7 @@ def _sizes(shard: Shard, objects: Ids) -> Ids:
 
 
 def _state(shard: Shard) -> bytes:
-    """The facts, without the numbers of the objects."""
+    """The facts of a graph as bytes, which do not depend on the numbers of its objects."""
     columns = [shard.column(name) for name in sorted(shard.attributes)]
     edges = shard.adjacency().edges
     ends = [shard.order.rank(end[edges]) for end in (shard.source, shard.target)]

@@ -12,6 +12,7 @@ from logicgraph.language.rules import Group, Named
 
 
 def violations(shard: Shard, forbids: Sequence[Named], engine: Engine) -> Iterator[Fault]:
+    """A fault for each forbid, with its matches, of which there may be none."""
     solver = engine(shard)
     for forbid in forbids:
         graphs, *witnesses = solver.answers(forbid.query).table()
@@ -21,6 +22,7 @@ def violations(shard: Shard, forbids: Sequence[Named], engine: Engine) -> Iterat
 
 
 def faults(shard: Shard, forbids: Sequence[Named], engine: Engine) -> Iterator[Fault]:
+    """What the shard's format cannot hold, and then the violations of the forbids."""
     yield from shard.layout.faults(shard)
     yield from violations(shard, forbids, engine)
 
@@ -37,8 +39,8 @@ def new_faults(after: Iterator[Fault], before: Iterator[Fault]) -> Iterator[Faul
             yield fault
 
 
-def upset(group: Group, after: Solver, before: Solver) -> Ids:
-    """The graphs in which a new member has company, or an `exactly one` has lost its member."""
+def graphs_breaking(group: Group, after: Solver, before: Solver) -> Ids:
+    """The graphs in which a new member shares its key, or an `exactly one` has lost its member."""
     answers = after.answers(group.query)
     now, was = answers.table(), before.answers(group.query).table()
     keys, old_keys = ([graphs, *key] for graphs, _, *key in (now, was))

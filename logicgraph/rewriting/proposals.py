@@ -35,15 +35,19 @@ def propose(batch: Batch, rule: Rule, matches: Answers) -> None:
 
 
 class _Proposer:
+    """Turns the actions of a rule into edits, each for all the matches at once."""
+
     def __init__(self, batch: Batch, rule: Rule, matches: Answers) -> None:
         self.batch, self.shard, self.rule, self.matches = batch, batch.shard, rule, matches
         self.bundles = batch.new_bundles(len(matches))
         self.added: dict[Variable, Ids] = {}
+        """The new node of each match, for each name that an earlier action has added."""
         self.types: dict[Variable, Ids] = {}
         self.rearranged = False
         """Whether earlier actions may have changed the tree that the pattern has seen."""
 
     def add(self, action: rules.Action) -> None:
+        """Add the edits of one action to the batch."""
         objects = [self._objects(name) for name in rules.objects(action)]
         bound = np.all([np.ones(len(self.bundles)), *objects], axis=0)
         deletes = isinstance(action, rules.Delete) and action.how == "delete"
@@ -129,7 +133,10 @@ class _Proposer:
         nodes: Ids,
         rows: Ids | slice = slice(None),
     ) -> list[edits.Edit]:
-        """`rows` has the match of each node. In a word means at an end of its subtree."""
+        """The edits that put nodes at an action's place. `rows` has the match of each node.
+
+        First or last in a word means at that end of its subtree.
+        """
         assert action.anchor
         shard, anchors = self.shard, self._objects(action.anchor)
         beside = Side.AFTER if action.after else Side.BEFORE
@@ -150,7 +157,11 @@ class _Proposer:
         ]
 
     def _copy(self, action: rules.CopyNode, tops: Ids) -> list[edits.Edit]:
-        """With the edges that leave phrases and empty nodes, so a trace keeps its antecedent."""
+        """The edits that copy subtrees.
+
+        The edges that leave phrases and empty nodes are copied too, so a trace keeps its
+        antecedent.
+        """
         shard, order, outgoing = self.shard, self.shard.order, self.shard.adjacency().outgoing
         rows, ranks = ranges(
             order.rank(tops), (order.last(tops) - order.rank(tops) + 1) * (tops > 0)
@@ -177,6 +188,7 @@ class _Proposer:
         ]
 
     def _edge(self, action: rules.AddEdge, sources: Ids, targets: Ids) -> list[edits.Edit]:
+        """The edits that add an edge. Unless told, it is a `child` of a phrase, else a `dep`."""
         attributes, symbols = dict(action.attributes), self.shard.symbols
         if "type" in attributes:
             types = self._values(attributes.pop("type"))
@@ -193,7 +205,7 @@ class _Proposer:
         ]
 
     def _move(self, action: rules.Move, old: Ids, new: Ids) -> edits.Edit:
-        """An edge between the two nodes stays, since it would become a loop."""
+        """The edit that moves edges to a new node. One between the two stays, or it would loop."""
         shard = self.shard
         edges = passing(shard, shard.adjacency().edges, action.tests)
         ends = [

@@ -18,7 +18,7 @@ from logicgraph.language.rules import Choose, Declarations, Repeat, Rule, Step
 from logicgraph.report import Tally
 from logicgraph.rewriting.choose import Occurrences, Scoring, choose
 from logicgraph.rewriting.conflicts import claims_of, winners
-from logicgraph.rewriting.endless import Watch
+from logicgraph.rewriting.endless import RepeatWatch
 from logicgraph.rewriting.legality import faults, new_faults
 from logicgraph.rewriting.proposals import propose, readable
 
@@ -30,7 +30,7 @@ class Change:
     before: Shard
     applied: Applied
     occurrences: list[Occurrences]
-    """Those that were applied."""
+    """The occurrences that were applied."""
 
     @property
     def after(self) -> Shard:
@@ -41,9 +41,10 @@ class Change:
         return np.unique(self.after.graph[self.applied.changed])
 
     def rules_at(self, graph: int) -> list[Rule]:
+        """The rules that were applied in a graph, if it has changed."""
         if graph not in self.graphs:
             return []
-        return [some.rule for some in self.occurrences if graph in some.matches.table()[0]]
+        return [of_rule.rule for of_rule in self.occurrences if graph in of_rule.matches.table()[0]]
 
 
 def find_occurrences(rule: Rule, solver: Solver) -> tuple[Occurrences, int]:
@@ -54,6 +55,11 @@ def find_occurrences(rule: Rule, solver: Solver) -> tuple[Occurrences, int]:
 
 
 class Rewriter:
+    """Rewrites shards with a program, and counts what each rule did.
+
+    `constraints` scores the occurrences of trained rules.
+    """
+
     def __init__(
         self,
         program: Declarations,
@@ -73,11 +79,13 @@ class Rewriter:
         return result
 
     def run(self, steps: Sequence[Step], shard: Shard) -> Shard:
+        """The result of some steps, which is not checked for faults."""
         for change in self.changes(steps, shard):
             shard = change.after
         return shard
 
     def changes(self, steps: Sequence[Step], shard: Shard) -> Iterator[Change]:
+        """Run the steps, and give each change as it is made."""
         for step in steps:
             changes: Iterable[Change]
             match step:
@@ -120,13 +128,15 @@ class Rewriter:
         found, scores = self.constraints.score([self._occurrences(r, solver) for r in step.rules])
         choice = choose(shard, found, scores, self.program, self.engine)
         self.fallbacks += choice.fallbacks
-        applied = [some.rows(chosen) for some, chosen in zip(found, choice.chosen, strict=True)]
-        for some in applied:
-            self.tallies[some.rule].applied += len(some)
+        applied = [
+            of_rule.rows(chosen) for of_rule, chosen in zip(found, choice.chosen, strict=True)
+        ]
+        for of_rule in applied:
+            self.tallies[of_rule.rule].applied += len(of_rule)
         return Change(shard, choice.applied, applied)
 
     def _repeat(self, step: Repeat, shard: Shard) -> Iterator[Change]:
-        watch, changes = Watch(shard), list[Change]()
+        watch, changes = RepeatWatch(shard), list[Change]()
         for passes in count(1):
             last_pass, changes = changes, []
             try:
@@ -147,6 +157,7 @@ class Rewriter:
                 self._scratch().run([step], select(shard, changing[:1]))
 
     def _scratch(self) -> "Rewriter":
+        """A rewriter like this one, for a run that must not be counted."""
         return Rewriter(self.program, self.engine, self.constraints)
 
     def _new_faults(self, after: Shard, before: Shard) -> Iterator[Fault]:

@@ -10,7 +10,7 @@ from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate, factorize, m
 from logicgraph.graph.edits import Batch
 from logicgraph.language.rules import Group
 from logicgraph.rewriting.choose import Occurrences
-from logicgraph.rewriting.competition import compete, with_additions
+from logicgraph.rewriting.conflicts import compete, with_additions
 from logicgraph.rewriting.proposals import propose
 
 HOPELESS = -0.7
@@ -18,13 +18,17 @@ HOPELESS = -0.7
 
 
 class Rivals:
-    """Among occurrences, end to end: those that change nothing, and those that they oppose."""
+    """The occurrences that change nothing, which are *idle*, and the changes that they oppose.
+
+    To set a label to what it already is, is idle, and a rival of setting it to any other. All
+    arrays are over the occurrences of all rules, end to end.
+    """
 
     def __init__(self, occurrences: Sequence[Occurrences], groups: Sequence[Group]) -> None:
         batch = Batch(occurrences[0].matches.shard)
-        for some in occurrences:
-            if len(some):
-                propose(batch, some.rule, some.matches)
+        for of_rule in occurrences:
+            if len(of_rule):
+                propose(batch, of_rule.rule, of_rule.matches)
         self.idle = _idle(batch)
         claims = compete(batch, groups, Columnar) if self.idle.any() else []
         self._claims: list[tuple[Ids, Ids]] = [(c.bundles, factorize(c.keys)[1]) for c in claims]
@@ -57,6 +61,7 @@ class Rivals:
 
 
 def _idle(batch: Batch) -> Mask:
+    """For each bundle, whether it only writes values and adds edges that are there already."""
     shard, busy = batch.shard, []
     numbers = with_additions(batch).numbers
     for edit in batch.edits:
