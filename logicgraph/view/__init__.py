@@ -1,1 +1,1 @@
-"""Matches and changes, shown to people."""
+"""What people are shown: `text` for terminals and tables, and `pictures`."""

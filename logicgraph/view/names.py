@@ -14,6 +14,7 @@ ENDS = 2
 
 
 def nulls(count: int) -> pl.Series:
+    """A column of so many absent strings."""
     return pl.repeat(None, count, dtype=pl.String, eager=True)
 
 
@@ -25,23 +26,29 @@ def join_words(words: pl.Series, rows: Ids, count: int) -> pl.Series:
 
 
 def _numbered(names: pl.Series, sign: str, numbers: Ids) -> pl.Series:
-    """Each name with the sign and its number, unless that is 0."""
+    """Each name with the sign and its number, unless that is 0.
+
+    >>> _numbered(pl.Series(["3", "3"]), ".", np.array([0, 1])).to_list()
+    ['3', '3.1']
+    """
     parts = pl.lit(names), pl.lit(pl.Series(numbers).replace(0, None))
     return pl.select(pl.concat_str(parts, separator=sign, ignore_nulls=True)).to_series()
 
 
 @dataclass(frozen=True)
 class Names:
+    """The ids, captions, texts and places of a shard's sentences and objects, as columns."""
+
     shard: Shard
 
     @cached_property
     def sent_ids(self) -> pl.Series:
-        """Per graph; null if it has none."""
+        """The `sent_id` of each graph, or null if it has none."""
         return self._comment("sent_id")
 
     @cached_property
     def texts(self) -> pl.Series:
-        """Per graph, the text that its comment gives, else its words."""
+        """The text of each graph: what its comment gives, else its words."""
         shard, written = self.shard, self._comment("text")
         words = shard.words[written.is_null().to_numpy()[shard.graph[shard.words]]]
         joined = join_words(shard.strings("form", words), shard.graph[words], shard.graph_count)
@@ -49,9 +56,10 @@ class Names:
 
     @cached_property
     def node_ids(self) -> pl.Series:
-        """Indexed by object. A phrase goes by its first and last leaf, as in `1-3`.
+        """The id of each node, indexed by object: `3` for a word, `3.1` for a node after it.
 
-        Further phrases over the same leaves are `1-3#2` and so on, from the top down.
+        A phrase goes by its first and last leaf, as in `1-3`. Further phrases over the same leaves
+        are `1-3#2` and so on, from the top down.
         """
         shard, order = self.shard, self.shard.order
         is_phrase = shard.has_type(shard.nodes, "phrase")
@@ -82,7 +90,7 @@ class Names:
         return captions.scatter(rows, pl.select("(" + parts + ")").to_series())
 
     def _words(self, phrases: Ids, brief: bool) -> pl.Series:
-        """Those of a phrase without words are its empty leaves."""
+        """The words of each phrase as one string or, if it has none, its empty leaves."""
         shard, order = self.shard, self.shard.order
         rows, ranks = ranges(order.rank(phrases), order.last(phrases) - order.rank(phrases) + 1)
         nodes, lengths = shard.nodes[ranks], (order.end(phrases) - order.start(phrases))[rows]
@@ -96,7 +104,7 @@ class Names:
         return join_words(words, rows, len(phrases))
 
     def ids(self, objects: Ids) -> pl.Series:
-        """`3` for a node, `2->3` for an edge."""
+        """The id of each object: `3` for a node, `2->3` for an edge."""
         shard, ids = self.shard, self.node_ids
         places = np.flatnonzero(shard.kind[objects] == EDGE)
         sources, targets = (ids.gather(e[objects[places]]) for e in (shard.source, shard.target))

@@ -13,6 +13,7 @@ from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
 from logicgraph.language import core
 
 KEPT, REMOVED, ADDED, MARKED, MINOR = "kept", "removed", "added", "marked", "minor"
+"""The styles of text. The first three are also the states of an item in a merge."""
 MAX_NODES, MAX_EDGES = 600, 1500
 ANCHORS = ("target", "cotarget", "mention", "trigger")
 """The edges that say which words a node of another layer covers."""
@@ -21,7 +22,9 @@ DETAILS = ("part", "constituent")
 NODE_NAME, EDGE_NAME = "#node", "#edge"
 """The attributes that hold the variables of a rule."""
 CAPTIONS = (NODE_NAME, "label", "roleset", "frame", "form", "lemma", "name", "id")
+"""The first of these attributes that an item has is its caption."""
 TAGS = (EDGE_NAME, "spine", "on", "upos", "xpos")
+"""The first of these attributes that an item has is its tag, which follows the caption."""
 Text = tuple[str, str]
 """Some text, and its style."""
 
@@ -33,6 +36,7 @@ class Item:
     before: dict[str, str] | None
     after: dict[str, str] | None
     ends: tuple[int, ...] = ()
+    """The keys of an edge's source and target. A node has none."""
     names: list[str] | None = None
     """The variables that it is bound to. None if it is no part of the match."""
 
@@ -48,9 +52,11 @@ class Item:
 
 @dataclass
 class Figure:
+    """The nodes and edges of one picture, with all that is written on them, but no positions."""
+
     title: str
     items: dict[int, Item]
-    """The nodes are in order."""
+    """The nodes, in their order, and the edges. A key is mostly the number of the object."""
     notes: list[str] = field(default_factory=list)
     show: Sequence[str] = ()
     """Attributes to write out."""
@@ -58,6 +64,7 @@ class Figure:
     """`ADDED` or `REMOVED`, if only one side of a merge is shown."""
 
     def sides(self, left: str, right: str) -> list["Figure"]:
+        """The two sides of a merge as figures of their own, under these names."""
         return [
             replace(
                 self,
@@ -69,15 +76,17 @@ class Figure:
         ]
 
     def words(self) -> list[tuple[str, bool]]:
-        """Each with whether it is matched, or is in a phrase or entity that is."""
+        """Each word's form, and whether it is matched, or is in a phrase or entity that is."""
         marked = {key for key, item in self.items.items() if item.names is not None}
         covers = [item.ends for item in self.items.values() if item.type in ("child", *ANCHORS)]
         while inner := {ends[1] for ends in covers if ends and ends[0] in marked} - marked:
             marked |= inner
-        words = ((key, i) for key, i in self.items.items() if i.type == "word" and i.before)
-        return [(item.attributes.get("form", "_"), key in marked) for key, item in words][
-            :MAX_NODES
+        words = [
+            (item.attributes.get("form", "_"), key in marked)
+            for key, item in self.items.items()
+            if item.type == "word" and item.before
         ]
+        return words[:MAX_NODES]
 
     def parts(self) -> tuple[dict[int, Item], list[Item]]:
         """The nodes and edges, without those that only repeat what others say."""
@@ -86,8 +95,12 @@ class Figure:
         if len(nodes) > MAX_NODES or len(edges) > MAX_EDGES:
             cause = f"{self.title} is too large to draw: {len(nodes):,} nodes, {len(edges):,} edges"
             raise LimitError(cause, hint=f"the limits are {MAX_NODES:,} and {MAX_EDGES:,}")
-        sides = ((e.ends, s) for e in edges if e.type in TREE_TYPES for s in (e.before, e.after))
-        tree = {(ends, side.get("label")) for ends, side in sides if side}
+        tree = {
+            (edge.ends, side.get("label"))
+            for edge in edges
+            for side in (edge.before, edge.after)
+            if side and edge.type in TREE_TYPES
+        }
 
         def is_telling(edge: Item) -> bool:
             if edge.type == "enhanced":
@@ -97,7 +110,7 @@ class Figure:
         return nodes, list(filter(is_telling, edges))
 
     def texts(self, item: Item) -> list[Text]:
-        """The caption, the tag, what is asked for or has changed, and the variables."""
+        """What is written on an item: caption, tag, what is asked for or changed, variables."""
         old, new = item.before or item.attributes, item.attributes
         both = old | new
         captions = (NODE_NAME, "form") if item.type in ("word", "empty") else CAPTIONS
@@ -109,11 +122,17 @@ class Figure:
             style = item.state if name == caption else MINOR
             sides = [(old, REMOVED), (new, ADDED)] if name in changed else [(new, style)]
             prefix = "" if name == caption or name in set(plain) - set(self.show) else f"{name}="
-            texts += [(prefix + v[name], s) for v, s in sides if name in v and s != self.hidden]
+            for attributes, side_style in sides:
+                if name in attributes and side_style != self.hidden:
+                    texts.append((prefix + attributes[name], side_style))
         return [*texts, (",".join(item.names), MARKED)] if item.names else texts
 
     def sentences(self) -> Iterator["Figure"]:
-        """Of a document, the sentences of the match, else each that has changed, else each."""
+        """A document's figure, cut into sentences. Any other figure stays whole.
+
+        The sentences of a match make one figure. Without a match there is one for each sentence
+        that has changed or, if none has, for each sentence.
+        """
         where = {key: item.attributes.get("sentence") for key, item in self.items.items()}
         edges = {key: item for key, item in self.items.items() if item.ends}
         for edge in edges.values():
@@ -122,6 +141,7 @@ class Figure:
         if not any(where.values()):
             yield self
             return
+        # The sentences that each item is in. An edge may be in two.
         places = {key: {where[k] for k in item.ends or [key]} for key, item in self.items.items()}
         matched = [places[key] for key, item in self.items.items() if item.names is not None]
         changed = {n for key, item in self.items.items() if item.stands_out for n in places[key]}
@@ -134,6 +154,7 @@ class Figure:
             yield replace(self, title=title, items=items, notes=notes)
 
     def _in_words(self, edge: Item) -> str:
+        """A note for an edge that leads out of the sentences that are drawn."""
         source, target = (self.items[end].attributes for end in edge.ends)
         label = " ".join(text for text, _ in self.texts(edge))
         ends = (node.get("form") or node.get("label") for node in (source, target))
@@ -141,6 +162,7 @@ class Figure:
 
 
 def of_graph(shard: Shard, graph: int) -> Figure:
+    """The figure of one graph."""
     nodes = shard.nodes[shard.order.bounds[graph] : shard.order.bounds[graph + 1]]
     edges = np.flatnonzero(shard.graph == graph)
     objects = np.concatenate([nodes, edges[shard.kind[edges] == EDGE]])
@@ -152,54 +174,70 @@ def of_graph(shard: Shard, graph: int) -> Figure:
     for column, row, value in zip(columns.tolist(), rows.tolist(), values, strict=True):
         attributes[row][names[column]] = value
     ends = zip(shard.source[objects].tolist(), shard.target[objects].tolist(), strict=True)
-    items = (Item(a, a, e if e[0] else ()) for a, e in zip(attributes, ends, strict=True))
+    items = (
+        Item(values, values, (source, target) if source else ())
+        for values, (source, target) in zip(attributes, ends, strict=True)
+    )
     name = shard.meta["sent_id"][graph] if "sent_id" in shard.meta else None
     title = name or str(shard.layout.place(graph))
     return Figure(title, dict(zip(objects.tolist(), items, strict=True)))
 
 
 def of_match(answers: Answers, row: int) -> Figure:
+    """The figure of the graph in which one answer lies, with the answer's variables marked."""
     figure, query = of_graph(answers.shard, int(answers[GRAPH][row])), answers.query
     bound = {name: int(answers[name][row]) for name in query.outputs if answers[name][row]}
     for name, number in bound.items():
         if name in query.objects:
             item = figure.items[number]
-            item.names = (item.names or []) + [name] * (not name.startswith("_"))
+            item.names = item.names or []
+            if not name.startswith("_"):
+                item.names.append(name)
         else:
             figure.notes.append(f"{name} = {answers.shard.symbols[number]}")
     # Answers do not hold the edges that have no name, but their ends tell them.
-    for arrow in (atom for atom in query.body if isinstance(atom, core.Edge)):
+    for arrow in query.body:
+        if not isinstance(arrow, core.Edge) or arrow.edge in bound:
+            continue
         ends = bound.get(arrow.source), bound.get(arrow.target)
-        for item in figure.items.values() if arrow.edge not in bound else ():
+        for item in figure.items.values():
             if item.ends == ends and item.type in (arrow.types or [item.type]):
                 item.names = item.names or []
     return figure
 
 
 def of_merge(merge: Merge, graph: int) -> Figure:
+    """The figure of one pair of graphs in a merge."""
     left, right = of_graph(merge.left, graph), of_graph(merge.right, graph)
     return _merged(left, right, {key: int(merge.left_of[key]) or -key for key in right.items})
 
 
 def of_rewrite(before: Shard, after: Shard, graph: int, match: Figure | None = None) -> Figure:
-    """Objects keep their numbers through edits. A node that has moved is removed and added."""
+    """The figure of a graph before and after edits, as a merge. `match` may mark the left side.
+
+    Objects keep their numbers through edits. A node that has moved is removed and added.
+    """
     left, right = match or of_graph(before, graph), of_graph(after, graph)
     old, new = ([k for k, item in side.items.items() if not item.ends] for side in (left, right))
     runs = SequenceMatcher(None, old, new).get_matching_blocks()
     kept = {key for start, _, size in runs for key in old[start : start + size]}
     for key, item in right.items.items():
-        if item.ends and key in left.items and left.items[key].ends == item.ends:
-            kept |= {key} if kept.issuperset(item.ends) else set()
+        has_same_ends = key in left.items and left.items[key].ends == item.ends
+        if item.ends and has_same_ends and kept.issuperset(item.ends):
+            kept.add(key)
     return _merged(left, right, {key: key if key in kept else -key for key in right.items})
 
 
 def _merged(left: Figure, right: Figure, keys: Mapping[int, int]) -> Figure:
-    """`keys` gives each item on the right the key of its partner, or else a new one."""
+    """Two figures as one. An added item stands before the next that both sides have.
+
+    `keys` gives each item on the right the key of its partner, or else a new one.
+    """
     items = {key: replace(item, after=None) for key, item in left.items.items()}
     ranks = {key: (rank, 0) for rank, key in enumerate(items)}
     following = len(items)
-    for number, (own, item) in enumerate(reversed(right.items.items()), 1):
-        if (key := keys[own]) in items:
+    for number, (right_key, item) in enumerate(reversed(right.items.items()), 1):
+        if (key := keys[right_key]) in items:
             items[key] = replace(items[key], after=item.after)
             following = ranks[key][0]
         else:

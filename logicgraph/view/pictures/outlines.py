@@ -14,7 +14,7 @@ COLOURS = {REMOVED: "red", ADDED: "green", MARKED: "marked", MINOR: "dim"}
 
 
 def outline(figure: Figure, palette: Palette) -> str:
-    """An edge that is no part of the tree follows its source, as in `ARG0 → NP 1-2`."""
+    """A figure as text. An edge outside the tree follows its source, as in `ARG0 → NP 1-2`."""
     lines = [[(text, MINOR)] for text in (figure.title, *figure.notes)]
     return "".join(_painted(line, palette) + "\n" for line in [*lines, *_lines(figure)])
 
@@ -28,46 +28,65 @@ def _painted(line: list[Text], palette: Palette) -> str:
 
 
 def _lines(figure: Figure) -> Iterator[list[Text]]:
+    """A line for each node, depth first."""
     nodes, edges = figure.parts()
-    words = [key for key, node in nodes.items() if node.type == "word"]
-    spans = {key: (number, number) for number, key in enumerate(words, 1)}
-    numbers = {key: [(str(number), MINOR)] for key, (number, _) in spans.items()}
-    # Of a merge, the tree is that of the right side.
-    branches = sorted((e for e in edges if e.type in TREE_TYPES), key=lambda e: e.state != REMOVED)
+    # Of a merge, the tree is that of the right side: a removed edge counts only if it is alone.
+    branches = [edge for edge in edges if edge.type in TREE_TYPES]
+    branches.sort(key=lambda edge: edge.state != REMOVED)
     incoming = {edge.ends[1]: edge for edge in branches}
-    children, others = defaultdict[int, list[int]](list), defaultdict[int, list[Text]](list)
-    for key in (key for key in nodes if key in incoming):
-        children[incoming[key].ends[0]].append(key)
-    for key in (key for key in reversed(nodes) if nodes[key].type == "phrase"):
-        if ends := [end for child in children[key] for end in spans.get(child, ())]:
-            spans[key] = min(ends), max(ends)
-    for edge in (edge for edge in edges if edge is not incoming.get(edge.ends[1])):
+    children = defaultdict[int, list[int]](list)
+    for key in nodes:
+        if key in incoming:
+            children[incoming[key].ends[0]].append(key)
+    spans = _spans(nodes, children)
+
+    other_edges = defaultdict[int, list[Text]](list)
+    for edge in edges:
         source, target = edge.ends
-        others[source] += [("", ""), *_arrow(figure, edge), *figure.texts(nodes[target])[:1]]
-        if target in spans:
-            others[source].append(("-".join(map(str, dict.fromkeys(spans[target]))), MINOR))
+        if edge is not incoming.get(target):
+            other_edges[source] += _pointer(figure, edge, nodes[target], spans.get(target))
+
     # The nodes of a cycle have no top, so each node is a start of last resort.
-    stack = [(key, "", "") for key in sorted(nodes, key=lambda key: key in incoming)][::-1]
-    seen = set()
+    tops_first = sorted(nodes, key=lambda key: key in incoming)
+    stack, seen = [(key, "", "") for key in reversed(tops_first)], set()
     while stack:
         key, lead, indent = stack.pop()
-        if key not in seen:
-            seen.add(key)
-            line = [(lead, MINOR)] if lead else []
-            if key in incoming and (
-                figure.texts(edge := incoming[key]) or edge.before != edge.after
-            ):
-                line += figure.texts(edge) or [("→", edge.state)]
-            yield [*line, *numbers.get(key, ()), *figure.texts(nodes[key]), *others[key]]
-            for place, child in enumerate(reversed(children[key])):
-                stack.append(
-                    (
-                        child,
-                        indent + ("├─" if place else "└─"),
-                        indent + ("│  " if place else "   "),
-                    )
-                )
+        if key in seen:
+            continue
+        seen.add(key)
+        line = [(lead, MINOR)] if lead else []
+        if key in incoming:
+            line += _branch(figure, incoming[key])
+        if nodes[key].type == "word":
+            line.append((str(spans[key][0]), MINOR))
+        yield [*line, *figure.texts(nodes[key]), *other_edges[key]]
+        for place, child in enumerate(reversed(children[key])):
+            fork, below = ("├─", "│  ") if place else ("└─", "   ")
+            stack.append((child, indent + fork, indent + below))
 
 
-def _arrow(figure: Figure, edge: Item) -> list[Text]:
-    return [*figure.texts(edge), ("→", edge.state if not figure.texts(edge) else "")]
+def _spans(nodes: dict[int, Item], children: dict[int, list[int]]) -> dict[int, tuple[int, int]]:
+    """The numbers of the first and the last word of each word, and each phrase that has any."""
+    words = [key for key, node in nodes.items() if node.type == "word"]
+    spans = {key: (number, number) for number, key in enumerate(words, 1)}
+    for key in reversed(nodes):
+        ends = [end for child in children.get(key, ()) for end in spans.get(child, ())]
+        if ends and nodes[key].type == "phrase":
+            spans[key] = min(ends), max(ends)
+    return spans
+
+
+def _branch(figure: Figure, edge: Item) -> list[Text]:
+    """What stands for an edge of the tree. One without a label is shown only if it has changed."""
+    texts = figure.texts(edge)
+    return [("→", edge.state)] if not texts and edge.before != edge.after else texts
+
+
+def _pointer(figure: Figure, edge: Item, target: Item, span: tuple[int, int] | None) -> list[Text]:
+    """What stands for an edge outside the tree, such as `ARG0 → NP 1-2`."""
+    label = figure.texts(edge)
+    texts = [("", ""), *label, ("→", "" if label else edge.state), *figure.texts(target)[:1]]
+    if span:
+        first, last = span
+        texts.append((str(first) if first == last else f"{first}-{last}", MINOR))
+    return texts

@@ -26,29 +26,35 @@ from logicgraph.view.pictures.figures import (
     Text,
 )
 
-LINE, ARC, STOREY, GAP, LONGEST = 17, 21, 36, 14, 60
+LINE, ARC, STOREY = 17, 21, 36
+"""The heights in pixels of a line of text, of a level of arcs, and of a level of phrases."""
+GAP = 14
+LONGEST = 60
+"""A text of more characters is cut short."""
 INK = {KEPT: "#1f2937", MINOR: "#667085", REMOVED: "#c01c28", ADDED: "#0a7d33", MARKED: "#b45309"}
 LAYERS = {"dep": "#475467", "child": "#475467", "enhanced": "#1d63d1"}
 OTHER_LAYER, HIGHLIGHT = "#7e3fbf", "#fff0b3"
-FACES = {REMOVED: ' text-decoration="line-through"'} | dict.fromkeys(
-    (ADDED, MARKED), ' font-weight="bold"'
-)
+BOLD = ' font-weight="bold"'
+FACES = {REMOVED: ' text-decoration="line-through"', ADDED: BOLD, MARKED: BOLD}
 NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 Span = tuple[int, int]
 """The first and last column."""
+Point = tuple[float, float]
 
 
 def escaped(text: str) -> str:
+    """Text as XML can hold it."""
     return html.escape(NOT_XML.sub("\ufffd", text))
 
 
 def picture(figure: Figure) -> str:
+    """The SVG document of one figure, without its title."""
     drawing = _Drawing(figure)
     return _document(drawing.width, drawing.bottom - drawing.top, drawing.placed(0))
 
 
 def sheet(figures: Iterable[Figure]) -> str:
-    """One below the other, with their titles and notes."""
+    """The SVG document of several figures, one below the other, with their titles and notes."""
     parts, width, y = [], 1.0, 0.0
     for figure in figures:
         drawing = _Drawing(figure)
@@ -70,49 +76,90 @@ def _document(width: float, height: float, body: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _width(text: str, size: int) -> float:
-    """An estimate, for the reader's font is not known."""
+    """The width of a text in pixels. It is an estimate, for the reader's font is not known."""
     return size * (0.55 * cell_len(text) + 0.2 * sum(c.isupper() + (c in "mwMW") for c in text))
 
 
-def _level(taken: list[tuple[float, float, int]], left: float, right: float) -> int:
-    """The lowest that is beyond all that the stretch overlaps."""
-    level = max((other + 1 for a, b, other in taken if a < right and left < b), default=0)
-    taken.append((left, right, level))
-    return level
+def _word_size(line: int) -> int:
+    """The font size for a line of a word: the form is larger than what stands below it."""
+    return 11 if line else 14
+
+
+def _word_width(lines: list[Text]) -> float:
+    widths = (_width(text, _word_size(line)) for line, (text, _) in enumerate(lines))
+    return max(widths, default=0)
+
+
+class _Levels:
+    """Stacks stretches of the x axis, each one level beyond all earlier ones that it overlaps.
+
+    >>> levels = _Levels()
+    >>> levels.take(0, 10), levels.take(10, 20), levels.take(5, 15)
+    (0, 0, 1)
+    """
+
+    def __init__(self) -> None:
+        self._taken: list[tuple[float, float, int]] = []
+
+    def take(self, left: float, right: float) -> int:
+        overlapped = [level for start, end, level in self._taken if start < right and left < end]
+        level = max(overlapped, default=-1) + 1
+        self._taken.append((left, right, level))
+        return level
 
 
 class _Drawing:
-    """The row of words begins at y = 0."""
+    """A figure, laid out as `lines` and `labels` of SVG between `top` and `bottom`.
+
+    The row of words begins at y = 0. `row` has the keys of its nodes, one per column, `spans` the
+    columns that each node covers, and `borders` the x between the columns.
+    """
 
     def __init__(self, figure: Figure) -> None:
-        self.figure, (self.nodes, edges) = figure, figure.parts()
+        self.figure = figure
+        self.nodes, edges = figure.parts()
         self.lines: list[str] = []
         self.labels: list[str] = []
-        branches = [
-            e for e in edges if e.type == "child" and self.nodes[e.ends[0]].type == "phrase"
-        ]
-        anchors = [e for e in edges if e.type in ANCHORS and self.nodes[e.ends[0]].type != "word"]
-        unseen = {id(e) for e in branches} | {id(e) for e in anchors if not e.names}
-        arcs = [e for e in edges if id(e) not in unseen]
+        branches, anchors, arcs = self._sort_edges(edges)
         self.texts = {id(item): self._texts(item) for item in [*self.nodes.values(), *arcs]}
         self._find_spans([edge.ends for edge in [*branches, *anchors]])
         self._set_columns(arcs)
+        line_counts = [len(self.texts[id(self.nodes[key])]) for key in self.row]
         self.top = -GAP / 2
-        self.bottom: float = LINE * max(
-            (len(self.texts[id(self.nodes[k])]) for k in self.row), default=1
-        )
+        self.bottom: float = LINE * max(line_counts, default=1)
+
         words = {key: self._word(key) for key in self.row}
         above = {key: (x, -3.0) for key, x in words.items()}
         self._tree(branches, above)
-        upper = (
-            [] if branches else [e for e in arcs if e.type == "dep" and set(e.ends) <= set(words)]
-        )
-        self._arcs([(e, above[e.ends[0]], above[e.ends[1]]) for e in upper], -1)
-        raised = set(map(id, upper))
-        self._lower_half([e for e in arcs if id(e) not in raised], anchors, words)
+        # Dependencies between words go above them, unless a phrase tree is there.
+        upper, lower = [], []
+        for edge in arcs:
+            source, target = edge.ends
+            if not branches and edge.type == "dep" and source in words and target in words:
+                upper.append((edge, above[source], above[target]))
+            else:
+                lower.append(edge)
+        self._arcs(upper, way=-1)
+        self._lower_half(lower, anchors, words)
         self.bottom += GAP / 2
 
+    def _sort_edges(self, edges: list[Item]) -> tuple[list[Item], list[Item], list[Item]]:
+        """The branches of the phrase tree, the anchors that bars stand for, and the arcs."""
+        branches, anchors, arcs = [], [], []
+        for edge in edges:
+            source = self.nodes[edge.ends[0]]
+            if edge.type == "child" and source.type == "phrase":
+                branches.append(edge)
+            elif edge.type in ANCHORS and source.type != "word":
+                anchors.append(edge)
+                if edge.names:  # its variable has to be written somewhere
+                    arcs.append(edge)
+            else:
+                arcs.append(edge)
+        return branches, anchors, arcs
+
     def placed(self, y: float) -> str:
+        """The drawing as an SVG group whose top is at `y`."""
         lines, labels = "".join(self.lines), "".join(self.labels)
         return (
             f'<g transform="translate(0 {y - self.top:g})" text-anchor="middle">'
@@ -124,7 +171,7 @@ class _Drawing:
         return [(t if len(t) <= LONGEST else t[: LONGEST - 1] + "…", style) for t, style in texts]
 
     def _find_spans(self, covers: list[tuple[int, ...]]) -> None:
-        """Nodes that cover no others make the row."""
+        """Set `row` to the nodes that cover no others, and `spans` to the columns of all."""
         covering = {source for source, _ in covers}
         self.row = [key for key in self.nodes if key not in covering]
         self.spans = {key: (column, column) for column, key in enumerate(self.row)}
@@ -141,16 +188,14 @@ class _Drawing:
             self.row.append(key)
 
     def _set_columns(self, arcs: list[Item]) -> None:
-        """Each is wide enough for its word, and for the labels over and under it."""
+        """Set `borders`, so that each column has room for its word and the labels near it."""
         texts = [self.texts[id(self.nodes[key])] for key in self.row]
-        widths = [
-            GAP + max((_width(t, 14 if not n else 11) for n, (t, _) in enumerate(lines)), default=0)
-            for lines in texts
-        ]
+        widths = [GAP + _word_width(lines) for lines in texts]
         needs = [(self.spans[key], node) for key, node in self.nodes.items() if key not in self.row]
         for arc in arcs:
             first, last = sorted(sum(self.spans[end]) // 2 for end in arc.ends)
             needs.append(((first, last), arc))
+        # Widen the columns under each label that lacks room, the shortest spans first.
         for (first, last), item in sorted(needs, key=lambda need: need[0][1] - need[0][0]):
             room, count = sum(widths[first : last + 1]), last - first + 1
             if item.ends and count > 1:  # an arc runs from middle to middle
@@ -158,21 +203,25 @@ class _Drawing:
             if (lack := self._length(item) + GAP - room) > 0:
                 widths[first : last + 1] = [w + lack / count for w in widths[first : last + 1]]
         self.width, self.borders = sum(widths) + GAP, list(accumulate(widths, initial=GAP / 2))
-        ways = [bidirectional(c) for lines in texts for text, _ in lines[:1] for c in text[:1]]
+        # The row runs from the right if at least half of its words do.
+        ways = [_direction(lines) for lines in texts if lines]
         if ways.count("R") + ways.count("AL") >= max(ways.count("L"), 1):
             self.borders = [self.width - x for x in self.borders]
 
     def _length(self, item: Item) -> float:
+        """The width of an item's label."""
         return _width(" ".join(text for text, _ in self.texts[id(item)]), 11 if item.ends else 12)
 
     def _extent(self, span: Span) -> list[float]:
+        """The left and the right x of some columns."""
         return sorted([self.borders[span[0]], self.borders[span[1] + 1]])
 
     def _word(self, key: int) -> float:
+        """Draw a node of the row, and return the x of its middle."""
         node, (left, right) = self.nodes[key], self._extent(self.spans[key])
         x, texts = (left + right) / 2, self.texts[id(node)]
         ink = INK[MINOR if node.type in ("root", "empty") else KEPT]
-        lines = [_text([t], x, n * LINE, 11 if n else 14, ink) for n, t in enumerate(texts)]
+        lines = [_text([text], x, n * LINE, _word_size(n), ink) for n, text in enumerate(texts)]
         self._box(node, x, 0, right - left - 6, LINE * len(texts), "".join(lines))
         return x
 
@@ -182,8 +231,9 @@ class _Drawing:
             self._box(item, x, y + 1, self._length(item) + 4, LINE - 2, text)
 
     def _box(self, item: Item, x: float, y: float, width: float, height: float, text: str) -> None:
+        """Draw a label on its background, with all the item's attributes as a tooltip."""
         tip = escaped("\n".join(map("=".join, item.attributes.items())))
-        kind = "changed" if item.before != item.after else "marked" * item.stands_out
+        kind = "changed" if item.before != item.after else "marked" if item.stands_out else ""
         self.labels.append(
             f'<g class="{kind}"><title>{tip}</title>'
             f'<rect x="{x - width / 2:.0f}" y="{y:g}" width="{width:.0f}" height="{height}" rx="4" '
@@ -191,49 +241,53 @@ class _Drawing:
         )
 
     def _path(self, item: Item, path: str, ink: str) -> None:
-        dashes = ' stroke-dasharray="4 3"' * (item.state == REMOVED)
+        dashes = ' stroke-dasharray="4 3"' if item.state == REMOVED else ""
         weight = 2 if item.stands_out else 1
         self.lines.append(f'<path d="{path}" stroke="{ink}" stroke-width="{weight}"{dashes}/>')
 
-    def _tree(self, branches: list[Item], tops: dict[int, tuple[float, float]]) -> None:
-        children, taken = defaultdict(list), list[tuple[float, float, int]]()
+    def _tree(self, branches: list[Item], tops: dict[int, Point]) -> None:
+        """Draw the phrases from the bottom up. `tops` has the top of each node that is drawn."""
+        children, levels = defaultdict(list), _Levels()
         for edge in branches:
             children[edge.ends[0]].append(edge)
         for key in (key for key in reversed(self.nodes) if key in children and key not in tops):
             below = [(edge, *tops[edge.ends[1]]) for edge in children[key] if edge.ends[1] in tops]
             xs = [x for _, x, _ in below] or self._extent(self.spans[key])
-            x, y = (
-                (min(xs) + max(xs)) / 2,
-                -STOREY * (1 + _level(taken, *self._extent(self.spans[key]))) - 3,
-            )
+            x = (min(xs) + max(xs)) / 2
+            y = -STOREY * (1 + levels.take(*self._extent(self.spans[key]))) - 3
             for edge, end, top in below:
                 self._path(edge, f"M{x:.0f} {y + LINE}L{end:.0f} {y + STOREY}V{top:g}", _ink(edge))
             self._label(self.nodes[key], x, y, INK[KEPT])
             tops[key], self.top = (x, y), min(self.top, y - GAP / 2)
 
     def _lower_half(self, arcs: list[Item], anchors: list[Item], words: dict[int, float]) -> None:
-        """An arc to a phrase, or to a stretch of words, ends at a bar under those words."""
+        """Draw what is below the words. An arc to several of them ends at a bar under those."""
         columns = [self.spans[key][0] for key in self.row if self.nodes[key].type == "word"]
-        bars: dict[int | Span, Span] = {e.ends[0]: self.spans[e.ends[0]] for e in anchors}
-        ends = []
+        bars: dict[int | Span, Span] = {edge.ends[0]: self.spans[edge.ends[0]] for edge in anchors}
+        ends: list[tuple[Item, int, int | Span]] = []
         for edge in arcs:
-            start, end = (edge.attributes.get(name, "") for name in ("start", "end"))
-            stretch = (
-                columns[int(start) : int(end)] if start.isdecimal() and end.isdecimal() else []
-            )
-            target: int | Span = edge.ends[1]
-            bars |= {key: self.spans[key] for key in edge.ends[: 1 if stretch else 2]}
-            if stretch:
-                target = stretch[0], stretch[-1]
-                bars[target] = target
-            ends.append((edge, edge.ends[0], target))
-        base, taken = self.bottom + 3, list[tuple[float, float, int]]()
-        spots: dict[int | Span, tuple[float, float]] = {k: (x, base) for k, x in words.items()}
-        for key in sorted(
-            (k for k in bars if k not in words), key=lambda k: bars[k][1] - bars[k][0]
-        ):
+            source, target = edge.ends
+            bars[source] = self.spans[source]
+            if stretch := _stretch(edge, columns):
+                bars[stretch] = stretch
+            else:
+                bars[target] = self.spans[target]
+            ends.append((edge, source, stretch or target))
+        spots = self._bars(bars, words)
+        self._arcs([(edge, spots[source], spots[target]) for edge, source, target in ends], way=1)
+
+    def _bars(
+        self, bars: dict[int | Span, Span], words: dict[int, float]
+    ) -> dict[int | Span, Point]:
+        """Draw a bar for each node or stretch that is no word, and return where arcs meet each."""
+        base, levels = self.bottom + 3, _Levels()
+        spots: dict[int | Span, Point] = {key: (x, base) for key, x in words.items()}
+        shortest_first = sorted(bars, key=lambda key: bars[key][1] - bars[key][0])
+        for key in shortest_first:
+            if key in words:
+                continue
             left, right = self._extent(bars[key])
-            x, y = (left + right) / 2, base + 4 + ARC * _level(taken, left + 1, right - 1)
+            x, y = (left + right) / 2, base + 4 + ARC * levels.take(left + 1, right - 1)
             node = self.nodes[key] if isinstance(key, int) else None
             ink = _ink(node) if node else OTHER_LAYER
             self._path(node or Item({}, {}), f"M{left + 4:.0f} {y - 4}v4H{right - 4:.0f}v-4", ink)
@@ -241,40 +295,69 @@ class _Drawing:
                 self._label(node, x, y + 1, ink)
                 y += LINE
             spots[key], self.bottom = (x, y + 1), max(self.bottom, y)
-        self._arcs([(edge, spots[source], spots[target]) for edge, source, target in ends], 1)
+        return spots
 
-    def _arcs(
-        self, arcs: Sequence[tuple[Item, Sequence[float], Sequence[float]]], way: int
-    ) -> None:
-        """Upward or downward. Those that meet at a node stand side by side, and do not cross."""
-        meeting, ports, taken = defaultdict(list), {}, list[tuple[float, float, int]]()
-        for number, (_, (a, _), (b, _)) in enumerate(arcs):
-            meeting[a].append((b > a, -b, number if b < a else -number, 0))
-            meeting[b].append((a > b, -a, number if a < b else -number, 1))
-        for x, others in meeting.items():
-            for place, (*_, number, side) in enumerate(sorted(others)):
-                step = min(6, 28 / len(others))
-                ports[abs(number), side] = x + step * (place - (len(others) - 1) / 2)
+    def _arcs(self, arcs: Sequence[tuple[Item, Point, Point]], way: int) -> None:
+        """Draw edges as arcs between two points: upward if `way` is -1, and downward if it is 1."""
+        ports, levels = _ports([(source[0], target[0]) for _, source, target in arcs]), _Levels()
         base = self.bottom if way > 0 else 0
-        for number in sorted(range(len(arcs)), key=lambda n: abs(ports[n, 0] - ports[n, 1])):
-            (edge, (_, start), (_, end)), a, b = arcs[number], ports[number, 0], ports[number, 1]
-            x, reach = (a + b) / 2, max(abs(a - b), self._length(edge)) / 2
-            y = base + way * ARC * (1 + _level(taken, x - reach, x + reach))
-            turn, ink = max(-7, min(7, (b - a) / 2)), _ink(edge)
+        shortest_first = sorted(range(len(arcs)), key=lambda n: abs(ports[n][0] - ports[n][1]))
+        for number in shortest_first:
+            edge, (_, start_y), (_, end_y) = arcs[number]
+            start_x, end_x = ports[number]
+            x, reach = (start_x + end_x) / 2, max(abs(start_x - end_x), self._length(edge)) / 2
+            y = base + way * ARC * (1 + levels.take(x - reach, x + reach))
+            turn, ink = max(-7, min(7, (end_x - start_x) / 2)), _ink(edge)
             path = (
-                f"M{a:.0f} {start:g}V{y - way * 7:g}q0 {way * 7} {turn:.0f} {way * 7}"
-                f"H{b - turn:.0f}Q{b:.0f} {y:g} {b:.0f} {y - way * 7:g}V{end + way * 5:g}"
+                f"M{start_x:.0f} {start_y:g}V{y - way * 7:g}q0 {way * 7} {turn:.0f} {way * 7}"
+                f"H{end_x - turn:.0f}Q{end_x:.0f} {y:g} {end_x:.0f} {y - way * 7:g}"
+                f"V{end_y + way * 5:g}"
             )
             self._path(edge, path, ink)
-            self.lines.append(f'<path d="M{b:.0f} {end:g}l3 {way * 7}h-6z" fill="{ink}"/>')
+            tip = f"M{end_x:.0f} {end_y:g}l3 {way * 7}h-6z"
+            self.lines.append(f'<path d="{tip}" fill="{ink}"/>')
             self._label(edge, x, y - LINE / 2, ink)
             self.top, self.bottom = min(self.top, y - GAP), max(self.bottom, y + GAP / 2)
 
 
+def _stretch(edge: Item, columns: list[int]) -> Span | None:
+    """The columns of the words from an edge's `start` to its `end`, if it has those."""
+    start, end = (edge.attributes.get(name, "") for name in ("start", "end"))
+    covered = columns[int(start) : int(end)] if start.isdecimal() and end.isdecimal() else []
+    return (covered[0], covered[-1]) if covered else None
+
+
+def _ports(arcs: Sequence[tuple[float, float]]) -> list[list[float]]:
+    """The x of both ends of each arc, spread out where several meet, so that they do not cross.
+
+    >>> _ports([(0, 100), (0, 50)])
+    [[-3.0, 100.0], [3.0, 50.0]]
+    """
+    meeting = defaultdict(list)
+    for number, ends in enumerate(arcs):
+        for side, (here, there) in enumerate([ends, ends[::-1]]):
+            # Arcs that go left stand left, and on either side the shortest stands outermost.
+            order = there > here, -there, number if there < here else -number
+            meeting[here].append((order, side, number))
+    ports = [[0.0, 0.0] for _ in arcs]
+    for x, arriving in meeting.items():
+        step = min(6, 28 / len(arriving))
+        for place, (_, side, number) in enumerate(sorted(arriving)):
+            ports[number][side] = x + step * (place - (len(arriving) - 1) / 2)
+    return ports
+
+
 def _ink(item: Item) -> str:
+    """The colour of an item: by its state in a merge, else by being matched, else by layer."""
     if item.state != KEPT:
         return INK[item.state]
     return LAYERS.get(item.type, OTHER_LAYER) if item.names is None else INK[MARKED]
+
+
+def _direction(texts: list[Text]) -> str:
+    """The Unicode class of the first letter: `L` runs from the left, `R` and `AL` the other way."""
+    first, _ = texts[0]
+    return bidirectional(first[:1] or " ")
 
 
 def _text(texts: list[Text], x: float, y: float, size: int, ink: str) -> str:
@@ -284,5 +367,5 @@ def _text(texts: list[Text], x: float, y: float, size: int, ink: str) -> str:
         for text, style in texts
     )
     # Without it, a mark at the end of an Arabic word would stand at the word's beginning.
-    way = ' direction="rtl"' * (bidirectional(texts[0][0][:1] or " ") in ("R", "AL"))
+    way = ' direction="rtl"' if _direction(texts) in ("R", "AL") else ""
     return f'<text x="{x:.0f}" y="{y + 12.5:g}" font-size="{size}"{way}>{spans}</text>'

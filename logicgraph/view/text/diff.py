@@ -1,13 +1,16 @@
 """What a rewrite changed, as a unified diff with one hunk per sentence."""
 
+import io
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from logicgraph.graph.shard import Shard
+from logicgraph.formats import conllu, format_named, penn
+from logicgraph.formats.penn.spacing import LEAD
+from logicgraph.graph.shard import EDGE, Shard
 from logicgraph.view.names import Names
-from logicgraph.view.text.listings import listings
 from logicgraph.view.text.terminal import Palette, printable, to_bytes
 
 CONTEXT = 3
@@ -24,9 +27,10 @@ class FileChanges(NamedTuple):
 
 
 def changes(before: Shard, after: Shard, palette: Palette) -> list[FileChanges]:
+    """The hunks and lines of what differs between two versions of a shard, file by file."""
     if after is before:
         return []
-    lines = _with_context(_merge(*listings(before, after)))
+    lines = _with_context(_interleaved(*_listings(before, after)))
     if lines.is_empty():
         return []
     paint, kind, text = palette.paint, pl.col("kind"), pl.col("text")
@@ -50,6 +54,7 @@ def changes(before: Shard, after: Shard, palette: Palette) -> list[FileChanges]:
 
 
 def _hunks(names: Names, lines: pl.DataFrame) -> pl.DataFrame:
+    """For each changed graph its first line, its old and new number of lines, and its title."""
     hunks = lines.group_by("graph", maintain_order=True).agg(
         start=(pl.col("line") + pl.col("offset")).first(),
         old=(pl.col("kind") != ADDED).cast(pl.Int64).sum(),
@@ -62,7 +67,7 @@ def _hunks(names: Names, lines: pl.DataFrame) -> pl.DataFrame:
 
 
 class Diff:
-    """Is shown the changes of a corpus in order."""
+    """Writes one diff from the changes of a corpus's shards, which it must be given in order."""
 
     def __init__(self, palette: Palette) -> None:
         self._palette = palette
@@ -72,6 +77,7 @@ class Diff:
         """How many lines the earlier hunks have added to it."""
 
     def of(self, changed: Iterable[FileChanges]) -> bytes:
+        """The next stretch of the diff."""
         chunks = []
         for path, hunks, lines in changed:
             chunks.append(self._title(path))
@@ -80,6 +86,7 @@ class Diff:
         return b"".join(chunks)
 
     def _title(self, path: str) -> bytes:
+        """The lines that name a file, unless the last hunk was in it too."""
         if path == self._path:
             return b""
         self._path, self._growth = path, 0
@@ -88,6 +95,7 @@ class Diff:
         return f"--- {name}\n+++ {name}\n".encode(errors="surrogateescape")
 
     def _headers(self, hunks: pl.DataFrame) -> pl.DataFrame:
+        """The `@@` line of each hunk."""
         growth = hunks["new"] - hunks["old"]
         new_start = hunks["start"] + growth.cum_sum() - growth + self._growth
         self._growth += int(growth.sum())
@@ -95,13 +103,12 @@ class Diff:
         return hunks.select("graph", text=self._palette.paint(header, "cyan"))
 
 
-def _merge(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+def _interleaved(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
     """Each line of either side once, in the order of a diff."""
     # A line that repeats is paired only if it does so as often on both sides, first with first.
-    ours, theirs = (
-        lines.group_by("graph", "text").agg("row", count=pl.len()) for lines in (old, new)
-    )
-    pairs = ours.join(theirs, on=["graph", "text", "count"], suffix="_new")
+    old_rows = old.group_by("graph", "text").agg("row", count=pl.len())
+    new_rows = new.group_by("graph", "text").agg("row", count=pl.len())
+    pairs = old_rows.join(new_rows, on=["graph", "text", "count"], suffix="_new")
     pairs = pairs.select("row", "row_new").explode("row", "row_new").sort("row")
     # Where lines change places, keep only pairs that advance on both sides.
     for row in pl.col("row_new"), pl.col("row"):
@@ -122,9 +129,46 @@ def _with_context(lines: pl.DataFrame) -> pl.DataFrame:
     changed, offset = pl.col("kind") != KEPT, pl.col("offset")
     lines = lines.filter(changed.any().over("graph"))
     lines = lines.with_columns(offset=pl.int_range(pl.len()).over("graph"))
-    first, last = (
-        end.over("graph") for end in (offset.filter(changed).min(), offset.filter(changed).max())
-    )
+    first = offset.filter(changed).min().over("graph")
+    last = offset.filter(changed).max().over("graph")
     # `patch` takes a hunk with less context after than before it for the end of the file.
     context = (offset.max().over("graph") - last).clip(upper_bound=CONTEXT)
     return lines.filter(offset.is_between(first - context, last + context))
+
+
+def _listings(*shards: Shard) -> list[pl.DataFrame]:
+    """For each shard, a table of its lines: `row`, `graph` and `text`.
+
+    They are the lines of the file where that has a stretch for each graph, and else of the facts.
+    """
+    listers = [LISTERS.get(format_named(shard.layout.format).module) for shard in shards]
+    return [
+        (lister if lister and all(listers) else _of_facts)(shard).with_row_index("row")
+        for lister, shard in zip(listers, shards, strict=True)
+    ]
+
+
+def _of_conllu(shard: Shard) -> pl.DataFrame:
+    lines = pl.read_lines(io.BytesIO(conllu.write(shard)), name="text")
+    return lines.with_columns(graph=(pl.col("text") == "").shift(fill_value=False).cum_sum())
+
+
+def _of_trees(shard: Shard) -> pl.DataFrame:
+    texts = penn.trees(shard).str.replace(LEAD, "").str.replace(r"\n[ \t]*$", "")
+    lines = pl.DataFrame({"text": texts.str.split("\n")}).with_row_index("graph")
+    return lines.explode("text").select("text", "graph")
+
+
+def _of_facts(shard: Shard) -> pl.DataFrame:
+    """A line for each node, and below it for each of its incoming edges."""
+    objects, is_edge = shard.objects, shard.kind[shard.objects] == EDGE
+    nodes = np.where(is_edge, shard.target[objects], objects)
+    sources = shard.order.rank(shard.source[objects])
+    objects = objects[np.lexsort((sources, is_edge, shard.order.rank(nodes)))]
+    items = (f"{name}=" + shard.strings(name, objects) for name in sorted(shard.attributes))
+    text = pl.concat_str(Names(shard).ids(objects), *items, separator="\t", ignore_nulls=True)
+    graphs = pl.Series(shard.graph[objects], dtype=pl.UInt32)
+    return pl.select(text=text.str.replace_all("\n", " "), graph=graphs)
+
+
+LISTERS = {"conllu": _of_conllu, "penn": _of_trees}

@@ -32,17 +32,18 @@ def difference_table(merge: Merge, differences: pl.DataFrame) -> pl.DataFrame:
 
 
 class MergeView:
-    """The merges of some graphs. Aligned nodes share a line, and lines are numbered in order."""
+    """The merges of some graphs as text. Aligned nodes share a line, and lines count from 0."""
 
     def __init__(self, merge: Merge, graphs: Ids, palette: Palette) -> None:
         self._merge, self._graphs, self._palette = merge, graphs, palette
         self._left, self._right = Names(merge.left), Names(merge.right)
-        self._ours, self._theirs, self._graph = self._nodes()
+        self._left_nodes, self._right_nodes, self._graph = self._nodes()
         lines = np.arange(len(self._graph))
-        self._left_line = scatter(self._ours, lines, merge.left.size)
-        self._right_line = scatter(self._theirs, lines, merge.right.size)
+        self._left_line = scatter(self._left_nodes, lines, merge.left.size)
+        self._right_line = scatter(self._right_nodes, lines, merge.right.size)
 
     def text(self, differences: pl.DataFrame, layers: Layers) -> bytes:
+        """A title for each graph, and its lines with cells for the layers that count."""
         differences = differences.filter(pl.col("graph").is_in(self._graphs.tolist()))
         cells = layers.filter(pl.concat([*self._edges(), self._attributes(differences)]))
         cells = cells.sort("order", "layer", "head", maintain_order=True)
@@ -61,33 +62,39 @@ class MergeView:
     def _nodes(self) -> tuple[Ids, Ids, Ids]:
         """Per line, the left node, the right node and the graph. Removed come before added."""
         merge, left, right = self._merge, self._merge.left, self._merge.right
-        ours, theirs = self._shown(left, left.nodes), self._shown(right, right.nodes)
-        partners, added = merge.right_of[ours], merge.left_of[theirs] == 0
-        graphs = np.concatenate([left.graph[ours], right.graph[theirs[added]]])
+        lefts, rights = self._shown(left, left.nodes), self._shown(right, right.nodes)
+        partners, added = merge.right_of[lefts], merge.left_of[rights] == 0
+        graphs = np.concatenate([left.graph[lefts], right.graph[rights[added]]])
         kept_so_far = np.concatenate([np.cumsum(partners > 0), np.cumsum(~added)[added]])
         order = np.lexsort((kept_so_far, graphs))
-        ours, theirs = np.pad(ours, (0, added.sum())), np.concatenate([partners, theirs[added]])
-        return ours[order], theirs[order], graphs[order]
+        lefts, rights = np.pad(lefts, (0, added.sum())), np.concatenate([partners, rights[added]])
+        return lefts[order], rights[order], graphs[order]
 
     def _shown(self, shard: Shard, objects: Ids) -> Ids:
+        """Those of the objects that are in the graphs of this view."""
         return objects[mask_of(self._graphs, shard.graph_count)[shard.graph[objects]]]
 
     @cached_property
     def _ids(self) -> pl.Series:
-        """Per line `3` or, if the sides number the node differently, `3/4`, `3/-` or `-/4`."""
-        ours = pl.lit(self._left.node_ids.gather(self._ours).fill_null("-"))
-        theirs = pl.lit(self._right.node_ids.gather(self._theirs).fill_null("-"))
-        both = pl.when(ours == theirs).then(ours).otherwise(ours + "/" + theirs)
+        """The id of each line: `3` or, if the sides number the node differently, `3/4` or `-/4`."""
+        lefts = pl.lit(self._left.node_ids.gather(self._left_nodes).fill_null("-"))
+        rights = pl.lit(self._right.node_ids.gather(self._right_nodes).fill_null("-"))
+        both = pl.when(lefts == rights).then(lefts).otherwise(lefts + "/" + rights)
         return pl.select(both).to_series()
 
     def _lines(self, notes: pl.DataFrame) -> pl.DataFrame:
+        """The text of each line: a sign, the id, the form, and the line's `notes`."""
         left, right = self._merge.left, self._merge.right
-        forms = captions(left, self._ours).fill_null(captions(right, self._theirs))
-        types = left.strings("type", self._ours).fill_null(right.strings("type", self._theirs))
+        forms = captions(left, self._left_nodes).fill_null(captions(right, self._right_nodes))
+        types = left.strings("type", self._left_nodes).fill_null(
+            right.strings("type", self._right_nodes)
+        )
         table = pl.DataFrame(
             {
                 "graph": self._graph,
-                "side": np.select([self._theirs == 0, self._ours == 0], [REMOVED, ADDED], KEPT),
+                "side": np.select(
+                    [self._right_nodes == 0, self._left_nodes == 0], [REMOVED, ADDED], KEPT
+                ),
                 "id": self._ids,
                 "form": self._indents() + printable(forms.fill_null("<" + types + ">")),
                 "is_root": types == "root",
@@ -108,12 +115,14 @@ class MergeView:
         return table.select("graph", text=line.str.strip_chars_end(" "))
 
     def _indents(self) -> pl.Series:
-        """They show the phrases, whose unchanged edges then need no cells."""
+        """The indent of each line. It shows the phrases, whose unchanged edges need no cells."""
         left, right = depths(self._merge.left.parents), depths(self._merge.right.parents)
-        return repeated("  ", np.where(self._theirs, right[self._theirs], left[self._ours]))
+        return repeated(
+            "  ", np.where(self._right_nodes, right[self._right_nodes], left[self._left_nodes])
+        )
 
     def _edges(self) -> Iterator[pl.DataFrame]:
-        """Cells like `dep=2:obj`."""
+        """A cell like `dep=2:obj` for each edge, on the line of its target."""
         merge, left, right = self._merge, self._merge.left, self._merge.right
         start, label = pl.format("{}={}:", "layer", "head_id"), pl.col("label")
         kept = self._shown(left, merge.common[left.kind[merge.common] == EDGE])
@@ -132,6 +141,7 @@ class MergeView:
     def _edge_cells(
         self, shard: Shard, edges: Ids, text: pl.Expr, differs: pl.Expr, added: bool = False
     ) -> pl.DataFrame:
+        """The cells of some edges of one side. On a line, the added ones sort last."""
         line = (self._right_line if added else self._left_line).astype(np.int64)
         table = pl.DataFrame(
             {
@@ -145,7 +155,7 @@ class MergeView:
         return table.select("line", "layer", "head", order=0, text=text, differs=differs)
 
     def _attributes(self, differences: pl.DataFrame) -> pl.DataFrame:
-        """Cells like `upos=[-NOUN-]{+VERB+}`. The labels of edges have cells of their own."""
+        """A cell like `upos=[-NOUN-]{+VERB+}` for each changed value but an edge's label."""
         left = self._merge.left
         changed = differences.filter(change="changed")
         objects = changed["left_object"].to_numpy()

@@ -37,7 +37,7 @@ class Proof:
     premises: list["Proof"] = field(default_factory=list, repr=False)
 
     def lines(self) -> Iterator[str]:
-        """A derived fact is proved where it first occurs."""
+        """The proof as a tree of text. A derived fact is proved where it first occurs."""
         waiting, seen = [(self, "", "")], set()
         while waiting:
             proof, branch, trunk = waiting.pop()
@@ -57,7 +57,7 @@ class Explanation:
     """Why there is a match in a sentence and, if it is a rule's, the edits that it made."""
 
     sentence: str
-    """Its `sent_id`, else its file and line."""
+    """The sentence's `sent_id`, else its file and line."""
     text: str
     proof: Proof
     edits: tuple[str, ...] = ()
@@ -73,7 +73,7 @@ def _encodable(line: str) -> str:
 
 
 class Explainer:
-    """Works on a shard of one graph."""
+    """Explains the matches and the edits in a shard of one graph."""
 
     def __init__(self, shard: Shard) -> None:
         self.shard, self.prover, self._names = shard, Prover(shard), Names(shard)
@@ -82,10 +82,11 @@ class Explainer:
         self._unproved: list[Fact] = []
 
     def match(self, answers: Answers, row: int) -> Explanation:
+        """Why the answer in a row is a match."""
         return self._explanation(self._prove(answers, row, "match", None))
 
     def edit(self, rule: Rule, answers: Answers, row: int) -> Explanation | None:
-        """None if the match changes nothing."""
+        """Why a rule matches in a row, and what it edits there. None if it changes nothing."""
         batch = Batch(self.shard)
         propose(batch, rule, answers.rows(np.array([row])))
         edits = list(self._wording.edits(apply(batch)))
@@ -114,6 +115,7 @@ class Explainer:
         return Proof(f"{title}: {', '.join(named)}" if named else title, place, premises)
 
     def _steps(self, premises: list[Premise]) -> list[Proof]:
+        """The proofs of the premises that do not go without saying."""
         edges = {p.binding[p.atom.edge] for p in premises if isinstance(p.atom, core.Edge)}
 
         def is_evident(premise: Premise) -> bool:
@@ -129,6 +131,7 @@ class Explainer:
         return [self._step(premise) for premise in premises if not is_evident(premise)]
 
     def _step(self, premise: Premise) -> Proof:
+        """The proof of one premise. That of a derived fact is left for `_prove` to fill in."""
         atom, binding = premise.atom, premise.binding
         names = {n: self._wording.of(value, n in premise.objects) for n, value in binding.items()}
         printer = Printer(names)
@@ -160,6 +163,7 @@ class Explainer:
         return Proof(printer.atom(atom))
 
     def _path(self, edges: list[int]) -> list[str]:
+        """A line for each edge of a path, without the middle of a long one."""
         left_out = len(edges) - 2 * PATH_ENDS
         if left_out < 2:
             return list(map(self._wording.edge, edges))

@@ -10,22 +10,22 @@ from logicgraph.formats.penn.spacing import repeated
 from logicgraph.graph.arrays import Ids, Mask, find_rows, join_rows, mask_of, ranges, run_starts
 from logicgraph.graph.shard import NODE, Shard
 from logicgraph.view.names import Names, join_words, nulls
-from logicgraph.view.text.tables import objects, shown
+from logicgraph.view.text.tables import shown
 from logicgraph.view.text.terminal import Palette, printable, to_bytes
 
 WORDS_AT_ONCE = 500_000
 
 
 def highlight(answers: Answers, palette: Palette) -> Iterator[bytes]:
-    """Lines like `s1  [S Dogs] [V bark] .  E=nsubj`, or `[A:NP Big dogs] bark`."""
+    """A line for each match, like `s1  [S Dogs] [V bark] .  E=nsubj` or `[A:NP Big dogs] bark`."""
     names, sizes = Names(answers.shard), np.diff(answers.shard.order.bounds)[answers[GRAPH]]
     starts = np.flatnonzero(run_starts(np.cumsum(sizes) // WORDS_AT_ONCE))
     for rows in np.split(np.arange(len(answers)), starts[1:]):
-        some = answers.rows(rows)
+        chunk = answers.rows(rows)
         parts = [
-            palette.paint(pl.lit(printable(names.sentences(some[GRAPH]))), "dim"),
-            pl.lit(_marked_sentences(some, sizes[rows], palette)),
-            *(palette.paint(pl.lit(note), "cyan") for note in _notes(some)),
+            palette.paint(pl.lit(printable(names.sentences(chunk[GRAPH]))), "dim"),
+            pl.lit(_marked_sentences(chunk, sizes[rows], palette)),
+            *(palette.paint(pl.lit(note), "cyan") for note in _notes(chunk)),
         ]
         lines = pl.select(pl.concat_str(parts, separator="  ", ignore_nulls=True))
         yield to_bytes(lines.to_series())
@@ -33,13 +33,17 @@ def highlight(answers: Answers, palette: Palette) -> Iterator[bytes]:
 
 def _node_rows(answers: Answers, variable: str) -> Ids:
     """The matches in which the variable is a node."""
-    if variable not in objects(answers.query):
+    if variable not in answers.query.objects:
         return np.zeros(0, int)
     return np.flatnonzero(answers.shard.kind[answers[variable]] == NODE)
 
 
 def _marked_sentences(answers: Answers, sizes: Ids, palette: Palette) -> pl.Series:
-    """Nodes that are no words are shown only where they are marked, or end what is marked."""
+    """The sentence of each match, with its variables marked. `sizes` counts the nodes of each.
+
+    Nodes that are no words are shown only where they are marked, or end what is marked.
+    """
+    # The nodes of each match's graph, match after match. A *place* is an index into them.
     shard, firsts = answers.shard, answers.shard.order.bounds[answers[GRAPH]]
     owners, ranks = ranges(firsts, sizes)
     nodes, rank_to_place = shard.nodes[ranks], np.cumsum(sizes) - sizes - firsts
@@ -60,10 +64,10 @@ def _marked_sentences(answers: Answers, sizes: Ids, palette: Palette) -> pl.Seri
         end=ends + places - ranks[places],
     )
 
-    shown = shard.has_type(nodes, "word") & _near(shard, nodes, owners, places)
+    is_shown = shard.has_type(nodes, "word") & _near(shard, nodes, owners, places)
     alone, spans = table.filter(~has_words), table.filter(has_words)
-    shown[spans["end"].to_numpy()] = True
-    words = forms.scatter(np.flatnonzero(~shown), None)
+    is_shown[spans["end"].to_numpy()] = True
+    words = forms.scatter(np.flatnonzero(~is_shown), None)
     form = pl.coalesce("form", "<" + pl.col("type") + ">", pl.lit("_"))
     mark = palette.paint(pl.format("[{} {}]", "name", form), "marked")
     words = words.scatter(alone["place"], alone.select(mark).to_series())
@@ -83,7 +87,7 @@ def _spans(shard: Shard, nodes: Ids) -> tuple[Ids, Ids, Mask]:
 
 
 def _near(shard: Shard, nodes: Ids, owners: Ids, marked: Ids) -> Mask:
-    """Where a graph is a document, only the sentences that hold a marked node are shown."""
+    """For each node, whether it is shown: of a document, only sentences with a marked node are."""
     sentences = shard.column("sentence")[nodes]
     marked = marked[sentences[marked] > 0]
     if not len(marked):
@@ -93,16 +97,15 @@ def _near(shard: Shard, nodes: Ids, owners: Ids, marked: Ids) -> Mask:
 
 
 def _bracketed(words: pl.Series, spans: pl.DataFrame, palette: Palette) -> pl.Series:
-    """With `[A:NP` before the start of each span, and `]` after its end."""
+    """The words with `[A:NP` before the start of each span, and `]` after its end."""
     opening = palette.paint(pl.format("[{}:{}", "name", pl.coalesce("label", "type")), "marked")
     opens = spans.sort("end", descending=True).group_by("start").agg(text=opening.str.join(" "))
     parts = pl.lit(opens["text"]), pl.lit(words.gather(opens["start"]))
     opened = pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series()
     words = words.scatter(opens["start"], opened)
     ends, counts = np.unique(spans["end"].to_numpy(), return_counts=True)
-    closed = pl.lit(words.gather(ends).fill_null("_")) + palette.paint(
-        pl.lit(repeated("]", counts)), "marked"
-    )
+    closing = palette.paint(pl.lit(repeated("]", counts)), "marked")
+    closed = pl.lit(words.gather(ends).fill_null("_")) + closing
     return words.scatter(ends, pl.select(closed).to_series())
 
 

@@ -10,7 +10,10 @@ CONTROL_CHARACTERS = r"[\p{Cc}&&[^\t]]"
 
 @dataclass(frozen=True)
 class Palette:
-    """Colours whole columns: Rich, which styles one string at a time, would take minutes."""
+    """Colours text for a terminal, or leaves it plain.
+
+    It paints whole columns: Rich, which styles one string at a time, would take minutes.
+    """
 
     coloured: bool
 
@@ -22,11 +25,12 @@ class Palette:
 
 
 def printable(text: pl.Series) -> pl.Series:
-    """A corpus must not send commands to the terminal."""
+    """The text without control characters, so that a corpus cannot command the terminal."""
     return text.str.replace_all(CONTROL_CHARACTERS, "\ufffd")
 
 
 def to_bytes(lines: pl.Series) -> bytes:
+    """The lines in UTF-8, each with a newline after it."""
     return lines.to_frame().write_csv(include_header=False, quote_style="never").encode()
 
 

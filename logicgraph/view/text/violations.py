@@ -25,6 +25,7 @@ SCHEMA = {
 
 
 def table(found: Found) -> pl.DataFrame:
+    """A row for each violation, in the columns of `SCHEMA`."""
     parts = [
         tables.of_matches(answers).with_columns(
             forbid=pl.lit(name), match=_match(answers), graph=answers[GRAPH]
@@ -39,7 +40,7 @@ def table(found: Found) -> pl.DataFrame:
 
 
 def _match(answers: Answers) -> pl.Expr:
-    """Like `V=sang/2 E=nsubj/2->1 L=sing`."""
+    """The variables of each match in one cell, like `V=sang/2 E=nsubj/2->1 L=sing`."""
     cells = [
         pl.format(f"{name}={{}}/{{}}", pl.col(name).fill_null("_"), f"{name}.id")
         if name in answers.query.objects
@@ -50,7 +51,7 @@ def _match(answers: Answers) -> pl.Expr:
 
 
 def listing(found: Found, palette: Palette) -> bytes:
-    """Lines like `dev.conllu:7: two_objects: s1  [V Give] [A me] [B that]`."""
+    """A line for each violation, like `dev.conllu:7: two_objects: s1  [V Give] [A me] [B that]`."""
     parts = []
     for name, answers in found:
         places = Names(answers.shard).places(answers[GRAPH])
