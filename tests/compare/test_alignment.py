@@ -40,9 +40,9 @@ def random_pairs(seed, count=12, most_words=5):
         return re.sub(r"(?m)^(\d+)\t[^\t]*", lambda id: f"{id[1]}\t{forms[int(id[1]) - 1]}", text)
 
     for number in range(count):
-        ours, theirs = (rng.choices("ab", k=rng.randint(1, most_words)) for _ in "lr")
-        lefts.append(sentence(ours))
-        rights.append(sentence(theirs if number % 2 else ours))
+        left_forms, right_forms = (rng.choices("ab", k=rng.randint(1, most_words)) for _ in "lr")
+        lefts.append(sentence(left_forms))
+        rights.append(sentence(right_forms if number % 2 else left_forms))
     return align(read_shard("".join(lefts)), read_shard("".join(rights)))
 
 
@@ -50,9 +50,9 @@ def gains(merge, kind=None):
     """Per pair, of all aligned objects or of those of one kind."""
     totals = []
     for graph in range(merge.left.graph_count):
-        ours, theirs, gain = search.candidates(merge.left, merge.right, graph)
-        counted = merge.left.kind[ours] == kind if kind else True
-        totals.append(gain[counted & (merge.right_of[ours] == theirs)].sum())
+        lefts, rights, gain = search.candidates(merge.left, merge.right, graph)
+        counted = merge.left.kind[lefts] == kind if kind else True
+        totals.append(gain[counted & (merge.right_of[lefts] == rights)].sum())
     return np.array(totals)
 
 
@@ -81,12 +81,12 @@ def test_the_proposal_is_legal_and_its_nodes_gain_as_much_as_any(seed):
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("text", SCHEMATA)
 def test_an_alignment_satisfies_its_schema(text, seed):
-    proposal, own = random_pairs(seed), schema(text)
-    merge, searched, fallbacks = own.enforce(proposal)
-    assert broken(proposal, own.forbids) and not broken(merge, own.forbids)
+    proposal, user_schema = random_pairs(seed), schema(text)
+    merge, searched, fallbacks = user_schema.enforce(proposal)
+    assert broken(proposal, user_schema.forbids) and not broken(merge, user_schema.forbids)
     changed = np.unique(merge.left.graph[merge.right_of != proposal.right_of])
     assert (searched, fallbacks) == (len(changed), 0)
-    best = optimum(proposal, own.forbids)
+    best = optimum(proposal, user_schema.forbids)
     assert gains(merge)[changed].tolist() == gains(best)[changed].tolist()
     assert gains(merge, NODE).tolist() == gains(best, NODE).tolist()
 
@@ -122,8 +122,8 @@ def test_each_standard_forbid_catches_its_fault():
 
     def faults(*pairs):
         right_of = np.zeros_like(merge.right_of)
-        for ours, theirs in pairs:
-            right_of[ours] = merge.right_of[theirs]
+        for left, right in pairs:
+            right_of[left] = merge.right_of[right]
         return broken(replace(merge, right_of=right_of), STANDARD_FORBIDS)
 
     assert faults() == faults((one, two), (three, three)) == set()
@@ -171,7 +171,7 @@ def test_a_pair_that_no_alignment_fits_is_left_unaligned_and_counted(compare):
 
 
 @pytest.mark.parametrize(("module", "limit"), [(search, "MOST_NODES"), (running, "MOST_RULES")])
-def test_so_is_one_that_is_too_large_to_search(compare, monkeypatch, module, limit):
+def test_a_pair_that_is_too_large_to_search_is_left_unaligned(compare, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 2)
     assert_first_pair_is_unaligned(compare(SAME_TAG))
 

@@ -94,8 +94,8 @@ def test_p_is_near_that_of_all_swaps(seed, monkeypatch):
 
     def difference(swaps):
         sides = (counts[sides, range(8)].sum(axis=0) for sides in (swaps, 1 - swaps))
-        ours, theirs = (2 * correct / (system + 30) for correct, system in sides)
-        return round(abs(ours - theirs), 10)
+        first, second = (2 * correct / (system + 30) for correct, system in sides)
+        return round(abs(first - second), 10)
 
     differences = [difference(np.array(swaps)) for swaps in product([0, 1], repeat=8)]
     exact = np.mean(np.array(differences) >= differences[0])

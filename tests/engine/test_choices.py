@@ -63,7 +63,7 @@ def test_the_model_is_the_best_of_all(seed):
     ]
     found = set(map(tuple, chosen(rules, "p(A, B)").split()))
     assert found in legal
-    assert sum(map(weights.get, found)) == max(sum(map(weights.get, some)) for some in legal)
+    assert sum(map(weights.get, found)) == max(sum(map(weights.get, model)) for model in legal)
 
 
 def test_a_tie_is_settled_alike_whatever_is_asked_and_whatever_stands_beside():
@@ -126,7 +126,7 @@ def run_choose(text, rules, score, task=TREES):
     """The choice, and the scores that it was given."""
     shard, task = read_shard(text), program(f"{task} {rules}")
     found = [find_occurrences(rule, Columnar(shard))[0] for rule in task.steps]
-    scores = [np.array([score() for _ in range(len(some))], float) for some in found]
+    scores = [np.array([score() for _ in range(len(of_rule))], float) for of_rule in found]
     return choose(shard, found, scores, task, Columnar), found, scores
 
 
@@ -148,7 +148,7 @@ def test_choose_finds_the_best_tree(seed, monkeypatch):
     choice, found, scores = run_choose(chain(4), RULES, lambda: rng.randint(-8, 8) / 4)
     rank = found[0].matches.shard.order.rank
     options = {word: {(word - 1, "dep"): 0} for word in range(1, 5)}
-    attach, relabel = (some.matches for some in found[:2])
+    attach, relabel = (of_rule.matches for of_rule in found[:2])
     for head, word, score in zip(rank(attach["H"]), rank(attach["D"]), scores[0], strict=True):
         options[word][head, "dep"] = score
     for word, score in zip(rank(relabel["D"]), scores[1], strict=True):

@@ -175,7 +175,7 @@ def test_only_a_recursion_that_computes_is_cut_off(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("rule", "doubt"),
+    ("rule", "message"),
     [
         ("X[upos=VREB] => delete X", "upos=VREB occurs nowhere in the corpus; did you mean VERB?"),
         ("X[upos=NOUN|verb] => delete X", "did you mean VERB?"),
@@ -194,11 +194,11 @@ def test_only_a_recursion_that_computes_is_cut_off(monkeypatch):
         ("X[upos=ADV] => delete X", None),
     ],
 )
-def test_spelling_doubts(rule, doubt):
-    spelling = TypoCheck(rules=program(f"rule r: {rule}.").steps)
+def test_what_no_shard_has_gets_a_warning(rule, message):
+    check = TypoCheck(rules=program(f"rule r: {rule}.").steps)
     for text in OWLS, conllu("1 Now now ADV"):
-        spelling.see(read_shard(text))
-    assert [doubt in str(warning) for warning in spelling.warnings()] == ([True] if doubt else [])
+        check.see(read_shard(text))
+    assert [message in str(warning) for warning in check.warnings()] == ([True] if message else [])
 
 
 @pytest.fixture(scope="module")

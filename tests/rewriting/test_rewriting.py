@@ -117,8 +117,8 @@ def test_winners_are_those_of_taking_bundles_one_by_one(seed):
         for bundle in ranking:
             wanted = {
                 (kind, key): value
-                for kind, some in enumerate(claims)
-                for owner, key, value in zip(*some, strict=True)
+                for kind, claim in enumerate(claims)
+                for owner, key, value in zip(*claim, strict=True)
                 if owner == bundle
             }
             if all(taken.get(key, value) == value for key, value in wanted.items()):

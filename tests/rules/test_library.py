@@ -124,12 +124,14 @@ def verdicts(path):
     """Per covered test, the sentences that fail it: by the forbids, and by the validator."""
     state = Validator(lang="ud", level=3, output=None).validate_files([str(path)])
     incidents = [incident for incident in state.error_tracker if isinstance(incident, Error)]
-    ours = [(name, match.sent_id) for name, match in check(lg.read(path), CHECKS)]
+    by_forbids = [(name, match.sent_id) for name, match in check(lg.read(path), CHECKS)]
     # The validator reports a nameless sentence under the name of the one before it.
-    theirs = [(i.testid, None if i.testid == "missing-sent-id" else i.sentid) for i in incidents]
+    by_validator = [
+        (i.testid, None if i.testid == "missing-sent-id" else i.sentid) for i in incidents
+    ]
     return [
         {(key, name) for key in COVERED for test, name in found if test in tests(key).split()}
-        for found, tests in ((ours, str), (theirs, COVERED.get))
+        for found, tests in ((by_forbids, str), (by_validator, COVERED.get))
     ]
 
 
@@ -137,14 +139,14 @@ def test_the_checks_agree_with_the_validator_on_its_test_cases(shared_data):
     folder, fired = shared_data / "conllu-test-cases", set()
     for path in sorted([*folder.glob("invalid-level[2-5]*/*"), *folder.glob("valid/*")]):
         try:
-            ours, theirs = verdicts(path)
+            by_forbids, by_validator = verdicts(path)
         except lg.CorpusError:
             assert path.parent.name == "invalid-level2"
             continue
         if path.name == "multiple-roots.conllu":  # it lacks a text, but the validator stops sooner
-            theirs.add(("no_text", "multiple-0"))
-        assert ours == theirs, path.name
-        fired |= {key for key, _ in ours}
+            by_validator.add(("no_text", "multiple-0"))
+        assert by_forbids == by_validator, path.name
+        fired |= {key for key, _ in by_forbids}
     assert len(fired) >= 25
 
 
@@ -160,9 +162,9 @@ def test_the_checks_agree_with_the_validator_on_damaged_trees(save):
         rng.choice(words)[3] = rng.choice(["NOUN", "PROPN", "PRON", "PUNCT", "ADP"])
         text = " ".join(word[1] for word in words)
         damaged += [f"# sent_id = {number}", f"# text = {text}", *map("\t".join, words), ""]
-    ours, theirs = verdicts(save("damaged.conllu", "\n".join(damaged) + "\n"))
-    assert ours == theirs
-    assert len({key for key, _ in ours}) >= 20
+    by_forbids, by_validator = verdicts(save("damaged.conllu", "\n".join(damaged) + "\n"))
+    assert by_forbids == by_validator
+    assert len({key for key, _ in by_forbids}) >= 20
 
 
 def test_an_unparsed_sentence_without_comments_is_no_valid_ud():

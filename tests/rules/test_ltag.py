@@ -122,8 +122,8 @@ def test_the_treebanks_own_sample(shared_data):
     path = shared_data / "ltag-spinal" / "figure-5.7.spinal"
     corpus = lg.read(path)
     assert corpus.to_text() == path.read_text()
-    respelled = corpus.rewrite(lg.parse_rules('rule r: X[form=but] => X.form = "yet".'))
-    assert respelled.to_text() == path.read_text().replace("#0 but", "#0 yet") + "\n"
+    reworded = corpus.rewrite(lg.parse_rules('rule r: X[form=but] => X.form = "yet".'))
+    assert reworded.to_text() == path.read_text().replace("#0 but", "#0 yet") + "\n"
     assert "(S (VP (VB appear) (VP (XP (JJ mixed)))))" in built(path.read_text())
 
 

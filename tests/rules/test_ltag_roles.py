@@ -121,7 +121,7 @@ class Listing:
             spine.append(heads[spine[-1]])
         return tuple(spine)
 
-    def spelled(self, tree):
+    def bracketed(self, tree):
         *phrases, tag = (self.value("category", node) for node in tree)
         return "".join(f"( {label} " for label in phrases) + f"{tag}^" + " )" * len(phrases)
 
@@ -129,27 +129,27 @@ class Listing:
         way = self.above(self.word)
         verbal = next(n for n, x in enumerate(way[1:]) if self.value("category", x) != "VP")
         forced = (dict(zip(way[1 : n + 1], way, strict=False)) for n in (0, verbal, len(way)))
-        return {self.tree(self.marked | some, self.word) for some in forced}
+        return {self.tree(self.marked | heads, self.word) for heads in forced}
 
     def derivation(self, heads, argument):
         """Its features and, as a first answer, whether Algorithm 1 lists it."""
-        way, own = self.above(self.word), self.tree(heads, argument)
+        way, argument_tree = self.above(self.word), self.tree(heads, argument)
         fork = next(node for node in self.above(argument) if node in way)
         first, *others = dict.fromkeys(self.tree(heads, n) for n in way[: way.index(fork) + 1])
-        between = [tree for tree in others if tree != own]
+        between = [tree for tree in others if tree != argument_tree]
         listed = (
             first in self.predicate_trees()
             and len(between) < 3
-            and (fork in own or self.parent[own[0]] == fork)
+            and (fork in argument_tree or self.parent[argument_tree[0]] == fork)
             and all(t[0] == self.tree(self.marked, fork)[0] for t in between if fork in t)
         )
         trees = {
-            "argument": own,
+            "argument": argument_tree,
             **dict(zip(["parent", "upper"], between if listed else [], strict=False)),
         }
-        names = {f"{slot}_tree={self.spelled(tree)}" for slot, tree in trees.items()}
+        names = {f"{slot}_tree={self.bracketed(tree)}" for slot, tree in trees.items()}
         names |= {f"{slot}_anchor={self.value('form', tree[-1])}" for slot, tree in trees.items()}
-        return listed, frozenset([f"predicate_tree={self.spelled(first)}", *names])
+        return listed, frozenset([f"predicate_tree={self.bracketed(first)}", *names])
 
     def of(self, argument):
         children = (np.flatnonzero(self.parent == phrase) for phrase in self.marked)
@@ -170,8 +170,8 @@ def expanded(options, row):
     for groups, starts, below in options.choices:
         if groups[row] >= 0:
             rows = np.split(np.arange(below.sheet.matrix.shape[0]), starts[1:])[groups[row]]
-            parts.append([some for option in rows for some in expanded(below, option)])
-    return [frozenset().union(*some) for some in product(*parts)]
+            parts.append([features for option in rows for features in expanded(below, option)])
+    return [frozenset().union(*features) for features in product(*parts)]
 
 
 @pytest.mark.parametrize(

@@ -129,8 +129,8 @@ def test_marks_agree_with_the_predicates_and_can_be_taken_away(tmp_path):
 
 
 def test_a_mark_overrules_the_table(trees):
-    own = "rule object: E: _[PP] -> _[NP] => E.head = yes. "
-    marked = run(own + MARK, trees("(PP (IN at) (NP (NN sea)))"))
+    overruling = "rule object: E: _[PP] -> _[NP] => E.head = yes. "
+    marked = run(overruling + MARK, trees("(PP (IN at) (NP (NN sea)))"))
     assert values(marked, "P[PP], V = P.head_form") == ["sea"]
 
 
@@ -198,8 +198,8 @@ def reference_tuples(tree, other):
             if leaf.label == "-NONE-":
                 key = leaf.form, start == end and node.category, spans[leaf]
                 found["empty"][key] += 1
-                theirs = leaf.antecedent and (leaf.antecedent.category, spans[leaf.antecedent])
-                found["antecedents"][key, theirs] += 1
+                antecedent = leaf.antecedent and (leaf.antecedent.category, spans[leaf.antecedent])
+                found["antecedents"][key, antecedent] += 1
     return found
 
 
@@ -209,11 +209,11 @@ def test_metrics_agree_with_plain_python(trees, metric):
     if metric == "function_tags":  # unlike chains of brackets may pair up in several ways
         pairs = [(a, b) for a, b in pairs if chains(a) == chains(b)]
     for gold, system in pairs:
-        theirs, ours = (
+        in_gold, in_system = (
             reference_tuples(gold, system)[metric],
             reference_tuples(system, gold)[metric],
         )
-        for place, tuples in enumerate([ours & theirs, ours, theirs]):
+        for place, tuples in enumerate([in_system & in_gold, in_system, in_gold]):
             expected[place] += tuples.total()
     gold, system = (trees(text_of(side)) for side in zip(*pairs, strict=True))
     score = lg.evaluate(gold, system, "penn/metrics.lg")[metric]

@@ -1,3 +1,5 @@
+"""Relations between entities: the task, its metrics, and stand-off folders in and out."""
+
 import json
 import re
 import shutil
@@ -88,17 +90,17 @@ def test_a_triple_is_in_reach_through_an_equivalent(save):
 @pytest.mark.parametrize("as_input", [False, True])
 @pytest.mark.parametrize("command", ["apply", "cross-validate"])
 def test_predictions_never_replace_the_annotations(run, models, tmp_path, command, as_input):
-    own = shutil.copytree(BIO / "train", tmp_path / "own")
-    given = [BIO / "train", "--input", own] if as_input else [own]
+    copied = shutil.copytree(BIO / "train", tmp_path / "own")
+    given = [BIO / "train", "--input", copied] if as_input else [copied]
     given = [models / "pol", *given] if command == "apply" else [*given, "--task", "pol"]
-    status, _, message = run(command, *given, "-o", own)
-    assert (status, annotations(own)) == (1, annotations(BIO / "train"))
+    status, _, message = run(command, *given, "-o", copied)
+    assert (status, annotations(copied)) == (1, annotations(BIO / "train"))
     assert "would replace the annotations" in message
 
 
 def test_predictions_within_the_corpus_get_a_warning(run, models, tmp_path):
-    own = shutil.copytree(BIO / "dev", tmp_path / "own")
-    status, _, message = run("apply", models / "relations", own, "-o", own / "found")
+    copied = shutil.copytree(BIO / "dev", tmp_path / "own")
+    status, _, message = run("apply", models / "relations", copied, "-o", copied / "found")
     assert status == 0
     assert "will be read as part of that corpus" in message
 

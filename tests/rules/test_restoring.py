@@ -39,8 +39,8 @@ def trees(count, seed=0, **options):
     return lg.parse(corpus(tree, count, seed, **options), "penn")
 
 
-def bare(some):
-    text = some.rewrite(lg.parse_rules('import "penn/strip.lg". run strip.')).to_text()
+def bare(treebank):
+    text = treebank.rewrite(lg.parse_rules('import "penn/strip.lg". run strip.')).to_text()
     return lg.parse(text, "penn")
 
 
@@ -85,7 +85,7 @@ def test_new_traces_are_written_as_the_corpus_or_else_the_training_data_has_them
 
 def test_learning_from_other_brackets_leaves_the_brackets_alone():
     gold, dev = trees(120), trees(30, seed=1)
-    given, given_dev = (some.rewrite(DAMAGE) for some in (gold, dev))
+    given, given_dev = (treebank.rewrite(DAMAGE) for treebank in (gold, dev))
     before = scores(dev, given_dev)["parseval"]
     result = lg.learn(gold, TASK, input=given).apply(given_dev)
     assert bare(result).to_text() == bare(given_dev).to_text()

@@ -148,17 +148,17 @@ def parses(save, change):
 
 def test_parses_are_found_by_their_text(models, save):
     given = parses(save, lambda all: [*all[:0:-1], DEV_PARSES.read_text().split("\n\n")[0]])
-    with pytest.warns(JoinWarning) as doubts:
+    with pytest.warns(JoinWarning) as warned:
         result = models["parses"].apply(TRAIN, input=given)
-    assert re.search(r"no parse .*: 1, .*train.gold_conll:1:", str(doubts[0].message))
-    assert re.search(r"belong to no sentence: 1, .*dev-0", str(doubts[1].message))
+    assert re.search(r"no parse .*: 1, .*train.gold_conll:1:", str(warned[0].message))
+    assert re.search(r"belong to no sentence: 1, .*dev-0", str(warned[1].message))
     whole = models["parses"].apply(TRAIN, input=TRAIN_PARSES)
-    (first, rest), (_, others) = (some.to_text().split("\n\n", 1) for some in (result, whole))
+    (first, rest), (_, others) = (corpus.to_text().split("\n\n", 1) for corpus in (result, whole))
     assert "ARG" not in first
     assert rest == others
 
 
-def test_a_corpus_without_syntax_is_doubted(models):
+def test_a_corpus_without_syntax_gets_a_warning(models):
     with pytest.warns(AnnotationWarning, match="dev.xml:3 have no syntax .* --input"):
         models["frames"].apply(DEV_FRAMES)
 
@@ -225,8 +225,8 @@ def test_arguments_are_counted_as_by_srl_eval(seed):
         verbs = sorted(rng.sample(range(length), 2))
         sides = [[random_column(rng, length, verb) for verb in verbs] for _ in texts]
         for gold, system in zip(*(map(arguments_of, side) for side in sides), strict=True):
-            for name, some in ("correct", gold & system), ("system", system), ("gold", gold):
-                counts.update((name, label) for label, _ in some)
+            for name, arguments in ("correct", gold & system), ("system", system), ("gold", gold):
+                counts.update((name, label) for label, _ in arguments)
         for number, side in enumerate(sides):
             for word, bits in enumerate(zip(*side, strict=True)):
                 sense = "go go.01" if word in verbs else "- -"

@@ -1,3 +1,5 @@
+"""Pictures of sentences, matches, merges and rules, as SVG and as text."""
+
 import random
 from itertools import combinations
 from xml.etree import ElementTree
