@@ -8,9 +8,6 @@ if TYPE_CHECKING:
     from logicgraph.api.checking import Violation as Violation
     from logicgraph.api.checking import Violations as Violations
     from logicgraph.api.checking import check as check
-    from logicgraph.api.checking import explain as explain
-    from logicgraph.api.checking import why as why
-    from logicgraph.api.checking import why_edited as why_edited
     from logicgraph.api.comparing import Comparison as Comparison
     from logicgraph.api.comparing import diff as diff
     from logicgraph.api.corpus import Corpus as Corpus
@@ -18,6 +15,9 @@ if TYPE_CHECKING:
     from logicgraph.api.corpus import read as read
     from logicgraph.api.drawing import Pictures as Pictures
     from logicgraph.api.drawing import draw as draw
+    from logicgraph.api.explaining import explain as explain
+    from logicgraph.api.explaining import why as why
+    from logicgraph.api.explaining import why_edited as why_edited
     from logicgraph.api.indexing import index as index
     from logicgraph.api.learning import learn as learn
     from logicgraph.api.match import Edge as Edge
@@ -29,18 +29,18 @@ if TYPE_CHECKING:
     from logicgraph.api.rules import Pattern as Pattern
     from logicgraph.api.rules import Rules as Rules
     from logicgraph.api.rules import load_rules as load_rules
+    from logicgraph.api.rules import load_task as load_task
     from logicgraph.api.rules import parse_pattern as parse_pattern
     from logicgraph.api.rules import parse_rules as parse_rules
     from logicgraph.api.scoring import evaluate as evaluate
     from logicgraph.api.scoring import score_table as score_table
     from logicgraph.api.validation import cross_validate as cross_validate
-    from logicgraph.api.warnings import AnnotationWarning as AnnotationWarning
-    from logicgraph.api.warnings import SpellingWarning as SpellingWarning
     from logicgraph.bridges.from_docs import from_spacy as from_spacy
     from logicgraph.bridges.from_docs import parse_text as parse_text
     from logicgraph.bridges.to_docs import to_spacy as to_spacy
     from logicgraph.bridges.trees import from_nltk as from_nltk
     from logicgraph.bridges.trees import to_nltk as to_nltk
+    from logicgraph.errors import AnnotationWarning as AnnotationWarning
     from logicgraph.errors import ClusterError as ClusterError
     from logicgraph.errors import CorpusError as CorpusError
     from logicgraph.errors import FileError as FileError
@@ -50,30 +50,34 @@ if TYPE_CHECKING:
     from logicgraph.errors import ModelError as ModelError
     from logicgraph.errors import RewriteError as RewriteError
     from logicgraph.errors import RuleError as RuleError
+    from logicgraph.errors import SpellingWarning as SpellingWarning
+    from logicgraph.errors import StaleIndexWarning as StaleIndexWarning
     from logicgraph.learning.scorers.latent_svm import LatentSVC as LatentSVC
+    from logicgraph.output.transaction import transaction as transaction
 
 # Each name is imported on first use, so that the command line starts without NumPy and Polars.
 _EXPORTS = {
     "api.asp": "to_asp",
-    "api.checking": "Violation Violations check explain why why_edited",
+    "api.checking": "Violation Violations check",
     "api.comparing": "Comparison diff",
     "api.corpus": "Corpus parse read",
     "api.drawing": "Pictures draw",
+    "api.explaining": "explain why why_edited",
     "api.indexing": "index",
     "api.match": "Edge Match Node",
     "api.matches": "Matches",
     "api.models": "Model load_model",
     "api.learning": "learn",
-    "api.rules": "Pattern Rules load_rules parse_pattern parse_rules",
+    "api.rules": "Pattern Rules load_rules load_task parse_pattern parse_rules",
     "api.scoring": "evaluate score_table",
     "api.validation": "cross_validate",
-    "api.warnings": "AnnotationWarning SpellingWarning",
     "bridges.from_docs": "from_spacy parse_text",
     "bridges.to_docs": "to_spacy",
     "bridges.trees": "from_nltk to_nltk",
     "errors": "CorpusError FileError JoinWarning LimitError LogicGraphError ModelError"
-    " ClusterError RewriteError RuleError",
+    " ClusterError RewriteError RuleError AnnotationWarning SpellingWarning StaleIndexWarning",
     "learning.scorers.latent_svm": "LatentSVC",
+    "output.transaction": "transaction",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -89,6 +89,10 @@ class AnnotationWarning(UserWarning):
     """Gold sentences lack what a task learns or scores."""
 
 
+class StaleIndexWarning(UserWarning):
+    """An index is read, though it no longer holds what its files do."""
+
+
 def warn(*messages: Warning) -> None:
     """Give warnings. They blame the user's line, however deep in the package a lazy pass ends."""
     for message in messages:

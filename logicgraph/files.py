@@ -1,25 +1,75 @@
-"""Finding, opening and safely writing files."""
+"""Finding and opening files, and remembering which were read."""
 
 import glob
 import io
 import os
 import secrets
 import shutil
-import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 from xopen import xopen
 
 from logicgraph.errors import CorpusError, FileError, LimitError, Place, did_you_mean
 
 STANDARD_STREAM = "-"
+STANDARD_INPUT = Path("/dev/stdin")
+"""It leads to the file that `<` names, where the system has such a path."""
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 MAX_DOCUMENT_BYTES = 64 * 2**20
-"""Of a file in a format that is read whole."""
+"""The limit for a file in a format that is read whole."""
+
+
+class Stamp(NamedTuple):
+    """What tells, without reading a file, that it is as it was. Times are in nanoseconds."""
+
+    size: int
+    modified: int
+    status_changed: int
+    """Set by the system, so it also moves when an edit keeps the time of modification."""
+
+    @classmethod
+    def of(cls, path: str | Path) -> "Stamp | None":
+        """None if there is no such file."""
+        try:
+            status = Path(path).stat()
+        except OSError:
+            return None
+        return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file that a result was made from, and which no output may therefore destroy."""
+
+    name: str
+    """The file as messages and places name it."""
+    path: Path
+    """Absolute, since the working directory may change."""
+    role: str
+    """What the file is to the run, such as "corpus", "rules" or "model"."""
+    stamp: Stamp | None
+    """The file's stamp when it was read, or None if it is known to differ from what was read."""
+
+    @classmethod
+    def of(cls, path: str | Path, role: str) -> "Input":
+        """A file that is read now."""
+        found = STANDARD_INPUT if path == STANDARD_STREAM else at_home(path).absolute()
+        return cls(File(str(path)).path, found, role, Stamp.of(found))
+
+    @property
+    def is_file(self) -> bool:
+        """Whether it is a plain file with a name of its own, which will be there for later runs."""
+        return self.path.is_file() and self.path != STANDARD_INPUT
+
+
+class HasInputs(Protocol):
+    """Something that was made from files: a corpus, rules, a model, or a result of those."""
+
+    def inputs(self) -> Iterable[Input]: ...
 
 
 def format_suffix(path: str | Path) -> str:
@@ -37,7 +87,7 @@ def stem(path: str) -> str:
 
 
 def is_stream(path: str | Path) -> bool:
-    """Whether it is a pipe or a terminal, whose bytes pass only once."""
+    """Whether the path is a pipe or a terminal, whose bytes pass only once."""
     return str(path) in (STANDARD_STREAM, "") or Path(path).is_fifo() or Path(path).is_char_device()
 
 
@@ -50,14 +100,14 @@ class File:
 
     @property
     def path(self) -> str:
-        """As messages name it."""
+        """The file as messages name it."""
         return "<stdin>" if self.name == STANDARD_STREAM else self.name
 
     def open(self) -> AbstractContextManager[BinaryIO]:
         return nullcontext(self.stream) if self.stream else reading(self.name)
 
     def text(self) -> str:
-        """With its line ends and its byte order mark, if it has one."""
+        """The whole file, with its line ends and its byte order mark, if it has one."""
         with self.open() as stream:
             data = stream.read(MAX_DOCUMENT_BYTES + 1)
         if len(data) > MAX_DOCUMENT_BYTES:
@@ -108,16 +158,21 @@ def at_home(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """The files with those suffixes in a folder and its subfolders, but for hidden ones."""
+    return [
+        file
+        for file in sorted(folder.rglob("*"))
+        if format_suffix(file) in suffixes
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    ]
+
+
 def _expand(corpus: str, suffixes: Collection[str]) -> list[str]:
     path = at_home(corpus)
     if path.is_dir():
-        files = [
-            str(file)
-            for file in sorted(path.rglob("*"))
-            if format_suffix(file) in suffixes
-            and file.is_file()
-            and not any(part.startswith(".") for part in file.relative_to(path).parts)
-        ]
+        files = list(map(str, files_in(path, suffixes)))
         if not files:
             raise FileError(f"{corpus}: the folder holds no {', '.join(suffixes)} file")
         return files
@@ -158,24 +213,6 @@ class _Decompressed(io.RawIOBase):
 
 
 @contextmanager
-def writing(path: str | Path) -> Iterator[BinaryIO]:
-    """A stream whose bytes appear under `path` once all are written, compressed by its suffix."""
-    if str(path) == STANDARD_STREAM:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    if str(path).endswith(("/", os.sep)):
-        raise FileError(f"{path}: cannot be written: it names a folder, and a file is needed")
-    with explaining(path, "written"):
-        if Path(path).is_char_device() or Path(path).is_fifo():
-            with Path(path).open("wb") as device:
-                yield device
-        else:
-            with replacing(path) as draft, xopen(draft, "wb", threads=0) as stream:
-                yield stream
-
-
-@contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """A free name for a file or folder, which takes the place of `path` if all goes well."""
     target = at_home(path).resolve()
@@ -204,6 +241,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
 
 @contextmanager
 def explaining(path: str | Path, verb: str) -> Iterator[None]:
+    """Turns the system's errors into ours: "PATH: cannot be VERB: why"."""
     try:
         yield
     except BrokenPipeError:

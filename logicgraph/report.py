@@ -1,6 +1,7 @@
 """What a run has to tell: one record for each piece of a corpus, merged in the corpus's order."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -13,9 +14,9 @@ class Tally:
 
     applied: int = 0
     dropped: int = 0
-    """They lost a conflict."""
+    """The matches that lost a conflict."""
     skipped: int = 0
-    """An action read an absent value."""
+    """The matches for which an action read an absent value."""
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
@@ -48,12 +49,23 @@ class Report:
     """The counts and warnings of a reader or a stage, for one piece or for a whole corpus."""
 
     tallies: dict[str, Tally] = field(default_factory=dict)
-    """By the name of the rule."""
+    """What became of each rule's matches, by the name of the rule."""
+    counts: Counter[str] = field(default_factory=Counter)
+    """Anything else that is counted, such as the violations of each forbid."""
     checks: list[CorpusCheck] = field(default_factory=list)
     cases: dict[tuple[type[Warning], str], Cases] = field(default_factory=dict)
-    """By the category and the template of the warning."""
+    """The cases of each warning, by its category and its template."""
     details: list[Any] = field(default_factory=list)
-    """What grows with the corpus, such as a diff. It is handed on piece by piece, not merged."""
+    """What grows with the corpus, such as the hunks of a diff."""
+    on_detail: Callable[[Any], object] | None = None
+    """Takes each detail as it comes, so that the report of a whole corpus keeps none."""
+
+    def add_tallies(self, tallies: Mapping[str, Tally]) -> None:
+        for name, tally in tallies.items():
+            self.tallies[name] = self.tallies.get(name, Tally()) + tally
+
+    def add_detail(self, detail: object) -> None:
+        (self.on_detail or self.details.append)(detail)
 
     def warn(
         self,
@@ -80,16 +92,17 @@ class Report:
 
     def fresh(self) -> "Report":
         """An empty report, to be filled from one more piece and then merged into this one."""
-        tallies = {name: Tally() for name in self.tallies}
-        return Report(tallies, [check.fresh() for check in self.checks])
+        return Report(checks=[check.fresh() for check in self.checks])
 
     def merge(self, later: "Report") -> None:
-        for name, tally in later.tallies.items():
-            self.tallies[name] = self.tallies.get(name, Tally()) + tally
+        self.add_tallies(later.tallies)
+        self.counts.update(later.counts)
         for check, seen in zip(self.checks, later.checks, strict=True):
             check.merge(seen)
         for (category, template), (count, first) in later.cases.items():
             self.warn(template, first, count, category)
+        for detail in later.details:
+            self.add_detail(detail)
 
     def warnings(self) -> list[Warning]:
         counted = [

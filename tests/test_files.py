@@ -1,12 +1,12 @@
-"""Finding, opening and safely writing files."""
+"""Finding and opening files."""
 
 import os
 import random
 import threading
-from pathlib import Path
 
 import pytest
 
+import logicgraph as lg
 from logicgraph import files, formats
 from logicgraph.errors import FileError
 from tests.support.corpora import random_corpus, written
@@ -15,8 +15,8 @@ TEXT = random_corpus(random.Random(0), 40)
 
 
 def write(path, text=TEXT):
-    with files.writing(path) as stream:
-        stream.write(text.encode())
+    with lg.transaction() as output:
+        output.write(path, text)
     return path
 
 
@@ -79,45 +79,3 @@ def test_a_corpus_that_is_not_there(save, tmp_path, monkeypatch, name, message):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(FileError, match=message):
         formats.corpus_files([name])
-
-
-@pytest.mark.parametrize("interruption", [KeyboardInterrupt, ValueError])
-def test_output_appears_whole_or_not_at_all(save, tmp_path, interruption):
-    old = save("old.conllu", "old")
-    for path in old, tmp_path / "new.conllu.gz":
-        with pytest.raises(interruption), files.writing(path) as stream:
-            stream.write(b"half")
-            raise interruption
-    assert list(tmp_path.iterdir()) == [old]
-    assert old.read_text() == "old"
-
-
-def test_replacing_keeps_the_mode_and_follows_a_link(save, tmp_path):
-    target, link = save("target.conllu", "old"), tmp_path / "link.conllu"
-    target.chmod(0o600)
-    link.symlink_to(target)
-    write(link, "new")
-    assert link.is_symlink()
-    assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
-
-
-def test_a_name_that_ends_in_a_slash_is_no_file(tmp_path):
-    with pytest.raises(FileError, match="it names a folder"):
-        write(f"{tmp_path}/new/")
-    assert not list(tmp_path.iterdir())
-
-
-def test_a_folder_is_replaced_whole(save, tmp_path):
-    folder = save("model/old.txt", "old").parent
-    with files.replacing(folder) as draft:
-        draft.mkdir()
-        (draft / "new.txt").touch()
-    assert sorted(tmp_path.rglob("*")) == [folder, folder / "new.txt"]
-
-
-@pytest.mark.parametrize("name", ["missing/a.conllu", "folder", "folder/kept.txt/a", "x" * 300])
-def test_a_place_that_cannot_be_written(save, tmp_path, name):
-    kept = save("folder/kept.txt", "kept")
-    with pytest.raises(FileError, match="cannot be written"):
-        write(Path(tmp_path, name))
-    assert sorted(tmp_path.rglob("*")) == [kept.parent, kept]

@@ -9,19 +9,26 @@ import numpy as np
 import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
-from logicgraph.api.notebook import Drawn
-from logicgraph.api.passes import Stream, derive
-from logicgraph.api.warnings import warn
+from logicgraph.api.drawing import Drawable
+from logicgraph.api.results import TEXT, frequency_table, palette_for, result_format
 from logicgraph.compare.alignment import align, differ_in_words
 from logicgraph.compare.differences import MISMATCH, Layers, differences, layers_in
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.pairing import paired
 from logicgraph.compare.schemata import Schema
+from logicgraph.errors import SpellingWarning, warn
+from logicgraph.files import Input
 from logicgraph.language.sources import read_source
+from logicgraph.output.transaction import transaction
+from logicgraph.pipeline import Pipeline
+from logicgraph.pipeline.origin import Origin, OtherFiles
+from logicgraph.pipeline.sources import Generated
+from logicgraph.view.pictures.figures import Figure, of_merge
 from logicgraph.view.text.merges import COLUMNS, MergeView, difference_table
 from logicgraph.view.text.terminal import Palette
 
 COUNTS = ("sentences", "differing", "retokenised", "searched", "fallbacks")
+MISMATCHES_IN_TEXT = 20
 
 
 @dataclass(frozen=True)
@@ -68,20 +75,27 @@ def _tally(table: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-class Comparison(Drawn):
+class Comparison(Drawable):
     """The merges of two corpora. If one is streamed, each use reads it anew."""
 
-    def __init__(self, parts: Iterable[Compared]) -> None:
+    def __init__(self, parts: Pipeline[Compared]) -> None:
         self.parts = parts
 
     def __repr__(self) -> str:
-        if isinstance(self.parts, Stream):
+        if self.is_streamed:
             return "<Comparison: streamed>"
         return "<Comparison: {differing:,} of {sentences:,} sentences differ>".format(**self.counts)
 
     @property
+    def is_streamed(self) -> bool:
+        return self.parts.is_streamed
+
+    def inputs(self) -> Iterable[Input]:
+        return self.parts.inputs()
+
+    @property
     def counts(self) -> dict[str, int]:
-        """Of sentences: all, and those that differ, differ in words, or broke the schema."""
+        """How many sentences there are, and how many differ, in words or against the schema."""
         return dict(Summary(self.parts).counts)
 
     def mismatches(self) -> pl.DataFrame:
@@ -96,6 +110,40 @@ class Comparison(Drawn):
         """The merges of the sentences that differ."""
         return b"".join(part.text(None, Palette(False)) for part in self.parts).decode()
 
+    def write(
+        self,
+        path: str | Path,
+        format: str | None = None,
+        *,
+        limit: int | None = None,
+        top: int | None = None,
+        force: bool = False,
+    ) -> dict[str, int]:
+        """Write the `top` mismatches as "text", "tsv" or "json", and return the `counts`.
+
+        As text, they come after the merges, of which there are at most `limit`.
+        """
+        format, summary, palette = result_format(path, format), Summary(), palette_for(path)
+        if top is None and format == TEXT:
+            top = MISMATCHES_IN_TEXT
+        with transaction(self, force=force) as output, output.open(path) as stream:
+            for part in self.parts:
+                if format == TEXT:
+                    room = None if limit is None else max(limit - summary.counts["differing"], 0)
+                    stream.write(part.text(room, palette))
+                summary.see(part)
+            table = summary.mismatches()[:top]
+            if len(table) or format != TEXT:
+                stream.write(frequency_table(table, format, path))
+        return dict(summary.counts)
+
+    def _figures(self) -> Iterator[list[Figure]]:
+        return self._by_sentence(
+            of_merge(part.merge, graph)
+            for part in self.parts
+            for graph in np.unique(part.differences["graph"].to_numpy()).tolist()
+        )
+
 
 def diff(
     left: Corpus | Paths,
@@ -107,18 +155,23 @@ def diff(
 ) -> Comparison:
     """Align the corpora, under a schema file if one is given. `only` and `ignore` name layers."""
     layers = Layers(*([globs] if isinstance(globs, str) else globs for globs in (only, ignore)))
-    own = None if schema is None else Schema(read_source(schema))
-    sides = as_corpus(left).shards, as_corpus(right).shards
+    left, right = as_corpus(left), as_corpus(right)
+    origin = Origin(used=(left, right))
+    constraints = None if schema is None else Schema(read_source(schema))
+    if schema:
+        origin = origin.using(OtherFiles.of([schema], "rules"))
 
     def parts() -> Iterator[Compared]:
         present: set[str] = set()
-        for ours, theirs in paired(*sides):
-            present |= layers_in(ours) | layers_in(theirs)
-            yield _compared(align(ours, theirs), own, layers)
-        warn([*layers.warnings(present), *(own.typo_check.warnings() if own else [])])
+        for left_shard, right_shard in paired(left.shards, right.shards):
+            present |= layers_in(left_shard) | layers_in(right_shard)
+            yield _compared(align(left_shard, right_shard), constraints, layers)
+        warn(*map(SpellingWarning, layers.warnings(present)))
+        if constraints:
+            warn(*constraints.typo_check.warnings())
 
-    source = sides[0] if isinstance(sides[0], Stream) else sides[1]
-    return Comparison(derive(source, parts))
+    source = Generated(parts, left.is_streamed or right.is_streamed)
+    return Comparison(Pipeline[Compared](source, origin).settled())
 
 
 def _compared(merge: Merge, schema: Schema | None, layers: Layers) -> Compared:

@@ -4,56 +4,67 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import repeat
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from logicgraph.api.jobs import Job, Mapped, Scan, Workers, run
+from logicgraph.api.drawing import Drawable
 from logicgraph.api.matches import Matches
-from logicgraph.api.notebook import Drawn
-from logicgraph.api.passes import Stream, derive
-from logicgraph.api.rules import Pattern, Rules, as_rules, parse_pattern
-from logicgraph.api.writing import Output
+from logicgraph.api.rules import Pattern, Rules, as_pattern, as_rules
 from logicgraph.engine.registry import engine_named
-from logicgraph.errors import FileError
-from logicgraph.files import STANDARD_STREAM, File, writing
-from logicgraph.formats import (
-    DEFAULT_FORMAT,
-    corpus_files,
-    cut_files,
-    format_named,
-    is_index,
-    read_files,
-)
+from logicgraph.files import File, Input
+from logicgraph.formats import DEFAULT_FORMAT, cut_files, format_named
 from logicgraph.graph.shard import Shard
+from logicgraph.pipeline import Pipeline
+from logicgraph.pipeline.origin import CorpusFiles, Origin
+from logicgraph.pipeline.sources import Held, Indexed, Streamed
+from logicgraph.pipeline.workers import Workers
+from logicgraph.report import Tally
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from logicgraph.report import Tally
+    from logicgraph.api.asp import Solutions
+    from logicgraph.view.pictures.figures import Figure
 
 Paths: TypeAlias = str | Path | Iterable[str | Path]
 
 
-class Corpus(Drawn):
-    """Sentences in order. It never changes: `rewrite` and `map` return a new one."""
+class Corpus(Drawable):
+    """Sentences in order. A corpus never changes: `rewrite` and `map` return a new one."""
 
     def __init__(self, shards: Iterable[Shard]) -> None:
-        is_lazy = isinstance(shards, Stream | Mapped)
-        self.shards: Iterable[Shard] = shards if is_lazy else tuple(shards)
+        self.pipeline: Pipeline[Shard] = (
+            shards if isinstance(shards, Pipeline) else Pipeline.of(shards)
+        )
         self.tallies: dict[str, Tally] = {}
         """Per rule of the `rewrite` that made this corpus; if streamed, from its latest pass."""
 
     def __len__(self) -> int:
-        return sum(run(self.shards, Job(attrgetter("graph_count"), reads_only=True)))
+        return sum(self.pipeline.view(attrgetter("graph_count")))
 
     def __repr__(self) -> str:
-        size = "streamed" if isinstance(self.shards, Stream) else f"{len(self):,} sentences"
+        size = "streamed" if self.is_streamed else f"{len(self):,} sentences"
         return f"<Corpus: {size}>"
 
+    @property
+    def is_streamed(self) -> bool:
+        return self.pipeline.is_streamed
+
+    @property
+    def shards(self) -> Iterable[Shard]:
+        """The fact stores behind the corpus."""
+        source = self.pipeline.source
+        return source.items if isinstance(source, Held) else self.pipeline
+
+    def inputs(self) -> Iterable[Input]:
+        """The files that the corpus was made from, which `write` does not destroy."""
+        return self.pipeline.inputs()
+
     def map(self, function: Callable[[Shard], Shard]) -> "Corpus":
-        return Corpus(derive(self.shards, lambda: map(function, self.shards)))
+        """The corpus with a function applied to each shard, in order and in this thread."""
+        return Corpus(self.pipeline.through(partial(map, function)).settled())
 
     def query(
         self,
@@ -62,34 +73,41 @@ class Corpus(Drawn):
         engine: str | None = None,
     ) -> Matches:
         """The matches of a pattern, which may call the predicates of `rules`."""
-        if isinstance(pattern, str):
-            pattern = parse_pattern(pattern, rules)
-        elif rules is not None:
-            pattern = parse_pattern(pattern.text, rules)
-        return Matches.find(pattern, self.shards, engine_named(engine))
+        return Matches.find(as_pattern(pattern, rules), self.pipeline, engine_named(engine))
 
-    def rewrite(self, rules: Rules | str | Path, engine: str | None = None) -> "Corpus":
-        from logicgraph.api.rewriting import Rewriting  # a query starts sooner without it
+    def rewrite(
+        self,
+        rules: Rules | str | Path,
+        engine: str | None = None,
+        *,
+        to: str | None = None,
+        on_diff: Callable[[str], object] | None = None,
+        coloured: bool = False,
+    ) -> "Corpus":
+        """The corpus after the rules, held by the format `to` if one is named.
 
-        compiled = as_rules(rules)
-        tallies: dict[str, Tally] = {}
+        `on_diff` gets a unified diff of the changes, a stretch at a time, `coloured` if asked.
+        """
+        from logicgraph.api.rewriting import rewriting  # a query starts sooner without it
 
-        def rewritten() -> Iterator[Shard]:
-            rewriting = Rewriting(compiled, engine)
-            for shard, own in run(self.shards, replace(rewriting.job, portable=False)):
-                rewriting.count(own)
-                yield shard
-            tallies.update(rewriting.tallies)
-
-        result = Corpus(derive(self.shards, rewritten))
+        compiled, tallies = as_rules(rules), dict[str, Tally]()
+        format = format_named(to).name if to else compiled.program.format
+        stage = rewriting(compiled, engine_named(engine), format, tallies.update, on_diff, coloured)
+        origin = self.pipeline.origin
+        origin = replace(origin.using(compiled), format=format or origin.format)
+        result = Corpus(self.pipeline.then(stage).settled(origin))
         result.tallies = tallies
         return result
 
     def run_asp(self, path: str | Path) -> "pl.DataFrame":
         """Run a clingo program on each sentence: a row for each shown atom of its best model."""
-        from logicgraph.api.asp import AspRun
+        return self.solve(path).to_polars()
 
-        return AspRun(path).to_polars(self.shards)
+    def solve(self, path: str | Path) -> "Solutions":
+        """What `run_asp` gives, not yet computed, so that it can be written in little memory."""
+        from logicgraph.api.asp import Solutions
+
+        return Solutions(path, self.pipeline)
 
     def to_pydatalog(self, *attributes: str) -> None:
         """Put the facts in pyDatalog's database, with the named attributes or else all."""
@@ -97,56 +115,55 @@ class Corpus(Drawn):
 
         load(self.shards, attributes)
 
-    def write(self, path: str | Path, format: str | None = None) -> None:
-        """Write a file, or a folder if the format needs one. It appears whole or not at all."""
-        output = Output(self.shards, format, path)
-        if output.is_folder:
-            output.write_folder()
-        else:
-            with writing(path) as stream:
-                stream.writelines(output.chunks())
+    def write(self, path: str | Path, format: str | None = None, *, force: bool = False) -> None:
+        """Write one file or, if the path or the format calls for a folder, each file by its name.
+
+        The output appears whole or not at all. Only with `force` may it destroy an input.
+        """
+        from logicgraph.api.writing import write_corpus
+
+        write_corpus(self.pipeline, path, format, force)
 
     def to_text(self, format: str | None = None) -> str:
-        return b"".join(self.encode(format)).decode()
+        from logicgraph.api.writing import to_bytes
 
-    def encode(self, format: str | None = None) -> Iterator[bytes]:
-        """The bytes of each shard."""
-        return Output(self.shards, format).chunks()
+        return to_bytes(self.pipeline, format).decode()
+
+    def _figures(self) -> "Iterator[list[Figure]]":
+        from logicgraph.view.pictures.figures import of_graph
+
+        graphs = (of_graph(shard, n) for shard in self.shards for n in range(shard.graph_count))
+        return self._by_sentence(graphs)
 
 
-def read(*paths: Paths, stream: bool = False) -> Corpus:
-    """The corpus in some files, folders or globs, or in `-`, the standard input.
+def read(
+    *paths: Paths,
+    stream: bool = False,
+    cluster: str | None = None,
+    force: bool = False,
+    on_progress: Callable[[int, str], object] | None = None,
+) -> Corpus:
+    """The corpus in some files, folders, globs or indexes, or in `-`, the standard input.
 
-    A streamed corpus is read anew on each pass, and only a shard or two are in memory at a time.
+    A streamed corpus is read anew on each pass and worked on by all cores, or by the Dask
+    `cluster` at an address. Only a few shards are in memory at a time, and `on_progress` is told
+    the number of sentences and the file of each. `force` reads an index that is out of date.
     """
-    files = files_of(*paths)
-    if stream:
-        return Corpus(scan(files, Workers()))
-    if all(map(is_index, files)):
-        return Corpus(Mapped(cut_files(files, facts_only=True), cut_files(files)))
-    return Corpus(read_files(files))
+    files = files_of(*paths, force=force)
+    origin = Origin(files)
+    if stream or cluster is not None:
+        workers = Workers(cluster=cluster, on_progress=on_progress)
+        return Corpus(Pipeline(Streamed(files.pieces, workers), origin))
+    if files.indexes.issuperset(files.paths):
+        source = Indexed(files.pieces(needs_text=False), cut_files(files.paths))
+        return Corpus(Pipeline(source, origin))
+    shards = Pipeline[Shard](Streamed(files.pieces, Workers(on_progress=on_progress)))
+    return Corpus(Pipeline.of(shards, origin))
 
 
-def files_of(*paths: Paths) -> list[str]:
-    groups = ([some] if isinstance(some, str | os.PathLike) else some for some in paths)
-    files = corpus_files(os.fspath(path) for group in groups for path in group)
-    if not files:
-        raise FileError("no corpus is named")
-    return files
-
-
-def scan(files: list[str], workers: Workers) -> Scan:
-    drained: set[str] = set()
-
-    def unread() -> Iterator[str]:
-        for file in files:
-            if file in drained:
-                raise FileError(f"{file}: a pipe can be read only once", hint="load it unstreamed")
-            if file == STANDARD_STREAM or Path(file).is_fifo():
-                drained.add(file)
-            yield file
-
-    return Scan(lambda facts_only: zip(repeat(None), cut_files(unread(), facts_only)), workers)
+def files_of(*paths: Paths, force: bool = False) -> CorpusFiles:
+    groups = ([group] if isinstance(group, str | os.PathLike) else group for group in paths)
+    return CorpusFiles([os.fspath(path) for group in groups for path in group], force)
 
 
 def as_corpus(corpus: Corpus | Paths) -> Corpus:

@@ -1,38 +1,56 @@
-"""Pictures of sentences, matches, merges and rules."""
+"""Pictures of sentences, matches, merges and rules. What draws them is imported on first use."""
 
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from logicgraph.api.comparing import Comparison
-from logicgraph.api.corpus import Corpus
-from logicgraph.api.match import Match
-from logicgraph.api.matches import Matches
-from logicgraph.api.models import Model
-from logicgraph.api.passes import Stream
-from logicgraph.api.rules import Rules
 from logicgraph.errors import FileError, LimitError
-from logicgraph.files import format_suffix, writing
-from logicgraph.language.rules import rules_in
-from logicgraph.view.pictures import svg
-from logicgraph.view.pictures.figures import Figure, of_graph, of_match, of_merge
-from logicgraph.view.pictures.outlines import outline
-from logicgraph.view.pictures.rules import of_rule
-from logicgraph.view.text.terminal import Palette
+from logicgraph.files import Input, format_suffix
+
+if TYPE_CHECKING:
+    from logicgraph.view.pictures.figures import Figure
 
 IN_NOTEBOOKS = 5
 
 
+class Drawable(ABC):
+    """What `draw` takes, and what shows itself as pictures in Jupyter."""
+
+    @property
+    def is_streamed(self) -> bool:
+        return False
+
+    def inputs(self) -> Iterable[Input]:
+        return ()
+
+    @abstractmethod
+    def _figures(self) -> "Iterator[list[Figure]]":
+        """The pictures, in lists that each count as one towards a limit."""
+
+    @staticmethod
+    def _by_sentence(graphs: "Iterable[Figure]") -> "Iterator[list[Figure]]":
+        return ([sentence] for graph in graphs for sentence in graph.sentences())
+
+    def _repr_html_(self) -> str | None:
+        from logicgraph.view.pictures import svg
+
+        if self.is_streamed:  # it is left unread, as it may be a pipe
+            return None
+        return f"<code>{svg.escaped(repr(self))}</code>" + draw(self, IN_NOTEBOOKS)._repr_html_()
+
+
 @dataclass(frozen=True, repr=False)
 class Pictures:
-    """`str` gives them as trees of text."""
+    """Some figures. `str` gives them as trees of text."""
 
-    figures: list[Figure]
+    figures: "list[Figure]"
     has_more: bool
     """Whether the limit left some out."""
+    subject: Drawable | None = None
+    """What was drawn, whose files `write` does not destroy."""
 
     def __repr__(self) -> str:
         return f"<Pictures: {len(self.figures):,}>"
@@ -40,71 +58,51 @@ class Pictures:
     def __str__(self) -> str:
         return self.to_text()
 
+    def inputs(self) -> Iterable[Input]:
+        return () if self.subject is None else self.subject.inputs()
+
     def to_text(self, coloured: bool = False) -> str:
+        from logicgraph.view.pictures.outlines import outline
+        from logicgraph.view.text.terminal import Palette
+
         return "\n".join(outline(figure, Palette(coloured)) for figure in self.figures)
 
     def to_svg(self) -> str:
+        from logicgraph.view.pictures import svg
+
         return svg.sheet(self.figures)
 
-    def write(self, path: str | Path) -> None:
-        """As SVG."""
+    def write(self, path: str | Path, *, force: bool = False) -> None:
+        """Write the pictures as one SVG file."""
+        from logicgraph.output.transaction import transaction
+
         if format_suffix(path) != ".svg":
             raise FileError(f"{path}: pictures are written as SVG", hint="end the name in .svg")
-        with writing(path) as stream:
-            stream.write(self.to_svg().encode())
+        with transaction(self, force=force) as output:
+            output.write(path, self.to_svg())
 
     def _repr_html_(self) -> str:
         return "".join(map(_scrolling, self.figures)) + "<div>…</div>" * self.has_more
 
 
-def draw(
-    subject: Corpus | Matches | Match | Comparison | Rules | Model,
-    limit: int | None = 10,
-    show: str | Sequence[str] = (),
-) -> Pictures:
+def draw(subject: Drawable, limit: int | None = 10, show: str | Sequence[str] = ()) -> Pictures:
     """The first sentences, matches, differing sentences or rules, with the attributes in `show`."""
+    if not isinstance(subject, Drawable):
+        raise TypeError(f"{subject!r} is no corpus, match, comparison, rules or model")
     if limit is not None and limit < 0:
         raise LimitError(f"a limit cannot be negative, and {limit} is")
-    groups, show = _figures(subject), [show] if isinstance(show, str) else show
-    figures = [replace(f, show=[*f.show, *show]) for group in islice(groups, limit) for f in group]
-    return Pictures(figures, next(groups, None) is not None)
+    groups, names = subject._figures(), [show] if isinstance(show, str) else show
+    figures = [
+        replace(figure, show=[*figure.show, *names])
+        for group in islice(groups, limit)
+        for figure in group
+    ]
+    return Pictures(figures, next(groups, None) is not None, subject)
 
 
-def preview(subject: object) -> str | None:
-    """What is streamed is left unread: it may be a pipe."""
-    if any(isinstance(value, Stream) for value in vars(subject).values()):
-        return None
-    assert isinstance(subject, Corpus | Matches | Match | Comparison | Rules | Model)
-    title = f"<code>{svg.escaped(repr(subject))}</code>"
-    return title + draw(subject, IN_NOTEBOOKS)._repr_html_()
+def _scrolling(figure: "Figure") -> str:
+    from logicgraph.view.pictures import svg
 
-
-def _figures(subject: object) -> Iterator[list[Figure]]:
-    """Each list counts as one towards the limit."""
-    graphs: Iterator[Figure]
-    match subject:
-        case Rules(program):
-            return map(of_rule, dict.fromkeys(rules_in(program.steps)))
-        case Model():
-            return map(of_rule, subject.stored.trained_rules)
-        case Corpus():
-            graphs = (of_graph(s, graph) for s in subject.shards for graph in range(s.graph_count))
-        case Matches():
-            graphs = (of_match(a, row) for a in subject.in_order() for row in range(len(a)))
-        case Match():
-            graphs = iter([of_match(subject._answers, subject._row)])
-        case Comparison():
-            graphs = (
-                of_merge(part.merge, graph)
-                for part in subject.parts
-                for graph in np.unique(part.differences["graph"].to_numpy()).tolist()
-            )
-        case _:
-            raise TypeError(f"{subject!r} is no corpus, match, comparison, rules or model")
-    return ([sentence] for graph in graphs for sentence in graph.sentences())
-
-
-def _scrolling(figure: Figure) -> str:
     try:
         picture = svg.sheet([figure]).replace("<svg ", '<svg style="max-width:none" ', 1)
     except LimitError as error:

@@ -1,51 +1,66 @@
 """Making an index."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from logicgraph.api.corpus import Paths, files_of
-from logicgraph.api.jobs import Workers
 from logicgraph.errors import FileError
-from logicgraph.files import COMPRESSION_SUFFIXES, at_home, is_stream, writing
-from logicgraph.formats import SUFFIXES, cut_files, is_index
-from logicgraph.formats.index.file import Entry, encode, entry
+from logicgraph.files import COMPRESSION_SUFFIXES, at_home, is_stream
+from logicgraph.formats import SUFFIXES
+from logicgraph.formats.index import freshness
+from logicgraph.formats.index.file import Entry, encode, entry_of
 from logicgraph.formats.pieces import Unread
+from logicgraph.output.transaction import transaction
+from logicgraph.pipeline.workers import Workers
 from logicgraph.report import Report
 
 
-def index(corpus: Paths, path: str | Path, *, cluster: str | None = None) -> None:
+def index(
+    corpus: Paths,
+    path: str | Path,
+    *,
+    cluster: str | None = None,
+    force: bool = False,
+    on_progress: Callable[[int, str], object] | None = None,
+) -> None:
     """Write an index of some files, which `read` then opens at once.
 
-    `cluster` is the address of a Dask scheduler.
+    The keywords are those of `read`, and `force` also lets the index replace a file that is none.
     """
-    write_index(files_of(corpus), path, Workers(cluster=cluster))
-
-
-def write_index(files: list[str], path: str | Path, workers: Workers) -> None:
-    _check_destination(str(at_home(path)))
+    _check_name(path)
+    files, target = files_of(corpus, force=force), at_home(path).resolve()
+    workers = Workers(cluster=cluster, on_progress=on_progress)
 
     def entries() -> Iterator[Entry]:
-        report = Report()
-        for some, own in workers.map(_entry, cut_files(files), lambda piece: piece.size):
-            report.merge(own)
-            if some:
-                workers.on_progress(some.graphs, some.paths[0])
-                yield some
-        report.issue_warnings()
+        total = Report()
+        for entry, report in workers.map(_entry, files.pieces(), lambda piece: piece.size):
+            total.merge(report)
+            if entry:
+                workers.tell_progress(entry.graphs, entry.paths[0])
+                yield entry
+        total.issue_warnings()
 
-    with writing(path) as stream:
-        stream.writelines(encode(entries()))
+    def sources() -> dict[str, Any]:
+        texts = (input for input in files.inputs() if input.role == "corpus")
+        lasting = (text for text in texts if text.is_file and text.path.resolve() != target)
+        return freshness.describe(lasting, files.folders, target)
+
+    with (
+        transaction(files, force=force) as output,
+        output.open(path, is_index=True, updates=lambda input: input.role == "index") as stream,
+    ):
+        stream.writelines(encode(entries(), sources))
 
 
 def _entry(piece: Unread) -> tuple[Entry | None, Report]:
-    return entry(piece, report := Report()), report
+    return entry_of(piece, report := Report()), report
 
 
-def _check_destination(path: str) -> None:
+def _check_name(path: str | Path) -> None:
+    """Refuse a name under which the index could not be opened."""
     hint = "name it like corpus.lgi"
-    if is_stream(path) or Path(path).is_dir():
+    if is_stream(at_home(path)) or at_home(path).is_dir():
         raise FileError(f"{path}: an index is a plain file", hint=hint)
     if (suffix := Path(path).suffix.lower()) in (*SUFFIXES, *COMPRESSION_SUFFIXES):
         raise FileError(f"{path}: an index would be taken for a {suffix} file", hint=hint)
-    if Path(path).is_file() and Path(path).stat().st_size and not is_index(path):
-        raise FileError(f"{path}: this file would be replaced, and it is no index", hint=hint)

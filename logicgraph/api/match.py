@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from logicgraph.api.notebook import Drawn
+from logicgraph.api.drawing import Drawable
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.errors import Place
 from logicgraph.graph.shard import EDGE
 from logicgraph.language.core import Sort
 from logicgraph.view.names import Names
+
+if TYPE_CHECKING:
+    from logicgraph.view.pictures.figures import Figure
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,7 +72,7 @@ class Edge(_Object):
         return f"<Edge {self.source.id} -[{self['label'] or ''}]-> {self.target.id}>"
 
 
-class Match(Mapping[str, Any], Drawn):
+class Match(Mapping[str, Any], Drawable):
     """Per variable a `Node`, an `Edge`, a string, or None if an optional part left it unbound."""
 
     def __init__(self, answers: Answers, row: int, names: Names) -> None:
@@ -116,3 +119,8 @@ class Match(Mapping[str, Any], Drawn):
     @property
     def _graph(self) -> int:
         return int(self._answers[GRAPH][self._row])
+
+    def _figures(self) -> "Iterator[list[Figure]]":
+        from logicgraph.view.pictures.figures import of_match
+
+        return self._by_sentence([of_match(self._answers, self._row)])

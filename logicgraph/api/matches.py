@@ -1,47 +1,65 @@
 """All the matches of a pattern in a corpus."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import polars as pl
 
-from logicgraph.api.jobs import Job, Shown, search, viewed
+from logicgraph.api.drawing import Drawable
 from logicgraph.api.match import Match
-from logicgraph.api.notebook import Drawn
-from logicgraph.api.passes import Stream, derive
+from logicgraph.api.results import TEXT, frequency_table, palette_for, result_format
 from logicgraph.api.rules import Pattern
 from logicgraph.engine.answers import Answers, Engine
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RuleError
 from logicgraph.explaining.typos import TypoCheck
+from logicgraph.files import Input
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Expression, Query
+from logicgraph.output.transaction import transaction
+from logicgraph.pipeline import Pipeline
+from logicgraph.pipeline.stage import Stage
+from logicgraph.report import Report
 from logicgraph.view.names import Names
 from logicgraph.view.text import tables
+from logicgraph.view.text.terminal import Palette
+
+if TYPE_CHECKING:
+    from logicgraph.view.pictures.figures import Figure
+
+Shown = TypeVar("Shown")
 
 ROWS_KEPT_APART = 500_000
 """The counts of shards are added up whenever they have so many rows."""
+CHUNKS_AHEAD = 4
 
 
-class Matches(Drawn):
-    """They are put in corpus order only when they are looked at: counting needs no order."""
+class Matches(Drawable):
+    """Matches are put in corpus order only when they are looked at: counting needs no order."""
 
-    def __init__(self, pattern: Pattern, answers: Iterable[Answers]) -> None:
+    def __init__(self, pattern: Pattern, answers: Pipeline[Answers]) -> None:
         self.pattern = pattern
         self.answers = answers
-        """Shard by shard, in no order within a shard."""
+        """The matches shard by shard, in no order within a shard."""
 
     @classmethod
     def find(
-        cls, pattern: Pattern, shards: Iterable[Shard], engine: Engine = Columnar
+        cls, pattern: Pattern, shards: Pipeline[Shard], engine: Engine = Columnar
     ) -> "Matches":
-        query, locked = pattern.query, engine is not Columnar
-        job = Job(partial(_answers, engine, query), [TypoCheck([query])], True, locked)
-        return cls(pattern, search(shards, job))
+        search = Stage(
+            partial(_answers, engine, pattern.query),
+            lambda: Report(checks=[TypoCheck([pattern.query])]),
+            holds_lock=engine is not Columnar,
+            gives_shard=True,
+        )
+        return cls(pattern, shards.then(search).settled())
 
     def __len__(self) -> int:
-        return sum(viewed(self.answers, len))
+        return sum(self.answers.view(len))
 
     def __iter__(self) -> Iterator[Match]:
         for answers in self.in_order():
@@ -49,22 +67,33 @@ class Matches(Drawn):
             yield from (Match(answers, row, names) for row in range(len(answers)))
 
     def __repr__(self) -> str:
-        size = "streamed" if isinstance(self.answers, Stream) else f"{len(self):,}"
+        size = "streamed" if self.is_streamed else f"{len(self):,}"
         return f"<Matches of {self.pattern.text}: {size}>"
+
+    @property
+    def is_streamed(self) -> bool:
+        return self.answers.is_streamed
+
+    def inputs(self) -> Iterable[Input]:
+        return chain(self.answers.inputs(), self.pattern.inputs())
 
     def in_order(self) -> Iterator[Answers]:
         return (answers.in_order() for answers in self.answers if len(answers))
 
+    def count(self, limit: int | None = None) -> int:
+        """The number of matches. A streamed corpus is read no further than the `limit` needs."""
+        return sum(wanted for wanted, _ in self._first(limit, len))
+
     def head(self, count: int) -> "Matches":
         """The first matches. A streamed corpus is read no further than they need."""
 
-        def first() -> Iterator[Answers]:
-            wanted, found = count, self.in_order()
-            while wanted > 0 and (answers := next(found, None)):
-                yield answers.rows(np.arange(min(wanted, len(answers))))
+        def first(found: Iterator[Answers]) -> Iterator[Answers]:
+            wanted = count
+            while wanted > 0 and (answers := next(filter(None, found), None)):
+                yield _head(answers, wanted)
                 wanted -= len(answers)
 
-        return Matches(self.pattern, derive(self.answers, first))
+        return Matches(self.pattern, self.answers.through(first).settled())
 
     def to_polars(self, *expressions: str) -> pl.DataFrame:
         """A row per match, with a further column for each expression, such as `V.lemma`."""
@@ -74,7 +103,7 @@ class Matches(Drawn):
         """The rows of `to_polars`, shard by shard. The last table is empty."""
         schema = tables.schema(self.pattern.query)
         extra = [text for text in dict.fromkeys(expressions) if text not in schema]
-        yield from (table for table in self._shown(extra, _table) if table is not None)
+        yield from (table for table in self._evaluated(extra, _table) if table is not None)
         yield pl.DataFrame(schema=schema | dict.fromkeys(extra, pl.String))
 
     def group_by(self, *expressions: str) -> pl.DataFrame:
@@ -85,7 +114,7 @@ class Matches(Drawn):
         # Polars reads some column names as patterns, so the user's come in last.
         columns = [str(number) for number in range(len(keys))]
         counts = [pl.DataFrame(schema=dict.fromkeys(columns, pl.String) | {"count": pl.Int64})]
-        for table in self._shown(keys, _counts):
+        for table in self._evaluated(keys, _counts):
             counts.append(table)
             if sum(map(len, counts[1:])) > len(counts[0]) + ROWS_KEPT_APART:
                 counts = [pl.concat(counts).group_by(columns).sum()]
@@ -93,19 +122,105 @@ class Matches(Drawn):
         total = total.sort(-pl.col("count"), *columns, nulls_last=True)
         return total.rename(dict(zip(columns, keys, strict=True)))
 
-    def _shown(
-        self, texts: list[str], view: Callable[[dict[str, Expression], Answers], Shown]
-    ) -> Iterator[Shown]:
+    def write(
+        self,
+        path: str | Path,
+        format: str | None = None,
+        *,
+        group_by: str | Sequence[str] = (),
+        limit: int | None = None,
+        force: bool = False,
+    ) -> int:
+        """Write the first matches, or rows of their frequency table, and return their number.
+
+        The format is "text", "tsv" or "json"; without one, the suffix of the path decides.
+        """
+        format, counts = result_format(path, format), list[int]()
+        with transaction(self, force=force) as output:
+            with output.open(path, hold_back=bool(group_by)) as stream:
+                if group_by:
+                    keys = [group_by] if isinstance(group_by, str) else group_by
+                    table = self.group_by(*keys)[:limit]
+                    stream.write(frequency_table(table, format, path))
+                    return len(table)
+                if format == TEXT:
+                    stream.writelines(self._lines(limit, palette_for(path), counts))
+                else:
+                    stream.writelines(tables.SERIALISERS[format](self._rows(limit, counts)))
+            return sum(counts)
+
+    def _lines(self, limit: int | None, palette: Palette, counts: list[int]) -> Iterator[bytes]:
+        """A line for each match. The number that each shard gives is added to `counts`."""
+        for wanted, chunks in self._first(limit, partial(_Lines, palette, limit)):
+            counts.append(wanted)
+            if limit is None:
+                yield from chunks
+            else:
+                lines = (line + b"\n" for chunk in chunks for line in chunk.split(b"\n")[:-1])
+                yield b"".join(islice(lines, wanted))
+
+    def _rows(self, limit: int | None, counts: list[int]) -> Iterator[pl.DataFrame]:
+        """Like `_lines`, as tables. The last is empty."""
+        for wanted, table in self._first(limit, partial(_first_rows, limit)):
+            counts.append(wanted)
+            yield table.head(wanted)
+        yield pl.DataFrame(schema=tables.schema(self.pattern.query))
+
+    def _first(
+        self, limit: int | None, view: Callable[[Answers], Shown]
+    ) -> Iterator[tuple[int, Shown]]:
+        """For each shard with matches: how many of them are within the limit, and their view.
+
+        Unlike `head`, this lets whoever finds the matches make the view, also in another process.
+        """
+        room = np.inf if limit is None else limit
+        for count, shown in self.answers.view(partial(_counted, view)) if room > 0 else ():
+            if shown is not None:
+                yield int(min(count, room)), shown
+            if (room := room - count) <= 0:
+                return
+
+    def _evaluated(
+        self, texts: list[str], view: Callable[[dict[str, Expression], Answers, Report], Shown]
+    ) -> Pipeline[Shown]:
+        """A view of each shard's matches that reads some expressions."""
         expressions = {text: self.pattern.expression(text) for text in texts}
-        spelling = TypoCheck(read=expressions.values())
-        return viewed(self.answers, partial(view, expressions), [spelling])
+
+        def new_report() -> Report:
+            return Report(checks=[TypoCheck(read=expressions.values())])
+
+        return self.answers.then(Stage(partial(view, expressions), new_report))
+
+    def _figures(self) -> "Iterator[list[Figure]]":
+        from logicgraph.view.pictures.figures import of_match
+
+        found = self.in_order()
+        return self._by_sentence(of_match(a, row) for a in found for row in range(len(a)))
 
 
-def _answers(engine: Engine, query: Query, shard: Shard) -> Answers:
+def _answers(engine: Engine, query: Query, shard: Shard, report: Report) -> Answers:
+    report.see(shard)
     return engine(shard).answers(query)
 
 
-def _table(expressions: dict[str, Expression], answers: Answers) -> pl.DataFrame | None:
+def _head(answers: Answers, limit: int | None) -> Answers:
+    """The first matches of a shard, in order."""
+    answers = answers.in_order()
+    return answers if limit is None else answers.rows(np.arange(min(limit, len(answers))))
+
+
+def _counted(view: Callable[[Answers], Shown], answers: Answers) -> tuple[int, Shown | None]:
+    return len(answers), view(answers) if len(answers) else None
+
+
+def _first_rows(limit: int | None, answers: Answers) -> pl.DataFrame:
+    return tables.of_matches(_head(answers, limit))
+
+
+def _table(
+    expressions: dict[str, Expression], answers: Answers, report: Report
+) -> pl.DataFrame | None:
+    report.see(answers.shard)
     if not len(answers):
         return None
     answers = answers.in_order()
@@ -113,7 +228,27 @@ def _table(expressions: dict[str, Expression], answers: Answers) -> pl.DataFrame
     return tables.of_matches(answers).with_columns(**values)
 
 
-def _counts(expressions: dict[str, Expression], answers: Answers) -> pl.DataFrame:
+def _counts(expressions: dict[str, Expression], answers: Answers, report: Report) -> pl.DataFrame:
+    report.see(answers.shard)
     values = (tables.shown(answers, expression) for expression in expressions.values())
     table = pl.DataFrame({str(number): column for number, column in enumerate(values)})
     return table.group_by(table.columns).agg(count=pl.len().cast(pl.Int64))
+
+
+class _Lines:
+    """The matches of a shard as chunks of lines.
+
+    Of a great many, only the first are made at once, unless they go to another process.
+    """
+
+    def __init__(self, palette: Palette, limit: int | None, answers: Answers) -> None:
+        from logicgraph.view.text.sentences import highlight
+
+        rest = highlight(_head(answers, limit), palette)
+        self._chunks: Iterable[bytes] = chain(list(islice(rest, CHUNKS_AHEAD)), rest)
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self._chunks)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)

@@ -1,40 +1,48 @@
-"""Applying a model, and looking inside."""
+"""Applying a model, looking inside, saving and loading."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
-from logicgraph.api.jobs import Job
-from logicgraph.api.notebook import Drawn
-from logicgraph.api.passes import derive
-from logicgraph.api.warnings import AnnotationWarning, warn
+from logicgraph.api.drawing import Drawable
+from logicgraph.api.rules import inputs_of
 from logicgraph.compare.grafting import Graft, grafts
 from logicgraph.compare.pairing import paired
 from logicgraph.errors import ModelError
-from logicgraph.formats import format_named
+from logicgraph.files import Input, at_home
 from logicgraph.formats.faults import refuse
-from logicgraph.graph.shard import TREE_TYPES, Shard
-from logicgraph.language import core
-from logicgraph.language.program import Program
-from logicgraph.language.strata import dependencies
+from logicgraph.graph.shard import Shard
+from logicgraph.learning.layers import check_syntax, takes_roles
 from logicgraph.learning.model import folder
 from logicgraph.learning.model.applying import Applier
 from logicgraph.learning.model.stored import StoredModel
+from logicgraph.output.guard import OR_FORCE
+from logicgraph.output.transaction import transaction
+from logicgraph.pipeline import Pipeline
+from logicgraph.pipeline.sources import Generated
+from logicgraph.pipeline.stage import Stage
+from logicgraph.report import Report
 from logicgraph.rewriting.legality import new_faults
+from logicgraph.view.pictures.figures import Figure
+from logicgraph.view.pictures.rules import of_rule
 from logicgraph.view.text.edits import EditLog
 from logicgraph.view.text.models import RuleSummary, summaries
 
+NO_CHOICE = (
+    "{count} times, no legal choice was found for a sentence, and one step left it as it was"
+)
 
-class Model(Drawn):
+
+class Model(Drawable):
     """Rules with trained constraints."""
 
-    def __init__(self, stored: StoredModel) -> None:
-        self.stored = stored
+    def __init__(self, stored: StoredModel, inputs: Iterable[Input] = ()) -> None:
+        self.stored, self._inputs = stored, list(inputs)
 
     def __repr__(self) -> str:
         return f"<Model: {len(self.stored.trained_rules)} trained rules>"
@@ -44,6 +52,10 @@ class Model(Drawn):
         """The rule file."""
         return self.stored.program.source.text
 
+    def inputs(self) -> list[Input]:
+        """The files that the model was loaded or learned from."""
+        return self._inputs
+
     def apply(
         self,
         corpus: Corpus | Paths,
@@ -52,39 +64,28 @@ class Model(Drawn):
         confidence: float = 0,
         on_edits: Callable[[pl.DataFrame], object] | None = None,
     ) -> Corpus:
-        """The task's input rules run first, so the corpus may hold the answers or not.
+        """The corpus as the model annotates it. Answers that it holds are first taken away.
 
         `input` holds the parses of the corpus's sentences, and is rewritten in its place. Semantic
         roles are found on the parses, and given to the corpus.
         No trained rule is applied below `confidence`. `on_edits` gets the `edits` of each shard.
         """
-        work = self.job(confidence, on_edits is not None, doubts_syntax=input is None).work
-
-        def applied(shard: Shard) -> Shard:
-            result, remarks = work(shard)
-            remarks.tell(on_edits)
-            return result
-
-        corpus, task = as_corpus(corpus), self.stored.steps_to_apply()
-        if input is None:
-            return corpus.map(applied)
-        parses = as_corpus(input).shards
-
-        def results() -> Iterator[Shard]:
-            has_roles, shards = _has_roles(corpus.shards, task)
-            if not has_roles:
-                return (applied(parsed) for parsed, _ in paired(parses, shards))
-            return (_labelled(graft, applied) for graft in grafts(list(shards), list(parses)))
-
-        return Corpus(derive(parses, results))
-
-    def job(
-        self, confidence: float, recorded: bool, doubts_syntax: bool = True
-    ) -> "Job[tuple[Shard, Remarks]]":
-        """What `apply` does to each shard."""
         if not 0 <= confidence <= 1:
             raise ModelError(f"a confidence lies between 0 and 1, and {confidence} does not")
-        return Job(partial(_applied, self.stored, confidence, recorded, doubts_syntax), locked=True)
+        shards = as_corpus(corpus).pipeline
+        origin = replace(shards.origin.using(self), format=None, is_predicted=True)
+        stage = Stage(
+            partial(_applied, self.stored, confidence, on_edits is not None, input is None),
+            lambda: Report(on_detail=on_edits),
+            needs_text=True,
+            holds_lock=True,
+            gives_shard=True,
+        )
+        if input is None:
+            return Corpus(shards.then(stage).settled(origin))
+        parses = as_corpus(input).pipeline
+        source = Generated(partial(self._on_parses, stage, shards, parses), parses.is_streamed)
+        return Corpus(Pipeline[Shard](source).settled(origin.using(parses)))
 
     def edits(self, corpus: Corpus | Paths, *, confidence: float = 0) -> pl.DataFrame:
         """What `apply` does: the `sentence`, `words`, `rule`, `score`, `confidence` and `edit`."""
@@ -96,66 +97,93 @@ class Model(Drawn):
         """The trained rules, each with so many of the strongest features for it and against it."""
         return list(summaries(self.stored, features))
 
-    def save(self, path: str | Path) -> None:
-        folder.save(self.stored, path)
+    def save(self, path: str | Path, *, force: bool = False) -> None:
+        """Write the model's folder. It may replace a model whose rules no person has edited."""
+        contents, target = folder.contents(self.stored), at_home(path)
+        with transaction(force=force) as output:
+            check_model_folder(path, contents, output.force)
+            output.make_folder(target)
+            for file in folder.files_in(target):
+                if file.relative_to(target).as_posix() not in contents:
+                    output.remove(file)
+            for name, content in contents.items():
+                output.write(target / name, content)
 
+    def _on_parses(
+        self, stage: Stage[Shard, Shard], corpus: Iterable[Shard], parses: Iterable[Shard]
+    ) -> Iterator[Shard]:
+        rest = iter(corpus)
+        first = list(islice(rest, 1))
+        shards = chain(first, rest)
+        if not (first and takes_roles(first[0], self.stored.steps_to_apply())):
+            parsed = Generated(lambda: (parse for parse, _ in paired(parses, shards)))
+            return iter(Pipeline[Shard](parsed).then(stage))
+        joined = Generated(lambda: grafts(list(shards), list(parses)))
+        labelling = Stage(partial(_labelled, stage.work), stage.new_report)
+        return iter(Pipeline[Graft](joined).then(labelling))
 
-class Remarks(NamedTuple):
-    """What there is to say of a shard that a model was applied to."""
-
-    syntax: list[str]
-    fallbacks: int
-    edits: pl.DataFrame | None
-
-    def tell(self, on_edits: Callable[[pl.DataFrame], object] | None) -> None:
-        warn(self.syntax, AnnotationWarning)
-        if self.fallbacks:
-            doubt = f"{self.fallbacks:,} times, no legal choice was found for a sentence"
-            warn([f"{doubt}, and one step left it as it was"], RuntimeWarning)
-        if on_edits and self.edits is not None:
-            on_edits(self.edits)
-
-
-def _applied(
-    model: StoredModel, confidence: float, recorded: bool, doubts_syntax: bool, shard: Shard
-) -> tuple[Shard, Remarks]:
-    log = EditLog()
-    applier = Applier(model, confidence, log.add if recorded else None)
-    syntax = _syntax_doubts(shard, model.steps_to_apply()) if doubts_syntax else []
-    result = applier.rewrite(shard)
-    return result, Remarks(syntax, applier.fallbacks, log.take() if recorded else None)
-
-
-def _has_roles(shards: Iterable[Shard], task: Program) -> tuple[bool, Iterator[Shard]]:
-    """Whether the task scores roles and the corpus is in a format for them; and its shards."""
-    queries = [metric.query for metric in task.metrics]
-    queries += [clause for q in queries for p in dependencies(q.body) for clause in p.clauses]
-    edges = (a for query in queries for a in core.atoms(query.body) if isinstance(a, core.Edge))
-    rest = iter(shards)
-    first = list(islice(rest, 1))
-    fits = any(format_named(shard.layout.format).has_roles for shard in first)
-    return fits and any("role" in edge.types for edge in edges), chain(first, rest)
-
-
-def _syntax_doubts(shard: Shard, task: Program) -> list[str]:
-    if not _has_roles([shard], task)[0] or len(shard.adjacency(TREE_TYPES).edges):
-        return []
-    doubt = f"the sentences at {shard.layout.place(0)} have no syntax to find roles in"
-    return [f"{doubt}; give their parses with --input"]
-
-
-def _doubt_syntax(shard: Shard, task: Program) -> Shard:
-    warn(_syntax_doubts(shard, task), AnnotationWarning)
-    return shard
-
-
-def _labelled(graft: Graft, applied: Callable[[Shard], Shard]) -> Shard:
-    corpus = graft.corpus
-    result = graft.restored(applied(graft.parsed()))
-    faults = new_faults(corpus.layout.faults(result), corpus.layout.faults(corpus))
-    refuse(result, faults, corpus.layout.format)
-    return result
+    def _figures(self) -> Iterator[list[Figure]]:
+        return map(of_rule, self.stored.trained_rules)
 
 
 def load_model(path: str | Path) -> Model:
-    return Model(folder.load(path))
+    stored = folder.load(path)
+    files = [Input.of(file, "model") for file in folder.files_in(path)]
+    return Model(stored, files + inputs_of(stored.program, "model"))
+
+
+def check_model_folder(
+    path: str | Path, contents: Mapping[str, bytes] | None = None, force: bool = False
+) -> None:
+    """Raise an error unless a model can be saved there with no loss.
+
+    `contents` are its files, or None while it is still to be learned.
+    """
+    target = at_home(path)
+    if not target.absolute().parent.is_dir():
+        raise ModelError(f"{path}: the folder {target.parent} does not exist")
+    if target.exists() and not target.is_dir():
+        raise ModelError(f"{path}: a model is a folder, and this is a file")
+    if force:
+        return
+    hint = f"name a new or empty folder, {OR_FORCE}"
+    of_model = {file.relative_to(target).parts[0] for file in folder.files_in(target)}
+    for name in sorted(file.name for file in target.glob("*")):
+        if name not in of_model and not name.startswith("."):
+            raise ModelError(
+                f"{path}: the folder holds {name}, which is no part of a model", hint=hint
+            )
+    for name in folder.edits_lost(target, contents):
+        cause = (
+            f"{target / name}: this is not known to be as it was learned, so edits would be lost"
+        )
+        raise ModelError(cause, hint=hint)
+
+
+def _applied(
+    model: StoredModel,
+    confidence: float,
+    is_recorded: bool,
+    needs_syntax: bool,
+    shard: Shard,
+    report: Report,
+) -> Shard:
+    if needs_syntax:
+        check_syntax(shard, model.steps_to_apply(), report)
+    log = EditLog()
+    applier = Applier(model, confidence, log.add if is_recorded else None)
+    result = applier.rewrite(shard)
+    if applier.fallbacks:
+        report.warn(NO_CHOICE, count=applier.fallbacks, category=RuntimeWarning)
+    if is_recorded:
+        report.add_detail(log.take())
+    return result
+
+
+def _labelled(apply: Callable[[Shard, Report], Shard], graft: Graft, report: Report) -> Shard:
+    """The graft's corpus, with the roles that are found on its parses."""
+    corpus = graft.corpus
+    result = graft.restored(apply(graft.parsed(), report))
+    faults = new_faults(corpus.layout.faults(result), corpus.layout.faults(corpus))
+    refuse(result, faults, corpus.layout.format)
+    return result

@@ -1,52 +1,62 @@
-"""One run of a rule file, over any number of shards."""
+"""A rule file as a stage of a pipeline."""
 
-from collections.abc import Mapping
-from dataclasses import astuple
+from collections.abc import Callable, Mapping
 from functools import partial
-from operator import add
 
-from logicgraph.api.jobs import Job
 from logicgraph.api.rules import Rules
-from logicgraph.api.warnings import warn
 from logicgraph.engine.answers import Engine
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.engine.registry import engine_named
 from logicgraph.explaining.typos import TypoCheck
 from logicgraph.formats.rendering import converted
 from logicgraph.graph.shard import Shard
-from logicgraph.report import Tally
+from logicgraph.pipeline.stage import Stage
+from logicgraph.report import Report, Tally
 from logicgraph.rewriting.rewriter import Rewriter
+from logicgraph.view.text.diff import Diff, changes
+from logicgraph.view.text.terminal import Palette
 
 
-class Rewriting:
-    def __init__(self, rules: Rules, engine: str | None = None, format: str | None = None) -> None:
-        self.format = format or rules.program.format
-        """What has to hold the result, if not the format that was read."""
-        self.tallies = {name: Tally() for name in rules.by_name()}
-        """What became of each rule's matches, in the shards that have been counted."""
-        work = partial(_rewritten, rules, solver := engine_named(engine), self.format)
-        spelling = TypoCheck(rules=rules.by_name().values())
-        self.job = Job(work, [spelling], locked=solver is not Columnar)
+def rewriting(
+    rules: Rules,
+    engine: Engine,
+    format: str | None,
+    on_tallies: Callable[[Mapping[str, Tally]], object],
+    on_diff: Callable[[str], object] | None,
+    coloured: bool,
+) -> Stage[Shard, Shard]:
+    """The arguments are those of `Corpus.rewrite`. `on_tallies` is called after each pass."""
+    palette = Palette(coloured)
 
-    def __call__(self, shard: Shard) -> Shard:
-        """For a caller that goes through the shards itself, and then calls `finish`."""
-        self.job.spellings[0].see(shard)
-        result, tallies = self.job.work(shard)
-        self.count(tallies)
-        return result
+    def new_report() -> Report:
+        by_name, diff = rules.by_name(), Diff(palette)
+        return Report(
+            tallies={name: Tally() for name in by_name},
+            checks=[TypoCheck(rules=by_name.values())],
+            on_detail=on_diff and (lambda changed: on_diff(diff.of(changed).decode())),
+        )
 
-    def finish(self) -> dict[str, Tally]:
-        warn(self.job.spellings[0].warnings())
-        return self.tallies
-
-    def count(self, tallies: Mapping[str, Tally]) -> None:
-        for name, tally in tallies.items():
-            self.tallies[name] = Tally(*map(add, astuple(self.tallies[name]), astuple(tally)))
+    return Stage(
+        partial(_rewritten, rules, engine, format, palette if on_diff else None),
+        new_report,
+        on_end=lambda report: on_tallies(report.tallies),
+        needs_text=True,
+        holds_lock=engine is not Columnar,
+        gives_shard=True,
+    )
 
 
 def _rewritten(
-    rules: Rules, engine: Engine, format: str | None, shard: Shard
-) -> tuple[Shard, dict[str, Tally]]:
+    rules: Rules,
+    engine: Engine,
+    format: str | None,
+    diff_palette: Palette | None,
+    before: Shard,
+    report: Report,
+) -> Shard:
+    report.see(before)
     rewriter = Rewriter(rules.program, engine)
-    result = rewriter.rewrite(converted(shard, format) if format else shard)
-    return result, {name: rewriter.tallies[rule] for name, rule in rules.by_name().items()}
+    after = rewriter.rewrite(converted(before, format) if format else before)
+    report.add_tallies({name: rewriter.tallies[rule] for name, rule in rules.by_name().items()})
+    if diff_palette and (changed := changes(before, after, diff_palette)):
+        report.add_detail(changed)
+    return after

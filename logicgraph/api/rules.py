@@ -1,27 +1,43 @@
 """Rule files and patterns, compiled once for any number of corpora."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from logicgraph.api.notebook import Drawn
-from logicgraph.errors import RuleError
+from logicgraph.api.drawing import Drawable
+from logicgraph.errors import RuleError, did_you_mean
+from logicgraph.files import Input
 from logicgraph.language.core import Expression, Query, variables_in
 from logicgraph.language.program import Program, compile_program, load_program
 from logicgraph.language.rules import Rule, rules_in
+from logicgraph.language.sources import folder_of
 from logicgraph.language.syntax import Source
-from logicgraph.learning.task import checked, load_task
+from logicgraph.learning.task import checked
+from logicgraph.learning.task import load_task as load_task_file
+
+if TYPE_CHECKING:
+    from logicgraph.view.pictures.figures import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rules(Drawn):
+class Rules(Drawable):
     """Predicates for queries to call, and rules to rewrite with."""
 
     program: Program
+    _inputs: list[Input] = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_inputs", inputs_of(self.program))
 
     def __repr__(self) -> str:
         return f"<Rules from {self.program.source.path}>"
+
+    def inputs(self) -> list[Input]:
+        """The rule file, with all its imports and lexicons."""
+        return self._inputs
 
     def by_name(self) -> dict[str, Rule]:
         """The rules in order. A name that several files use is followed by its place."""
@@ -32,6 +48,18 @@ class Rules(Drawn):
             for rule in rules
         }
 
+    def require(self, kind: str, names: list[str], known: list[str]) -> None:
+        """Raise an error for a name that is not among those known of a kind, such as "forbid"."""
+        for name in names:
+            if name not in known:
+                cause = f"{self.program.source.path} has no {kind} named {name}"
+                raise RuleError(cause, hint=did_you_mean(name, known))
+
+    def _figures(self) -> "Iterator[list[Figure]]":
+        from logicgraph.view.pictures.rules import of_rule
+
+        return map(of_rule, self.by_name().values())
+
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
@@ -39,6 +67,11 @@ class Pattern:
 
     text: str
     query: Query = field(repr=False)
+    rules: Rules | None = field(default=None, repr=False)
+    """Those whose predicates it may call."""
+
+    def inputs(self) -> list[Input]:
+        return self.rules.inputs() if self.rules else []
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -68,7 +101,18 @@ def as_rules(rules: Rules | str | Path) -> Rules:
 
 
 def as_task(task: Rules | str | Path) -> Program:
-    return checked(task.program) if isinstance(task, Rules) else load_task(task)
+    return checked(task.program) if isinstance(task, Rules) else load_task_file(task)
+
+
+def load_task(task: str | Path) -> Rules:
+    """The task file at that path, or the shipped task of that name."""
+    return Rules(as_task(task))
+
+
+def as_pattern(pattern: str | Pattern, rules: Rules | str | Path | None) -> Pattern:
+    if isinstance(pattern, str):
+        return parse_pattern(pattern, rules)
+    return pattern if rules is None else parse_pattern(pattern.text, rules)
 
 
 def parse_pattern(text: str, rules: Rules | str | Path | None = None) -> Pattern:
@@ -78,4 +122,17 @@ def parse_pattern(text: str, rules: Rules | str | Path | None = None) -> Pattern
 
 @lru_cache(maxsize=256)
 def _compile(text: str, rules: Rules | None) -> Pattern:
-    return Pattern(text, (rules.program if rules else Program()).query(text))
+    return Pattern(text, (rules.program if rules else Program()).query(text), rules)
+
+
+def inputs_of(program: Program, role: str = "rules") -> list[Input]:
+    """The files of a program, of its imports and of its lexicons."""
+    sources: set[Source] = set()
+    unseen: list[Program | Source] = [program]
+    while unseen:
+        file = unseen.pop()
+        source = file.source if isinstance(file, Program) else file
+        if source not in sources and isinstance(file, Program):
+            unseen += file.references.values()
+        sources.add(source)
+    return [Input.of(folder_of(source) / Path(source.path).name, role) for source in sources]

@@ -7,10 +7,10 @@ import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.rules import Rules, as_task
-from logicgraph.api.warnings import AnnotationWarning, warn
 from logicgraph.compare import metrics
 from logicgraph.compare.metrics import COUNTS, Score
 from logicgraph.compare.significance import p_value
+from logicgraph.errors import AnnotationWarning, warn
 
 MEASURES = ("precision", "recall", "f1")
 
@@ -21,13 +21,13 @@ def evaluate(
     """Each of the task's metrics, with its `precision`, `recall` and `f1` in percent."""
     named = as_task(task).metrics
     scores = metrics.evaluate(as_corpus(gold).shards, as_corpus(system).shards, named)
-    _doubt_empty_gold(sum(score.gold for score in scores.values()))
+    _warn_of_empty_gold(sum(score.gold for score in scores.values()))
     return scores
 
 
-def _doubt_empty_gold(count: int) -> None:
+def _warn_of_empty_gold(count: int) -> None:
     if not count:
-        warn(["the gold has nothing that the task's metrics count"], AnnotationWarning)
+        warn(AnnotationWarning("the gold has nothing that the task's metrics count"))
 
 
 def score_table(
@@ -51,20 +51,20 @@ def score_table(
     named, gold = as_task(task).metrics, as_corpus(gold)
     systems = map(as_corpus, [system] if against is None else [system, against])
     counts = pl.concat(
-        metrics.by_sentence(gold.shards, some.shards, named, by_label).with_columns(side=side)
-        for side, some in enumerate(systems)
+        metrics.by_sentence(gold.shards, corpus.shards, named, by_label).with_columns(side=side)
+        for side, corpus in enumerate(systems)
     )
-    _doubt_empty_gold(int(counts["gold"].sum()))
+    _warn_of_empty_gold(int(counts["gold"].sum()))
     groups = counts.partition_by("metric", "label", as_dict=True)
     names = list(dict.fromkeys(metric.name for metric in named))
     rows = []
     for (name, label), group in ({(name, None): counts.clear() for name in names} | groups).items():
-        ours, theirs = _by_side(group)
-        score, other = (Score(*side.sum(axis=0).tolist()) for side in (ours, theirs))
+        first, second = _by_side(group)
+        score, other = (Score(*side.sum(axis=0).tolist()) for side in (first, second))
         row = {"metric": name, "label": label}
         row |= {key: getattr(score, key) for key in (*MEASURES, *COUNTS)}
         if against is not None:
-            p = p_value(ours[:, :2], theirs[:, :2], score.gold, trials, seed)
+            p = p_value(first[:, :2], second[:, :2], score.gold, trials, seed)
             row |= {"other_f1": other.f1, "p": p}
         rows.append(row)
     table = pl.DataFrame(rows, schema_overrides={"label": pl.String})

@@ -1,98 +1,163 @@
-"""Writes shards as they were read, or in the format that is asked for."""
+"""Writes a corpus: all of it to one file, or each of its files under its own name in a folder."""
 
+import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
-from functools import cached_property
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, groupby, islice
 from pathlib import Path
 
-from logicgraph import files
-from logicgraph.errors import FileError
-from logicgraph.formats import READABLE, Format, format_named
-from logicgraph.formats.rendering import Document, Rendered, Renderer
+from logicgraph.api.folder_names import FolderNames
+from logicgraph.errors import FileError, warn
+from logicgraph.files import (
+    Input,
+    at_home,
+    format_suffix,
+    is_stream,
+    stem,
+)
+from logicgraph.formats import READABLE, SUFFIXES, format_named
+from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer
 from logicgraph.graph.shard import Shard
+from logicgraph.output.drafts import descriptor_of
+from logicgraph.output.transaction import Transaction, transaction
+from logicgraph.pipeline import Pipeline
+from logicgraph.pipeline.origin import Origin
+from logicgraph.pipeline.stage import Stage
+from logicgraph.report import Report
 
 
-class Output:
-    """Some shards on their way to one file or, if their format needs it, to a folder."""
+def write_corpus(
+    shards: Pipeline[Shard], path: str | Path, format: str | None, force: bool
+) -> None:
+    origin = shards.origin
+    format = format or _format_of_rewrite(origin, path)
+    with transaction(origin, force=force) as output:
+        if _names_folder(path):
+            rendered = _rendered(shards, Renderer(format, by_source=True))
+            _write_folder(output, at_home(path), rendered, origin, format)
+            return
+        rendered = _rendered(shards, Renderer(format, path))
+        if _may_become_folder(path):
+            first = list(islice(rendered, 1))
+            rendered = chain(first, rendered)
+            if first and first[0].format.is_folder:
+                _write_folder(output, at_home(path), rendered, origin, format)
+                return
+        _write_file(output, path, rendered, origin)
 
-    def __init__(
-        self, shards: Iterable[Shard | Rendered], name: str | None, path: str | Path = ""
-    ) -> None:
-        encode = Renderer(name, path)
-        self._encoded: Iterator[Rendered] = (
-            some if isinstance(some, Rendered) else encode(some) for some in shards
-        )
-        self._path = path
 
-    @cached_property
-    def _format(self) -> Format:
-        """The first shard's. It is read late, so that a bad path is refused before any work."""
-        first = list(islice(self._encoded, 1))
-        self._encoded = chain(iter(first), self._encoded)
-        return first[0].format if first else format_named("conllu")
+def check_predictions(output: Transaction, path: str | Path, origin: Origin) -> None:
+    """Refuse now, before long work, a path where a model's version of a corpus may not go."""
+    if _names_folder(path) and origin.files:
+        for _, name in origin.files.names_in_folder():
+            output.check(at_home(path) / name)
+    else:
+        output.check(path)
 
-    @property
-    def is_folder(self) -> bool:
-        names_a_file = files.format_suffix(self._path) in READABLE or files.is_stream(self._path)
-        return not names_a_file and self._format.is_folder
 
-    def chunks(self) -> Iterator[bytes]:
-        documents: Iterable[Document] = self._documents()
-        if self._format.is_folder and len(documents := list(islice(documents, 2))) > 1:
-            cause = f"in the format {self._format.name}, this corpus is several files"
+def to_bytes(shards: Pipeline[Shard], format: str | None) -> bytes:
+    renderer = Renderer(format or shards.origin.format)
+    return b"".join(file.data for _, file in _as_one_file(_rendered(shards, renderer)))
+
+
+def _format_of_rewrite(origin: Origin, path: str | Path) -> str | None:
+    """The format that a rewrite has asked for, unless the suffix is that of a quite other one."""
+    if origin.format is None or format_suffix(path) not in READABLE:
+        return origin.format
+    asked, suffix = format_named(origin.format), format_suffix(path)
+    fits = SUFFIXES[suffix].module == asked.module or suffix in asked.also_named
+    return origin.format if fits else None
+
+
+def _rendered(shards: Pipeline[Shard], renderer: Renderer) -> Iterator[Rendered]:
+    if renderer.is_sequential:
+        return map(renderer, shards)
+    return iter(shards.then(Stage(partial(_render, renderer), needs_text=True)))
+
+
+def _render(renderer: Renderer, shard: Shard, _: Report) -> Rendered:
+    return renderer(shard)
+
+
+def _names_folder(path: str | Path) -> bool:
+    return str(path).endswith(("/", os.sep)) or (bool(str(path)) and at_home(path).is_dir())
+
+
+def _may_become_folder(path: str | Path) -> bool:
+    """Whether the path is free for a format whose documents are several files."""
+    return not (format_suffix(path) in READABLE or is_stream(path) or descriptor_of(path))
+
+
+def _write_file(
+    output: Transaction, path: str | Path, rendered: Iterable[Rendered], origin: Origin
+) -> None:
+    sources: set[str] = set()  # of what has been written; "" stands for what is in another format
+
+    def updates(input: Input) -> bool:
+        return not origin.is_predicted and all(_is_part_of(source, input) for source in sources)
+
+    with output.open(path, updates=updates) as stream:
+        for number, (shard, file) in enumerate(_as_one_file(rendered)):
+            sources.add(file.source if shard.is_as_read else "")
+            if not number:
+                output.check_again()  # now that the format is known, and before the long work
+            stream.write(file.data)
+
+
+def _as_one_file(rendered: Iterable[Rendered]) -> Iterator[tuple[Rendered, RenderedFile]]:
+    """The stretches of one file, each beside its shard. Two formats cannot share a file."""
+    first = None
+    for shard in rendered:
+        if first and shard.format.module != first.format.module:
+            cause = f"this is {shard.format.name}, but it follows {first.format.name}"
+            raise FileError(cause, shard.place, "name the format to write")
+        if shard.format.is_folder and (first or len(shard.files) > 1):
+            cause = f"in the format {shard.format.name}, this corpus is several files"
             hint = "name a folder with -o, or a file whose suffix says its format"
             raise FileError(cause, hint=hint)
-        return (content for _, content in documents)
-
-    def write_folder(self) -> None:
-        with Folder(self._path) as folder:
-            self.write_into(folder, Path())
-
-    def write_into(self, folder: "Folder", name: Path) -> None:
-        """Under that name or, if the format names its own files, in the same subfolder."""
-        if self._format.is_folder:
-            for own, content in self._documents():
-                folder.write(name.parent / own, [content])
-        else:
-            folder.write(name, self.chunks())
-
-    def _documents(self) -> Iterator[Document]:
-        first = self._format
-        for format, place, documents in self._encoded:
-            if format.module != first.module:
-                cause = f"this is {format.name}, but it follows {first.name}"
-                raise FileError(cause, place, "name the format to write")
-            yield from documents
+        first = first or shard
+        yield from ((shard, file) for file in shard.files)
 
 
-class Folder(ExitStack):
-    """Takes files, of which none appears before all are written."""
+def _write_folder(
+    output: Transaction,
+    folder: Path,
+    rendered: Iterable[Rendered],
+    origin: Origin,
+    format: str | None,
+) -> None:
+    names = FolderNames(origin, format)
+    output.make_folder(folder)
+    files = ((shard, file) for shard in rendered for file in shard.files)
+    for _, run in groupby(files, lambda pair: (pair[1].source, pair[1].name)):
+        shard, file = next(run)
+        path = folder / names.take(shard, file)
+        is_update = shard.is_as_read and not origin.is_predicted
+        updates = partial(_is_document_of, file) if is_update else None
+        output.make_folder(path.parent)
+        with output.open(path, updates=updates) as stream:
+            stream.write(file.data)
+            stream.writelines(later.data for _, later in run)  # noqa: B031
+    for source, name in names.of_empty_files():
+        output.make_folder((folder / name).parent)
+        with output.open(folder / name, updates=partial(_is_part_of, source)):
+            pass
+    if origin.is_predicted and names.has_documents:
+        _warn_if_inside(folder, origin)
 
-    def __init__(self, path: str | Path) -> None:
-        super().__init__()
-        self._path, self._names = files.at_home(path), set[Path]()
 
-    def write(self, name: Path, chunks: Iterable[bytes]) -> None:
-        if self._path.is_file():
-            raise FileError(
-                f"{self._path}: cannot be written: it is a file, and a folder is needed"
-            )
-        if name in self._names:
-            raise FileError(f"two documents would both be written as {self._path / name}")
-        self._names.add(name)
-        self._make((self._path / name).parent)
-        with self.enter_context(files.writing(self._path / name)) as stream:
-            stream.writelines(chunks)
-
-    def _make(self, folder: Path) -> None:
-        """Make the folder and those above it. They go again if they stay empty."""
-        if not folder.exists():
-            self._make(folder.parent)
-            folder.mkdir(exist_ok=True)
-            self.callback(_remove_if_empty, folder)
+def _is_document_of(file: RenderedFile, input: Input) -> bool:
+    """Like `_is_part_of`, but also for the settings that a format keeps beside its documents."""
+    is_kept_beside = input.role == "corpus" and Path(input.name).name == Path(file.name).name
+    return is_kept_beside or _is_part_of(file.source, input)
 
 
-def _remove_if_empty(folder: Path) -> None:
-    with suppress(OSError):
-        folder.rmdir()
+def _is_part_of(source: str, input: Input) -> bool:
+    """Whether an input is that file of a corpus, or one that lies beside it in its document."""
+    return bool(source) and input.role == "corpus" and stem(input.name) == stem(source)
+
+
+def _warn_if_inside(folder: Path, origin: Origin) -> None:
+    for given in origin.files.folders if origin.files else ():
+        if given.resolve() in folder.resolve().parents:
+            warn(UserWarning(f"{folder} lies in {given}, and will be read as part of that corpus"))

@@ -15,7 +15,6 @@ from logicgraph.cli import (
     query,
     rewrite,
     scoring,
-    validation,
     workbench,
 )
 from logicgraph.cli.console import guarded
@@ -33,7 +32,7 @@ app.command()(learning.learn)
 app.command()(learning.apply)
 app.command()(learning.inspect)
 app.command("eval")(scoring.evaluate)
-app.command()(validation.cross_validate)
+app.command()(scoring.cross_validate)
 app.command()(rewrite.convert)
 app.command()(rewrite.index)
 app.command()(parsing.parse)

@@ -1,14 +1,12 @@
 """The commands for answer set programming: `compile` and `solve`."""
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from logicgraph.cli.console import Corpora, Format, Output, progress, protect_inputs
-
-if TYPE_CHECKING:
-    import polars as pl
+import logicgraph as lg
+from logicgraph.cli.console import running
+from logicgraph.cli.options import Corpora, Force, OutputPath, ResultFormat
 
 app = typer.Typer()
 
@@ -20,43 +18,28 @@ def compile_rules(
         str | None,
         typer.Option("--pattern", metavar="PATTERN", help="Show only its matches, as match(…)."),
     ] = None,
-    output: Output = "-",
+    output: OutputPath = "-",
+    force: Force = False,
 ) -> None:
     """Print the ASP that a rule file compiles to.
 
     It reads the facts of `convert --to asp`.
     """
-    from logicgraph.api.asp import to_asp
-    from logicgraph.files import writing
-
-    protect_inputs(output, [], rules)
-    text = to_asp(rules, pattern)
-    with writing(output) as stream:
-        stream.write(text.encode())
+    loaded = lg.load_rules(rules)
+    with lg.transaction(loaded, force=force) as files:
+        files.write(output, lg.to_asp(loaded, pattern))
 
 
 @app.command()
 def solve(
     program: Annotated[str, typer.Argument(metavar="PROGRAM", help="A clingo program (.lp).")],
     corpora: Corpora,
-    format: Annotated[Format, typer.Option(help="How results are written.")] = Format.text,
-    output: Output = "-",
+    format: Annotated[
+        ResultFormat, typer.Option(help="How results are written.")
+    ] = ResultFormat.text,
+    output: OutputPath = "-",
+    force: Force = False,
 ) -> None:
     """Run a clingo program on each sentence, and print its best model."""
-    from logicgraph.api.asp import AspRun
-    from logicgraph.cli.output import whole
-    from logicgraph.view.text.tables import SERIALISERS
-
-    run = AspRun(program)
-    protect_inputs(output, corpora, program)
-    with whole(output) as stream, progress("solving") as status:
-        tables = run.tables(status.read(*corpora).shards)
-        stream.writelines(SERIALISERS.get(format, _lines)(tables))
-
-
-def _lines(tables: "Iterable[pl.DataFrame]") -> Iterator[bytes]:
-    for table in tables:
-        for sent_id, atom, file, line in table.iter_rows():
-            text = f"{sent_id or f'{file}:{line}'}\t{atom or '% no model'}"
-            yield "".join(c if c.isprintable() or c == "\t" else "\ufffd" for c in text).encode()
-            yield b"\n"
+    with running("solving", force) as run:
+        run.read(*corpora).solve(program).write(output, format)

@@ -4,7 +4,12 @@ from typing import Annotated
 
 import typer
 
-from logicgraph.cli.console import Output, progress
+import logicgraph as lg
+from logicgraph.cli.console import running
+from logicgraph.cli.options import (
+    Force,
+    OutputPath,
+)
 
 
 def parse(
@@ -16,24 +21,22 @@ def parse(
         str,
         typer.Option(metavar="PIPELINE", help="A spaCy pipeline or its folder: en_core_web_sm."),
     ],
-    output: Output = "-",
+    output: OutputPath = "-",
     lines: Annotated[
         bool, typer.Option("--lines", help="End a paragraph at every line end.")
     ] = False,
+    force: Force = False,
 ) -> None:
     """Parse raw text with spaCy, and write CoNLL-U. An empty line ends a paragraph."""
     from logicgraph import files
-    from logicgraph.api import writing as formats
     from logicgraph.bridges.from_docs import parsed, shards_of
-    from logicgraph.cli.output import whole
-    from logicgraph.errors import FileError
+    from logicgraph.pipeline import Pipeline
+    from logicgraph.pipeline.origin import Origin, OtherFiles
+    from logicgraph.pipeline.sources import Generated
 
     paths = [path for text in texts for path in files.expand(text, [".txt"])]
-    if output != "-" and files.at_home(output).resolve() in (
-        files.at_home(p).resolve() for p in paths
-    ):
-        raise FileError(f"{output}: the results would replace the text")
     contents = (files.File(path).text() for path in paths)
     parts = (line for text in contents for line in text.splitlines()) if lines else contents
-    with progress("parsing"), whole(output) as stream:
-        stream.writelines(formats.Output(shards_of(parsed(parts, spacy)), None, output).chunks())
+    source = Generated(lambda: shards_of(parsed(parts, spacy)))
+    with running("parsing", force):
+        lg.Corpus(Pipeline(source, Origin(used=(OtherFiles.of(paths, "text"),)))).write(output)

@@ -1,96 +1,67 @@
 """The commands that write a corpus anew: `rewrite`, `convert` and `index`."""
 
-from collections.abc import Callable
-from functools import partial
-from operator import itemgetter
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logicgraph.cli.console import (
-    Cluster,
-    Corpora,
-    EngineName,
-    Output,
-    coloured,
-    progress,
-    protect_inputs,
-    say,
-)
+import logicgraph as lg
+from logicgraph.cli.console import running, say
+from logicgraph.cli.options import Cluster, Corpora, EngineName, Force, OutputPath, refuse_cluster
+from logicgraph.formats import FORMATS
 
 if TYPE_CHECKING:
-    from logicgraph.graph.shard import Shard
     from logicgraph.report import Tally
-    from logicgraph.view.text.diff import FileChanges
-    from logicgraph.view.text.terminal import Palette
 
-    Note = tuple[dict[str, Tally], list[FileChanges]]
-
-TO = typer.Option(
-    metavar="FORMAT",
-    help="conllu, conllx, penn, propbank, columns, up, framenet, spinal, standoff, jsonl or asp.",
-)
+TO = typer.Option(metavar="FORMAT", help=f"One of {', '.join(FORMATS)}.")
 
 
 def rewrite(
     rules: Annotated[str, typer.Argument(metavar="RULES", help="A rule file.")],
     corpora: Corpora,
-    output: Output = "-",
+    output: OutputPath = "-",
     diff: Annotated[
         bool, typer.Option("--diff", help="Print the changes. Only -o then writes the corpus.")
     ] = False,
     engine: EngineName = None,
     to: Annotated[str | None, TO] = None,
     cluster: Cluster = None,
+    force: Force = False,
 ) -> None:
     """Apply a rule file to a corpus.
 
     If OUT is a folder or ends in /, each file is written there under its own name.
     """
-    from logicgraph.api.jobs import Job, run
-    from logicgraph.api.rewriting import Rewriting
-    from logicgraph.api.rules import load_rules
-    from logicgraph.cli.output import whole, write_files
-    from logicgraph.view.text.diff import Diff
-    from logicgraph.view.text.terminal import Palette
+    from logicgraph.api.results import palette_for
 
-    protect_inputs(output, [], rules)  # a corpus may be rewritten in place
-    loaded = load_rules(rules)
-    rewriting = Rewriting(loaded, engine, to)
-    palette = Palette(diff and coloured("-"))
-    work = partial(_rewritten, rewriting.job.work, palette if diff else None)
-    job, differences = (
-        Job(work, rewriting.job.spellings, locked=rewriting.job.locked),
-        Diff(palette),
-    )
-
-    def take(note: "Note") -> None:
-        rewriting.count(note[0])
-        changes.write(differences.of(note[1]))
-
-    with whole("-") as changes:
+    loaded = lg.load_rules(rules)
+    _check_cluster(cluster, to)
+    with (
+        running("rewriting", force) as run,
+        run.output.open("-") if diff else nullcontext() as changes,
+    ):
+        rewritten = run.read(*corpora, cluster=cluster).rewrite(
+            loaded,
+            engine,
+            to=to,
+            on_diff=(lambda text: changes.write(text.encode())) if changes else None,
+            coloured=diff and palette_for("-").coloured,
+        )
         if diff and output == "-":
-            with progress("rewriting") as status:
-                shards = status.read(*corpora, cluster=cluster).shards
-                for note in run(shards, job.then(itemgetter(1))):
-                    take(note)
+            len(rewritten)  # makes the pass
         else:
-            write_files("rewriting", corpora, output, job, take, rewriting.format, cluster)
-    _report(rewriting.tallies, rules)
+            rewritten.write(output, to)
+    _say_tallies(rewritten.tallies, rules)
 
 
-def _rewritten(
-    rewrite: "Callable[[Shard], tuple[Shard, dict[str, Tally]]]",
-    palette: "Palette | None",
-    before: "Shard",
-) -> "tuple[Shard, Note]":
-    from logicgraph.view.text.diff import changes
+def _check_cluster(cluster: str | None, format: str | None) -> None:
+    from logicgraph.formats.rendering import Renderer
 
-    after, tallies = rewrite(before)
-    return after, (tallies, changes(before, after, palette) if palette else [])
+    if cluster is not None and Renderer(format).is_sequential:
+        refuse_cluster(cluster, f"--to {format}")
 
 
-def _report(tallies: "dict[str, Tally]", rules: str) -> None:
+def _say_tallies(tallies: "dict[str, Tally]", rules: str) -> None:
     if not tallies:
         say(f"warning: {rules} holds no rule to run")
     for name, tally in tallies.items():
@@ -102,17 +73,16 @@ def _report(tallies: "dict[str, Tally]", rules: str) -> None:
 def convert(
     corpora: Corpora,
     to: Annotated[str, TO],
-    output: Output = "-",
+    output: OutputPath = "-",
+    force: Force = False,
 ) -> None:
     """Write a corpus in another format.
 
     If OUT is a folder or ends in /, each file is written there under its own name, with the
     suffix of the format.
     """
-    from logicgraph.api.jobs import Job
-    from logicgraph.cli.output import unchanged, write_files
-
-    write_files("converting", corpora, output, Job(unchanged), format=to)
+    with running("converting", force) as run:
+        run.read(*corpora).write(output, to)
 
 
 def index(
@@ -121,10 +91,8 @@ def index(
         str, typer.Option("-o", "--output", metavar="INDEX", help="The file to write: NAME.lgi.")
     ],
     cluster: Cluster = None,
+    force: Force = False,
 ) -> None:
     """Make a copy of a corpus that opens at once. An INDEX is a CORPUS for every command."""
-    from logicgraph.api.corpus import files_of
-    from logicgraph.api.indexing import write_index
-
-    with progress("indexing") as status:
-        write_index(files_of(corpora), output, status.workers(cluster))
+    with running("indexing", force) as run:
+        lg.index(corpora, output, cluster=cluster, force=force, on_progress=run.count)

@@ -1,17 +1,27 @@
-"""The command `eval`."""
+"""The commands `eval` and `cross-validate`."""
 
 import json
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from logicgraph.cli.console import progress, say
-from logicgraph.cli.learning import AsJson, Gold, Task
+import logicgraph as lg
+from logicgraph.cli.console import running, say
+from logicgraph.cli.options import (
+    AsJson,
+    ByLabel,
+    ClassifierName,
+    Force,
+    Gold,
+    Golds,
+    Parses,
+    Preset,
+    TaskName,
+)
+from logicgraph.errors import FileError
 
 if TYPE_CHECKING:
     import polars as pl
-
-ByLabel = Annotated[bool, typer.Option("--by-label", help="Score each label too.")]
 
 
 def evaluate(
@@ -19,7 +29,7 @@ def evaluate(
     system: Annotated[
         str, typer.Argument(metavar="SYSTEM", help="The same sentences, as predicted.")
     ],
-    task: Task,
+    task: TaskName,
     by_label: ByLabel = False,
     against: Annotated[
         str | None,
@@ -28,25 +38,68 @@ def evaluate(
     trials: Annotated[int, typer.Option(min=1, help="Of that test.")] = 10_000,
     seed: Annotated[int, typer.Option(min=0, help="Of that test.")] = 0,
     as_json: AsJson = False,
+    force: Force = False,
 ) -> None:
     """Score a system's output against the gold, in percent."""
-    from logicgraph.api.corpus import read
-    from logicgraph.api.scoring import score_table
-
-    with progress("scoring") as status:
-        table = score_table(
-            read(gold, stream=against is None),
-            status.read(system),
+    with running("scoring", force) as run:
+        table = lg.score_table(
+            run.read(gold, stream=against is None),
+            run.read(system),
             task,
             by_label=by_label,
-            against=None if against is None else status.read(against),
+            against=run.read_if_named(against),
             trials=trials,
             seed=seed,
         )
-    show(table, by_label, as_json)
+    _show(table, by_label, as_json)
 
 
-def show(table: "pl.DataFrame", by_label: bool, as_json: bool) -> None:
+def cross_validate(
+    gold: Golds,
+    task: TaskName,
+    folds: Annotated[int, typer.Option(min=2, metavar="K", help="How many models to learn.")] = 5,
+    output: Annotated[
+        str | None,
+        typer.Option("-o", "--output", metavar="OUT", help="Write the held-out output here."),
+    ] = None,
+    source: Parses = None,
+    preset: Preset = "default",
+    classifier: ClassifierName = None,
+    seed: Annotated[int, typer.Option(min=0, help="Of the folds and of the learner.")] = 0,
+    by_label: ByLabel = False,
+    as_json: AsJson = False,
+    force: Force = False,
+) -> None:
+    """Score a task on documents that were held out, fold by fold."""
+    from logicgraph.api.writing import check_predictions
+
+    if output == "-":
+        raise FileError("the scores go to standard output, so the held-out output needs a name")
+    loaded = lg.load_task(task)
+    with running("reading", force) as run:
+        corpus, parses = run.read(*gold, stream=False), run.read_if_named(source)
+        run.output.protect(loaded)
+        for given in corpus, parses:
+            if output is not None and given is not None:
+                check_predictions(run.output, output, given.pipeline.origin)
+        held_out = lg.cross_validate(
+            corpus,
+            loaded,
+            folds=folds,
+            input=parses,
+            preset=preset,
+            classifier=classifier,
+            seed=seed,
+            on_fold=lambda number: run.show(f"learning: fold {number} of {folds}"),
+        )
+        table = lg.score_table(corpus, held_out, loaded, by_label=by_label)
+    _show(table, by_label, as_json)  # first, so that the scores outlive a failure to write
+    if output is not None:
+        with lg.transaction(corpus, loaded, *[parses] if parses is not None else [], force=force):
+            held_out.write(output)
+
+
+def _show(table: "pl.DataFrame", by_label: bool, as_json: bool) -> None:
     """Print a `score_table`. A score of 0 would not tell how much a system has not even tried."""
     from logicgraph.compare.metrics import COUNTS
 

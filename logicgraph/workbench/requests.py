@@ -12,8 +12,6 @@ import polars as pl
 from logicgraph.api.corpus import read
 from logicgraph.api.matches import Matches
 from logicgraph.api.models import load_model
-from logicgraph.api.passes import Stream
-from logicgraph.api.rewriting import Rewriting
 from logicgraph.api.rules import Rules, load_rules, parse_pattern
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.errors import LimitError, ModelError, did_you_mean
@@ -26,6 +24,8 @@ from logicgraph.language.rules import Rule
 from logicgraph.language.sources import LIBRARY, library_files
 from logicgraph.language.syntax import Source, parse
 from logicgraph.learning.model.applying import Applier
+from logicgraph.pipeline import Pipeline
+from logicgraph.pipeline.sources import Generated
 from logicgraph.rewriting.proposals import propose
 from logicgraph.view.pictures import svg
 from logicgraph.view.pictures.figures import Figure, of_match, of_rewrite
@@ -59,14 +59,16 @@ class Request:
 class Workbench:
     """Each public method answers one kind of request."""
 
-    def __init__(self, corpora: list[str], rules: str | None, model: str | None) -> None:
+    def __init__(
+        self, corpora: list[str], rules: str | None, model: str | None, force: bool = False
+    ) -> None:
         self._names = corpora
         given = load_rules(rules).program if rules else Program()
         self._given = Program(
             predicates=given.predicates, rule_sets=given.rule_sets, search=given.search
         )
         self._model = load_model(model) if model else None
-        self._corpus = read(corpora)
+        self._corpus = read(corpora, force=force)
         self.matches(Request("X[]"))  # builds what the first search would else wait for
 
     def about(self, _: Request) -> Json:
@@ -112,11 +114,10 @@ class Workbench:
     def preview(self, request: Request) -> Json:
         """The sentences that the rules change, and what became of the rules' matches."""
         rules = self._compiled(request.rules)
-        rewriting, changed = Rewriting(rules), []
-        for shard in self._corpus.shards:
-            after = rewriting(shard)
-            changed += [(shard, after, graph) for graph in _changed(shard, after).tolist()]
-        tallies = rewriting.finish()
+        rewritten, changed = self._corpus.rewrite(rules), []
+        for before, after in zip(self._corpus.shards, rewritten.shards, strict=True):
+            changed += [(before, after, graph) for graph in _changed(before, after).tolist()]
+        tallies = rewritten.tallies
         page = changed[request.page * PAGE :][:PAGE]
         return {
             "cards": [_card(of_rewrite(*change), request, sides=True) for change in page],
@@ -192,8 +193,9 @@ class Workbench:
                 answers = answers.rows(tables.shown(answers, key).eq_missing(value).to_numpy())
             return answers
 
-        found = Matches.find(pattern, Stream(lambda: iter(self._corpus.shards)))
-        return Matches(pattern, Stream(lambda: map(narrowed, found.answers)))
+        # Streamed, so that a page of matches searches only as far as it needs.
+        found = Matches.find(pattern, Pipeline(Generated(lambda: self._corpus.shards)))
+        return Matches(pattern, found.answers.view(narrowed))
 
 
 def _changed(before: Shard, after: Shard) -> Ids:

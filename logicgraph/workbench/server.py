@@ -40,10 +40,11 @@ class Server(ThreadingTCPServer):
         model: str | None = None,
         address: tuple[str, int] = ("127.0.0.1", 0),
         timeout: float = 30,
+        force: bool = False,
     ) -> None:
         for stream in filter(is_stream, corpus_files(corpora)):
             raise FileError(f"{stream}: serve needs files that it can read again")
-        self.host, self.worker = address[0], Worker((corpora, rules, model), timeout)
+        self.host, self.worker = address[0], Worker((corpora, rules, model, force), timeout)
         self.address_family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
         try:
             super().__init__(address, _Handler)

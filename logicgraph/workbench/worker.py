@@ -36,7 +36,9 @@ def _json(status: int, content: object) -> Reply:
 class Worker:
     """Answers one request at a time."""
 
-    def __init__(self, files: tuple[list[str], str | None, str | None], timeout: float) -> None:
+    def __init__(
+        self, files: tuple[list[str], str | None, str | None, bool], timeout: float
+    ) -> None:
         self._files, self._timeout, self._lock = files, timeout, threading.Lock()
         self._start()
         try:
@@ -76,10 +78,10 @@ class Worker:
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")  # Polars's threads do not survive a fork
-        self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_work, args=(theirs, *self._files), daemon=True)
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_work, args=(far_end, *self._files), daemon=True)
         self._process.start()
-        theirs.close()
+        far_end.close()
         self._is_loaded = False
 
     def _await_corpus(self) -> None:
@@ -88,12 +90,14 @@ class Worker:
         self._is_loaded = True
 
 
-def _work(pipe: Connection, corpora: list[str], rules: str | None, model: str | None) -> None:
+def _work(
+    pipe: Connection, corpora: list[str], rules: str | None, model: str | None, force: bool
+) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server sees to it
     from logicgraph.workbench.requests import Request, Workbench
 
     try:
-        workbench = Workbench(corpora, rules, model)
+        workbench = Workbench(corpora, rules, model, force)
     except LogicGraphError as error:
         pipe.send(error)
         return
@@ -102,7 +106,7 @@ def _work(pipe: Connection, corpora: list[str], rules: str | None, model: str | 
         while True:
             action, fields = pipe.recv()
             try:
-                with warnings.catch_warnings(record=True, action="always") as doubts:
+                with warnings.catch_warnings(record=True, action="always") as caught:
                     answer = getattr(workbench, action)(Request(**fields))
             except LogicGraphError as error:
                 pipe.send(refusal(400, error))
@@ -110,4 +114,4 @@ def _work(pipe: Connection, corpora: list[str], rules: str | None, model: str | 
                 if isinstance(answer, bytes):
                     pipe.send(Reply(200, "text/tab-separated-values; charset=utf-8", answer))
                 else:
-                    pipe.send(_json(200, answer | {"warnings": [str(d.message) for d in doubts]}))
+                    pipe.send(_json(200, answer | {"warnings": [str(w.message) for w in caught]}))

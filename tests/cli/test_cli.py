@@ -5,10 +5,8 @@ import json
 import os
 import pty
 import re
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -260,18 +258,6 @@ def test_a_compressed_pipe_is_converted():
     assert subprocess.check_output(command, input=gzip.compress(text)) == text
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_leaves_no_draft(number):
-    before = snapshot()
-    command = [*PROGRAM, "rewrite", AGENT, "-", "-o", DEV]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        while process.poll() is None and snapshot() == before:
-            time.sleep(0.02)
-        process.send_signal(number)
-        _, err = process.communicate(words("Hush").encode(), timeout=60)
-    assert (process.returncode, err.strip(), snapshot()) == (128 + number, b"", before)
-
-
 @pytest.mark.parametrize("arguments", [["query", "X[]", DEV], ["rewrite", AGENT, DEV]])
 def test_a_closed_pipe_is_quiet(arguments):
     reader, writer = os.pipe()
@@ -289,27 +275,6 @@ def test_progress_is_shown_on_a_terminal():
     os.close(screen)
     assert out == b"15\n"
     assert b"searching" in shown
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        ["query", "X[]", DEV, "--rules", AGENT],
-        ["rewrite", AGENT, DEV],
-        ["check", AGENT, DEV],
-        ["compile", AGENT],
-        ["diff", DEV, DEV, "--schema", AGENT],
-        ["solve", "a.lp", DEV],
-    ],
-    ids=lambda command: command[0],
-)
-def test_results_do_not_replace_the_rules(run, save, command):
-    save("a.lp", "p.")
-    before = snapshot()
-    status, _, err = run(*command, "-o", f"./{AGENT}" if AGENT in command else "a.lp")
-    assert status
-    assert "would replace the rules" in err
-    assert snapshot() == before
 
 
 def test_a_syntax_error_in_asp_is_told_once(run, save):

@@ -9,8 +9,9 @@ import pytest
 
 import logicgraph as lg
 from logicgraph import diff
-from logicgraph.cli import comparing
+from logicgraph.api import comparing
 from logicgraph.formats.conllu import lines
+from logicgraph.view.text.terminal import Palette
 from tests.support.commands import COLOUR
 from tests.support.corpora import conllu, random_corpus
 
@@ -171,7 +172,7 @@ def test_the_command_prints_merges_then_mismatches_and_counts(run, files):
 
 def test_colour_adds_nothing_but_colour(run, files, monkeypatch):
     plain = run("diff", *files).out
-    monkeypatch.setattr(comparing, "coloured", lambda _: True)
+    monkeypatch.setattr(comparing, "palette_for", lambda _: Palette(True))
     painted = run("diff", *files).out
     assert painted != plain == COLOUR.sub("", painted)
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import logicgraph as lg
-from logicgraph.api.checking import check, explain, why, why_edited
+from logicgraph import check, explain, why, why_edited
 from logicgraph.engine.columnar import bindings
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.explaining.proofs import Prover

@@ -61,7 +61,7 @@ def contents(folder):
 def test_an_index_answers_and_is_written_as_its_corpus(corpus, run, save):
     assert run("index", corpus, "-o", "x.lgi").status == 0
     indexed, original = lg.read("x.lgi"), lg.read(corpus)
-    assert list(map(facts, indexed.shards.facts)) == list(map(facts, original.shards))
+    assert list(map(facts, indexed.pipeline.source.facts)) == list(map(facts, original.shards))
     for pattern in PATTERNS:
         assert indexed.query(pattern).to_polars().equals(original.query(pattern).to_polars())
     assert [m.meta for m in indexed.query("A[]")] == [m.meta for m in original.query("A[]")]
@@ -99,7 +99,7 @@ def test_a_query_reads_only_its_columns_and_builds_no_table_of_strings(monkeypat
     assert not any(answers.shard.symbols._is_built for answers in matches.answers)
 
 
-def test_the_doubts_of_the_reader_are_kept(run):
+def test_the_warnings_of_the_reader_are_kept(run):
     Path("bio/dev/membranes.ptb").unlink()
     warning = run("index", "bio", "-o", "x.lgi").err
     assert "no parse beside them" in warning
@@ -149,7 +149,7 @@ def test_a_bad_index_says_so(change, message, run, save):
 def test_a_changed_byte_never_changes_an_answer(save):
     def answer(path):
         corpus = lg.read(path)
-        return list(map(facts, corpus.shards.facts)), corpus.to_text("jsonl")
+        return list(map(facts, corpus.pipeline.source.facts)), corpus.to_text("jsonl")
 
     expected, rng, refused = answer(STORED), random.Random(0), 0
     for number in range(60):

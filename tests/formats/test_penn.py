@@ -304,7 +304,7 @@ def test_real_files_are_written_back_byte_for_byte(shared_data, folder):
     paths = [
         p for p in paths if p.suffix in (".mrg", ".tree", ".ptb") and "malformed" not in p.name
     ]
-    assert b"".join(lg.read(*paths).encode()) == b"".join(path.read_bytes() for path in paths)
+    assert lg.read(*paths).to_text().encode() == b"".join(path.read_bytes() for path in paths)
 
 
 @pytest.mark.parametrize("files", ["craft/dev/1719*", "masc/dev/*.mrg", "masc/train/VOL15_3.mrg"])

@@ -184,11 +184,10 @@ def test_a_file_in_place_of_the_model(run):
     assert "the model comes before the corpus" in run("apply", DEV, "m").err
 
 
-def test_the_working_directory_is_not_replaced(model, monkeypatch):
+def test_a_model_is_saved_in_the_working_directory(model, monkeypatch):
     monkeypatch.chdir("m")
-    for name in ".", "../m":
-        with pytest.raises(lg.ModelError, match="working directory"):
-            model.save(name)
+    model.save(".")
+    assert lg.load_model(".").text == model.text
 
 
 def test_a_newer_model(run):
@@ -327,9 +326,9 @@ def test_no_edit_is_made_below_the_confidence(model, run, confidence):
         (["--confidence", "90"], "between 0 and 1"),
         (["--confidence", "nan"], "between 0 and 1"),
         (["--record", "m", "-o", "out"], "this is a folder"),
-        (["--record", "-"], "over a corpus"),
-        (["--record", "in.conllu"], "over a corpus"),
-        (["--record", "out", "-o", "./out"], "over a corpus"),
+        (["--record", "-"], "two outputs"),
+        (["--record", "in.conllu"], "would replace the corpus"),
+        (["--record", "out", "-o", "./out"], "two outputs"),
         (["--record", "no/edits.tsv", "-o", "out"], "cannot be written"),
     ],
 )

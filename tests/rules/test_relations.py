@@ -95,7 +95,7 @@ def test_predictions_never_replace_the_annotations(run, models, tmp_path, comman
     given = [models / "pol", *given] if command == "apply" else [*given, "--task", "pol"]
     status, _, message = run(command, *given, "-o", copied)
     assert (status, annotations(copied)) == (1, annotations(BIO / "train"))
-    assert "would replace the annotations" in message
+    assert "would replace the corpus" in message
 
 
 def test_predictions_within_the_corpus_get_a_warning(run, models, tmp_path):

@@ -9,8 +9,8 @@ has to store its layout, and no number in the facts has to agree with a later ve
 import mmap
 import os
 import struct
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,7 +27,7 @@ from logicgraph.formats.pieces import Piece, Text, Unread
 from logicgraph.graph.shard import Shard
 from logicgraph.report import Report
 
-VERSION = 1
+VERSION = 2
 HEAD, TAIL = struct.Struct("<8sQ"), struct.Struct("<Q8s")
 PIECES_MAPPED = 16
 """The pages that have been read are given back after so many pieces."""
@@ -38,12 +38,12 @@ class Entry(NamedTuple):
 
     facts: bytes
     text: bytes
-    format: str
     paths: list[str]
     graphs: int
 
 
-def entry(unread: Unread, report: Report) -> Entry | None:
+def entry_of(unread: Unread, report: Report) -> Entry | None:
+    """None if the piece holds no graph."""
     piece = unread.piece() if isinstance(unread, StoredText) else unread
     assert isinstance(piece, Piece)
     if not (shard := piece.shard(report)):
@@ -51,28 +51,27 @@ def entry(unread: Unread, report: Report) -> Entry | None:
     texts = [(text.path, text.line, text.tree) for text in piece.texts]
     header = {"format": piece.format, "settings": piece.settings, "texts": texts}
     text = record(header, {"data": pl.Series([t.data for t in piece.texts], dtype=pl.Binary)})
-    paths = [path for path, _ in _documents(piece)]
-    return Entry(index_facts.stored(shard, report), text, piece.format, paths, shard.graph_count)
+    paths = _document_paths(piece)
+    return Entry(index_facts.stored(shard, report), text, paths, shard.graph_count)
 
 
-def _documents(piece: Piece) -> Iterator[tuple[str, Piece]]:
-    """Each under the path of its first file."""
-    same = stem if format_named(piece.format).claims else str
-    for _, run in groupby(piece.texts, lambda text: same(text.path)):
-        texts = list(run)
-        yield texts[0].path, replace(piece, texts=texts)
+def _document_paths(piece: Piece) -> list[str]:
+    """The path of the first file of each document."""
+    document_of = stem if format_named(piece.format).claims else str
+    paths = (text.path for text in piece.texts)
+    return [next(files) for _, files in groupby(paths, document_of)]
 
 
-def encode(entries: Iterable[Entry]) -> Iterator[bytes]:
+def encode(entries: Iterable[Entry], sources: Callable[[], dict[str, Any]]) -> Iterator[bytes]:
+    """The bytes of an index. `sources` is asked at the end what the entries were read from."""
     yield HEAD.pack(MAGIC, VERSION)
-    bounds, formats, paths = [HEAD.size], dict[str, None](), dict[str, None]()
-    for some in entries:
-        formats[some.format] = None
-        paths |= dict.fromkeys(some.paths)
-        for data in some.facts, some.text:
+    bounds, paths = [HEAD.size], dict[str, None]()
+    for entry in entries:
+        paths |= dict.fromkeys(entry.paths)
+        for data in entry.facts, entry.text:
             bounds.append(bounds[-1] + len(data))
             yield data
-    yield record({"bounds": bounds, "formats": list(formats), "paths": list(paths)}, {})
+    yield record({"bounds": bounds, "paths": list(paths), "sources": sources()}, {})
     yield TAIL.pack(bounds[-1], MAGIC)
 
 
@@ -112,7 +111,7 @@ class StoredText(_Stored):
 
 
 class Index:
-    """Opening one reads only its ends."""
+    """An index file, mapped into memory. Opening it reads only its ends."""
 
     def __init__(self, path: str) -> None:
         if not Path(path).is_file():
@@ -125,34 +124,31 @@ class Index:
                 cause = f"{path}: index format {version} is newer than this program reads"
                 raise FileError(cause, hint="upgrade logicgraph, or make the index anew")
             self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        self._path, self._data = path, memoryview(self._mapping)
+        self.path, self.folder = path, Path(path).resolve().parent
+        self._data = memoryview(self._mapping)
         start, magic = TAIL.unpack(bytes(self._data[HEAD.size :][-TAIL.size :]).rjust(TAIL.size))
         if magic != MAGIC:
             raise damaged(path, "its end is missing, as if it were only half written or copied")
         last = Record(path, self._data[start : -TAIL.size])
         contents = last.header
         self._bounds: list[int] = contents["bounds"]
-        self.formats: list[str] = contents["formats"]
+        self.sources: dict[str, Any] | None = contents.get("sources")
+        """What `freshness` knows of the files that the index was made from. None in format 1."""
         self._paths: list[str] = contents["paths"]
         if len(last.body) or self._bounds[-1] != start:
             raise damaged(path, "it is not as long as it was written")
 
     def facts(self) -> Iterator[StoredFacts]:
-        return (StoredFacts(self._path, data) for data in self._records(0))
+        return (StoredFacts(self.path, data) for data in self._records(0))
 
     def texts(self) -> Iterator[StoredText]:
-        return (StoredText(self._path, data) for data in self._records(1))
+        return (StoredText(self.path, data) for data in self._records(1))
 
     def names(self) -> dict[str, Path]:
         """The path of each document, and its name from the folder that held them all."""
         paths = [Path(os.path.abspath(path)) for path in self._paths]  # noqa: PTH100
         top = os.path.commonpath([path.parent for path in paths] or [Path()])
-        return {own: path.relative_to(top) for own, path in zip(self._paths, paths, strict=True)}
-
-    def documents(self) -> Iterator[tuple[str, Piece]]:
-        """The pieces cut once more, so that each is of one document."""
-        for piece in map(StoredText.piece, self.texts()):
-            yield from _documents(piece)
+        return {name: path.relative_to(top) for name, path in zip(self._paths, paths, strict=True)}
 
     def _records(self, first: int) -> Iterator[memoryview]:
         for count, number in enumerate(range(first, len(self._bounds) - 1, 2), 1):

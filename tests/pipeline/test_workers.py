@@ -13,12 +13,12 @@ import pytest
 
 import logicgraph as lg
 from logicgraph import files, parallel
-from logicgraph.api import jobs, remote
-from logicgraph.cli.console import Progress
+from logicgraph.cli.console import Run
 from logicgraph.formats import jsonl, pieces, spinal
 from logicgraph.formats.conllu import lines
 from logicgraph.formats.penn import documents
 from logicgraph.formats.roles import schemes
+from logicgraph.pipeline import remote, workers
 from tests.support.paths import ROOT
 
 TRAIN, MODEL = ROOT / "examples/train.conllu", ROOT / "tests/models/format-2"
@@ -62,7 +62,7 @@ def test_output_does_not_depend_on_the_pieces(name, run, monkeypatch):
 @pytest.mark.parametrize("name", ["record", "error"])
 def test_processes_give_what_threads_give(name, run, monkeypatch):
     expected, started, on_processes = run(*COMMANDS[name]), [], remote.on_processes
-    monkeypatch.setattr(jobs, "WORTH_PROCESSES", {"locked": 1, "unlocked": 1})
+    monkeypatch.setattr(workers, "WORTH_PROCESSES", {"locked": 1, "unlocked": 1})
     monkeypatch.setattr(parallel, "CORES", parallel.THREADS + 1)
     monkeypatch.setattr(remote, "CORES", 2)
     monkeypatch.setattr(remote, "on_processes", lambda *a: started.append(1) or on_processes(*a))
@@ -177,11 +177,11 @@ def cluster(tmp_path_factory):
     with ExitStack() as stack:
         scheduler = stack.enter_context(dask("scheduler", "--port", 0, *shared, folder=folder))
         options = *shared, "--nthreads", 1, "--no-nanny", "--local-directory", folder
-        workers = [stack.enter_context(dask("worker", *options, folder=folder)) for _ in "ab"]
+        processes = [stack.enter_context(dask("worker", *options, folder=folder)) for _ in "ab"]
         with distributed.Client(scheduler_file=str(shared[1]), timeout=100) as client:
             client.wait_for_workers(2, timeout=100)
             address = client.scheduler.address
-        yield address, workers, scheduler
+        yield address, processes, scheduler
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -199,23 +199,23 @@ def test_a_cluster_makes_and_reads_the_same_index(cluster, run):
 
 
 def test_a_worker_may_be_killed_in_mid_run(cluster, run, monkeypatch):
-    (address, workers, _), command = cluster, ["rewrite", "mark.lg", *[TRAIN] * 8]
+    (address, processes, _), command = cluster, ["rewrite", "mark.lg", *[TRAIN] * 8]
     expected, finished = run(*command), []
 
     def kill_a_worker(*_):
         finished.append(1)
         if len(finished) == 5:
-            workers[0].kill()
+            processes[0].kill()
 
-    monkeypatch.setattr(Progress, "_count", kill_a_worker)
+    monkeypatch.setattr(Run, "count", kill_a_worker)
     assert run(*command, "--cluster", address) == expected
     assert len(finished) > 20
-    assert workers[0].wait() == -9
+    assert processes[0].wait() == -9
 
 
 def test_a_lost_scheduler_is_an_error(cluster, run, monkeypatch):
     address, _, scheduler = cluster
-    monkeypatch.setattr(Progress, "_count", lambda *_: (scheduler.kill(), scheduler.wait()))
+    monkeypatch.setattr(Run, "count", lambda *_: (scheduler.kill(), scheduler.wait()))
     result = run("rewrite", "mark.lg", *[TRAIN] * 8, "--cluster", address)
     assert result == (1, "", f"{address}: the connection to the scheduler is lost\n")
 

@@ -7,7 +7,6 @@ import gc
 import logging
 import os
 import pickle
-import signal
 import tempfile
 import threading
 import time
@@ -17,11 +16,15 @@ from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPo
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from importlib.metadata import version
-from multiprocessing import active_children, get_context, parent_process
+from multiprocessing import active_children
 from pathlib import Path
 from typing import Any, TypeVar
 
+import cloudpickle
+from loky.backend import get_context
+
 from logicgraph.errors import ClusterError, LogicGraphError
+from logicgraph.output.interruptions import ignoring_ctrl_c
 from logicgraph.parallel import CORES, in_order
 
 Item = TypeVar("Item")
@@ -29,22 +32,29 @@ Result = TypeVar("Result")
 
 CONNECT_SECONDS = 3
 DASK_SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1 GB"}
+THREAD_VARIABLES = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 _loaded = threading.local()
 
 
 def on_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """A process for each core. They are spawned, as a fork would hang in Polars' threads."""
+    """The results in order, from a process for each core.
+
+    loky starts them. A fork would hang in Polars' threads, and Python's own way of spawning
+    would run the user's script again in each.
+    """
     others = set(active_children())
-    with tempfile.NamedTemporaryFile() as file:  # a model is too large to go with each item
-        file.write(_pack(work))
-        file.flush()
-        pool = ProcessPoolExecutor(CORES, get_context("spawn"), _start, (gc.get_threshold(),))
+    with tempfile.TemporaryDirectory() as folder:
+        packed = Path(folder, "work")  # a model is too large to go with each item
+        packed.write_bytes(_pack(work))
+        pool = ProcessPoolExecutor(
+            CORES, get_context("loky"), _start, (os.getpid(), gc.get_threshold())
+        )
 
         def submit(item: Item) -> Future[bytes]:
-            return pool.submit(_run_file, file.name, pickle.dumps(item))
+            return pool.submit(_run_file, packed, pickle.dumps(item))
 
         try:
-            with _one_thread_each():
+            with _one_thread_each(), ignoring_ctrl_c():  # inherited: Ctrl-C is for the parent
                 for _ in range(CORES):
                     pool.submit(int)  # each of these starts a process
             yield from map(pickle.loads, in_order(submit, items, lambda: CORES + 2))
@@ -53,38 +63,38 @@ def on_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
             raise LogicGraphError(cause, hint="is there too little memory?") from None
         finally:
             for child in set(active_children()) - others:  # what they still work on is not wanted
-                child.kill()
+                child.terminate()
             pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
 def _one_thread_each() -> Iterator[None]:
-    """Libraries read these as they are imported, before any code of ours runs in the process."""
-    before = dict(os.environ)
-    os.environ.update(POLARS_MAX_THREADS="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    mask = signal.signal(signal.SIGINT, signal.SIG_IGN)  # inherited: Ctrl-C is for the parent
+    """Libraries read these variables as they are imported, before any code of ours runs."""
+    before = {name: os.environ[name] for name in THREAD_VARIABLES if name in os.environ}
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, mask)
-        os.environ.clear()
+        for name in THREAD_VARIABLES:
+            del os.environ[name]
         os.environ.update(before)
 
 
-def _start(thresholds: tuple[int, int, int]) -> None:
+def _start(parent: int, gc_thresholds: tuple[int, int, int]) -> None:
     def end_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
 
-    gc.set_threshold(*thresholds)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    gc.set_threshold(*gc_thresholds)
+    if os.name == "posix":  # elsewhere a launcher may stand between a process and its parent
+        threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def on_cluster(
     address: str, work: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[Result]:
-    """The scheduler holds each item until its result is back, and so outlives any worker."""
+    """The results in order. The scheduler holds each item till then, so any worker may die."""
     with _connected(address) as client:
         packed = client.submit(bytes, _pack(work), pure=False)
 
@@ -131,23 +141,24 @@ def _connected(address: str) -> Iterator[Any]:
 
 
 def _pack(work: object) -> bytes:
-    return pickle.dumps((version("logicgraph"), pickle.dumps(work)))
+    # cloudpickle, since a model may hold a classifier that the user's script defines
+    return pickle.dumps((version("logicgraph"), cloudpickle.dumps(work)))
 
 
-def _run_file(path: str, item: bytes) -> bytes:
+def _run_file(path: Path, item: bytes) -> bytes:
     return _run(_contents(path), item)
 
 
 @cache
-def _contents(path: str) -> bytes:
-    return Path(path).read_bytes()
+def _contents(path: Path) -> bytes:
+    return path.read_bytes()
 
 
 def _run(packed: bytes, item: bytes) -> bytes:
     """Each thread keeps a copy of the work of its own, as a model caches what it has seen."""
     if getattr(_loaded, "packed", None) != packed:
-        theirs, work = pickle.loads(packed)
-        if theirs != (ours := version("logicgraph")):
-            raise ClusterError(f"this is logicgraph {theirs}, but a worker has {ours}")
+        sent_by, work = pickle.loads(packed)
+        if sent_by != (installed := version("logicgraph")):
+            raise ClusterError(f"this is logicgraph {sent_by}, but a worker has {installed}")
         _loaded.work, _loaded.packed = pickle.loads(work), packed
     return pickle.dumps(_loaded.work(pickle.loads(item)))

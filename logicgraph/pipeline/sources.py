@@ -1,0 +1,130 @@
+"""Where the items of a pipeline come from. Each source runs the stages in its own way."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from logicgraph.formats.pieces import Unread, shards_of
+from logicgraph.graph.shard import Shard
+from logicgraph.pipeline.stage import Stage, perform
+from logicgraph.pipeline.workers import Workers
+from logicgraph.report import Report
+
+Stages: TypeAlias = Sequence[Stage[Any, Any]]
+
+
+class Source(Protocol):
+    @property
+    def is_streamed(self) -> bool: ...
+
+    def run(self, stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
+        """What the stages make of each item, in order. Each stage fills its report."""
+
+
+@dataclass(frozen=True)
+class Held:
+    """Items in memory."""
+
+    items: tuple[Any, ...]
+    is_streamed = False
+
+    def run(self, stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
+        return _here(self.items, stages, reports)
+
+
+@dataclass(frozen=True)
+class Generated:
+    """Items that a function yields anew on each pass."""
+
+    start: Callable[[], Iterable[Any]]
+    is_streamed: bool = True
+
+    def run(self, stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
+        return _here(self.start(), stages, reports)
+
+
+class Indexed:
+    """The shards of indexes. Their facts and their texts are each read when first needed."""
+
+    is_streamed = False
+
+    def __init__(self, facts: Iterable[Unread], texts: Iterable[Unread]) -> None:
+        self._fact_pieces, self._text_pieces = list(facts), list(texts)
+
+    def run(self, stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
+        return _here(self.parsed if _need_text(stages) else self.facts, stages, reports)
+
+    @cached_property
+    def facts(self) -> tuple[Shard, ...]:
+        return tuple(shards_of(self._fact_pieces))
+
+    @cached_property
+    def parsed(self) -> tuple[Shard, ...]:
+        return tuple(shards_of(self._text_pieces))
+
+
+@dataclass(frozen=True)
+class Streamed:
+    """Files that are read anew on each pass.
+
+    They are cut into pieces here. A worker parses a piece and takes it through all the stages, and
+    only the last result comes back. A few pieces are under way at a time.
+    """
+
+    cut: Callable[[bool], Iterable[Unread]]
+    """Gives the pieces. It is told whether their text is needed, or only their facts."""
+    workers: Workers
+    is_streamed = True
+
+    def run(self, stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
+        reading = Report()
+        totals = [reading, *reports]
+        tasks = (
+            _Task(piece, [report.fresh() for report in totals])
+            for piece in self.cut(_need_text(stages))
+        )
+        stays_here = not stages or stages[-1].gives_shard
+        workers = (
+            replace(self.workers, processes=False, cluster=None) if stays_here else self.workers
+        )
+        work = partial(_perform, [stage.work for stage in stages])
+        holds_lock = any(stage.holds_lock for stage in stages)
+        for outcome in workers.map(work, tasks, lambda task: task.piece.size, holds_lock):
+            for total, report in zip(totals, outcome.reports, strict=False):
+                total.merge(report)
+            if outcome.sentences:
+                workers.tell_progress(outcome.sentences, outcome.path)
+                yield outcome.result
+        reading.issue_warnings()
+
+
+class _Task(NamedTuple):
+    piece: Unread
+    reports: list[Report]
+    """An empty one for the reader, and one for each stage."""
+
+
+class _Outcome(NamedTuple):
+    reports: list[Report]
+    result: Any = None
+    sentences: int = 0
+    """Zero if the piece holds no graph, and so has no result."""
+    path: str = ""
+
+
+def _perform(works: Sequence[Callable[[Any, Report], Any]], task: _Task) -> _Outcome:
+    reading, *reports = task.reports
+    if not (shard := task.piece.shard(reading)):
+        return _Outcome([reading])
+    result = perform(works, reports, shard)
+    return _Outcome(task.reports, result, shard.graph_count, shard.layout.place(0).path)
+
+
+def _here(items: Iterable[Any], stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
+    return map(partial(perform, [stage.work for stage in stages], reports), items)
+
+
+def _need_text(stages: Stages) -> bool:
+    """Without a stage, the shards themselves go to a caller, who may do anything with them."""
+    return not stages or any(stage.needs_text for stage in stages)
