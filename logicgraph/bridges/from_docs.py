@@ -12,7 +12,7 @@ from logicgraph.api.corpus import Corpus
 from logicgraph.bridges import extra
 from logicgraph.errors import LimitError, ModelError
 from logicgraph.files import File
-from logicgraph.formats import conllu
+from logicgraph.formats import FORMATS
 from logicgraph.formats.conllu.fields import NOTHING
 from logicgraph.graph.shard import Shard
 
@@ -68,7 +68,7 @@ def shards_of(docs: Iterable[Any]) -> Iterator[Shard]:
         for place, span in enumerate(doc.sents if doc.has_annotation("SENT_START") else [doc[:]], 1)
     )
     while text := "".join(islice(sentences, SHARD_SENTENCES)):
-        yield from conllu.read([File("<spacy>", io.BytesIO(text.encode()))])
+        yield from FORMATS["conllu"].read([File("<spacy>", io.BytesIO(text.encode()))])
 
 
 def _sentence(span: Any, name: str) -> str:

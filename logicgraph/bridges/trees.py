@@ -9,7 +9,8 @@ from logicgraph.bridges import extra
 from logicgraph.errors import CorpusError
 from logicgraph.formats import penn
 from logicgraph.formats.penn.documents import SPACES, with_plain_gaps
-from logicgraph.formats.penn.spelling import ESCAPES
+from logicgraph.formats.penn.notation import ESCAPES
+from logicgraph.formats.pieces import Text
 
 ATOM = f"[^(){SPACES.decode()}]+"
 """NLTK's own pattern would cut a word at a no-break space."""
@@ -19,7 +20,8 @@ def from_nltk(trees: Iterable[Any]) -> Corpus:
     """The corpus of some `nltk.Tree`s, or of one. Its errors count a line for each tree."""
     trees = [trees] if isinstance(trees, extra("nltk").Tree) else trees
     text = "".join(f"{_brackets(tree)}\n" for tree in trees)
-    return Corpus([penn.parse([penn.Document.of("<nltk>", text)])] if text else [])
+    document = penn.document(Text("<nltk>", text.encode()))
+    return Corpus([penn.read_trees([document])] if text else [])
 
 
 def _brackets(tree: Any) -> str:

@@ -35,7 +35,7 @@ def cut(files: Iterable[File]) -> NoReturn:
     raise _unreadable(next(iter(files)).path)
 
 
-def shard_of(piece: Piece, _: Report) -> NoReturn:
+def parse(piece: Piece, _: Report) -> NoReturn:
     raise _unreadable(piece.texts[0].path)
 
 
@@ -44,6 +44,7 @@ def _unreadable(path: str) -> FileError:
 
 
 def string(text: str) -> str:
+    """The text as a string constant of clingo."""
     return f'"{text.translate(str.maketrans(ESCAPES))}"'
 
 
@@ -68,13 +69,13 @@ def sentences(shard: Shard, start: int | None) -> list[str]:
     names, order = firsts + offsets, shard.order
     phrases = nodes[order.last(nodes) != order.rank(nodes)]
 
-    def of(some: Ids, name: str, *others: Ids | pl.Series) -> pl.DataFrame:
-        return _facts(shard.graph[some], name, number[some], *others)
+    def of(subjects: Ids, name: str, *others: Ids | pl.Series) -> pl.DataFrame:
+        return _facts(shard.graph[subjects], name, number[subjects], *others)
 
     facts = [_facts(graphs, "sentence", names)]
     for name, values in sorted(shard.meta.items()):
-        some = np.flatnonzero(values.is_not_null())
-        facts.append(_facts(some, "comment", names[some], *_pair(name, values.gather(some))))
+        rows = np.flatnonzero(values.is_not_null())
+        facts.append(_facts(rows, "comment", names[rows], *_pair(name, values.gather(rows))))
     facts += [
         of(nodes, "node"),
         of(nodes, "span", order.start(nodes), order.end(nodes)),
@@ -83,8 +84,8 @@ def sentences(shard: Shard, start: int | None) -> list[str]:
         of(objects, "in", names[shard.graph[objects]]),
     ]
     for name, column in sorted(shard.attributes.items()):
-        some = objects[column[objects] > 0]
-        facts.append(of(some, "attr", *_pair(name, shard.strings(name, some))))
+        holders = objects[column[objects] > 0]
+        facts.append(of(holders, "attr", *_pair(name, shard.strings(name, holders))))
     lines = pl.concat(facts).group_by("graph", maintain_order=True).agg(pl.col("fact").str.join(""))
     return lines["fact"].to_list()
 
@@ -100,4 +101,4 @@ def _facts(graphs: Ids, name: str, *arguments: Ids | pl.Series) -> pl.DataFrame:
     return pl.select(graph=pl.Series(graphs, dtype=pl.Int64), fact=fact)
 
 
-CODEC = NumberingCodec(cut=cut, parse=shard_of, write=write)
+CODEC = NumberingCodec(cut=cut, parse=parse, write=write)

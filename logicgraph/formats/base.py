@@ -117,6 +117,38 @@ class FileLayout(ABC):
 
 
 @dataclass(frozen=True)
+class PlainLayout(FileLayout):
+    """A layout that knows only where each graph was read, and the comments that it had."""
+
+    name: str
+    """That of the format."""
+    places: Sequence[Place]
+    comments: Sequence[Mapping[str, str]] = ()
+    """For each graph, by name, if the format has any. They are the shard's `meta`."""
+
+    @property
+    def format(self) -> str:
+        return self.name
+
+    def place(self, graph: int) -> Place:
+        return Place(self.places[graph].path, self.places[graph].line)
+
+    def sources(self, shard: Shard) -> Sequence[str]:
+        return [place.path for place in self.places]
+
+    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
+        names = dict.fromkeys(name for comments in self.comments for name in comments)
+        return {
+            name: pl.Series([comments.get(name) for comments in self.comments], dtype=pl.String)
+            for name in names
+        }
+
+    def limited_to(self, graphs: range) -> Self:
+        kept = [comments if n in graphs else {} for n, comments in enumerate(self.comments)]
+        return replace(self, comments=kept)
+
+
+@dataclass(frozen=True)
 class Converted:
     """The layout of graphs that were read in one format and are now to be held by another."""
 

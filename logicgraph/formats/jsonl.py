@@ -1,26 +1,23 @@
 """Any attributed graph, one a line, in the node-link form of JSON. It holds all facts."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from logicgraph.errors import CorpusError, Place
-from logicgraph.files import File, check_utf8
+from logicgraph.files import File
 from logicgraph.formats.base import (
     FileCodec,
-    FileLayout,
+    PlainLayout,
 )
-from logicgraph.formats.pieces import Piece, packed, stretches
+from logicgraph.formats.pieces import Piece, between_lines, packed, stretches
 from logicgraph.graph.arrangement import in_preorder
-from logicgraph.graph.arrays import Ids
-from logicgraph.graph.column import Column, column_values
-from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
-from logicgraph.graph.symbols import Symbols
+from logicgraph.graph.build import RowBuilder, blank
+from logicgraph.graph.shard import EDGE, NODE, Shard
 from logicgraph.report import Report
 
 SHARD_BYTES = 8 * 2**20
@@ -42,65 +39,30 @@ class Graph(NamedTuple):
     ends: list[tuple[int, int]]
 
 
-@dataclass(frozen=True)
-class JsonLayout(FileLayout):
-    format: ClassVar[str] = "jsonl"
+@dataclass(frozen=True, kw_only=True)
+class JsonLayout(PlainLayout):
+    """The lines that were read: each of `places` has its text."""
 
-    lines: Sequence[Place]
-    firsts: Ids
+    firsts: Sequence[int]
     """The objects of a line are numbered on from its first: its nodes, and then its edges."""
-    metas: Sequence[Attributes]
-
-    def place(self, graph: int) -> Place:
-        return replace(self.lines[graph], text="")
-
-    def sources(self, shard: Shard) -> Sequence[str]:
-        return [line.path for line in self.lines]
-
-    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
-        names = dict.fromkeys(name for meta in self.metas for name in meta)
-        return {n: pl.Series([meta.get(n) for meta in self.metas], dtype=pl.String) for n in names}
-
-    def limited_to(self, graphs: range) -> Self:
-        metas = [meta if graph in graphs else {} for graph, meta in enumerate(self.metas)]
-        return replace(self, metas=metas)
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
-    texts = (text for file in files for text in stretches(file, SHARD_BYTES, lambda _: 0))
+    texts = (text for file in files for text in stretches(file, between_lines, SHARD_BYTES))
     return packed("jsonl", ([text] for text in texts), SHARD_BYTES)
 
 
-def shard_of(piece: Piece, _: Report) -> Shard | None:
-    lines = []
-    for path, data, first, _tree in piece.texts:
-        check_utf8(data, path, first)
-        for number, line in enumerate(data.split(b"\n"), first):
-            if text := line.decode("utf-8-sig").strip():
-                lines.append(Place(path, number, text))
-    return _shard(lines) if lines else None
-
-
-def _shard(lines: list[Place]) -> Shard:
-    objects, firsts, metas = [(GONE, 0, 0, 0)], [], []
-    columns: dict[str, dict[int, str]] = {}
+def parse(piece: Piece, _: Report) -> Shard:
+    lines = [line for text in piece.texts for line in text.lines() if line.text]
+    builder, firsts, comments = RowBuilder(blank(len(lines))), [], []
     for number, graph in enumerate(map(_graph, lines)):
-        first = len(objects)
-        firsts.append(first)
-        metas.append(_spelled(graph.record.get("graph", {})))
-        objects += [(NODE, number, 0, 0)] * len(graph.nodes)
-        objects += [(EDGE, number, first + source, first + target) for source, target in graph.ends]
-        for own, record in enumerate(graph.nodes + graph.edges, first):
-            for name, value in _attributes(record, objects[own][0]).items():
-                columns.setdefault(name, {})[own] = value
-    kind, graphs, sources, targets = np.array(objects, np.int32).T.copy()
-    symbols, nodes = Symbols(), np.flatnonzero(kind == NODE).astype(np.int32)
-    attributes = {
-        name: Column(column_values(np.array(list(values)), symbols.add_all(values.values())))
-        for name, values in columns.items()
-    }
-    layout, kind = JsonLayout(lines, np.array(firsts), metas), kind.astype(np.int8)
-    shard = Shard(symbols, len(lines), kind, graphs, sources, targets, nodes, attributes, layout)
+        firsts.append(first := builder.size)
+        comments.append(_as_strings(graph.record.get("graph", {})))
+        for node in graph.nodes:
+            builder.add_node(number, _attributes(node, NODE))
+        for edge, (source, target) in zip(graph.edges, graph.ends, strict=True):
+            builder.add_edge(first + source, first + target, _attributes(edge, EDGE))
+    shard = builder.shard(JsonLayout("jsonl", lines, comments, firsts=firsts))
     return in_preorder(shard) if shard.has_phrases else shard
 
 
@@ -152,18 +114,20 @@ def _records(record: Record, key: str, line: Place) -> list[Record]:
     return items
 
 
-def _spelled(record: Record) -> Attributes:
+def _as_strings(record: Record) -> Attributes:
+    """The values that are not null. What is no string becomes its JSON."""
     return {k: v if isinstance(v, str) else dumps(v) for k, v in record.items() if v is not None}
 
 
 def _attributes(record: Record, kind: int) -> Attributes:
     """Without a type, a node is a word and an edge a dependency, which plain patterns see."""
     defaults = {"type": "word" if kind == NODE else "dep"} | _name(record, kind)
-    values = _spelled(defaults | record).items()
+    values = _as_strings(defaults | record).items()
     return {key.removeprefix(ESCAPE): value for key, value in values if key not in STRUCTURE[kind]}
 
 
 def _name(record: Record, kind: int) -> Record:
+    """An id that is text serves as the form of a node that has none."""
     return {"form": record["id"]} if kind == NODE and isinstance(record.get("id"), str) else {}
 
 
@@ -180,43 +144,44 @@ def _lines(shard: Shard) -> Iterator[str]:
     facts: list[Attributes] = [{} for _ in range(shard.size)]
     for name in sorted(shard.attributes, key=lambda name: (name != "type", name)):
         objects = shard.objects[shard.column(name)[shard.objects] > 0]
-        for own, value in zip(objects.tolist(), shard.strings(name, objects), strict=True):
-            facts[own][name] = value
+        for number, value in zip(objects.tolist(), shard.strings(name, objects), strict=True):
+            facts[number][name] = value
     edges = np.flatnonzero(shard.kind == EDGE)
     edges = edges[np.argsort(shard.graph[edges], kind="stable")]
     bounds = np.searchsorted(shard.graph[edges], np.arange(shard.graph_count + 1))
     for graph in range(shard.graph_count):
         nodes = shard.nodes[slice(*shard.order.bounds[graph : graph + 2])]
-        own_edges = edges[slice(*bounds[graph : graph + 2])]
-        yield _line(shard, graph, nodes.tolist(), own_edges.tolist(), facts)
+        graph_edges = edges[slice(*bounds[graph : graph + 2])]
+        yield _line(shard, graph, nodes.tolist(), graph_edges.tolist(), facts)
 
 
 def _line(
     shard: Shard, graph: int, nodes: list[int], edges: list[int], facts: list[Attributes]
 ) -> str:
-    """What was read keeps its ids, its other keys, and the JSON type of its values."""
+    """The line of a graph. What was read keeps its ids, other keys, and types of values."""
     layout, text, first = shard.layout, "", 0
     if isinstance(layout, JsonLayout):
-        old = _graph(layout.lines[graph])
-        text, first = layout.lines[graph].text, int(layout.firsts[graph])
+        old = _graph(layout.places[graph])
+        text, first = layout.places[graph].text, layout.firsts[graph]
     else:
         meta = {name: values[graph] for name, values in shard.meta.items()}
-        old = Graph({"graph": _spelled(meta)}, [], [], [])
+        old = Graph({"graph": _as_strings(meta)}, [], [], [])
     records = dict(enumerate(old.nodes + old.edges, first))
     ids = {first + place: node.get("id", place) for place, node in enumerate(old.nodes)}
     free = 1 + max((name for name in ids.values() if isinstance(name, int)), default=-1)
     ids |= {node: name for name, node in enumerate((n for n in nodes if n not in ids), free)}
     in_place = nodes == list(range(first, first + len(old.nodes)))
 
-    def record(own: int, kind: int, structure: Record) -> Record:
-        was = records.get(own)
-        if was is not None and _attributes(was, kind) == facts[own]:
+    def record(number: int, kind: int, structure: Record) -> Record:
+        """The JSON object of a node or an edge."""
+        was = records.get(number)
+        if was is not None and _attributes(was, kind) == facts[number]:
             return was if kind == NODE and in_place else was | structure
         was, made = was or {}, structure | dict.fromkeys(["type", *_name(structure, kind)])
-        spelled = _spelled(was)
-        for name, value in facts[own].items():
+        old_values = _as_strings(was)
+        for name, value in facts[number].items():
             key = ESCAPE + name if name in STRUCTURE[kind] or name.startswith(ESCAPE) else name
-            made[key] = was[key] if spelled.get(key) == value else value
+            made[key] = was[key] if old_values.get(key) == value else value
         return made
 
     new = old.record | {"nodes": [record(node, NODE, {"id": ids[node]}) for node in nodes]}
@@ -230,4 +195,4 @@ def _line(
     return text if new == old.record else dumps(new)
 
 
-CODEC = FileCodec(cut=cut, parse=shard_of, write=write, write_apart=write_apart)
+CODEC = FileCodec(cut=cut, parse=parse, write=write, write_apart=write_apart)

@@ -5,16 +5,20 @@ Cutting is quick and goes through the files in order. Parsing is slow, and needs
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, BinaryIO, NamedTuple, Protocol
+from typing import Any, BinaryIO, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
 
 from logicgraph.errors import LimitError, Place
-from logicgraph.files import File
+from logicgraph.files import File, check_utf8
 from logicgraph.formats import format_named
 from logicgraph.graph.shard import Shard
 from logicgraph.parallel import map_ahead
 from logicgraph.report import Report
 
+SHARD_BYTES = 6 * 2**20
 MAX_SENTENCE_BYTES = 16 * 2**20
+BYTE_ORDER_MARK = "\ufeff"
 
 
 class Text(NamedTuple):
@@ -27,7 +31,18 @@ class Text(NamedTuple):
 
     @classmethod
     def of(cls, file: File) -> "Text":
+        """The whole file, for a format that cannot be cut."""
         return cls(file.path, file.text().encode())
+
+    def decoded(self) -> str:
+        """The text as it stands. A byte that is not UTF-8 is an error that names its line."""
+        check_utf8(self.data, self.path, self.line)
+        return self.data.decode()
+
+    def lines(self) -> Iterator[Place]:
+        """Each line with its number, without a byte order mark or the white space around it."""
+        for number, line in enumerate(self.decoded().split("\n"), self.line):
+            yield Place(self.path, number, line.removeprefix(BYTE_ORDER_MARK).strip())
 
 
 class Unread(Protocol):
@@ -38,11 +53,13 @@ class Unread(Protocol):
         """The bytes that there are to parse."""
 
     def shard(self, report: Report) -> Shard | None:
-        """None if it holds no graph."""
+        """The graphs of the piece, or None if it holds none."""
 
 
 @dataclass(frozen=True)
 class Piece:
+    """Texts that a format parses into one shard. An index stores all but `settings_files`."""
+
     format: str
     texts: Sequence[Text]
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -65,6 +82,8 @@ class Piece:
 
 
 def shards_of(pieces: Iterable[Unread]) -> Iterator[Shard]:
+    """Parse the pieces in threads, and give the readers' warnings at the end."""
+
     def parsed(piece: Unread) -> tuple[Shard | None, Report]:
         return piece.shard(report := Report()), report
 
@@ -76,8 +95,90 @@ def shards_of(pieces: Iterable[Unread]) -> Iterator[Shard]:
     total.issue_warnings()
 
 
+class Cut(NamedTuple):
+    """Where a stretch of a file is parted from what follows."""
+
+    whole: bytes
+    """Whole sentences, maybe none."""
+    rest: bytes = b""
+    """What has been read of the next."""
+    trees: int = 0
+    """How many trees `whole` has, in a format that numbers them."""
+
+
+Boundary: TypeAlias = Callable[[Text, BinaryIO], Cut]
+"""Cuts a stretch that ends anywhere. It may read on from the stream to the end of a sentence."""
+
+
+def stretches(file: File, boundary: Boundary, size: int = SHARD_BYTES) -> Iterator[Text]:
+    r"""A file as texts of whole sentences, each of about `size` bytes.
+
+    >>> from io import BytesIO
+    >>> file = File("a.txt", BytesIO(b"one\ntwo\n\nthree\n"))
+    >>> [(text.line, text.data) for text in stretches(file, after_empty_line, 2)]
+    [(1, b'one\ntwo\n\n'), (4, b'three\n')]
+    """
+    line, tree, rest = 1, 1, b""
+    with file.open() as stream:
+        while len(block := stream.read(size)) == size:
+            whole, rest, trees = boundary(Text(file.path, rest + block, line, tree), stream)
+            if whole:
+                yield Text(file.path, whole, line, tree)
+            line, tree = line + count_lines(whole), tree + trees
+    if rest or block:
+        yield Text(file.path, rest + block, line, tree)
+
+
+def after_empty_line(text: Text, stream: BinaryIO) -> Cut:
+    """The `Boundary` of a format in which an empty line ends a sentence."""
+    more, empty_line = _read_up_to(bytes.isspace, text, stream, "no empty line ends this sentence")
+    return Cut(text.data + (more + empty_line))
+
+
+def before_line(is_first: Callable[[bytes], object]) -> Boundary:
+    """The `Boundary` of a format in which the first line of a sentence can be told by itself."""
+
+    def boundary(text: Text, stream: BinaryIO) -> Cut:
+        more, first_line = _read_up_to(is_first, text, stream, "this sentence does not end")
+        return Cut(text.data + more, first_line)
+
+    return boundary
+
+
+between_lines = before_line(lambda _: True)
+"""The `Boundary` of a format that has a sentence on each line."""
+
+
+def _read_up_to(
+    is_wanted: Callable[[bytes], object], text: Text, stream: BinaryIO, failure: str
+) -> tuple[bytes, bytes]:
+    """What stands between the text and the next line that is wanted, and that line."""
+    more = bytearray(stream.readline(MAX_SENTENCE_BYTES))  # the text may end within a line
+    while line := stream.readline(MAX_SENTENCE_BYTES):
+        if len(more) + len(line) > MAX_SENTENCE_BYTES:
+            place = Place(text.path, text.line + count_lines(text.data))
+            raise LimitError(f"{failure} within {MAX_SENTENCE_BYTES // 2**20} MB", place)
+        if is_wanted(line):
+            break
+        more += line
+    return bytes(more), line
+
+
+def count_lines(data: bytes) -> int:
+    """The number of line ends, whether they are those of Unix, of Windows or of old Macs."""
+    count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    return count + data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else count
+
+
+def cut_apart(
+    format: str, files: Iterable[File], boundary: Boundary, size: int = SHARD_BYTES
+) -> Iterator[Piece]:
+    """A piece for each stretch of each file, so that no shard has graphs of two files."""
+    return (Piece(format, [text]) for file in files for text in stretches(file, boundary, size))
+
+
 def packed(format: str, documents: Iterable[Sequence[Text]], size: int) -> Iterator[Piece]:
-    """Whole documents, each of some files, as pieces of about `size` bytes."""
+    """Whole documents, each of one text or several, as pieces of about `size` bytes."""
     texts, held = list[Text](), 0
     for document in documents:
         texts += document
@@ -87,28 +188,3 @@ def packed(format: str, documents: Iterable[Sequence[Text]], size: int) -> Itera
             texts, held = [], 0
     if texts:
         yield Piece(format, texts)
-
-
-def stretches(file: File, size: int, cut_in: Callable[[bytes], int | None]) -> Iterator[Text]:
-    """Whole sentences. `cut_in` tells where in a line a sentence ends, if one does."""
-    line, carried = 1, b""
-    with file.open() as stream:
-        while data := carried + stream.read(size):
-            place = Place(file.path, line + data.count(b"\n"))
-            rest, carried = _rest_of_sentence(stream, cut_in, place)
-            yield Text(file.path, data + rest, line)
-            line = place.line + rest.count(b"\n")
-
-
-def _rest_of_sentence(
-    stream: BinaryIO, cut_in: Callable[[bytes], int | None], place: Place
-) -> tuple[bytes, bytes]:
-    rest = bytearray(stream.readline(MAX_SENTENCE_BYTES))
-    while line := stream.readline(MAX_SENTENCE_BYTES):
-        if len(rest) + len(line) > MAX_SENTENCE_BYTES:
-            cause = f"this sentence does not end within {MAX_SENTENCE_BYTES // 2**20} MB"
-            raise LimitError(cause, place)
-        if (cut := cut_in(line)) is not None:
-            return bytes(rest) + line[:cut], line[cut:]
-        rest += line
-    return bytes(rest), b""

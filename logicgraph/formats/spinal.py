@@ -8,21 +8,22 @@ leaves out is one node `type=skip`.
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
 
-from logicgraph.errors import CorpusError, Place
-from logicgraph.files import File, check_utf8
+from logicgraph.errors import Place
+from logicgraph.files import File
 from logicgraph.formats.base import (
     FileCodec,
     FileLayout,
 )
-from logicgraph.formats.conllu.lines import BYTE_ORDER_MARK, Lines
-from logicgraph.formats.pieces import Piece, stretches
+from logicgraph.formats.faults import at, fits, having, refuse
+from logicgraph.formats.lines import NumberedLines
+from logicgraph.formats.pieces import BYTE_ORDER_MARK, Piece, before_line, cut_apart
 from logicgraph.graph.arrays import (
     Ids,
-    Mask,
     ending_in,
     find_rows,
     mask_of,
@@ -30,10 +31,8 @@ from logicgraph.graph.arrays import (
     repeat_numbers,
     scatter,
 )
-from logicgraph.graph.column import Column
-from logicgraph.graph.shard import EDGE, GONE, NODE, Fault, Shard
-from logicgraph.graph.slicing import Excerpt
-from logicgraph.graph.symbols import Symbols
+from logicgraph.graph.build import Builder, blank
+from logicgraph.graph.shard import Fault, Shard
 from logicgraph.report import Report
 
 SHARD_BYTES = 6 * 2**20
@@ -53,7 +52,9 @@ TREES = "word", "empty", "coordination"
 
 @dataclass(frozen=True)
 class SpinalLayout(FileLayout):
-    headers: Lines
+    """The first line and the whole text of each sentence, and the shard as it was read."""
+
+    headers: NumberedLines
     texts: pl.Series
     """Each sentence as it was read."""
     original: Shard = field(repr=False)
@@ -70,30 +71,25 @@ class SpinalLayout(FileLayout):
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
-    header = re.compile(rf"\s*{HEADER}\s*".encode())
-    for file in files:
-        for text in stretches(
-            file, SHARD_BYTES, lambda line: 0 if header.fullmatch(line) else None
-        ):
-            yield Piece("spinal", [text])
+    is_header = re.compile(rf"\s*{HEADER}\s*".encode()).fullmatch
+    return cut_apart("spinal", files, before_line(is_header), SHARD_BYTES)
 
 
-def shard_of(piece: Piece, _: Report) -> Shard | None:
-    ((path, data, line, _tree),) = piece.texts
-    check_utf8(data, path, line)
-    whole = data.decode()
+def parse(piece: Piece, _: Report) -> Shard | None:
+    (stretch,) = piece.texts
+    whole = stretch.decoded()
     whole += "" if whole.endswith(("\n", "\r")) else "\n"  # another file may follow it
     raw = pl.Series(re.findall(r"[^\r\n]*(?:\r\n?|\n)", whole))
     text = raw.str.strip_prefix(BYTE_ORDER_MARK).str.strip_chars()
     sentences = np.maximum(np.cumsum(text.str.contains(f"^{HEADER}$").to_numpy()) - 1, 0)
     frame = pl.DataFrame({"raw": raw, "sentence": sentences})
     texts = frame.group_by("sentence", maintain_order=True).agg(pl.col("raw").str.join(""))
-    lines = Lines(path, text, np.arange(len(text)) + line, sentences)
+    lines = NumberedLines(stretch.path, text, np.arange(len(text)) + stretch.line, sentences)
     filled = (text != "").arg_true().to_numpy()
     return _shard(lines[filled], texts["raw"]) if len(filled) else None
 
 
-def _fields(lines: Lines) -> pl.DataFrame:
+def _fields(lines: NumberedLines) -> pl.DataFrame:
     """The parts of each line, once it is sure that each is of a kind that may stand there."""
     fields = lines.text.str.extract_groups(LINE).struct.unnest()
     header, roots, leaf, coordination, body, operation = (
@@ -117,7 +113,7 @@ def _fields(lines: Lines) -> pl.DataFrame:
     return fields.with_columns(number=number.cast(pl.Int64))
 
 
-def _shard(lines: Lines, texts: pl.Series) -> Shard:
+def _shard(lines: NumberedLines, texts: pl.Series) -> Shard:
     fields = _fields(lines)
     headers, trees, links = (
         fields[name].is_not_null().arg_true().to_numpy() for name in ("header", "number", "label")
@@ -143,26 +139,22 @@ def _shard(lines: Lines, texts: pl.Series) -> Shard:
         .when(xpos == "-NONE-").then(pl.lit("empty"))
         .otherwise(pl.lit("word"))
     )  # fmt: skip
-    rows, symbols = np.concatenate([trees, links]), Symbols()
     values = fields.select(
         "form", "label", "on", "slot", "order", type=types, xpos=xpos, spine=spine.shift(-1)
     )
-    no_ends = np.zeros(len(trees) + 1, np.int32)
-    shard = Shard(
-        symbols,
-        len(headers),
-        np.repeat(np.array([GONE, NODE, EDGE], np.int8), [1, len(trees), len(links)]),
-        np.concatenate([[0], graphs[rows]], dtype=np.int32),
-        np.concatenate([no_ends, np.searchsorted(trees, links)], dtype=np.int32),
-        np.concatenate([no_ends, targets], dtype=np.int32),
-        np.arange(1, len(trees) + 1, dtype=np.int32),
-        {c.name: Column(np.pad(symbols.encode(c.gather(rows)), 1)) for c in values},
-        Excerpt(()),
-    )
-    for fault in check(shard):
-        at = fault.witnesses[0]
-        is_spine = (at <= len(trees)) & ("spine" in fault.cause)
-        lines.refuse(mask_of(rows[at - 1] + is_spine, len(graphs)), fault.cause)
+    builder, rows = Builder(blank(len(headers))), np.concatenate([trees, links])
+    nodes = builder.add_nodes(graphs[trees])
+    edges = builder.add_edges(np.searchsorted(trees, links), targets)
+    for column in values:
+        symbols = builder.symbols.encode(column.gather(rows))
+        builder.write(column.name, np.append(nodes, edges), symbols)
+    shard = builder.shard()
+
+    # A spine stands on the line after that of its tree.
+    for of_shard, lines_later in (_of_attachment, 0), (_of_spines, 1), (_of_lines, 0):
+        for fault in of_shard(shard):
+            (objects,) = fault.witnesses
+            lines.refuse(mask_of(rows[objects - 1] + lines_later, len(graphs)), fault.cause)
     said = pl.col("roots").gather(headers + 1).str.extract_all("[0-9]+").cast(pl.List(pl.Int32))
     lines[headers + 1].refuse(
         (fields.select(said.list.sort()).to_series() != _roots(shard)).to_numpy(),
@@ -171,8 +163,13 @@ def _shard(lines: Lines, texts: pl.Series) -> Shard:
     return replace(shard, layout=SpinalLayout(lines[headers], texts, shard))
 
 
-def _addresses(spine: str) -> list[str]:
-    """The Gorn address of each node of a spine. An ill-formed spine has none."""
+@lru_cache(maxsize=4096)
+def _addresses(spine: str) -> Sequence[str]:
+    """The Gorn address of each node of a spine. An ill-formed spine has none.
+
+    >>> _addresses("b_( VP MD^ VP* )"), _addresses("b_( VP MD^ )")
+    (['0', '0.0', '0.1'], [])
+    """
     addresses, leaves, path = [], [], [0]
     tokens = iter(spine[2:].split(" "))
     for token in tokens:
@@ -191,64 +188,72 @@ def _addresses(spine: str) -> list[str]:
 
 
 def _trees(shard: Shard) -> Ids:
-    """In the order of their numbers: the coordinations of a sentence follow its words."""
+    """The elementary trees as they are numbered: in a sentence, coordinations follow words."""
     trees = shard.nodes[shard.has_type(shard.nodes, *TREES)]
     return trees[np.lexsort([shard.has_type(trees, "coordination"), shard.graph[trees]])]
 
 
 def check(shard: Shard) -> Iterator[Fault]:
     """What keeps the graphs from being derivation trees."""
-    trees, adjacency = _trees(shard), shard.adjacency(("dep",))
-    edges = adjacency.edges
-    parents, children = shard.source[edges], shard.target[edges]
+    yield from _of_attachment(shard)
+    yield from _of_spines(shard)
+    yield from _of_lines(shard)
 
-    def fault(objects: Ids, cause: str) -> Fault:
-        return Fault(cause, shard.graph[objects], (objects,))
 
-    def fits(name: str, objects: Ids, pattern: str) -> Mask:
-        values = shard.strings(name, objects).fill_null("")
-        return values.str.contains(f"^(?:{pattern})$").to_numpy()
+def _of_attachment(shard: Shard) -> Iterator[Fault]:
+    """What keeps the operations from joining the elementary trees into trees."""
+    operations = shard.adjacency(("dep",))
+    edges, parents, children = operations.edges, operations.sources, operations.targets
+    cause = "LTAG-spinal holds no phrases; ltag/derive.lg makes derivations of them"
+    yield at(shard, shard.nodes[shard.has_type(shard.nodes, "phrase")], cause)
+    is_known = fits(shard, "label", edges, OPERATIONS)
+    yield at(shard, edges[~is_known], "an edge is not att, adj, crd or con")
+    joins_trees = shard.has_type(parents, *TREES) & shard.has_type(children, *TREES)
+    yield at(shard, edges[~joins_trees], "an edge ends at a node that is no elementary tree")
+    yield at(shard, edges[repeat_numbers([children]) > 0], "a tree is attached twice")
+    yield at(shard, operations.on_cycles, "a tree is attached below itself")
 
-    phrases = shard.nodes[shard.has_type(shard.nodes, "phrase")]
-    yield fault(phrases, "LTAG-spinal holds no phrases; ltag/derive.lg makes derivations of them")
-    yield fault(edges[~fits("label", edges, OPERATIONS)], "an edge is not att, adj, crd or con")
-    ends = shard.has_type(parents, *TREES) & shard.has_type(children, *TREES)
-    yield fault(edges[~ends], "an edge ends at a node that is no elementary tree")
-    yield fault(edges[repeat_numbers([children]) > 0], "a tree is attached twice")
-    yield fault(adjacency.on_cycles, "a tree is attached below itself")
 
+def _of_spines(shard: Shard) -> Iterator[Fault]:
+    trees = having(shard, "spine", _trees(shard))
+    is_well_formed = np.isin(shard.column("spine")[trees], _sites(shard, trees)[0])
+    cause = "a spine is not like a_( S ( VP VB^ ) ), b_( VP MD^ VP* ) or c_( S S S )"
+    yield at(shard, trees[~is_well_formed], cause)
+    anchors = shard.strings("spine", trees).str.extract(ANCHOR).replace("NONE", "-NONE-")
+    differs = anchors.ne_missing(shard.strings("xpos", trees)).to_numpy()
+    yield at(shard, trees[differs], "the anchor of a spine is not the xpos of its word")
+
+
+def _of_lines(shard: Shard) -> Iterator[Fault]:
+    """What the line of a word or of an operation cannot say."""
+    trees, edges = _trees(shard), shard.adjacency(("dep",)).edges
     leaves = trees[~shard.has_type(trees, "coordination")]
-    legible = fits("form", leaves, r"\S(?:.*\S)?") & fits("xpos", leaves, r"\S+")
-    spine = shard.column("spine")
-    spined = trees[spine[trees] > 0]
-    sites = [(s, a) for s in np.unique(spine[spined]) for a in _addresses(shard.symbols[s] or "")]
-    owners = np.array([owner for owner, _ in sites], np.int32)
-    yield fault(
-        spined[~np.isin(spine[spined], owners)],
-        "a spine is not like a_( S ( VP VB^ ) ), b_( VP MD^ VP* ) or c_( S S S )",
-    )
-    anchors = shard.strings("spine", spined).str.extract(ANCHOR).replace("NONE", "-NONE-")
-    yield fault(
-        spined[anchors.ne_missing(shard.strings("xpos", spined)).to_numpy()],
-        "the anchor of a spine is not the xpos of its word",
-    )
-    yield fault(leaves[~legible], "a word has no form or xpos that a line can hold")
-    on = shard.column("on")[edges]
-    known = [owners, shard.symbols.add_all(address for _, address in sites)]
-    astray = (on > 0) & (find_rows([spine[parents], on], known) < 0)
-    yield fault(edges[astray], "the spine has no node at the address that an edge is on")
-    numbered = fits("slot", edges, NUMBER) & fits("order", edges, NUMBER) & (on > 0)
+    legible = fits(shard, "form", leaves, r"\S(?:.*\S)?") & fits(shard, "xpos", leaves, r"\S+")
+    yield at(shard, leaves[~legible], "a word has no form or xpos that a line can hold")
+
+    spines, on = shard.column("spine")[shard.source[edges]], shard.column("on")[edges]
+    astray = (on > 0) & (find_rows([spines, on], _sites(shard, trees)) < 0)
+    yield at(shard, edges[astray], "the spine has no node at the address that an edge is on")
+    numbered = fits(shard, "slot", edges, NUMBER) & fits(shard, "order", edges, NUMBER) & (on > 0)
     bare = (shard.column("slot")[edges] == 0) & (shard.column("order")[edges] == 0)
-    yield fault(edges[~numbered & ~bare], "slot and order are numbers, and need each other and on")
-    mixed = fits("label", edges, "adj") & fits("spine", children, "a_.*")
-    yield fault(edges[mixed], "an initial tree is adjoined")
+    cause = "slot and order are numbers, and need each other and on"
+    yield at(shard, edges[~numbered & ~bare], cause)
+    is_initial = fits(shard, "spine", shard.target[edges], "a_.*")
+    is_adjoined = fits(shard, "label", edges, "adj")
+    yield at(shard, edges[is_initial & is_adjoined], "an initial tree is adjoined")
+
+
+def _sites(shard: Shard, trees: Ids) -> tuple[Ids, Ids]:
+    """The symbols of the spine and the address, for each node of each distinct spine."""
+    spines = np.unique(shard.column("spine")[trees]).tolist()
+    sites = [(spine, on) for spine in spines for on in _addresses(shard.symbols[spine] or "")]
+    addresses = shard.symbols.add_all(address for _, address in sites)
+    return np.array([spine for spine, _ in sites], np.int32), addresses
 
 
 def write(shard: Shard) -> bytes:
-    for fault in check(shard):
-        if len(fault.graphs):
-            cause = f"this cannot be written as LTAG-spinal: {fault.cause}"
-            raise CorpusError(cause, shard.layout.place(int(fault.graphs[0])))
+    """A sentence whose facts give the same lines as before keeps the text that it had."""
+    refuse(shard, check(shard), "LTAG-spinal")
     layout, running = shard.layout, pl.Series(np.arange(shard.graph_count)).cast(pl.String)
     names = shard.meta.get("sent_id", running)
     bodies = _bodies(shard)
@@ -259,6 +264,7 @@ def write(shard: Shard) -> bytes:
 
 
 def _numbers(shard: Shard) -> Ids:
+    """For each elementary tree, its number in its sentence."""
     trees = _trees(shard)
     return scatter(trees, repeat_numbers([shard.graph[trees]]), shard.size)
 
@@ -271,6 +277,7 @@ def _per_graph(shard: Shard, objects: Ids, values: Ids | pl.Series) -> pl.Series
 
 
 def _roots(shard: Shard) -> pl.Series:
+    """For each graph, the numbers of the trees that are attached to no other."""
     trees = _trees(shard)
     roots = trees[shard.adjacency(("dep",)).incoming.degree(trees) == 0]
     return _per_graph(shard, roots, _numbers(shard)[roots])
@@ -305,4 +312,4 @@ def _bodies(shard: Shard) -> pl.Series:
     return ("\nroot " + roots).replace("\nroot ", "\nskip") + "\n" + rest + "\n"
 
 
-CODEC = FileCodec(cut=cut, parse=shard_of, check=check, write=write)
+CODEC = FileCodec(cut=cut, parse=parse, check=check, write=write)

@@ -20,7 +20,9 @@ from logicgraph.graph.arrays import (
     over_subtrees,
     scatter,
 )
-from logicgraph.graph.shard import EDGE, GONE, NODE, TREE_TYPES, Shard
+from logicgraph.graph.build import Builder
+from logicgraph.graph.changes import Changes
+from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Shard
 
 
 @dataclass(frozen=True)
@@ -176,34 +178,18 @@ def apply(batch: Batch) -> Applied:
 
 
 def _changed(batch: Batch, shard: Shard, numbers: Ids) -> Ids:
-    old = batch.shard
-    touched = numbers[merged(batch.edits, "objects")]
-    existing = np.flatnonzero(mask_of(touched, shard.size)[: old.size])
-    differs = np.zeros(old.size, bool)
-    differs[existing] = shard.kind[existing] != old.kind[existing]
+    """Of what is deleted or displaced, only the objects that an edit names count as changed."""
+    old, changes = batch.shard, Changes(batch.shard, shard)
+    named = np.flatnonzero(mask_of(numbers[merged(batch.edits, "objects")], shard.size)[: old.size])
+    differs, came_or_went = changes.reattached(), changes.added_or_deleted()
+    differs[named] |= came_or_went[named]
+    differs[old.size :] = came_or_went[old.size :]
     for name in {edit.name for edit in batch.of(Write)}:
-        differs[existing] |= shard.column(name)[existing] != old.column(name)[existing]
-    for now, was in (shard.source, old.source), (shard.target, old.target):
-        if now is not was:
-            differs |= now[: old.size] != was
+        differs[named] |= changes.values_differ(name, named)
     if len(moved := numbers[merged(batch.of(MoveNodes), "objects")]):
-        now, was = shard.nodes[shard.nodes < old.size], old.nodes[shard.kind[old.nodes] != GONE]
-        reordered = mask_of(old.graph[was[now != was]], old.graph_count)
-        differs[moved[reordered[shard.graph[moved]] & (moved < old.size)]] = True
-    added = old.size + np.flatnonzero(shard.kind[old.size :])
-    return np.concatenate([np.flatnonzero(differs), added])
-
-
-def _extended(shard: Shard, kind: int, graphs: Ids, sources: Ids, targets: Ids) -> Shard:
-    """The shard with one more object in each of `graphs`."""
-    return replace(
-        shard,
-        kind=np.append(shard.kind, np.full(len(graphs), kind, np.int8)),
-        graph=np.append(shard.graph, graphs),
-        source=np.append(shard.source, sources.astype(np.int32)),
-        target=np.append(shard.target, targets.astype(np.int32)),
-        adjacencies={},
-    )
+        is_reordered = changes.graphs_of(changes.displaced_nodes())
+        differs[moved[is_reordered[shard.graph[moved]] & (moved < old.size)]] = True
+    return np.flatnonzero(differs)
 
 
 def _add_nodes(shard: Shard, edits: list[AddNodes], numbers: Ids) -> Shard:
@@ -212,11 +198,12 @@ def _add_nodes(shard: Shard, edits: list[AddNodes], numbers: Ids) -> Shard:
     if not len(added):
         return shard
     numbers[added] = shard.size + np.arange(len(added))
-    no_ends = np.zeros(len(added), shard.graph.dtype)
-    shard = _extended(shard, NODE, no_ends, no_ends, no_ends)
-    for edit in edits:
-        shard.graph[numbers[edit.objects]] = shard.graph[numbers[edit.anchors]]
-    return shard
+    graph = np.pad(shard.graph, (0, len(added)))
+    for edit in edits:  # an anchor may be a node of an earlier edit
+        graph[numbers[edit.objects]] = graph[numbers[edit.anchors]]
+    builder = Builder(shard)
+    builder.add_nodes(graph[shard.size :])
+    return builder.shard(nodes=shard.nodes)
 
 
 def _arrange(batch: Batch, shard: Shard, numbers: Ids) -> Arrangement | None:
@@ -304,14 +291,9 @@ def _add_edges(shard: Shard, edits: list[AddEdges], numbers: Ids) -> Shard:
 
 
 def _with_edges(shard: Shard, sources: Ids, targets: Ids, types: Ids, labels: Ids) -> Shard:
-    added = shard.size + np.arange(len(sources))
-    attributes = {
-        **shard.attributes,
-        "type": shard.column("type").written(added, types),
-        "label": shard.column("label").written(added, labels),
-    }
-    shard = _extended(shard, EDGE, shard.graph[targets], sources, targets)
-    return replace(shard, attributes=attributes)
+    builder = Builder(shard)
+    builder.add_edges(sources, targets, type=types, label=labels)
+    return builder.shard()
 
 
 def _write(shard: Shard, edits: list[Write], numbers: Ids) -> Shard:

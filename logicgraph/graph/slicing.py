@@ -1,7 +1,7 @@
-"""New shards from the graphs of others, to compute on. They have no file to be written back to."""
+"""New shards from the graphs of others, which keep the facts and `meta`, but not the layout."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +9,7 @@ import polars as pl
 
 from logicgraph.errors import Place
 from logicgraph.graph.arrays import Ids, mask_of, scatter
+from logicgraph.graph.build import Builder, blank
 from logicgraph.graph.column import Column
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.graph.symbols import Symbols
@@ -22,7 +23,7 @@ class Part:
     graphs: Ids
 
     def objects(self) -> Ids:
-        """In the order in which `assemble` numbers them."""
+        """The nodes and edges of the graphs, in the order in which `assemble` numbers them."""
         chosen = mask_of(self.graphs, self.shard.graph_count)
         return self.shard.objects[chosen.take(self.shard.graph.take(self.shard.objects))]
 
@@ -56,46 +57,39 @@ class Excerpt:
 
 
 def select(shard: Shard, graphs: Ids) -> Shard:
+    """A shard of these graphs, which are in ascending order."""
     return assemble([Part(shard, graphs)], shard.symbols)
 
 
 def combine(shards: Sequence[Shard], symbols: Symbols) -> Shard:
+    """One shard of all their graphs, with these symbols."""
     if len(shards) == 1 and shards[0].symbols is symbols:
         return shards[0]
     return assemble([Part(shard, np.arange(shard.graph_count)) for shard in shards], symbols)
 
 
 def assemble(parts: Sequence[Part], symbols: Symbols) -> Shard:
+    """One shard of the graphs of all the parts. An attribute is copied when it is first read."""
     kept = [part.objects() for part in parts]
-    none: Ids = np.zeros(1, np.int32)
-    kind, graph, source, target, nodes = [none], [none], [none], [none], []
-    size, graph_count = 1, 0
+    builder = Builder(blank(sum(len(part.graphs) for part in parts), symbols))
+    nodes, first_graph = [], 0
     for part, objects in zip(parts, kept, strict=True):
         shard = part.shard
-        number = scatter(objects, size + np.arange(len(objects)), shard.size)
-        kind.append(shard.kind[objects])
-        graph.append(graph_count + np.searchsorted(part.graphs, shard.graph[objects]))
-        source.append(number[shard.source[objects]])
-        target.append(number[shard.target[objects]])
+        number = scatter(objects, builder.size + np.arange(len(objects)), shard.size)
+        graphs = first_graph + np.searchsorted(part.graphs, shard.graph[objects])
+        sources, targets = number[shard.source[objects]], number[shard.target[objects]]
+        builder.add_objects(shard.kind[objects], graphs, sources, targets)
         nodes.append(number[shard.nodes][number[shard.nodes] > 0])
-        size, graph_count = size + len(objects), graph_count + len(part.graphs)
+        first_graph += len(part.graphs)
 
     def values(name: str) -> Ids:
         pieces = [
             symbols.adopt(part.shard.column(name)[objects], part.shard.symbols)
             for part, objects in zip(parts, kept, strict=True)
         ]
-        return np.concatenate([none, *pieces, none])
+        absent = np.zeros(1, np.int32)
+        return np.concatenate([absent, *pieces, absent])
 
     names = sorted({name for part in parts for name in part.shard.attributes})
-    return Shard(
-        symbols,
-        graph_count,
-        np.concatenate(kind).astype(np.int8),
-        np.concatenate(graph).astype(np.int32),
-        np.concatenate(source),
-        np.concatenate(target),
-        np.concatenate(nodes),
-        {name: Column(partial(values, name)) for name in names},
-        Excerpt(parts),
-    )
+    attributes = {name: Column(partial(values, name)) for name in names}
+    return replace(builder.shard(Excerpt(parts), np.concatenate(nodes)), attributes=attributes)

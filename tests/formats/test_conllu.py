@@ -7,6 +7,7 @@ import pytest
 import logicgraph as lg
 from logicgraph import formats
 from logicgraph.errors import CorpusError, LimitError
+from logicgraph.formats import pieces
 from logicgraph.formats.conllu import lines
 from tests.support.corpora import (
     conllu,
@@ -176,7 +177,7 @@ def test_bytes_that_are_not_utf8(encoding, line, any_shard_size):
 
 def test_a_sentence_that_never_ends(monkeypatch):
     monkeypatch.setattr(lines, "SHARD_BYTES", 10)
-    monkeypatch.setattr(lines, "MAX_SENTENCE_BYTES", 100)
+    monkeypatch.setattr(pieces, "MAX_SENTENCE_BYTES", 100)
     with pytest.raises(LimitError, match="no empty line ends this sentence"):
         read_shards("text\n" * 100)
 

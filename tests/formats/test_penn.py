@@ -11,6 +11,7 @@ import logicgraph as lg
 from logicgraph.errors import CorpusError, FileError, LimitError, RewriteError
 from logicgraph.formats import penn
 from logicgraph.formats.penn import documents
+from logicgraph.formats.pieces import Text
 from logicgraph.graph.edits import AddEdges, Batch, Delete, apply
 from tests.support.corpora import cases, conllu, facts
 
@@ -25,7 +26,8 @@ def parse(text):
 
 
 def shard_of(text):
-    return penn.parse([penn.Document.of("test.mrg", text)])
+    data = text.encode() if isinstance(text, str) else text
+    return penn.read_trees([penn.document(Text("test.mrg", data))])
 
 
 def all_facts(corpus):

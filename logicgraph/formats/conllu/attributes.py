@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from logicgraph.formats.conllu.fields import NOTHING, PLAIN_ATTRIBUTES, attribute_name, item_of
-from logicgraph.formats.conllu.lines import Table
+from logicgraph.formats.conllu.lines import FieldTable
 from logicgraph.graph.arrays import Ids, scatter
 from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.symbols import ABSENT, Symbols
@@ -20,7 +20,7 @@ class Fields:
     """The fields of the words and empty nodes."""
 
     symbols: Symbols
-    table: Table
+    table: FieldTable
     nodes: Ids
     empty_rows: Ids
 
@@ -35,6 +35,7 @@ class Fields:
         return column_values(self.nodes, self.values(name.upper()))
 
     def items(self, field: str) -> dict[str, Column]:
+        """A column for each name in FEATS or MISC. Each distinct cell is split once."""
         texts, kinds = self.table.field(field).kinds()
         found: dict[str, dict[int, str]] = defaultdict(dict)
         for kind, text in enumerate(texts):
@@ -53,7 +54,9 @@ class Fields:
         return column_values(self.nodes, per_kind.take(kinds))
 
 
-class Attributes(Mapping[str, Column]):
+class LazyAttributes(Mapping[str, Column]):
+    """The attributes of a shard. FEATS and MISC are split only when a name may be in them."""
+
     def __init__(self, fields: Fields, **known: Column) -> None:
         self._fields = fields
         self._known = known | {n: Column(partial(fields.plain, n)) for n in PLAIN_ATTRIBUTES}

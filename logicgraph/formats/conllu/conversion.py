@@ -9,10 +9,11 @@ import polars as pl
 from logicgraph.formats.conllu import faults
 from logicgraph.formats.conllu.fields import EDGE_TYPES, NODE_TYPES, NOTHING
 from logicgraph.formats.conllu.layout import ConlluLayout, MultiwordTokens
-from logicgraph.formats.conllu.lines import Lines
 from logicgraph.formats.faults import at
+from logicgraph.formats.lines import NumberedLines
 from logicgraph.graph.arrays import NO_IDS, mask_of, repeat_numbers
-from logicgraph.graph.shard import GONE, NODE, Fault, Shard
+from logicgraph.graph.build import Builder, blank
+from logicgraph.graph.shard import GONE, Fault, Shard
 
 NO_LINES = pl.Series(dtype=pl.String)
 
@@ -27,44 +28,32 @@ def check(shard: Shard) -> Iterator[Fault]:
     yield at(shard, roots[repeat_numbers([shard.graph[roots]]) > 0], "there are two root nodes")
     held = _held(shard)
     yield from faults.of_structure(held, held)
-    yield from faults.of_attributes(held, _nothing(held))
+    yield from faults.of_attributes(held, blank(shard.graph_count, shard.symbols))
 
 
 def adopted(shard: Shard) -> Shard:
     """The shard as if rules had added all of it to a file of bare comments."""
     held, starts = _held(shard), np.zeros(shard.graph_count, int)
     no_tokens = MultiwordTokens(NO_LINES, NO_IDS, NO_IDS)
-    layout = ConlluLayout(_comments(shard), starts, pl.Series([""]), no_tokens, _nothing(held))
+    nothing = blank(shard.graph_count, shard.symbols)
+    layout = ConlluLayout(_comments(shard), starts, pl.Series([""]), no_tokens, nothing)
     return replace(held, layout=layout)
 
 
 def _held(shard: Shard) -> Shard:
     """Only the nodes and edges of CoNLL-U's types, with a root first in every graph."""
-    kept = shard.has_type(np.arange(shard.size), *NODE_TYPES, *EDGE_TYPES)
-    nodes = shard.nodes[kept[shard.nodes]]
+    is_held = shard.has_type(np.arange(shard.size), *NODE_TYPES, *EDGE_TYPES)
+    nodes = shard.nodes[is_held[shard.nodes]]
     is_root = shard.has_type(nodes, "root")
     rootless = np.flatnonzero(~mask_of(shard.graph[nodes[is_root]], shard.graph_count))
-    added = shard.size + np.arange(len(rootless))
-    graph = np.append(shard.graph, rootless)
-    nodes = np.concatenate([added, nodes[is_root], nodes[~is_root]])
-    types = shard.column("type").written(added, np.full(len(added), shard.symbols.add("root")))
-    return replace(
-        shard,
-        kind=np.append(np.where(kept, shard.kind, GONE), np.full(len(added), NODE)),
-        graph=graph,
-        source=np.pad(shard.source, (0, len(added))),
-        target=np.pad(shard.target, (0, len(added))),
-        nodes=nodes[np.argsort(graph[nodes], kind="stable")],
-        attributes={**shard.attributes, "type": types},
-        adjacencies={},
-    )
+    builder = Builder(replace(shard, kind=np.where(is_held, shard.kind, GONE)))
+    new_roots = builder.add_nodes(rootless, type="root")
+    nodes = np.concatenate([new_roots, nodes[is_root], nodes[~is_root]])
+    graphs = np.append(shard.graph, rootless)[nodes]
+    return builder.shard(nodes=nodes[np.argsort(graphs, kind="stable")])
 
 
-def _nothing(shard: Shard) -> Shard:
-    return replace(shard, kind=shard.kind[:1], nodes=NO_IDS, attributes={}, adjacencies={})
-
-
-def _comments(shard: Shard) -> Lines:
+def _comments(shard: Shard) -> NumberedLines:
     """A `sent_id`, what is known of each sentence, and a `text` for the layout to fill in."""
     graphs = np.arange(shard.graph_count)
     # With the mark in front, no name is that of another column.
@@ -75,4 +64,4 @@ def _comments(shard: Shard) -> Lines:
         table = table.select(name.alias("# sent_id"), pl.all())
     items = table.unpivot(index="").drop_nulls().sort("", maintain_order=True)
     text = (items["variable"] + " = " + items["value"]).str.replace_all(r"[\r\n]", " ")
-    return Lines("", text, np.zeros(len(text), int), items[""].to_numpy())
+    return NumberedLines("", text, np.zeros(len(text), int), items[""].to_numpy())

@@ -12,8 +12,9 @@ from logicgraph.formats.conllu.fields import (
     PLAIN_ATTRIBUTES,
     item_of,
 )
-from logicgraph.formats.faults import at, matching, of_types
+from logicgraph.formats.faults import at, having, in_graphs, matching, of_types
 from logicgraph.graph.arrays import Ids, mask_of, run_starts
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import EDGE, GONE, Fault, Shard
 
 # Whoever sets one of these means the column, and would get a FEATS item of that name.
@@ -28,6 +29,7 @@ NOT_ATTRIBUTES = {
 
 
 def of_structure(shard: Shard, original: Shard) -> Iterator[Fault]:
+    """The nodes and edges that the columns ID, HEAD and DEPS cannot express."""
     nodes, words, edges = shard.nodes, shard.words, shard.adjacency().edges
     tree = shard.adjacency(("dep",))
     heads = tree.incoming.degree(words)
@@ -38,8 +40,7 @@ def of_structure(shard: Shard, original: Shard) -> Iterator[Fault]:
     lost = original.words[shard.kind[original.words] == GONE]
     parsed[shard.graph[lost[original.adjacency(("dep",)).incoming.degree(lost) > 0]]] = True
     yield at(shard, words[(heads == 0) & parsed[shard.graph[words]]], "a word has no head")
-    wordless = np.flatnonzero(~mask_of(shard.graph[words], shard.graph_count))
-    yield Fault("the sentence has no words", wordless, ())
+    yield in_graphs(~mask_of(shard.graph[words], shard.graph_count), "the sentence has no words")
 
     roots = original.nodes[original.has_type(original.nodes, "root")]
     now = nodes[shard.has_type(nodes, "root")]
@@ -58,10 +59,11 @@ def of_structure(shard: Shard, original: Shard) -> Iterator[Fault]:
 
 
 def of_attributes(shard: Shard, original: Shard) -> Iterator[Fault]:
-    for name, column in shard.attributes.items():
-        if name == "type" or column is original.attributes.get(name):
+    """The values that no cell can hold, in the attributes that edits have written to."""
+    for name in Changes(original, shard).attributes:
+        if name == "type":
             continue
-        objects = shard.objects[column[shard.objects] > 0]
+        objects = having(shard, name, shard.objects)
         is_edge = shard.kind[objects] == EDGE
         misplaced = ~is_edge if name == "label" else is_edge | shard.has_type(objects, "root")
         yield at(shard, objects[misplaced], f"CoNLL-U has no column for this {name}")

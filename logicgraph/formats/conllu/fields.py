@@ -11,7 +11,7 @@ RESERVED = (*PLAIN_ATTRIBUTES, "type", "label")
 """A FEATS item with one of these names is the attribute `feats.NAME`."""
 NOTHING = "_"
 ESCAPED_BAR = r"\p"
-"""A `|` within a label in DEPS, spelled as UD spells one within SpacesAfter."""
+"""A `|` within a label in DEPS, escaped as UD escapes one within SpacesAfter."""
 
 NODE_TYPES = ("root", "word", "empty")
 EDGE_TYPES = ("dep", "enhanced", "projective")

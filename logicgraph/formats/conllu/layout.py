@@ -14,8 +14,9 @@ from logicgraph.formats.base import (
 from logicgraph.formats.cells import Cells
 from logicgraph.formats.conllu import faults
 from logicgraph.formats.conllu.fields import NOTHING, split
-from logicgraph.formats.conllu.lines import Lines, as_series
-from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges
+from logicgraph.formats.lines import NumberedLines, as_series
+from logicgraph.graph.arrays import Ids, mask_of, ranges
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Fault, Shard
 
 COMMENT = r"^#\s*(?<name>[^=]*?)\s*(?:=\s*(?<value>.*?)\s*)?$"
@@ -23,6 +24,8 @@ COMMENT = r"^#\s*(?<name>[^=]*?)\s*(?:=\s*(?<value>.*?)\s*)?$"
 
 @dataclass(frozen=True)
 class MultiwordTokens:
+    """The lines with a range for an ID, and the nodes of their first and last words."""
+
     lines: pl.Series
     first: Ids
     last: Ids
@@ -36,7 +39,9 @@ class MultiwordTokens:
 
 @dataclass(frozen=True)
 class ConlluLayout(FileLayout):
-    comments: Lines
+    """The lines of a piece, and the shard as it was read from them."""
+
+    comments: NumberedLines
     starts: Ids
     """The line number of each sentence."""
     node_source: pl.Series | Cells
@@ -59,7 +64,7 @@ class ConlluLayout(FileLayout):
         items = self.comment_lines(shard).str.extract_groups(COMMENT).struct.unnest().fill_null("")
         items = items.with_columns(graph=self.comments.sentences).filter(pl.col("name") != "")
         items = items.unique(["graph", "name"], keep="first", maintain_order=True)
-        return _Meta(items, shard.graph_count)
+        return _CommentColumns(items, shard.graph_count)
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from faults.of_structure(shard, self.original)
@@ -68,13 +73,13 @@ class ConlluLayout(FileLayout):
 
     def comment_lines(self, shard: Shard) -> pl.Series:
         """The comments, with `# text` made anew where the words are not as they were."""
+        changes = Changes(self.original, shard)
+        if changes.is_untouched:
+            return self.comments.text
         old, new = self.original.words, shard.words
-        was_word, is_word = mask_of(old, shard.size), mask_of(new, shard.size)
-        respelled = differs(shard, self.original, "form", new)
-        kept = new[was_word[new]]
-        moved = kept[kept != old[is_word[old]]]
-        changed = np.concatenate([old[~is_word[old]], new[~was_word[new] | respelled], moved])
-        stale = mask_of(shard.graph[changed], shard.graph_count)
+        stale = changes.graphs_of(mask_of(old, shard.size) != mask_of(new, shard.size))
+        stale |= changes.graphs_of(new[changes.values_differ("form", new)])
+        stale |= changes.graphs_of(changes.displaced_words())
         lines, sentences = self.comments.text, self.comments.sentences
         rows = np.flatnonzero(stale[sentences])
         rows = rows[lines.gather(rows).str.contains(r"^#\s*text\s*=").to_numpy()]
@@ -102,14 +107,8 @@ class ConlluLayout(FileLayout):
         return frame.group_by("graph").agg(text=piece.str.join("").str.strip_chars_end(" "))
 
 
-def differs(shard: Shard, original: Shard, name: str, objects: Ids) -> Mask:
-    """A column that no edit has replaced is not read."""
-    new, old = shard.column(name), original.column(name)
-    return np.zeros(len(objects), bool) if new is old else new[objects] != old[objects]
-
-
-class _Meta(Mapping[str, pl.Series]):
-    """Builds a column only when it is asked for: free-text comments make a name each."""
+class _CommentColumns(Mapping[str, pl.Series]):
+    """The comments by name. Free text makes a name of each, so a column is built on request."""
 
     def __init__(self, items: pl.DataFrame, graph_count: int) -> None:
         self._items, self._graph_count = items, graph_count

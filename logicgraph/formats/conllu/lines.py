@@ -1,23 +1,22 @@
 """From bytes to checked lines: which are comments, words, empty nodes and multiword tokens."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import BinaryIO
+from functools import lru_cache
 
 import numpy as np
-import polars as pl
 
-from logicgraph.errors import CorpusError, LimitError, Place
-from logicgraph.files import check_utf8
+from logicgraph.errors import CorpusError
+from logicgraph.files import File, check_utf8
 from logicgraph.formats.cells import WORD, Cells
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING
+from logicgraph.formats.lines import NumberedLines
+from logicgraph.formats.pieces import BYTE_ORDER_MARK, Piece, after_empty_line, stretches
+from logicgraph.formats.pieces import MAX_SENTENCE_BYTES as MAX_SENTENCE_BYTES
 from logicgraph.graph.arrays import Ids, Mask, kept, repeat_numbers, run_starts
 
 SHARD_BYTES = 6 * 2**20
-MAX_SENTENCE_BYTES = 16 * 2**20
-BYTE_ORDER_MARK = "\ufeff"
 TAB, NEWLINE, HASH = b"\t\n#"
 COLUMNS = r"^#\s*global\.columns\s*=\s*"
 ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:\.([1-9][0-9]{0,8})|-([1-9][0-9]{0,8}))?")
@@ -26,44 +25,7 @@ NO_ID = -2
 
 
 @dataclass(frozen=True)
-class Lines:
-    """Lines of a file, each with its line number and the sentence that it is in."""
-
-    path: str
-    source: pl.Series | Cells
-    numbers: Ids
-    sentences: Ids
-
-    def __getitem__(self, rows: Ids) -> "Lines":
-        numbers, sentences = self.numbers.take(rows), self.sentences.take(rows)
-        return Lines(self.path, self.source.gather(rows), numbers, sentences)
-
-    @cached_property
-    def text(self) -> pl.Series:
-        return as_series(self.source)
-
-    def place(self, row: int) -> Place:
-        return Place(self.path, int(self.numbers[row]), self.source[int(row)])
-
-    def refuse(self, wrong: Mask, cause: str, field: str = "", hint: str = "") -> None:
-        """Raise an error at the first wrong line. `{}` in the cause is the text of its field."""
-        if not wrong.any():
-            return
-        place = self.place(int(wrong.argmax()))
-        if field:
-            *before, cell = place.text.split("\t")[: FIELDS.index(field) + 1]
-            column = sum(len(other) + 1 for other in before) + 1
-            place = Place(place.path, place.line, place.text, column, len(cell))
-            cause = cause.format(cell[:40])
-        raise CorpusError(cause, place, hint)
-
-
-def as_series(text: pl.Series | Cells) -> pl.Series:
-    return text.series() if isinstance(text, Cells) else text
-
-
-@dataclass(frozen=True)
-class Table:
+class FieldTable:
     """Lines that tabs divide into fields."""
 
     data: bytes
@@ -72,8 +34,8 @@ class Table:
     rows: Ids
     """The place in `separators` of the end of the line before each row."""
 
-    def __getitem__(self, rows: Ids) -> "Table":
-        return Table(self.data, self.separators, self.rows.take(rows))
+    def __getitem__(self, rows: Ids) -> "FieldTable":
+        return FieldTable(self.data, self.separators, self.rows.take(rows))
 
     def field(self, name: str) -> Cells:
         before = self.separators[FIELDS.index(name) :]
@@ -84,8 +46,8 @@ class Table:
 class Tokens:
     """The lines that are not comments, split into fields, with their IDs taken apart."""
 
-    lines: Lines
-    table: Table
+    lines: NumberedLines
+    table: FieldTable
     number: Ids
     decimal: Ids
     """After the dot of an empty node, else 0."""
@@ -93,31 +55,17 @@ class Tokens:
     """After the dash of a multiword token, else 0."""
 
 
-def cut(stream: BinaryIO, path: str) -> Iterator[tuple[bytes, int]]:
-    """A shard's worth of whole sentences at a time, and the number of their first line."""
-    first_line = 1
-    while data := stream.read(SHARD_BYTES):
-        data += _rest_of_sentence(stream, Place(path, first_line), data)
-        if b"\r" in data:
-            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        yield data, first_line
-        first_line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == NEWLINE))
+def cut(files: Iterable[File]) -> Iterator[Piece]:
+    """Every line of a piece ends in a line feed alone."""
+    for file in files:
+        for text in stretches(file, after_empty_line, SHARD_BYTES):
+            if b"\r" in text.data:
+                text = text._replace(data=text.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+            yield Piece("conllu", [text])
 
 
-def _rest_of_sentence(stream: BinaryIO, start: Place, data: bytes) -> bytes:
-    rest = bytearray(stream.readline(MAX_SENTENCE_BYTES))
-    while line := stream.readline(MAX_SENTENCE_BYTES):
-        rest += line
-        if len(rest) > MAX_SENTENCE_BYTES:
-            cause = f"no empty line ends this sentence within {MAX_SENTENCE_BYTES // 2**20} MB"
-            raise LimitError(cause, Place(start.path, start.line + data.count(b"\n")))
-        if line.isspace():
-            break
-    return bytes(rest)
-
-
-def scan(data: bytes, path: str, first_line: int) -> tuple[Lines, Tokens] | None:
-    """The comments and the tokens in what `cut` gave, unless all its lines are blank."""
+def scan(data: bytes, path: str, first_line: int) -> tuple[NumberedLines, Tokens] | None:
+    """The comments and the tokens of a piece's text, unless all its lines are blank."""
     check_utf8(data, path, first_line)
     data, mark = b"".join([b"\n", data, b"\n" * WORD]), BYTE_ORDER_MARK.encode()
     if mark[:1] in data:  # files joined by cat have several
@@ -133,13 +81,13 @@ def scan(data: bytes, path: str, first_line: int) -> tuple[Lines, Tokens] | None
     if not len(rows):
         return None
     sentences = np.cumsum(run_starts(rows - np.arange(len(rows))), dtype=np.int32) - 1
-    lines = Lines(path, every.gather(rows), rows + first_line, sentences)
+    lines = NumberedLines(path, every.gather(rows), rows + first_line, sentences, FIELDS)
     is_comment = initials.take(rows) == HASH
     comments, others = _comments(lines, is_comment), (~is_comment).nonzero()[0]
     if b"global.columns" in data:
         _check_columns(comments)
     lines, rows = lines[others], rows.take(others)
-    table = Table(data, separators, breaks.take(rows))
+    table = FieldTable(data, separators, breaks.take(rows))
     _check_widths(lines, breaks.take(rows + 1) - table.rows)
     if np.count_nonzero(np.diff(separators) == 1) > np.count_nonzero(initials == NEWLINE):
         _check_cells(lines, table)
@@ -148,12 +96,12 @@ def scan(data: bytes, path: str, first_line: int) -> tuple[Lines, Tokens] | None
 
 def _not_blank(lines: Cells, initials: Ids) -> Ids:
     has_text = initials != NEWLINE
-    doubtful = (has_text & ((initials <= ord(" ")) | (initials > ord("~")))).nonzero()[0]
-    has_text[doubtful] = [not line.isspace() for line in lines.gather(doubtful).strings()]
+    maybe_blank = (has_text & ((initials <= ord(" ")) | (initials > ord("~")))).nonzero()[0]
+    has_text[maybe_blank] = [not line.isspace() for line in lines.gather(maybe_blank).strings()]
     return np.flatnonzero(has_text)
 
 
-def _comments(lines: Lines, is_comment: Mask) -> Lines:
+def _comments(lines: NumberedLines, is_comment: Mask) -> NumberedLines:
     first = run_starts(lines.sentences)
     lines.refuse(
         is_comment & ~first & ~np.roll(is_comment, 1),
@@ -163,13 +111,13 @@ def _comments(lines: Lines, is_comment: Mask) -> Lines:
     return lines[is_comment.nonzero()[0]]
 
 
-def _check_columns(comments: Lines) -> None:
+def _check_columns(comments: NumberedLines) -> None:
     expected = comments.text.str.contains(COLUMNS + r"\s+".join(FIELDS))
     wrong = (comments.text.str.contains(COLUMNS) & ~expected).to_numpy()
     comments.refuse(wrong, f"the first ten columns must be {' '.join(FIELDS)}")
 
 
-def _check_widths(lines: Lines, widths: Ids) -> None:
+def _check_widths(lines: NumberedLines, widths: Ids) -> None:
     if (narrow := widths < len(FIELDS)).any():
         place, found = lines.place(int(narrow.argmax())), widths[narrow.argmax()]
         spaced = len(place.text.split()) >= len(FIELDS)
@@ -177,13 +125,13 @@ def _check_widths(lines: Lines, widths: Ids) -> None:
         raise CorpusError(f"expected {len(FIELDS)} columns, found {found}", place, hint)
 
 
-def _check_cells(lines: Lines, table: Table) -> None:
+def _check_cells(lines: NumberedLines, table: FieldTable) -> None:
     for field in FIELDS:
         cells, cause = table.field(field), f"{field} is empty; an absent value is written _"
         lines.refuse(cells.starts == cells.ends, cause, field)
 
 
-def _tokens(lines: Lines, table: Table) -> Tokens:
+def _tokens(lines: NumberedLines, table: FieldTable) -> Tokens:
     tokens = Tokens(lines, table, *parse_ids(table.field("ID")))
     lines.refuse(tokens.number < 0, 'ID "{}" is not like 7, 7.1 or 7-8', "ID")
     _check_sequence(tokens)

@@ -1,79 +1,44 @@
 """From checked lines to facts."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from logicgraph.files import format_suffix
 from logicgraph.formats.cells import Cells
-from logicgraph.formats.conllu.attributes import Attributes, Fields
+from logicgraph.formats.conllu.attributes import Fields, LazyAttributes
 from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING
 from logicgraph.formats.conllu.layout import ConlluLayout, MultiwordTokens
-from logicgraph.formats.conllu.lines import NO_ID, Lines, Tokens, cut, parse_ids, scan
+from logicgraph.formats.conllu.lines import NO_ID, Tokens, parse_ids, scan
+from logicgraph.formats.lines import NumberedLines
+from logicgraph.formats.pieces import Piece
 from logicgraph.graph.arrays import Ids, Mask, ending_in, find_rows, mask_of, ranges, scatter
-from logicgraph.graph.column import Column
-from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
-from logicgraph.graph.slicing import Excerpt
-from logicgraph.graph.symbols import ABSENT, Symbols
-
-__all__ = ["cut", "parse"]
+from logicgraph.graph.build import Builder, blank
+from logicgraph.graph.shard import Shard
+from logicgraph.graph.symbols import Symbols
+from logicgraph.report import Report
 
 
-class Edges(NamedTuple):
-    sources: Ids
-    targets: Ids
-    types: Ids
-    labels: Ids
+def parse(piece: Piece, _: Report) -> Shard | None:
+    (text,) = piece.texts
+    scanned = scan(text.data, text.path, text.line)
+    if not scanned:
+        return None
+    comments, tokens = scanned
+    reader = _TokenReader(tokens)
+    original = reader.shard()
+    starts = _first_lines(comments, tokens.lines, original.graph_count)
+    layout = ConlluLayout(comments, starts, reader.node_lines(), reader.multiword(), original)
+    return replace(original, layout=layout)
 
 
-def parse(data: bytes, path: str, first_line: int) -> Shard | None:
-    """The sentences in what `cut` gave, if there are any."""
-    scanned = scan(data, path, first_line)
-    return _shard(*scanned) if scanned else None
-
-
-def _shard(comments: Lines, tokens: Tokens) -> Shard:
-    facts, lines = _Facts(tokens), tokens.lines
-    symbols, node_count = facts.symbols, len(facts.roots) + len(facts.rows)
-    heads, deps = facts.heads(), facts.deps()
-    graph = np.cumsum(mask_of(facts.roots[1:], node_count + 1), dtype=np.int32)
-    node_types = np.full(node_count + 1, symbols.add("word"), np.int32)
-    node_types[facts.nodes[facts.fields.empty_rows]] = symbols.add("empty")
-    node_types[facts.roots], node_types[0] = symbols.add("root"), ABSENT
-    nothing = np.zeros(node_count + 1, np.int32)
-    counts = [1, node_count, len(heads.types) + len(deps.types)]
-    original = Shard(
-        symbols,
-        len(facts.roots),
-        np.repeat(np.array([GONE, NODE, EDGE], np.int8), counts),
-        _column(graph, graph.take(heads.targets), graph.take(deps.targets)),
-        _column(nothing, heads.sources, deps.sources),
-        _column(nothing, heads.targets, deps.targets),
-        np.arange(1, node_count + 1, dtype=np.int32),
-        Attributes(
-            facts.fields,
-            type=Column(_column(node_types, heads.types, deps.types, nothing[:1])),
-            label=Column(_column(nothing, heads.labels, deps.labels, nothing[:1])),
-        ),
-        Excerpt(()),  # with the layout below it would make a cycle, which is freed late
-    )
-
-    spans = np.flatnonzero(tokens.last > 0)
-    sentences = lines.sentences[spans]
-    first, last = (facts.word(sentences, ends[spans]) for ends in (tokens.number, tokens.last))
-    spelled = pl.Series([lines.source[row] for row in spans.tolist()], dtype=pl.String)
-    graphs = np.arange(len(facts.roots), dtype=np.int32)
-    starts = lines.numbers.take(np.searchsorted(lines.sentences, graphs))
-    starts -= np.bincount(comments.sentences, minlength=len(graphs))
-    node_lines = lines.source.gather(scatter(facts.nodes, facts.rows, node_count + 1))
-    multiword = MultiwordTokens(spelled, first, last)
-    return replace(original, layout=ConlluLayout(comments, starts, node_lines, multiword, original))
-
-
-def _column(*parts: Ids) -> Ids:
-    return np.concatenate(parts, dtype=np.int32)
+def _first_lines(comments: NumberedLines, tokens: NumberedLines, count: int) -> Ids:
+    """The line number of each sentence: that of its first token, less its comments."""
+    first_tokens = np.searchsorted(tokens.sentences, np.arange(count, dtype=np.int32))
+    starts: Ids = tokens.numbers.take(first_tokens)
+    starts -= np.bincount(comments.sentences, minlength=count)
+    return starts
 
 
 def _label(relation: str) -> str | None:
@@ -81,20 +46,46 @@ def _label(relation: str) -> str | None:
     return None if label in ("", NOTHING) else label.replace(ESCAPED_BAR, "|")
 
 
-class _Facts:
+class _TokenReader:
     """Numbers the nodes as they are written, each sentence's root first, and reads the edges."""
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens, self.symbols = tokens, Symbols()
         self.rows = np.flatnonzero(tokens.last == 0)
+        """The tokens that are nodes: all but the multiword tokens."""
         self._sentences = tokens.lines.sentences.take(self.rows).astype(np.intp)
         self.nodes = np.arange(2, len(self.rows) + 2) + self._sentences
+        """The number of each: one more for each root before it."""
         graphs = np.arange(self._sentences[-1] + 1)
         self.roots = np.searchsorted(self._sentences, graphs) + graphs + 1
+        self._node_count = len(self.roots) + len(self.rows)
         empties = np.flatnonzero(tokens.decimal.take(self.rows) > 0)
         self.fields = Fields(self.symbols, tokens.table[self.rows], self.nodes, empties)
+        # Roots and words are what a whole number in HEAD or DEPS can name.
         self._heads = np.delete(np.arange(self.nodes[-1] + 1), np.append(self.nodes[empties], 0))
         self._first_head = ending_in(np.searchsorted(self._heads, self.roots), len(self._heads))
+
+    def shard(self) -> Shard:
+        builder = Builder(blank(len(self.roots), self.symbols))
+        graphs = np.cumsum(mask_of(self.roots[1:] - 1, self._node_count), dtype=np.int32)
+        builder.add_nodes(graphs, type="word")
+        builder.write("type", self.nodes[self.fields.empty_rows], "empty")
+        builder.write("type", self.roots, "root")
+        self._add_heads(builder)
+        self._add_deps(builder)
+        shard = builder.shard()
+        return replace(shard, attributes=LazyAttributes(self.fields, **shard.attributes))
+
+    def node_lines(self) -> pl.Series | Cells:
+        """The line of each word and empty node, indexed by node."""
+        return self.tokens.lines.source.gather(scatter(self.nodes, self.rows, self._node_count + 1))
+
+    def multiword(self) -> MultiwordTokens:
+        tokens, rows = self.tokens, np.flatnonzero(self.tokens.last > 0)
+        sentences = tokens.lines.sentences[rows]
+        first, last = (self.word(sentences, ends[rows]) for ends in (tokens.number, tokens.last))
+        lines = pl.Series([tokens.lines.source[row] for row in rows.tolist()], dtype=pl.String)
+        return MultiwordTokens(lines, first, last)
 
     def word(self, sentences: Ids, numbers: Ids) -> Ids:
         """The node of each numbered word, the root for 0, and 0 if there is no such word."""
@@ -107,17 +98,17 @@ class _Facts:
         rows = self.rows.take(owners[wrong])
         self.tokens.lines.refuse(mask_of(rows, len(self.tokens.number)), cause, field)
 
-    def heads(self) -> Edges:
+    def _add_heads(self, builder: Builder) -> None:
         number, decimal, last = parse_ids(self.fields.table.field("HEAD"))
         number[(decimal > 0) | (last > 0)] = -1
         owners = np.flatnonzero(number != NO_ID)
         sources = self.word(self._sentences.take(owners), number.take(owners))
         self._refuse(owners, sources == 0, 'HEAD "{}" is no word of this sentence', "HEAD")
-        types = np.full(len(owners), self.symbols.add("dep"), np.int32)
         labels = self.fields.values("DEPREL").take(owners)
-        return Edges(sources, self.nodes.take(owners), types, labels)
+        builder.add_edges(sources, self.nodes.take(owners), type="dep", label=labels)
 
-    def deps(self) -> Edges:
+    def _add_deps(self, builder: Builder) -> None:
+        """Each distinct cell of DEPS is parsed once, and its items go to all nodes that have it."""
         texts, kinds = self.fields.table.field("DEPS").kinds()
         items, listed_in = Cells.of_items((text.strip(" ") for text in texts), "|")
         heads, relations = items.partition(":")
@@ -126,9 +117,10 @@ class _Facts:
         is_item = (number != NO_ID) | (widths > 0)
         needs_label = format_suffix(self.tokens.lines.path) == ".conllu"
         number[(last > 0) | (widths == 1) | ((widths == 0) & needs_label)] = -1
+        # A head without a relation is the PHEAD of CoNLL-X.
         types = self.symbols.add_all(["enhanced", "projective"]).take(widths == 0)
-        spelled, label_kinds = relations.kinds()
-        labels = self.symbols.add_all(map(_label, spelled)).take(label_kinds)
+        distinct, label_kinds = relations.kinds()
+        labels = self.symbols.add_all(map(_label, distinct)).take(label_kinds)
 
         counts = np.bincount(listed_in[is_item], minlength=len(texts))
         owners, item = ranges((np.cumsum(counts) - counts).take(kinds), counts.take(kinds))
@@ -136,6 +128,7 @@ class _Facts:
         sentences, numbers = self._sentences.take(owners), number.take(item)
         self._refuse(owners, numbers < 0, 'DEPS "{}" is not like 2:obj|4.1:nsubj', "DEPS")
         sources = self.word(sentences, numbers)
+        # A head like 4.1 is looked up among the empty nodes.
         to_empty, empties = np.flatnonzero(decimal.take(item) > 0), self.fields.empty_rows
         ids = (part.take(self.rows[empties]) for part in (self.tokens.number, self.tokens.decimal))
         found = find_rows(
@@ -144,4 +137,5 @@ class _Facts:
         )
         sources[to_empty] = ending_in(self.nodes[empties], 0)[found]
         self._refuse(owners, sources == 0, 'DEPS "{}" names no node of this sentence', "DEPS")
-        return Edges(sources, self.nodes.take(owners), types.take(item), labels.take(item))
+        targets = self.nodes.take(owners)
+        builder.add_edges(sources, targets, type=types.take(item), label=labels.take(item))

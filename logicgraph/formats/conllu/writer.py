@@ -2,31 +2,32 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from logicgraph.formats.conllu import conversion, fields
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING, PLAIN_ATTRIBUTES, RESERVED
-from logicgraph.formats.conllu.layout import ConlluLayout, differs
+from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.formats.faults import refuse
 from logicgraph.graph.arrays import (
     Ids,
     Mask,
     distinct_rows,
-    find_rows,
     mask_of,
     pack,
     run_starts,
     scatter,
 )
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import GONE, Shard
 
 BLANK_LINE = "\t".join([NOTHING] * len(FIELDS))
 
 
 def write(shard: Shard) -> bytes:
+    """The lines in the dialect that they were read in."""
     return _to_bytes(*lines(shard))
 
 
@@ -52,6 +53,7 @@ def write_conllx(shard: Shard) -> bytes:
 
 
 def _to_bytes(text: pl.Series, graphs: Ids) -> bytes:
+    """The lines, with an empty one after the last of each graph."""
     ends = np.flatnonzero(np.roll(run_starts(graphs), -1))
     text = text.clone().scatter(ends, text.gather(ends) + "\n")
     stream = io.BytesIO()
@@ -78,7 +80,10 @@ def lines(shard: Shard) -> tuple[pl.Series, Ids]:
             multiword.lines.gather(kept).str.splitn("\t", 2).struct[1],
         )
     ).to_series()
-    text = pl.concat([layout.comment_lines(shard), ranges, _Changes(shard, layout, nodes).lines()])
+    text = pl.concat(
+        [layout.comment_lines(shard), ranges, _NodeLines(shard, layout, nodes).lines()]
+    )
+    # A comment stands before the root, and a range before its first word, as the sort is stable.
     ranks = np.concatenate(
         [order.bounds[layout.comments.sentences], order.rank(first), order.rank(nodes)]
     )
@@ -86,28 +91,25 @@ def lines(shard: Shard) -> tuple[pl.Series, Ids]:
     return text.gather(rows), shard.graph[shard.nodes[ranks[rows]]]
 
 
-class _Changes:
-    """Compares the nodes of a shard with what was read."""
+class _NodeLines:
+    """The line of each word and empty node: as it was read, but for the fields that are stale."""
 
     def __init__(self, shard: Shard, layout: ConlluLayout, nodes: Ids) -> None:
         self.shard, self.original, self.nodes = shard, layout.original, nodes
-        self._differs = partial(differs, shard, self.original)
+        self._changes = Changes(self.original, shard)
         read = layout.node_lines.clone().scatter(0, BLANK_LINE)
         self.read = read.gather(np.where(nodes < len(read), nodes, 0))
         self.renumbered = np.zeros(shard.size, bool)
-        if shard.nodes is not self.original.nodes or self._differs("type", shard.nodes).any():
+        """The nodes that have another ID than they had."""
+        is_retyped = self._changes.values_differ("type", shard.nodes)
+        if shard.nodes is not self.original.nodes or is_retyped.any():
             ids = [np.full((2, shard.size), -1) for _ in range(2)]
             for column, version in zip(ids, (shard, self.original), strict=True):
                 column[:, version.nodes] = fields.id_numbers(version)
             self.renumbered = (ids[0] != ids[1]).any(axis=0)
 
     def lines(self) -> pl.Series:
-        if (
-            self.shard.attributes is self.original.attributes
-            and self.shard.kind is self.original.kind
-            and self.shard.source is self.original.source
-            and not self.renumbered.any()
-        ):
+        if self._changes.is_untouched:
             return self.read
         stale = dict(self._stale_fields())
         rows = np.flatnonzero(np.any(list(stale.values()), axis=0))
@@ -128,38 +130,27 @@ class _Changes:
 
     def _item_attributes(self, field: str) -> list[str]:
         """The attributes in FEATS or MISC that something has written to."""
-        return [
-            name
-            for name, column in self.shard.attributes.items()
-            if name not in RESERVED
-            and fields.item_of(name)[0] == field
-            and column is not self.original.column(name)
-        ]
+        names = (name for name in self._changes.attributes if name not in RESERVED)
+        return [name for name in names if fields.item_of(name)[0] == field]
+
+    def _differs(self, name: str) -> Mask:
+        return self._changes.values_differ(name, self.nodes)
 
     def _stale_fields(self) -> Iterator[tuple[str, Mask]]:
         yield "ID", self.renumbered[self.nodes]
         for name in PLAIN_ATTRIBUTES:
-            yield name.upper(), self._differs(name, self.nodes)
+            yield name.upper(), self._differs(name)
         for field in "FEATS", "MISC":
             if names := self._item_attributes(field):
-                yield field, np.any([self._differs(name, self.nodes) for name in names], axis=0)
+                yield field, np.any([self._differs(name) for name in names], axis=0)
         yield "HEAD", self._reattached(("dep",), labels=False)
         yield "DEPREL", self._reattached(("dep",))
         yield "DEPS", self._reattached(("enhanced", "projective"))
 
     def _reattached(self, types: tuple[str, ...], labels: bool = True) -> Mask:
         """The nodes whose incoming edges, or the IDs of their heads, are not as they were."""
-        new, old = (
-            _edge_facts(shard, types)[: 2 + labels] for shard in (self.shard, self.original)
-        )
-        stale = mask_of(new[0][self.renumbered[new[1]]], self.shard.size)
-        if len(new[0]) == len(old[0]):
-            # Rows that stand unchanged in the same place need no search, and most do.
-            differs = np.any([a != b for a, b in zip(new, old, strict=True)], axis=0)
-            suspect = mask_of(np.concatenate([new[0][differs], old[0][differs]]), self.shard.size)
-            new, old = ([column[suspect[side[0]]] for column in side] for side in (new, old))
-        stale[new[0][find_rows(new, old) < 0]] = True
-        stale[old[0][find_rows(old, new) < 0]] = True
+        stale, edges = self._changes.incoming_differ(types, labels), self.shard.adjacency(types)
+        stale[edges.targets[self.renumbered[edges.sources]]] = True
         return stale[self.nodes]
 
     def _field(self, field: str, nodes: Ids, old: pl.Series) -> pl.Series:
@@ -180,6 +171,7 @@ class _Changes:
         return shard.strings(field.lower(), nodes)
 
     def _deps(self, nodes: Ids) -> pl.Series:
+        """The DEPS of each node, in the order of heads and then of labels."""
         shard = self.shard
         edges = shard.adjacency(("enhanced", "projective")).edges
         edges = edges[mask_of(nodes, shard.size)[shard.target[edges]]]
@@ -200,7 +192,7 @@ class _Changes:
         return nothing.scatter(joined["row"], joined["head"])
 
     def _items(self, field: str, nodes: Ids, old: pl.Series) -> pl.Series:
-        """Edits each distinct field once."""
+        """The FEATS or MISC of each node. Each distinct change of a cell is worked out once."""
         shard, names = self.shard, self._item_attributes(field)
         values = [shard.column(name)[nodes] for name in names]
         keys = pack([shard.symbols.encode(old), *values])
@@ -211,11 +203,6 @@ class _Changes:
         )
         edited = [_edit_items(text, items, new, field == "FEATS") for text, *new in rows]
         return pl.Series(edited, dtype=pl.String).gather(kinds)
-
-
-def _edge_facts(shard: Shard, types: tuple[str, ...]) -> list[Ids]:
-    adjacency = shard.adjacency(types)
-    return [adjacency.targets, adjacency.sources, shard.column("label")[adjacency.edges]]
 
 
 def _edit_items(

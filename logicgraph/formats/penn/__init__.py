@@ -1,17 +1,17 @@
 """Phrase trees in the brackets of the Penn Treebank."""
 
 from logicgraph.formats.base import FileCodec, Styles
-from logicgraph.formats.penn.documents import Document
+from logicgraph.formats.penn.documents import cut, document
 from logicgraph.formats.penn.faults import of_trees as check
-from logicgraph.formats.penn.reader import cut, parse, shard_of
+from logicgraph.formats.penn.reader import parse, read_trees
 from logicgraph.formats.penn.styles import style, with_style
 from logicgraph.formats.penn.writer import trees, write, write_apart
 
-__all__ = ["CODEC", "Document", "check", "parse", "style", "trees", "with_style", "write"]
+__all__ = ["CODEC", "check", "document", "read_trees", "style", "trees", "with_style", "write"]
 
 CODEC = FileCodec(
     cut=cut,
-    parse=shard_of,
+    parse=parse,
     check=check,
     styles=Styles(style, with_style),
     write=write,

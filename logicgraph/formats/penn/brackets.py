@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from logicgraph.formats.cells import WORD, Cells
-from logicgraph.formats.penn.documents import CLOSE, OPEN, SPACES, Document, with_plain_gaps
+from logicgraph.formats.penn.documents import CLOSE, OPEN, SPACES, with_plain_gaps
 from logicgraph.formats.penn.mistakes import first_mistake
+from logicgraph.formats.pieces import Text
 from logicgraph.graph.arrays import Ids, kept, scatter
 from logicgraph.graph.symbols import Symbols
 
@@ -30,9 +31,11 @@ class Brackets:
     """Where each tree begins, in the documents laid end to end."""
 
 
-def scan(documents: Sequence[Document]) -> Brackets:
+def scan(documents: Sequence[Text]) -> Brackets:
     """An atom is a label or a word; a token is an atom or a parenthesis."""
-    data = b"".join([b"\n", *(with_plain_gaps(some.data) for some in documents), b" " * WORD])
+    data = b"".join(
+        [b"\n", *(with_plain_gaps(document.data) for document in documents), b" " * WORD]
+    )
     text = np.frombuffer(data, np.uint8)
     in_atom = np.frombuffer(data.translate(IS_ATOM), bool)
     after_atom = np.roll(in_atom, 1)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logicgraph.formats.faults import at, matching, of_types
-from logicgraph.formats.penn import spelling
+from logicgraph.formats.faults import at, having, in_graphs, lacking, matching, of_types, unlike
+from logicgraph.formats.penn import notation
 from logicgraph.formats.penn.brackets import parents_by_depth
-from logicgraph.formats.penn.forest import Forest
-from logicgraph.formats.penn.spelling import EMPTY_TAG, LINK_TYPES, NODE_TYPES, STRAY
-from logicgraph.graph.arrays import Ids, mask_of
+from logicgraph.formats.penn.notation import EMPTY_TAG, LINK_TYPES, NODE_TYPES, STRAY
+from logicgraph.formats.penn.rows import TreeRows
+from logicgraph.graph.arrays import mask_of
 from logicgraph.graph.shard import EDGE, Fault, Shard
 
 EDGE_TYPES = ("child", *LINK_TYPES)
@@ -24,13 +24,13 @@ HOLDERS = {
 
 def of_trees(shard: Shard) -> Iterator[Fault]:
     """What is wrong with the phrases and leaves, whatever else the shard holds."""
-    forest = Forest(shard)
+    forest = TreeRows(shard)
     yield from _of_shape(shard, forest)
     yield from _of_links(shard, forest)
     yield from _of_values(shard, forest)
 
 
-def _of_shape(shard: Shard, forest: Forest) -> Iterator[Fault]:
+def _of_shape(shard: Shard, forest: TreeRows) -> Iterator[Fault]:
     nodes, tree = forest.nodes, shard.adjacency(("child",))
     sources, targets = forest.ends("child")
     parents = shard.source[tree.edges]
@@ -40,14 +40,14 @@ def _of_shape(shard: Shard, forest: Forest) -> Iterator[Fault]:
     childless = forest.is_phrase & ~mask_of(sources[targets > 0], len(nodes))
     yield at(shard, nodes[childless], "a phrase has no children")
     bare = ~mask_of(forest.trees[1:], shard.graph_count)
-    yield Fault("nothing is left of the tree", np.flatnonzero(bare), ())
+    yield in_graphs(bare, "nothing is left of the tree")
     if not len(tree.on_cycles):
         misplaced = np.flatnonzero(parents_by_depth(forest.depths[1:]) != forest.parents[1:]) + 1
         cause = "phrases cross, or a node inside a phrase has no parent"
-        yield Fault(cause, np.unique(forest.trees[misplaced]), ())
+        yield in_graphs(mask_of(forest.trees[misplaced], shard.graph_count), cause)
 
 
-def _of_links(shard: Shard, forest: Forest) -> Iterator[Fault]:
+def _of_links(shard: Shard, forest: TreeRows) -> Iterator[Fault]:
     labelled = forest.is_phrase & (shard.column("label")[forest.nodes] > 0)
     starts = ((forest.is_empty, "an empty leaf"), (labelled, "a phrase"))
     for type, (may_start, start) in zip(LINK_TYPES, starts, strict=True):
@@ -59,17 +59,17 @@ def _of_links(shard: Shard, forest: Forest) -> Iterator[Fault]:
         yield at(shard, several, f"a node has two edges of type {type}")
 
 
-def _of_values(shard: Shard, forest: Forest) -> Iterator[Fault]:
+def _of_values(shard: Shard, forest: TreeRows) -> Iterator[Fault]:
     phrases, words, empties = (
         forest.nodes[chosen] for chosen in (forest.is_phrase, forest.is_word, forest.is_empty)
     )
-    yield _lacking(shard, words, "word", "form")
+    yield at(shard, lacking(shard, "form", words), "a word has no form")
     for name, nodes in (("label", phrases), ("form", forest.nodes), ("xpos", words)):
         spaced = matching(shard, name, nodes, r"^$|[ \t\n\r\f\v]")
         yield at(shard, spaced, f"a value of {name} is empty, or holds a space or a line break")
     for name, nodes, pattern in (
-        ("label", phrases, f"{spelling.INDEX}|{spelling.GAP}"),
-        ("form", empties, spelling.FINAL_INDEX),
+        ("label", phrases, f"{notation.INDEX}|{notation.GAP}"),
+        ("form", empties, notation.FINAL_INDEX),
     ):
         cause = f"a {name} holds an index: add an edge of type antecedent or gapping instead"
         yield at(shard, matching(shard, name, nodes, pattern), cause)
@@ -81,23 +81,18 @@ def of_the_rest(shard: Shard) -> Iterator[Fault]:
     """What a file of nothing but trees would lose, or would have to make up."""
     nodes = shard.nodes
     yield from of_types(shard, "Penn", NODE_TYPES, EDGE_TYPES)
-    for name, column in shard.attributes.items():
+    for name in shard.attributes:
         if name != "type":
-            objects = shard.objects[column[shard.objects] > 0]
+            objects = having(shard, name, shard.objects)
             held = shard.has_type(objects, *HOLDERS.get(name, ())) & (shard.kind[objects] != EDGE)
             yield at(shard, objects[~held], f"brackets have no place for this {name}")
 
-    empties = nodes[shard.has_type(nodes, "empty")]
-    yield _lacking(shard, nodes[shard.has_type(nodes, "phrase")], "phrase", "label")
-    yield _lacking(shard, shard.words, "word", "xpos")
-    yield _lacking(shard, empties, "leaf of type empty", "form")
+    phrases, empties = (nodes[shard.has_type(nodes, type)] for type in ("phrase", "empty"))
+    yield at(shard, lacking(shard, "label", phrases), "a phrase has no label")
+    yield at(shard, lacking(shard, "xpos", shard.words), "a word has no xpos")
+    yield at(shard, lacking(shard, "form", empties), "a leaf of type empty has no form")
     tags = shard.column("xpos")[empties]
     mistagged = empties[(tags > 0) & (tags != shard.symbols.find(EMPTY_TAG))]
     yield at(shard, mistagged, f"the xpos of an empty leaf is {EMPTY_TAG}")
-    strays = nodes[shard.column(STRAY)[nodes] > 0]
-    misspelled = np.setdiff1d(strays, matching(shard, STRAY, strays, spelling.STRAY_VALUE))
-    yield at(shard, misspelled, f"a {STRAY} is like -1, =2 or -1=2")
-
-
-def _lacking(shard: Shard, nodes: Ids, noun: str, name: str) -> Fault:
-    return at(shard, nodes[shard.column(name)[nodes] == 0], f"a {noun} has no {name}")
+    malformed = unlike(shard, STRAY, nodes, notation.STRAY_VALUE)
+    yield at(shard, malformed, f"a {STRAY} is like -1, =2 or -1=2")

@@ -16,8 +16,8 @@ from logicgraph.formats.base import (
     FileLayout,
 )
 from logicgraph.formats.penn import faults
-from logicgraph.formats.penn.documents import Document, count_lines
 from logicgraph.formats.penn.indices import Indices
+from logicgraph.formats.pieces import Text, count_lines
 from logicgraph.graph.arrays import Ids, repeat_numbers
 from logicgraph.graph.shard import Fault, Shard
 
@@ -26,7 +26,7 @@ from logicgraph.graph.shard import Fault, Shard
 class PennLayout(FileLayout):
     format: ClassVar[str] = "penn"
 
-    documents: Sequence[Document] = field(repr=False)
+    documents: Sequence[Text] = field(repr=False)
     starts: Ids
     """Where each tree begins, in the documents laid end to end."""
     indices: Indices

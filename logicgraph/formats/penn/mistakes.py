@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator, Sequence
 
 from logicgraph.errors import CorpusError, Place
-from logicgraph.formats.penn.documents import Document, count_lines, with_plain_gaps
+from logicgraph.formats.penn.documents import with_plain_gaps
+from logicgraph.formats.pieces import Text, count_lines
 
 TOKEN = re.compile(rb"[()]|[^\s()]+")
 LINE = re.compile(rb"[^\r\n]*")
 UNCLOSED = "this bracket is never closed"
 
 
-def first_mistake(documents: Sequence[Document]) -> CorpusError:
+def first_mistake(documents: Sequence[Text]) -> CorpusError:
     return next(error for document in documents for error in _mistakes(document))
 
 
-def _mistakes(document: Document) -> Iterator[CorpusError]:
+def _mistakes(document: Text) -> Iterator[CorpusError]:
     data = with_plain_gaps(document.data)
     tokens = list(TOKEN.finditer(data))
     kinds = "".join(token[0].decode() if token[0] in b"()" else "a" for token in tokens)
@@ -65,7 +66,7 @@ def _alike(tokens: Sequence[re.Match[bytes]], first: int, second: int) -> bool:
     return second + 1 < len(tokens) and tokens[first + 1][0] == tokens[second + 1][0]
 
 
-def _next_tree(document: Document, token: re.Match[bytes]) -> str:
+def _next_tree(document: Text, token: re.Match[bytes]) -> str:
     return f"the next tree seems to begin on line {_place(document, token).line}"
 
 
@@ -75,7 +76,7 @@ def _column(data: bytes, token: re.Match[bytes], most: int = 2**20) -> int:
     return len(before) - 1 - max(before.rfind(b"\n"), before.rfind(b"\r"))
 
 
-def _place(document: Document, token: re.Match[bytes]) -> Place:
+def _place(document: Text, token: re.Match[bytes]) -> Place:
     data = document.data
     start = token.start() - _column(data, token, len(data))
     text = LINE.findall(data[start : token.end() + 1000])[0].decode(errors="ignore")

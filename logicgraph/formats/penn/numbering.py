@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logicgraph.formats.penn import spelling
-from logicgraph.formats.penn.forest import Forest
+from logicgraph.formats.penn import notation
 from logicgraph.formats.penn.indices import Indices, Links, resolve
+from logicgraph.formats.penn.rows import TreeRows
 from logicgraph.graph.arrays import Ids, Mask, mask_of, repeat_numbers, scatter
 
 
@@ -19,34 +19,34 @@ class Habits(NamedTuple):
     with_equals: Mask
 
 
-def number(forest: Forest, habits: Habits) -> Indices:
+def number(forest: TreeRows, habits: Habits) -> Indices:
     """Links that were read keep their numbers, in each tree in which those still mean the same."""
     kept = [(old == new) & (new > 0) for old, new in zip(habits.links, forest.links, strict=True)]
     strays = _strays(forest)
-    indices = _Numbering(forest, habits, strays).indices(*kept)
+    indices = _IndexChoice(forest, habits, strays).indices(*kept)
     wrong = np.not_equal(resolve(forest.skeleton, indices), forest.links).any(axis=0)
     if not wrong.any():
         return indices
     nothing = np.zeros_like(strays.gap)
     tags = Indices(strays.label * forest.is_word, nothing, nothing)
-    fresh = _Numbering(forest, habits, tags).indices(nothing > 0, nothing > 0)
+    fresh = _IndexChoice(forest, habits, tags).indices(nothing > 0, nothing > 0)
     return Indices(*np.where(np.isin(forest.trees, forest.trees[wrong]), fresh, indices))
 
 
-def _strays(forest: Forest) -> Indices:
+def _strays(forest: TreeRows) -> Indices:
     """The numbers that link nothing, and those that the tags of words seem to have."""
 
     def found(name: str, pattern: str) -> Ids:
         shard = forest.shard
-        return spelling.numbers(shard.symbols, shard.column(name)[forest.nodes], pattern)
+        return notation.numbers(shard.symbols, shard.column(name)[forest.nodes], pattern)
 
-    index, gap = (found(spelling.STRAY, f"{sign}({spelling.NUMBER})") for sign in "-=")
-    label = np.where(forest.is_word, found("xpos", spelling.FINAL_INDEX), index * forest.is_phrase)
+    index, gap = (found(notation.STRAY, f"{sign}({notation.NUMBER})") for sign in "-=")
+    label = np.where(forest.is_word, found("xpos", notation.FINAL_INDEX), index * forest.is_phrase)
     return Indices(label, gap * forest.is_phrase, index * forest.is_empty)
 
 
-class _Numbering:
-    def __init__(self, forest: Forest, habits: Habits, strays: Indices) -> None:
+class _IndexChoice:
+    def __init__(self, forest: TreeRows, habits: Habits, strays: Indices) -> None:
         self.forest, self.habits, self.strays = forest, habits, strays
         self.size = len(forest.nodes)
         self.traces, self.gapped = map(np.flatnonzero, forest.links)

@@ -1,46 +1,37 @@
 """From brackets to facts."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from logicgraph.files import File
-from logicgraph.formats.penn import spelling
+from logicgraph.formats.penn import notation
 from logicgraph.formats.penn.brackets import parents_by_depth, scan
-from logicgraph.formats.penn.documents import Document, pack
 from logicgraph.formats.penn.indices import Indices, Skeleton, resolve, strays
 from logicgraph.formats.penn.layout import PennLayout
-from logicgraph.formats.penn.spelling import EMPTY_TAG, LINK_TYPES, NODE_TYPES, STRAY, respell
+from logicgraph.formats.penn.notation import EMPTY_TAG, LINK_TYPES, NODE_TYPES, STRAY, map_strings
 from logicgraph.formats.pieces import Piece, Text
-from logicgraph.graph.arrays import Ids, ending_in, scatter
-from logicgraph.graph.column import Column, column_values
-from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
-from logicgraph.graph.slicing import Excerpt
+from logicgraph.graph.arrays import Ids, scatter
+from logicgraph.graph.build import Builder, blank
+from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import ABSENT, Symbols
 from logicgraph.report import Report
 
 
-def cut(files: Iterable[File]) -> Iterator[Piece]:
-    for documents in pack(files):
-        yield Piece(
-            "penn", [Text(some.path, some.data, some.line, some.tree) for some in documents]
-        )
+def parse(piece: Piece, _: Report) -> Shard:
+    return read_trees(piece.texts)
 
 
-def shard_of(piece: Piece, _: Report) -> Shard:
-    return parse([Document(*text) for text in piece.texts])
-
-
-def parse(documents: Sequence[Document]) -> Shard:
+def read_trees(documents: Sequence[Text]) -> Shard:
     """One shard with a graph for each tree of the documents, in order.
 
     Its nodes are numbered from 1 in preorder, and its edges come after them. Any text of brackets
-    is a document: `parse([Document.of(path, text)])`. The layout knows which document each tree is
-    from, and `writer.trees` gives the texts back.
+    can be read: `read_trees([document(text)])`. The layout knows which document each tree is from,
+    and `writer.trees` gives the texts back.
     """
     brackets = scan(documents)
-    symbols, count = brackets.symbols, len(brackets.labels)
+    symbols = brackets.symbols
+    # Row 0 is no node, so that these columns are indexed by node.
     labels, forms, trees, parents = (
         np.insert(column, 0, 0)
         for column in (
@@ -58,60 +49,49 @@ def parse(documents: Sequence[Document]) -> Shard:
     links = resolve(Skeleton(trees, parents, is_empty), indices)
     stray = strays(indices, links)
     stray.label[leaves] = 0  # some tag sets have tags that merely look indexed
+    # Indices have become edges, and are taken out of the strings.
     linked = leaves[indices.label[leaves] > 0]
     linked = linked[np.isin(linked, np.concatenate(links))]
-    labels[linked] = respell(symbols, labels[linked], spelling.without_final_index)
-    labels[phrases] = respell(symbols, labels[phrases], spelling.without_indices)
-    forms[empties] = respell(symbols, forms[empties], spelling.without_final_index)
-    labels = respell(symbols, labels, spelling.unescape_tags)
+    labels[linked] = map_strings(symbols, labels[linked], notation.without_final_index)
+    labels[phrases] = map_strings(symbols, labels[phrases], notation.without_indices)
+    forms[empties] = map_strings(symbols, forms[empties], notation.without_final_index)
+    labels = map_strings(symbols, labels, notation.unescape_tags)
 
-    children, pointers = np.flatnonzero(parents), [np.flatnonzero(column) for column in links]
-    sources = np.concatenate([parents[children], *pointers])
-    targets = np.concatenate([children, *map(np.take, links, pointers)])
-    node_types = symbols.add_all(NODE_TYPES).take(
-        (forms[1:] != ABSENT).view(np.int8) + is_empty[1:]
+    is_leaf = forms != ABSENT
+    builder = Builder(blank(len(brackets.starts), symbols))
+    builder.add_nodes(
+        brackets.trees,
+        type=symbols.add_all(NODE_TYPES).take(is_leaf[1:].view(np.int8) + is_empty[1:]),
+        label=(labels * ~is_leaf)[1:],
+        xpos=(labels * is_leaf)[1:],
+        form=map_strings(symbols, forms[1:], notation.unescape),
     )
-    edge_types = symbols.add_all(["child", *LINK_TYPES]).repeat(
-        [len(children), *map(len, pointers)]
-    )
-    attributes = {
-        "type": Column(
-            np.concatenate([[ABSENT], node_types, edge_types, [ABSENT]], dtype=np.int32)
-        ),
-        "label": Column(ending_in(labels * (forms == ABSENT), ABSENT)),
-        "xpos": Column(ending_in(labels * (forms != ABSENT), ABSENT)),
-        "form": Column(ending_in(respell(symbols, forms, spelling.unescape), ABSENT)),
-        STRAY: _stray_column(symbols, stray),
-    }
-    no_ends = np.zeros(count + 1, np.int32)
-    original = Shard(
-        symbols,
-        len(brackets.starts),
-        np.repeat(np.array([GONE, NODE, EDGE], np.int8), [1, count, len(sources)]),
-        np.concatenate([trees, trees.take(targets)]),
-        np.concatenate([no_ends, sources], dtype=np.int32),
-        np.concatenate([no_ends, targets], dtype=np.int32),
-        np.arange(1, count + 1, dtype=np.int32),
-        attributes,
-        Excerpt(()),  # with the layout below it would make a cycle, which is freed late
-    )
+    _write_strays(builder, stray)
+    children = np.flatnonzero(parents)
+    builder.add_edges(parents[children], children, type="child")
+    for type, targets in zip(LINK_TYPES, links, strict=True):
+        sources = np.flatnonzero(targets)
+        builder.add_edges(sources, targets[sources], type=type)
+    original = builder.shard()
     return replace(original, layout=PennLayout(documents, brackets.starts, indices, original))
 
 
 def _indices(symbols: Symbols, labels: Ids, forms: Ids, phrases: Ids, empties: Ids) -> Indices:
-    def found(nodes: Ids, strings: Ids, pattern: str) -> Ids:
-        return scatter(nodes, spelling.numbers(symbols, strings[nodes], pattern), len(strings))
+    """The numbers in the labels of phrases, the tags of words, and the forms of empty leaves."""
 
-    on_words = found(np.flatnonzero(forms), labels, spelling.FINAL_INDEX)
+    def found(nodes: Ids, strings: Ids, pattern: str) -> Ids:
+        return scatter(nodes, notation.numbers(symbols, strings[nodes], pattern), len(strings))
+
+    on_words = found(np.flatnonzero(forms), labels, notation.FINAL_INDEX)
     return Indices(
-        found(phrases, labels, spelling.INDEX) + on_words,
-        found(phrases, labels, spelling.GAP),
-        found(empties, forms, spelling.FINAL_INDEX),
+        found(phrases, labels, notation.INDEX) + on_words,
+        found(phrases, labels, notation.GAP),
+        found(empties, forms, notation.FINAL_INDEX),
     )
 
 
-def _stray_column(symbols: Symbols, stray: Indices) -> Column:
+def _write_strays(builder: Builder, stray: Indices) -> None:
     nodes = np.flatnonzero(stray.label | stray.gap | stray.leaf)
     index, gap = (stray.label + stray.leaf)[nodes], stray.gap[nodes]
-    suffixes = spelling.suffix("-", index) + spelling.suffix("=", gap)
-    return Column(column_values(nodes, symbols.add_all(suffixes)))
+    suffixes = notation.suffix("-", index) + notation.suffix("=", gap)
+    builder.write(STRAY, nodes, suffixes.to_list())

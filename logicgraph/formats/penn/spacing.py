@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.formats.penn.documents import SPACES
-from logicgraph.formats.penn.forest import Forest
+from logicgraph.formats.penn.rows import TreeRows
 from logicgraph.graph.arrays import Ids, Mask, factorize, mask_of, over_subtrees, run_starts
 
 LEAD = r"^(?<lead>(?:\s|\*x\*[^\r\n]*)*)"
@@ -47,7 +47,7 @@ def examples(texts: pl.Series, documents: Ids) -> pl.DataFrame:
 
 
 def lay_out(
-    forest: Forest, labels: pl.Series, forms: pl.Series, example: pl.DataFrame, reshaped: Mask
+    forest: TreeRows, labels: pl.Series, forms: pl.Series, example: pl.DataFrame, reshaped: Mask
 ) -> pl.Series:
     """The text of each tree of the forest. `example` and `reshaped` have a row for each graph."""
     needs_top = pl.Series(_needs_top(forest))
@@ -75,14 +75,14 @@ def lay_out(
     return texts.scatter(kept["index"], kept["text"])
 
 
-def _needs_top(forest: Forest) -> Mask:
+def _needs_top(forest: TreeRows) -> Mask:
     """The graphs with several nodes at the top, or with one that would pass for a top bracket."""
     tops = np.flatnonzero(forest.parents == 0)[1:]
     unlabelled = forest.is_phrase[tops] & (forest.shard.column("label")[forest.nodes[tops]] == 0)
     return np.bincount(forest.trees[tops], 1 + unlabelled, forest.shard.graph_count) > 1
 
 
-def _before(forest: Forest, widths: Ids, example: pl.DataFrame) -> pl.Series:
+def _before(forest: TreeRows, widths: Ids, example: pl.DataFrame) -> pl.Series:
     """The space before the bracket of each row."""
     indented, stepped, padded, tabs, returns = (
         example[name].to_numpy()[forest.trees]
@@ -112,7 +112,7 @@ def _over_ancestors(parents: Ids, widths: Ids) -> Ids:
     return np.roll(np.cumsum(widths - ended), 1)
 
 
-def _after(forest: Forest, example: pl.DataFrame) -> pl.Series:
+def _after(forest: TreeRows, example: pl.DataFrame) -> pl.Series:
     """The brackets that close after each leaf."""
     enclosing = np.maximum(forest.depths - np.roll(forest.depths, -1), 0)
     padded = example["padded"].to_numpy()[forest.trees]

@@ -11,12 +11,13 @@ from logicgraph.formats.base import (
 )
 from logicgraph.formats.faults import refuse
 from logicgraph.formats.penn import faults, spacing, styles
-from logicgraph.formats.penn.forest import Forest
 from logicgraph.formats.penn.indices import Indices, Links
 from logicgraph.formats.penn.layout import PennLayout
+from logicgraph.formats.penn.notation import EMPTY_TAG, escape, map_strings, suffix
 from logicgraph.formats.penn.numbering import Habits, number
-from logicgraph.formats.penn.spelling import EMPTY_TAG, escape, respell, suffix
+from logicgraph.formats.penn.rows import TreeRows
 from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Shard
 
 
@@ -40,7 +41,7 @@ def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
     layout = layout or _as_read(shard)
     if layout:
         texts, documents = layout.texts, layout.document
-        changed, reshaped = _changes(shard, layout.original)
+        changed, reshaped = _changed_trees(shard, layout.original)
     else:
         texts = pl.repeat(spacing.PLAIN, shard.graph_count, eager=True)
         documents = np.zeros(len(texts), int)
@@ -48,8 +49,8 @@ def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
     if not changed.any():
         return texts
     refuse(shard, faults.of_trees(shard), "brackets")
-    forest = Forest(shard, changed)
-    labels, forms = _spelled(forest, _habits(forest, layout))
+    forest = TreeRows(shard, changed)
+    labels, forms = _with_indices(forest, _habits(forest, layout))
     made = spacing.lay_out(forest, labels, forms, spacing.examples(texts, documents), reshaped)
     return texts.clone().scatter(np.flatnonzero(changed), made)
 
@@ -61,41 +62,45 @@ def _as_read(shard: Shard) -> PennLayout | None:
     return inner if isinstance(inner, PennLayout) else None
 
 
-def _changes(shard: Shard, original: Shard) -> tuple[Mask, Mask]:
-    """The graphs whose trees are not as they were read, and those that have another shape."""
-    same = ("kind", "source", "target", "nodes", "attributes")
-    if all(getattr(shard, name) is getattr(original, name) for name in same):
+def _changed_trees(shard: Shard, original: Shard) -> tuple[Mask, Mask]:
+    """The graphs whose trees are not as they were read, and those that have another shape.
+
+    The trees that edits have touched are compared node by node in preorder, since a tree keeps
+    its text if it was taken apart and put together as it was.
+    """
+    changes, names = Changes(original, shard), ("type", *faults.HOLDERS)
+    if changes.is_untouched:
         return np.zeros(shard.graph_count, bool), np.zeros(shard.graph_count, bool)
-    new, old = Forest(shard), Forest(original)
-    sizes = [np.bincount(forest.trees[1:], minlength=shard.graph_count) for forest in (new, old)]
-    resized: Mask = sizes[0] != sizes[1]
+    touched = changes.graphs(names)
+    new, old = TreeRows(shard, touched), TreeRows(original, touched)
+    new_sizes, old_sizes = (np.bincount(t.trees[1:], minlength=len(touched)) for t in (new, old))
+    resized: Mask = new_sizes != old_sizes
     now, then = (np.flatnonzero(~resized[forest.trees[1:]]) + 1 for forest in (new, old))
     old_rows = scatter(now, then, len(new.nodes))
-    moved, *differences = (
-        old_rows[ours[now]] != theirs[then]
-        for ours, theirs in zip((new.parents, *new.links), (old.parents, *old.links), strict=True)
-    )
-    differences += [
-        shard.column(name)[new.nodes[now]] != original.column(name)[old.nodes[then]]
-        for name in ("type", *faults.HOLDERS)
-    ]
-    reshaped = resized | mask_of(new.trees[now[moved]], shard.graph_count)
-    return reshaped | mask_of(new.trees[now[np.any(differences, axis=0)]], len(resized)), reshaped
+
+    moved = old_rows[new.parents[now]] != old.parents[then]
+    differs = moved.copy()
+    for new_links, old_links in zip(new.links, old.links, strict=True):
+        differs |= old_rows[new_links[now]] != old_links[then]
+    for name in names:
+        differs |= shard.column(name)[new.nodes[now]] != original.column(name)[old.nodes[then]]
+    changed, reshaped = (changes.graphs_of(new.nodes[now[rows]]) for rows in (differs, moved))
+    return changed | resized, reshaped | resized
 
 
-def _habits(forest: Forest, layout: PennLayout | None) -> Habits:
+def _habits(forest: TreeRows, layout: PennLayout | None) -> Habits:
     if not layout:
         nothing = np.zeros(len(forest.nodes), np.int32)
         return Habits(Indices(*[nothing] * 3), Links(nothing, nothing), nothing > 0, nothing > 0)
     read = forest.nodes * (forest.nodes <= len(layout.original.nodes))
     return Habits(
         Indices(*(column[read] for column in layout.indices)),
-        Links(*(forest.rows[column[read]] for column in Forest(layout.original).links)),
+        Links(*(forest.rows[column[read]] for column in TreeRows(layout.original).links)),
         *(ways[forest.trees] for ways in styles.other_ways(layout)),
     )
 
 
-def _spelled(forest: Forest, habits: Habits) -> tuple[pl.Series, pl.Series]:
+def _with_indices(forest: TreeRows, habits: Habits) -> tuple[pl.Series, pl.Series]:
     """The label or tag of each row and the form of each leaf, with their indices."""
     indices, symbols = number(forest, habits), forest.shard.symbols
 
@@ -111,7 +116,7 @@ def _spelled(forest: Forest, habits: Habits) -> tuple[pl.Series, pl.Series]:
     )
     heads = np.where(forest.is_phrase, forest.shard.column("label")[forest.nodes], tags)
     labels, forms = (
-        symbols.decode(respell(symbols, values, escape)).fill_null("")
+        symbols.decode(map_strings(symbols, values, escape)).fill_null("")
         for values in (heads, first_of("form", otherwise="*"))
     )
     is_indexed = forest.is_phrase | mask_of(np.concatenate(forest.links), len(forest.nodes))

@@ -9,12 +9,20 @@ import polars as pl
 
 from logicgraph.files import stem
 from logicgraph.formats import penn
-from logicgraph.formats.faults import at, matching, of_types
+from logicgraph.formats.faults import (
+    at,
+    in_graphs,
+    lacking_or_matching,
+    matching,
+    of_types,
+    unheld,
+)
 from logicgraph.formats.roles import faults, layer
 from logicgraph.formats.roles.bits import write_bits
-from logicgraph.formats.roles.faults import NO_CELL, NO_LABEL, misspelt
+from logicgraph.formats.roles.faults import NO_CELL, NO_LABEL
 from logicgraph.formats.roles.schemes import CELL, PROPBANK, Scheme
 from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges, repeat_numbers, scatter
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Fault, Shard
 
 EDGE_TYPES = ("child", "role", "part", *layer.WORD_EDGES)
@@ -22,8 +30,8 @@ WRITTEN = ("type", "label", "form", "xpos", "lemma", "roleset", "start", "end")
 
 
 @dataclass(frozen=True)
-class Kept:
-    """What a shard was read from."""
+class AsRead:
+    """The lines that a shard was read from, and the shard as it was then."""
 
     scheme: Scheme
     text: pl.Series
@@ -32,10 +40,11 @@ class Kept:
     original: Shard
 
 
-def faults_of(shard: Shard, kept: Kept | None) -> Iterator[Fault]:
-    yield from faults.of_layer(shard, kept.original if kept else None)
-    yield Fault("the sentence has no words", np.flatnonzero(layer.word_counts(shard) == 0), ())
-    yield at(shard, misspelt(shard, "form", shard.words, NO_CELL), "a form is empty or has a space")
+def faults_of(shard: Shard, read: AsRead | None) -> Iterator[Fault]:
+    yield from faults.of_layer(shard, read.original if read else None)
+    yield in_graphs(layer.word_counts(shard) == 0, "the sentence has no words")
+    wrong = lacking_or_matching(shard, "form", shard.words, NO_CELL)
+    yield at(shard, wrong, "a form is empty or has a space")
     nodes = layer.layer_nodes(shard)
     for name, holders in ("xpos", shard.words), ("lemma", nodes), ("roleset", nodes):
         yield at(
@@ -43,7 +52,7 @@ def faults_of(shard: Shard, kept: Kept | None) -> Iterator[Fault]:
         )
     roles = layer.edge_table(shard, ("role",))
     labelled = np.append(layer.layer_nodes(shard, ("phrase", "entity")), roles["edge"])
-    wrong = misspelt(shard, "label", labelled, NO_LABEL)
+    wrong = lacking_or_matching(shard, "label", labelled, NO_LABEL)
     yield at(shard, wrong, "a label is empty, or holds a space, a bracket or *")
     yield faults.reserved(shard, r"^(C-)?V$")
     predicates = layer.predicate_table(shard)
@@ -55,13 +64,13 @@ def faults_of(shard: Shard, kept: Kept | None) -> Iterator[Fault]:
         pl.col("end") < pl.col("end_right"),
     )
     yield at(shard, crossing["edge"].to_numpy(), "two roles of a predicate cross")
-    if kept:
-        entities = ("entity",) * (kept.scheme.entity is not None)
+    if read:
+        entities = ("entity",) * (read.scheme.entity is not None)
         node_types = ("phrase", "word", "predicate", *entities)
         yield from of_types(shard, "column file's", node_types, EDGE_TYPES)
-        yield from faults.unheld(shard, shard.objects, WRITTEN, "a column file")
-        yield from faults.unheld(shard, shard.words, ("type", "form", "xpos"), "a word's line")
-        if layer.syntax_touched(shard, kept.original).any():
+        yield from unheld(shard, shard.objects, WRITTEN, "a column file")
+        yield from unheld(shard, shard.words, ("type", "form", "xpos"), "a word's line")
+        if layer.changed_syntax(Changes(read.original, shard)).any():
             yield from penn.check(shard)
 
 
@@ -72,51 +81,51 @@ def new_lines(shard: Shard) -> pl.Series:
     return lines.scatter(ends, lines.gather(ends) + "\n")
 
 
-def edited_lines(shard: Shard, kept: Kept) -> tuple[pl.Series, Ids]:
+def edited_lines(shard: Shard, read: AsRead) -> tuple[pl.Series, Ids]:
     """The lines of the files after the edits, and the old line that each stands at."""
-    stale = layer.touched(shard, kept.original, WRITTEN)
-    changed = mask_of(shard.graph[stale], shard.graph_count)
+    changes = Changes(read.original, shard)
+    changed = changes.graphs_of(changes.objects(WRITTEN))
     if not changed.any():
-        return kept.text, np.arange(len(kept.text))
-    return _spliced(_Sentences(shard, changed, kept), kept)
+        return read.text, np.arange(len(read.text))
+    return _spliced(_Sentences(shard, changed, read), read)
 
 
-def _spliced(sentences: "_Sentences", kept: Kept) -> tuple[pl.Series, Ids]:
+def _spliced(sentences: "_Sentences", read: AsRead) -> tuple[pl.Series, Ids]:
     """The lines that were read, with those of some sentences in the place of their old ones."""
-    graphs = kept.original.graph[kept.original.words]
-    stays = ~mask_of(kept.rows[sentences.changed[graphs]], len(kept.text))
-    firsts = kept.rows[np.searchsorted(graphs, sentences.graphs)]
-    model, lines = kept.text.gather(firsts), sentences.lines()
+    graphs = read.original.graph[read.original.words]
+    stays = ~mask_of(read.rows[sentences.changed[graphs]], len(read.text))
+    firsts = read.rows[np.searchsorted(graphs, sentences.graphs)]
+    model, lines = read.text.gather(firsts), sentences.lines()
     lines = lines.zip_with(model.str.contains("\t"), lines.str.replace_all("\t", "  "))
     lines += model.str.extract(r"(\r?)$")
-    old = kept.text.gather(kept.rows[sentences.sources])
+    old = read.text.gather(read.rows[sentences.sources])
     lines = old.zip_with(old.str.extract_all(CELL) == lines.str.extract_all(CELL), lines)
     places = np.concatenate([np.flatnonzero(stays), firsts])
     order = np.argsort(places, kind="stable")
-    return pl.concat([kept.text.filter(stays), lines]).gather(order), places[order]
+    return pl.concat([read.text.filter(stays), lines]).gather(order), places[order]
 
 
 class _Sentences:
     """The columns of some graphs, with a row for each word."""
 
-    def __init__(self, shard: Shard, changed: Mask, kept: Kept | None) -> None:
-        self.shard, self.changed, self.kept = shard, changed, kept
+    def __init__(self, shard: Shard, changed: Mask, read: AsRead | None) -> None:
+        self.shard, self.changed, self.read = shard, changed, read
         self.words = shard.words[changed[shard.graph[shard.words]]]
         self.graphs, self.count = shard.graph[self.words], len(self.words)
         self.predicates = self._within(layer.predicate_table(shard, "lemma", "roleset", "frame"))
         self.sources = np.zeros(self.count, int)
         """For each word its place among those that were read; for a new one, its sentence's."""
         self.is_old = np.zeros(self.count, bool)
-        if kept:
-            old = kept.original.words
+        if read:
+            old = read.original.words
             places = scatter(old, np.arange(1, len(old) + 1), shard.size)[self.words] - 1
             self.is_old = places >= 0
-            firsts = np.searchsorted(kept.original.graph[old], self.graphs)
+            firsts = np.searchsorted(read.original.graph[old], self.graphs)
             self.sources = np.where(self.is_old, places, firsts)
 
     def lines(self) -> pl.Series:
-        scheme, shard = self.kept.scheme if self.kept else PROPBANK, self.shard
-        cells = self._old_cells(scheme) if self.kept else self._names()
+        scheme, shard = self.read.scheme if self.read else PROPBANK, self.shard
+        cells = self._old_cells(scheme) if self.read else self._names()
         if scheme.numbered:
             cells[2] = pl.Series(shard.order.start(self.words)).cast(pl.String)
         for column, name in (scheme.word, "form"), (scheme.tag, "xpos"):
@@ -132,8 +141,8 @@ class _Sentences:
         return pl.select(pl.concat_str(fixed, separator="\t", ignore_nulls=True)).to_series()
 
     def _old_cells(self, scheme: Scheme) -> dict[int, pl.Series]:
-        assert self.kept
-        lines = self.kept.text.gather(self.kept.rows[self.sources]).str.extract_all(CELL)
+        assert self.read
+        lines = self.read.text.gather(self.read.rows[self.sources]).str.extract_all(CELL)
         cells = {n: lines.list.get(n) for n in range(-scheme.trailing, scheme.roles)}
         new = np.flatnonzero(~self.is_old)
         for number, column in cells.items():
@@ -144,18 +153,18 @@ class _Sentences:
     def _names(self) -> dict[int, pl.Series]:
         """The document and the sentence number, for graphs of another format."""
         shard = self.shard
-        own = pl.Series([Path(stem(shard.layout.place(0).path)).name] * shard.graph_count)
-        names = shard.meta.get("document", own).fill_null(own).str.replace_all(r"\s|^#", "_")
+        file = pl.Series([Path(stem(shard.layout.place(0).path)).name] * shard.graph_count)
+        names = shard.meta.get("document", file).fill_null(file).str.replace_all(r"\s|^#", "_")
         numbers = pl.Series(repeat_numbers([shard.symbols.encode(names)])).cast(pl.String)
         nothing = pl.repeat(None, self.count, dtype=pl.String, eager=True)
         cells = {0: names.gather(self.graphs), 1: numbers.gather(self.graphs)}
         return {n: cells.get(n, nothing.clone()) for n in range(PROPBANK.roles)}
 
     def _anew(self, cells: dict[int, pl.Series], n: int, new: pl.Series, name: str) -> pl.Series:
-        """The old cells keep their spelling, unless the syntax of their sentence changed."""
-        if not self.kept:
+        """The old cells stay as they were written, unless the syntax of their sentence changed."""
+        if not self.read:
             return new
-        stale = layer.syntax_touched(self.shard, self.kept.original, name)
+        stale = layer.changed_syntax(Changes(self.read.original, self.shard), name)
         return new.zip_with(pl.Series(stale[self.graphs]), cells[n])
 
     def _within(self, table: pl.DataFrame) -> pl.DataFrame:

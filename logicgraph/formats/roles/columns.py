@@ -16,12 +16,12 @@ from logicgraph.formats.base import (
     excerpts,
 )
 from logicgraph.formats.faults import refuse
-from logicgraph.formats.penn.spelling import EMPTY_TAG, escape
-from logicgraph.formats.pieces import Piece
+from logicgraph.formats.penn.notation import EMPTY_TAG, escape
+from logicgraph.formats.pieces import Piece, Text
 from logicgraph.formats.roles import layer
 from logicgraph.formats.roles.bits import read_bits
-from logicgraph.formats.roles.column_writer import Kept, edited_lines, faults_of, new_lines
-from logicgraph.formats.roles.schemes import CELL, NO_WORD, Scheme, Stretch, cut
+from logicgraph.formats.roles.column_writer import AsRead, edited_lines, faults_of, new_lines
+from logicgraph.formats.roles.schemes import CELL, NO_WORD, Scheme, closed_text, cut
 from logicgraph.graph.arrays import Ids, Mask, ranges, run_starts
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.report import Report
@@ -32,14 +32,16 @@ SENTENCES_PER_OPEN_TREE = 1000
 
 @dataclass(frozen=True)
 class ColumnLayout(FileLayout):
+    """The lines of some column files, and the shard as it was read from them."""
+
     format: ClassVar[str] = "columns"
 
-    lines: "_Lines" = field(repr=False)
+    lines: "_WordLines" = field(repr=False)
     original: Shard = field(repr=False)
 
     @property
-    def kept(self) -> Kept:
-        return Kept(self.lines.scheme, self.lines.text, self.lines.rows, self.original)
+    def as_read(self) -> AsRead:
+        return AsRead(self.lines.scheme, self.lines.text, self.lines.rows, self.original)
 
     def place(self, graph: int) -> Place:
         return replace(self.lines.place(self.lines.firsts[graph]), text="")
@@ -54,11 +56,11 @@ class ColumnLayout(FileLayout):
         return {name: cells.list.get(column) for column, name in enumerate(names)}
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
-        return faults_of(shard, self.kept)
+        return faults_of(shard, self.as_read)
 
 
-def shard_of(piece: Piece, report: Report) -> Shard:
-    return _shard(_Lines(Scheme(**piece.settings), list(map(Stretch.of, piece.texts))), report)
+def parse(piece: Piece, report: Report) -> Shard:
+    return _shard(_WordLines(Scheme(**piece.settings), piece.texts), report)
 
 
 def check(shard: Shard) -> Iterator[Fault]:
@@ -67,7 +69,7 @@ def check(shard: Shard) -> Iterator[Fault]:
 
 def write(shard: Shard) -> bytes:
     if isinstance(shard.layout, ColumnLayout):
-        return _joined(edited_lines(shard, shard.layout.kept)[0])
+        return _joined(edited_lines(shard, shard.layout.as_read)[0])
     refuse(shard, check(shard), "columns")
     return _joined(new_lines(shard))
 
@@ -76,7 +78,7 @@ def write_apart(shard: Shard, runs: Sequence[range]) -> Iterable[bytes]:
     layout = shard.layout
     if not isinstance(layout, ColumnLayout):
         return map(write, excerpts(shard, runs))
-    lines, old_rows = edited_lines(shard, layout.kept)
+    lines, old_rows = edited_lines(shard, layout.as_read)
     first_texts = layout.lines.texts_of(layout.lines.firsts[[run.start for run in runs]])
     starts = np.searchsorted(old_rows, layout.lines.bounds[first_texts]).tolist()
     return [_joined(lines[start:stop]) for start, stop in pairwise([*starts, len(lines)])]
@@ -87,12 +89,12 @@ def _joined(lines: pl.Series) -> bytes:
     return f"{text}\n".encode()
 
 
-class _Lines:
-    """All lines of some pieces. Words are numbered through all their sentences."""
+class _WordLines:
+    """All lines of some texts. Words are numbered through all their sentences."""
 
-    def __init__(self, scheme: Scheme, pieces: Sequence[Stretch]) -> None:
-        self.scheme, self.origins = scheme, [Place(piece.path, piece.line) for piece in pieces]
-        lines = pl.Series([piece.text[:-1] for piece in pieces]).str.split("\n")
+    def __init__(self, scheme: Scheme, texts: Sequence[Text]) -> None:
+        self.scheme, self.origins = scheme, [Place(text.path, text.line) for text in texts]
+        lines = pl.Series([closed_text(text)[:-1] for text in texts]).str.split("\n")
         self.bounds = np.cumsum([0, *lines.list.len()])
         """The first line of each text."""
         self.text = lines.explode()
@@ -123,7 +125,7 @@ class _Lines:
             raise self.error(int(np.argmax(wrong)), cause)
 
 
-def _shard(lines: _Lines, report: Report) -> Shard:
+def _shard(lines: _WordLines, report: Report) -> Shard:
     scheme, cells = lines.scheme, lines.cells()
     widths, least = cells.list.len().to_numpy().astype(int), scheme.roles + scheme.trailing
     lines.refuse(widths < least, f"expected {least} columns or more")
@@ -144,7 +146,8 @@ def _shard(lines: _Lines, report: Report) -> Shard:
     return replace(shard, layout=ColumnLayout(lines, shard))
 
 
-def _trees(lines: _Lines, cells: pl.Series, report: Report) -> Shard:
+def _trees(lines: _WordLines, cells: pl.Series, report: Report) -> Shard:
+    """The parse bits, filled in with tags and words, are read as a file of trees."""
     scheme = lines.scheme
     forms, tags, bits = (cells.list.get(n) for n in (scheme.word, scheme.tag, scheme.parse))
     bits = _closed(lines, bits.replace("-", "*"), report)
@@ -153,22 +156,23 @@ def _trees(lines: _Lines, cells: pl.Series, report: Report) -> Shard:
     opening, closing = bits.str.splitn("*", 2).struct.unnest()
     leaves = opening + "(" + escape(tags) + " " + escape(forms) + ")" + closing
     leaves.scatter(lines.firsts[1:], ")\n(" + leaves.gather(lines.firsts[1:]))
-    return penn.parse([penn.Document.of("", f"({leaves.str.join('').item()})")])
+    return penn.read_trees([Text("", f"({leaves.str.join('').item()})\n".encode())])
 
 
-def _closed(lines: _Lines, bits: pl.Series, report: Report) -> pl.Series:
+def _closed(lines: _WordLines, bits: pl.Series, report: Report) -> pl.Series:
+    """The parse bits with the brackets that a stray tree lacks at its end."""
     opened, closed = (bits.str.count_matches(bracket, literal=True).cast(int) for bracket in "()")
-    lacking = np.add.reduceat((opened - closed).to_numpy(), lines.firsts)
-    graphs = np.flatnonzero(lacking > 0)
-    if not 0 < len(graphs) * SENTENCES_PER_OPEN_TREE <= len(lacking):
+    unclosed = np.add.reduceat((opened - closed).to_numpy(), lines.firsts)
+    graphs = np.flatnonzero(unclosed > 0)
+    if not 0 < len(graphs) * SENTENCES_PER_OPEN_TREE <= len(unclosed):
         return bits
-    doubt = "trees that are left open and end with their sentence: {count}, the first at {first}"
-    report.warn(doubt, lines.place(lines.firsts[graphs[0]]), len(graphs))
+    warning = "trees that are left open and end with their sentence: {count}, the first at {first}"
+    report.warn(warning, lines.place(lines.firsts[graphs[0]]), len(graphs))
     lasts = np.searchsorted(lines.graphs, graphs, side="right") - 1
-    return bits.scatter(lasts, bits.gather(lasts) + pl.Series([")" * n for n in lacking[graphs]]))
+    return bits.scatter(lasts, bits.gather(lasts) + pl.Series([")" * n for n in unclosed[graphs]]))
 
 
-def _add_predicates(shard: Shard, lines: _Lines, cells: pl.Series, widths: Ids) -> Shard:
+def _add_predicates(shard: Shard, lines: _WordLines, cells: pl.Series, widths: Ids) -> Shard:
     scheme = lines.scheme
     words = (cells.list.get(scheme.mark) != "-").arg_true().to_numpy().astype(int)
     graphs = lines.graphs[words]
@@ -205,8 +209,9 @@ def _add_predicates(shard: Shard, lines: _Lines, cells: pl.Series, widths: Ids) 
 
 
 def _stretches(
-    lines: _Lines, owners: Ids, bits: pl.Series, rows: Ids | None = None
+    lines: _WordLines, owners: Ids, bits: pl.Series, rows: Ids | None = None
 ) -> pl.DataFrame:
+    """The `owner`, `label`, `start` and `end` of each bracket, in words of its sentence."""
     rows = np.arange(len(bits)) if rows is None else rows
     found = read_bits(pl.DataFrame({"owner": owners, "row": rows, "bit": bits}), lines.error)
     firsts, lasts = (lines.offsets(found[name].to_numpy()) for name in ("first", "last"))
@@ -219,4 +224,4 @@ def _words(stretches: pl.DataFrame) -> tuple[Ids, Ids]:
     return ranges(starts, stretches["end"].to_numpy() - starts)
 
 
-CODEC = FileCodec(cut=cut, parse=shard_of, check=check, write=write, write_apart=write_apart)
+CODEC = FileCodec(cut=cut, parse=parse, check=check, write=write, write_apart=write_apart)

@@ -1,10 +1,10 @@
 """What no format of roles can hold."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from logicgraph.formats.faults import at, matching
+from logicgraph.formats.faults import at, lacking_or_matching, matching
 from logicgraph.formats.roles.layer import (
     ARGUMENT_EDGES,
     NODE_TYPES,
@@ -12,27 +12,15 @@ from logicgraph.formats.roles.layer import (
     edge_table,
     layer_edges,
     layer_nodes,
-    touched,
     word_counts,
     words_at,
 )
 from logicgraph.graph.arrays import Ids, Mask
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Fault, Shard
 
 NO_CELL = r"^$|[ \t\r\n]"
 NO_LABEL = r"^$|[\s()*]"
-
-
-def misspelt(shard: Shard, name: str, objects: Ids, pattern: str) -> Ids:
-    """The objects that lack the attribute, or in whose value the pattern is found."""
-    lacking = objects[shard.column(name)[objects] == 0]
-    return np.append(lacking, matching(shard, name, objects, pattern))
-
-
-def unheld(shard: Shard, objects: Ids, held: Collection[str], format: str) -> Iterator[Fault]:
-    for name, column in shard.attributes.items():
-        if name not in held:
-            yield at(shard, objects[column[objects] > 0], f"{format} has no place for this {name}")
 
 
 def reserved(shard: Shard, pattern: str) -> Fault:
@@ -42,6 +30,7 @@ def reserved(shard: Shard, pattern: str) -> Fault:
 
 
 def of_layer(shard: Shard, original: Shard | None = None) -> Iterator[Fault]:
+    """What is wrong with predicates, entities and their edges, over whatever syntax."""
     edges, nodes = layer_edges(shard), layer_nodes(shard)
     known = (*WORD_EDGES, *ARGUMENT_EDGES)
     cause = f"an edge at a {' or '.join(NODE_TYPES)} has one of the types {', '.join(known)}"
@@ -50,7 +39,7 @@ def of_layer(shard: Shard, original: Shard | None = None) -> Iterator[Fault]:
     roles = shard.adjacency(("role",)).edges
     stray = roles[~shard.has_type(shard.source[roles], "predicate")]
     yield at(shard, stray, "a role starts at a node that is no predicate")
-    yield at(shard, misspelt(shard, "label", roles, "^$"), "a role has no label")
+    yield at(shard, lacking_or_matching(shard, "label", roles, "^$"), "a role has no label")
     crowded = shard.adjacency(("target",)).outgoing.degree(nodes) > 1
     yield at(shard, nodes[crowded], "a predicate has two targets")
     links = shard.adjacency(WORD_EDGES).edges
@@ -69,6 +58,7 @@ def of_layer(shard: Shard, original: Shard | None = None) -> Iterator[Fault]:
 
 
 def _stale(shard: Shard, original: Shard, roles: Ids, ends: Ids) -> Mask:
-    kept = ~touched(shard, original, ("end",))[roles] & (shard.column("end")[roles] > 0)
+    """For each role, whether it has kept an `end` that now is at another word."""
+    kept = ~Changes(original, shard).objects(["end"])[roles] & (shard.column("end")[roles] > 0)
     now, before = (words_at(s, shard.graph[roles], (ends - 1) * kept) for s in (shard, original))
     return np.asarray(kept & (now != before))

@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -13,18 +14,29 @@ import polars as pl
 from logicgraph.errors import CorpusError, FileError, Place
 from logicgraph.files import File, stem
 from logicgraph.formats.base import FileLayout, FolderCodec, FolderFile
-from logicgraph.formats.faults import at, matching, of_types
-from logicgraph.formats.pieces import Piece, Text, packed
+from logicgraph.formats.faults import (
+    at,
+    in_graphs,
+    lacking_or_matching,
+    matching,
+    of_types,
+    unheld,
+)
+from logicgraph.formats.pieces import (
+    Piece,
+    Text,
+    packed,
+)
 from logicgraph.formats.roles import faults, layer
-from logicgraph.formats.roles.fulltext import AnnotationSet, Document, Label, Sentence, rewritten
-from logicgraph.graph.arrays import NO_IDS, Ids
+from logicgraph.formats.roles.fulltext import AnnotationSet, FullText, Label, Sentence, rewritten
+from logicgraph.graph.arrays import Ids
+from logicgraph.graph.build import Builder, blank
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Fault, Shard
-from logicgraph.graph.slicing import Excerpt
-from logicgraph.graph.symbols import Symbols
 from logicgraph.report import Report
 
 SHARD_BYTES = 64 * 2**20
-"""Most of them are markup."""
+"""More than in other formats, as most of the bytes are markup."""
 OF_PREDICATES = {"frame": "frameName", "lemma": "luName", "status": "status"}
 OF_EDGES = ("label", "rank", "kind")
 EDGE_TYPES = ("target", "cotarget", "role", "part", "unfilled")
@@ -32,9 +44,11 @@ EDGE_TYPES = ("target", "cotarget", "role", "part", "unfilled")
 
 @dataclass(frozen=True)
 class FrameLayout(FileLayout):
+    """The XML that was read, with the part of it that each graph and predicate is from."""
+
     format: ClassVar[str] = "framenet"
 
-    documents: Sequence[Document] = field(repr=False)
+    documents: Sequence[FullText] = field(repr=False)
     sentences: Sequence[Sentence] = field(repr=False)
     sets: Mapping[int, AnnotationSet] = field(repr=False)
     """By the node of their predicate."""
@@ -50,16 +64,16 @@ class FrameLayout(FileLayout):
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from of_types(shard, "FrameNet", ("word", "predicate"), EDGE_TYPES)
-        changed = np.flatnonzero(layer.syntax_touched(shard, self.original, "form"))
-        yield Fault("the words of a FrameNet sentence cannot change", changed, ())
+        changed = layer.changed_syntax(Changes(self.original, shard), "form")
+        yield in_graphs(changed, "the words of a FrameNet sentence cannot change")
         yield from faults.of_layer(shard)
         predicates = layer.layer_nodes(shard, ("predicate",))
         yield at(
-            shard, faults.misspelt(shard, "frame", predicates, "^$"), "a predicate has no frame"
+            shard, lacking_or_matching(shard, "frame", predicates, "^$"), "a predicate has no frame"
         )
-        yield from faults.unheld(shard, shard.words, ("type", "form"), "FrameNet")
+        yield from unheld(shard, shard.words, ("type", "form"), "FrameNet")
         held = ("type", "form", "start", "end", *OF_PREDICATES, *OF_EDGES)
-        yield from faults.unheld(shard, shard.objects, held, "FrameNet")
+        yield from unheld(shard, shard.objects, held, "FrameNet")
         for name in *OF_PREDICATES, *OF_EDGES:
             wrong = matching(shard, name, shard.objects, r"[\x00-\x1f]")
             yield at(shard, wrong, f"a {name} holds a control character")
@@ -69,41 +83,42 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
     return packed("framenet", ([Text.of(file)] for file in files), SHARD_BYTES)
 
 
-def shard_of(piece: Piece, report: Report) -> Shard | None:
-    documents = [Document(text.path, text.data) for text in piece.texts]
-    return _Facts(documents, report).shard() if any(d.sentences for d in documents) else None
+def parse(piece: Piece, report: Report) -> Shard | None:
+    documents = [FullText(text.path, text.data) for text in piece.texts]
+    return _FrameReader(documents, report).shard() if any(d.sentences for d in documents) else None
 
 
-class _Facts:
-    def __init__(self, documents: Sequence[Document], report: Report) -> None:
+class _FrameReader:
+    """Turns the annotation sets of frame documents into predicates, and their labels into edges."""
+
+    def __init__(self, documents: Sequence[FullText], report: Report) -> None:
         self.documents, self.report = documents, report
         self.sentences = [sentence for document in documents for sentence in document.sentences]
         self.sets: list[AnnotationSet] = []
         self.graphs: list[int] = []
-        self.edges: list[tuple[Any, ...]] = []
+        self.edges: list[tuple[int, str, str | None, str | None, str | None, int, int]] = []
+        """The place in `sets`, the type, the values of `OF_EDGES`, and the start and the end."""
         for graph, sentence in enumerate(self.sentences):
-            for some in sentence.sets:
-                if some.targets:
-                    self._add(sentence, some)
+            for frame in sentence.sets:
+                if frame.targets:
+                    self._add(sentence, frame)
                     self.graphs.append(graph)
                 else:
-                    self._doubt("frames that have no target and are left out", some.place)
+                    self._warn("frames that have no target and are left out", frame.place)
 
-    def _doubt(self, doubt: str, place: Place) -> None:
-        self.report.warn(doubt + ": {count}, the first at {first}", place)
+    def _warn(self, warning: str, place: Place) -> None:
+        self.report.warn(warning + ": {count}, the first at {first}", place)
 
-    def _add(self, sentence: Sentence, some: AnnotationSet) -> None:
+    def _add(self, sentence: Sentence, frame: AnnotationSet) -> None:
         number = len(self.sets)
-        self.sets.append(some)
-        words = sorted({w for label in some.targets for w in range(*self._span(sentence, label))})
+        self.sets.append(frame)
+        words = sorted({w for label in frame.targets for w in range(*self._span(sentence, label))})
         for word in words:
             type = "target" if word == words[0] else "cotarget"
             self.edges.append((number, type, None, None, None, word, word + 1))
-        for label in some.elements:
-            type, rank = (
-                "role" if label.span else "unfilled",
-                None if label.rank == "1" else label.rank,
-            )
+        for label in frame.elements:
+            type = "role" if label.span else "unfilled"
+            rank = None if label.rank == "1" else label.rank
             span = self._span(sentence, label) if label.span else (0, 0)
             self.edges.append((number, type, label.name, rank, label.kind, *span))
 
@@ -116,26 +131,20 @@ class _Facts:
             cause = f"the characters {first} to {last} are no words of the sentence"
             raise CorpusError(f"{cause}, which has {len(sentence.text)}", label.place)
         if starts[start] < first or ends[end - 1] > last:
-            self._doubt("labels that cut a word and are widened to it", label.place)
+            self._warn("labels that cut a word and are widened to it", label.place)
         return start, end
 
     def shard(self) -> Shard:
-        nothing = np.zeros(1, np.int32)
-        columns = nothing.astype(np.int8), nothing, nothing, nothing, NO_IDS
-        shard = Shard(Symbols(), len(self.sentences), *columns, {}, Excerpt(()))
+        builder = Builder(blank(len(self.sentences)))
         forms = [re.findall(r"\S+", sentence.text) for sentence in self.sentences]
-        graphs = np.repeat(np.arange(len(forms)), [len(some) for some in forms])
-        words = pl.DataFrame({"form": [f for some in forms for f in some]}, {"form": pl.String})
-        shard, _ = layer.add_nodes(shard, graphs, words.with_columns(type=pl.lit("word")))
-
-        rows = [
-            [*map(some.attributes.get, OF_PREDICATES.values()), "predicate"] for some in self.sets
-        ]
-        attributes = pl.DataFrame(
-            rows, dict.fromkeys([*OF_PREDICATES, "type"], pl.String), orient="row"
-        )
-        shard, nodes = layer.add_nodes(shard, np.array(self.graphs, int), attributes)
-        shard = self._with_edges(shard, nodes)
+        graphs = np.repeat(np.arange(len(forms)), list(map(len, forms)))
+        builder.add_nodes(graphs, form=list(chain.from_iterable(forms)), type="word")
+        attributes = {
+            name: pl.Series([frame.attributes.get(key) for frame in self.sets], dtype=pl.String)
+            for name, key in OF_PREDICATES.items()
+        }
+        nodes = builder.add_nodes(np.array(self.graphs, int), **attributes, type="predicate")
+        shard = self._with_edges(builder.shard(), nodes)
         sets = dict(zip(nodes.tolist(), self.sets, strict=True))
         return replace(shard, layout=FrameLayout(self.documents, self.sentences, sets, shard))
 
@@ -152,13 +161,15 @@ class _Facts:
             ends = layer.columns(edges.filter(type=type), "predicate", "start")
             shard = layer.add_word_edges(shard, *ends, type)
         unfilled = edges.filter(type="unfilled")
-        predicates = unfilled["predicate"].to_numpy()
-        shard = layer.add_edges(shard, predicates, predicates, unfilled[["type", *OF_EDGES]])
-        return layer.add_roles(shard, edges.filter(type="role").drop("type", "kind"))
+        predicates, builder = unfilled["predicate"].to_numpy(), Builder(shard)
+        builder.add_edges(predicates, predicates, **unfilled[["type", *OF_EDGES]].to_dict())
+        return layer.add_roles(builder.shard(), edges.filter(type="role").drop("type", "kind"))
 
 
 def check(shard: Shard) -> Iterator[Fault]:
-    yield Fault("only what was read as FrameNet is written so", np.arange(shard.graph_count), ())
+    yield in_graphs(
+        np.ones(shard.graph_count, bool), "only what was read as FrameNet is written so"
+    )
 
 
 def write_files(shard: Shard) -> Iterator[FolderFile]:
@@ -166,7 +177,7 @@ def write_files(shard: Shard) -> Iterator[FolderFile]:
     if not isinstance(layout, FrameLayout):
         cause = "only what was read as FrameNet is written so: its documents need their numbers"
         raise FileError(cause, layout.place(0))
-    stale = layer.touched_predicates(shard, layout.original, (*OF_PREDICATES, *OF_EDGES))
+    stale = layer.changed_predicates(Changes(layout.original, shard), (*OF_PREDICATES, *OF_EDGES))
     edits: dict[str, list[tuple[Sentence, AnnotationSet | None, AnnotationSet | None]]] = {}
     new = _sets(shard, layout.sentences, np.flatnonzero(stale))
     for node in sorted(new.keys() | {node for node in layout.sets if stale[node]}):
@@ -191,15 +202,17 @@ def _sets(shard: Shard, sentences: Sequence[Sentence], nodes: Ids) -> dict[int, 
 
     wanted = pl.col("predicate").is_in(list(sets))
     for predicate, start, end in layer.target_stretches(shard).filter(wanted).iter_rows():
-        some = sets[predicate]
-        some.targets.append(Label("Target", some.place, span(predicate, start, end)))
+        frame = sets[predicate]
+        frame.targets.append(Label("Target", frame.place, span(predicate, start, end)))
     edges = layer.edge_table(shard, ("role", "unfilled"), "rank", "kind").filter(wanted)
     for row in edges.sort("start", "end", "label").iter_rows(named=True):
-        some = sets[row["predicate"]]
+        frame = sets[row["predicate"]]
         words = span(row["predicate"], row["start"], row["end"]) if row["type"] == "role" else None
         kind = None if words else row["kind"] or "INI"
-        some.elements.append(Label(row["label"] or "", some.place, words, kind, row["rank"] or "1"))
+        frame.elements.append(
+            Label(row["label"] or "", frame.place, words, kind, row["rank"] or "1")
+        )
     return sets
 
 
-CODEC = FolderCodec(cut=cut, parse=shard_of, check=check, write=write_files)
+CODEC = FolderCodec(cut=cut, parse=parse, check=check, write=write_files)

@@ -16,6 +16,8 @@ INDENT = "    "
 
 @dataclass(frozen=True)
 class Label:
+    """A target or a frame element. One that is not in the text has a `kind` and no `span`."""
+
     name: str
     place: Place
     span: tuple[int, int] | None
@@ -26,17 +28,21 @@ class Label:
 
 @dataclass
 class AnnotationSet:
+    """One use of a frame: the words that evoke it, and its elements."""
+
     attributes: Mapping[str, str]
     place: Place
     start: int = 0
     end: int = 0
-    """Of its bytes."""
+    """Where the element lies in the bytes of the file."""
     targets: list[Label] = field(default_factory=list)
     elements: list[Label] = field(default_factory=list)
 
 
 @dataclass
 class Sentence:
+    """A `sentence` element, with those of its annotation sets that have a frame."""
+
     id: str | None
     place: Place
     text: str = ""
@@ -46,12 +52,14 @@ class Sentence:
 
     @cached_property
     def words(self) -> tuple[list[int], list[int]]:
-        """Their first characters, and their last."""
+        """The offset of the first character of each word, and that of the last."""
         found = list(re.finditer(r"\S+", self.text))
         return [word.start() for word in found], [word.end() - 1 for word in found]
 
 
-class Document:
+class FullText:
+    """One XML file, and the sentences in it."""
+
     def __init__(self, path: str, data: bytes) -> None:
         self.path, self.data, self.sentences = path, data, list[Sentence]()
         self._open: list[tuple[str, dict[str, str]]] = []
@@ -88,7 +96,9 @@ class Document:
     def _add_text(self, text: str) -> None:
         self.sentences[-1].text += text
 
-    def _add_label(self, some: AnnotationSet, label: dict[str, str], layer: dict[str, str]) -> None:
+    def _add_label(
+        self, frame: AnnotationSet, label: dict[str, str], layer: dict[str, str]
+    ) -> None:
         ends = label.get("start", ""), label.get("end", "")
         is_target, is_spanned = layer["name"] == "Target", all(map(str.isdecimal, ends))
         if not is_spanned and (is_target or any(ends)):
@@ -99,7 +109,7 @@ class Document:
         found = Label(
             label["name"], self._place(), span, label.get("itype"), layer.get("rank", "1")
         )
-        (some.targets if is_target else some.elements).append(found)
+        (frame.targets if is_target else frame.elements).append(found)
 
     def _end(self, tag: str) -> None:
         self._open.pop()
@@ -113,7 +123,7 @@ class Document:
 
 
 def rewritten(
-    document: Document, edits: Iterable[tuple[Sentence, AnnotationSet | None, AnnotationSet | None]]
+    document: FullText, edits: Iterable[tuple[Sentence, AnnotationSet | None, AnnotationSet | None]]
 ) -> bytes:
     """The document with each old set replaced by its new one. Either may be missing."""
     data, pieces, done = document.data, [], 0
@@ -134,9 +144,8 @@ def _element(text: bytes, old: AnnotationSet | None, new: AnnotationSet) -> str:
             element.attrib.pop(number, None)
     element.attrib.update(new.attributes)
     layers = {layer.get("name"): layer for layer in element}
-    if not old or sorted(label.span or () for label in old.targets) != [
-        t.span for t in new.targets
-    ]:
+    new_spans = [label.span for label in new.targets]
+    if not old or sorted(label.span or () for label in old.targets) != new_spans:
         layers["Target"] = _layer("Target", "1", new.targets)
     ranks = sorted({"1", *(label.rank for label in new.elements)})
     element[:] = [

@@ -1,13 +1,13 @@
 """Predicates, roles and entities as a layer over any syntax (Jijkoun 8.4 and 8.6.1)."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
 from logicgraph.graph.arrays import Ids, Mask, mask_of, over_subtrees, ranges, run_starts, scatter
+from logicgraph.graph.build import Builder
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.edits import Batch, Delete, apply
-from logicgraph.graph.shard import EDGE, NODE, TREE_TYPES, Shard
+from logicgraph.graph.shard import TREE_TYPES, Shard
 
 NODE_TYPES = ("predicate", "entity")
 WORD_EDGES = ("target", "cotarget", "mention")
@@ -33,42 +33,16 @@ def word_counts(shard: Shard) -> Ids:
 
 def add_nodes(shard: Shard, graphs: Ids, attributes: pl.DataFrame) -> tuple[Shard, Ids]:
     """The shard with a node for each row, at the end of its graph, and the new nodes."""
-    added, no_ends = shard.size + np.arange(len(graphs)), np.zeros(len(graphs), np.int32)
-    rows = np.argsort(graphs, kind="stable")
-    nodes = np.insert(shard.nodes, shard.order.bounds[graphs[rows] + 1], added[rows])
-    return replace(_extended(shard, NODE, graphs, no_ends, no_ends, attributes), nodes=nodes), added
-
-
-def add_edges(shard: Shard, sources: Ids, targets: Ids, attributes: pl.DataFrame) -> Shard:
-    return _extended(shard, EDGE, shard.graph[sources], sources, targets, attributes)
+    builder = Builder(shard)
+    added = builder.add_nodes(graphs, **attributes.to_dict())
+    return builder.shard(), added
 
 
 def add_word_edges(shard: Shard, sources: Ids, offsets: Ids, type: str) -> Shard:
-    targets = words_at(shard, shard.graph[sources], offsets)
-    types = pl.select(type=pl.repeat(type, len(sources), dtype=pl.String))
-    return add_edges(shard, sources, targets, types)
-
-
-def _extended(
-    shard: Shard, kind: int, graphs: Ids, sources: Ids, targets: Ids, attributes: pl.DataFrame
-) -> Shard:
-    added = shard.size + np.arange(len(graphs))
-    columns = {
-        values.name: shard.column(values.name).written(
-            added, shard.symbols.encode(values.cast(pl.String))
-        )
-        for values in attributes
-        if values.count()
-    }
-    return replace(
-        shard,
-        kind=np.append(shard.kind, np.full(len(added), kind, np.int8)),
-        graph=np.append(shard.graph, graphs.astype(np.int32)),
-        source=np.append(shard.source, sources.astype(np.int32)),
-        target=np.append(shard.target, targets.astype(np.int32)),
-        attributes={**shard.attributes, **columns},
-        adjacencies={},
-    )
+    """The shard with an edge from each source to the word at an offset in its sentence."""
+    builder = Builder(shard)
+    builder.add_edges(sources, words_at(shard, shard.graph[sources], offsets), type=type)
+    return builder.shard()
 
 
 def columns(table: pl.DataFrame, first: str, second: str) -> tuple[Ids, Ids]:
@@ -88,7 +62,9 @@ def add_roles(shard: Shard, roles: pl.DataFrame) -> Shard:
         pl.when(pl.Series(is_first & ~exact)).then(pl.col("start", "end")),
         type=pl.Series(["part", "role"]).gather(is_first.astype(int)),
     )
-    return add_edges(shard, predicates[rows], nodes, attributes)
+    builder = Builder(shard)
+    builder.add_edges(predicates[rows], nodes, **attributes.to_dict())
+    return builder.shard()
 
 
 def constituents(shard: Shard, graphs: Ids, starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
@@ -165,27 +141,16 @@ def syntax_of(shard: Shard) -> Shard:
     return without(shard, layer_nodes(shard))
 
 
-def touched(shard: Shard, original: Shard, names: tuple[str, ...]) -> Mask:
-    """The objects that came, went, moved, or changed in one of some attributes."""
-    old = np.arange(original.size)
-    differs: Mask = shard.kind > 0
-    differs[old] = shard.kind[old] != original.kind
-    differs[old] |= (shard.source[old] != original.source) | (shard.target[old] != original.target)
-    for name in names:
-        if shard.column(name) is not original.column(name):
-            differs[old] |= shard.column(name)[old] != original.column(name)[old]
-    return differs
+def changed_predicates(changes: Changes, names: tuple[str, ...]) -> Mask:
+    """The nodes that changed, or have an outgoing edge that did, in structure or these names."""
+    objects = np.flatnonzero(changes.objects(("type", "label", "start", "end", *names)))
+    old_sources = changes.before.source[objects[objects < changes.before.size]]
+    nodes = np.concatenate([objects, changes.after.source[objects], old_sources])
+    return mask_of(nodes, changes.after.size)
 
 
-def touched_predicates(shard: Shard, original: Shard, names: tuple[str, ...]) -> Mask:
-    """The nodes that are touched, or have an edge that is."""
-    objects = np.flatnonzero(touched(shard, original, ("type", "label", "start", "end", *names)))
-    sources = shard.source[objects], original.source[objects[objects < original.size]]
-    return mask_of(np.concatenate([objects, *sources]), shard.size)
-
-
-def syntax_touched(shard: Shard, original: Shard, *names: str) -> Mask:
-    """The graphs in which something outside the layer is touched."""
-    objects = np.flatnonzero(touched(shard, original, names))
-    objects = objects[~shard.has_type(objects, *NODE_TYPES, *WORD_EDGES, *ARGUMENT_EDGES)]
-    return mask_of(shard.graph[objects], shard.graph_count)
+def changed_syntax(changes: Changes, *names: str) -> Mask:
+    """The graphs in which something outside the layer changed, in structure or these names."""
+    objects = np.flatnonzero(changes.objects(names))
+    in_layer = changes.after.has_type(objects, *NODE_TYPES, *WORD_EDGES, *ARGUMENT_EDGES)
+    return changes.graphs_of(objects[~in_layer])

@@ -5,9 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.faults import at, matching
+from logicgraph.formats.faults import (
+    at,
+    lacking_or_matching,
+    matching,
+)
 from logicgraph.formats.roles import faults, layer
 from logicgraph.graph.arrays import Ids, repeat_numbers
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Fault, Shard
 
 KEPT_FIELDS = ("path", "annotator", "lemma", "aspects", "text")
@@ -16,11 +21,11 @@ KEPT_FIELDS = ("path", "annotator", "lemma", "aspects", "text")
 def faults_of(shard: Shard, original: Shard | None) -> Iterator[Fault]:
     yield from faults.of_layer(shard, original)
     edges = shard.adjacency(("role", "trace", "link")).edges
-    wrong = faults.misspelt(shard, "label", edges, r"^$|\s")
+    wrong = lacking_or_matching(shard, "label", edges, r"^$|\s")
     yield at(shard, wrong, "a label is empty or has a space")
     yield faults.reserved(shard, r"^([CR]-)*(rel$|LINK)")
     predicates = layer.layer_nodes(shard, ("predicate",))
-    wrong = faults.misspelt(shard, "roleset", predicates, r"\s|^[^.]*$|^\.[^.]*$|\.$")
+    wrong = lacking_or_matching(shard, "roleset", predicates, r"\s|^[^.]*$|^\.[^.]*$|\.$")
     yield at(shard, wrong, "a predicate has no roleset like join.01")
     yield at(
         shard, matching(shard, "lemma", predicates, r"^$|\s"), "a lemma is empty or has a space"
@@ -43,8 +48,8 @@ def lines(
             pl.lit(None, pl.String).alias(name) for name in KEPT_FIELDS
         ).select("document", _line().alias("text"))
 
-    stale = layer.touched_predicates(shard, original, ("lemma", "roleset", "chain"))[nodes]
-    stale |= layer.syntax_touched(shard, original)[graphs]
+    stale = layer.changed_predicates(Changes(original, shard), ("lemma", "roleset", "chain"))[nodes]
+    stale |= layer.changed_syntax(Changes(original, shard))[graphs]
     kept = read.select("row", pl.col("predicate").cast(pl.Int32), *KEPT_FIELDS)
     table = table.join(kept, "predicate", "left", maintain_order="left")
     table = table.with_columns(pl.col("path").fill_null(pl.col("path").max().over("document")))
@@ -92,17 +97,17 @@ def _arguments(shard: Shard) -> pl.DataFrame:
     """For each `predicate`, its `arguments` as they are written."""
     types = ("role", "trace", "link", "target", "cotarget")
     edges = layer.edge_table(shard, types, "chain").sort("predicate", "start", "edge")
-    is_own, prefix = pl.col("type").is_in(types[3:]), pl.col("label").str.extract(r"^((?:[CR]-)+)")
+    is_rel, prefix = pl.col("type").is_in(types[3:]), pl.col("label").str.extract(r"^((?:[CR]-)+)")
     label = (
-        pl.when(is_own).then(pl.lit("rel")).otherwise(pl.col("label").str.replace(r"^([CR]-)+", ""))
+        pl.when(is_rel).then(pl.lit("rel")).otherwise(pl.col("label").str.replace(r"^([CR]-)+", ""))
     )
     edges = edges.with_columns(
-        label=label, prefix=prefix, is_piece=is_own | prefix.str.starts_with("C-")
+        label=label, prefix=prefix, is_piece=is_rel | prefix.str.starts_with("C-")
     )
     # An edge that has no chain joins the nearest argument with its label, if it depends on one.
     stands_alone = (pl.col("type") == "role") & pl.col("prefix").is_null()
     chain = pl.coalesce(
-        pl.when(is_own).then(pl.lit("rel")),
+        pl.when(is_rel).then(pl.lit("rel")),
         "chain",
         pl.when(stands_alone).then(pl.format("#{}", "edge")),
     )

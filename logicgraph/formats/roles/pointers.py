@@ -17,13 +17,14 @@ from logicgraph.formats.base import (
     FolderFile,
     sources_of,
 )
-from logicgraph.formats.faults import refuse
+from logicgraph.formats.faults import refuse, unheld
 from logicgraph.formats.penn.documents import SHARD_BYTES
 from logicgraph.formats.penn.faults import of_the_rest
 from logicgraph.formats.penn.layout import PennLayout
 from logicgraph.formats.pieces import Piece, Text, packed
-from logicgraph.formats.roles import faults, layer, pointer_writer
+from logicgraph.formats.roles import layer, pointer_writer
 from logicgraph.graph.arrays import Ids, Mask, run_starts
+from logicgraph.graph.build import Builder
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.report import Report
 
@@ -39,6 +40,8 @@ HELD = ("type", "label", "lemma", "roleset", "start", "end", "chain")
 
 @dataclass(frozen=True)
 class PointerLayout(FileLayout):
+    """The files of trees, the lines that point into them, and the shard as it was read."""
+
     format: ClassVar[str] = "propbank"
 
     trees: PennLayout
@@ -62,7 +65,7 @@ class PointerLayout(FileLayout):
         yield from of_the_rest(layer.syntax_of(shard))
         yield from pointer_writer.faults_of(shard, self.original)
         objects = np.append(layer.layer_nodes(shard), layer.layer_edges(shard))
-        yield from faults.unheld(shard, objects, HELD, "a pointer file")
+        yield from unheld(shard, objects, HELD, "a pointer file")
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
@@ -77,14 +80,16 @@ def _with_trees(file: File) -> tuple[Text, Text]:
     return Text.of(file), Text.of(trees)
 
 
-def shard_of(piece: Piece, _: Report) -> Shard:
-    documents = [penn.Document.of(trees.path, trees.data) for trees in piece.texts[1::2]]
-    return _Reader(piece.texts[::2], documents).shard()
+def parse(piece: Piece, _: Report) -> Shard:
+    documents = [penn.document(trees) for trees in piece.texts[1::2]]
+    return _PointerReader(piece.texts[::2], documents).shard()
 
 
-class _Reader:
-    def __init__(self, files: Sequence[Text], documents: Sequence[penn.Document]) -> None:
-        self.paths, self.trees = [file.path for file in files], penn.parse(documents)
+class _PointerReader:
+    """Reads the propositions of some pointer files, and adds them to the trees of those files."""
+
+    def __init__(self, files: Sequence[Text], documents: Sequence[Text]) -> None:
+        self.paths, self.trees = [file.path for file in files], penn.read_trees(documents)
         texts = pl.DataFrame({"text": [file.data.decode() for file in files]}).with_row_index(
             "document"
         )
@@ -132,8 +137,8 @@ class _Reader:
         strange = found.select(pl.col("path") != pl.col("path").first().over("document"))
         cause = "this points into another file than the first line; each needs a .prop of its own"
         self.refuse(found, strange.to_series().fill_null(False), cause, "path")
-        own = found["document"].to_numpy()
-        firsts, ends = (np.searchsorted(documents, own, side) for side in ("left", "right"))
+        numbers = found["document"].to_numpy()
+        firsts, ends = (np.searchsorted(documents, numbers, side) for side in ("left", "right"))
         found = found.with_columns(graph=firsts + found["tree"].cast(int), count=ends - firsts)
         cause = "there is no tree {tree}: the file of trees has {count}, counted from 0"
         self.refuse(found, found["graph"].to_numpy() >= ends, cause, "tree")
@@ -159,6 +164,7 @@ class _Reader:
         return members.select("predicate", "word", "chain", "label").with_columns(node=nodes)
 
     def _nodes(self, table: pl.DataFrame, culprit: str) -> Ids:
+        """The node of each `pointer`: `3:1` is one step above leaf 3."""
         trees, graphs = self.trees, table["graph"].to_numpy()
         parts = table["pointer"].str.splitn(":", 2).struct.unnest().cast(pl.Int64)
         numbers, heights = (column.to_numpy() for column in parts)
@@ -182,24 +188,27 @@ def _add_arguments(shard: Shard, members: pl.DataFrame) -> Shard:
         end=shard.order.end(nodes),
         is_relative=shard.strings("label", nodes).str.starts_with("WH").fill_null(False),
     )
-    is_own, is_link = pl.col("label") == "rel", pl.col("label").str.starts_with("LINK")
+    is_rel, is_link = pl.col("label") == "rel", pl.col("label").str.starts_with("LINK")
     is_overt = pl.col("start") < pl.col("end")
-    own = members.filter(is_own & is_overt).with_columns(start=pl.int_ranges("start", "end"))
-    own = own.explode("start").unique(["predicate", "start"], maintain_order=True)
-    own = own.filter(own["start"] != shard.order.start(own["word"].to_numpy()))
-    shard = layer.add_word_edges(shard, *layer.columns(own, "predicate", "start"), "cotarget")
+    rels = members.filter(is_rel & is_overt).with_columns(start=pl.int_ranges("start", "end"))
+    rels = rels.explode("start").unique(["predicate", "start"], maintain_order=True)
+    rels = rels.filter(rels["start"] != shard.order.start(rels["word"].to_numpy()))
+    shard = layer.add_word_edges(shard, *layer.columns(rels, "predicate", "start"), "cotarget")
+    builder = Builder(shard)
     for type, rows in ("link", is_link), ("trace", ~is_link & ~is_overt):
-        some = members.filter(rows).with_columns(type=pl.lit(type))
-        ends = layer.columns(some, "predicate", "node")
-        shard = layer.add_edges(shard, *ends, some[["type", "label", "chain"]])
-    overt = _parted(members.filter(~is_link & is_overt), is_own)
-    return layer.add_roles(shard, _stretches(overt.filter(~is_own & is_overt)))
+        edges = members.filter(rows)
+        ends = layer.columns(edges, "predicate", "node")
+        builder.add_edges(*ends, type=type, label=edges["label"], chain=edges["chain"])
+    overt = _parted(members.filter(~is_link & is_overt), is_rel)
+    return layer.add_roles(builder.shard(), _stretches(overt.filter(~is_rel & is_overt)))
 
 
-def _parted(members: pl.DataFrame, is_own: pl.Expr) -> pl.DataFrame:
+def _parted(members: pl.DataFrame, is_rel: pl.Expr) -> pl.DataFrame:
     """Speech that holds its own predicate, as in `Rain, she said, is due`, goes around it."""
-    own = pl.col("start").filter(is_own).min().over("predicate")
-    members = members.with_columns(holds=~is_own & (pl.col("start") <= own) & (own < pl.col("end")))
+    word = pl.col("start").filter(is_rel).min().over("predicate")
+    members = members.with_columns(
+        holds=~is_rel & (pl.col("start") <= word) & (word < pl.col("end"))
+    )
     low, high = (
         pl.col(name).filter(pl.col("holds")).first().over("predicate") for name in ("start", "end")
     )
@@ -260,4 +269,4 @@ def write_files(shard: Shard) -> Iterator[FolderFile]:
             yield FolderFile(source, Path(pair[side]).name, texts.get(number, "").encode())
 
 
-CODEC = FolderCodec(cut=cut, parse=shard_of, check=check, write=write_files)
+CODEC = FolderCodec(cut=cut, parse=parse, check=check, write=write_files)

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, replace
 from itertools import groupby, islice
 
 from logicgraph.errors import CorpusError, Place
-from logicgraph.files import File, check_utf8
-from logicgraph.formats.pieces import Piece, Text, packed, stretches
+from logicgraph.files import File
+from logicgraph.formats.pieces import Piece, Text, after_empty_line, packed, stretches
 from logicgraph.formats.roles.bits import BIT
 
 SHARD_BYTES = 6 * 2**20
@@ -19,7 +19,7 @@ NO_WORD = r"^\ufeff?(#[^*]*|[ \t\r]*)$"
 
 @dataclass(frozen=True)
 class Scheme:
-    """Places of columns, from 0."""
+    """Which column of a file holds what, counted from 0."""
 
     word: int
     tag: int
@@ -46,21 +46,12 @@ PROPBANK = Scheme(3, 4, 5, lemma=6, roleset=7, roles=8)
 CONLL_2012 = Scheme(3, 4, 5, lemma=6, sense=7, entity=10, roles=11, trailing=1)
 
 
-@dataclass(frozen=True)
-class Stretch:
-    """Whole sentences of a file, with their final empty line."""
-
-    path: str
-    line: int
-    text: str
-
-    @classmethod
-    def of(cls, raw: Text) -> "Stretch":
-        check_utf8(raw.data, raw.path, raw.line)
-        text, end = raw.data.decode(), "\r\n" if b"\r\n" in raw.data else "\n"
-        text += "" if text.endswith("\n") else end
-        text += "" if re.match(NO_WORD, text[:-1].rpartition("\n")[2]) else end
-        return cls(raw.path, raw.line, text)
+def closed_text(stretch: Text) -> str:
+    """Whole sentences, with an empty line after the last one too."""
+    text, end = stretch.decoded(), "\r\n" if b"\r\n" in stretch.data else "\n"
+    text += "" if text.endswith("\n") else end
+    last_line = text[:-1].rpartition("\n")[2]
+    return text if re.match(NO_WORD, last_line) else text + end
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
@@ -73,15 +64,14 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
 def _with_schemes(files: Iterable[File]) -> Iterator[tuple[Scheme, Text]]:
     for file in files:
         scheme = None
-        for text in stretches(
-            file, SHARD_BYTES, lambda line: len(line) if line.isspace() else None
-        ):
-            if scheme := scheme or _scheme_of(Stretch.of(text)):
+        for text in stretches(file, after_empty_line, SHARD_BYTES):
+            if scheme := scheme or _scheme_of(text):
                 yield scheme, text
 
 
-def _scheme_of(piece: Stretch) -> Scheme | None:
-    lines = enumerate(piece.text.split("\n", SAMPLE_LINES)[:-1], piece.line)
+def _scheme_of(text: Text) -> Scheme | None:
+    """The scheme that the first words of a file show, or None if the text has no words."""
+    lines = enumerate(closed_text(text).split("\n", SAMPLE_LINES)[:-1], text.line)
     words = ((number, line) for number, line in lines if not re.match(NO_WORD, line))
     for number, line in islice(words, 1):
         cells = re.findall(CELL, line)
@@ -96,13 +86,13 @@ def _scheme_of(piece: Stretch) -> Scheme | None:
             " or the columns of CoNLL-2005 or CoNLL-2012"
         )
         raise CorpusError(
-            "these columns are in no known order", Place(piece.path, number, line), hint
+            "these columns are in no known order", Place(text.path, number, line), hint
         )
     return None
 
 
 def _of_2005(rows: Sequence[list[str]]) -> Scheme | None:
-    """Its files are pasted together by their users, with the words first and the roles last."""
+    """Users paste the files of CoNLL-2005 together, with the words first and the roles last."""
     rows = [row for row in rows if len(row) > 3]
     columns = dict(islice(enumerate(zip(*rows, strict=False)), 1, None))
     bits = [n for n, cells in columns.items() if 2 * sum("*" in c for c in cells) > len(cells)]

@@ -16,21 +16,33 @@ from logicgraph.formats.base import (
 )
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING, split
 from logicgraph.formats.conllu.layout import ConlluLayout
-from logicgraph.formats.faults import at, matching, refuse
-from logicgraph.formats.pieces import Piece
+from logicgraph.formats.faults import (
+    at,
+    lacking_or_matching,
+    matching,
+    refuse,
+    unheld,
+)
+from logicgraph.formats.pieces import (
+    Piece,
+)
 from logicgraph.formats.roles import faults, layer
 from logicgraph.graph.arrays import Ids, mask_of, ranges
+from logicgraph.graph.build import Builder
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Fault, Layout, Shard
 from logicgraph.report import Report
 
 ROLESET = r"^\S*\p{L}\S*\.([0-9]+|[A-Za-z]{2})$"
-OWN_WORDS = {"V": "cotarget", "C-V": "cotarget"}
+TARGET_LABELS = {"V": "cotarget", "C-V": "cotarget"}
 HELD = ("type", "label", "lemma", "roleset", "start", "end")
 NODE_LINE = r"^[0-9.]+\t"
 
 
 @dataclass(frozen=True)
 class UniversalLayout(FileLayout):
+    """The layout of the CoNLL-U columns, and the shard as it was read with its roles."""
+
     format: ClassVar[str] = "up"
 
     base: Layout
@@ -49,7 +61,7 @@ class UniversalLayout(FileLayout):
         yield from self.base.faults(layer.syntax_of(shard))
         yield from _of_roles(shard)
         objects = np.append(layer.layer_nodes(shard), layer.layer_edges(shard))
-        yield from faults.unheld(shard, objects, HELD, "a column of roles")
+        yield from unheld(shard, objects, HELD, "a column of roles")
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
@@ -69,13 +81,13 @@ def _has_roles(shard: Shard) -> bool:
     return look_right and "global.columns" not in shard.meta
 
 
-def shard_of(piece: Piece, report: Report) -> Shard | None:
-    syntax = conllu.shard_of(piece, report)
+def parse(piece: Piece, report: Report) -> Shard | None:
+    syntax = conllu.parse(piece, report)
     return syntax and _with_roles(syntax)
 
 
 def _further_cells(shard: Shard) -> pl.Series:
-    """Indexed by node."""
+    """For each node, a list of the cells that follow MISC."""
     assert isinstance(shard.layout, ConlluLayout)
     rest = split(shard.layout.node_lines).select("rest").collect().to_series()
     return rest.scatter(0, None).str.strip_chars_end().fill_null("").str.split("\t")
@@ -93,11 +105,9 @@ def _with_roles(syntax: Shard) -> Shard:
         raise _misfit(syntax, nodes[row], f"{counts[row]} predicates, but {widths[row]} columns")
 
     lemmas = rolesets.str.replace(r"\.[^.]*$", "")
-    attributes = pl.select(type=pl.lit("predicate"), lemma=lemmas, roleset=rolesets)
-    shard, predicates = layer.add_nodes(syntax, graphs, attributes)
-    shard = layer.add_edges(
-        shard, predicates, words, attributes.with_columns(type=pl.lit("target"))[["type"]]
-    )
+    builder = Builder(syntax)
+    predicates = builder.add_nodes(graphs, type="predicate", lemma=lemmas, roleset=rolesets)
+    builder.add_edges(predicates, words, type="target")
     rows, owners = ranges(np.searchsorted(graphs, syntax.graph[nodes]), widths)
     labels = cells.gather(nodes[widths > 0]).list.slice(1).explode()
     table = pl.DataFrame({"row": rows, "owner": owners, "label": labels})
@@ -106,13 +116,14 @@ def _with_roles(syntax: Shard) -> Shard:
     rows, owners = table["row"].to_numpy(), table["owner"].to_numpy()
     if (orphans := rows[counts[rows] == 0]).size:
         raise _misfit(syntax, nodes[orphans[0]], "no predicate, but a column")
-    is_own = table["label"].is_in(list(OWN_WORDS))
+    is_target = table["label"].is_in(list(TARGET_LABELS))
     edges = table.select(
-        pl.when(~is_own).then("label"),
-        type=pl.col("label").replace_strict(OWN_WORDS, default="role"),
+        pl.when(~is_target).then("label"),
+        type=pl.col("label").replace_strict(TARGET_LABELS, default="role"),
     )
-    kept = ~(is_own.to_numpy() & (nodes[rows] == words[owners]))
-    shard = layer.add_edges(shard, predicates[owners[kept]], nodes[rows[kept]], edges.filter(kept))
+    kept = ~(is_target.to_numpy() & (nodes[rows] == words[owners]))
+    builder.add_edges(predicates[owners[kept]], nodes[rows[kept]], **edges.filter(kept).to_dict())
+    shard = builder.shard()
     return replace(shard, layout=UniversalLayout(syntax.layout, shard))
 
 
@@ -136,7 +147,9 @@ def _of_roles(shard: Shard) -> Iterator[Fault]:
     yield faults.reserved(shard, r"^((C-)?V|_)$")
     shared = predicates.filter(pl.col("node").is_duplicated())["predicate"].to_numpy()
     yield at(shard, shared, "two predicates have one word")
-    unnamed = faults.misspelt(shard, "roleset", predicates["predicate"].to_numpy(), faults.NO_CELL)
+    unnamed = lacking_or_matching(
+        shard, "roleset", predicates["predicate"].to_numpy(), faults.NO_CELL
+    )
     yield at(shard, unnamed, "a predicate has no roleset, or one with a space")
 
 
@@ -145,7 +158,7 @@ def write(shard: Shard) -> bytes:
     changed = np.ones(shard.graph_count, bool)
     if isinstance(layout, UniversalLayout):
         syntax = replace(syntax, layout=layout.base)
-        stale = np.flatnonzero(layer.touched_predicates(shard, layout.original, HELD[2:]))
+        stale = np.flatnonzero(layer.changed_predicates(Changes(layout.original, shard), HELD[2:]))
         stale = stale[shard.has_type(stale, "predicate") | (stale >= layout.original.size)]
         changed = mask_of(shard.graph[stale], shard.graph_count)
     else:
@@ -154,8 +167,8 @@ def write(shard: Shard) -> bytes:
     nodes = layer.layer_nodes(shard, ("word", "empty"))
     stale = np.flatnonzero(changed[shard.graph[nodes]])
     rows = lines.str.contains(NODE_LINE).arg_true().gather(stale)
-    own = split(lines.gather(rows)).select(pl.concat_str(FIELDS, separator="\t")).collect()
-    new = own.to_series() + "\t" + _columns(shard, nodes[stale])
+    ten_columns = split(lines.gather(rows)).select(pl.concat_str(FIELDS, separator="\t"))
+    new = ten_columns.collect().to_series() + "\t" + _columns(shard, nodes[stale])
     return str(lines.scatter(rows, new).str.join("\n").item()).encode()
 
 
@@ -179,4 +192,4 @@ def _columns(shard: Shard, nodes: Ids) -> pl.Series:
     return words["roleset"].fill_null(NOTHING) + "\t" + words["label"].fill_null("")
 
 
-CODEC = FileCodec(cut=cut, parse=shard_of, check=check, write=write)
+CODEC = FileCodec(cut=cut, parse=parse, check=check, write=write)

@@ -2,7 +2,7 @@
 
 from logicgraph.formats.base import FolderCodec
 from logicgraph.formats.standoff.documents import cut
-from logicgraph.formats.standoff.reader import shard_of
+from logicgraph.formats.standoff.reader import parse
 from logicgraph.formats.standoff.writer import write_files
 
-CODEC = FolderCodec(cut=cut, parse=shard_of, write=write_files)
+CODEC = FolderCodec(cut=cut, parse=parse, write=write_files)

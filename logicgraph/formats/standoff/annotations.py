@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from logicgraph.errors import CorpusError, Place
+from logicgraph.formats.pieces import BYTE_ORDER_MARK
 
-BYTE_ORDER_MARK = "\ufeff"
 ENTITY, RELATION, EVENT, ATTRIBUTE, EQUIVALENCE, NOTE = "T", "R", "E", "A", "*", "#"
 KINDS = {**{kind: kind for kind in "TREA*#"}, "M": ATTRIBUTE, "N": NOTE}
-"""By the first character of a line."""
+"""The kind of annotation, by the first character of its line."""
+ATTRIBUTE_PREFIX, EQUIV, EQUIV_LABEL = "ann.", "equiv", "Equiv"
+"""How the attributes are named that stand for lines of `ATTRIBUTE` and of `EQUIVALENCE`."""
 
 _ROLE = r"[^\s:]+:\S+"
 _SPAN = r"[0-9]{1,15} [0-9]{1,15}"
@@ -25,6 +27,8 @@ _SHAPES = {
 
 @dataclass(frozen=True, eq=False)
 class Annotation:
+    """One line of an annotation file, taken apart."""
+
     place: Place
     id: str
     kind: str
@@ -36,7 +40,13 @@ class Annotation:
     text: str
 
 
+def equivalence_name(label: str) -> str:
+    """The attribute whose value is the same in equivalent entities."""
+    return EQUIV if label == EQUIV_LABEL else f"{EQUIV}.{label}"
+
+
 def spans(offsets: str) -> list[tuple[int, int]]:
+    """The start and the end of each stretch in offsets such as `0 4;9 12`."""
     numbers = [int(number) for number in re.findall("[0-9]+", offsets)]
     return list(zip(numbers[::2], numbers[1::2], strict=True))
 
@@ -53,7 +63,7 @@ def is_offsets(offsets: str, text: str) -> bool:
 
 
 def lines_of(text: str) -> list[str]:
-    """With their ends. Unlike `str.splitlines`, it takes no other character for one."""
+    """The lines with their ends. Unlike in `str.splitlines`, only CR and LF end a line."""
     return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text.removeprefix(BYTE_ORDER_MARK))
 
 
@@ -88,28 +98,29 @@ def _annotation(place: Place) -> Annotation:
 
 
 def check_references(annotations: Sequence[Annotation]) -> None:
+    """Refuse an id that is defined twice or never, and a relation that is an argument."""
     known: dict[str, Annotation] = {}
-    for some in annotations:
-        if some.kind in (ENTITY, RELATION, EVENT) and known.setdefault(some.id, some) is not some:
-            raise CorpusError(f"{some.id} is defined at {known[some.id].place} too", some.place)
-    for some in annotations:
-        for _, name in some.references:
+    for line in annotations:
+        if line.kind in (ENTITY, RELATION, EVENT) and known.setdefault(line.id, line) is not line:
+            raise CorpusError(f"{line.id} is defined at {known[line.id].place} too", line.place)
+    for line in annotations:
+        for _, name in line.references:
             if name not in known:
-                raise CorpusError(f"{name} is not defined in this document", some.place)
-            if known[name].kind == RELATION and some.kind not in (ATTRIBUTE, NOTE):
-                raise CorpusError(f"{name} is a relation, and cannot be an argument", some.place)
+                raise CorpusError(f"{name} is not defined in this document", line.place)
+            if known[name].kind == RELATION and line.kind not in (ATTRIBUTE, NOTE):
+                raise CorpusError(f"{name} is a relation, and cannot be an argument", line.place)
 
 
 def misquoted(annotations: Sequence[Annotation], text: str) -> CorpusError | None:
     """The error of the first entity whose offsets do not give its text."""
-    for some in annotations:
-        if some.kind != ENTITY:
+    for line in annotations:
+        if line.kind != ENTITY:
             continue
-        if not is_offsets(some.value, text):
-            cause = f"{some.value} is no stretch of the text, which has {len(text)} characters"
-            return CorpusError(f"the offset {cause}", some.place)
-        found = quoted(text, some.value)
-        if some.text and found.split() != some.text.split():
-            cause = f'the offsets {some.value} give "{found[:200]}", not "{some.text[:200]}"'
-            return CorpusError(cause, some.place, "offsets count the characters of the .txt file")
+        if not is_offsets(line.value, text):
+            cause = f"{line.value} is no stretch of the text, which has {len(text)} characters"
+            return CorpusError(f"the offset {cause}", line.place)
+        found = quoted(text, line.value)
+        if line.text and found.split() != line.text.split():
+            cause = f'the offsets {line.value} give "{found[:200]}", not "{line.text[:200]}"'
+            return CorpusError(cause, line.place, "offsets count the characters of the .txt file")
     return None

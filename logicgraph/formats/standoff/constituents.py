@@ -7,7 +7,7 @@ from logicgraph.graph.arrays import Ids, Mask, ending_in, mask_of, ranges, scatt
 from logicgraph.graph.edits import AddEdges, AddNodes, Batch, Delete, Prune, Write, apply
 from logicgraph.graph.shard import Shard
 
-OWN_PHRASE = "NP"
+ADDED_PHRASE = "NP"
 
 
 def constituents(shard: Shard, starts: Ids, ends: Ids) -> tuple[Shard, Ids]:
@@ -80,7 +80,7 @@ def _bracketed(shard: Shard, starts: Ids, ends: Ids) -> Shard:
     phrases, above = batch.new_objects(len(starts)), spans.covering(starts, ends)
     bundles = np.zeros_like(phrases)
     batch.edits.append(AddNodes(bundles, phrases, firsts, Side.BEFORE))
-    for name, value in ("type", "phrase"), ("label", OWN_PHRASE):
+    for name, value in ("type", "phrase"), ("label", ADDED_PHRASE):
         batch.edits.append(Write(bundles, phrases, name, bundles + symbols.add(value)))
     batch.edits.append(Write(bundles, phrases, "sentence", shard.column("sentence")[firsts]))
     old = edges[mask_of(moved, shard.size)[shard.target[edges]]]

@@ -11,29 +11,31 @@ from pathlib import Path
 from logicgraph.errors import FileError, Place
 from logicgraph.files import File, format_suffix, stem
 from logicgraph.formats import FORMATS
-from logicgraph.formats.pieces import Piece, Text, packed
+from logicgraph.formats.pieces import BYTE_ORDER_MARK, Piece, Text, packed
 from logicgraph.formats.standoff import annotations
-from logicgraph.formats.standoff.annotations import BYTE_ORDER_MARK, Annotation
+from logicgraph.formats.standoff.annotations import Annotation
 
 SHARD_BYTES = 8 * 2**20
 TEXT = ".txt"
 ANNOTATIONS = FORMATS["standoff"].suffixes
 PARSES = [suffix for suffix in FORMATS["standoff"].claims if suffix not in ANNOTATIONS]
-"""Of several, the first is read."""
+"""The suffixes of parses. Of several that a document has, the first is read."""
 SENTENCE_END = r"\n|(?<=[.!?])\s+(?=[A-Z])"
 WORD = r"\w+|\S"
 
 
 @dataclass(frozen=True)
 class Document:
+    """The files that share a name, with their annotations parsed."""
+
     name: str
     """Its path without a suffix, from the folder that holds all the documents."""
     files: Mapping[str, File]
-    """By suffix."""
+    """By suffix, as are their `contents`."""
     contents: Mapping[str, str]
     annotations: Sequence[Annotation]
     text: str
-    """As the offsets count it."""
+    """The text as the offsets count it."""
     settings: Mapping[str, bytes]
     """By name, brat's .conf files in the folders of which this is the first document."""
 
@@ -42,7 +44,7 @@ class Document:
         return _parse_suffix(self.files)
 
     def parse(self) -> File:
-        """Without one, the text as sentences of words."""
+        """The file of the parse or, without one, the text as CoNLL-U sentences of bare words."""
         if self.parse_suffix:
             name, content = self.files[self.parse_suffix].name, self.contents[self.parse_suffix]
         else:
@@ -51,17 +53,20 @@ class Document:
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
-    """The documents of a piece have parses of one kind."""
+    """The documents of a piece have parses of one kind.
+
+    Its settings give, for the stem of each, its name in the corpus and its `.conf` files in hex.
+    """
     stems = {stem(file.name): file for file in files}
     paths = [Path(os.path.abspath(name)) for name in stems]  # noqa: PTH100  (links stay as they are)
     top = os.path.commonpath([path.parent for path in paths]) if paths else ""
     about, seen = {}, set[Path]()
-    for own, name in zip(stems, (path.relative_to(top) for path in paths), strict=True):
+    for path_stem, name in zip(stems, (path.relative_to(top) for path in paths), strict=True):
         folders = sorted({*name.parents} - seen)
         seen.update(folders)
         found = (conf for folder in folders for conf in sorted(Path(top, folder).glob("*.conf")))
         settings = {str(c.relative_to(top)): c.read_bytes().hex() for c in found if c.is_file()}
-        about[own] = str(name), settings
+        about[path_stem] = str(name), settings
     for _, alike in groupby(map(_files, stems.values()), _parse_suffix):
         texts = (list(map(Text.of, files.values())) for files in alike)
         for piece in packed("standoff", texts, SHARD_BYTES):
@@ -87,8 +92,10 @@ def _parse_suffix(files: Mapping[str, File]) -> str | None:
 
 def documents(piece: Piece) -> list[Document]:
     return [
-        _document(*piece.settings[own], texts={format_suffix(text.path): text for text in texts})
-        for own, texts in groupby(piece.texts, lambda text: stem(text.path))
+        _document(
+            *piece.settings[path_stem], texts={format_suffix(text.path): text for text in texts}
+        )
+        for path_stem, texts in groupby(piece.texts, lambda text: stem(text.path))
     ]
 
 
@@ -107,14 +114,14 @@ def _document(name: str, settings: Mapping[str, str], *, texts: Mapping[str, Tex
 
 
 def _as_counted(text: str, found: Sequence[Annotation]) -> str:
-    """Some tools count a byte order mark and a carriage return, and some do not."""
+    """The text that the offsets fit: some tools count a byte order mark and a CR, others not."""
     bare = text.removeprefix(BYTE_ORDER_MARK)
     errors = []
     for reading in dict.fromkeys([text, bare, bare.replace("\r\n", "\n")]):
         if not (error := annotations.misquoted(found, reading)):
             return reading
         errors.append(error)
-    places: list[Place | None] = [some.place for some in found]
+    places: list[Place | None] = [annotation.place for annotation in found]
     raise max(errors, key=lambda error: places.index(error.place))
 
 

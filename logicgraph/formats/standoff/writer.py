@@ -8,20 +8,23 @@ from typing import Any
 from logicgraph.errors import CorpusError
 from logicgraph.formats.base import FolderFile
 from logicgraph.formats.standoff import annotations
-from logicgraph.formats.standoff.annotations import ATTRIBUTE, EQUIVALENCE, NOTE, Annotation
-from logicgraph.formats.standoff.documents import ANNOTATIONS, Document
-from logicgraph.formats.standoff.layout import (
+from logicgraph.formats.standoff.annotations import (
+    ATTRIBUTE,
     ATTRIBUTE_PREFIX,
     EQUIV,
     EQUIV_LABEL,
-    StandoffLayout,
+    EQUIVALENCE,
+    NOTE,
+    Annotation,
     equivalence_name,
 )
+from logicgraph.formats.standoff.documents import ANNOTATIONS, Document
+from logicgraph.formats.standoff.layout import StandoffLayout
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.shard import Shard
 
 PLAIN_ROLES = "Arg1 Arg2"
-Lines = dict[Hashable, str]
+LinesByFact = dict[Hashable, str]
 """By what each states: an object, an object and an attribute's name, or a name and a class."""
 
 
@@ -32,7 +35,7 @@ def write_files(shard: Shard) -> Iterator[FolderFile]:
             "stand-off files need a text, so only what was read from them can be written as them"
         )
         raise CorpusError(cause, layout.place(0))
-    before, after = (_Statements(some, layout).lines for some in (layout.original, shard))
+    before, after = (_Statements(version, layout).lines for version in (layout.original, shard))
     for graph, document in enumerate(layout.documents):
         source, contents = layout.place(graph).path, dict(document.contents)
         if shard.kind is not layout.original.kind and ".ann" not in contents:
@@ -48,7 +51,7 @@ def write_files(shard: Shard) -> Iterator[FolderFile]:
 
 
 def _edited(
-    document: Document, objects: Mapping[str, int], before: Lines, after: Lines
+    document: Document, objects: Mapping[str, int], before: LinesByFact, after: LinesByFact
 ) -> dict[str, str]:
     """The annotation files. New lines go to the end of the .ann, or else of the .a2."""
     files = {
@@ -56,18 +59,19 @@ def _edited(
         for suffix, file in document.files.items()
         if suffix in ANNOTATIONS
     }
-    end = "\r\n" if any(line.endswith("\r\n") for some in files.values() for line in some) else "\n"
+    has_returns = any(line.endswith("\r\n") for lines in files.values() for line in lines)
+    end = "\r\n" if has_returns else "\n"
     pending = dict(after)
-    for some in document.annotations:
-        key = _key(some, objects, before)
-        if some.kind == NOTE and key in after and _id(after[key]) == _id(before[key]):
+    for annotation in document.annotations:
+        key = _key(annotation, objects, before)
+        if annotation.kind == NOTE and key in after and _id(after[key]) == _id(before[key]):
             continue
-        new = None if some.kind == NOTE else pending.pop(key, None)
+        new = None if annotation.kind == NOTE else pending.pop(key, None)
         if before.get(key) != after.get(key):
-            new = new and new.replace(ATTRIBUTE, some.id, some.kind == ATTRIBUTE)
-            files[some.place.path][some.place.line - 1] = new + end if new else ""
+            new = new and new.replace(ATTRIBUTE, annotation.id, annotation.kind == ATTRIBUTE)
+            files[annotation.place.path][annotation.place.line - 1] = new + end if new else ""
 
-    taken = {some.id for some in document.annotations}
+    taken = {annotation.id for annotation in document.annotations}
     free = (name for number in count(1) if (name := f"{ATTRIBUTE}{number}") not in taken)
     added = [
         (next(free) + line[1:] if _id(line) == ATTRIBUTE else line) + end
@@ -89,7 +93,7 @@ def _id(line: str) -> str:
     return line.partition("\t")[0]
 
 
-def _key(annotation: Annotation, objects: Mapping[str, int], before: Lines) -> Hashable:
+def _key(annotation: Annotation, objects: Mapping[str, int], before: LinesByFact) -> Hashable:
     """What a line states. A note goes with the object that it is about."""
     about = objects[annotation.references[0][1]] if annotation.references else None
     if annotation.kind == ATTRIBUTE:
@@ -102,11 +106,11 @@ def _key(annotation: Annotation, objects: Mapping[str, int], before: Lines) -> H
 
 
 class _Statements:
-    """The lines that state the facts of each document, in one spelling."""
+    """The lines that state the facts of each document, all written in the same way."""
 
     def __init__(self, shard: Shard, layout: StandoffLayout) -> None:
         self._shard, self._ids = shard, dict[int, str]()
-        self.lines: list[Lines] = [{} for _ in layout.documents]
+        self.lines: list[LinesByFact] = [{} for _ in layout.documents]
         entities, events, relations = map(self._named, ("entity", "event", "relation"), "TER")
         for (entity, label), offsets in zip(
             self._rows(entities, "label"), layout.offsets(shard, entities), strict=True
@@ -139,13 +143,13 @@ class _Statements:
         rows, graphs = self._rows(objects, "id"), shard.graph[objects].tolist()
         taken = {(graph, name) for graph, (_, name) in zip(graphs, rows, strict=True)}
         numbers: dict[int, Iterator[int]] = defaultdict(lambda: count(1))
-        for graph, (some, name) in zip(graphs, rows, strict=True):
+        for graph, (subject, name) in zip(graphs, rows, strict=True):
             names = (f"{letter}{number}" for number in numbers[graph])
-            self._ids[some] = name or next(free for free in names if (graph, free) not in taken)
+            self._ids[subject] = name or next(free for free in names if (graph, free) not in taken)
         return objects
 
-    def _state(self, some: int, body: str) -> None:
-        self.lines[self._shard.graph[some]][some] = f"{self._ids[some]}\t{body}"
+    def _state(self, subject: int, body: str) -> None:
+        self.lines[self._shard.graph[subject]][subject] = f"{self._ids[subject]}\t{body}"
 
     def _state_events(self, events: Ids) -> None:
         shard, parts = self._shard, defaultdict(list)
@@ -157,14 +161,16 @@ class _Statements:
             self._state(event, label + "".join(parts[event]))
 
     def _state_attribute(self, name: str) -> None:
-        for some, value in self._having(name):
-            line = f"{ATTRIBUTE}\t{name.removeprefix(ATTRIBUTE_PREFIX)} {self._ids[some]} {value}"
-            self.lines[self._shard.graph[some]][some, name] = line.rstrip()
+        for subject, value in self._having(name):
+            line = (
+                f"{ATTRIBUTE}\t{name.removeprefix(ATTRIBUTE_PREFIX)} {self._ids[subject]} {value}"
+            )
+            self.lines[self._shard.graph[subject]][subject, name] = line.rstrip()
 
     def _state_classes(self, name: str) -> None:
         classes = defaultdict(list)
-        for some, value in self._having(name):
-            classes[self._shard.graph[some], value].append(self._ids[some])
+        for subject, value in self._having(name):
+            classes[self._shard.graph[subject], value].append(self._ids[subject])
         for (graph, value), members in classes.items():
             if len(members) > 1:
                 label = name.partition(".")[2] or EQUIV_LABEL

@@ -19,7 +19,7 @@ INDEX, GAP = (rf"^.+?{sign}({NUMBER})(?:[-=]|$)" for sign in "-=")
 """In a label, as in NP-SBJ-1=2."""
 FINAL_INDEX = rf"^.+-({NUMBER})$"
 """In an empty leaf or the tag of a word."""
-STRAY_VALUE = rf"^(?:-{NUMBER}|(?:-{NUMBER})?={NUMBER})$"
+STRAY_VALUE = rf"-{NUMBER}|(?:-{NUMBER})?={NUMBER}"
 
 
 def escape(strings: pl.Series) -> pl.Series:
@@ -46,7 +46,7 @@ def without_indices(labels: pl.Series) -> pl.Series:
     return labels
 
 
-def respell(symbols: Symbols, values: Ids, change: Callable[[pl.Series], pl.Series]) -> Ids:
+def map_strings(symbols: Symbols, values: Ids, change: Callable[[pl.Series], pl.Series]) -> Ids:
     """Changes each distinct string once."""
     distinct, places = factorize(values)
     old = symbols.decode(distinct)

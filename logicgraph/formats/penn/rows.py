@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from logicgraph.formats.penn.indices import Links, Skeleton
-from logicgraph.formats.penn.spelling import LINK_TYPES, NODE_TYPES
+from logicgraph.formats.penn.notation import LINK_TYPES, NODE_TYPES
 from logicgraph.graph.arrays import Ids, Mask, depths, scatter
 from logicgraph.graph.shard import Shard
 
 
-class Forest:
+class TreeRows:
     """Phrases and leaves as they are written, in rows from 1. Row 0 is no node."""
 
     def __init__(self, shard: Shard, graphs: Mask | None = None) -> None:
