@@ -82,3 +82,14 @@ def test_it_serves(start):
                 assert json.load(answer)["matches"] == 2
         finally:
             process.terminate()
+
+
+def test_python_works_in_the_clone(site):
+    """There, `import logicgraph` finds the source, which has no rules/ or grammars/ inside it."""
+    path = os.pathsep.join([str(site), *map(sysconfig.get_path, ("purelib", "platlib"))])
+    code = (
+        "import logicgraph as lg; "
+        "print(len(lg.read('examples/train.conllu').query('controller(V, S)', 'ud/basics.lg')))"
+    )
+    command, environment = [sys.executable, "-S", "-c", code], os.environ | {"PYTHONPATH": path}
+    assert subprocess.check_output(command, cwd=ROOT, env=environment, text=True) == "8\n"

@@ -114,10 +114,12 @@ def test_every_column_is_an_arrow_stream():
     assert (offsets.tolist(), bytes(data)) == ([0, 2, 2, 5], "éowl".encode())
 
 
-def test_an_index_of_format_1_opens(run):
-    assert run("query", "V -> S[form=Owls]", STORED, "--count").out == "2\n"
-    assert lg.read(STORED).query("V[lemma=hoot]").to_polars()["file"].to_list() == ["up.conllu"]
-    assert run("rewrite", "agent.lg", STORED, "-o", "out/").status == 0
+@pytest.mark.parametrize("version", range(1, index.VERSION + 1))
+def test_an_index_of_each_format_opens(version, run):
+    stored = STORED.with_name(f"format-{version}.lgi")
+    assert run("query", "V -> S[form=Owls]", stored, "--count") == (0, "2\n", "")
+    assert lg.read(stored).query("V[lemma=hoot]").to_polars()["file"].to_list() == ["up.conllu"]
+    assert run("rewrite", "agent.lg", stored, "-o", "out/").status == 0
     assert contents("out") == {
         Path("up.conllu"): TEXTS["up.conllu"].encode(),
         Path("trees.mrg"): TREE.encode(),

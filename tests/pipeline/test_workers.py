@@ -22,6 +22,7 @@ from logicgraph.pipeline import remote, workers
 from tests.support.paths import ROOT
 
 TRAIN, MODEL = ROOT / "examples/train.conllu", ROOT / "tests/models/format-2"
+AGENT = ROOT / "examples/agent.lg"
 RULES = """
 rule mark: X[upos=NOUN] => X.misc.Seen = yes.
 rule never: X[upos=NUON] => X.misc.Seen = no.
@@ -171,8 +172,17 @@ def dask(role, *arguments, folder):
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
+    yield from started_cluster(tmp_path_factory.mktemp("cluster"))
+
+
+@pytest.fixture
+def doomed_cluster(tmp_path_factory):
+    """For a test that kills a part of it."""
+    yield from started_cluster(tmp_path_factory.mktemp("cluster"))
+
+
+def started_cluster(folder):
     distributed = pytest.importorskip("distributed")
-    folder = tmp_path_factory.mktemp("cluster")
     shared = "--scheduler-file", folder / "scheduler.json"
     with ExitStack() as stack:
         scheduler = stack.enter_context(dask("scheduler", "--port", 0, *shared, folder=folder))
@@ -189,6 +199,13 @@ def test_a_cluster_gives_what_this_machine_gives(name, cluster, run):
     assert run(*COMMANDS[name], "--cluster", cluster[0]) == run(*COMMANDS[name])
 
 
+def test_the_api_works_on_a_cluster(cluster, monkeypatch):
+    used, on_cluster = [], remote.on_cluster
+    monkeypatch.setattr(remote, "on_cluster", lambda *a: used.append(a[0]) or on_cluster(*a))
+    there, here = (lg.read(TRAIN, cluster=c).rewrite(AGENT) for c in (cluster[0], None))
+    assert (there.to_text(), there.tallies, used) == (here.to_text(), here.tallies, [cluster[0]])
+
+
 def test_a_cluster_makes_and_reads_the_same_index(cluster, run):
     run("index", TRAIN, "-o", "here.lgi")
     lg.index(TRAIN, "there.lgi", cluster=cluster[0])
@@ -198,8 +215,8 @@ def test_a_cluster_makes_and_reads_the_same_index(cluster, run):
         assert run(*on_index) == run(*COMMANDS[name])
 
 
-def test_a_worker_may_be_killed_in_mid_run(cluster, run, monkeypatch):
-    (address, processes, _), command = cluster, ["rewrite", "mark.lg", *[TRAIN] * 8]
+def test_a_worker_may_be_killed_in_mid_run(doomed_cluster, run, monkeypatch):
+    (address, processes, _), command = doomed_cluster, ["rewrite", "mark.lg", *[TRAIN] * 8]
     expected, finished = run(*command), []
 
     def kill_a_worker(*_):
@@ -213,8 +230,8 @@ def test_a_worker_may_be_killed_in_mid_run(cluster, run, monkeypatch):
     assert processes[0].wait() == -9
 
 
-def test_a_lost_scheduler_is_an_error(cluster, run, monkeypatch):
-    address, _, scheduler = cluster
+def test_a_lost_scheduler_is_an_error(doomed_cluster, run, monkeypatch):
+    address, _, scheduler = doomed_cluster
     monkeypatch.setattr(Run, "count", lambda *_: (scheduler.kill(), scheduler.wait()))
     result = run("rewrite", "mark.lg", *[TRAIN] * 8, "--cluster", address)
     assert result == (1, "", f"{address}: the connection to the scheduler is lost\n")

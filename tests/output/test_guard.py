@@ -1,0 +1,195 @@
+"""No output destroys what the run has read, unless it is forced to."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import logicgraph as lg
+from tests.support.commands import AGENT, DEV, PROGRAM, TRAIN, snapshot
+from tests.support.paths import TESTS
+
+FILES = {
+    "main.lg": 'import "sub/part.lg".\nrule r: X[], pet(X.lemma) => X.misc.Pet = yes.\n',
+    "sub/part.lg": 'lexicon pet(Lemma) from "pets.tsv".\nforbid two: V -[obj]-> A, V -[obj]-> B.\n',
+    "sub/pets.tsv": "goat\n",
+    "schema.lg": 'import "sub/part.lg".\nforbid other_tag: align(X, Y), X.upos != Y.upos.\n',
+    "main.lp": '#include "sub/part.lp".\n',
+    "sub/part.lp": "p.\n",
+    "bio/dev/annotation.conf": "[entities]\n",
+}
+RULE_COMMANDS = [
+    ["query", "X[]", DEV, "--rules", "main.lg"],
+    ["query", "X[]", DEV, "--rules", "main.lg", "--count"],
+    ["query", "X[]", DEV, "--rules", "main.lg", "--explain"],
+    ["rewrite", "main.lg", DEV],
+    ["check", "main.lg", DEV],
+    ["compile", "main.lg"],
+    ["draw", "main.lg"],
+    ["draw", DEV, "--pattern", "X[]", "--rules", "main.lg"],
+]
+LOSSES = [
+    *(
+        ([*command, "-o", file], "replace the rules")
+        for command in RULE_COMMANDS
+        for file in ("./main.lg", "sub/part.lg", "sub/pets.tsv")
+    ),
+    (["diff", DEV, DEV, "--schema", "schema.lg", "-o", "sub/pets.tsv"], "replace the rules"),
+    (["solve", "main.lp", DEV, "-o", "sub/part.lp"], "replace the rules"),
+    (["apply", "model", DEV, "-o", "model/rules.lg"], "replace the model"),
+    (["apply", "model", DEV, "-o", "out", "--record", "model/weights.npz"], "replace the model"),
+    (["draw", "model", "-o", "model/manifest.json"], "replace the model"),
+    (["query", "X[]", "bio/dev", "-o", "bio/dev/membranes.txt"], "replace the corpus"),
+    (["query", "X[]", "bio", "--limit", 1, "-o", "bio/dev/membranes.ptb"], "replace the corpus"),
+    (["draw", "bio/dev", "-o", "bio/dev/annotation.conf"], "replace the corpus"),
+    (["convert", "bio/dev", "--to", "jsonl", "-o", "bio/dev/membranes.txt"], "replace the corpus"),
+    (["query", "X[]", "all.lgi", "-o", "all.lgi"], "names an index"),
+    (["query", "X[]", DEV, "-o", "all.lgi"], "names an index"),
+    (["query", "X[]", "all.lgi", "-o", DEV], "replace the corpus"),
+    (["convert", DEV, "--to", "penn", "-o", DEV], "replace the corpus"),
+    (["convert", DEV, "--to", "conllx", "-o", DEV], "replace the corpus"),
+    (["rewrite", AGENT, DEV, "--to", "jsonl", "-o", DEV], "replace the corpus"),
+    (["rewrite", AGENT, DEV, TRAIN, "-o", DEV], "replace the corpus"),
+    (["apply", "model", DEV, "-o", DEV], "replace the corpus"),
+    (["apply", "model", DEV, "-o", "./"], "replace the corpus"),
+    (["apply", "model", DEV, "--input", "parsed.conllu", "-o", "parsed.conllu"], "the corpus"),
+    (["diff", DEV, "parsed.conllu", "-o", "parsed.conllu"], "replace the corpus"),
+    (["query", "X[]", DEV, "-o", "link.txt"], "replace the corpus"),
+    (["index", DEV, "-o", AGENT], "it is no index"),
+]
+
+
+@pytest.fixture(autouse=True)
+def project(among_examples_in_small_shards, save):
+    for name, text in FILES.items():
+        save(name, text)
+    shutil.copytree(TESTS / "models/format-2", "model")
+    shutil.copy(DEV, "parsed.conllu")
+    Path("link.txt").symlink_to(DEV)
+    lg.index(DEV, "all.lgi")
+
+
+@pytest.mark.parametrize(("command", "reason"), LOSSES, ids=lambda value: str(value)[:70])
+def test_a_loss_is_refused_unless_it_is_forced(command, reason, run):
+    before = snapshot()
+    status, out, err = run(*command)
+    assert (bool(status), out, snapshot()) == (True, "", before)
+    assert reason in err
+    assert "--force" in err
+    assert run(*command, "--force").status == 0
+    assert snapshot() != before or command[0] == "apply"
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda **force: lg.read("all.lgi").rewrite(AGENT).write("all.lgi", **force),
+        lambda **force: lg.read(DEV).rewrite("main.lg").write("sub/pets.tsv", **force),
+        lambda **force: lg.read(DEV).map(lambda shard: shard).write(DEV, "jsonl", **force),
+        lambda **force: lg.read(DEV, stream=True).query("X[]").head(1).write(DEV, **force),
+        lambda **force: lg.check(DEV, "main.lg").write("sub/part.lg", **force),
+        lambda **force: lg.diff(DEV, "parsed.conllu").write(DEV, **force),
+        lambda **force: lg.load_model("model").apply(DEV).write("model/task.lg", **force),
+        lambda **force: lg.load_model("model").apply(DEV).rewrite(AGENT).write(DEV, **force),
+        lambda **force: lg.learn(TRAIN, "ud-enhance").apply(DEV).write(TRAIN, **force),
+        lambda **force: lg.cross_validate(TRAIN, "ud-enhance", folds=2).write(TRAIN, **force),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::logicgraph.AnnotationWarning")
+def test_the_api_has_the_same_guard(write):
+    before = snapshot()
+    with pytest.raises(lg.FileError, match="force=True"):
+        write()
+    assert snapshot() == before
+    write(force=True)
+    assert snapshot() != before
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [DEV, "-o", DEV],
+        [DEV, "-o", "link.txt"],
+        [DEV, "--to", "conllu", "-o", DEV],
+        [DEV, TRAIN, "-o", "./"],
+        ["all.lgi", "-o", DEV],
+        ["all.lgi", "-o", "./"],
+    ],
+)
+def test_a_corpus_is_rewritten_in_place_in_its_own_format(arguments, run):
+    expected = run("rewrite", AGENT, DEV).out
+    assert run("rewrite", AGENT, *arguments).status == 0
+    assert Path(DEV).read_text() == expected
+
+
+@pytest.mark.parametrize("folder", ["bio", "bio/dev", "roles/frames"])
+def test_documents_of_several_files_are_rewritten_in_place(folder, run, save):
+    save("none.lg", "")
+    before = snapshot()
+    assert run("rewrite", "none.lg", folder, "-o", folder).status == 0
+    assert snapshot() == before
+
+
+def test_a_change_since_the_reading_is_not_lost():
+    rewritten = lg.read(DEV).rewrite(AGENT)
+    Path(DEV).chmod(0o600)
+    rewritten.write(DEV)
+    rewritten.write(DEV)
+    Path(DEV).write_text(edited := Path(DEV).read_text().replace("goat", "gnu"))
+    with pytest.raises(lg.FileError, match="has changed since it was read"):
+        rewritten.write(DEV)
+    assert Path(DEV).read_text() == edited
+
+
+def test_a_change_during_the_run_is_not_lost():
+    def edit(*_):
+        Path("new").write_text("edited")
+        Path("new").replace(DEV)
+
+    with pytest.raises(lg.FileError, match="has changed since it was read"):
+        lg.read(DEV, stream=True, on_progress=edit).write(DEV)
+    assert Path(DEV).read_text() == "edited"
+
+
+def test_inputs_are_known_from_another_working_directory(monkeypatch):
+    matches = lg.read(DEV).query("X[]", "main.lg")
+    monkeypatch.chdir("sub")
+    for name in f"../{DEV}", "pets.tsv":
+        with pytest.raises(lg.FileError, match="would replace"):
+            matches.write(name)
+    assert matches.write(DEV) == len(matches)
+
+
+@pytest.mark.parametrize(("command", "status"), [(["query", "X[]"], 1), (["rewrite", AGENT], 0)])
+def test_standard_input_is_known_by_its_file(command, status):
+    with Path(DEV).open() as corpus:
+        result = subprocess.run([*PROGRAM, *command, "-", "-o", DEV], stdin=corpus, check=False)
+    assert (result.returncode, len(lg.read(DEV))) == (status, 15)
+
+
+def test_a_model_is_learned_anew_unless_its_rules_were_edited(run):
+    learn, rules = ["learn", TRAIN, "--task", "ud-enhance", "-o", "new"], Path("new/rules.lg")
+    assert run(*learn, "--preset", "quick").status == run(*learn).status == 0
+    learned = rules.read_text()
+    rules.write_text(learned + "% checked\n")
+    before = snapshot()
+    status, _, err = run(*learn)
+    assert (status, snapshot()) == (1, before)
+    assert err.startswith("new/rules.lg: ")
+    assert "edits would be lost" in err
+    with pytest.raises(lg.ModelError, match="edits would be lost"):
+        lg.load_model("model").save("new")
+    assert run(*learn, "--force").status == 0
+    assert rules.read_text() == learned
+
+
+def test_forcing_a_model_deletes_no_other_file(save):
+    save("model/notes.txt", "mine")
+    model = lg.load_model(TESTS / "models/format-1")
+    with pytest.raises(lg.ModelError, match=r"notes\.txt, which is no part of a model"):
+        model.save("model")
+    model.save("model", force=True)
+    model.save("fresh")
+    assert set(os.listdir("model")) == {*os.listdir("fresh"), "notes.txt"}  # noqa: PTH208
