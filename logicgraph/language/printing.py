@@ -1,11 +1,12 @@
-"""From core atoms back to text, in the notation that people write."""
+"""From core atoms and actions back to text, in the notation that people write."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Protocol, TypeVar
 
 from logicgraph.graph.shard import TREE_TYPES
-from logicgraph.language import core, quoting
+from logicgraph.language import core, quoting, rules
 from logicgraph.language.core import Apply, Atom, Body, Constant, Expression, ValueTest, Variable
 from logicgraph.language.lowering import NOT_ROOT, NUMBER
 from logicgraph.language.scopes import WORD_OR_PHRASE
@@ -13,6 +14,7 @@ from logicgraph.language.scopes import WORD_OR_PHRASE
 OPERATORS = ("+", "-", "*", "/")
 BARE_CONSTANT = re.compile(rf"[a-z][a-z0-9_]*|{NUMBER}")
 WITH_REGEX = ("matches", "capture", "replace")
+Shown = TypeVar("Shown", covariant=True)
 
 
 def constant(text: str) -> str:
@@ -21,14 +23,18 @@ def constant(text: str) -> str:
 
 
 def is_implied(atom: Atom) -> bool:
-    """Whether it is one of the conditions that graph notation adds unasked."""
+    """Whether the atom is one of the conditions that graph notation adds unasked."""
     if isinstance(atom, core.Has):
         return atom.test is NOT_ROOT or atom.test is WORD_OR_PHRASE
     return isinstance(atom, core.Distinct)
 
 
 def item(name: str, test: ValueTest) -> str:
-    """What stands in brackets."""
+    """The test of one attribute, as it stands in brackets.
+
+    >>> item("upos", ValueTest(("NOUN", "a b")))
+    'upos=NOUN|"a b"'
+    """
     if test == core.PRESENT:
         return f"{_key(name)}=*"
     options = [
@@ -40,6 +46,11 @@ def item(name: str, test: ValueTest) -> str:
 
 
 def arrow(items: Iterable[str], types: tuple[str, ...], tip: str = "->") -> str:
+    """An arrow with these items, the label first. The types of a tree's edges go unsaid.
+
+    >>> arrow(["label=obj"], ("dep",)), arrow([], ("enhanced",)), arrow([], ("dep",))
+    ('-[obj]->', '-[type=enhanced]->', '->')
+    """
     items = sorted(items, key=lambda text: not text.startswith("label="))
     if not set(types or [""]) <= set(TREE_TYPES):
         items.append(item("type", ValueTest(types) if types else core.PRESENT))
@@ -50,11 +61,91 @@ def _key(name: str) -> str:
     return name if quoting.PLAIN_NAME.fullmatch(name) else quoting.word(name)
 
 
+class Operands(Protocol[Shown]):
+    """Shows what an action works on: as a string, or as a column with a row for each occurrence."""
+
+    def object(self, variable: Variable) -> Shown: ...
+
+    def expression(self, expression: Expression) -> Shown: ...
+
+    def brackets(self, attributes: rules.Attributes) -> Shown:
+        """The attributes of a new node, as in `[form=often]`."""
+
+    def arrow(self, attributes: rules.Attributes) -> Shown:
+        """The attributes of a new edge, as in `-[obj]->`."""
+
+
+def action_pieces(action: rules.Action, show: Operands[Shown]) -> list[str | Shown]:
+    """The keywords and operands of an action, which give its text when they are concatenated.
+
+    The name of a copy is left out, and so is which edges of a node move.
+    """
+    match action:
+        case rules.Set(owner, name, value):
+            target: list[str | Shown] = [show.object(owner), quoting.attribute("", name)]
+            if value is None:
+                return ["unset ", *target]
+            return [*target, " = ", show.expression(value)]
+        case rules.AddEdge(source, end, attributes):
+            return ["add ", show.object(source), " ", show.arrow(attributes), " ", show.object(end)]
+        case rules.AddNode(node, attributes, anchor=str(first), last=str(last)):
+            sisters: list[str | Shown] = [show.object(first), " to ", show.object(last)]
+            return ["wrap ", *sisters, " in ", show.object(node), show.brackets(attributes)]
+        case rules.AddNode(node, attributes):
+            return ["add ", show.object(node), show.brackets(attributes), *_place(action, show)]
+        case rules.MoveNode(node):
+            return ["move ", show.object(node), *_place(action, show)]
+        case rules.CopyNode(original):
+            return ["copy ", show.object(original), *_place(action, show)]
+        case rules.Move(old, new):
+            return ["move edges of ", show.object(old), " to ", show.object(new)]
+        case rules.Delete(doomed, how):
+            return [f"{how} ", show.object(doomed)]
+
+
+def _place(
+    action: rules.AddNode | rules.MoveNode | rules.CopyNode, show: Operands[Shown]
+) -> list[str | Shown]:
+    if action.anchor:
+        return [f" {rules.place_words(action)} ", show.object(action.anchor)]
+    # Without an anchor a node goes to an end of its graph, and the last place is the default.
+    return [] if action.after else [" first"]
+
+
 class Printer:
-    """Writes each variable that has an entry in `names` as that text."""
+    """Prints expressions, atoms and actions. A variable in `names` is printed as its entry."""
 
     def __init__(self, names: Mapping[Variable, str] | None = None) -> None:
         self._names = dict(names or {})
+
+    def action(self, action: rules.Action) -> str:
+        """The action as it stands in a rule file.
+
+        >>> Printer({"X": "sang/2"}).action(rules.Set("X", "upos", Constant("VERB")))
+        'sang/2.upos = "VERB"'
+        """
+        return "".join(action_pieces(action, self))
+
+    def object(self, variable: Variable) -> str:
+        return self._names.get(variable, variable)
+
+    def brackets(self, attributes: rules.Attributes) -> str:
+        return f"[{', '.join(self._items(attributes))}]"
+
+    def arrow(self, attributes: rules.Attributes) -> str:
+        return arrow(self._items(attributes), TREE_TYPES)
+
+    def _items(self, attributes: rules.Attributes) -> list[str]:
+        return [f"{_key(name)}={self._in_brackets(value)}" for name, value in attributes.items()]
+
+    def _in_brackets(self, value: Expression) -> str:
+        """In brackets a bare word is a constant, so any other value needs a template."""
+        match value:
+            case Constant(text):
+                return quoting.word(text)
+            case rules.OPEN | Apply("concat"):
+                return self.expression(value)
+        return quoting.template(self._piece(value))
 
     def expression(self, expression: Expression) -> str:
         match expression:
@@ -71,7 +162,7 @@ class Printer:
                 return f"{function}({', '.join(arguments)})"
             case Apply(function, operands):
                 return self._call(function, operands)
-        return self._names.get(expression, expression)
+        return self.object(expression)
 
     def _piece(self, piece: Expression) -> str:
         if isinstance(piece, Constant):
@@ -123,7 +214,7 @@ class Printer:
         return f"{type(atom).__name__.lower()} {blocks[0]}"
 
     def body(self, body: Body) -> str:
-        """Without what is implied, and with the tests of each edge back in its arrow."""
+        """The body without what is implied, and with each edge's tests back in its arrow."""
         edges = {atom.edge: list[str]() for atom in body if isinstance(atom, core.Edge)}
         shown = list(_without_edge_tests(body, edges))
         uses = Counter(name for atom in shown for name in core.variables(atom))
@@ -136,6 +227,7 @@ class Printer:
 
 
 def _without_edge_tests(body: Body, edges: dict[Variable, list[str]]) -> Iterator[Atom]:
+    """The atoms that are printed on their own. The tests of edges go into `edges` instead."""
     written = [atom for atom in body if not is_implied(atom)]
     mentioned = frozenset[Variable]().union(*map(core.variables, written))
     for atom in body:

@@ -6,20 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from logicgraph.graph.edits import Applied
-from logicgraph.graph.shard import EDGE, GONE, Shard
-from logicgraph.language import printing
-from logicgraph.language.core import ValueTest
-from logicgraph.language.quoting import attribute
+from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Shard
+from logicgraph.language import printing, rules
+from logicgraph.language.core import Constant, ValueTest
 from logicgraph.view.names import Names
+
+PRINTER = printing.Printer()
 
 
 @dataclass(frozen=True)
 class Wording:
+    """Puts the objects of one shard into words, one at a time."""
+
     shard: Shard
     names: Names
-    """Of the shard before any edits. A node beyond it is new."""
+    """The names in the shard before any edits. A node that has none there is new."""
 
     def of(self, number: int, is_object: bool = True) -> str:
+        """The node or edge with this number or, unless `is_object`, the value with this symbol."""
         if not number:
             return "unbound"
         if not is_object:
@@ -28,56 +32,68 @@ class Wording:
             return f"({self.edge(number)})"
         caption = Names(self.shard).captions(np.array([number]), brief=True)[0]
         ids = self.names.node_ids
-        return (
-            f"{caption or self._get(number, 'type')}/{ids[number] if number < len(ids) else 'new'}"
-        )
+        node_id = ids[number] if number < len(ids) else "new"
+        return f"{caption or self._get(number, 'type')}/{node_id}"
 
     def edge(self, edge: int) -> str:
         source, target = map(self.of, self._ends(edge))
-        label = [self.item(edge, "label")] if self._get(edge, "label") else []
-        return f"{source} {printing.arrow(label, (self._get(edge, 'type') or '',))} {target}"
+        return f"{source} {PRINTER.arrow(self._edge_attributes(edge))} {target}"
 
     def item(self, number: int, name: str) -> str:
+        """One attribute of an object, as it stands in brackets."""
         return printing.item(name, ValueTest((self._get(number, name) or "",)))
 
     def edits(self, applied: Applied) -> Iterator[str]:
-        """The actions that lead from this shard to an edited one."""
+        """The actions that lead from this shard to an edited one, with objects for variables."""
         after = Wording(applied.shard, self.names)
         for number in applied.changed.tolist():
             if number >= self.shard.size:
-                yield f"add {after._addition(number)}"
+                yield PRINTER.action(after._addition(number))
             elif applied.shard.kind[number] == GONE:
-                yield f"delete {self.of(number)}"
+                yield PRINTER.action(rules.Delete(self.of(number)))
             elif differences := list(self._differences(after, number)):
                 yield from differences
             else:
-                yield f"move {self.of(number)} {after._place(number)}"
+                yield PRINTER.action(rules.MoveNode(self.of(number), *after._place(number)))
 
-    def _addition(self, number: int) -> str:
-        shard = self.shard
-        if shard.kind[number] == EDGE:
-            return self.edge(number)
-        names = [name for name in sorted(shard.attributes) if self._get(number, name) is not None]
-        items = ", ".join(self.item(number, name) for name in names)
-        return f"{self.of(number)}[{items}] {self._place(number)}"
+    def _addition(self, number: int) -> rules.Action:
+        if self.shard.kind[number] == EDGE:
+            source, target = map(self.of, self._ends(number))
+            return rules.AddEdge(source, target, self._edge_attributes(number))
+        attributes: rules.Attributes = {
+            name: Constant(value)
+            for name in sorted(self.shard.attributes)
+            if (value := self._get(number, name)) is not None
+        }
+        return rules.AddNode(self.of(number), attributes, *self._place(number))
 
-    def _place(self, node: int) -> str:
+    def _edge_attributes(self, edge: int) -> rules.Attributes:
+        """What an edge's arrow shows: its label, and its type unless it is in the tree."""
+        attributes: rules.Attributes = {}
+        if label := self._get(edge, "label"):
+            attributes["label"] = Constant(label)
+        if (edge_type := self._get(edge, "type")) not in TREE_TYPES:
+            attributes["type"] = Constant(edge_type or "")
+        return attributes
+
+    def _place(self, node: int) -> tuple[str, bool, bool]:
+        """Where a node stands, as the `anchor`, `after` and `inside` of an action."""
         shard, rank = self.shard, self.shard.order.rank(np.array(node))
         earlier, parent = shard.nodes[:rank], int(shard.parents[node])
         sisters = earlier[shard.parents[earlier] == parent]
         if len(sisters):
-            return f"after {self.of(int(sisters[-1]))}"
-        return f"first in {self.of(parent)}" if parent else "first"
+            return self.of(int(sisters[-1])), True, False
+        return self.of(parent) if parent else "", False, True
 
     def _differences(self, after: "Wording", number: int) -> Iterator[str]:
         if after._ends(number) != self._ends(number):
+            # No action names a single edge that gets other ends, so both versions are shown.
             yield f"move {self.of(number)} to {after.of(number)}"
         for name in sorted(after.shard.attributes):
-            target, value = attribute(self.of(number), name), after._get(number, name)
-            if value != self._get(number, name):
-                yield (
-                    f"unset {target}" if value is None else f"{target} = {printing.constant(value)}"
-                )
+            text = after._get(number, name)
+            if text != self._get(number, name):
+                value = None if text is None else Constant(text)
+                yield PRINTER.action(rules.Set(self.of(number), name, value))
 
     def _ends(self, edge: int) -> tuple[int, int]:
         return int(self.shard.source[edge]), int(self.shard.target[edge])
