@@ -1,172 +1,247 @@
-"""Candidate rules that add a subgraph (Jijkoun 5.4.3), and where its nodes go."""
+"""Candidate rules that add a right-subgraph (Jijkoun 5.4.2)."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-import numpy as np
-
-from logicgraph.language import quoting
-from logicgraph.learning.mining.mismatches import Mismatches, Subgraph, support
+from logicgraph.language.core import Constant, Expression, Get, Variable
+from logicgraph.language.rules import Delete
+from logicgraph.learning.mining.mismatches import Mismatches, SubgraphKind
 from logicgraph.learning.mining.patterns import (
-    BLANK,
-    Candidates,
-    Pattern,
-    Sketch,
-    edge_tests,
+    FIRST_EDGE,
+    PatternBuilder,
+    any_edge,
+    has_type,
+    needs_type,
     variables_for,
-    word,
 )
-from logicgraph.learning.mining.templates import templates
+from logicgraph.learning.mining.placement import Anchoring, placements
+from logicgraph.learning.mining.sketches import (
+    BLANK,
+    DEPENDENT,
+    HEAD,
+    AnyNode,
+    Blank,
+    Candidates,
+    ComesBefore,
+    Condition,
+    Conditions,
+    Dominates,
+    Effect,
+    MinedAction,
+    Negation,
+    NewAttributes,
+    NewEdge,
+    NewNode,
+    PatternEdge,
+    PatternNode,
+    Sketch,
+)
+from logicgraph.learning.mining.subgraphs import Subgraph
+from logicgraph.learning.mining.templates import concatenation, templates
+from logicgraph.learning.mining.walking import Walker
 
-Placing = tuple[str, int]
-"""`after`, `before` or `last in`, and a node of the right graph."""
 LONG_PATH = 4
 """From this many edges on, a dependency pattern may leave the length of its path open."""
+ABOVE_AN_END: dict[int, list[Variable]] = {0: [], 1: ["A"], 2: ["B", "A"]}
+"""The variables from above one end of an open path up to its top, by the number of edges."""
 
 
-class Additions:
-    def __init__(self, mismatches: Mismatches, generalise: bool) -> None:
-        self._mismatches, self._generalise = mismatches, generalise
-        self._merge, self._left, self._right = mismatches.merge, mismatches.left, mismatches.right
+def additions(
+    mismatches: Mismatches, generalise: bool, of: SubgraphKind | None = None
+) -> Iterator[Candidates]:
+    """The pattern is a support of the subgraph's border, and the actions add its interior."""
+    for subgraph, weight in mismatches.right_subgraphs(of):
+        sketches: list[Sketch] = []
+        fillings: list[list[Expression]] = []
+        for placement in placements(mismatches, subgraph):
+            addition = _Addition(mismatches, subgraph, placement, generalise)
+            if not sketches:  # all placements have the same blanks, so the first speaks for them
+                fillings = addition.fillings
+            sketches += addition.sketches()
+        if sketches:
+            yield Candidates(sketches, weight, fillings)
 
-    def candidates(self, subgraphs: Iterable[tuple[Subgraph, float]]) -> Iterator[Candidates]:
-        for subgraph, weight in subgraphs:
-            found = [self._rules(subgraph, places) for places in self._placings(subgraph)]
-            if sketches := [sketch for some, _ in found for sketch in some]:
-                yield Candidates(sketches, weight, next(f for some, f in found if some))
 
-    def _rules(
-        self, subgraph: Subgraph, places: Sequence[Placing]
-    ) -> tuple[list[Sketch], list[list[str]]]:
-        left_of, generalise = self._merge.left_of, self._generalise
-        anchors = [anchor for _, anchor in places if anchor not in subgraph.nodes]
-        border = list(dict.fromkeys([*subgraph.border, *anchors]))
-        edge_type = self._right.value(subgraph.edges[0], "type") if subgraph.edges else None
-        edges = support(self._left, left_of[border].tolist(), edge_type)
-        names = variables_for(subgraph.nodes, border)
-        pattern = Pattern(self._left, {int(left_of[n]): names[n] for n in border}, edges or ())
-        actions, fillings = self._actions(subgraph, names, places, pattern)
-        if not generalise:
-            removable = self._mismatches.removable(edges or ())
-            actions += [f"delete {pattern.names[edge]}" for edge in removable]
+class _Addition:
+    """One right-subgraph with one placement of its new nodes, and the rules that would add it."""
 
-        texts: list[tuple[str, ...]] = []
-        narrow: list[tuple[str, ...]] = []
-        if edges is not None:
-            labels = self._mismatches.label_options(pattern) if generalise else {}
-            texts += pattern.texts(labels)
-            if generalise and anchors and self._right.parent(subgraph.nodes[0]):
-                sister = int(left_of[anchors[0]])
-                texts += pattern.texts(labels, {sister: self._wider(pattern, sister)})
-                narrow += pattern.texts(labels, {sister: pattern.narrower(sister)})
-        effect, keep = "add nodes" if subgraph.nodes else f"add {edge_type} edges", None
-        if generalise and not subgraph.nodes and len(border) == 2:
-            near, far = pattern.nodes[:2]
-            tests, kind = tuple(map(pattern.node_text, (near, far))), self._left.value(far, "type")
-            for way in self._ways_of_any_length(near, far):
-                texts.append((*filter(None, tests), *way))
-                narrow += [(test, f"D[type={kind}]", *way) for test in pattern.narrower(near)]
-            is_new = f"not H -[type={word(edge_type or '')}]-> D"
-            texts, narrow = ([(*text, is_new) for text in some] for some in (texts, narrow))
-            if self._mismatches.replaces(pattern.nodes[:2], edge_type):
-                keep = _keep_edge(edge_type, effect)
-        sketches = [Sketch(text, tuple(actions), effect, keep) for text in texts]
-        sketches += [Sketch(text, tuple(actions), effect, keep, is_narrow=True) for text in narrow]
-        return sketches, fillings
-
-    def _wider(self, pattern: Pattern, anchor: int) -> list[str]:
-        """Tests for any node in the anchor's place: none at all, or that it is the last child."""
-        parent = self._left.parent(anchor)
-        if parent not in pattern.names or self._left.children(parent)[-1] != anchor:
-            return [""]
-        return ["", f"not {{ {pattern.names[parent]} -> Z, {pattern.names[anchor]} << Z }}"]
-
-    def _ways_of_any_length(self, *ends: int) -> Iterator[tuple[str, ...]]:
-        """Conditions on a far pair that say how it hangs together in the tree, but not how far."""
-        left = self._left
-        lines = [left.line_of(end) for end in ends]
-        shared = len(set(lines[0]) & set(lines[1]))
-        lines = [line[: len(line) - shared + 1] for line in lines]
-        if not shared or (not left.shard.has_phrases and sum(map(len, lines)) - 2 < LONG_PATH):
-            return
-        for near, far, line, other in zip("HD", "DH", lines, lines[::-1], strict=True):
-            if len(line) <= 3 and len(other) > 1:
-                chain = [near, "B", "A"] if len(line) == 3 else [near, "A"][: len(line)]
-                steps = [
-                    f"{upper} -[{left.tree_test(node)}]-> {lower}"
-                    for (lower, upper), node in zip(pairwise(chain), line, strict=False)
-                ]
-                below = [f"not {chain[-2]} ->> {far}"] if steps else []
-                yield f"{chain[-1]} ->> {far}", *steps, *below
-        if left.shard.has_phrases:
-            yield "node(H)", "node(D)", "not H ->> D", "not D ->> H"
-
-    def _actions(
+    def __init__(
         self,
+        mismatches: Mismatches,
         subgraph: Subgraph,
-        names: Mapping[int, str],
-        places: Sequence[Placing],
-        pattern: Pattern,
-    ) -> tuple[list[str], list[list[str]]]:
-        """The actions that add a subgraph, and the fillings of their blanks."""
-        right, actions, fillings = self._right, [], []
+        placement: Sequence[Anchoring],
+        generalise: bool,
+    ) -> None:
+        self._mismatches, self._subgraph, self._generalise = mismatches, subgraph, generalise
+        self._left, self._right = mismatches.left, mismatches.right
+        left_of = mismatches.merge.left_of
 
-        def value(item: int, name: str, text: str) -> str:
-            if not self._generalise:
-                return word(text)
-            found = () if self._mismatches.is_tag(item, name) else templates(pattern, name, text, 0)
-            copies = [template.text for template in found if template.text.count("{") == 1]
-            fillings.append([word(text), *copies])
-            return BLANK
+        # The pattern must bind the anchors too, so they count as part of the border.
+        anchors = [anchor for _, anchor in placement if anchor not in subgraph.nodes]
+        border = list(dict.fromkeys([*subgraph.border, *anchors]))
+        self._left_anchors = [int(left_of[anchor]) for anchor in anchors]
+        self._edge_type = self._right.type(subgraph.edges[0]) if subgraph.edges else ""
+        self._support = mismatches.support_of(border, self._edge_type or None)
+        self._variables = variables_for(subgraph.nodes, border)
+        left_variables = {int(left_of[node]): self._variables[node] for node in border}
+        self._builder = PatternBuilder(self._left, left_variables, self._support or ())
 
-        for node, (side, anchor) in zip(subgraph.nodes, places, strict=True):
-            items = [f"type={word(right.value(node, 'type') or '')}"]
-            for name, text in right.attributes(node).items():
-                is_fixed = self._mismatches.value_count(node, name) == 1 and right.parent(node)
-                if name in ("label", "form") or is_fixed or not self._generalise:  # the rest: later
-                    items.append(f"{word(name)}={value(node, name, text)}")
-            actions.append(f"add {names[node]}[{', '.join(items)}] {side} {names[anchor]}")
-        is_placed = bool(places) and right.parent(subgraph.nodes[0]) and len(subgraph.border) == 1
+        self.fillings: list[list[Expression]] = []
+        """For each blank in the actions, the values that are right here."""
+        self._actions = tuple(self._make_actions(placement))
+
+    def sketches(self) -> list[Sketch]:
+        subgraph = self._subgraph
+        effect = Effect("add nodes" if subgraph.nodes else f"add {self._edge_type} edges")
+        wide, narrow = self._support_patterns()
+        keep_rule = None
+        if self._generalise and not subgraph.nodes and len(subgraph.border) == 2:
+            wide_open, narrow_open = self._open_path_patterns()
+            is_new = Negation((PatternEdge(HEAD, DEPENDENT, tests=(has_type(self._edge_type),)),))
+            wide = [(*pattern, is_new) for pattern in wide + wide_open]
+            narrow = [(*pattern, is_new) for pattern in narrow + narrow_open]
+            if self._replaces_an_edge():
+                keep_rule = _keep_edge(self._edge_type, effect)
+        return [
+            Sketch(pattern, self._actions, effect, keep_rule, is_narrow=is_narrow)
+            for patterns, is_narrow in ((wide, False), (narrow, True))
+            for pattern in patterns
+        ]
+
+    def _support_patterns(self) -> tuple[list[Conditions], list[Conditions]]:
+        """The wide and the narrow patterns that have each edge of the support."""
+        builder = self._builder
+        if self._support is None:
+            return [], []
+        if not self._generalise:
+            return list(builder.patterns()), []
+        labels = builder.wider_labels(self._mismatches.families)
+        wide, narrow = list(builder.patterns(labels)), list[Conditions]()
+        if self._left_anchors and self._right.parent(self._subgraph.nodes[0]):
+            sister = self._left_anchors[0]
+            wide += builder.patterns(labels, {sister: self._any_sister(sister)})
+            narrow += builder.patterns(labels, {sister: builder.narrower_nodes(sister)})
+        return wide, narrow
+
+    def _any_sister(self, sister: int) -> list[Condition | None]:
+        """Conditions for any node in the sister's place: none at all, or that it is the last."""
+        variables, parent = self._builder.variables, self._left.parent(sister)
+        if parent not in variables or self._left.children(parent)[-1] != sister:
+            return [None]
+        later_sister = PatternEdge(variables[parent], "Z"), ComesBefore(variables[sister], "Z")
+        return [None, Negation(later_sister)]
+
+    def _open_path_patterns(self) -> tuple[list[Conditions], list[Conditions]]:
+        """The wide and the narrow patterns for a lone edge whose ends may be at any distance."""
+        builder = self._builder
+        head, dependent = builder.nodes[:2]
+        ends = [condition for node in (head, dependent) if (condition := builder.node(node))]
+        any_dependent = PatternNode(DEPENDENT, tests=(has_type(self._left.type(dependent)),))
+        paths = list(_open_paths(self._left, head, dependent))
+        wide = [(*ends, *path) for path in paths]
+        narrow = [
+            (narrow_head, any_dependent, *path)
+            for path in paths
+            for narrow_head in builder.narrower_nodes(head)
+        ]
+        return wide, narrow
+
+    def _replaces_an_edge(self) -> bool:
+        """Whether the new lone edge would take the place of an old one."""
+        left, replaceable = self._left, self._mismatches.permissions.replaceable
+        edges = (edge for end in self._builder.nodes[:2] for edge in left.edges_at(end))
+        return any(replaceable[edge] and left.type(edge) == self._edge_type for edge in edges)
+
+    def _make_actions(self, placement: Sequence[Anchoring]) -> Iterator[MinedAction]:
+        subgraph, right, variables = self._subgraph, self._right, self._variables
+        for node, (position, anchor) in zip(subgraph.nodes, placement, strict=True):
+            yield NewNode(variables[node], self._node_attributes(node), position, variables[anchor])
+        # In a phrase tree, placing the nodes gives them their edges.
+        is_placed = subgraph.nodes and right.parent(subgraph.nodes[0]) and len(subgraph.border) == 1
         for edge in () if is_placed else subgraph.edges:
-            label = right.value(edge, "label")
-            tests = edge_tests(label and value(edge, "label", label), right.value(edge, "type"))
-            source, target = names[right.source[edge]], names[right.target[edge]]
-            actions.append(f"add {source} -[{tests}]-> {target}")
-        return actions, fillings
+            source, target = variables[right.source[edge]], variables[right.target[edge]]
+            yield NewEdge(source, target, self._edge_attributes(edge))
+        if not self._generalise:  # as in the thesis, the support loses its left-only edges
+            for edge in self._support or ():
+                if self._mismatches.permissions.removable[edge]:
+                    yield Delete(self._builder.variables[edge])
 
-    def _placings(self, subgraph: Subgraph) -> Iterator[list[Placing]]:
-        """In a phrase tree, the top new node may be placed by the sister on either side."""
-        right, left_of = self._right, self._merge.left_of
-        top = subgraph.nodes[0] if subgraph.nodes else 0
-        if not right.parent(top) or len(subgraph.border) > 1:
-            yield [self._by_neighbour(node, subgraph) for node in subgraph.nodes]
-            return
-        if not subgraph.border:
-            return
-        inner = [("last in", right.parent(node)) for node in subgraph.nodes[1:]]
-        sisters = right.children(right.parent(top))
-        place, parent = sisters.index(top), left_of[right.parent(top)]
-        for side, others in ("after", sisters[:place][::-1]), ("before", sisters[place + 1 :]):
-            anchor = next((o for o in others if left_of[o] or right.has_words(o)), 0)
-            if self._left.parent(left_of[anchor]) == parent:
-                yield [(side, anchor), *inner]
+    def _node_attributes(self, node: int) -> NewAttributes:
+        """A general rule leaves to later steps what varies, but for the label and the form."""
+        right = self._right
+        attributes: dict[str, Expression | Blank] = {"type": Constant(right.type(node))}
+        for name, text in right.attributes(node).items():
+            is_fixed = right.parent(node) and len(right.value_counts(node, name)) == 1
+            if name in ("label", "form") or is_fixed or not self._generalise:
+                attributes[name] = self._value(node, name, text)
+        return tuple(attributes.items())
 
-    def _by_neighbour(self, node: int, subgraph: Subgraph) -> Placing:
-        """After or before the node beside it, if possible one of the border."""
-        shard, left_of = self._merge.right, self._merge.left_of
-        graph, rank = shard.graph[node], int(shard.order.rank(np.array(node)))
-        earlier = shard.nodes[shard.order.bounds[graph] : rank][::-1].tolist()
-        later = shard.nodes[rank + 1 : shard.order.bounds[graph + 1]].tolist()
-        before = next((other for other in earlier if left_of[other] or other in subgraph.nodes), 0)
-        after = next((other for other in later if left_of[other]), 0)
-        known = (*subgraph.border, *subgraph.nodes)
-        if after and (not before or (after in known and before not in known)):
-            return "before", after
-        return "after", before
+    def _edge_attributes(self, edge: int) -> NewAttributes:
+        label, edge_type = self._right.label(edge), self._right.type(edge)
+        value = None if label is None else self._value(edge, "label", label)
+        return _label_and_type(value, edge_type)
+
+    def _value(self, item: int, name: str, text: str) -> Expression | Blank:
+        """In a general rule a blank, whose fillings are the text and the ways to copy it."""
+        if not self._generalise:
+            return Constant(text)
+        values: list[Expression] = [Constant(text)]
+        if not self._right.is_tag(item, name):
+            found = templates(self._builder, name, text, farthest=0)
+            values += [template.value for template in found if template.is_copy]
+        self.fillings.append(values)
+        return BLANK
 
 
-def _keep_edge(edge_type: str | None, effect: str) -> Sketch:
-    """It shares the scorer of the rules that add such edges, and teaches it what good ones are."""
-    condition = f"E1: H -[{edge_tests(None, edge_type)}]-> D"
-    action = f"add H -[{edge_tests(quoting.template('{E1.label}'), edge_type)}]-> D"
-    return Sketch((condition,), (action,), effect, is_idle=True)
+def _open_paths(left: Walker, head: int, dependent: int) -> Iterator[Conditions]:
+    """Conditions on two nodes that say how they hang together in the tree, but not how far.
+
+    The path goes up from each node to their lowest common ancestor. Where one half is short, its
+    edges are given, and the other half is `->>`.
+    """
+    lines = left.line_of(head), left.line_of(dependent)
+    shared = len(set(lines[0]) & set(lines[1]))
+    head_half, dependent_half = (line[: len(line) - shared] for line in lines)
+    is_long = len(head_half) + len(dependent_half) >= LONG_PATH
+    if not shared or not (is_long or left.shard.has_phrases):
+        return
+    for near, near_half, far, far_half in (
+        (HEAD, head_half, DEPENDENT, dependent_half),
+        (DEPENDENT, dependent_half, HEAD, head_half),
+    ):
+        if len(near_half) in ABOVE_AN_END and far_half:
+            upwards = [near, *ABOVE_AN_END[len(near_half)]]
+            edges = [
+                _tree_edge(left, node, upper, lower)
+                for node, (lower, upper) in zip(near_half, pairwise(upwards), strict=True)
+            ]
+            is_lowest = [Negation((Dominates(upwards[-2], far),))] if edges else []
+            yield Dominates(upwards[-1], far), *edges, *is_lowest
+    if left.shard.has_phrases:
+        apart = Negation((Dominates(HEAD, DEPENDENT),)), Negation((Dominates(DEPENDENT, HEAD),))
+        yield AnyNode(HEAD), AnyNode(DEPENDENT), *apart
+
+
+def _tree_edge(left: Walker, node: int, upper: Variable, lower: Variable) -> PatternEdge:
+    """The condition on the edge that holds a node in the tree."""
+    edge = left.tree_edge(node)
+    if label := left.label(edge):
+        return PatternEdge(upper, lower, labels=(label,))
+    return PatternEdge(upper, lower, tests=(has_type(left.type(edge)),))
+
+
+def _label_and_type(label: Expression | Blank | None, edge_type: str) -> NewAttributes:
+    attributes: NewAttributes = () if label is None else (("label", label),)
+    if needs_type(edge_type, is_labelled=label is not None):
+        attributes += (("type", Constant(edge_type)),)
+    return attributes
+
+
+def _keep_edge(edge_type: str, effect: Effect) -> Sketch:
+    """The keep rule that adds an edge where it already is.
+
+    It shares the scorer of the rules that add such edges, and teaches it what good ones are.
+    """
+    same_label = concatenation([Get(FIRST_EDGE, "label")])
+    action = NewEdge(HEAD, DEPENDENT, _label_and_type(same_label, edge_type))
+    return Sketch((any_edge(edge_type),), (action,), effect, is_keep_rule=True)

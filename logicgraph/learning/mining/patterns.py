@@ -1,154 +1,215 @@
-"""Turns objects of the left graph into the text of a pattern."""
+"""From the objects around one mismatch to the patterns that have an occurrence there."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from itertools import chain, count, product
 
 from logicgraph.graph.shard import TREE_TYPES, Shard
-from logicgraph.language import quoting
+from logicgraph.language.core import Variable
+from logicgraph.learning.mining.sketches import (
+    ANY_LABEL,
+    DEPENDENT,
+    HEAD,
+    AttributeTest,
+    Condition,
+    Conditions,
+    Effect,
+    Family,
+    HasValue,
+    LabelTest,
+    MinedAction,
+    PatternEdge,
+    PatternNode,
+    Sketch,
+)
 from logicgraph.learning.mining.walking import Walker
 
-ANY_LABEL = "*"
-BLANK = "\0"
 SUBTYPED = re.compile(r"([^:@-]+)([:@-]).+")
-EDGE_NAME = re.compile(r"\bE[0-9]+\b")
-READ_VARIABLE = re.compile(r"(?<!\{)\{(?:lower\()?([A-Z][0-9]*)\.")
+MOST_OPEN_EDGES = 4
+"""A pattern with more edges than this tests the label of each."""
+SHARED_CONDITIONS = 10_000
+BORDER_LETTERS, INTERIOR_LETTERS, SUPPORT_LETTERS = "PQRSTU", "NM", "ABCFGIJKL"
+FIRST_EDGE = "E1"
+"""The edges of a pattern are numbered in the order in which they join it."""
 
-word = cache(quoting.word)
-
-
-@dataclass(frozen=True)
-class Sketch:
-    """A rule without a name or a constraint, as text. Equal text means an isomorphic rule."""
-
-    conditions: tuple[str, ...]
-    actions: tuple[str, ...]
-    effect: str
-    """What rules must have in common to share a scorer."""
-    no_change: "Sketch | None" = field(default=None, compare=False, repr=False)
-    """The rule that speaks for leaving things as they are, where this one would replace them."""
-    is_idle: bool = False
-    is_narrow: bool = field(default=False, compare=False)
-    """It tests a value that the mismatch happens to have, so it needs more support."""
-
-    def can_read(self, value: str) -> bool:
-        """A pattern that leaves the path between H and D open has nothing else of it."""
-        is_open = any("->>" in condition for condition in self.conditions)
-        return not is_open or set(READ_VARIABLE.findall(value)) <= {"H", "D"}
-
-    def text(self, all_names: bool = False) -> tuple[str, str]:
-        """The two sides. An edge keeps its name only if an action needs it."""
-        right = ", ".join(self.actions)
-        if all_names:
-            return ", ".join(self.conditions), right
-        used = {f"{name}: " for name in EDGE_NAME.findall(right)}
-        left = [
-            re.sub(r"^E[0-9]+: ", lambda name: name[0] if name[0] in used else "", condition)
-            for condition in self.conditions
-        ]
-        return ", ".join(left), right
+LabelOptions = Mapping[int, Sequence[LabelTest | None]]
+"""For some edges, the tests to choose from. None is no test of the label."""
+NodeOptions = Mapping[int, Sequence[Condition | None]]
+"""For some nodes, the conditions to choose from. None is no condition on the node."""
 
 
-@dataclass(frozen=True)
-class Candidates:
-    """The rules that would each mend one mismatch."""
+class PatternBuilder:
+    """Holds connected objects of the left graph, each with a variable, and describes them."""
 
-    sketches: Sequence[Sketch]
-    weight: float
-    fillings: Sequence[Sequence[str]] = ()
-    """For each `BLANK` in the actions, the values that would be right here."""
+    def __init__(
+        self, left: Walker, variables: Mapping[int, Variable], edges: Iterable[int] = ()
+    ) -> None:
+        self.left = left
+        self.variables = dict(variables)
+        self.edges: list[int] = []
+        self.tests: dict[int, tuple[AttributeTest, ...]] = {}
+        """The tests of some objects, beside those of type and label."""
+        self._add_edges(edges, SUPPORT_LETTERS)
 
+    def extended(self, edges: Iterable[int], letters: str) -> "PatternBuilder":
+        """A copy with more edges, whose new ends are named with the letters."""
+        builder = PatternBuilder(self.left, self.variables)
+        builder.edges, builder.tests = list(self.edges), dict(self.tests)
+        builder._add_edges(edges, letters)
+        return builder
 
-def subtype_tests(shard: Shard) -> dict[str, str]:
-    """For each label of a family like `obl`, `obl:in`, the test that takes them all."""
-    labels = sorted(shard.symbols.decode(shard.column("label").distinct))
-    stems = {label: found.groups() for label in labels if (found := SUBTYPED.fullmatch(label))}
-    plain = {stem: (stem, mark) for (stem, mark), _ in Counter(stems.values()).most_common()[::-1]}
-    return {label: f"{word(stem)}{mark}*" for label, (stem, mark) in (plain | stems).items()}
-
-
-def edge_tests(label: str | None, edge_type: str | None) -> str:
-    tests = [] if label is None else [label]
-    if edge_type not in TREE_TYPES or not tests:
-        tests.append(f"type={word(edge_type or '')}")
-    return ", ".join(tests)
-
-
-class Pattern:
-    """Some connected objects, each with a variable."""
-
-    def __init__(self, left: Walker, names: Mapping[int, str], edges: Iterable[int] = ()) -> None:
-        self.left, self.names, self.edges = left, dict(names), list[int]()
-        self.tests: dict[int, list[str]] = {}
-        """Beside type and label."""
-        self.extend(edges, "ABCFGIJKL")
-
-    def copy(self) -> "Pattern":
-        pattern = Pattern(self.left, self.names)
-        pattern.edges, pattern.tests = list(self.edges), self.tests
-        return pattern
-
-    def extend(self, edges: Iterable[int], letters: str) -> None:
+    def _add_edges(self, edges: Iterable[int], letters: str) -> None:
         for edge in edges:
             if edge not in self.edges:
                 self.edges.append(edge)
-                self.names[edge] = f"E{len(self.edges)}"
+                self.variables[edge] = f"E{len(self.edges)}"
                 for end in self.left.source[edge], self.left.target[edge]:
-                    if end not in self.names:
-                        self.names[end] = fresh_name(letters, self.names.values())
+                    if end not in self.variables:
+                        self.variables[end] = fresh_variable(letters, self.variables.values())
 
     @property
     def nodes(self) -> list[int]:
-        return [item for item in self.names if item not in self.edges]
+        return [item for item in self.variables if item not in self.edges]
 
-    def label_test(self, item: int) -> str | None:
-        label = self.left.value(item, "label")
-        return None if label is None else word(label)
+    def patterns(
+        self, labels: LabelOptions | None = None, nodes: NodeOptions | None = None
+    ) -> Iterator[Conditions]:
+        """A pattern for each choice among the options, except that with every label open.
 
-    def texts(
+        An object without options is tested for the label and the type that it has.
+        """
+        labels, nodes = labels or {}, nodes or {}
+        edge_options = [self._edge_options(edge, labels.get(edge)) for edge in self.edges]
+        node_options = [nodes.get(node) or [self.node(node)] for node in self.nodes]
+        for edges in product(*edge_options):
+            if not edges or not all(ANY_LABEL in edge.labels for edge in edges):
+                for conditions in product(*node_options):
+                    yield (*edges, *filter(None, conditions))
+
+    def sketches(
         self,
-        labels: Mapping[int, Iterable[str | None]],
-        nodes: Mapping[int, Iterable[str]] | None = None,
-    ) -> Iterator[tuple[str, ...]]:
-        """The conditions, for each choice among the given tests, but for all labels open."""
-        options = [labels.get(edge) or [self.label_test(edge)] for edge in self.edges]
-        tests = [(nodes or {}).get(node) or [self.node_text(node)] for node in self.nodes]
-        for choice, of_nodes in product(product(*options), product(*tests)):
-            if not choice or set(choice) != {ANY_LABEL}:
-                yield (*map(self._edge, self.edges, choice), *filter(None, of_nodes))
+        actions: tuple[MinedAction, ...],
+        effect: Effect,
+        labels: LabelOptions | None = None,
+        keep_rule: Sketch | None = None,
+    ) -> list[Sketch]:
+        """A rule with these actions for each of the patterns."""
+        return [Sketch(pattern, actions, effect, keep_rule) for pattern in self.patterns(labels)]
 
-    def narrower(self, node: int) -> list[str]:
-        """The node's tests with one more attribute, for each that it has."""
-        others = [item for item in self.left.attributes(node).items() if item[0] != "label"]
-        return [self.node_text(node, f"{word(name)}={word(text)}") for name, text in others]
+    def wider_labels(self, families: Mapping[str, Family]) -> LabelOptions:
+        """For each labelled edge, its label with any subtype and, in a small pattern, any label."""
+        options: dict[int, list[LabelTest]] = {}
+        for edge in self.edges:
+            if (label := self.left.label(edge)) is not None:
+                options[edge] = [families.get(label, label)]
+                if len(self.edges) <= MOST_OPEN_EDGES:
+                    options[edge].append(ANY_LABEL)
+        return options
 
-    def _edge(self, edge: int, label: str | None) -> str:
-        left, names = self.left, self.names
-        tests = ", ".join([edge_tests(label, left.value(edge, "type")), *self.tests.get(edge, ())])
-        return f"{names[edge]}: {names[left.source[edge]]} -[{tests}]-> {names[left.target[edge]]}"
+    def narrower_nodes(self, node: int) -> list[PatternNode]:
+        """The node's condition with one more test, for each attribute that it has."""
+        return [
+            self._node(node, HasValue(name, (value,)))
+            for name, value in self.left.attributes(node).items()
+            if name != "label"
+        ]
 
-    def node_text(self, node: int, *more: str) -> str:
-        node_type = self.left.value(node, "type") or ""
-        tests = [] if node_type == "word" else [f"type={word(node_type)}"]
-        tests = [*filter(None, [self.label_test(node)]), *tests, *self.tests.get(node, ())]
-        tests += more
-        is_alone = len(self.names) == 1
-        return f"{self.names[node]}[{', '.join(tests)}]" if tests or is_alone else ""
+    def node(self, node: int) -> PatternNode | None:
+        """The condition on a node. A word needs none if an edge of the pattern binds it."""
+        condition = self._node(node)
+        is_alone = len(self.variables) == 1
+        return condition if condition.labels or condition.tests or is_alone else None
+
+    def _node(self, node: int, *more: AttributeTest) -> PatternNode:
+        left, tests = self.left, (*self.tests.get(node, ()), *more)
+        return _pattern_node(self.variables[node], left.label(node), left.type(node), tests)
+
+    def _edge_options(
+        self, edge: int, labels: Sequence[LabelTest | None] | None
+    ) -> list[PatternEdge]:
+        left, variables = self.left, self.variables
+        source, target = variables[left.source[edge]], variables[left.target[edge]]
+        edge_type, tests = left.type(edge), self.tests.get(edge, ())
+        return [
+            _pattern_edge(variables[edge], source, target, label, edge_type, tests)
+            for label in labels or [left.label(edge)]
+        ]
 
 
-def variables_for(new: Sequence[int], border: Sequence[int]) -> dict[int, str]:
-    """The ends of a lone edge are H and D in every rule, so that their weights can be shared."""
-    names: dict[int, str] = {}
+# The same few conditions recur at most mismatches. Sharing them makes sketches quick to compare.
+@lru_cache(SHARED_CONDITIONS)
+def _pattern_node(
+    variable: Variable, label: str | None, node_type: str, tests: tuple[AttributeTest, ...]
+) -> PatternNode:
+    if node_type != "word":
+        tests = (has_type(node_type), *tests)
+    return PatternNode(variable, () if label is None else (label,), tests)
+
+
+@lru_cache(SHARED_CONDITIONS)
+def _pattern_edge(
+    variable: Variable,
+    source: Variable,
+    target: Variable,
+    label: LabelTest | None,
+    edge_type: str,
+    tests: tuple[AttributeTest, ...],
+) -> PatternEdge:
+    if needs_type(edge_type, is_labelled=label is not None):
+        tests = (has_type(edge_type), *tests)
+    return PatternEdge(source, target, () if label is None else (label,), tests, variable)
+
+
+def has_type(name: str) -> HasValue:
+    return HasValue("type", (name,))
+
+
+def needs_type(edge_type: str, is_labelled: bool) -> bool:
+    """Whether a rule states an edge's type. That of a labelled edge of the tree goes unsaid."""
+    return edge_type not in TREE_TYPES or not is_labelled
+
+
+def any_edge(edge_type: str) -> PatternEdge:
+    """The pattern of a lone edge of this type, whatever its label."""
+    return PatternEdge(HEAD, DEPENDENT, tests=(has_type(edge_type),), variable=FIRST_EDGE)
+
+
+def label_families(shard: Shard) -> dict[str, Family]:
+    """The family of each label that has a subtype, as `obl:in` does, and of each stem of one."""
+    labels = sorted(shard.symbols.decode(shard.column("label").distinct))
+    subtyped = {
+        label: Family(*parts.groups()) for label in labels if (parts := SUBTYPED.fullmatch(label))
+    }
+    # A stem may occur with several separators. By itself, it joins its largest family.
+    stems: dict[str, Family] = {}
+    for family, _ in Counter(subtyped.values()).most_common():
+        stems.setdefault(family.stem, family)
+    return stems | subtyped
+
+
+def variables_for(interior: Sequence[int], border: Sequence[int]) -> dict[int, Variable]:
+    """Names the nodes of a subgraph.
+
+    >>> variables_for([], [7, 4]), variables_for([9], [7, 4])
+    ({7: 'H', 4: 'D'}, {7: 'P', 4: 'Q', 9: 'N'})
+    """
+    variables: dict[int, Variable] = {}
+    border_letters = BORDER_LETTERS if interior else HEAD + DEPENDENT
     for node in border:
-        names[node] = fresh_name("PQRSTU" if new else "HD", names.values())
-    for node in new:
-        names[node] = fresh_name("NM", names.values())
-    return names
+        variables[node] = fresh_variable(border_letters, variables.values())
+    for node in interior:
+        variables[node] = fresh_variable(INTERIOR_LETTERS, variables.values())
+    return variables
 
 
-def fresh_name(letters: str, taken: Iterable[str]) -> str:
+def fresh_variable(letters: str, taken: Iterable[Variable]) -> Variable:
+    """The first letter that is free or, if none is, the first letter with a number.
+
+    >>> fresh_variable("NM", ["N"]), fresh_variable("NM", ["N", "M"])
+    ('M', 'N2')
+    """
     taken = set(taken)
-    return next(n for n in chain(letters, (f"{letters[0]}{n}" for n in count(2))) if n not in taken)
+    numbered = (f"{letters[0]}{number}" for number in count(2))
+    return next(name for name in chain(letters, numbered) if name not in taken)

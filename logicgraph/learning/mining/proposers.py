@@ -4,35 +4,29 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import count
-from typing import Protocol, get_args
+from typing import Protocol
 
 import numpy as np
 
 from logicgraph.compare.merge import Merge
-from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.graph.slicing import select
-from logicgraph.language.program import Program, compile_program
-from logicgraph.language.rules import Choose, Rule, rules_in
-from logicgraph.language.syntax import Source
-from logicgraph.learning import examples
+from logicgraph.language.program import Program
+from logicgraph.language.rules import Choose, Delete, Rule, Set, rules_in
 from logicgraph.learning.mining.candidates import Extractor
-from logicgraph.learning.mining.mismatches import Mismatches, Objects
-from logicgraph.learning.mining.patterns import Candidates, Sketch, subtype_tests
+from logicgraph.learning.mining.mismatches import Mismatches
+from logicgraph.learning.mining.notation import compile_rules, format_rule
 from logicgraph.learning.mining.selection import covering, most_frequent
-from logicgraph.learning.mining.tightening import LEAST_SPARED, testable_columns, tightened
-from logicgraph.learning.mining.walking import visible_attributes
+from logicgraph.learning.mining.sketches import Candidates, Effect, Sketch
+from logicgraph.learning.mining.tightening import Tightener
 from logicgraph.learning.settings import Settings
-from logicgraph.rewriting.choose import Occurrences
-from logicgraph.rewriting.proposals import readable
 
-COUNTING_SAMPLE = 1500
-"""Sentences on which the number of a pattern's occurrences is estimated."""
-Kind = Callable[[Extractor], Iterator[Candidates]]
+CandidateKind = Callable[[Extractor], Iterator[Candidates]]
 
 
 class Proposer(Protocol):
+    """Gives the learning loop the rules of one step, which the loop then trains and tries."""
+
     @property
     def exact(self) -> bool:
         """Whether what a rule adds must be right in every attribute, or only in shape."""
@@ -40,11 +34,13 @@ class Proposer(Protocol):
     def propose(self, merge: Merge) -> Sequence[Rule]: ...
 
     def keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
-        """Is told which of its rules helped on held-out data, and says which stay."""
+        """The proposed rules that stay, given whether each helped on held-out data."""
 
 
 @dataclass(frozen=True)
 class Written:
+    """Proposes the trained rules of one step of the task file, and keeps them all."""
+
     step: Choose
     exact: bool = True
 
@@ -56,91 +52,90 @@ class Written:
 
 
 class Mined:
-    """Proposes rules of some kinds, round after round."""
+    """Mines rules of some kinds, round after round, and remembers what it has tried."""
 
     def __init__(
-        self, kinds: Sequence[Kind], task: Program, settings: Settings, numbers: Iterator[int]
+        self,
+        kinds: Sequence[CandidateKind],
+        task: Program,
+        settings: Settings,
+        numbers: Iterator[int],
     ) -> None:
         self.exact = not settings.generalise
         self._kinds, self._task, self._settings, self._numbers = kinds, task, settings, numbers
         self._random = np.random.default_rng(settings.seed)
         self._proposed: dict[Rule, Sketch] = {}
+        """The sketch of each rule as it was selected, which is how a later round would find it."""
         self._useless: set[Sketch] = set()
 
     def propose(self, merge: Merge) -> Sequence[Rule]:
         settings = self._settings
         extractor = Extractor(Mismatches(merge, self._task, self._random), settings.generalise)
-        candidates = [some for kind in self._kinds for some in kind(extractor)]
+        mismatches = [candidates for kind in self._kinds for candidates in kind(extractor)]
         if settings.generalise:
-            counter, size = _occurrence_counter(merge), len(merge.left.nodes)
-            sketches = covering(candidates, self._useless, counter, size, settings)
-            sketches += dict.fromkeys(s.no_change for s in sketches if s.no_change)
-            tight = self._tightened(sketches, merge)
+            selected = covering(mismatches, self._useless, merge.left, settings)
+            selected += dict.fromkeys(sketch.keep_rule for sketch in selected if sketch.keep_rule)
+            tightener = Tightener(merge)
+            rules = self._named([tightener.tightened(sketch) for sketch in selected])
         else:
-            sketches = most_frequent(candidates, self._proposed.values(), settings)
-            tight = sketches
-        effects = Counter(sketch.effect for sketch in sketches)
-        scorers: dict[str, str] = {}
-        texts = []
-        for sketch in tight:
-            number, (left, right) = next(self._numbers), sketch.text()
-            scorer = scorers.setdefault(sketch.effect, f"shared_{number}")
-            by = f" by {scorer}" if settings.share and effects[sketch.effect] > 1 else ""
-            texts.append(f"rule {_verb(sketch)}_{number} trained{by}:\n    {left}\n => {right}.\n")
-        rules = rules_in(compile_program(Source("<learned>", "".join(texts))).steps)
-        self._proposed |= zip(rules, sketches, strict=True)
+            selected = most_frequent(mismatches, self._proposed.values(), settings)
+            rules = self._named(selected)
+        self._proposed |= zip(rules, selected, strict=True)
         return rules
 
-    def _tightened(self, sketches: Sequence[Sketch], merge: Merge) -> list[Sketch]:
-        shard, tight = merge.left, list(sketches)
-        solver = Columnar(shard)
-        columns = testable_columns(shard, visible_attributes(shard), subtype_tests(shard))
-        for number, sketch in enumerate(sketches):
-            if not sketch.is_idle and merge.left.size > LEAST_SPARED:
-                text = "rule loose trained: {} => {}.".format(*sketch.text(all_names=True))
-                (rule,) = rules_in(compile_program(Source("<learned>", text)).steps)
-                found = Occurrences(rule, solver.answers(rule.pattern))
-                if len(found) > LEAST_SPARED:
-                    found = found.rows(readable(rule, found.matches))
-                    right = examples.labels(merge, found, self.exact)[0] > 0
-                    tight[number] = tightened(sketch, found, right, columns)
-        return tight
+    def _named(self, sketches: Sequence[Sketch]) -> list[Rule]:
+        """Numbered rules. Those with one effect share a scorer, which has the first's number."""
+        rule_counts = Counter(sketch.effect for sketch in sketches)
+        scorers: dict[Effect, str] = {}
+        texts = []
+        for sketch in sketches:
+            number = next(self._numbers)
+            if self._settings.share and rule_counts[sketch.effect] > 1:
+                scorers.setdefault(sketch.effect, f"shared_{number}")
+            name = f"{_verb(sketch)}_{number}"
+            texts.append(format_rule(sketch, name, scorers.get(sketch.effect)))
+        return compile_rules("".join(texts))
 
     def keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
         if not self._settings.generalise:
             return helps.keys()
         sketches = {rule: self._proposed[rule] for rule in helps}
         self._useless |= {sketches[rule] for rule in helps if not helps[rule]}
-        rivals = {sketches[rule].no_change for rule in helps if helps[rule]}
-        return {rule for rule in helps if helps[rule] or sketches[rule] in rivals}
+        # A keep rule mends nothing itself, and stays as long as one of its rivals does.
+        keep_rules = {sketches[rule].keep_rule for rule in helps if helps[rule]}
+        return {rule for rule in helps if helps[rule] or sketches[rule] in keep_rules}
 
 
 def miners(task: Program, settings: Settings, has_phrases: bool) -> list[Proposer]:
-    """One for each step of a round."""
-    taken = [re.search(r"[0-9]*$", rule.name) for rule in rules_in(task.steps)]
-    numbers = count(1 + max((int(found[0] or 0) for found in taken if found), default=0))
-    steps: list[list[Kind]] = [[Extractor.structure], [Extractor.changes]]
-    if has_phrases:  # A tree's new nodes come without their other edges, which depend on labels.
-        nodes, edges = (partial(Extractor.structure, of=of) for of in get_args(Objects))
-        steps = [[nodes], [Extractor.changes], [edges]]
+    """A proposer for each step of a round."""
+    steps: list[list[CandidateKind]]
     if not settings.generalise:
         steps = [[Extractor.structure, Extractor.changes]]
+    elif has_phrases:  # A tree's new nodes come without their other edges, which depend on labels.
+        nodes = partial(Extractor.structure, of="nodes")
+        edges = partial(Extractor.structure, of="edges")
+        steps = [[nodes], [Extractor.changes], [edges]]
+    else:
+        steps = [[Extractor.structure], [Extractor.changes]]
+    numbers = count(_highest_number(task) + 1)
     return [Mined(kinds, task, settings, numbers) for kinds in steps]
 
 
+def _highest_number(task: Program) -> int:
+    """The highest number that ends the name of a written rule. Mined rules count on from it."""
+    endings = [re.search(r"[0-9]+$", rule.name) for rule in rules_in(task.steps)]
+    return max((int(ending[0]) for ending in endings if ending), default=0)
+
+
 def _verb(sketch: Sketch) -> str:
-    if sketch.is_idle:
+    """The first part of a mined rule's name."""
+    if sketch.is_keep_rule:
         return "keep"
-    first = sketch.actions[0].split()[0]
-    return first if first in ("add", "delete", "unset") else "set"
-
-
-def _occurrence_counter(merge: Merge) -> Callable[[Sketch], float]:
-    stride = -(-merge.left.graph_count // COUNTING_SAMPLE)
-    solver = Columnar(select(merge.left, np.arange(0, merge.left.graph_count, stride)))
-
-    @cache
-    def occurrences(conditions: tuple[str, ...]) -> float:
-        return stride * len(solver.answers(Program().query(", ".join(conditions))))
-
-    return lambda sketch: occurrences(sketch.conditions)
+    match sketch.actions[0]:
+        case Set(value=None):
+            return "unset"
+        case Set():
+            return "set"
+        case Delete():
+            return "delete"
+    return "add"

@@ -1,100 +1,122 @@
 """Picks the rules of a step from the candidates (Jijkoun 5.5)."""
 
 import heapq
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from functools import cache
+from math import ceil
 
-from logicgraph.learning.mining.patterns import BLANK, Candidates, Sketch
+import numpy as np
+
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.graph.shard import Shard
+from logicgraph.graph.slicing import select
+from logicgraph.language.core import Expression
+from logicgraph.learning.mining import notation
+from logicgraph.learning.mining.sketches import Candidates, Conditions, Sketch
 from logicgraph.learning.settings import Settings
 
-LEAST_SUPPORT, LEAST_NARROW_SUPPORT = 2, 12
+LEAST_MENDED, LEAST_MENDED_IF_NARROW = 2, 12
+"""The fewest sampled mismatches that a rule must mend."""
+LEAST_SHARE = 1 / 10_000
+"""The share of all mismatches that a rule must mend. Rarer rules wait for a round with fewer."""
 COST_PER_NODE, MOST_COST = 1e-8, 2.2e-3
 """What it costs to have to judge an occurrence, where mending a mismatch gains 1, for each node of
 the data. A small corpus can afford rules that are seldom right."""
-LEAST_SHARE = 1 / 10_000
-"""Of all mismatches, that a rule must mend. Rarer rules wait for a round with fewer."""
 MOST_OCCURRENCES = 5_000_000
 """Where the mismatches are many, the cost rises so that a step never has more than this."""
+COUNTING_SAMPLE = 1500
+"""The number of sentences on which a pattern's occurrences are counted."""
 
 
 def most_frequent(
-    candidates: Sequence[Candidates], used: Collection[Sketch], settings: Settings
+    mismatches: Sequence[Candidates], used: Collection[Sketch], settings: Settings
 ) -> list[Sketch]:
     """The most frequent new left-hand sides, each with its most frequent right-hand sides."""
-    old = {sketch.conditions for sketch in used}
-    counts: dict[tuple[str, ...], dict[Sketch, float]] = defaultdict(lambda: defaultdict(float))
-    for some in candidates:
-        for sketch in some.sketches:
-            if sketch.conditions not in old:
-                counts[sketch.conditions][sketch] += some.weight
-    patterns = sorted(counts.values(), key=lambda sides: -sum(sides.values()))
-    return [
-        sketch
-        for sides in patterns[: settings.most_patterns]
-        for sketch in sorted(sides, key=sides.__getitem__, reverse=True)[
-            : settings.most_right_sides
-        ]
-    ]
+    used_patterns = {sketch.pattern for sketch in used}
+    by_pattern: dict[Conditions, dict[Sketch, float]] = defaultdict(lambda: defaultdict(float))
+    for candidates in mismatches:
+        for sketch in candidates.sketches:
+            if sketch.pattern not in used_patterns:
+                by_pattern[sketch.pattern][sketch] += candidates.weight
+    ranked = sorted(by_pattern.values(), key=lambda counts: -sum(counts.values()))
+    chosen = []
+    for counts in ranked[: settings.most_patterns]:
+        chosen += sorted(counts, key=counts.__getitem__, reverse=True)[: settings.most_right_sides]
+    return chosen
 
 
 def covering(
-    candidates: Sequence[Candidates],
-    useless: Collection[Sketch],
-    occurrences: Callable[[Sketch], float],
-    node_count: int,
-    settings: Settings,
+    mismatches: Sequence[Candidates], useless: Collection[Sketch], left: Shard, settings: Settings
 ) -> list[Sketch]:
     """Greedily, the rule that mends most of what is left, less the cost of its occurrences.
 
     A mismatch has many candidates, from the constant to the most general. Counting it only for the
     first that is taken keeps the others out, so one template stands for a hundred constants.
     """
-    total = sum(some.weight for some in candidates)
-    cost = max(min(COST_PER_NODE * node_count, MOST_COST), total / MOST_OCCURRENCES)
+    total = sum(candidates.weight for candidates in mismatches)
+    cost = max(min(COST_PER_NODE * len(left.nodes), MOST_COST), total / MOST_OCCURRENCES)
+    occurrence_count = _occurrence_counter(left)
     mends: dict[Sketch, list[int]] = defaultdict(list)
-    for number, some in enumerate(candidates):
-        for sketch in dict.fromkeys(some.sketches):
-            mends[sketch].append(number)
-    # Gains only fall, so a rule whose fresh gain still tops the heap is the best.
+    for number, candidates in enumerate(mismatches):
+        for sketch in candidates.sketches:
+            numbers = mends[sketch]
+            if number not in numbers[-1:]:  # a mismatch may give one sketch twice
+                numbers.append(number)
+
+    def weight_of(numbers: Sequence[int]) -> float:
+        return sum(mismatches[number].weight for number in numbers)
+
+    # The heap holds each rule's last known gain. Gains only fall, so a rule whose fresh gain
+    # still tops the heap is the best. On a tie, the shorter rule comes first.
     heap = [
-        (-sum(candidates[n].weight for n in numbers), len(str(sketch)), place, sketch)
+        (-weight_of(numbers), notation.length(sketch), place, sketch)
         for place, (sketch, numbers) in enumerate(mends.items())
-        if len(numbers) >= LEAST_SUPPORT
+        if len(numbers) >= LEAST_MENDED
     ]
     heapq.heapify(heap)
-    mended, chosen, patterns = set[int](), [], Counter[tuple[str, ...]]()
-    while heap and len(patterns) < settings.most_patterns:
-        bound, length, place, sketch = heapq.heappop(heap)
+    chosen: list[Sketch] = []
+    mended, right_sides = set[int](), Counter[Conditions]()
+    while heap and len(right_sides) < settings.most_patterns:
+        priority, length, place, sketch = heapq.heappop(heap)
         numbers = [number for number in mends[sketch] if number not in mended]
-        gain = sum(candidates[number].weight for number in numbers)
-        least = LEAST_NARROW_SUPPORT if sketch.is_narrow else LEAST_SUPPORT
-        if len(numbers) < least or patterns[sketch.conditions] >= settings.most_right_sides:
+        least = LEAST_MENDED_IF_NARROW if sketch.is_narrow else LEAST_MENDED
+        if len(numbers) < least or right_sides[sketch.pattern] >= settings.most_right_sides:
             continue
-        if gain >= -bound:  # counting occurrences is dear, so it waits until it can matter
-            gain -= cost * occurrences(sketch)
-        if gain < -bound:
+        gain, last_gain = weight_of(numbers), -priority
+        if gain >= last_gain:  # counting occurrences is expensive, so it waits until it can matter
+            gain -= cost * occurrence_count(sketch.pattern)
+        if gain < last_gain:
             if gain > total * LEAST_SHARE:
                 heapq.heappush(heap, (-gain, length, place, sketch))
             continue
-        rule = _filled(sketch, [candidates[number] for number in numbers])
+        filled = sketch.filled(_best_fillings(sketch, [mismatches[number] for number in numbers]))
         mended.update(numbers)
-        if rule not in useless:
-            chosen.append(rule)
-            patterns[sketch.conditions] += 1
+        if filled not in useless:
+            chosen.append(filled)
+            right_sides[sketch.pattern] += 1
     return chosen
 
 
-def _filled(sketch: Sketch, candidates: Sequence[Candidates]) -> Sketch:
-    """Each blank gets the value that is right most often. A later step mends it elsewhere."""
+def _best_fillings(sketch: Sketch, mismatches: Sequence[Candidates]) -> list[Expression]:
+    """For each blank, the value that is right most often. A later step mends it elsewhere."""
     best = []
-    for blank in range(len(candidates[0].fillings)):
-        votes: dict[str, float] = defaultdict(float)
-        for some in candidates:
-            for value in filter(sketch.can_read, some.fillings[blank]):
-                votes[value] += some.weight
-        best.append(max(votes, key=votes.__getitem__))
-    values = iter(best)
-    actions = [re.sub(BLANK, lambda _: next(values), action) for action in sketch.actions]
-    return replace(sketch, actions=tuple(actions))
+    for blank in range(len(mismatches[0].fillings)):
+        votes: dict[Expression, float] = defaultdict(float)
+        for candidates in mismatches:
+            for value in candidates.fillings[blank]:
+                votes[value] += candidates.weight
+        best.append(max(filter(sketch.can_read, votes), key=votes.__getitem__))
+    return best
+
+
+def _occurrence_counter(shard: Shard) -> Callable[[Conditions], int]:
+    """A function that estimates how often a pattern occurs, from a sample of the sentences."""
+    stride = ceil(shard.graph_count / COUNTING_SAMPLE)
+    solver = Columnar(select(shard, np.arange(0, shard.graph_count, stride)))
+
+    @cache
+    def occurrence_count(pattern: Conditions) -> int:
+        return stride * len(solver.answers(notation.compile_pattern(pattern)))
+
+    return occurrence_count

@@ -1,0 +1,80 @@
+"""Candidate rules that change an attribute of a common object (Jijkoun 5.4.1)."""
+
+from collections.abc import Iterator
+
+from logicgraph.language.core import Get
+from logicgraph.language.rules import OPEN, Set
+from logicgraph.learning.mining.mismatches import Mismatches
+from logicgraph.learning.mining.patterns import PatternBuilder, any_edge, has_type
+from logicgraph.learning.mining.sketches import (
+    ANY_LABEL,
+    DEPENDENT,
+    HEAD,
+    Candidates,
+    Condition,
+    Effect,
+    HasValue,
+    LabelTest,
+    Lacks,
+    PatternNode,
+    Sketch,
+)
+from logicgraph.learning.mining.templates import FARTHEST, concatenation, templates
+
+
+def changes(mismatches: Mismatches, generalise: bool) -> Iterator[Candidates]:
+    """The pattern is the object with its old value, and the action sets the new one."""
+    for item, name, weight in mismatches.changed_attributes():
+        yield Candidates(list(_sketches(mismatches, item, name, generalise)), weight)
+
+
+def _sketches(mismatches: Mismatches, item: int, name: str, generalise: bool) -> Iterator[Sketch]:
+    partner = int(mismatches.merge.right_of[item])
+    old, new = mismatches.left.value(item, name), mismatches.right.value(partner, name)
+    builder = _builder(mismatches, item, name, old)
+    variable = builder.variables[item]
+
+    if generalise and mismatches.right.is_tag(partner, name):
+        # The constraint chooses the tag. Which tags it can choose from depends on the pattern.
+        action = Set(variable, name, OPEN if new else None)
+        for pattern in builder.patterns():
+            yield Sketch(pattern, (action,), Effect(action, pattern if new else ()))
+        return
+
+    keep_rule = _keep_value(builder, item, name) if generalise and old is not None else None
+    action = Set(variable, name, None if new is None else concatenation([new]))
+    yield from builder.sketches((action,), Effect(action), keep_rule=keep_rule)
+    if generalise and new:
+        for template in templates(builder, name, new, FARTHEST):
+            action = Set(variable, name, template.value)
+            labels: dict[int, list[LabelTest | None]] = {
+                edge: [ANY_LABEL] for edge in template.edges_read
+            }
+            labels[item] = [mismatches.left.label(item), ANY_LABEL]
+            yield from template.builder.sketches((action,), Effect(action), labels, keep_rule)
+
+
+def _builder(mismatches: Mismatches, item: int, name: str, old: str | None) -> PatternBuilder:
+    """The node, or the edge with its ends, tested for the value that is to be changed."""
+    left = mismatches.left
+    if left.is_edge(item):
+        ends = {left.source[item]: HEAD, left.target[item]: DEPENDENT}
+        builder = PatternBuilder(left, ends, [item])
+    else:
+        builder = PatternBuilder(left, {item: "X"})
+    tests = mismatches.permissions.required_tests(item, name)
+    if name != "label":  # the builder tests the label anyway
+        has_old = Lacks(name) if old is None else HasValue(name, (old,))
+        tests = tuple(dict.fromkeys([*tests, has_old]))
+    builder.tests[item] = tests
+    return builder
+
+
+def _keep_value(builder: PatternBuilder, item: int, name: str) -> Sketch:
+    """The keep rule that sets the attribute to what it is, at any object of this type."""
+    variable, item_type = builder.variables[item], builder.left.type(item)
+    condition: Condition = PatternNode(variable, tests=(has_type(item_type),))
+    if builder.left.is_edge(item):
+        condition = any_edge(item_type)
+    action = Set(variable, name, Get(variable, name))
+    return Sketch((condition,), (action,), Effect(f"keep {name}"), is_keep_rule=True)
