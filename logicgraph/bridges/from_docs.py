@@ -48,6 +48,7 @@ def parsed(texts: Iterable[str], pipeline: Any) -> Iterator[Any]:
 
 
 def _load(name: str | Path) -> Any:
+    """The pipeline of that name, with a step that finds sentences if it has none."""
     try:
         nlp = extra("spacy").load(name)
     except (OSError, ValueError, AttributeError) as error:
@@ -61,6 +62,7 @@ def _load(name: str | Path) -> Any:
 
 
 def shards_of(docs: Iterable[Any]) -> Iterator[Shard]:
+    """The sentences of the Docs, written as CoNLL-U and read again."""
     sentences = (
         _sentence(span, f"{number}-{place}")
         for number, doc in enumerate(docs, 1)
@@ -72,6 +74,7 @@ def shards_of(docs: Iterable[Any]) -> Iterator[Shard]:
 
 
 def _sentence(span: Any, name: str) -> str:
+    """The CoNLL-U of one sentence."""
     lines = [f"# sent_id = {name}", f"# text = {_cell(span.text)}"]
     for token in span:
         head, label = str(token.head.i - span.start + 1), token.dep_

@@ -23,11 +23,13 @@ def to_spacy(corpus: Corpus | Paths, vocab: Any = None) -> list[Any]:
 
 
 def add_extensions() -> None:
+    """Give spaCy's tokens `._.misc` and `._.edges`, for what they have no field for."""
     for name in "misc", "edges":
         extra("spacy").tokens.Token.set_extension(name, default=None, force=True)
 
 
 def docs_of(shard: Shard, vocab: Any) -> Iterator[Any]:
+    """A Doc for each graph of the shard."""
     add_extensions()
     words, make = shard.words, extra("spacy").tokens.Doc
     bounds = np.searchsorted(shard.graph[words], np.arange(shard.graph_count + 1)).tolist()
@@ -52,9 +54,12 @@ def docs_of(shard: Shard, vocab: Any) -> Iterator[Any]:
 
 
 def _entity_tags(tags: list[str]) -> Iterator[str]:
-    """An entity that has lost its first word begins with the next."""
+    """The tags as spaCy needs them. An entity that has lost its first word begins anew."""
     for before, tag in pairwise(["", *tags]):
-        yield "B" + tag[1:] if tag.startswith("I-") and before[1:] != tag[1:] else tag or "O"
+        if tag.startswith("I-") and before[1:] != tag[1:]:
+            yield "B" + tag[1:]
+        else:
+            yield tag or "O"
 
 
 def _columns(shard: Shard) -> dict[str, list[Any]]:

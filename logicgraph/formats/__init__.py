@@ -1,4 +1,7 @@
-"""The table of formats, and which of them a file is in."""
+"""The table of formats, and which of them a file is in.
+
+Nothing here loads NumPy or Polars: the module of a format is imported when it is first used.
+"""
 
 import re
 import warnings
@@ -30,7 +33,7 @@ class Format:
     """The name of a module in this package that has a `CODEC`; see `base`."""
     suffixes: tuple[str, ...]
     beginning: bytes = b""
-    """A regular expression, which tells the format where the suffix does not."""
+    """A regular expression for the start of a file, used where the suffix tells no format."""
     claims: tuple[str, ...] = ()
     """The suffixes of the files beside one of its own that are part of the same document."""
     also_named: tuple[str, ...] = ()
@@ -48,11 +51,13 @@ class Format:
 
     @property
     def is_folder(self) -> bool:
+        """Whether a corpus is written as several files, which the format names."""
         from logicgraph.formats.base import FolderCodec
 
         return isinstance(self.codec, FolderCodec)
 
     def read(self, files: Iterable[File]) -> "Iterator[Shard]":
+        """The shards of files that are known to be in this format."""
         from logicgraph.formats.pieces import shards_of
 
         return shards_of(self.codec.cut(files))
@@ -105,11 +110,15 @@ def format_named(name: str) -> Format:
 
 
 def format_by_suffix(path: str) -> Format:
+    """The format that a file's suffix stands for, or else the default one."""
     return SUFFIXES.get(files.format_suffix(path), FORMATS[DEFAULT_FORMAT])
 
 
 def corpus_files(corpora: Iterable[str]) -> list[str]:
-    """One file for each document. The others of a document are found beside it."""
+    """The files that some names, folders and globs stand for: one for each document.
+
+    Its format finds the other files of a document beside that one.
+    """
     paths = []
     for corpus in corpora:
         found = _documents(files.expand(corpus, READABLE))
@@ -118,23 +127,24 @@ def corpus_files(corpora: Iterable[str]) -> list[str]:
 
 
 def _of_folder(paths: list[str]) -> list[str]:
-    """A folder has other files too, such as UD's stats.xml or the parse of a text to annotate."""
+    """The corpus among a folder's files, without such as UD's stats.xml or an unused parse."""
     annotated = {path for path in paths if files.format_suffix(path) in _STANDOFF}
     bare = {p for p in paths if annotated and p not in annotated and File(p).beside(".txt")}
     rest = [path for path in paths if path not in bare]
     rest = [path for path in rest if files.format_suffix(path) != ".xml"] or rest
     kept = [path for path in rest if format_by_suffix(path).module == DEFAULT_FORMAT] or rest
-    for doubt, left_out in (
+    for cause, left_out in (
         ("texts that have no annotation file, and so no entities, are left out", bare),
         (f"stand-off files are left out for treebanks like {kept[0]}", annotated - {*kept}),
     ):
         if left_out:
-            message = f"{doubt}: {len(left_out):,}, the first being {min(left_out)}"
+            message = f"{cause}: {len(left_out):,}, the first being {min(left_out)}"
             warnings.warn(message, JoinWarning, 1)
     return kept
 
 
 def _documents(paths: list[str]) -> list[str]:
+    """The paths without those that another of them claims for its document."""
     owners: dict[tuple[str, str], str] = {}
     for path in paths:
         for suffix in format_by_suffix(path).claims:
@@ -143,6 +153,7 @@ def _documents(paths: list[str]) -> list[str]:
 
 
 def is_index(path: str) -> bool:
+    """Whether the file is an index, by its suffix or by its first bytes."""
     if not Path(path).is_file():
         return False
     with files.reading(path) as stream:
@@ -154,13 +165,17 @@ def _is_index(path: str, head: bytes) -> bool:
 
 
 def read_files(paths: Iterable[str]) -> "Iterator[Shard]":
+    """The shards of the files, each in the format that it is found to have."""
     from logicgraph.formats.pieces import shards_of
 
     return shards_of(cut_files(paths))
 
 
 def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unread]":
-    """With `facts_only`, the shards of an index come quickly, but cannot be written."""
+    """The pieces of the files, in order, and not yet parsed.
+
+    With `facts_only`, the shards of an index come quickly, but cannot be written.
+    """
     for format, run in groupby(paths, format_by_suffix):
         if format.module != DEFAULT_FORMAT:
             yield from format.codec.cut(map(File, run))
@@ -177,6 +192,7 @@ def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unrea
 
 
 def _recognised(head: bytes, otherwise: Format) -> Format:
+    """The first format whose `beginning` fits these first bytes of a file."""
     head = head.removeprefix(b"\xef\xbb\xbf").lstrip()
     fitting = (f for f in FORMATS.values() if f.beginning and re.match(f.beginning, head))
     return next(fitting, otherwise)

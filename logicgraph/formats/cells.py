@@ -21,8 +21,10 @@ SPARSE = 400
 
 @dataclass(frozen=True)
 class Cells:
+    """Stretches of some bytes, each from its start to before its end."""
+
     data: bytes
-    """UTF-8."""
+    """UTF-8, with `WORD` bytes after the last cell."""
     starts: Ids
     ends: Ids
 
@@ -60,11 +62,18 @@ class Cells:
         return bounds.select(text.bin.slice("start", "length").cast(pl.String)).to_series()
 
     def encode(self, symbols: Symbols) -> Ids:
+        """The symbol of each cell's text."""
         texts, kinds = self.kinds()
         return symbols.add_all(texts).take(kinds)
 
     def kinds(self) -> tuple[list[str], Ids]:
-        """Texts, of which few are equal, and the place of each cell's text among them."""
+        """The texts, mostly without repeats, and the place of each cell's text among them.
+
+        >>> cells, _ = Cells.of_items(["a|b"] * 100, "|")
+        >>> texts, places = cells.kinds()
+        >>> sorted(texts), [texts[place] for place in places[:3]]
+        (['a', 'b'], ['a', 'b', 'a'])
+        """
         examples = self._examples()
         rows = (examples == np.arange(len(examples))).nonzero()[0]
         places = scatter(rows, np.arange(len(rows)), len(examples))

@@ -33,6 +33,7 @@ class Edit:
     objects: Ids
 
     def rows(self, keep: Mask) -> Self:
+        """The same edit of fewer objects."""
         values = {item.name: getattr(self, item.name) for item in fields(self)}
         cut = {name: value[keep] for name, value in values.items() if isinstance(value, np.ndarray)}
         return replace(self, **cut)
@@ -40,28 +41,33 @@ class Edit:
 
 @dataclass(frozen=True)
 class Write(Edit):
+    """Sets an attribute of the objects. The absent symbol unsets it."""
+
     name: str
     values: Ids
 
 
 @dataclass(frozen=True)
 class Delete(Edit):
-    pass
+    """Deletes nodes or edges. A node takes its edges along."""
 
 
 @dataclass(frozen=True)
 class Prune(Delete):
-    """The nodes' descendants go too, and the phrases that are left without children."""
+    """Deletes nodes with their descendants, and the phrases that are left without children."""
 
 
 @dataclass(frozen=True)
 class Excise(Delete):
-    """The nodes' children take their places."""
+    """Deletes nodes, whose children take their places."""
 
 
 @dataclass(frozen=True)
 class Placement(Edit):
-    """In a phrase tree, the nodes get the parent of their place unless an edge names another."""
+    """Puts nodes at a side of their anchors.
+
+    In a phrase tree, the nodes get the parent of their place unless an edge names another.
+    """
 
     anchors: Ids
     side: Side
@@ -73,23 +79,25 @@ class Placement(Edit):
 
 @dataclass(frozen=True)
 class AddNodes(Placement):
-    pass
+    """Adds nodes. `objects` has their provisional numbers."""
 
 
 @dataclass(frozen=True)
 class Wrap(AddNodes):
-    """New phrases around the sisters from `anchors` to `lasts`."""
+    """Adds phrases around the sisters from `anchors` to `lasts`."""
 
     lasts: Ids
 
 
 @dataclass(frozen=True)
 class MoveNodes(Placement):
-    """A phrase takes its descendants along."""
+    """Moves nodes. A phrase takes its descendants along."""
 
 
 @dataclass(frozen=True)
 class Connect(Edit):
+    """Gives edges their ends."""
+
     sources: Ids
     targets: Ids
     types: Ids
@@ -98,12 +106,12 @@ class Connect(Edit):
 
 @dataclass(frozen=True)
 class AddEdges(Connect):
-    pass
+    """Adds edges, unless equal ones are there. `objects` has their provisional numbers."""
 
 
 @dataclass(frozen=True)
 class MoveEdges(Connect):
-    pass
+    """Gives existing edges other ends."""
 
 
 AnyEdit = TypeVar("AnyEdit", bound=Edit)
@@ -136,6 +144,7 @@ class Batch:
         return [*self.of(AddNodes), *self.of(AddEdges)]
 
     def only(self, bundles: Mask) -> "Batch":
+        """The batch with only the edits of these bundles."""
         return replace(self, edits=[edit.rows(bundles[edit.bundles]) for edit in self.edits])
 
 
@@ -146,6 +155,8 @@ def merged(edits: Sequence[Edit], name: str) -> Ids:
 
 @dataclass(frozen=True)
 class Applied:
+    """The result of a batch."""
+
     shard: Shard
     changed: Ids
     """The objects that are not as they were. Empty if and only if nothing changed."""
@@ -219,15 +230,16 @@ def _arrange(batch: Batch, shard: Shard, numbers: Ids) -> Arrangement | None:
     arrangement = Arrangement(shard, batch.shard.parents, given)
     for kind, group in groupby(placings, type):
         edits = list(group)
-        for some in [edits] if kind is AddNodes else [[edit] for edit in edits]:
-            nodes, anchors = (numbers[merged(some, name)] for name in ("objects", "anchors"))
-            turns = np.repeat(np.arange(len(some)), [len(edit.objects) for edit in some])
-            sides = np.array([edit.side for edit in some], np.int8).take(turns)
+        # All additions are made at once. A move or a wrap must see the result of the one before.
+        for together in [edits] if kind is AddNodes else [[edit] for edit in edits]:
+            nodes, anchors = (numbers[merged(together, name)] for name in ("objects", "anchors"))
+            turns = np.repeat(np.arange(len(together)), [len(edit.objects) for edit in together])
+            sides = np.array([edit.side for edit in together], np.int8).take(turns)
             if kind is AddNodes:
-                turns = np.where(sides == Side.END, merged(some, "bundles"), turns)
+                turns = np.where(sides == Side.END, merged(together, "bundles"), turns)
                 arrangement.add(nodes, anchors, sides, turns)
             elif kind is Wrap:
-                arrangement.wrap(nodes, anchors, numbers[merged(some, "lasts")])
+                arrangement.wrap(nodes, anchors, numbers[merged(together, "lasts")])
             else:
                 arrangement.move(nodes, anchors, sides)
     return arrangement
@@ -272,6 +284,7 @@ def _move_edges(shard: Shard, edits: list[MoveEdges], numbers: Ids) -> Shard:
 
 
 def _add_edges(shard: Shard, edits: list[AddEdges], numbers: Ids) -> Shard:
+    """An edge that is there, or is asked for twice, gets the number of its equal."""
     provisional = merged(edits, "objects")
     if not len(provisional):
         return shard
@@ -310,6 +323,8 @@ def _write(shard: Shard, edits: list[Write], numbers: Ids) -> Shard:
 
 
 def _remove(batch: Batch, shard: Shard, numbers: Ids) -> Shard:
+    """Carry out all kinds of `Delete`."""
+
     def objects(kind: type[Edit]) -> Ids:
         return numbers[merged(batch.of(kind), "objects")]
 

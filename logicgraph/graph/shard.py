@@ -23,7 +23,7 @@ TREE_NODES = ("phrase", "word", "empty")
 
 
 class Fault(NamedTuple):
-    """Something that no result may contain, in each of several places."""
+    """Something that no result may contain, with the graph of each instance of it."""
 
     cause: str
     graphs: Ids
@@ -59,11 +59,13 @@ class Shard:
     symbols: Symbols
     graph_count: int
     kind: Ids
+    """For each object: `NODE`, `EDGE` or `GONE`."""
     graph: Ids
     source: Ids
     target: Ids
+    """For each edge, the nodes at its ends. A node has 0 in both columns."""
     nodes: Ids
-    """Graph by graph, in the order in which they are written."""
+    """The nodes, graph by graph, in the order in which they are written."""
     attributes: Mapping[str, Column]
     layout: Layout
     adjacencies: dict[tuple[str, ...], Adjacency] = field(default_factory=dict, repr=False)
@@ -74,12 +76,15 @@ class Shard:
         return len(self.kind)
 
     def column(self, name: str) -> Column:
+        """The values of an attribute. All are absent if no object has it."""
         return self.attributes.get(name, EMPTY)
 
     def strings(self, name: str, objects: Ids) -> pl.Series:
+        """The value of an attribute for each of the objects, or null."""
         return self.symbols.decode(self.column(name)[objects])
 
     def has_type(self, objects: Ids, *types: str) -> Mask:
+        """For each of the objects, whether its `type` is one of these."""
         values = self.column("type")[objects]
         found = np.zeros(len(objects), bool)
         for name in types:
@@ -93,10 +98,12 @@ class Shard:
 
     @cached_property
     def objects(self) -> Ids:
+        """The nodes and edges that have not been deleted."""
         return np.flatnonzero(self.kind != GONE)
 
     @cached_property
     def words(self) -> Ids:
+        """The nodes of type `word`, in order."""
         return kept(self.nodes, self.has_type(self.nodes, "word"))
 
     @cached_property
@@ -138,9 +145,11 @@ class Shard:
 
     @cached_property
     def meta(self) -> Mapping[str, pl.Series]:
+        """What is known of each graph, such as its comments: per name, a string or null."""
         return self.layout.meta(self)
 
     def text(self, graph: int) -> str:
+        """The forms of a graph's words, with a space between each two."""
         nodes = self.nodes[self.order.bounds[graph] : self.order.bounds[graph + 1]]
         return " ".join(self.strings("form", nodes[self.has_type(nodes, "word")]).fill_null("_"))
 
@@ -153,6 +162,7 @@ class Shard:
 
 
 def _parents(symbols: Symbols, types: Column, kind: Ids, source: Ids, target: Ids) -> Ids | None:
+    """For each object, the phrase that it is a child of. None if the shard has no phrases."""
     phrase = symbols.find("phrase")
     if phrase == UNKNOWN or not kind.take(np.flatnonzero(types.values == phrase)).any():
         return None

@@ -19,7 +19,7 @@ NO_LINES = pl.Series(dtype=pl.String)
 
 
 def check(shard: Shard) -> Iterator[Fault]:
-    """Phrases and other layers are no fault: they are left out. A dependency is never left out."""
+    """What CoNLL-U cannot hold. Phrases and other layers are left out, but no dependency is."""
     edges = shard.adjacency(EDGE_TYPES).edges
     ends = np.concatenate([shard.source[edges], shard.target[edges]])
     cause = f"an edge of type dep or enhanced ends at none of {', '.join(NODE_TYPES)}"

@@ -25,6 +25,7 @@ def split(lines: pl.Series) -> pl.LazyFrame:
 
 
 def attribute_name(field: str, item: str) -> str:
+    """The attribute that stands for an item of FEATS or MISC."""
     if field == "MISC":
         return f"misc.{item}"
     return f"feats.{item}" if item in RESERVED or item.startswith(("misc.", "feats.")) else item

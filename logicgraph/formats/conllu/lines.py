@@ -70,6 +70,7 @@ def scan(data: bytes, path: str, first_line: int) -> tuple[NumberedLines, Tokens
     data, mark = b"".join([b"\n", data, b"\n" * WORD]), BYTE_ORDER_MARK.encode()
     if mark[:1] in data:  # files joined by cat have several
         data = data.replace(b"\n" + mark, b"\n")
+    # The tabs and line ends are found once. Lines and cells are the stretches between them.
     text = np.frombuffer(data, np.uint8)
     separators = (text <= NEWLINE).nonzero()[0]
     found = text.take(separators)
@@ -80,6 +81,7 @@ def scan(data: bytes, path: str, first_line: int) -> tuple[NumberedLines, Tokens
     rows = _not_blank(every, initials)
     if not len(rows):
         return None
+    # A sentence is a run of lines with consecutive numbers.
     sentences = np.cumsum(run_starts(rows - np.arange(len(rows))), dtype=np.int32) - 1
     lines = NumberedLines(path, every.gather(rows), rows + first_line, sentences, FIELDS)
     is_comment = initials.take(rows) == HASH
@@ -89,12 +91,14 @@ def scan(data: bytes, path: str, first_line: int) -> tuple[NumberedLines, Tokens
     lines, rows = lines[others], rows.take(others)
     table = FieldTable(data, separators, breaks.take(rows))
     _check_widths(lines, breaks.take(rows + 1) - table.rows)
+    # Two separators side by side are an empty line or an empty cell.
     if np.count_nonzero(np.diff(separators) == 1) > np.count_nonzero(initials == NEWLINE):
         _check_cells(lines, table)
     return comments, _tokens(lines, table)
 
 
 def _not_blank(lines: Cells, initials: Ids) -> Ids:
+    """The rows of the lines that have more than white space. `initials` are their first bytes."""
     has_text = initials != NEWLINE
     maybe_blank = (has_text & ((initials <= ord(" ")) | (initials > ord("~")))).nonzero()[0]
     has_text[maybe_blank] = [not line.isspace() for line in lines.gather(maybe_blank).strings()]
@@ -139,7 +143,11 @@ def _tokens(lines: NumberedLines, table: FieldTable) -> Tokens:
 
 
 def parse_ids(cells: Cells) -> Ids:
-    """A row for each part of the IDs, as in `Tokens`. The number is negative if there is none."""
+    """The three parts of each ID, as in `Tokens`. The number is negative if there is none.
+
+    >>> parse_ids(Cells.of_items(["7|7.1|7-8|_"], "|")[0]).tolist()
+    [[7, 7, 7, -2], [0, 1, 0, 0], [0, 0, 8, 0]]
+    """
     texts, kinds = cells.kinds()
     return np.array(list(map(_id_parts, texts)), np.int32).reshape(-1, 3).T.take(kinds, axis=1)
 
@@ -151,6 +159,7 @@ def _id_parts(text: str) -> tuple[int, ...]:
 
 
 def _check_sequence(tokens: Tokens) -> None:
+    """Words count from 1, empty nodes from .1 after each word, and ranges cover words."""
     lines, number, sentences = tokens.lines, tokens.number, tokens.lines.sentences
     is_range, is_empty = tokens.last > 0, tokens.decimal > 0
     is_word = ~is_range & ~is_empty

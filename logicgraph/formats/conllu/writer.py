@@ -32,7 +32,7 @@ def write(shard: Shard) -> bytes:
 
 
 def write_conllu(shard: Shard) -> bytes:
-    """CoNLL-U has no column for PHEAD and PDEPREL, so they become items of MISC."""
+    """The lines as CoNLL-U, in which PHEAD and PDEPREL become items of MISC."""
     text, graphs = lines(shard)
     if shard.symbols.find("projective") in shard.column("type").distinct:
         start = r"^([0-9]+(?:\t[^\t]*){7})\t([0-9]+)\t"

@@ -32,7 +32,10 @@ class Brackets:
 
 
 def scan(documents: Sequence[Text]) -> Brackets:
-    """An atom is a label or a word; a token is an atom or a parenthesis."""
+    """The brackets of the documents, or an error for the first mistake in them.
+
+    An atom is a label or a word; a token is an atom or a parenthesis.
+    """
     data = b"".join(
         [b"\n", *(with_plain_gaps(document.data) for document in documents), b" " * WORD]
     )
@@ -45,12 +48,14 @@ def scan(documents: Sequence[Text]) -> Brackets:
     atoms = ~(opens | closes)
     depth = np.cumsum(opens[:-3].view(np.int8) - closes[:-3].view(np.int8), dtype=np.int32)
 
+    # A bracket is told by the tokens that open it: `(a a)` is a leaf, `(a (` a phrase.
     labelled, unlabelled = opens[:-3] & atoms[1:-2], opens[:-3] & opens[1:-2]
     leaves, phrases = labelled & atoms[2:-1] & closes[3:], labelled & opens[2:-1]
     tops = np.flatnonzero(opens[:-3] & (depth == 1))
     inner = unlabelled & (depth > 1)
     leaf_count, phrase_count = np.count_nonzero(leaves), np.count_nonzero(phrases)
     ends = np.searchsorted(offsets, np.cumsum([len(document.data) for document in documents]) + 1)
+    # If those account for all tokens, and the brackets of each document balance, all is well.
     if (
         np.count_nonzero(opens) != leaf_count + phrase_count + np.count_nonzero(unlabelled)
         or np.count_nonzero(atoms) != 2 * leaf_count + phrase_count
@@ -77,7 +82,11 @@ def scan(documents: Sequence[Text]) -> Brackets:
 
 
 def parents_by_depth(depths: Ids) -> Ids:
-    """The parent of each node of a preorder, or 0. Nodes count from 1."""
+    """The parent of each node of a preorder, or 0. Nodes count from 1.
+
+    >>> parents_by_depth(np.array([0, 1, 1, 2, 0])).tolist()
+    [0, 1, 1, 3, 0]
+    """
     # Level by level, sisters stand together, and the first of them directly follows its parent.
     levels = np.argsort(depths.astype(np.min_scalar_type(depths.max(initial=0))), kind="stable")
     is_first = (np.diff(depths, prepend=0) > 0).take(levels)

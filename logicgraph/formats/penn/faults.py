@@ -7,8 +7,8 @@ import numpy as np
 from logicgraph.formats.faults import at, having, in_graphs, lacking, matching, of_types, unlike
 from logicgraph.formats.penn import notation
 from logicgraph.formats.penn.brackets import parents_by_depth
+from logicgraph.formats.penn.forest import PhraseForest
 from logicgraph.formats.penn.notation import EMPTY_TAG, LINK_TYPES, NODE_TYPES, STRAY
-from logicgraph.formats.penn.rows import TreeRows
 from logicgraph.graph.arrays import mask_of
 from logicgraph.graph.shard import EDGE, Fault, Shard
 
@@ -24,13 +24,13 @@ HOLDERS = {
 
 def of_trees(shard: Shard) -> Iterator[Fault]:
     """What is wrong with the phrases and leaves, whatever else the shard holds."""
-    forest = TreeRows(shard)
+    forest = PhraseForest(shard)
     yield from _of_shape(shard, forest)
     yield from _of_links(shard, forest)
     yield from _of_values(shard, forest)
 
 
-def _of_shape(shard: Shard, forest: TreeRows) -> Iterator[Fault]:
+def _of_shape(shard: Shard, forest: PhraseForest) -> Iterator[Fault]:
     nodes, tree = forest.nodes, shard.adjacency(("child",))
     sources, targets = forest.ends("child")
     parents = shard.source[tree.edges]
@@ -47,7 +47,7 @@ def _of_shape(shard: Shard, forest: TreeRows) -> Iterator[Fault]:
         yield in_graphs(mask_of(forest.trees[misplaced], shard.graph_count), cause)
 
 
-def _of_links(shard: Shard, forest: TreeRows) -> Iterator[Fault]:
+def _of_links(shard: Shard, forest: PhraseForest) -> Iterator[Fault]:
     labelled = forest.is_phrase & (shard.column("label")[forest.nodes] > 0)
     starts = ((forest.is_empty, "an empty leaf"), (labelled, "a phrase"))
     for type, (may_start, start) in zip(LINK_TYPES, starts, strict=True):
@@ -59,7 +59,7 @@ def _of_links(shard: Shard, forest: TreeRows) -> Iterator[Fault]:
         yield at(shard, several, f"a node has two edges of type {type}")
 
 
-def _of_values(shard: Shard, forest: TreeRows) -> Iterator[Fault]:
+def _of_values(shard: Shard, forest: PhraseForest) -> Iterator[Fault]:
     phrases, words, empties = (
         forest.nodes[chosen] for chosen in (forest.is_phrase, forest.is_word, forest.is_empty)
     )

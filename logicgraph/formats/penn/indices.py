@@ -42,12 +42,14 @@ class Links(NamedTuple):
 
 
 def resolve(skeleton: Skeleton, indices: Indices) -> Links:
+    """The node that each trace and each gapped phrase points to, by the numbers that they bear."""
     trees, size = skeleton.trees, len(skeleton.trees)
     bearers = np.flatnonzero(indices.label)
     is_trace = skeleton.holders()[bearers] & (indices.leaf.take(bearers + 1, mode="clip") == 0)
 
-    def first(nodes: Ids, numbers: Ids, among: Ids, theirs: Ids) -> Ids:
-        rows = find_rows([trees[nodes], numbers], [trees[among], theirs[among]])
+    def first(nodes: Ids, numbers: Ids, among: Ids, borne: Ids) -> Ids:
+        """For each node and number, the first node `among` these that bears it in its tree."""
+        rows = find_rows([trees[nodes], numbers], [trees[among], borne[among]])
         return ending_in(among, 0)[rows]
 
     def antecedents(nodes: Ids, numbers: Ids) -> Ids:

@@ -24,6 +24,8 @@ from logicgraph.graph.shard import Fault, Shard
 
 @dataclass(frozen=True)
 class PennLayout(FileLayout):
+    """The documents that were read, where each tree is in them, and how it was indexed."""
+
     format: ClassVar[str] = "penn"
 
     documents: Sequence[Text] = field(repr=False)
@@ -39,7 +41,7 @@ class PennLayout(FileLayout):
 
     @cached_property
     def document(self) -> Ids:
-        """The place in `documents` of each tree's own."""
+        """For each tree, the place of its document in `documents`."""
         return np.searchsorted(self._offsets, self.starts, side="right") - 1
 
     @cached_property

@@ -1,4 +1,4 @@
-"""How labels, words and index numbers are spelled."""
+"""How labels, words and index numbers are written between brackets."""
 
 from collections.abc import Callable
 
@@ -16,9 +16,9 @@ ESCAPES = {"(": "-LRB-", ")": "-RRB-"}
 
 NUMBER = "[1-9][0-9]{0,8}"
 INDEX, GAP = (rf"^.+?{sign}({NUMBER})(?:[-=]|$)" for sign in "-=")
-"""In a label, as in NP-SBJ-1=2."""
+"""The numbers in a label, as in NP-SBJ-1=2."""
 FINAL_INDEX = rf"^.+-({NUMBER})$"
-"""In an empty leaf or the tag of a word."""
+"""The number at the end of an empty leaf or of the tag of a word."""
 STRAY_VALUE = rf"-{NUMBER}|(?:-{NUMBER})?={NUMBER}"
 
 
@@ -41,13 +41,18 @@ def without_final_index(strings: pl.Series) -> pl.Series:
 
 
 def without_indices(labels: pl.Series) -> pl.Series:
+    """The labels without their numbers.
+
+    >>> without_indices(pl.Series(["NP-SBJ-1=2", "PP=3-LOC"])).to_list()
+    ['NP-SBJ', 'PP-LOC']
+    """
     for sign in "-=":
         labels = labels.str.replace(rf"^(.+?){sign}{NUMBER}([-=]|$)", "${1}${2}")
     return labels
 
 
 def map_strings(symbols: Symbols, values: Ids, change: Callable[[pl.Series], pl.Series]) -> Ids:
-    """Changes each distinct string once."""
+    """The symbols of the changed strings. Each distinct string is changed once."""
     distinct, places = factorize(values)
     old = symbols.decode(distinct)
     new = change(old)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.formats.penn import notation
+from logicgraph.formats.penn.forest import PhraseForest
 from logicgraph.formats.penn.indices import Indices, Links, resolve
-from logicgraph.formats.penn.rows import TreeRows
 from logicgraph.graph.arrays import Ids, Mask, mask_of, repeat_numbers, scatter
 
 
@@ -19,8 +19,11 @@ class Habits(NamedTuple):
     with_equals: Mask
 
 
-def number(forest: TreeRows, habits: Habits) -> Indices:
-    """Links that were read keep their numbers, in each tree in which those still mean the same."""
+def number(forest: PhraseForest, habits: Habits) -> Indices:
+    """The index numbers that express the links of the forest.
+
+    Links that were read keep their numbers, in each tree in which those still mean the same.
+    """
     kept = [(old == new) & (new > 0) for old, new in zip(habits.links, forest.links, strict=True)]
     strays = _strays(forest)
     indices = _IndexChoice(forest, habits, strays).indices(*kept)
@@ -33,7 +36,7 @@ def number(forest: TreeRows, habits: Habits) -> Indices:
     return Indices(*np.where(np.isin(forest.trees, forest.trees[wrong]), fresh, indices))
 
 
-def _strays(forest: TreeRows) -> Indices:
+def _strays(forest: PhraseForest) -> Indices:
     """The numbers that link nothing, and those that the tags of words seem to have."""
 
     def found(name: str, pattern: str) -> Ids:
@@ -46,7 +49,9 @@ def _strays(forest: TreeRows) -> Indices:
 
 
 class _IndexChoice:
-    def __init__(self, forest: TreeRows, habits: Habits, strays: Indices) -> None:
+    """Chooses which nodes bear which numbers, in the way that `habits` says."""
+
+    def __init__(self, forest: PhraseForest, habits: Habits, strays: Indices) -> None:
         self.forest, self.habits, self.strays = forest, habits, strays
         self.size = len(forest.nodes)
         self.traces, self.gapped = map(np.flatnonzero, forest.links)
@@ -54,6 +59,7 @@ class _IndexChoice:
         self.parallels = forest.links.gapping[self.gapped]
 
     def indices(self, kept_traces: Mask, kept_gaps: Mask) -> Indices:
+        """The numbers, with the old ones for the links that are marked as kept."""
         old, links = self.habits.indices, self.forest.links
         traces, gapped, parallels = self.traces, self.gapped, self.parallels
         had_gap = mask_of(links.gapping[kept_gaps], self.size)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.formats.penn.documents import SPACES
-from logicgraph.formats.penn.rows import TreeRows
+from logicgraph.formats.penn.forest import PhraseForest
 from logicgraph.graph.arrays import Ids, Mask, factorize, mask_of, over_subtrees, run_starts
 
 LEAD = r"^(?<lead>(?:\s|\*x\*[^\r\n]*)*)"
@@ -47,7 +47,7 @@ def examples(texts: pl.Series, documents: Ids) -> pl.DataFrame:
 
 
 def lay_out(
-    forest: TreeRows, labels: pl.Series, forms: pl.Series, example: pl.DataFrame, reshaped: Mask
+    forest: PhraseForest, labels: pl.Series, forms: pl.Series, example: pl.DataFrame, reshaped: Mask
 ) -> pl.Series:
     """The text of each tree of the forest. `example` and `reshaped` have a row for each graph."""
     needs_top = pl.Series(_needs_top(forest))
@@ -75,14 +75,14 @@ def lay_out(
     return texts.scatter(kept["index"], kept["text"])
 
 
-def _needs_top(forest: TreeRows) -> Mask:
+def _needs_top(forest: PhraseForest) -> Mask:
     """The graphs with several nodes at the top, or with one that would pass for a top bracket."""
     tops = np.flatnonzero(forest.parents == 0)[1:]
     unlabelled = forest.is_phrase[tops] & (forest.shard.column("label")[forest.nodes[tops]] == 0)
     return np.bincount(forest.trees[tops], 1 + unlabelled, forest.shard.graph_count) > 1
 
 
-def _before(forest: TreeRows, widths: Ids, example: pl.DataFrame) -> pl.Series:
+def _before(forest: PhraseForest, widths: Ids, example: pl.DataFrame) -> pl.Series:
     """The space before the bracket of each row."""
     indented, stepped, padded, tabs, returns = (
         example[name].to_numpy()[forest.trees]
@@ -106,13 +106,17 @@ def _before(forest: TreeRows, widths: Ids, example: pl.DataFrame) -> pl.Series:
 
 
 def _over_ancestors(parents: Ids, widths: Ids) -> Ids:
-    """For each row the sum of its ancestors' widths: each counts up to its last descendant."""
+    """For each row, the sum of its ancestors' widths: each counts up to its last descendant.
+
+    >>> _over_ancestors(np.array([0, 0, 1, 2, 1]), np.array([0, 3, 4, 9, 9])).tolist()
+    [0, 0, 3, 7, 3]
+    """
     lasts = over_subtrees(parents, np.arange(len(parents)), np.maximum)
     ended = np.bincount(lasts, widths, len(parents)).astype(int)
     return np.roll(np.cumsum(widths - ended), 1)
 
 
-def _after(forest: TreeRows, example: pl.DataFrame) -> pl.Series:
+def _after(forest: PhraseForest, example: pl.DataFrame) -> pl.Series:
     """The brackets that close after each leaf."""
     enclosing = np.maximum(forest.depths - np.roll(forest.depths, -1), 0)
     padded = example["padded"].to_numpy()[forest.trees]
@@ -120,5 +124,6 @@ def _after(forest: TreeRows, example: pl.DataFrame) -> pl.Series:
 
 
 def repeated(text: str, counts: Ids) -> pl.Series:
+    """The text so many times over, for each of the counts."""
     distinct, places = factorize(counts.astype(int))
     return pl.Series([text * count for count in distinct.tolist()], dtype=pl.String).gather(places)

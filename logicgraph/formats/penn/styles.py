@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from logicgraph.formats.penn.forest import PhraseForest
 from logicgraph.formats.penn.layout import PennLayout
-from logicgraph.formats.penn.rows import TreeRows
 from logicgraph.graph.arrays import Ids, Mask, run_starts
 from logicgraph.graph.shard import Shard
 
@@ -46,7 +46,7 @@ def other_ways(layout: PennLayout) -> list[Mask]:
 
 def _votes(layout: PennLayout) -> dict[str, Ids]:
     """Per document, how much more often the other way is used than that of the Penn Treebank."""
-    forest, indices = TreeRows(layout.original), layout.indices
+    forest, indices = PhraseForest(layout.original), layout.indices
     traces, gapped = map(np.flatnonzero, forest.links)
     is_other = (
         indices.leaf[traces] == 0,

@@ -11,11 +11,11 @@ from logicgraph.formats.base import (
 )
 from logicgraph.formats.faults import refuse
 from logicgraph.formats.penn import faults, spacing, styles
+from logicgraph.formats.penn.forest import PhraseForest
 from logicgraph.formats.penn.indices import Indices, Links
 from logicgraph.formats.penn.layout import PennLayout
 from logicgraph.formats.penn.notation import EMPTY_TAG, escape, map_strings, suffix
 from logicgraph.formats.penn.numbering import Habits, number
-from logicgraph.formats.penn.rows import TreeRows
 from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Shard
@@ -49,14 +49,14 @@ def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
     if not changed.any():
         return texts
     refuse(shard, faults.of_trees(shard), "brackets")
-    forest = TreeRows(shard, changed)
+    forest = PhraseForest(shard, changed)
     labels, forms = _with_indices(forest, _habits(forest, layout))
     made = spacing.lay_out(forest, labels, forms, spacing.examples(texts, documents), reshaped)
     return texts.clone().scatter(np.flatnonzero(changed), made)
 
 
 def _as_read(shard: Shard) -> PennLayout | None:
-    """A format that adds a layer to a file of trees keeps their layout as its `trees`."""
+    """The layout of the shard's trees, which a format that adds a layer has as its `trees`."""
     layout = layout_as_read(shard)
     inner = getattr(layout, "trees", layout)
     return inner if isinstance(inner, PennLayout) else None
@@ -72,7 +72,7 @@ def _changed_trees(shard: Shard, original: Shard) -> tuple[Mask, Mask]:
     if changes.is_untouched:
         return np.zeros(shard.graph_count, bool), np.zeros(shard.graph_count, bool)
     touched = changes.graphs(names)
-    new, old = TreeRows(shard, touched), TreeRows(original, touched)
+    new, old = PhraseForest(shard, touched), PhraseForest(original, touched)
     new_sizes, old_sizes = (np.bincount(t.trees[1:], minlength=len(touched)) for t in (new, old))
     resized: Mask = new_sizes != old_sizes
     now, then = (np.flatnonzero(~resized[forest.trees[1:]]) + 1 for forest in (new, old))
@@ -88,19 +88,20 @@ def _changed_trees(shard: Shard, original: Shard) -> tuple[Mask, Mask]:
     return changed | resized, reshaped | resized
 
 
-def _habits(forest: TreeRows, layout: PennLayout | None) -> Habits:
+def _habits(forest: PhraseForest, layout: PennLayout | None) -> Habits:
+    """How the rows of the forest were indexed when they were read, if they were."""
     if not layout:
         nothing = np.zeros(len(forest.nodes), np.int32)
         return Habits(Indices(*[nothing] * 3), Links(nothing, nothing), nothing > 0, nothing > 0)
     read = forest.nodes * (forest.nodes <= len(layout.original.nodes))
     return Habits(
         Indices(*(column[read] for column in layout.indices)),
-        Links(*(forest.rows[column[read]] for column in TreeRows(layout.original).links)),
+        Links(*(forest.rows[column[read]] for column in PhraseForest(layout.original).links)),
         *(ways[forest.trees] for ways in styles.other_ways(layout)),
     )
 
 
-def _with_indices(forest: TreeRows, habits: Habits) -> tuple[pl.Series, pl.Series]:
+def _with_indices(forest: PhraseForest, habits: Habits) -> tuple[pl.Series, pl.Series]:
     """The label or tag of each row and the form of each leaf, with their indices."""
     indices, symbols = number(forest, habits), forest.shard.symbols
 

@@ -12,7 +12,12 @@ BIT = r"^(\([^()*]+)*\*\)*$"
 
 
 def read_bits(bits: pl.DataFrame, error: Callable[[int, str], CorpusError]) -> pl.DataFrame:
-    """From each `owner`, `row` and `bit` to each `owner`, `label`, `first` row and `last` row."""
+    """From each `owner`, `row` and `bit` to each `owner`, `label`, `first` row and `last` row.
+
+    >>> bits = pl.DataFrame({"owner": 0, "row": [0, 1, 2], "bit": ["(ARG0*", "*)", "(V*)"]})
+    >>> read_bits(bits, lambda _, cause: CorpusError(cause)).rows()
+    [(0, 'ARG0', 0, 1), (0, 'V', 2, 2)]
+    """
     bits = bits.filter(pl.col("bit") != "*").sort("owner", "row")
     for row, bit in bits.filter(~pl.col("bit").str.contains(BIT)).select("row", "bit").rows()[:1]:
         raise error(row, f'"{bit[:40]}" is not like (ARG0*, * or *)')
@@ -41,7 +46,11 @@ def read_bits(bits: pl.DataFrame, error: Callable[[int, str], CorpusError]) -> p
 
 
 def write_bits(labels: pl.Series, firsts: Ids, lasts: Ids, count: int) -> pl.Series:
-    """A column of `count` bits. Of equal stretches, the earlier encloses the later."""
+    """A column of `count` bits. Of equal stretches, the earlier encloses the later.
+
+    >>> write_bits(pl.Series(["S", "NP"]), np.array([0, 0]), np.array([2, 0]), 3).to_list()
+    ['(S(NP*)', '*', '*)']
+    """
     opening = (
         pl.DataFrame({"first": firsts, "last": lasts, "bit": "(" + labels})
         .sort("last", descending=True, maintain_order=True)
@@ -50,6 +59,5 @@ def write_bits(labels: pl.Series, firsts: Ids, lasts: Ids, count: int) -> pl.Ser
     )
     bits = pl.repeat("", count, eager=True).scatter(opening["first"], opening["bit"])
     closed = np.bincount(lasts, minlength=count)
-    return bits + pl.Series(["*" + ")" * n for n in range(closed.max(initial=0) + 1)]).gather(
-        closed
-    )
+    endings = pl.Series(["*" + ")" * n for n in range(closed.max(initial=0) + 1)])
+    return bits + endings.gather(closed)

@@ -41,6 +41,7 @@ class AsRead:
 
 
 def faults_of(shard: Shard, read: AsRead | None) -> Iterator[Fault]:
+    """What a column file cannot hold. With `read`, also what a conversion would leave out."""
     yield from faults.of_layer(shard, read.original if read else None)
     yield in_graphs(layer.word_counts(shard) == 0, "the sentence has no words")
     wrong = lacking_or_matching(shard, "form", shard.words, NO_CELL)

@@ -123,7 +123,7 @@ class _FrameReader:
             self.edges.append((number, type, label.name, rank, label.kind, *span))
 
     def _span(self, sentence: Sentence, label: Label) -> tuple[int, int]:
-        """From characters, whose end is inclusive, to words."""
+        """The start and the end of a label in words. Its `span` includes its last character."""
         assert label.span
         (first, last), (starts, ends) = label.span, sentence.words
         start, end = bisect_left(ends, first), bisect_right(starts, last)

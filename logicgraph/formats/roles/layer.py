@@ -15,15 +15,18 @@ ARGUMENT_EDGES = ("role", "part", "trace", "link", "unfilled")
 
 
 def layer_nodes(shard: Shard, types: tuple[str, ...] = NODE_TYPES) -> Ids:
+    """The nodes of these types, in order."""
     return shard.nodes[shard.has_type(shard.nodes, *types)]
 
 
 def layer_edges(shard: Shard) -> Ids:
+    """The edges that start or end at a predicate or an entity."""
     edges, in_layer = shard.adjacency().edges, mask_of(layer_nodes(shard), shard.size)
     return edges[in_layer[shard.source[edges]] | in_layer[shard.target[edges]]]
 
 
 def words_at(shard: Shard, graphs: Ids, offsets: Ids) -> Ids:
+    """The word at each offset, from 0, in each of the graphs."""
     return shard.words[np.searchsorted(shard.graph[shard.words], graphs) + offsets]
 
 
@@ -68,7 +71,10 @@ def add_roles(shard: Shard, roles: pl.DataFrame) -> Shard:
 
 
 def constituents(shard: Shard, graphs: Ids, starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
-    """The stretch and the node of each maximal constituent, the largest of a stretch first."""
+    """The largest nodes within each stretch of words, each with the row of its stretch.
+
+    The nodes of a stretch are in order of size, so that the first can bear its role.
+    """
     order, tree = shard.order, shard.adjacency(TREE_TYPES).edges
     parents = scatter(shard.target[tree], shard.source[tree], shard.size)
     lefts, rights = (
@@ -134,10 +140,12 @@ def target_stretches(shard: Shard) -> pl.DataFrame:
 
 
 def without(shard: Shard, objects: Ids) -> Shard:
+    """The shard with these objects deleted."""
     return apply(Batch(shard, [Delete(np.zeros_like(objects), objects)], 1)).shard
 
 
 def syntax_of(shard: Shard) -> Shard:
+    """The shard without its predicates and entities."""
     return without(shard, layer_nodes(shard))
 
 

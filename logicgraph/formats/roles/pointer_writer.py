@@ -19,6 +19,7 @@ KEPT_FIELDS = ("path", "annotator", "lemma", "aspects", "text")
 
 
 def faults_of(shard: Shard, original: Shard | None) -> Iterator[Fault]:
+    """What the lines of a pointer file cannot hold."""
     yield from faults.of_layer(shard, original)
     edges = shard.adjacency(("role", "trace", "link")).edges
     wrong = lacking_or_matching(shard, "label", edges, r"^$|\s")
@@ -63,7 +64,7 @@ def lines(
 
 
 def _line() -> pl.Expr:
-    """In the dialect of the old line, if there is one."""
+    """The line of a proposition, in the dialect of its old line if it has one."""
     is_new, kind = pl.col("text").is_null(), pl.col("lemma").str.extract(r"(-[anvj])$")
     lemma = pl.when(is_new | pl.col("lemma").is_not_null()).then(
         pl.col("name") + kind.fill_null("")
@@ -77,6 +78,8 @@ def _line() -> pl.Expr:
 
 
 class _Pointers:
+    """The two numbers of a pointer such as `3:1`: a leaf, and a height above it."""
+
     def __init__(self, shard: Shard) -> None:
         self._shard = shard
         self._ranks = np.flatnonzero(shard.has_type(shard.nodes, "word", "empty"))
@@ -88,7 +91,7 @@ class _Pointers:
         return np.searchsorted(self._ranks, order.rank(nodes)) - firsts
 
     def heights(self, nodes: Ids) -> Ids:
-        """In preorder, only first children stand between a phrase and its first leaf."""
+        """How far each node is above its first leaf: in preorder, its distance from it."""
         ranks = self._shard.order.rank(nodes)
         return np.asarray(self._ranks[np.searchsorted(self._ranks, ranks)] - ranks)
 

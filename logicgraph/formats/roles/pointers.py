@@ -223,7 +223,7 @@ def _parted(members: pl.DataFrame, is_rel: pl.Expr) -> pl.DataFrame:
 
 
 def _stretches(members: pl.DataFrame) -> pl.DataFrame:
-    """As column files have them: a relative pronoun is R-, and a piece after a gap is C-."""
+    """The roles as column files have them: R- for a relative pronoun, and C- after a gap."""
     argument = ["predicate", "chain"]
     refers = pl.col("is_relative") & (pl.col("start") >= pl.min("end").over(argument))
     label = pl.when(refers).then("R-" + pl.col("label")).otherwise("label").alias("label")

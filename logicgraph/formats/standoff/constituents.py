@@ -35,6 +35,7 @@ def constituents(shard: Shard, starts: Ids, ends: Ids) -> tuple[Shard, Ids]:
 
 
 def _head_words(shard: Shard, starts: Ids, ends: Ids) -> Ids:
+    """For each span, its last word whose head is outside it."""
     words, edges = shard.words, shard.adjacency(("dep",)).edges
     number = scatter(words, np.arange(len(words)) + 1, shard.size) - 1
     head = number[scatter(shard.target[edges], shard.source[edges], shard.size)[words]]
@@ -93,7 +94,7 @@ def _bracketed(shard: Shard, starts: Ids, ends: Ids) -> Shard:
 
 
 def _pruned(shard: Shard) -> Shard:
-    """Without the phrases whose children all went to the spans on either side."""
+    """The shard without the phrases whose children all went to the spans on either side."""
     phrases = shard.nodes[shard.has_type(shard.nodes, "phrase")]
     bare = phrases[~mask_of(shard.parents, shard.size)[phrases]]
     return apply(Batch(shard, [Prune(np.zeros_like(bare), bare)])).shard

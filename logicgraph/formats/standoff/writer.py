@@ -29,6 +29,7 @@ LinesByFact = dict[Hashable, str]
 
 
 def write_files(shard: Shard) -> Iterator[FolderFile]:
+    """The files of each document, with its text and its parses as they were read."""
     layout = shard.layout
     if not isinstance(layout, StandoffLayout):
         cause = (

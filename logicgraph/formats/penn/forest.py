@@ -10,7 +10,7 @@ from logicgraph.graph.arrays import Ids, Mask, depths, scatter
 from logicgraph.graph.shard import Shard
 
 
-class TreeRows:
+class PhraseForest:
     """Phrases and leaves as they are written, in rows from 1. Row 0 is no node."""
 
     def __init__(self, shard: Shard, graphs: Mask | None = None) -> None:
