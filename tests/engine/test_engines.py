@@ -13,6 +13,7 @@ from logicgraph.engine.columnar import bindings, fixpoint
 from logicgraph.engine.flat import scalars
 from logicgraph.engine.registry import NAMES
 from logicgraph.language.printing import constant
+from logicgraph.language.signatures import FUNCTIONS
 from tests.support.corpora import conllu, program, random_corpus, read_shard
 from tests.support.queries import EWT_COUNTS, chain, queries, random_program, rows, shown, shuffled
 from tests.support.reference import PREDICATES, Patterns
@@ -26,6 +27,17 @@ OTHERS = NAMES[1:]
 def test_query(engine, corpus, rules, pattern, expected):
     found = lg.parse(corpus).query(pattern, lg.parse_rules(rules), engine)
     assert [" ".join(map(shown, match.values())) for match in found] == expected.splitlines()
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_engines_agree_on_each_built_in_function(name):
+    examples = {"text": "A.form", "number": "position(B)", "regex": "/(.)/", "group": "1"}
+    nodes = iter("AB")
+    arguments = (examples.get(kind) or next(nodes) for kind in FUNCTIONS[name].parameters)
+    query = PREDICATES.query(f"A -> B, V = {name}({', '.join(arguments)})")
+    shard = read_shard(random_corpus(random.Random(0), 3))
+    first, *others = (rows(engine, shard, query) for engine in NAMES)
+    assert first and others == [first, first]
 
 
 @pytest.mark.parametrize("seed", range(8))
