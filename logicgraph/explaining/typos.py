@@ -80,6 +80,7 @@ class TypoCheck:
                 self._values[name] |= values
 
     def warnings(self) -> list[Warning]:
+        """A warning for each mention that no shard had, with the nearest thing that one had."""
         messages = []
         for name, test in self._missing if self._names else []:
             if name not in self._names:
@@ -136,6 +137,7 @@ def _mentions_in(query: Query) -> list[Mention]:
 
 
 def _mentions(atom: core.Atom) -> Iterator[Mention]:
+    """The attributes and values that one atom asks for."""
     if isinstance(atom, core.Edge | core.Reach) and atom.types != TREE_TYPES:
         yield from _each_value("type", ValueTest(atom.types))
     match atom:

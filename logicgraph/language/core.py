@@ -21,6 +21,8 @@ class Sort(Enum):
 
 @dataclass(frozen=True)
 class Constant:
+    """A value that is written in the rule. Numbers are text too."""
+
     text: str
 
 

@@ -168,6 +168,7 @@ class Lowering:
         return variable
 
     def _arrow(self, arrow: Syntax, edge: Variable, source: Variable, target: Variable) -> None:
+        """Add the atoms for a `->` or a `->>`. Without a `type`, it follows the tree."""
         tests, tip = arrow.parts
         if not tests.parts:
             self.draft.atoms.append(Has(source, "type", NOT_ROOT))
@@ -307,6 +308,7 @@ class Lowering:
         self.draft.atoms.append(atom)
 
     def expression(self, syntax: Syntax) -> Expression:
+        """The value that some syntax stands for. An aggregate in it is added to the draft."""
         match syntax:
             case Syntax("VARIABLE" | "OPEN"):
                 return syntax.text
@@ -334,6 +336,7 @@ class Lowering:
         return self.expression(syntax)
 
     def _function(self, call: Syntax) -> Expression:
+        """A call of a built-in function, with its arguments checked."""
         name, *arguments = call.parts
         if name.text not in FUNCTIONS:
             raise name.error(f"unknown function {name.text}", did_you_mean(name.text, FUNCTIONS))

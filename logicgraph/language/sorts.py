@@ -39,11 +39,10 @@ class Sorts:
             self._call(statement, statement.parts[0])
         if statement.kind == "lexicon":
             self._require(statement, Sort.VALUE, *statement.parts[0].parts[1:])
-        on_objects: set[Syntax] = set()
+        actions = statement.parts[-1].parts if statement.kind == "rule" else ()
+        on_objects = {action for action in actions if action.kind != "set"}
         for syntax in statement.walk():
             match syntax:
-                case Syntax("actions", actions):
-                    on_objects.update(action for action in actions if action.kind != "set")
                 case Syntax(kind, parts) if kind in OF_OBJECTS or syntax in on_objects:
                     self._require(
                         statement, Sort.OBJECT, *(p for p in parts if p.kind == "VARIABLE")

@@ -90,6 +90,7 @@ def parse(source: Source, start: str) -> Syntax:
 
 
 def _parse(source: Source, start: str, text: str, offset: int) -> Syntax:
+    """Parse a stretch of a source, such as a template's field, that begins at `offset`."""
     try:
         tree = (_shipped_tree if source.shipped else _parser().parse)(text, start)
         return _convert(tree, source, offset, 0)
@@ -121,6 +122,7 @@ def _display_name(terminal: str) -> str:
 
 
 def _convert(tree: Tree[Token] | Token | None, source: Source, offset: int, depth: int) -> Syntax:
+    """A tree of lark's as `Syntax`, with strings unquoted and templates parsed."""
     if tree is None:
         return Syntax("none", (), "", source, offset, offset)
     if isinstance(tree, Token):

@@ -112,6 +112,7 @@ class _Proposer:
         return edits.Write(self.bundles, objects, name, self._values(value))
 
     def _node(self, action: rules.AddNode, anchors: list[Ids]) -> list[edits.Edit]:
+        """The edits that add a node, or wrap a phrase, and write its attributes."""
         nodes, new = self.added[action.node], list[edits.Edit]()
         self.types[action.node] = self.matches.values.of(action.attributes["type"])
         if action.last:

@@ -116,6 +116,7 @@ class Rewriter:
         return Change(shard, apply(batch.only(won)), [occurrences.rows(won)])
 
     def _choose(self, step: Choose, shard: Shard) -> Change:
+        """Score the occurrences of the step's rules, and apply the best legal set."""
         if not step.rules:
             return Change(shard, Applied.nothing(shard), [])
         if self.constraints is None:
@@ -136,6 +137,7 @@ class Rewriter:
         return Change(shard, choice.applied, applied)
 
     def _repeat(self, step: Repeat, shard: Shard) -> Iterator[Change]:
+        """Run the steps again and again, until a pass changes nothing."""
         watch, changes = RepeatWatch(shard), list[Change]()
         for passes in count(1):
             last_pass, changes = changes, []

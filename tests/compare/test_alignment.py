@@ -47,7 +47,7 @@ def random_pairs(seed, count=12, most_words=5):
 
 
 def gains(merge, kind=None):
-    """Per pair, of all aligned objects or of those of one kind."""
+    """The gain of each pair of graphs, from all aligned objects or those of one kind."""
     totals = []
     for graph in range(merge.left.graph_count):
         lefts, rights, gain = search.candidates(merge.left, merge.right, graph)

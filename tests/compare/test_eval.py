@@ -18,7 +18,7 @@ from tests.support.corpora import conllu, facts, random_corpus, read_shard
 LABELS = ["nsubj", "nsubj:pass", "obl", "obl:in", "obl:in:gen", "conj:and", "ref"]
 
 
-def ours(gold, system):
+def by_logicgraph(gold, system):
     scores = lg.evaluate(lg.parse(gold), lg.parse(system), "ud-enhance")
     return {name: (score.correct, score.system, score.gold) for name, score in scores.items()}
 
@@ -40,7 +40,7 @@ def sentences(path):
 
 
 def damaged(sentence, rng):
-    """With empty nodes dropped and added, and enhanced edges dropped, added and relabelled."""
+    """A sentence with empty nodes dropped and added, and with its enhanced edges changed."""
     rows = [line.split("\t") for line in sentence.strip().split("\n") if line[0] != "#"]
     if rng.random() < 0.5:
         rows = [row for row in rows if "." not in row[0]]
@@ -75,7 +75,7 @@ def test_scores_agree_with_udtools_on_damaged_graphs(shared_data, monkeypatch, s
     assert gapped
     gold = rng.sample(everything, 300) + gapped
     pair = "".join(gold), "".join(damaged(sentence, rng) for sentence in gold)
-    scores = ours(*pair)
+    scores = by_logicgraph(*pair)
     assert scores == official(*pair)
     assert scores["elas"][0] < scores["eulas"][0] < scores["eulas"][2]
 
@@ -98,7 +98,7 @@ def test_scores_agree_with_udtools_where_tokens_differ(czech):
     gold, system = map("".join, zip(*pairs, strict=True))
     assert len(pairs) > 950
     assert len(loaded(gold).words) != len(loaded(system).words)
-    assert ours(gold, system) == official(gold, system)
+    assert by_logicgraph(gold, system) == official(gold, system)
 
 
 def test_a_parser_that_splits_sentences_is_told_where(czech):
@@ -106,7 +106,7 @@ def test_a_parser_that_splits_sentences_is_told_where(czech):
         n for n, (a, b) in enumerate(zip(*czech, strict=False)) if letters(a) != letters(b)
     )
     with pytest.raises(lg.CorpusError, match=f"sentences number {first + 1} differ"):
-        ours(*map("".join, czech))
+        by_logicgraph(*map("".join, czech))
 
 
 @pytest.mark.parametrize(
@@ -114,15 +114,15 @@ def test_a_parser_that_splits_sentences_is_told_where(czech):
     [("e-mail - box", "e - mail - box"), ("ha ha ha !", "haha ha !"), ("a b", "ab")],
 )
 def test_a_repeated_word_is_the_one_at_the_same_letter(gold, system):
-    assert ours(chain(gold), chain(system)) == official(chain(gold), chain(system))
-    assert ours(chain(system), chain(gold)) == official(chain(system), chain(gold))
+    assert by_logicgraph(chain(gold), chain(system)) == official(chain(gold), chain(system))
+    assert by_logicgraph(chain(system), chain(gold)) == official(chain(system), chain(gold))
 
 
 def test_edges_that_differ_only_in_subtype_count_once_in_eulas():
     """udtools counts each pair of them, which can give more than 100%."""
     text = conllu("1 go _ _ _ _ 0 root 0:root\n2 there _ _ _ _ 1 obl 1:obl:from|1:obl:to")
     assert official(text, text) == {"elas": (3, 3, 3), "eulas": (5, 3, 3)}
-    assert ours(text, text) == {"elas": (3, 3, 3), "eulas": (2, 2, 2)}
+    assert by_logicgraph(text, text) == {"elas": (3, 3, 3), "eulas": (2, 2, 2)}
 
 
 def cut(text, rng):
@@ -172,7 +172,7 @@ def test_corpora_that_do_not_pair_up_show_the_first_pair_that_differs(left, righ
 
 
 def test_an_empty_corpus_pairs_only_with_another():
-    assert ours("", "") == {"elas": (0, 0, 0), "eulas": (0, 0, 0)}
+    assert by_logicgraph("", "") == {"elas": (0, 0, 0), "eulas": (0, 0, 0)}
     for pair in ("", chain("Hush")), (chain("Hush"), ""):
         with pytest.raises(lg.CorpusError, match=r'ends after 0 sentences\n.*"Hush"'):
-            ours(*pair)
+            by_logicgraph(*pair)

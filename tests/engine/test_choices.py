@@ -131,7 +131,7 @@ def run_choose(text, rules, score, task=TREES):
 
 
 def is_legal(edges):
-    """Of a head and a label for each word."""
+    """Whether a head and a label for each word make one tree, with one object per head at most."""
     heads = {word: head for word, (head, _) in edges.items()}
     objects = [head for head, label in edges.values() if label == "obj"]
     tops = list(heads)

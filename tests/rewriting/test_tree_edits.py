@@ -19,7 +19,7 @@ def edited(rule, text):
 
 
 def outline(text):
-    """Without the tags of words."""
+    """The brackets of a tree, without the tags of words."""
 
     def show(tree):
         is_leaf = isinstance(tree[1], str)

@@ -132,7 +132,7 @@ class Listing:
         return {self.tree(self.marked | heads, self.word) for heads in forced}
 
     def derivation(self, heads, argument):
-        """Its features and, as a first answer, whether Algorithm 1 lists it."""
+        """Whether Algorithm 1 lists a derivation, and the derivation's features."""
         way, argument_tree = self.above(self.word), self.tree(heads, argument)
         fork = next(node for node in self.above(argument) if node in way)
         first, *others = dict.fromkeys(self.tree(heads, n) for n in way[: way.index(fork) + 1])

@@ -203,7 +203,7 @@ def random_column(rng, length, verb):
 
 
 def arguments_of(column):
-    """As srl-eval reads them: a label and its pieces."""
+    """The arguments as srl-eval reads them: a label and its pieces."""
     found, latest = [], {}
     for number, bit in enumerate(column):
         if bit.startswith("("):

@@ -46,7 +46,7 @@ class AspProgram:
         self._shows = any(statement.ast_type in shows for statement in self._statements)
 
     def models(self, shard: Shard) -> Iterator[list[Symbol] | None]:
-        """Per sentence, the shown atoms of its best model, or None if it has no model."""
+        """The shown atoms of each sentence's best model, or None for one that has no model."""
         for graph, facts in enumerate(asp.sentences(shard, None)):
             try:
                 outcome = self._solve(facts)

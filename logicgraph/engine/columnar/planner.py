@@ -64,6 +64,7 @@ class Planner:
         return remembered(self._plans, key, MAX_PLANS, lambda: self._ordered(*key))
 
     def _ordered(self, length: float, *shares: float) -> list[PlannedAtom]:
+        """The plan for graphs of this length, given the share of each counted atom."""
         costs = _Costs(length, dict(zip(self._counted, shares, strict=True)))
         waiting, bound, plan = list(self._body), self._bound, list[PlannedAtom]()
         while waiting:

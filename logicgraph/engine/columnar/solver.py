@@ -177,6 +177,7 @@ class Columnar:
     def _aggregate(
         self, atom: core.Aggregate, table: Bindings, inner: Bindings, row: str
     ) -> Bindings:
+        """The table with the aggregate's result. `inner` is where its body starts from."""
         wanted = core.variables_in(atom.value) | {row, *atom.over}
         found = self.solve(atom.bodies[0], inner, wanted).distinct(wanted)
         numbers = Values(self.shard, found, found.count).numbers(atom.value)

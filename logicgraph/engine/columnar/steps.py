@@ -82,6 +82,7 @@ class Steps:
         return stack((self._attribute(table, atom, name) for name in ["", *known]), names)
 
     def _attribute(self, table: Bindings, atom: core.Attr | core.Meta, name: str) -> Bindings:
+        """The join with `attr` or `meta`, for one name."""
         shard = self.shard
         if isinstance(atom.name, Variable):
             table = table.bind(atom.name, np.full(table.count, shard.symbols.add(name), np.int32))
@@ -99,6 +100,7 @@ class Steps:
         return self._unify(table.where(values > 0), atom.value, values[values > 0])
 
     def _arrow(self, table: Bindings, atom: Arrow) -> Bindings:
+        """Follow edges from an end that is bound, or else scan them."""
         shard, bound = self.shard, table.names
         adjacency = selections.adjacency(shard, atom.types, atom.tests)
         followed = None
@@ -122,6 +124,7 @@ class Steps:
         return table
 
     def _reach(self, table: Bindings, atom: core.Reach) -> Bindings:
+        """Walk up from the target if that is bound, and else down from the source."""
         shard = self.shard
         adjacency = selections.adjacency(shard, atom.types, atom.tests, atom.absent)
         upward = atom.target in table

@@ -81,13 +81,15 @@ Condition: TypeAlias = Literal | Test | Compute | Holds | Unless
 
 @dataclass(frozen=True)
 class Clause:
+    """The head holds wherever all the conditions of the body do."""
+
     head: Literal
     body: tuple[Condition, ...]
 
 
 @dataclass(frozen=True)
 class Total:
-    """Per key, the `count` of the rows that begin with it, or the `sum` of their last column."""
+    """An aggregate per key: the `count` of its rows, or the `sum` of their last column."""
 
     function: str
     keys: Literal

@@ -90,6 +90,7 @@ class FlatProgram:
             self._define(stratum)
 
     def _define(self, stratum: Sequence[Predicate]) -> None:
+        """Add a relation for each predicate of one stratum, with its facts and clauses."""
         members = [self._named(p.name, p.in_graph + len(p.sorts)) for p in stratum]
         self.predicates |= zip(stratum, members, strict=True)
         for predicate, relation in zip(stratum, members.copy(), strict=True):

@@ -100,6 +100,7 @@ class Explainer:
         return Explanation(sentence, self._names.texts[0], proof, edits)
 
     def _prove(self, answers: Answers, row: int, title: str, place: Place | None) -> Proof:
+        """The whole proof of the answer in a row, down to the facts of the graph."""
         query, values = answers.query, [int(column[row]) for column in answers.table()[1:]]
         named = [
             f"{name}={self._wording.of(value, name in query.objects)}"
