@@ -32,7 +32,7 @@ class Solutions:
 
     def __init__(self, path: str | Path, shards: Pipeline[Shard]) -> None:
         self._program, self._shards = AspProgram(path), shards
-        self._origin = shards.origin.using(OtherFiles.of([path], "rules"))
+        self._origin = shards.origin.using(OtherFiles.of(self._program.files, "rules"))
 
     def to_polars(self) -> pl.DataFrame:
         """A row for each shown atom. A sentence without a model has one, whose atom is null."""

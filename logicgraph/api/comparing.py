@@ -11,6 +11,7 @@ import polars as pl
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.drawing import Drawable
 from logicgraph.api.results import TEXT, frequency_table, palette_for, result_format
+from logicgraph.api.rules import Rules
 from logicgraph.compare.alignment import align, differ_in_words
 from logicgraph.compare.differences import MISMATCH, Layers, differences, layers_in
 from logicgraph.compare.merge import Merge
@@ -21,7 +22,7 @@ from logicgraph.files import Input
 from logicgraph.language.sources import read_source
 from logicgraph.output.transaction import transaction
 from logicgraph.pipeline import Pipeline
-from logicgraph.pipeline.origin import Origin, OtherFiles
+from logicgraph.pipeline.origin import Origin
 from logicgraph.pipeline.sources import Generated
 from logicgraph.view.pictures.figures import Figure, of_merge
 from logicgraph.view.text.merges import COLUMNS, MergeView, difference_table
@@ -158,8 +159,8 @@ def diff(
     left, right = as_corpus(left), as_corpus(right)
     origin = Origin(used=(left, right))
     constraints = None if schema is None else Schema(read_source(schema))
-    if schema:
-        origin = origin.using(OtherFiles.of([schema], "rules"))
+    if constraints:
+        origin = origin.using(Rules(constraints.program))
 
     def parts() -> Iterator[Compared]:
         present: set[str] = set()

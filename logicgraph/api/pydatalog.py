@@ -6,7 +6,13 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from logicgraph.api.match import Edge, Node
-from logicgraph.engine.flat.tables import Attributes, Comments, Edges, Table, rows_of
+from logicgraph.engine.flat.tables import (
+    AttributeTable,
+    CommentTable,
+    EdgeTable,
+    FactTable,
+    rows_of,
+)
 from logicgraph.engine.pydatalog import replace_rows
 from logicgraph.graph.shard import EDGE, Shard
 from logicgraph.language.core import Sort
@@ -35,7 +41,7 @@ def _facts(
     for number in shard.objects.tolist():
         objects[number] = (Edge if shard.kind[number] == EDGE else Node)(names, number)
 
-    def rows(table: Table, skipped: int = 1) -> list[tuple[object, ...]]:
+    def rows(table: FactTable, skipped: int = 1) -> list[tuple[object, ...]]:
         graphs, columns, sorts = rows_of(shard, table)
         cells = [
             objects[column] if sort == Sort.OBJECT else shard.symbols.decode(column)
@@ -46,9 +52,9 @@ def _facts(
     nodes = objects[shard.nodes]
     return {
         "node": zip(nodes),
-        "edge": rows(Edges(())),
-        "attr": [row for name in [*attributes] or ALL for row in rows(Attributes(name))],
+        "edge": rows(EdgeTable(())),
+        "attr": [row for name in [*attributes] or ALL for row in rows(AttributeTable(name))],
         "sentence": zip(nodes, (shard.graph[shard.nodes] + first).tolist(), strict=True),
         "position": zip(nodes, shard.order.position(shard.nodes).tolist(), strict=True),
-        "comment": rows(Comments(None), skipped=0),
+        "comment": rows(CommentTable(None), skipped=0),
     }

@@ -31,7 +31,8 @@ class Schema:
 
     def __init__(self, source: Source) -> None:
         standard = load_program(STANDARD)
-        self.forbids = compile_program(source, standard).forbids
+        self.program = compile_program(source, standard)
+        self.forbids = self.program.forbids
         self._user_forbids = [forbid for forbid in self.forbids if forbid not in standard.forbids]
         if not self._user_forbids:
             hint = "for example: forbid other_tag: align(X, Y), X.upos != Y.upos."

@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar
 
 from logicgraph.files import Input
 from logicgraph.pipeline.origin import Origin
-from logicgraph.pipeline.sources import Generated, Held, Source
+from logicgraph.pipeline.sources import Generated, Held, ItemSource
 from logicgraph.pipeline.stage import Stage
 from logicgraph.report import Report
 
@@ -26,7 +26,7 @@ Made = TypeVar("Made")
 class Pipeline(Generic[Item]):
     """An item for each shard. Every iteration is a pass, which runs all the stages."""
 
-    source: Source
+    source: ItemSource
     origin: Origin = field(default_factory=Origin)
     stages: tuple[Stage[Any, Any], ...] = ()
 

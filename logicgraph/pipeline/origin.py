@@ -86,7 +86,7 @@ class CorpusFiles:
     def _noted(self, pieces: Iterable[Unread]) -> Iterator[Unread]:
         named = {File(path).path for path in self.paths}
         for piece in pieces:
-            for path in _paths_of(piece):
+            for path in piece.paths if isinstance(piece, Piece) else ():
                 if path not in named:
                     companion = Input.of(path, "corpus")
                     self._inputs[companion.path] = companion
@@ -99,12 +99,6 @@ class CorpusFiles:
             if path == STANDARD_STREAM or Path(path).is_fifo():
                 self._drained.add(path)
             yield path
-
-
-def _paths_of(piece: Unread) -> list[str]:
-    if not isinstance(piece, Piece):
-        return []
-    return [*(text.path for text in piece.texts), *piece.settings_files]
 
 
 def _open_index(path: str) -> "Index":

@@ -14,7 +14,9 @@ from logicgraph.report import Report
 Stages: TypeAlias = Sequence[Stage[Any, Any]]
 
 
-class Source(Protocol):
+class ItemSource(Protocol):
+    """What gives a pipeline its first items, which are mostly shards."""
+
     @property
     def is_streamed(self) -> bool: ...
 

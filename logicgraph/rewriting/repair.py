@@ -18,7 +18,7 @@ from logicgraph.engine.flat import tables
 from logicgraph.engine.flat.clauses import Relation
 from logicgraph.engine.flat.numbering import NumberedGraphs, Numbering
 from logicgraph.engine.flat.scalars import Scalars
-from logicgraph.engine.flat.tables import FixedTable, Rows, Table, rows_of
+from logicgraph.engine.flat.tables import FactTable, FixedTable, Rows, rows_of
 from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.engine.values import accepted, among
 from logicgraph.errors import LimitError
@@ -142,22 +142,22 @@ class Repair:
         added = np.intersect1d(np.arange(batch.shard.size, shard.size), self._numbers)
         self._facts["new'"] = tables.of_objects(shard, added)
 
-    def _table(self, table: Table, relation: Relation) -> Iterator[str]:
+    def _table(self, table: FactTable, relation: Relation) -> Iterator[str]:
         """The rules that derive a table from the bundles that are taken. Its facts are added.
 
         A row holds unless its object is absent, or a bundle has put another in its place.
         """
         name, rows = relation.name, rows_of(self._shard, table)
-        if table is FixedTable.GRAPHS or isinstance(table, tables.Comments):
+        if table is FixedTable.GRAPHS or isinstance(table, tables.CommentTable):
             self._facts[name] = rows
             return
         self._facts[f"old'{name}"] = rows
         terms = columns(relation.arity - 1)
         head, there = atom(name, "G", *terms), [f"not absent'(G,{terms[0]})"]
-        key = terms[:2] if isinstance(table, tables.Attributes) else terms[:1]
+        key = terms[:2] if isinstance(table, tables.AttributeTable) else terms[:1]
         changed = atom(f"changed'{name}", "G", *key)
         yield rule(head, atom(f"old'{name}", "G", *terms), f"not {changed}", *there)
-        if isinstance(table, tables.Passing):
+        if isinstance(table, tables.PassingTable):
             bundles, objects, _, values = self._written(table.name)
             written = {table.name: Column(ending_in(values, 0))}
             passing = accepted(replace(self._shard, attributes=written), table.name, table.test)
@@ -165,10 +165,10 @@ class Repair:
             yield rule(changed, atom(f"writes'{name}", "G", "B", *terms), "take'(G,B)")
             passes = among(values, passing)
             bundles, cells = bundles[passes], [objects[passes]]
-        elif isinstance(table, tables.Attributes):
+        elif isinstance(table, tables.AttributeTable):
             bundles, *cells = self._written(table.name)
             there.append(f"{terms[-1]} != 0")
-        elif isinstance(table, tables.Edges):
+        elif isinstance(table, tables.EdgeTable):
             bundles, *cells = self._moved(table.types)
         else:
             return

@@ -8,9 +8,8 @@ from functools import cache
 import pytest
 
 import logicgraph as lg
-from logicgraph.api.warnings import AnnotationWarning
 from logicgraph.compare.grafting import grafts
-from logicgraph.errors import JoinWarning
+from logicgraph.errors import AnnotationWarning, JoinWarning
 from tests.support.paths import ROOT
 
 EXAMPLES = ROOT / "examples" / "roles"

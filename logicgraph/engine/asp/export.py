@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from logicgraph.engine.asp.solver import conditions
 from logicgraph.engine.asp.text import AspWriter, atom, rule
 from logicgraph.engine.flat import tables
-from logicgraph.engine.flat.tables import FixedTable, Table
+from logicgraph.engine.flat.tables import FactTable, FixedTable
 from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.formats.asp import string
 from logicgraph.language.core import Query, ValueTest
@@ -64,22 +64,22 @@ def export(program: Program, pattern: Query | None = None) -> str:
     return "\n".join("\n".join([f"% {title}", *lines, ""]) for title, lines in sections.items())
 
 
-def _table(table: Table, name: str) -> Iterator[str]:
+def _table(table: FactTable, name: str) -> Iterator[str]:
     """The rules that derive a table from the facts."""
     match table:
         case FixedTable():
             terms, *bodies = FIXED_TABLES[table]
             yield from (rule(atom(name, terms), body) for body in bodies)
-        case tables.Edges(types):
+        case tables.EdgeTable(types):
             typed = [f'attr(E,"type",({";".join(map(string, types))}))'] if types else []
             yield rule(atom(name, "G,E,A,B"), "edge(E,A,B), in(E,G)", *typed)
-        case tables.Attributes(wanted):
+        case tables.AttributeTable(wanted):
             key = "Name" if wanted is None else string(wanted)
             yield rule(atom(name, "G,X", key, "V"), atom("attr", "X", key, "V"), "in(X,G)")
-        case tables.Comments(wanted):
+        case tables.CommentTable(wanted):
             key = "Name" if wanted is None else string(wanted)
             yield rule(atom(name, "G", key, "V"), atom("comment", "G", key, "V"))
-        case tables.Passing(attribute, test):
+        case tables.PassingTable(attribute, test):
             head, has = atom(name, "G,X"), f"attr(X,{string(attribute)},V)"
             options = list(_options(test))
             if not test.negated:

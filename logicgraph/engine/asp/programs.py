@@ -34,9 +34,11 @@ class AspProgram:
         read_source(self._path)  # for its messages
         _check_syntax(self._path)
         parse_files([str(self._path)], self._statements.append, message_limit=0)
-        for included in {statement.location.begin.filename for statement in self._statements}:
-            if Path(included).is_file():
-                read_source(included)
+        named = {statement.location.begin.filename for statement in self._statements}
+        self.files = [name for name in sorted({str(self._path), *named}) if Path(name).is_file()]
+        """The program's own file, and those that it includes."""
+        for file in self.files:
+            read_source(file)
         for statement in self._statements:
             if statement.ast_type == ASTType.Script:
                 start = statement.location.begin

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from logicgraph.engine.answers import GRAPH
-from logicgraph.engine.flat.tables import Table
+from logicgraph.engine.flat.tables import FactTable
 from logicgraph.language.core import Constant, Expression, Predicate, Variable, variables_in
 
 Term: TypeAlias = Variable | Constant | None
@@ -21,7 +21,7 @@ class Relation:
 
     name: str
     arity: int
-    table: Table | None = None
+    table: FactTable | None = None
     facts: list["Literal"] = field(default_factory=list, repr=False)
     clauses: list["Clause"] = field(default_factory=list, repr=False)
     total: "Total | None" = None

@@ -25,14 +25,14 @@ class FixedTable(Enum):
 
 
 @dataclass(frozen=True)
-class Edges:
+class EdgeTable:
     """The table of an edge, its source and its target, for edges of some types, or of any."""
 
     types: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Passing:
+class PassingTable:
     """The table of the objects whose attribute passes a test."""
 
     name: str
@@ -40,21 +40,40 @@ class Passing:
 
 
 @dataclass(frozen=True)
-class Attributes:
+class AttributeTable:
     """The table of an object, a name and a value, for one attribute or, if None, for all."""
 
     name: str | None
 
 
 @dataclass(frozen=True)
-class Comments:
+class CommentTable:
     """The table of a name and a value, for one comment of a graph or, if None, for all."""
 
     name: str | None
 
 
-Table: TypeAlias = FixedTable | Edges | Passing | Attributes | Comments | Predicate
+FactTable: TypeAlias = (
+    FixedTable | EdgeTable | PassingTable | AttributeTable | CommentTable | Predicate
+)
 """A predicate is a table if its rows were found beforehand."""
+
+
+def name_of(table: FactTable) -> str:
+    """What a table's relation is called, as `compile` prints it."""
+    match table:
+        case FixedTable():
+            return table.name.lower()
+        case EdgeTable():
+            return "edges"
+        case PassingTable():
+            return "passing"
+        case AttributeTable():
+            return "attributes"
+        case CommentTable():
+            return "comments"
+        case Predicate():
+            return "predicate"
 
 
 class Rows(NamedTuple):
@@ -71,7 +90,7 @@ def of_objects(shard: Shard, *columns: Ids) -> Rows:
     return Rows(shard.graph[columns[0]], columns, (Sort.OBJECT,) * len(columns))
 
 
-def rows_of(shard: Shard, table: Table) -> Rows:
+def rows_of(shard: Shard, table: FactTable) -> Rows:
     """The content of a table in a shard. The table is no predicate."""
     nodes, symbols = shard.nodes, shard.symbols
     match table:
@@ -87,17 +106,17 @@ def rows_of(shard: Shard, table: Table) -> Rows:
             return Rows(shard.graph[nodes], (nodes, starts, ends), (Sort.OBJECT, None, None))
         case FixedTable.LASTS:
             return of_objects(shard, nodes, nodes.take(shard.order.last(nodes)))
-        case Edges(types):
+        case EdgeTable(types):
             edges = shard.adjacency(types).edges
             return of_objects(shard, edges, shard.source[edges], shard.target[edges])
-        case Passing(name, test):
+        case PassingTable(name, test):
             return of_objects(shard, passing(shard, shard.objects, [(name, test)]))
-        case Attributes(wanted):
+        case AttributeTable(wanted):
             names = [name for name in shard.attributes if wanted in (name, None)]
             places, *pair = _present(shard, {n: shard.column(n)[shard.objects] for n in names})
             objects = shard.objects[places]
             return Rows(shard.graph[objects], (objects, *pair), (Sort.OBJECT, *[Sort.VALUE] * 2))
-    assert isinstance(table, Comments)
+    assert isinstance(table, CommentTable)
     names = [name for name in shard.meta if table.name in (name, None)]
     graphs, *pair = _present(shard, {name: symbols.encode(shard.meta[name]) for name in names})
     return Rows(graphs, tuple(pair), (Sort.VALUE, Sort.VALUE))

@@ -26,7 +26,7 @@ from logicgraph.engine.flat.clauses import (
     schedule,
     variables,
 )
-from logicgraph.engine.flat.tables import FixedTable, Table
+from logicgraph.engine.flat.tables import FactTable, FixedTable
 from logicgraph.engine.values import NODE_FUNCTIONS, ORDERINGS
 from logicgraph.language import core
 from logicgraph.language.core import (
@@ -54,7 +54,7 @@ class FlatProgram:
         """The relations in the order of evaluation. A stratum calls only itself and those before
         it. Within one, a relation that is negated or totalled is complete for its context once
         the relations before it have had their turn."""
-        self.tables: dict[Table, Relation] = {}
+        self.tables: dict[FactTable, Relation] = {}
         self.predicates = {p: self.table(p, 1 + len(p.sorts)) for p in given}
         self._closures: dict[object, Relation] = {}
         self._names = set(TAKEN)
@@ -124,21 +124,21 @@ class FlatProgram:
         self._names.add(name)
         return Relation(name, arity)
 
-    def table(self, table: Table, arity: int) -> Relation:
+    def table(self, table: FactTable, arity: int) -> Relation:
         """The relation that stands for a table of facts, which the program reads from now on."""
         if table not in self.tables:
-            kind = table.name if isinstance(table, FixedTable) else type(table).__name__
-            self.tables[table] = Relation(f"{kind.lower()}''{len(self.tables)}", arity, table)
+            name = tables.name_of(table)
+            self.tables[table] = Relation(f"{name}''{len(self.tables)}", arity, table)
         return self.tables[table]
 
     def closure(self, atom: core.Reach) -> Relation:
         """The relation of the two ends of each path that a `->>` can take."""
         key = atom.types, atom.tests, atom.absent
         if key not in self._closures:
-            step = [self.table(tables.Edges(atom.types), 4)(GRAPH, "E", "A", "B")]
-            step += [self.table(tables.Passing(*test), 2)(GRAPH, "E") for test in atom.tests]
+            step = [self.table(tables.EdgeTable(atom.types), 4)(GRAPH, "E", "A", "B")]
+            step += [self.table(tables.PassingTable(*test), 2)(GRAPH, "E") for test in atom.tests]
             for name in atom.absent:
-                step.append(~self.table(tables.Passing(name, core.PRESENT), 2)(GRAPH, "E"))
+                step.append(~self.table(tables.PassingTable(name, core.PRESENT), 2)(GRAPH, "E"))
             reach = self._closures[key] = self.helper("reach", 3)
             reach.clauses.append(Clause(reach(GRAPH, "A", "B"), tuple(step)))
             reach.clauses.append(Clause(reach(GRAPH, "A", "C"), (*step, reach(GRAPH, "B", "C"))))
@@ -178,7 +178,7 @@ class _Translation:
     def _fresh(self) -> Variable:
         return f"_v{next(self._numbers)}"
 
-    def _read(self, table: Table, *terms: Term) -> Literal:
+    def _read(self, table: FactTable, *terms: Term) -> Literal:
         """A literal that reads a table of facts."""
         return self.flat.table(table, 1 + len(terms))(GRAPH, *terms)
 
@@ -226,14 +226,14 @@ class _Translation:
             case core.Node(node):
                 yield self._read(FixedTable.NODES, node)
             case core.Edge(edge, source, target, types):
-                yield self._read(tables.Edges(types), edge, source, target)
+                yield self._read(tables.EdgeTable(types), edge, source, target)
             case core.Has(owner, name, test):
-                yield self._read(tables.Passing(name, test), owner)
+                yield self._read(tables.PassingTable(name, test), owner)
             case core.Attr(owner, key, value):
-                yield self._read(tables.Attributes(_text(key)), owner, key, value)
+                yield self._read(tables.AttributeTable(_text(key)), owner, key, value)
             case core.Meta(owner, key, value):
                 yield self._read(FixedTable.NODES, owner)
-                yield self._read(tables.Comments(_text(key)), key, value)
+                yield self._read(tables.CommentTable(_text(key)), key, value)
             case core.Reach(source, target):
                 yield self.flat.closure(atom)(GRAPH, source, target)
             case core.Precedes(first, second, adjacent):
@@ -269,7 +269,9 @@ class _Translation:
         match expression:
             case core.Get(owner, name):
                 value = self._fresh()
-                conditions.append(self._read(tables.Attributes(name), owner, Constant(name), value))
+                conditions.append(
+                    self._read(tables.AttributeTable(name), owner, Constant(name), value)
+                )
                 return value
             case Apply(function) if function in NODE_FUNCTIONS:
                 return self._of_nodes(expression, conditions)
