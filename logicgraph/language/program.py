@@ -24,7 +24,7 @@ from logicgraph.language.rules import (
     Repeat,
     Rule,
     Step,
-    rules_in,
+    trained_in,
 )
 from logicgraph.language.signatures import PREDICATES
 from logicgraph.language.sorts import Signature, Sorts, signature
@@ -39,7 +39,10 @@ OF_TASKS = ("group", "metric", "feature", "learnable")
 
 @dataclass
 class Program(Declarations):
-    """A file's own predicates and rule sets hide imported ones of the same name."""
+    """A compiled rule file.
+
+    Its own predicates and rule sets hide imported ones of the same name.
+    """
 
     source: Source = field(default_factory=lambda: Source("<rules>", ""))
     predicates: dict[Signature, Predicate] = field(default_factory=dict)
@@ -48,7 +51,7 @@ class Program(Declarations):
     """The file behind the name in each `import` and `lexicon`."""
     search: ChoiceProblem = field(default_factory=ChoiceProblem)
     format: str | None = None
-    """Of the result, if the file's own `format` statement says so."""
+    """The format of the result, if the file's own `format` statement names one."""
 
     def sources(self) -> Iterator[Source]:
         """The program's file, and the rule files that it imports, directly or not."""
@@ -58,6 +61,7 @@ class Program(Declarations):
                 yield from file.sources()
 
     def query(self, pattern: str) -> Query:
+        """A pattern, which may call the program's predicates."""
         statement = parse(Source("<pattern>", pattern), "query")
         sorts = Sorts(self.predicates)
         sorts.infer(statement)
@@ -91,6 +95,8 @@ def compile_program(source: Source, *imported: Program) -> Program:
 
 
 class _Compiler:
+    """Compiles one file. `loaded` has the files met so far, with None for unfinished ones."""
+
     def __init__(self, source: Source, loaded: dict[Path, Program | None]) -> None:
         self.statements = parse(source, "file").parts
         self.program = Program(source=source)
@@ -108,11 +114,11 @@ class _Compiler:
             program.rule_sets |= other.rule_sets
         for other in imported:
             self._include(other)
-        own = self._declare_predicates()
+        defined = self._declare_predicates()
         for statement in self.statements:
             self._statement(statement)
-        stratify(own)
-        program.search.choices += [predicate for predicate in own if predicate.search]
+        stratify(defined)
+        program.search.choices += [predicate for predicate in defined if predicate.search]
         program.forbids = gather_constraints(program.forbids, program.search)
         return program
 
@@ -131,24 +137,25 @@ class _Compiler:
         return program
 
     def _include(self, other: Program) -> None:
-        for kind, ours, theirs in (
+        """Take over the statements of an imported file. One that comes twice counts once."""
+        for kind, into, imported in (
             (Declarations, self.program, other),
             (ChoiceProblem, self.program.search, other.search),
         ):
             for declaration in fields(kind):
-                own = getattr(ours, declaration.name)
-                own += [item for item in getattr(theirs, declaration.name) if item not in own]
+                items = getattr(into, declaration.name)
+                items += [item for item in getattr(imported, declaration.name) if item not in items]
 
     def _declare_predicates(self) -> list[Predicate]:
+        """The predicates that the file defines, with their sorts and as yet without clauses."""
         heads: dict[Signature, Syntax] = {}
         for statement in self.statements:
             if statement.kind in ("clause", "maybe", "lexicon"):
                 name, arity = key = signature(statement.parts[0])
                 if name in PREDICATES and len(PREDICATES[name]) == arity:
                     raise statement.parts[0].error(f"{name}/{arity} is built in")
-                if (heads.setdefault(key, statement).kind == "maybe") != (
-                    statement.kind == "maybe"
-                ):
+                first = heads.setdefault(key, statement)
+                if (first.kind == "maybe") != (statement.kind == "maybe"):
                     raise statement.parts[0].error(
                         f"{name}/{arity} has clauses with and without maybe", "use two predicates"
                     )
@@ -270,7 +277,7 @@ class _Compiler:
                     yield Choose(tuple(map(self._rule, competing)))
                 case Syntax("repeat", [inner]):
                     repeated = tuple(self._steps(inner.parts))
-                    for trained in (rule for rule in rules_in(repeated) if rule.scorer):
+                    for trained in trained_in(repeated):
                         raise trained.syntax.parts[0].error("a trained rule cannot stand in repeat")
                     yield Repeat(repeated)
                 case Syntax("run", [name]):

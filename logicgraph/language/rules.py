@@ -1,5 +1,6 @@
-"""What a rule file holds beside its predicates."""
+"""What a rule file holds beside its predicates: actions, rules, and the statements of tasks."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -13,6 +14,8 @@ OPEN, CONFIDENCE = "?", "Confidence"
 
 @dataclass(frozen=True)
 class Set:
+    """The action `X.name = VALUE`, or `unset X.name`."""
+
     object: Variable
     name: str
     value: Expression | None
@@ -21,6 +24,8 @@ class Set:
 
 @dataclass(frozen=True)
 class AddNode:
+    """The action `add N[…]`, or `wrap`."""
+
     node: Variable
     attributes: Attributes
     anchor: Variable | None
@@ -34,6 +39,8 @@ class AddNode:
 
 @dataclass(frozen=True)
 class MoveNode:
+    """The action `move X after Y`, and the like. The place is given as for `AddNode`."""
+
     node: Variable
     anchor: Variable
     after: bool
@@ -42,6 +49,8 @@ class MoveNode:
 
 @dataclass(frozen=True)
 class CopyNode:
+    """The action `copy X as N after Y`, and the like. The place is given as for `AddNode`."""
+
     original: Variable
     node: Variable
     anchor: Variable
@@ -51,6 +60,8 @@ class CopyNode:
 
 @dataclass(frozen=True)
 class AddEdge:
+    """The action `add H -[…]-> D`."""
+
     source: Variable
     target: Variable
     attributes: Attributes
@@ -58,13 +69,17 @@ class AddEdge:
 
 @dataclass(frozen=True)
 class Delete:
+    """An action that removes a node or an edge."""
+
     object: Variable
     how: str = "delete"
-    """Or `prune`, or `excise`."""
+    """The action's keyword: `delete`, `prune` or `excise`."""
 
 
 @dataclass(frozen=True)
 class Move:
+    """The action `move edges of OLD to NEW`, for the edges that pass the tests."""
+
     old: Variable
     new: Variable
     incoming: bool
@@ -77,6 +92,8 @@ Action: TypeAlias = Set | AddNode | AddEdge | Delete | Move | MoveNode | CopyNod
 
 @dataclass(frozen=True, eq=False)
 class Rule:
+    """A pattern, and the actions that are taken at each of its matches."""
+
     name: str
     pattern: Query
     actions: tuple[Action, ...]
@@ -96,6 +113,8 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class Repeat:
+    """Steps that run until they change nothing."""
+
     steps: tuple["Step", ...]
 
 
@@ -170,8 +189,14 @@ class Declarations:
     metrics: list[Named] = field(default_factory=list)
     features: list[Named] = field(default_factory=list)
 
+    @property
+    def trained_rules(self) -> list[Rule]:
+        """The trained rules among the input rules and the steps."""
+        return trained_in([*self.inputs, *self.steps])
 
-def rules_in(steps: tuple[Step, ...] | list[Step]) -> list[Rule]:
+
+def rules_in(steps: Iterable[Step]) -> list[Rule]:
+    """The rules of some steps, also those inside `repeat` and `choose`."""
     rules = []
     for step in steps:
         match step:
@@ -182,6 +207,10 @@ def rules_in(steps: tuple[Step, ...] | list[Step]) -> list[Rule]:
             case Rule():
                 rules.append(step)
     return rules
+
+
+def trained_in(steps: Iterable[Step]) -> list[Rule]:
+    return [rule for rule in rules_in(steps) if rule.scorer]
 
 
 def place_words(action: AddNode | MoveNode | CopyNode) -> str:
@@ -197,6 +226,7 @@ def expressions(action: Action) -> list[Expression]:
 
 
 def reads(value: Expression | None, *names: Variable) -> bool:
+    """Whether a value depends on one of the variables."""
     return value is not None and not variables_in(value).isdisjoint(names)
 
 

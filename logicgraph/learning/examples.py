@@ -1,4 +1,7 @@
-"""Labels occurrences: a rule is right where its right-hand side holds in the right graph."""
+"""Labels occurrences: a rule is right where its right-hand side holds in the gold."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -7,7 +10,7 @@ from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.bindings import Bindings
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RuleError
-from logicgraph.graph.arrays import Ids, Mask, mask_of
+from logicgraph.graph.arrays import Ids, Mask, concatenate, mask_of
 from logicgraph.graph.shard import TREE_NODES, TREE_TYPES
 from logicgraph.language import core, rules
 from logicgraph.language.rules import OPEN
@@ -16,39 +19,53 @@ from logicgraph.rewriting.choose import Occurrences
 ROW = "#occurrence"
 
 
-def labels(merge: Merge, occurrences: Occurrences, exact: bool) -> tuple[Ids, Mask]:
-    """Where the rule is right, and where it is moot: it edits what should not be there at all.
+class Labels(NamedTuple):
+    """What the gold says of each of some occurrences."""
 
-    Right is 1 or, if the rule leaves a value open, the value that the gold has there.
-    Unless `exact`, what is added need only have the right place and type.
-    """
+    wanted: Ids
+    """0 where the rule is wrong. Else 1 or, for an open rule, the value that it should write."""
+    irrelevant: Mask
+    """Where the rule edits what should not be there at all. Such an occurrence is no example."""
+
+
+def labels_of_all(merge: Merge, found: Sequence[Occurrences], exact: bool) -> Labels:
+    """The labels of several rules' occurrences, end to end."""
+    per_rule = [labels(merge, occurrences, exact) for occurrences in found]
+    return Labels(*map(concatenate, zip(*per_rule, strict=True)))
+
+
+def labels(merge: Merge, occurrences: Occurrences, exact: bool) -> Labels:
+    """Label a rule's occurrences. Unless `exact`, an addition needs only its place and type."""
     oracle = _Oracle(merge, occurrences, exact)
     for action in occurrences.rule.actions:
         oracle.test(action)
     oracle.find_additions()
-    return oracle.wanted * (oracle.right & ~oracle.moot), oracle.moot
+    return Labels(oracle.wanted * (oracle.right & ~oracle.irrelevant), oracle.irrelevant)
 
 
 class _Oracle:
-    """Changes are tested at once. Additions become a body, which is matched in the right graph."""
+    """Tests the actions of a rule against the gold, which is the right side of a merge.
+
+    Changes are tested at once. Additions become a body, which is matched in the gold.
+    """
 
     def __init__(self, merge: Merge, occurrences: Occurrences, exact: bool) -> None:
         self._merge, self._exact = merge, exact
         self._rule, self._matches, count = occurrences.rule, occurrences.matches, len(occurrences)
-        self.right, self.moot = np.ones(count, bool), np.zeros(count, bool)
+        self.right, self.irrelevant = np.ones(count, bool), np.zeros(count, bool)
         self.wanted: Ids = np.ones(count, np.int32)
         self._known: dict[str, Ids] = {GRAPH: self._matches[GRAPH], ROW: np.arange(count)}
         self._body: list[core.Atom] = []
         self._nodes: dict[str, rules.AddNode] = {}
         self._parents: dict[str, str] = {}
-        """Of the added nodes, where an action names one."""
+        """The parents of the added nodes, where an action names one."""
 
     def test(self, action: rules.Action) -> None:
         merge, matches, known = self._merge, self._matches, self._known
         for name in set(rules.objects(action)) - self._nodes.keys():
             known[name] = merge.right_of[matches[name]]
             if not isinstance(action, rules.Delete):
-                self.moot |= (known[name] == 0) & (matches[name] > 0)
+                self.irrelevant |= (known[name] == 0) & (matches[name] > 0)
         match action:
             case rules.Set(owner, name, value) if owner in self._nodes:
                 self._has(owner, {name: value} if value is not None else {})
@@ -125,18 +142,16 @@ class _Oracle:
         but for other nodes that are still missing."""
         shard = self._merge.right
         order, inside = shard.order, self._parents.get(action.node) == action.anchor
-        if inside:
-            gap = (order.last(nodes), order.last(anchors) + 1)
-            gap = (
-                gap
-                if action.after or not action.inside
-                else (order.rank(anchors), order.rank(nodes))
-            )
-        else:
+        if not inside:
             first, second = (anchors, nodes) if action.after else (nodes, anchors)
-            gap = order.last(first), order.rank(second)
-        there = np.append(0, np.cumsum(self._merge.left_of[shard.nodes] > 0))
-        fits = there[gap[1]] == there[gap[0] + 1]
+            after, before = order.last(first), order.rank(second)
+        elif action.after or not action.inside:  # last in the anchor
+            after, before = order.last(nodes), order.last(anchors) + 1
+        else:  # first in the anchor
+            after, before = order.rank(anchors), order.rank(nodes)
+        # No node that the input has may stand between the two ranks.
+        aligned_so_far = np.append(0, np.cumsum(self._merge.left_of[shard.nodes] > 0))
+        fits = aligned_so_far[before] == aligned_so_far[after + 1]
         if action.node not in self._parents:
             fits &= shard.parents[nodes] == shard.parents[anchors]
         if size := list(self._parents.values()).count(action.node):

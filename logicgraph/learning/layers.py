@@ -13,7 +13,7 @@ from logicgraph.formats import format_named
 from logicgraph.graph.edits import Batch, Delete, apply
 from logicgraph.graph.shard import TREE_TYPES, Shard
 from logicgraph.language import core
-from logicgraph.language.rules import AddEdge, AddNode, Declarations, Rule, rules_in
+from logicgraph.language.rules import AddEdge, AddNode, Declarations, Rule
 from logicgraph.language.strata import dependencies
 from logicgraph.report import Report
 
@@ -46,8 +46,8 @@ def layers_of(task: Declarations) -> TaskLayers:
 
     about = frozenset(declared | types_asked(metric.query for metric in task.metrics))
     worked_on = types_asked(learnable.query for learnable in task.learnables)
-    for rule in rules_in([*task.inputs, *task.steps]):
-        if rule.scorer and rule.syntax.source not in spoken_for:
+    for rule in task.trained_rules:
+        if rule.syntax.source not in spoken_for:
             worked_on.update(_types_in(rule.pattern), _types_added(rule))
     if "role" in about or worked_on & ROLE_LAYERS:
         return TaskLayers(about, ROLE_LAYERS)

@@ -1,4 +1,4 @@
-"""The learning cycle (Jijkoun 5.2): align, propose, train, apply, and go round again."""
+"""The learning cycle (Jijkoun 5.2): align, propose, label, train, apply, and go round again."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,37 +8,33 @@ import numpy as np
 from logicgraph.compare.alignment import align
 from logicgraph.compare.metrics import Score, scores
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.graph.arrays import Ids, Mask, concatenate, mask_of
 from logicgraph.graph.shard import Shard
-from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program
-from logicgraph.language.rules import OPEN, Choose, Step, rules_in
-from logicgraph.learning import examples
+from logicgraph.language.rules import Choose, Step, rules_in
+from logicgraph.learning.data import Dataset
+from logicgraph.learning.examples import labels_of_all
+from logicgraph.learning.judging import Trial
 from logicgraph.learning.mining.proposers import Proposer, Written, miners
 from logicgraph.learning.model.constraints import Constraint, Constraints
-from logicgraph.learning.model.records import RuleStatistics, record
-from logicgraph.learning.model.scoreboard import Scoreboard, Scored
-from logicgraph.learning.scorers.classifiers import recipes
+from logicgraph.learning.model.records import RuleStatistics
+from logicgraph.learning.scorers.recipes import recipes
 from logicgraph.learning.settings import Settings
-from logicgraph.learning.training import Examples, Training, fold_count, run_all
-from logicgraph.rewriting.choose import Occurrences, by_rule, choose
+from logicgraph.learning.training import fold_count, train
 from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
 
 HELD_OUT_EVERY = 10
 MOST_JUDGED_NODES = 300_000
 """Of the training data. A sample tells as well whether a round helps."""
-Pair = tuple[Shard, Shard]
-"""What the learner is given, and the gold for it."""
 
 
 @dataclass(frozen=True)
 class Round:
-    """Round 0 is the input, after the task's own rules."""
+    """One turn of the cycle. Round 0 is the input, after the task's own rules."""
 
     number: int
     steps: tuple[Choose, ...]
     scores: dict[str, Score]
-    """On held-out data, if there is any."""
+    """By metric, on held-out data, if there is any."""
     kept: bool = True
 
     @property
@@ -52,137 +48,140 @@ class Round:
 
 @dataclass
 class Learned:
+    """The rounds that were kept, and the constraints and statistics of all trained rules."""
+
     rounds: list[Round] = field(default_factory=list)
     scorers: dict[str, Constraint] = field(default_factory=dict)
     records: dict[str, RuleStatistics] = field(default_factory=dict)
 
 
-def learn(
-    training: Pair,
-    dev: Pair | None,
+def run_cycle(
+    training: Dataset,
+    dev: Dataset | None,
     task: Program,
     settings: Settings,
-    report: Callable[[Round], None],
+    on_round: Callable[[Round], None],
 ) -> Learned:
-    written = [*task.inputs, *task.steps]
-    # Without folds, scores on the training data say nothing.
-    is_folded = all(fold_count(r, settings, 0) for r in recipes(task.classifiers).values())
-    is_folded &= training[0].graph_count > 1
-    needs_judging = bool(task.learnables) or not settings.folds
-    if dev is None and not is_folded and needs_judging and training[0].graph_count > 1:
-        held = np.arange(training[0].graph_count) % HELD_OUT_EVERY == 1
-        dev, training = (
-            (select(training[0], graphs), select(training[1], graphs))
-            for graphs in (np.flatnonzero(held), np.flatnonzero(~held))
-        )
+    """Train the task's own rules, and then mine more for as long as a round gains enough."""
     learner = _Learner(training, dev, task, settings)
-    trained = [step for step in written if isinstance(step, Choose)]
-    for step in written:
-        if isinstance(step, Choose):
-            is_last = step is trained[-1] and not task.learnables
-            learner.step(Written(step), applied=not is_last or (dev is None and is_folded))
-        else:
-            learner.run(step)
     rounds = learner.learned.rounds
+    learner.run_task_rules()
     rounds.append(Round(0, (), learner.held_out_scores()))
-    report(rounds[0])
+    on_round(rounds[0])
+    if not task.learnables:
+        return learner.learned
 
-    proposers = miners(task, settings, learner.goal.has_phrases) if task.learnables else []
-    for number in range(1, settings.most_rounds + 1 if proposers else 0):
-        steps = tuple(step for proposer in proposers if (step := learner.step(proposer)).rules)
-        latest = Round(number, steps, learner.held_out_scores())
-        gains = {name: s.f1 - rounds[-1].scores[name].f1 for name, s in latest.scores.items()}
-        gain = sum(gains.values())
-        # Rules that were each tried on held-out data may mend what the metric does not count.
-        latest = replace(
-            latest,
-            kept=bool(steps) and (gain > 0 or (gain == 0 and number == 1 and settings.generalise)),
-        )
-        report(latest)
-        rounds += [latest] if latest.kept else []
-        if not latest.kept or all(
-            gains[name] < max(settings.least_gain, settings.least_share * (100 - score.f1))
-            for name, score in latest.scores.items()
-        ):
+    proposers = miners(task, settings, learner.goal.has_phrases)
+    for number in range(1, settings.most_rounds + 1):
+        steps = [learner.step(proposer) for proposer in proposers]
+        before = rounds[-1]
+        latest = Round(number, tuple(s for s in steps if s.rules), learner.held_out_scores())
+        latest = replace(latest, kept=_helps(latest, before, settings))
+        on_round(latest)
+        if not latest.kept:
+            break
+        rounds.append(latest)
+        if not _gains_enough(latest, before, settings):
             break
     return learner.learned
+
+
+def _gains(latest: Round, before: Round) -> dict[str, float]:
+    return {name: score.f1 - before.scores[name].f1 for name, score in latest.scores.items()}
+
+
+def _helps(latest: Round, before: Round, settings: Settings) -> bool:
+    gain = sum(_gains(latest, before).values())
+    # Rules that were each tried on held-out data may mend what the metric does not count.
+    is_harmless_start = gain == 0 and latest.number == 1 and settings.generalise
+    return bool(latest.steps) and (gain > 0 or is_harmless_start)
+
+
+def _gains_enough(latest: Round, before: Round, settings: Settings) -> bool:
+    """Whether, by some metric, another round is worth its time."""
+    return any(
+        gain >= max(settings.least_gain, settings.least_share * (100 - latest.scores[name].f1))
+        for name, gain in _gains(latest, before).items()
+    )
 
 
 class _Learner:
     """Holds the training and dev sentences as the steps so far have left them."""
 
-    def __init__(self, training: Pair, dev: Pair | None, task: Program, settings: Settings) -> None:
+    def __init__(
+        self, training: Dataset, dev: Dataset | None, task: Program, settings: Settings
+    ) -> None:
         self.task, self.settings, self.learned = task, settings, Learned()
-        self.rewriter = Rewriter(
-            task, Columnar, Constraints(self.learned.scorers, task, settings.share)
+        can_split = training.sentence_count > 1
+        self._is_cross_validated = can_split and all(
+            fold_count(recipe, settings, 0) for recipe in recipes(task.classifiers).values()
         )
-        self.training: Shard | None = training[0]
+        # Without folds, scores on the training data say nothing.
+        needs_judging = bool(task.learnables) or not settings.folds
+        if dev is None and needs_judging and can_split and not self._is_cross_validated:
+            held_out = np.arange(training.sentence_count) % HELD_OUT_EVERY == 1
+            training, dev = training.where(~held_out), training.where(held_out)
+
+        constraints = Constraints(self.learned.scorers, task, settings.share)
+        self._rewriter = Rewriter(task, Columnar, constraints)
+        self._training: Shard | None = training.input
         """None once nothing needs it."""
-        self.dev = dev[0] if dev else None
-        self.goal, self.gold = self.rewriter.run(task.golds, training[1]), (dev or training)[1]
+        self._dev = dev.input if dev else None
+        self._judging_gold = (dev or training).gold
+        self.goal = self._rewriter.run(task.golds, training.gold)
+        """What the training sentences should become before the task's output rules."""
 
-    def run(self, step: Step) -> None:
-        self.training = self.training and self.rewriter.run([step], self.training)
-        self.dev = self.dev and self.rewriter.run([step], self.dev)
+    def run_task_rules(self) -> None:
+        """Apply the task's written rules, and train its trained ones, in their order."""
+        steps = [*self.task.inputs, *self.task.steps]
+        trained = [step for step in steps if isinstance(step, Choose)]
+        judges_training = self._dev is None and self._is_cross_validated
+        for step in steps:
+            if isinstance(step, Choose):
+                is_last = step is trained[-1] and not self.task.learnables
+                self.step(Written(step), goes_on=not is_last or judges_training)
+            else:
+                self._training = self._rewritten(self._training, [step])
+                self._dev = self._rewritten(self._dev, [step])
 
-    def held_out_scores(self) -> dict[str, Score]:
-        if not (judged := self.dev or self.training):
-            return {}
-        sides: tuple[Shard, ...] = judged, self.gold
-        if not self.dev and (stride := len(self.gold.nodes) // MOST_JUDGED_NODES + 1) > 1:
-            sides = tuple(select(side, np.arange(0, side.graph_count, stride)) for side in sides)
-        result = self.rewriter.run(self.task.outputs, sides[0])
-        return scores(align(result, sides[1]), self.task.metrics)
-
-    def step(self, proposer: Proposer, applied: bool = True) -> Choose:
-        """Learn rules that compete, and apply them to the dev and, if asked, the training data."""
-        assert self.training
-        merge = align(self.training, self.goal)
+    def step(self, proposer: Proposer, goes_on: bool = True) -> Choose:
+        """Learn rules that compete, and apply them. Unless `goes_on`, only to the dev data."""
+        assert self._training
+        # Align the sentences with the gold, and propose rules from where they differ.
+        merge = align(self._training, self.goal)
         solver = Columnar(merge.left)
         found = [find_occurrences(rule, solver)[0] for rule in proposer.propose(merge)]
         if not found:
             return Choose(())
-        labelled = (examples.labels(merge, some, proposer.exact) for some in found)
-        wanted, moot = map(concatenate, zip(*labelled, strict=True))
-        scored, is_held_out = self._train(found, wanted, moot, applied)
-        offers, held_out = scored.occurrences, scored.scores
-        # Rules are judged without the forbids, whose search is dear and changes little.
-        choice = choose(merge.left, offers, held_out, replace(self.task, forbids=[]), Columnar)
 
-        chosen, right = concatenate(choice.chosen), scored.are_right(wanted)
-        # An edit that is not right does harm, unless what it replaces was wrong as well.
-        harms = ~right & ~moot[scored.rows] & (scored.rivals.bar(right.astype(float)) != 0)
-        gains = by_rule(chosen * (right.astype(int) - harms), offers)
-        helpful = proposer.keep(
-            {some.rule: gain.sum() > 0 for some, gain in zip(found, gains, strict=True)}
+        # Label each occurrence by the gold, and train the constraints on that.
+        labels = labels_of_all(merge, found, proposer.exact)
+        trained = train(found, labels, self.task, self.settings, needs_scores=goes_on)
+        self.learned.scorers.update(trained.constraints)
+
+        # Keep the rules that help where their constraints have not seen the sentence.
+        trial = Trial(found, labels, trained, self.task)
+        kept = proposer.keep(trial.helps())
+        self.learned.records.update(trial.statistics(kept))
+
+        # Apply them. The next step learns from the errors that these make on unseen sentences.
+        step = Choose(
+            tuple(matched.rule for matched in found if matched.rule in kept and len(matched))
         )
-        kept = [number for number, some in enumerate(found) if some.rule in helpful]
-        tried = mask_of(scored.rows[chosen & is_held_out], len(moot)) & ~moot
-        correct = tried & mask_of(scored.rows[chosen & right], len(moot))
-        masks = [by_rule(mask, found) for mask in (wanted > 0, tried, correct)]
-        for n in kept:
-            self.learned.records[found[n].rule.name] = record(found[n], *(m[n] for m in masks))
-        if applied and (self.task.forbids or len(kept) < len(found)):
-            offers, held_out = [offers[n] for n in kept], [held_out[n] for n in kept]
-            choice = choose(merge.left, offers, held_out, self.task, Columnar)
-
-        step = Choose(tuple(found[number].rule for number in kept if len(found[number])))
-        self.training = choice.applied.shard if applied else None
-        self.dev = self.dev and self.rewriter.run([step], self.dev)
+        self._training = trial.result(kept) if goes_on else None
+        self._dev = self._rewritten(self._dev, [step])
         return step
 
-    def _train(
-        self, found: Sequence[Occurrences], wanted: Ids, moot: Mask, applied: bool
-    ) -> tuple[Scored, bool]:
-        """Fit each scorer. Also says whether the scores are held out, or need not be."""
-        board, settings = Scoreboard(found, self.task, self.settings.share), self.settings
-        is_open = {some.rule.scorer: OPEN in some.rule.blanks for some in found}
-        labelled, rows = Examples(board.table, wanted, moot), dict(board.rows_by_scorer())
-        trainings = [
-            Training(labelled, rows[name], is_open[name], board.recipes[name], settings)
-            for name in rows
-        ]
-        for name, (constraint, held_out) in zip(rows, run_all(trainings, applied), strict=True):
-            self.learned.scorers[name] = constraint
-            board.enter(name, rows[name], held_out, constraint.values)
-        return board.result(), not settings.folds or all(some.fold_count for some in trainings)
+    def held_out_scores(self) -> dict[str, Score]:
+        """The task's metrics on the dev data, or else on the cross-validated training data."""
+        if not (judged := self._dev or self._training):
+            return {}
+        data = Dataset(judged, self._judging_gold)
+        stride = len(data.gold.nodes) // MOST_JUDGED_NODES + 1
+        if not self._dev and stride > 1:
+            data = data.where(np.arange(data.sentence_count) % stride == 0)
+        result = self._rewriter.run(self.task.outputs, data.input)
+        return scores(align(result, data.gold), self.task.metrics)
+
+    def _rewritten(self, shard: Shard | None, steps: Sequence[Step]) -> Shard | None:
+        return None if shard is None else self._rewriter.run(steps, shard)

@@ -1,32 +1,37 @@
 """The choices that make one learner out of the one loop."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from logicgraph.learning.scorers.linear import Scorer
+from logicgraph.errors import ModelError, did_you_mean
+from logicgraph.learning.scorers.base import Options, Scorer
+from logicgraph.learning.scorers.estimators import Estimator, seeded
+from logicgraph.learning.scorers.registry import scorer_named, scorer_names
 
 
 @dataclass(frozen=True)
 class Settings:
+    """How the learner works, whatever the task. The defaults are the preset `default`."""
+
     generalise: bool = True
     """Propose value templates and patterns with cut or open labels, and settle structure before
     attributes. Otherwise a rule is a mismatch as it stands."""
     share: bool = True
     """Rules with the same effect share a scorer, and see their nodes in pairs too."""
     most_patterns: int = 300
-    """Left-hand sides in a step."""
+    """The most left-hand sides that are proposed in a step."""
     most_right_sides: int = 40
     least_feature_count: int = 2
     least_gain: float = 0.02
     """The loop stops after a round that gains fewer points on each of the task's metrics."""
     least_share: float = 0.02
-    """It also stops after one that mends a smaller share of the errors."""
+    """The loop also stops after a round that mends a smaller share of the errors."""
     most_rounds: int = 12
     folds: int = 6
     """Each round is judged, and the next one trained, on cross-validated output. With 0, rounds
     train on their own output, and a tenth of the sentences is held out to judge them."""
-    scorer: Callable[[], Scorer] | None = None
-    """It takes the place of the task's classifiers."""
+    scorer: type[Scorer] | None = None
+    """The kind of scorer that takes the place of all that the task names."""
+    scorer_options: Options = field(default_factory=dict)
     seed: int = 0
 
 
@@ -46,3 +51,25 @@ PRESETS = {
         folds=0,
     ),
 }
+
+
+def settings_of(preset: str, classifier: object, seed: int) -> Settings:
+    """`classifier` is the name of a scorer, a scikit-learn classifier, or None for the task's."""
+    _check_name("preset", preset, list(PRESETS))
+    if isinstance(classifier, str):
+        _check_name("classifier", classifier, scorer_names())
+    if seed < 0:
+        raise ModelError(f"a seed is 0 or more, and {seed} is not")
+    settings = replace(PRESETS[preset], seed=seed)
+    if classifier is None:
+        return settings
+    if isinstance(classifier, str):
+        return replace(settings, scorer=scorer_named(classifier))
+    options = {"classifier": seeded(classifier, seed)}
+    return replace(settings, scorer=Estimator, scorer_options=options)
+
+
+def _check_name(kind: str, name: str, known: list[str]) -> None:
+    if name not in known:
+        cause = f"there is no {kind} named {name}; choose {' or '.join(known)}"
+        raise ModelError(cause, hint=did_you_mean(name, known))

@@ -24,6 +24,7 @@ def load_task(task: str | Path) -> Program:
 
 
 def checked(task: Program) -> Program:
+    """The program, if it can serve as a task."""
     if not task.metrics:
         hint = "for example: metric las(H, D, E.label) :- E: H -[type=dep]-> D."
         raise RuleError(f"{task.source.path}: a task needs a metric", hint=hint)

@@ -1,15 +1,16 @@
-"""Trains the constraint of some rules (Jijkoun 5.6.2)."""
+"""Trains the constraints of the rules of a step (Jijkoun 5.6.2)."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from logicgraph.graph.arrays import Floats, Ids, Mask, repeat_numbers
-from logicgraph.learning.encoding.table import Sites, Table
+from logicgraph.language.rules import OPEN, Declarations
+from logicgraph.learning.encoding.table import OccurrenceTable, Sites
 from logicgraph.learning.encoding.vocabulary import (
     NO_FEATURES,
     Encoder,
@@ -17,10 +18,14 @@ from logicgraph.learning.encoding.vocabulary import (
     as_numbers,
     batches,
 )
+from logicgraph.learning.examples import Labels
 from logicgraph.learning.model.constraints import Constraint
-from logicgraph.learning.scorers.classifiers import Recipe
-from logicgraph.learning.scorers.linear import Linear, Scorer, Unanimous
+from logicgraph.learning.model.scoreboard import Scoreboard, Scored
+from logicgraph.learning.scorers.base import FittedScorer, Unanimous
+from logicgraph.learning.scorers.linear import Linear
+from logicgraph.learning.scorers.recipes import Recipe
 from logicgraph.learning.settings import Settings
+from logicgraph.rewriting.choose import Occurrences
 
 FEW_FOLDS, MANY_NODES = 3, 20_000
 """With much data, a fit to two thirds of it is nearly as good as one to all."""
@@ -31,155 +36,204 @@ MOST_EXAMPLES = 250_000
 MOST_WEIGHTS = 1_500_000
 """Of a linear scorer. The smallest go."""
 MARGIN = 0.9
-BEYOND_DOUBT = 1.5
+"""An example is hard if the fit to the first sample is less sure than this of its label."""
+CERTAIN = 1.5
+"""An example that the fit to the first sample scores this far from 0 is not scored again."""
 
 
-@dataclass(frozen=True)
-class Examples:
-    """The rows of a table, each with its label."""
+class TrainedStep(NamedTuple):
+    """The constraints of a step's rules, and the scores of their occurrences."""
 
-    table: Table
-    wanted: Ids
-    """0 where the rule is wrong. Else 1 or, for an open rule, the value that it should write."""
-    moot: Mask
+    constraints: dict[str, Constraint]
+    scored: Scored
+    is_held_out: bool
+    """Whether the scores come from fits that have not seen the sentence, or need not."""
+
+
+def train(
+    found: Sequence[Occurrences],
+    labels: Labels,
+    task: Declarations,
+    settings: Settings,
+    needs_scores: bool,
+) -> TrainedStep:
+    """Fit each scorer of some competing rules. One that has folds gives scores in any case."""
+    board = Scoreboard(found, task, settings.share)
+    is_open = {occurrences.rule.scorer: OPEN in occurrences.rule.blanks for occurrences in found}
+    trainings = {
+        name: _Training(board.table, labels, rows, is_open[name], board.recipes[name], settings)
+        for name, rows in board.rows_by_scorer()
+    }
+    results = _run_all(list(trainings.values()), needs_scores)
+    constraints = {}
+    for (name, training), (constraint, scores) in zip(trainings.items(), results, strict=True):
+        constraints[name] = constraint
+        board.enter(name, training.rows, scores, constraint.values)
+    all_have_folds = all(training.fold_count for training in trainings.values())
+    return TrainedStep(constraints, board.result(), all_have_folds or not settings.folds)
 
 
 def fold_count(recipe: Recipe, settings: Settings, node_count: int) -> int:
-    usual = min(settings.folds, FEW_FOLDS) if node_count > MANY_NODES else settings.folds
-    return int(recipe.options.get("folds", 0 if recipe.kind and recipe.kind.IS_DEAR else usual))
+    """The folds in which a scorer is cross-validated on a corpus of that size, or 0."""
+    if recipe.folds is not None:
+        return recipe.folds
+    if _is_expensive(recipe, settings):
+        return 0
+    return min(settings.folds, FEW_FOLDS) if node_count > MANY_NODES else settings.folds
 
 
-class Training:
-    """Of one scorer, on some rows of the examples."""
+def _is_expensive(recipe: Recipe, settings: Settings) -> bool:
+    """A scorer that takes the place of an expensive one is trained as that would be."""
+    return any(kind.IS_EXPENSIVE for kind in (recipe.kind, settings.scorer) if kind)
+
+
+class _Training:
+    """The training of one scorer, on its rows of a table."""
 
     def __init__(
-        self, examples: Examples, rows: Ids, is_open: bool, recipe: Recipe, settings: Settings
+        self,
+        table: OccurrenceTable,
+        labels: Labels,
+        rows: Ids,
+        is_open: bool,
+        recipe: Recipe,
+        settings: Settings,
     ) -> None:
-        self.examples, self.recipe, self.settings, self._rows = examples, recipe, settings, rows
-        table, self._moot = examples.table, examples.moot[rows]
-        self._usable = np.flatnonzero(~self._moot | self._moot.all())
+        self.table, self.rows, self.recipe, self.settings = table, rows, recipe, settings
+        self.kind = settings.scorer or recipe.kind or Linear
         self.fold_count = fold_count(recipe, settings, len(table.shard.nodes))
-        self._symbols = np.unique(examples.wanted[rows[self._usable]]) if is_open else None
-        if self._symbols is not None:
-            self._symbols = self._symbols[
-                np.argsort(table.shard.symbols.alphabetical(self._symbols))
-            ]
+        self._wanted, self._irrelevant = labels.wanted, labels.irrelevant[rows]
+        self._usable = np.flatnonzero(~self._irrelevant | self._irrelevant.all())
+        """Places in `rows`. If all are irrelevant, they still teach that the rule is wrong."""
+        self._values: Ids | None = None
+        """For an open rule, the values that the gold has, in alphabetical order."""
+        if is_open:
+            values = np.unique(labels.wanted[rows[self._usable]])
+            self._values = values[np.argsort(table.shard.symbols.alphabetical(values))]
 
     def labels(self, rows: Ids) -> Mask:
-        wanted = self.examples.wanted[rows]
-        return wanted > 0 if self._symbols is None else wanted[:, None] == self._symbols
+        """The labels of some rows of the table, as a scorer takes them."""
+        wanted = self._wanted[rows]
+        return wanted > 0 if self._values is None else wanted[:, None] == self._values
 
-    def run(self, scored: bool) -> tuple[Constraint, Floats]:
-        """The constraint and, if asked, the rows' scores from scorers that were not fitted to them.
+    def zero_scores(self, count: int) -> Floats:
+        return np.zeros(count if self._values is None else (count, len(self._values)), np.float32)
+
+    def run(self, needs_scores: bool) -> tuple[Constraint, Floats]:
+        """The constraint, and the rows' scores from scorers that were not fitted to them.
 
         Most occurrences are plain cases. A first fit on a sample finds those that are not, and only
         those join the sample: the others would be no support vectors anyway.
         """
-        table, rows = self.examples.table, self._rows
+        table, rows = self.table, self.rows
         if not len(rows):
             return Constraint(NO_FEATURES, Unanimous(np.full(1, -1.0))), np.zeros(0)
         random = np.random.default_rng(self.settings.seed)
         sample = self._first_sample(random)
         rest = np.setdiff1d(np.arange(len(rows)), sample)
-        scores = np.zeros((len(rows), *self.labels(rows[:0]).shape[1:]), np.float32)
+        scores = self.zero_scores(len(rows))
         fit = _Fit(self, rows[sample])
-        if len(rest) and not self._is_dear:
+        if len(rest) and not _is_expensive(self.recipe, self.settings):
             scores[rest] = fit.constraint().scores(table, rows[rest])
             margins = np.where(self.labels(rows[rest]), scores[rest], -scores[rest])
-            hard = rest[(margins.reshape(len(rest), -1).min(axis=1) < MARGIN) & ~self._moot[rest]]
+            hard = rest[(_least_per_row(margins) < MARGIN) & ~self._irrelevant[rest]]
             if len(hard):
                 # Not the hardest, if there are too many: those are mostly the noise.
-                most = self.recipe.options.get("examples", MOST_EXAMPLES)
+                most = MOST_EXAMPLES if self.recipe.examples is None else self.recipe.examples
                 sample = np.sort(random.permutation(np.append(sample, hard))[:most])
-                del fit
+                del fit  # frees its matrix before the next is built
                 fit = _Fit(self, rows[sample])
-        if scored:
+        if needs_scores or self.fold_count:
             # Which rows are scored again must not depend on their labels, or scores would flatter.
-            doubtful = np.abs(scores).reshape(len(rows), -1).min(axis=1) < BEYOND_DOUBT
-            scores[doubtful] = fit.held_out_scores(rows[doubtful])
-        values = [] if self._symbols is None else self._symbols.tolist()
+            uncertain = _least_per_row(np.abs(scores)) < CERTAIN
+            scores[uncertain] = fit.held_out_scores(rows[uncertain])
         constraint = fit.constraint()
-        return Constraint(
-            constraint.vocabulary.spelled(table),
-            constraint.scorer,
-            [table.shard.symbols[value] for value in values],
-        ), scores
-
-    @property
-    def _is_dear(self) -> bool:
-        return bool(self.recipe.kind and self.recipe.kind.IS_DEAR)
+        values = [] if self._values is None else self._values.tolist()
+        texts = [table.shard.symbols[value] for value in values]
+        return Constraint(constraint.vocabulary.with_names(table), constraint.scorer, texts), scores
 
     def _first_sample(self, random: np.random.Generator) -> Ids:
-        usable, examples = random.permutation(self._usable), self.examples
-        if self._is_dear:
-            return np.sort(usable[: self.recipe.options.get("examples")])
-        rules = np.searchsorted(examples.table.bounds, self._rows[usable], side="right")
-        turns = repeat_numbers([rules, examples.wanted[self._rows[usable]]])
+        """Places in `rows`. Each rule and label gives an example in turn, so the rare are in."""
+        usable = random.permutation(self._usable)
+        if _is_expensive(self.recipe, self.settings):
+            return np.sort(usable[: self.recipe.examples])
+        rules = np.searchsorted(self.table.bounds, self.rows[usable], side="right")
+        turns = repeat_numbers([rules, self._wanted[self.rows[usable]]])
         size = min(FIRST_SAMPLE, int((turns < FIRST_SAMPLE_PER_RULE_AND_LABEL).sum()))
         return np.sort(usable[np.argsort(turns, kind="stable")[:size]])
 
-    def new_scorer(self) -> Scorer:
-        scorer = (self.settings.scorer or self.recipe.kind or Linear)()
-        scorer.options = self.recipe.options
-        return scorer
+
+def _least_per_row(scores: Floats) -> Floats:
+    return np.asarray(scores if scores.ndim == 1 else scores.min(axis=1))
 
 
-def run_all(trainings: Sequence[Training], scored: bool) -> list[tuple[Constraint, Floats]]:
+def _run_all(trainings: Sequence[_Training], needs_scores: bool) -> list[tuple[Constraint, Floats]]:
     """Linear scorers go two at a time: one is encoded while the solver works on the other."""
-
-    def run(training: Training) -> tuple[Constraint, Floats]:
-        return training.run(scored or bool(training.fold_count))
-
-    if len(trainings) == 1 or any(type(some.new_scorer()) is not Linear for some in trainings):
-        return list(map(run, trainings))
-    for role in trainings[0].examples.table.roles.values():
-        _ = role.sheet.matrix  # built now, and not by two threads at once
+    if len(trainings) == 1 or any(training.kind is not Linear for training in trainings):
+        return [training.run(needs_scores) for training in trainings]
+    for slot in trainings[0].table.roles.values():
+        _ = slot.block.matrix  # built now, and not by two threads at once
     with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(run, trainings))
+        return list(pool.map(lambda training: training.run(needs_scores), trainings))
 
 
 class _Fit:
-    def __init__(self, training: Training, rows: Ids) -> None:
-        self._training, self._table, self._rows = training, training.examples.table, rows
-        least = training.recipe.options.get("least", training.settings.least_feature_count)
+    """A vocabulary and a scorer, fitted to a sample of a training's rows."""
+
+    def __init__(self, training: _Training, rows: Ids) -> None:
+        self._training, self._table, self._rows = training, training.table, rows
+        least = training.recipe.least
+        least = training.settings.least_feature_count if least is None else least
         self._vocabulary = Vocabulary.of(self._table, rows, least)
         self._encoder = Encoder(self._vocabulary, self._table)
         self._encoded = self._encoder.encode_all(rows)
         self._scorer = self._fit(self._encoded, rows)
 
-    def _fit(self, encoded: csr_array, rows: Ids) -> Scorer:
-        labels = self._training.labels(rows)
-        undisputed = (labels == labels[:1]).all() or not encoded.shape[1]
-        scorer = Unanimous() if undisputed else self._training.new_scorer()
-        return scorer.fit(as_numbers(encoded), labels, Sites(self._table, rows))
+    def _fit(self, encoded: csr_array, rows: Ids) -> FittedScorer:
+        training = self._training
+        labels = training.labels(rows)
+        if (labels == labels[:1]).all() or not encoded.shape[1]:
+            return Unanimous.of(labels)
+        options = {**training.recipe.options, **training.settings.scorer_options}
+        return training.kind.fit(as_numbers(encoded), labels, Sites(self._table, rows), options)
 
     def constraint(self) -> Constraint:
+        """A linear scorer keeps only its largest weights, and the features that have one."""
         scorer = self._scorer
         if not isinstance(scorer, Linear):
             return Constraint(self._vocabulary, scorer)
         sizes = np.abs(scorer.weights)
-        large = sizes > np.sort(sizes[sizes > 0])[:-MOST_WEIGHTS].max(initial=0)
-        columns = np.flatnonzero(large.reshape(len(large), -1).any(axis=1))
-        weights = scorer.weights[columns] * large[columns]
+        largest_dropped = np.sort(sizes[sizes > 0])[:-MOST_WEIGHTS].max(initial=0)
+        is_kept = sizes > largest_dropped
+        columns = np.flatnonzero(is_kept.reshape(len(is_kept), -1).any(axis=1))
+        weights = scorer.weights[columns] * is_kept[columns]
         return Constraint(self._vocabulary.only(columns), Linear(weights, scorer.bias))
 
     def held_out_scores(self, rows: Ids) -> Floats:
         """Each row is scored by a fit to the other folds. Without folds, by the fit itself."""
-        table, count = self._table, self._training.fold_count
-        scorers = dict.fromkeys(
-            np.unique(table.graphs[rows] % max(count, 1)).tolist(), self._scorer
-        )
-        for fold in scorers if count else ():
-            others = table.graphs[self._rows] % count != fold
-            scorers[fold] = self._fit(self._encoded[others], self._rows[others])
-        wanted = np.union1d(rows, self._rows)
-        scores = np.zeros((len(wanted), *self._training.labels(rows[:0]).shape[1:]), np.float32)
-        fitted = (
+        scorers = {
+            fold: self._fit_without(fold) if self._training.fold_count else self._scorer
+            for fold in np.unique(self._folds(rows)).tolist()
+        }
+        # The rows of the sample are encoded already.
+        of_sample = (
             (self._rows[part], as_numbers(self._encoded[part])) for part in batches(len(self._rows))
         )
-        for some, encoded in chain(fitted, self._encoder.encode(np.setdiff1d(rows, self._rows))):
-            folds, places = table.graphs[some] % max(count, 1), np.searchsorted(wanted, some)
+        of_others = self._encoder.encode(np.setdiff1d(rows, self._rows))
+        all_rows = np.union1d(rows, self._rows)
+        scores = self._training.zero_scores(len(all_rows))
+        for batch, encoded in chain(of_sample, of_others):
+            folds, places = self._folds(batch), np.searchsorted(all_rows, batch)
             for fold, scorer in scorers.items():
                 if len(held := np.flatnonzero(folds == fold)):
-                    scores[places[held]] = scorer.score(encoded[held], Sites(table, some[held]))
-        return scores[np.searchsorted(wanted, rows)]
+                    sites = Sites(self._table, batch[held])
+                    scores[places[held]] = scorer.score(encoded[held], sites)
+        return scores[np.searchsorted(all_rows, rows)]
+
+    def _folds(self, rows: Ids) -> Ids:
+        """The fold of each row, which is that of its sentence."""
+        return self._table.graphs[rows] % max(self._training.fold_count, 1)
+
+    def _fit_without(self, fold: int) -> FittedScorer:
+        others = self._folds(self._rows) != fold
+        return self._fit(self._encoded[others], self._rows[others])

@@ -83,3 +83,9 @@ def test_the_command_does_not_write_over_the_gold(run, save):
     status, _, message = run("cross-validate", gold, "--task", save("t.lg", TASK), "-o", gold)
     assert (status, gold.read_text()) == (1, document(0) + document(1))
     assert "would replace" in message
+
+
+def test_the_result_is_not_written_over_the_gold(save):
+    gold = save("gold.conllu", document(0) + document(1) + document(2))
+    with pytest.raises(lg.FileError, match="would replace the corpus"):
+        validated(gold)[0].write(gold)

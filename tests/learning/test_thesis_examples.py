@@ -9,7 +9,7 @@ from logicgraph.graph.column import Column
 from logicgraph.graph.shard import EDGE, NODE, Shard
 from logicgraph.graph.symbols import Symbols
 from logicgraph.learning.encoding.features import Features
-from logicgraph.learning.encoding.table import Table
+from logicgraph.learning.encoding.table import OccurrenceTable
 from logicgraph.learning.mining.candidates import Extractor
 from logicgraph.learning.mining.mismatches import Mismatches, support
 from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
@@ -122,13 +122,13 @@ def test_the_rules_remove_and_add_what_those_of_the_thesis_do(mismatches, kind, 
 
 def features_of(shard, pattern):
     (rule,) = program(f"rule r trained: {pattern} => delete X.").steps[0].rules
-    table = Table(
+    table = OccurrenceTable(
         [find_occurrences(rule, Columnar(shard))[0]], Features(shard, program("")), share=False
     )
     assert table.count == 1
     return {
-        role: set(sheet.names.decode(sheet.matrix[rows].indices))
-        for role, (sheet, rows) in table.roles.items()
+        role: set(block.names.decode(block.matrix[rows].indices))
+        for role, (block, rows) in table.roles.items()
     }
 
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from logicgraph.learning.scorers.kernel_matrix import Forest, hashed
+from logicgraph.learning.scorers.kernel_matrix import PackedTrees, label_hashes
 
 
 def productions(tree):
@@ -51,7 +51,7 @@ def as_forest(trees):
 
     for tree in trees:
         sizes.append(visit(tree, -1))
-    return Forest(hashed(labels), np.array(parents, int), np.array(sizes, int))
+    return PackedTrees(label_hashes(labels), np.array(parents, int), np.array(sizes, int))
 
 
 def read_trees(text):

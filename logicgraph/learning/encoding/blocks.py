@@ -1,4 +1,4 @@
-"""Rows with named features. A name is known by its hash, and spelled only for a model's file."""
+"""Rows with named features. A name is known by its hash, and written out only for a model."""
 
 from collections.abc import Sequence
 from functools import cache, cached_property
@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from logicgraph.graph.arrays import Ids, concatenate, factorize, pack, scatter
 from logicgraph.graph.symbols import Symbols
 
-Part: TypeAlias = str | Ids
+NamePart: TypeAlias = str | Ids
 """A piece of a name: the same text for all rows, or a symbol for each."""
 BASE = np.uint64(0x9E3779B97F4A7C15)
 _OF_SYMBOLS: WeakKeyDictionary[Symbols, tuple[Ids, Ids]] = WeakKeyDictionary()
@@ -20,14 +20,19 @@ _OF_SYMBOLS: WeakKeyDictionary[Symbols, tuple[Ids, Ids]] = WeakKeyDictionary()
 def hashed(texts: Sequence[str]) -> tuple[Ids, Ids]:
     """Each text as a number in the base, and the base to the power of its length, modulo 2**64.
 
-    So the hash of a name follows from those of its parts.
+    So the hash of a name follows from those of its parts:
+
+    >>> keys, shifts = hashed(["upos=", "NOUN", "upos=NOUN"])
+    >>> (keys[:1] * shifts[1] + keys[1] == keys[2]).tolist()
+    [True]
     """
     encoded = [text.encode() for text in texts]
     lengths = np.fromiter(map(len, encoded), np.int32, len(encoded))
     ends = np.cumsum(lengths)
     powers = np.cumprod(np.append(np.uint64(1), np.full(lengths.max(initial=0), BASE)))
     digits = np.frombuffer(b"".join(encoded), np.uint8) + np.uint64(1)
-    digits *= powers[np.repeat(ends, lengths) - 1 - np.arange(len(digits))]
+    bytes_to_come = np.repeat(ends, lengths) - 1 - np.arange(len(digits))
+    digits *= powers[bytes_to_come]
     sums = np.append(np.uint64(0), np.cumsum(digits))
     return sums[ends] - sums[ends - lengths], powers[lengths]
 
@@ -37,20 +42,27 @@ def _hashed_text(text: str) -> tuple[Ids, Ids]:
     return hashed([text])
 
 
-def _keys_of(parts: Sequence[Part], symbols: Symbols) -> Ids:
+def _keys_of(parts: Sequence[NamePart], symbols: Symbols) -> Ids:
+    """The hash of each row's name. Those of a table's symbols are computed only once."""
     known = _OF_SYMBOLS.get(symbols) or _hashed_text("")
     if len(known[0]) < len(symbols):
         more = hashed(symbols.strings(np.arange(len(known[0]), len(symbols))))
         known = _OF_SYMBOLS[symbols] = np.append(known[0], more[0]), np.append(known[1], more[1])
     keys = np.zeros(1, np.uint64)
     for part in parts:
-        own, shift = _hashed_text(part) if isinstance(part, str) else (k[part] for k in known)
-        keys = keys * shift + own
+        key, shift = _hashed_text(part) if isinstance(part, str) else (k[part] for k in known)
+        keys = keys * shift + key
     return keys
 
 
-def kinds_of(parts: Sequence[Part]) -> tuple[list[Part], Ids]:
-    """The distinct rows of the parts, and which of them each row is."""
+def kinds_of(parts: Sequence[NamePart]) -> tuple[list[NamePart], Ids]:
+    """The distinct rows of the parts, and which of them each row is.
+
+    >>> kinds_of(["upos=", np.array([7, 5, 7])])[0]
+    ['upos=', array([5, 7])]
+    >>> kinds_of(["upos=", np.array([7, 5, 7])])[1].tolist()
+    [1, 0, 1]
+    """
     columns = [part for part in parts if not isinstance(part, str)]
     distinct, kinds = factorize(columns[0])
     for column in columns[1:]:
@@ -59,25 +71,36 @@ def kinds_of(parts: Sequence[Part]) -> tuple[list[Part], Ids]:
     return [part if isinstance(part, str) else part[examples] for part in parts], kinds
 
 
-def spell(parts: Sequence[Part], symbols: Symbols) -> list[str]:
+def format_names(parts: Sequence[NamePart], symbols: Symbols) -> list[str]:
+    """The name of each row, as text."""
     count = max((len(part) for part in parts if not isinstance(part, str)), default=1)
     pieces = [[p] * count if isinstance(p, str) else symbols.strings(p) for p in parts]
     return list(map("".join, zip(*pieces, strict=True)))
 
 
 class FeatureBlock:
+    """Gathers the features of some rows, a column of them at a time, into a sparse matrix.
+
+    >>> symbols = Symbols()
+    >>> block = FeatureBlock(symbols, row_count=2)
+    >>> block.add(np.array([0, 1]), ["upos=", symbols.add_all(["NOUN", "VERB"])])
+    >>> block.names_of(block.keys[block.matrix[[1]].indices])
+    ['upos=VERB']
+    """
+
     def __init__(self, symbols: Symbols, row_count: int) -> None:
         self._symbols, self._row_count = symbols, row_count
         self._rows: list[Ids] = []
         self._features: list[Ids] = []
         self._keys: list[Ids] = [np.zeros(1, np.uint64)]
-        self._parts: list[Sequence[Part]] = [[""]]
+        self._parts: list[Sequence[NamePart]] = [[""]]
         self._starts = [0, 1]
+        """The call n of `add` gave the features from `_starts[n]` up to `_starts[n + 1]`."""
 
-    def add(self, rows: Ids, *parts: Part) -> None:
-        """Give each row the feature that the parts spell, unless one of them is absent."""
+    def add(self, rows: Ids, parts: Sequence[NamePart]) -> None:
+        """Give each row the feature that the parts name, unless one of them is absent."""
         kinds: Ids = np.zeros(len(rows), np.int32)
-        distinct: Sequence[Part] = parts
+        distinct: Sequence[NamePart] = parts
         if columns := [part for part in parts if not isinstance(part, str)]:
             present = np.flatnonzero(columns[0] if len(columns) == 1 else np.all(columns, axis=0))
             rows = rows[present]
@@ -91,6 +114,7 @@ class FeatureBlock:
 
     @cached_property
     def _merged(self) -> tuple[Ids, Ids, Ids]:
+        """The distinct hashes, where each was first added, and which of them each added one is."""
         return np.unique(np.concatenate(self._keys), return_index=True, return_inverse=True)
 
     @property
@@ -109,18 +133,19 @@ class FeatureBlock:
 
     @cached_property
     def names(self) -> Symbols:
-        """Of all columns."""
+        """The names of all columns, numbered as those are."""
         names = Symbols()
-        names.add_all(self.spelled(self.keys[1:]))
+        names.add_all(self.names_of(self.keys[1:]))
         return names
 
-    def spelled(self, keys: Ids) -> list[str]:
+    def names_of(self, keys: Ids) -> list[str]:
+        """The names behind some hashes, each written from the parts that first added it."""
         places = self._merged[1][np.searchsorted(self.keys, keys)]
         order = np.argsort(places)
         groups = np.split(places[order], np.searchsorted(places[order], self._starts[1:-1]))
         names: list[str] = []
-        for start, parts, own in zip(self._starts, self._parts, groups, strict=False):
-            if len(own):
-                cut = [part if isinstance(part, str) else part[own - start] for part in parts]
-                names += spell(cut, self._symbols)
+        for start, parts, group in zip(self._starts, self._parts, groups, strict=False):
+            if len(group):
+                cut = [part if isinstance(part, str) else part[group - start] for part in parts]
+                names += format_names(cut, self._symbols)
         return [names[place] for place in np.argsort(order).tolist()]

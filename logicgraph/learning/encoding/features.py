@@ -20,8 +20,10 @@ from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Sort
 from logicgraph.language.rules import Declarations
-from logicgraph.learning.encoding.blocks import FeatureBlock, Part, kinds_of, spell
-from logicgraph.learning.encoding.phrases import add_way, sisters
+from logicgraph.learning.encoding import names
+from logicgraph.learning.encoding.blocks import FeatureBlock, NamePart, format_names, kinds_of
+from logicgraph.learning.encoding.names import FeatureKind
+from logicgraph.learning.encoding.phrases import add_path, sisters
 from logicgraph.learning.layers import in_view
 from logicgraph.learning.mining.walking import visible_attributes
 
@@ -32,84 +34,100 @@ DISTANCE_NAMES = ("0", "1", "2", "3", "4-5", "6-9", "10+")
 
 
 class Features:
+    """Describes objects of a shard, and pairs of its nodes.
+
+    Unless `sees_all`, only the features that the task declares are given. Those see every layer.
+    """
+
     def __init__(self, shard: Shard, task: Declarations, sees_all: bool = True) -> None:
-        self.shard, self.declared, self.solver = (
-            in_view(shard, task),
-            task.features,
-            Columnar(shard),
-        )
+        self.shard = in_view(shard, task)
+        self.declared, self.solver = task.features, Columnar(shard)
         self._edges, self._sees_all = self.shard.adjacency().edges, sees_all
 
     @cached_property
     def _attributes(self) -> dict[str, Column]:
         shard = self.shard
-        own = {
+        of_nodes = {
             name: shard.column(name)
             for name in visible_attributes(shard)
             if name != "type" and shard.column(name)[shard.nodes].any()
         }
-        return own | self._incoming_labels()
+        return of_nodes | self._incoming_labels()
 
     def of_objects(self, objects: Ids, wide: bool) -> FeatureBlock:
         """An object's attributes and edges; if `wide`, also the nodes across and beside it."""
         shard, rows = self.shard, np.arange(len(objects))
-        sheet = FeatureBlock(shard.symbols, len(objects))
-        self._add_declared(sheet, "", [objects])
+        block = FeatureBlock(shard.symbols, len(objects))
+        self._add_declared(block, [objects])
         if not self._sees_all:
-            return sheet
+            return block
         for name in "type", "label":
-            sheet.add(rows, f"{name}=", shard.column(name)[objects])
-        self._describe(sheet, rows, objects)
+            block.add(rows, names.HAS.parts(attribute=name, value=shard.column(name)[objects]))
+        self._describe(block, rows, objects, names.HAS)
         row_of = scatter(objects, rows + 1, shard.size) - 1
-        for arrow, near, far in (
-            ("->", shard.source, shard.target),
-            ("<-", shard.target, shard.source),
+        for near, far, plain, with_direction, across in (
+            (shard.source, shard.target, names.OUTGOING, names.OUTGOING_TOWARDS, names.TARGET_HAS),
+            (shard.target, shard.source, names.INCOMING, names.INCOMING_FROM, names.SOURCE_HAS),
         ):
             edges = self._edges[row_of[near[self._edges]] >= 0]
             at, kinds = row_of[near[edges]], self._edge_kinds[edges]
-            sheet.add(at, arrow, kinds)
-            sheet.add(at, arrow, kinds, " ", self._sides(near[edges], far[edges]))
+            directions = self._directions(near[edges], far[edges])
+            block.add(at, plain.parts(edge=kinds))
+            block.add(at, with_direction.parts(edge=kinds, direction=directions))
             first = self._first_of_parallel[edges] & wide
-            self._describe(sheet, at[first], far[edges[first]], arrow, kinds[first], " ")
-        for name, neighbours in self._neighbours.items() if wide else ():
-            self._describe(sheet, rows, neighbours[objects], name)
-            if "sister" in name:
-                sheet.add(rows[neighbours[objects] == 0], f"no {name.strip()}")
-        return sheet
+            self._describe(block, at[first], far[edges[first]], across, edge=kinds[first])
+        if wide:
+            self._add_neighbours(block, rows, objects)
+        return block
 
     def of_pairs(self, first: Ids, second: Ids) -> FeatureBlock:
         """How two nodes stand to each other, and how their attributes go together."""
         shard, rows = self.shard, np.flatnonzero(first)
-        sheet = FeatureBlock(shard.symbols, len(first))
-        self._add_declared(sheet, "", [first, second])
-        self._add_declared(sheet, "inverse ", [second, first])
+        block = FeatureBlock(shard.symbols, len(first))
+        self._add_declared(block, [first, second])
+        self._add_declared(block, [second, first], inverse=True)
         if not self._sees_all:
-            return sheet
+            return block
         first, second = first[rows], second[rows]
-        sides = self._sides(first, second)
+        directions = self._directions(first, second)
         apart = np.abs(shard.order.position(first) - shard.order.position(second))
-        distances = shard.symbols.add_all(DISTANCE_NAMES)[
-            np.searchsorted(DISTANCES, apart, "right")
-        ]
-        sheet.add(rows, sides)
-        sheet.add(rows, sides, " by ", distances)
-        for arrow, sources, targets in ("->", first, second), ("<-", second, first):
+        classes = np.searchsorted(DISTANCES, apart, "right")
+        distances = shard.symbols.add_all(DISTANCE_NAMES)[classes]
+        block.add(rows, names.ORDER.parts(direction=directions))
+        block.add(rows, names.DISTANCE.parts(direction=directions, value=distances))
+        for kind, sources, targets in (
+            (names.EDGE_TO, first, second),
+            (names.EDGE_FROM, second, first),
+        ):
             edges = self._edges[mask_of(targets, shard.size)[shard.target[self._edges]]]
             at, found = join_rows([targets, sources], [shard.target[edges], shard.source[edges]])
-            sheet.add(rows[at], arrow, self._edge_kinds[edges[found]])
+            block.add(rows[at], kind.parts(edge=self._edge_kinds[edges[found]]))
         for name, column in self._attributes.items():
-            ours, theirs = column[first], column[second]
-            sheet.add(rows[(ours == theirs) & (ours > 0)], f"same {name}")
-            sheet.add(rows, f"{name}=", ours, " and ", theirs)
+            values, others = column[first], column[second]
+            block.add(rows[(values == others) & (values > 0)], names.SAME.parts(attribute=name))
+            block.add(rows, names.BOTH_HAVE.parts(attribute=name, value=values, other=others))
         if shard.has_phrases:
-            add_way(sheet, shard, rows, first, second)
-            return sheet
-        self._add_between(sheet, rows, first, second)
-        self._add_beyond(sheet, rows, first, second, "first")
-        self._add_beyond(sheet, rows, second, first, "second")
-        return sheet
+            add_path(block, shard, rows, first, second)
+            return block
+        self._add_between(block, rows, first, second)
+        self._add_beyond(block, rows, first, second, names.BEYOND_FROM_FIRST)
+        self._add_beyond(block, rows, second, first, names.BEYOND_FROM_SECOND)
+        return block
 
-    def _add_between(self, sheet: FeatureBlock, rows: Ids, first: Ids, second: Ids) -> None:
+    def _add_neighbours(self, block: FeatureBlock, rows: Ids, objects: Ids) -> None:
+        """The words beside a node; in a phrase tree also its outermost words and its sisters."""
+        words = self._nearby_words
+        self._describe(block, rows, words["previous"][objects], names.PREVIOUS_HAS)
+        self._describe(block, rows, words["next"][objects], names.NEXT_HAS)
+        if not self.shard.has_phrases:
+            return
+        for end in "first", "last":
+            self._describe(block, rows, words[end][objects], names.END_HAS, end=end)
+        for side, sister_of in zip(("left", "right"), self._sisters, strict=True):
+            self._describe(block, rows, sister_of[objects], names.SISTER_HAS, side=side)
+            block.add(rows[sister_of[objects] == 0], names.NO_SISTER.parts(side=side))
+
+    def _add_between(self, block: FeatureBlock, rows: Ids, first: Ids, second: Ids) -> None:
         """The edges into the stretch between two nodes: from one of them, or from outside it."""
         shard, rank = self.shard, self.shard.order.rank
         low, high = np.minimum(rank(first), rank(second)), np.maximum(rank(first), rank(second))
@@ -120,21 +138,31 @@ class Features:
         heads = shard.source[edges]
         enters = (rank(heads) <= low[pairs]) | (rank(heads) >= high[pairs])
         pairs, edges, heads = pairs[enters], edges[enters], heads[enters]
-        origins = shard.symbols.add_all(["outside", "first", "second"])
-        origins = origins[np.select([heads == first[pairs], heads == second[pairs]], [1, 2])]
-        sheet.add(rows[pairs], "between ", origins, " ", self._edge_kinds[edges])
+        from_first = heads == first[pairs]
+        from_second = (heads == second[pairs]) & ~from_first
+        for kind, chosen in (
+            (names.BETWEEN_FROM_FIRST, from_first),
+            (names.BETWEEN_FROM_SECOND, from_second),
+            (names.BETWEEN_FROM_OUTSIDE, ~from_first & ~from_second),
+        ):
+            block.add(rows[pairs[chosen]], kind.parts(edge=self._edge_kinds[edges[chosen]]))
 
-    def _add_beyond(self, sheet: FeatureBlock, rows: Ids, near: Ids, far: Ids, which: str) -> None:
+    def _add_beyond(
+        self, block: FeatureBlock, rows: Ids, near: Ids, far: Ids, kind: FeatureKind
+    ) -> None:
         """The edges from one node that reach past the other."""
         shard, rank, outgoing = self.shard, self.shard.order.rank, self.shard.adjacency().outgoing
         pairs, places = ranges(outgoing.start(near), outgoing.degree(near))
         edges, direction = outgoing.grouped[places], np.sign(rank(far) - rank(near))
         past = (rank(shard.target[edges]) - rank(far[pairs])) * direction[pairs] > 0
-        sheet.add(rows[pairs[past]], f"beyond {which} ", self._edge_kinds[edges[past]])
+        block.add(rows[pairs[past]], kind.parts(edge=self._edge_kinds[edges[past]]))
 
-    def _describe(self, sheet: FeatureBlock, rows: Ids, nodes: Ids, *prefix: Part) -> None:
+    def _describe(
+        self, block: FeatureBlock, rows: Ids, nodes: Ids, kind: FeatureKind, **fields: NamePart
+    ) -> None:
+        """Give each row a feature of that kind for every attribute of its node."""
         for name, column in self._attributes.items():
-            sheet.add(rows, *prefix, f"{name}=", column[nodes])
+            block.add(rows, kind.parts(attribute=name, value=column[nodes], **fields))
 
     def _incoming_labels(self) -> dict[str, Column]:
         """A node's function in each layer counts as an attribute, so it shows one step further."""
@@ -145,7 +173,8 @@ class Features:
                 columns[f"{name} label"] = Column(column_values(shard.target[edges], labels))
         return columns
 
-    def _add_declared(self, sheet: FeatureBlock, prefix: str, owners: list[Ids]) -> None:
+    def _add_declared(self, block: FeatureBlock, owners: list[Ids], inverse: bool = False) -> None:
+        """The task's features that take as many objects as there are columns of owners."""
         rows = np.flatnonzero(owners[0])
         known = {GRAPH: self.shard.graph[owners[0][rows]], ROW: rows}
         owners = [column[rows] for column in owners]
@@ -158,45 +187,47 @@ class Features:
                 table = table.bind(name, column)
             values = query.outputs[len(owners) :]
             found = self.solver.solve(query.body, table, frozenset([ROW, *values]))
-            parts = [part for name in values for part in ("=", found[name])]
-            sheet.add(found[ROW], prefix + feature.name, *parts)
+            columns = [found[name] for name in values]
+            block.add(found[ROW], names.declared_parts(feature.name, columns, inverse))
 
-    def _sides(self, near: Ids, far: Ids) -> Ids:
+    def _directions(self, near: Ids, far: Ids) -> Ids:
         to_the_right = self.shard.order.rank(far) > self.shard.order.rank(near)
         return self.shard.symbols.add_all(["leftward", "rightward"]).take(to_the_right)
 
     @cached_property
     def _edge_kinds(self) -> Ids:
-        """For each edge, a symbol that spells its type and label."""
+        """For each edge, one symbol for its type and label."""
         shard, symbols = self.shard, self.shard.symbols
         types, labels = (shard.column(name)[self._edges] for name in ("type", "label"))
         labels = np.where(labels > 0, labels, symbols.add(""))
         distinct, kinds = kinds_of([types, " ", labels])
-        spelled = symbols.add_all(spell(distinct, symbols))
-        return scatter(self._edges, spelled[kinds], shard.size)
+        joined = symbols.add_all(format_names(distinct, symbols))
+        return scatter(self._edges, joined[kinds], shard.size)
 
     @cached_property
     def _first_of_parallel(self) -> Ids:
-        """A layer that copies another would only say everything twice."""
+        """Marks one edge between any two nodes: a layer that copies another says nothing new."""
         shard = self.shard
         types = shard.symbols.alphabetical(shard.column("type")[self._edges])
         edges = self._edges[np.argsort(types, kind="stable")]
         return mask_of(edges[distinct_rows([shard.target[edges], shard.source[edges]])], shard.size)
 
     @cached_property
-    def _neighbours(self) -> dict[str, Ids]:
-        """For each node, the words beside it; in a phrase tree also its ends and its sisters."""
+    def _nearby_words(self) -> dict[str, Ids]:
+        """For each node, the `previous` and `next` word of its sentence, or 0. For a phrase of
+        several words, also its `first` and `last`."""
         shard, nodes, words = self.shard, self.shard.nodes, ending_in(self.shard.words, 0)
-        before = np.cumsum(np.append(0, shard.has_type(nodes, "word")))
-        start, end = before[:-1], before[shard.order.last(nodes) + 1]
-        found = {"previous ": words[start - 1], "next ": words[end]}
+        words_before = np.cumsum(np.append(0, shard.has_type(nodes, "word")))
+        start, end = words_before[:-1], words_before[shard.order.last(nodes) + 1]
+        found = {"previous": words[start - 1], "next": words[end]}
         if shard.has_phrases:
             is_long = end - start > 1
-            found |= {"first ": words[start] * is_long, "last ": words[end - 1] * is_long}
-        found = {
-            name: scatter(nodes, beside * (shard.graph[beside] == shard.graph[nodes]), shard.size)
-            for name, beside in found.items()
+            found |= {"first": words[start] * is_long, "last": words[end - 1] * is_long}
+        return {
+            name: scatter(nodes, nearby * (shard.graph[nearby] == shard.graph[nodes]), shard.size)
+            for name, nearby in found.items()
         }
-        if shard.has_phrases:
-            found |= zip(("left sister ", "right sister "), sisters(shard), strict=True)
-        return found
+
+    @cached_property
+    def _sisters(self) -> tuple[Ids, Ids]:
+        return sisters(self.shard)

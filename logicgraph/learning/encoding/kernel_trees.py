@@ -20,7 +20,7 @@ from logicgraph.graph.arrays import (
     scatter,
 )
 from logicgraph.graph.shard import NODE, TREE_TYPES, Shard
-from logicgraph.learning.scorers.kernel_matrix import Forest, hashed
+from logicgraph.learning.scorers.kernel_matrix import PackedTrees, label_hashes
 
 IN_TREES = ("phrase", "word", "empty")
 FUNCTION, CATEGORY, FORM = range(3)
@@ -28,7 +28,7 @@ Members = tuple[Ids, Ids]
 """Occurrences, and beside each a node."""
 
 
-def trees_of(shard: Shard, objects: Mapping[str, Ids], whole: bool) -> Forest:
+def trees_of(shard: Shard, objects: Mapping[str, Ids], whole: bool) -> PackedTrees:
     """The `whole` parse for each occurrence, or the paths between its nodes and their phrases."""
     count, parse = len(next(iter(objects.values()), ())), _Parse(shard)
     named, names = concatenate([*objects.values()]), np.repeat([*objects], count)
@@ -38,6 +38,7 @@ def trees_of(shard: Shard, objects: Mapping[str, Ids], whole: bool) -> Forest:
     in_order = distinct_rows([rows, shard.order.rank(nodes)])
     rows, nodes = rows[in_order], nodes[in_order]
 
+    # Each node of the parse becomes up to three in a chain: its function, category and form.
     is_leaf = ~shard.has_type(nodes, "phrase")
     has_function = is_leaf & (shard.parents[nodes] == 0)
     present = np.stack([has_function, np.ones_like(is_leaf), is_leaf], axis=1)
@@ -47,18 +48,18 @@ def trees_of(shard: Shard, objects: Mapping[str, Ids], whole: bool) -> Forest:
     parents = np.stack([above, np.where(has_function, highest, above), places[:, CATEGORY]], axis=1)
 
     labels = parse.labels(nodes)
-    own = shard.strings("label", named[found]).fill_null("")
-    marks = (
-        pl.Series(names[found], dtype=pl.String)
-        + " "
-        + own.set(pl.Series(named[found] == ends[1]), "")
-    )
+    # A mark is the variable's name and, if the marked node stands in for another, that one's label.
+    is_itself = pl.Series(named[found] == ends[1])
+    stood_for = shard.strings("label", named[found]).fill_null("").set(is_itself, "")
+    marks = pl.Series(names[found], dtype=pl.String) + " " + stood_for
     np.add.at(labels[:, CATEGORY], find_rows(ends, [rows, nodes]), _hashes(marks))
     sizes = np.bincount(rows, present.sum(axis=1), count).astype(int)
-    return Forest(labels[present], parents[present], sizes)
+    return PackedTrees(labels[present], parents[present], sizes)
 
 
 class _Parse:
+    """The trees of a shard, of either kind, and the parts of them that occurrences cover."""
+
     def __init__(self, shard: Shard) -> None:
         self._shard, adjacency = shard, shard.adjacency(TREE_TYPES)
         in_tree = shard.has_type(np.arange(shard.size), *IN_TREES)
@@ -74,12 +75,14 @@ class _Parse:
         self.stand_ins[in_tree] = np.flatnonzero(in_tree)
 
     def whole(self, ends: Members) -> Members:
+        """All nodes of the trees that the ends are in."""
         rows, nodes = self._upward(ends)
         tops = np.flatnonzero(self.parents[nodes] == 0)
         tops = tops[distinct_rows([rows[tops], nodes[tops]])]
         return self._downward((rows[tops], nodes[tops]), self.parents)
 
     def paths(self, ends: Members) -> Members:
+        """The nodes from the ends up to the lowest one above all, and those inside the ends."""
         rows, nodes = self._upward(ends)
         common = equal_ranges([rows, nodes], [rows, nodes])[2] == np.bincount(ends[0])[rows]
         needless = find_rows([rows, nodes], [rows[common], self.parents[nodes[common]]]) >= 0
@@ -123,4 +126,4 @@ def _together(levels: list[Members]) -> Members:
 def _hashes(strings: pl.Series) -> Ids:
     strings = strings.fill_null("")
     distinct = strings.unique().sort()
-    return hashed(distinct.to_list()).take(distinct.search_sorted(strings).to_numpy())
+    return label_hashes(distinct.to_list()).take(distinct.search_sorted(strings).to_numpy())

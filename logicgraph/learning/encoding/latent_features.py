@@ -21,8 +21,9 @@ from logicgraph.graph.arrays import Ids, concatenate, factorize, mask_of, pack, 
 from logicgraph.language.core import Sort
 from logicgraph.language.rules import Named
 from logicgraph.learning.encoding.blocks import FeatureBlock
+from logicgraph.learning.encoding.names import declared_parts
 from logicgraph.learning.encoding.table import Sites
-from logicgraph.learning.scorers.latent_bags import Bags, Choice
+from logicgraph.learning.scorers.latent_bags import BagChoice, Bags
 
 Columns: TypeAlias = Mapping[str, Ids]
 ROW = "#option"
@@ -32,58 +33,65 @@ FIRST = "first"
 
 @dataclass
 class Factor:
+    """The latent features that have the same nodes, and the factors that hang from them."""
+
     nodes: frozenset[str]
     features: list[Named] = field(default_factory=list)
     below: list["Factor"] = field(default_factory=list)
 
 
-class Options(NamedTuple):
+class HiddenOptions(NamedTuple):
     """Like `Bags`, but the features still go by their names."""
 
     sheet: FeatureBlock
-    choices: Sequence[tuple[Ids, Ids, "Options"]]
+    choices: Sequence[tuple[Ids, Ids, "HiddenOptions"]]
+    """For each choice, the `groups` and `starts` of a `BagChoice`, and its options."""
 
-    def sheets(self) -> list[FeatureBlock]:
-        return [self.sheet, *(sheet for _, _, some in self.choices for sheet in some.sheets())]
+    def blocks(self) -> list[FeatureBlock]:
+        return [self.sheet, *(block for _, _, below in self.choices for block in below.blocks())]
 
     def keys(self) -> Ids:
         """The hashes of all names, in ascending order."""
-        return np.unique(np.concatenate([sheet.keys[1:] for sheet in self.sheets()]))
+        return np.unique(np.concatenate([block.keys[1:] for block in self.blocks()]))
 
-    def spelled(self, keys: Ids) -> list[str]:
+    def names_of(self, keys: Ids) -> list[str]:
         names = np.empty(len(keys), object)
-        for sheet in self.sheets():
-            own = np.isin(keys, sheet.keys)
-            names[own] = sheet.spelled(keys[own])
+        for block in self.blocks():
+            is_there = np.isin(keys, block.keys)
+            names[is_there] = block.names_of(keys[is_there])
         return list(names)
 
     def bags(self, keys: Ids, offset: int = 0) -> Bags:
         """The columns from `offset` on stand for the keys. Other features are left out."""
         matrix = self.sheet.matrix
-        _, own, wanted = np.intersect1d(self.sheet.keys, keys, True, return_indices=True)
-        columns = scatter(own, offset + wanted + 1, matrix.shape[1])[matrix.indices]
+        _, present, wanted = np.intersect1d(self.sheet.keys, keys, True, return_indices=True)
+        columns = scatter(present, offset + wanted + 1, matrix.shape[1])[matrix.indices]
         entries = (columns > 0).astype(np.float32), np.maximum(columns - 1, 0)
         rows = csr_array((*entries, matrix.indptr.copy()), (matrix.shape[0], offset + len(keys)))
         rows.eliminate_zeros()
-        return Bags(rows, [Choice(g, s, some.bags(keys, offset)) for g, s, some in self.choices])
+        choices = [
+            BagChoice(groups, starts, below.bags(keys, offset))
+            for groups, starts, below in self.choices
+        ]
+        return Bags(rows, choices)
 
 
-def options_at(sites: Sites, search: bool) -> Options:
-    """The hidden structures of some occurrences. Without `search`, each has only its first."""
+def options_at(sites: Sites, search: bool) -> HiddenOptions:
+    """The hidden structures of feature occurrences. Without `search`, each has only its first."""
     table, features = sites.table, sites.table.features
     nodes = {name: sites.objects(name) for name in table.objects}
-    root, sheet = (
-        _factors(features.declared, nodes),
-        FeatureBlock(table.shard.symbols, len(sites.rows)),
-    )
+    root = _factors(features.declared, nodes)
+    block = FeatureBlock(table.shard.symbols, len(sites.rows))
     lister = _Lister(features.solver, search)
-    return lister.describe(root, root.features, nodes | {GRAPH: table.graphs[sites.rows]}, sheet)
+    return lister.describe(root, root.features, nodes | {GRAPH: table.graphs[sites.rows]}, block)
 
 
 def _factors(declared: Sequence[Named], known: Columns) -> Factor:
+    """The tree of factors, whose root has the nodes of the rule."""
     root = Factor(frozenset(known))
     found = {root.nodes: root}
-    for feature in (some for some in declared if some.query.sorts.count(Sort.OBJECT) > 2):
+    latent = [feature for feature in declared if len(_nodes(feature)) > 2]
+    for feature in latent:
         nodes = frozenset(_nodes(feature))
         if nodes not in found:
             above = max(found, key=lambda other: len(other & nodes))
@@ -99,25 +107,30 @@ def _factors(declared: Sequence[Named], known: Columns) -> Factor:
 
 @dataclass(frozen=True)
 class _Lister:
+    """Lists the options of factors, from the top down."""
+
     solver: Columnar
     search: bool
 
     def describe(
-        self, factor: Factor, features: Sequence[Named], options: Columns, sheet: FeatureBlock
-    ) -> Options:
+        self, factor: Factor, features: Sequence[Named], options: Columns, block: FeatureBlock
+    ) -> HiddenOptions:
         """Gives the options of a factor their features, and lists what hangs from them."""
-        for feature in (some for some in features if some.name != FIRST):
-            found = self._solve(feature, options)
-            _enter(sheet, found[ROW], feature, found)
-        below = [self._choice(some, options, some.nodes & factor.nodes) for some in factor.below]
-        return Options(sheet, below)
+        for feature in features:
+            if feature.name != FIRST:
+                found = self._solve(feature, options)
+                _enter(block, found[ROW], feature, found)
+        below = [self._choice(lower, options, lower.nodes & factor.nodes) for lower in factor.below]
+        return HiddenOptions(block, below)
 
     def _choice(
         self, factor: Factor, above: Columns, shared: frozenset[str]
-    ) -> tuple[Ids, Ids, Options]:
-        """Options above that agree in the shared nodes have one group of options here."""
+    ) -> tuple[Ids, Ids, HiddenOptions]:
+        """HiddenOptions above that agree in the shared nodes have one group of options here."""
         keys, key_of = _distinct(above, sorted(shared))
-        listing = [some for some in factor.features if some.name == factor.features[0].name]
+        listing = [
+            feature for feature in factor.features if feature.name == factor.features[0].name
+        ]
         listed = [self._solve(feature, keys) for feature in listing]
         options, option_of = _distinct(
             stack(listed, [ROW, GRAPH, *factor.nodes]), [ROW, *sorted(factor.nodes - shared)]
@@ -126,18 +139,22 @@ class _Lister:
         places = scatter(order, np.arange(len(order)) + 1, len(options[ROW]))[option_of] - 1
         options = {name: column[order] for name, column in options.items()}
 
-        sheet = FeatureBlock(self.solver.shard.symbols, len(order))
+        block = FeatureBlock(self.solver.shard.symbols, len(order))
         ends = np.cumsum([found.count for found in listed])
         for feature, found, rows in zip(listing, listed, np.split(places, ends), strict=False):
-            _enter(sheet, rows[rows >= 0], feature, found.where(rows >= 0))
+            _enter(block, rows[rows >= 0], feature, found.where(rows >= 0))
         starts = np.flatnonzero(run_starts(options[ROW]))
         groups = scatter(options[ROW][starts], np.arange(len(starts)) + 1, len(keys[GRAPH])) - 1
-        others = [some for some in factor.features if some not in listing]
-        return groups[key_of], starts, self.describe(factor, others, options, sheet)
+        others = [feature for feature in factor.features if feature not in listing]
+        return groups[key_of], starts, self.describe(factor, others, options, block)
 
     def _in_order(self, factor: Factor, options: Columns) -> Ids:
         """By group, and in each the one marked as first before the others."""
-        marked = [self._solve(some, options)[ROW] for some in factor.features if some.name == FIRST]
+        marked = [
+            self._solve(feature, options)[ROW]
+            for feature in factor.features
+            if feature.name == FIRST
+        ]
         order = np.lexsort([~mask_of(concatenate(marked), len(options[ROW])), options[ROW]])
         return order if self.search else order[run_starts(options[ROW][order])]
 
@@ -153,13 +170,18 @@ def _nodes(feature: Named) -> tuple[str, ...]:
     return feature.query.outputs[: feature.query.sorts.count(Sort.OBJECT)]
 
 
-def _enter(sheet: FeatureBlock, rows: Ids, feature: Named, found: Bindings) -> None:
+def _enter(block: FeatureBlock, rows: Ids, feature: Named, found: Bindings) -> None:
     values = feature.query.outputs[len(_nodes(feature)) :]
-    sheet.add(rows, feature.name, *(part for name in values for part in ("=", found[name])))
+    block.add(rows, declared_parts(feature.name, [found[name] for name in values]))
 
 
 def _distinct(table: Columns, by: Sequence[str]) -> tuple[dict[str, Ids], Ids]:
-    """One row for each value of some columns, in their order, and the place of each row there."""
+    """One row for each value of feature columns, in their order, and the place of each row there.
+
+    >>> table, places = _distinct({"A": np.array([5, 3, 5])}, by=["A"])
+    >>> table["A"].tolist(), places.tolist()
+    ([3, 5], [1, 0, 1])
+    """
     distinct, places = factorize(pack([table[name] for name in by]))
     rows = scatter(places, np.arange(len(places)), len(distinct))
     return {name: table[name][rows] for name in table}, places

@@ -1,6 +1,6 @@
 """The occurrences of competing rules, a row each, with their features and contexts.
 
-A feature belongs to a *role*: a variable of the pattern, or a pair of them. It gets a weight in
+A feature belongs to a *slot*: a variable of the pattern, or a pair of them. It gets a weight in
 each *context* of its row: one for all rules of the scorer, one for the same shape with its nodes in
 the same order, and one for the rule with the labels that it matched. So rare patterns learn from
 frequent ones.
@@ -18,116 +18,144 @@ from logicgraph.graph.shard import EDGE
 from logicgraph.graph.symbols import Symbols
 from logicgraph.language import core, rules
 from logicgraph.language.rules import Rule
-from logicgraph.learning.encoding.blocks import FeatureBlock, Part, kinds_of, spell
+from logicgraph.learning.encoding import names
+from logicgraph.learning.encoding.blocks import FeatureBlock, NamePart, format_names, kinds_of
 from logicgraph.learning.encoding.features import Features
 from logicgraph.rewriting.choose import Occurrences
 
+ALL_RULES, SHAPE, RULE = CONTEXT_KINDS = "all", "shape", "rule"
+"""The first word of a context's name."""
+
 
 class Slot(NamedTuple):
-    sheet: FeatureBlock
+    """The features of one variable, or of one pair of them. Slots may share their block."""
+
+    block: FeatureBlock
     rows: Ids
-    """For each occurrence, the row of the sheet that describes it in this role."""
+    """For each occurrence, the row of the block that describes it in this slot."""
 
 
 class Sites(NamedTuple):
-    """Where some rows stand in the graph, for a scorer that looks at more than their features."""
+    """Where found rows stand in the graph, for a scorer that looks at more than their features."""
 
-    table: "Table"
+    table: "OccurrenceTable"
     rows: Ids
 
     def objects(self, name: str) -> Ids:
+        """The node or edge that each row has for a variable of its rule."""
         return self.table.objects[name][self.rows]
 
+    def take(self, places: Ids) -> "Sites":
+        return Sites(self.table, self.rows[places])
 
-class Table:
+
+class OccurrenceTable:
+    """A row for each occurrence. Those of rule n run from `bounds[n]` up to `bounds[n + 1]`.
+
+    With `share`, rows have the features of pairs, and all three kinds of context.
+    """
+
     def __init__(self, occurrences: Sequence[Occurrences], features: Features, share: bool) -> None:
         self._occurrences, self.features, self.shard = occurrences, features, features.shard
         self.bounds = np.cumsum([0, *map(len, occurrences)])
         self.count = int(self.bounds[-1])
-        self.graphs = concatenate([some.matches[GRAPH] for some in occurrences])
+        self.graphs = concatenate([found.matches[GRAPH] for found in occurrences])
         self.objects = objects = self._objects()
-        self.roles = {
-            "rule": self._of_rules(),
-        }
+        self.roles = {names.RULE_SLOT: self._of_rules()}
         # Most of a row is neighbourhood, which tells little away from where a rule edits.
-        edited = {name for some in occurrences for name in _edited(some.rule)}
+        edited = {name for found in occurrences for name in _edited(found.rule)}
         for wide in True, False:
             chosen = {r: ids for r, ids in objects.items() if (r in edited or not share) == wide}
             self.roles |= self._of_objects(chosen, wide)
         self.roles = dict(sorted(self.roles.items()))
         self.roles |= self._of_pairs(objects) if share else {}
         self.context_names = Symbols()
-        views = zip(*(self._contexts(some, share) for some in occurrences), strict=True)
+        views = zip(*(self._contexts(found, share) for found in occurrences), strict=True)
         self.contexts = [concatenate(view) for view in views]
 
     def _spans(self) -> Iterator[tuple[Occurrences, Ids]]:
-        for some, start in zip(self._occurrences, self.bounds, strict=False):
-            yield some, start + np.arange(len(some))
+        for found, start in zip(self._occurrences, self.bounds, strict=False):
+            yield found, start + np.arange(len(found))
 
     def _objects(self) -> dict[str, Ids]:
-        """Per role, the object of each row, or 0."""
+        """Per slot, the object of each row, or 0."""
         objects: dict[str, Ids] = {}
-        for some, rows in self._spans():
+        for found, rows in self._spans():
             # An edge is known by its ends, since it often has no name.
-            roles = {edge.edge: f"{edge.source}->{edge.target}" for edge in _edges(some.rule)}
-            for name in some.rule.pattern.objects:
-                column = objects.setdefault(roles.get(name, name), np.zeros(self.count, np.int32))
-                column[rows] = some.matches[name]
+            slots = {edge.edge: _ends(edge) for edge in _edges(found.rule)}
+            for name in found.rule.pattern.objects:
+                column = objects.setdefault(slots.get(name, name), np.zeros(self.count, np.int32))
+                column[rows] = found.matches[name]
         return dict(sorted(objects.items()))
 
     def _of_rules(self) -> Slot:
         """A constant, and the values that the rule would write."""
-        sheet, everything = FeatureBlock(self.shard.symbols, self.count), np.arange(self.count)
-        sheet.add(everything, "always")
-        for some, rows in self._spans():
-            blanks = some.rule.blanks
-            for value in (v for action in some.rule.actions for v in rules.expressions(action)):
+        block, everything = FeatureBlock(self.shard.symbols, self.count), np.arange(self.count)
+        block.add(everything, [names.ALWAYS])
+        for found, rows in self._spans():
+            blanks = found.rule.blanks
+            for value in (v for action in found.rule.actions for v in rules.expressions(action)):
                 if not isinstance(value, core.Constant) and not rules.reads(value, *blanks):
-                    sheet.add(rows, "writes ", some.matches.values.of(value))
-        return Slot(sheet, everything)
+                    block.add(rows, names.WRITES.parts(value=found.matches.values.of(value)))
+        return Slot(block, everything)
 
     def _of_objects(self, objects: Mapping[str, Ids], wide: bool) -> dict[str, Slot]:
         distinct, rows = _shared(objects, self.count)
-        sheet = self.features.of_objects(distinct, wide)
-        return {role: Slot(sheet, at) for role, at in rows.items()}
+        block = self.features.of_objects(distinct, wide)
+        return {slot: Slot(block, at) for slot, at in rows.items()}
 
     def _of_pairs(self, objects: Mapping[str, Ids]) -> dict[str, Slot]:
         size = self.shard.size
         nodes = {r: ids for r, ids in objects.items() if not (self.shard.kind[ids] == EDGE).any()}
         pairs = {}
-        for (first, ours), (second, theirs) in combinations(nodes.items(), 2):
-            if (both := np.logical_and(ours, theirs)).any():
-                pairs[f"{first} and {second}"] = (ours.astype(np.int64) * size + theirs) * both
+        for (first, firsts), (second, seconds) in combinations(nodes.items(), 2):
+            if (both := np.logical_and(firsts, seconds)).any():
+                packed = firsts.astype(np.int64) * size + seconds
+                pairs[first + names.AND + second] = packed * both
         distinct, rows = _shared(pairs, self.count)
-        sheet = self.features.of_pairs(*np.divmod(distinct, size))
-        return {role: Slot(sheet, at) for role, at in rows.items()}
+        block = self.features.of_pairs(*np.divmod(distinct, size))
+        return {slot: Slot(block, at) for slot, at in rows.items()}
 
-    def _context(self, parts: Sequence[Part]) -> Ids:
+    def _context(self, parts: Sequence[NamePart]) -> Ids:
         distinct, kinds = kinds_of(parts)
-        return self.context_names.add_all(spell(distinct, self.shard.symbols))[kinds]
+        return self.context_names.add_all(format_names(distinct, self.shard.symbols))[kinds]
 
-    def _contexts(self, some: Occurrences, share: bool) -> Iterator[Ids]:
-        symbols, edges = self.shard.symbols, _edges(some.rule)
+    def _contexts(self, found: Occurrences, share: bool) -> Iterator[Ids]:
+        """For each kind of context, that of every occurrence of a rule."""
+        symbols, edges = self.shard.symbols, _edges(found.rule)
 
         def named(name: str, labelled: Sequence[core.Edge] = ()) -> Ids:
-            parts: list[Part] = [np.full(len(some), symbols.add(name))]
+            parts: list[NamePart] = [np.full(len(found), symbols.add(name))]
             for edge in labelled:
-                labels = self.shard.column("label")[some.matches[edge.edge]]
+                labels = self.shard.column("label")[found.matches[edge.edge]]
                 parts += [" ", np.where(labels > 0, labels, symbols.add("_"))]
             if not labelled:
-                return np.full(len(some), self.context_names.add(name))
+                return np.full(len(found), self.context_names.add(name))
             return self._context(parts)
 
-        yield named("all")
+        yield named(ALL_RULES)
         if share:
-            shape = "shape " + " ".join(f"{edge.source}->{edge.target}" for edge in edges)
+            shape = f"{SHAPE} " + " ".join(map(_ends, edges))
             named_ends = {name for edge in edges for name in (edge.source, edge.target)}
-            ends = sorted(named_ends.intersection(some.rule.pattern.outputs))
-            ranks = [self.shard.order.rank(some.matches[name]) for name in ends]
+            ends = sorted(named_ends.intersection(found.rule.pattern.outputs))
+            ranks = [self.shard.order.rank(found.matches[name]) for name in ends]
             signs = symbols.add_all("<>")
-            order = [signs.take(ours > theirs) for ours, theirs in combinations(ranks, 2)]
+            order = [signs.take(first > second) for first, second in combinations(ranks, 2)]
             yield self._context([shape, " ", *order]) if order else named(shape)
-            yield named(f"rule {some.rule.name}", edges)
+            yield named(f"{RULE} {found.rule.name}", edges)
+
+
+def kind_of_context(context: str, rule: Rule) -> str | None:
+    """Which of `CONTEXT_KINDS` a stored context is, or None if the rule cannot occur in it."""
+    kind, *details = context.split()
+    if kind == SHAPE:
+        shape = [detail for detail in details if "->" in detail]
+        return kind if shape == list(map(_ends, _edges(rule))) else None
+    return kind if kind == ALL_RULES or details[0] == rule.name else None
+
+
+def _ends(edge: core.Edge) -> str:
+    return f"{edge.source}->{edge.target}"
 
 
 def _edges(rule: Rule) -> list[core.Edge]:
@@ -136,17 +164,23 @@ def _edges(rule: Rule) -> list[core.Edge]:
 
 def _edited(rule: Rule) -> set[str]:
     """The objects that the actions work on, and the ends of those that are edges."""
-    names = {name for action in rule.actions for name in rules.objects(action)}
-    return names.union(*((edge.source, edge.target) for edge in _edges(rule) if edge.edge in names))
+    edited = {name for action in rule.actions for name in rules.objects(action)}
+    edges = [edge for edge in _edges(rule) if edge.edge in edited]
+    return edited | {end for edge in edges for end in (edge.source, edge.target)}
 
 
 def _shared(keys: Mapping[str, Ids], count: int) -> tuple[Ids, dict[str, Ids]]:
-    """The distinct keys of all roles, 0 first, and per role the place of each row's key."""
-    used = {role: np.flatnonzero(column) for role, column in keys.items()}
+    """The distinct keys of all slots, 0 first, and per slot the place of each row's key.
+
+    >>> distinct, places = _shared({"H": np.array([7, 9]), "D": np.array([9, 0])}, count=2)
+    >>> distinct.tolist(), places["H"].tolist(), places["D"].tolist()
+    ([0, 7, 9], [1, 2], [2, 0])
+    """
+    used = {slot: np.flatnonzero(column) for slot, column in keys.items()}
     distinct, _ = factorize(
         concatenate([np.zeros(1, int), *(keys[r][at] for r, at in used.items())])
     )
     return distinct, {
-        role: scatter(at, np.searchsorted(distinct, keys[role][at]), count)
-        for role, at in used.items()
+        slot: scatter(at, np.searchsorted(distinct, keys[slot][at]), count)
+        for slot, at in used.items()
     }

@@ -8,17 +8,18 @@ from scipy.sparse import csr_array, hstack, vstack
 
 from logicgraph.graph.arrays import Ids, concatenate, ranges, run_starts, scatter
 from logicgraph.learning.encoding.blocks import hashed
-from logicgraph.learning.encoding.table import Table
+from logicgraph.learning.encoding.table import OccurrenceTable
 
 BATCH_ROWS = 5_000
 
 
 def batches(count: int) -> Iterator[slice]:
+    """So many rows, cut into the parts that are encoded at a time."""
     return (slice(start, start + BATCH_ROWS) for start in range(0, count, BATCH_ROWS))
 
 
 def as_numbers(rows: csr_array) -> csr_array:
-    """Unlike `astype`, this does not sort the entries."""
+    """Boolean rows with 1.0 for each entry. Unlike `astype`, this does not sort the entries."""
     return csr_array((np.ones(rows.nnz), rows.indices, rows.indptr), rows.shape)
 
 
@@ -28,35 +29,36 @@ class Vocabulary:
 
     contexts: Sequence[str]
     keys: Mapping[str, Ids]
-    """Per role, the hashes of the names. Features are numbered through all roles."""
+    """Per slot, the hashes of the names. Features are numbered through all slots."""
     starts: Ids
     features: Ids
     """Context c has the columns from `starts[c]` up to `starts[c + 1]`, each for one feature."""
     names: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """Once they are `spelled`."""
+    """Per slot. Empty during training, until `with_names`."""
 
     @classmethod
     def named(
         cls, contexts: Sequence[str], names: Mapping[str, Sequence[str]], starts: Ids, features: Ids
     ) -> "Vocabulary":
-        keys = {role: hashed(own)[0] for role, own in names.items()}
+        keys = {slot: hashed(texts)[0] for slot, texts in names.items()}
         return cls(contexts, keys, starts, features, names)
 
-    def spelled(self, table: Table) -> "Vocabulary":
-        names = {role: table.roles[role].sheet.spelled(own) for role, own in self.keys.items()}
+    def with_names(self, table: OccurrenceTable) -> "Vocabulary":
+        """The vocabulary as a model stores it, with the names behind its hashes."""
+        names = {slot: table.roles[slot].block.names_of(keys) for slot, keys in self.keys.items()}
         return replace(self, names=names)
 
     @classmethod
-    def of(cls, table: Table, rows: Ids, least_count: int) -> "Vocabulary":
+    def of(cls, table: OccurrenceTable, rows: Ids, least_count: int) -> "Vocabulary":
         """What occurs often enough in the rows, in an order that depends on names alone."""
-        keys, blocks = {}, []
-        for name, (sheet, places) in table.roles.items():
-            block = sheet.matrix[places[rows]]
-            frequent = np.flatnonzero(np.bincount(block.indices) >= least_count)
+        keys, matrices = {}, []
+        for name, (block, places) in table.roles.items():
+            matrix = block.matrix[places[rows]]
+            frequent = np.flatnonzero(np.bincount(matrix.indices) >= least_count)
             if len(frequent):
-                keys[name] = sheet.keys[frequent]
-                blocks.append(block[:, frequent])
-        if not blocks:
+                keys[name] = block.keys[frequent]
+                matrices.append(matrix[:, frequent])
+        if not matrices:
             return NO_FEATURES
         # A view in which all rows have one context would only repeat the first.
         first, *others = (view[rows] for view in table.contexts)
@@ -65,7 +67,8 @@ class Vocabulary:
         numbers = table.context_names.alphabetical(contexts).astype(np.int32) - 1
         members = np.tile(np.arange(len(rows), dtype=np.int32), len(views))
         membership = csr_array((np.ones(len(members), np.int32), (numbers, members)))
-        known = membership @ hstack(blocks, format="csr") >= least_count
+        # How often each feature occurs in each context: (context x row) @ (row x feature).
+        known = membership @ hstack(matrices, format="csr") >= least_count
         known.sort_indices()
         in_order = scatter(numbers, contexts, known.shape[0])
         return cls(
@@ -76,9 +79,9 @@ class Vocabulary:
         """The vocabulary of some columns, which are given in ascending order."""
         used, features = np.unique(self.features[columns], return_inverse=True)
         keys, start = dict[str, Ids](), 0
-        for role, all_keys in self.keys.items():
-            own = used[(start <= used) & (used < start + len(all_keys))] - start
-            keys |= {role: all_keys[own]} if len(own) else {}
+        for slot, all_keys in self.keys.items():
+            kept = used[(start <= used) & (used < start + len(all_keys))] - start
+            keys |= {slot: all_keys[kept]} if len(kept) else {}
             start += len(all_keys)
         starts = np.searchsorted(columns, self.starts)
         return Vocabulary(self.contexts, keys, starts, features.astype(np.int32))
@@ -90,18 +93,18 @@ NO_FEATURES = Vocabulary([], {}, np.zeros(1, int), np.zeros(0, int))
 class Encoder:
     """A vocabulary, fitted to the numbering of one table."""
 
-    def __init__(self, vocabulary: Vocabulary, table: Table) -> None:
+    def __init__(self, vocabulary: Vocabulary, table: OccurrenceTable) -> None:
         self._vocabulary, self._table = vocabulary, table
         self._numbers: dict[str, Ids] = {}
-        """Per role, for each column of its sheet, the feature counted from 1, or 0."""
+        """Per slot, for each column of its block, the feature counted from 1, or 0."""
         self._feature_count = 0
-        for role, keys in vocabulary.keys.items():
-            if role in table.roles:
-                known = table.roles[role].sheet.keys
+        for slot, keys in vocabulary.keys.items():
+            if slot in table.roles:
+                known = table.roles[slot].block.keys
                 places = np.searchsorted(known[:-1], keys)
                 found = np.flatnonzero(known[places] == keys)
                 numbers = self._feature_count + 1 + found
-                self._numbers[role] = scatter(places[found], numbers, len(known))
+                self._numbers[slot] = scatter(places[found], numbers, len(known))
             self._feature_count += len(keys)
         symbols = table.context_names.find_all(vocabulary.contexts).tolist()
         self._contexts = {symbol: number for number, symbol in enumerate(symbols)}
@@ -112,11 +115,14 @@ class Encoder:
             yield rows[part], as_numbers(self._encode(rows[part]))
 
     def encode_all(self, rows: Ids) -> csr_array:
-        """With boolean entries, which take an eighth of the memory."""
+        """All the rows at once, with boolean entries, which take an eighth of the memory."""
         return vstack([self._encode(rows[part]) for part in batches(len(rows))], format="csr")
 
     def _encode(self, rows: Ids) -> csr_array:
-        """The columns of a row come in an order that depends on their names alone."""
+        """Each known feature of a row gives a column in each context of the row that knows it.
+
+        The columns of a row come in an order that depends on their names alone.
+        """
         vocabulary, views, base = self._vocabulary, self._table.contexts, self._base(rows)
         columns = np.full((base.nnz, len(views)), -1, np.int32)
         column_of = np.full(self._feature_count + 1, -1, np.int32)
@@ -135,18 +141,21 @@ class Encoder:
     def _base(self, rows: Ids) -> csr_array:
         """The known features of each row, whatever its contexts."""
         shape = len(rows), self._feature_count + 1
-        blocks = [csr_array((len(rows), 1), dtype=np.int32)]
+        matrices = [csr_array((len(rows), 1), dtype=np.int32)]
         for name, numbers in self._numbers.items():
-            sheet, places = self._table.roles[name]
-            block = sheet.matrix[places[rows]]
-            blocks.append(
-                csr_array((numbers.take(block.indices), block.indices, block.indptr), block.shape)
+            block, places = self._table.roles[name]
+            matrix = block.matrix[places[rows]]
+            matrices.append(
+                csr_array(
+                    (numbers.take(matrix.indices), matrix.indices, matrix.indptr), matrix.shape
+                )
             )
-        joined = hstack(blocks, format="csr")
+        joined = hstack(matrices, format="csr")
         joined.eliminate_zeros()
         return csr_array((np.ones(joined.nnz, bool), joined.data, joined.indptr), shape)
 
     def _entries_by_context(self, contexts: Ids, bounds: Ids) -> Iterator[tuple[int, Ids | slice]]:
+        """Each known context, with the entries of its rows. Row r has those from `bounds[r]`."""
         order = np.argsort(contexts, kind="stable")
         for rows in np.split(order, np.flatnonzero(run_starts(contexts[order]))[1:]):
             context = self._contexts.get(int(contexts[rows[0]])) if len(rows) else None

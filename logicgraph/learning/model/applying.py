@@ -17,10 +17,12 @@ from logicgraph.rewriting.rewriter import Rewriter
 BARRED = -1000.0
 """A score that no gain elsewhere in a sentence makes up for."""
 Observer = Callable[[Occurrences, Floats], None]
-"""Is told of applied occurrences and their scores, which are NaN for a written rule."""
+"""A function that gets applied occurrences and their scores, which are NaN for a written rule."""
 
 
 class Applier(Rewriter):
+    """A rewriter with the rules and the constraints of a model."""
+
     def __init__(self, model: StoredModel, confidence: float, observer: Observer | None) -> None:
         self._gate, self._observer = _Gate(model.constraints, confidence), observer
         self._observed = {*rules_in(model.program.steps), *model.trained_rules}
@@ -49,8 +51,11 @@ class _Gate:
 
     def score(self, found: Sequence[Occurrences]) -> tuple[Sequence[Occurrences], list[Floats]]:
         found, scores = self._constraints.score(found)
-        self._latest = {some.rule: (some, own) for some, own in zip(found, scores, strict=True)}
-        return found, [np.where(confidence_of(s) < self._confidence, BARRED, s) for s in scores]
+        self._latest = {pair[0].rule: pair for pair in zip(found, scores, strict=True)}
+        return found, list(map(self._barred, scores))
+
+    def _barred(self, scores: Floats) -> Floats:
+        return np.where(confidence_of(scores) < self._confidence, BARRED, scores)
 
     def latest_scores(self, applied: Occurrences) -> Floats:
         if not applied.rule.scorer:

@@ -5,27 +5,32 @@ from dataclasses import dataclass
 
 from logicgraph.graph.arrays import Floats, Ids, concatenate
 from logicgraph.language.rules import Declarations
-from logicgraph.learning.encoding.table import Sites, Table
+from logicgraph.learning.encoding.table import OccurrenceTable, Sites
 from logicgraph.learning.encoding.vocabulary import Encoder, Vocabulary
 from logicgraph.learning.model.scoreboard import Scoreboard
-from logicgraph.learning.scorers.linear import Scorer
+from logicgraph.learning.scorers.base import FittedScorer
 from logicgraph.rewriting.choose import Occurrences
 
 
 @dataclass(frozen=True)
 class Constraint:
+    """A fitted scorer, with the features that its columns stand for."""
+
     vocabulary: Vocabulary
-    scorer: Scorer
+    scorer: FittedScorer
     values: Sequence[str | None] = ()
     """What an open rule may write. None, if it is there, comes first and stands for no edit."""
 
-    def scores(self, table: Table, rows: Ids) -> Floats:
+    def scores(self, table: OccurrenceTable, rows: Ids) -> Floats:
         batches = Encoder(self.vocabulary, table).encode(rows)
-        return concatenate([self.scorer.score(x, Sites(table, some)) for some, x in batches])
+        scores = [self.scorer.score(encoded, Sites(table, batch)) for batch, encoded in batches]
+        return concatenate(scores)
 
 
 @dataclass(frozen=True)
 class Constraints:
+    """All the constraints of a model: the `Scoring` that a rewriter asks."""
+
     scorers: Mapping[str, Constraint]
     """By the name that rules are `trained by`."""
     task: Declarations

@@ -4,17 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logicgraph.graph.arrays import Floats
-from logicgraph.language.core import Edge
 from logicgraph.language.rules import Rule
+from logicgraph.learning.encoding.table import CONTEXT_KINDS, RULE, kind_of_context
 from logicgraph.learning.model.constraints import Constraint
-from logicgraph.learning.scorers.estimators import Affine
-from logicgraph.learning.scorers.linear import Linear, Scorer
-from logicgraph.learning.scorers.memory import Memory
 
 
 class Evidence(NamedTuple):
-    role: str
+    """A feature, by its slot and its stored name, and how much it speaks for a rule."""
+
+    slot: str
     feature: str
     weight: float
 
@@ -25,30 +23,21 @@ def evidence(rule: Rule, constraint: Constraint) -> list[Evidence]:
     A feature's weight is the sum over the contexts of an occurrence. These vary with the labels
     matched and with word order; of each kind, that in which the feature weighs most counts.
     """
-    vocabulary, weights = constraint.vocabulary, _weights(constraint.scorer)
+    vocabulary, weights = constraint.vocabulary, constraint.scorer.evidence()
     if weights is None:
         return []
     if weights.ndim > 1:  # what speaks for writing any value at all
-        nothing = constraint.values[0] is None
-        weights = -weights[:, 0] if nothing else weights.max(axis=1)
-    names = [(role, name) for role, names in vocabulary.names.items() for name in names]
-    edges = [f"{e.source}->{e.target}" for e in rule.pattern.body if isinstance(e, Edge)]
-    by_kind = {kind: np.zeros(len(names)) for kind in ("all", "shape", "rule")}
+        may_do_nothing = constraint.values[0] is None
+        weights = -weights[:, 0] if may_do_nothing else weights.max(axis=1)
+    names = [(slot, name) for slot, names in vocabulary.names.items() for name in names]
+    by_kind = {kind: np.zeros(len(names)) for kind in CONTEXT_KINDS}
     for number, context in enumerate(vocabulary.contexts):
-        columns = slice(*vocabulary.starts[number : number + 2])
-        features, some = vocabulary.features[columns], weights[columns]
-        kind, *details = context.split()
-        shape = [detail for detail in details if "->" in detail]
-        if kind == "all" or (shape == edges if kind == "shape" else details[0] == rule.name):
-            known = by_kind[kind][features]
-            by_kind[kind][features] = np.where(abs(some) > abs(known), some, known)
-    total, own = np.sum(list(by_kind.values()), axis=0), by_kind["rule"]
-    seen = np.flatnonzero(own if own.any() else total)
+        if kind := kind_of_context(context, rule):
+            columns = slice(*vocabulary.starts[number : number + 2])
+            features, here = vocabulary.features[columns], weights[columns]
+            so_far = by_kind[kind][features]
+            by_kind[kind][features] = np.where(abs(here) > abs(so_far), here, so_far)
+    total = np.sum(list(by_kind.values()), axis=0)
+    seen = np.flatnonzero(by_kind[RULE] if by_kind[RULE].any() else total)
     seen = seen[np.argsort(-total[seen], kind="stable")]
     return [Evidence(*names[number], float(total[number])) for number in seen.tolist()]
-
-
-def _weights(scorer: Scorer) -> Floats | None:
-    if isinstance(scorer, Memory):
-        return scorer.evidence()
-    return scorer.weights if isinstance(scorer, Linear | Affine) else None

@@ -9,49 +9,21 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logicgraph.errors import LogicGraphError, ModelError
-from logicgraph.files import replacing
 from logicgraph.language.program import Program, compile_program
 from logicgraph.language.sources import read_source
 from logicgraph.learning.encoding.vocabulary import Vocabulary
 from logicgraph.learning.model.constraints import Constraint
 from logicgraph.learning.model.records import RuleStatistics
 from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
-from logicgraph.learning.scorers.classifiers import kind_named, name_of
+from logicgraph.learning.scorers.registry import SCORERS, name_of, scorer_named
 from logicgraph.learning.task import bundle, checked, copies
 
-FORMAT = 2
+FORMAT = 3
+"""Since format 3, a task may have `about`, and the manifest has a digest of the learned rules."""
 MANIFEST, FEATURES, WEIGHTS = "manifest.json", "features.json", "weights.npz"
-
-
-def check_destination(path: str | Path) -> None:
-    """Saving replaces the folder, so it must hold nothing but an earlier model."""
-    folder = Path(path).expanduser()
-    if not folder.parent.is_dir():
-        raise ModelError(f"{path}: the folder {folder.parent} does not exist")
-    if folder.exists() and not folder.is_dir():
-        raise ModelError(f"{path}: a model is a folder, and this is a file")
-    if folder.resolve() == Path.cwd():
-        cause = f"{path}: saving replaces the folder, and this is the working directory"
-        raise ModelError(cause, hint="name a folder inside it, or save from outside")
-    own = {MANIFEST, FEATURES, WEIGHTS}
-    try:
-        own |= set(_manifest(folder)["texts"])
-    except (ModelError, KeyError, TypeError):
-        own = set()
-    for foreign in sorted({file.name for file in folder.glob("*")} - own):
-        cause = f"{path}: saving here would delete {foreign}, which is no part of a model"
-        raise ModelError(cause, hint="name a new or empty folder")
-
-
-def save(model: StoredModel, path: str | Path) -> None:
-    files = contents(model)
-    check_destination(path)
-    with replacing(path) as draft:
-        draft.mkdir()
-        for name, content in files.items():
-            (draft / name).write_bytes(content)
 
 
 def contents(model: StoredModel) -> dict[str, bytes]:
@@ -152,44 +124,51 @@ def load(path: str | Path) -> StoredModel:
         if manifest["format"] > FORMAT:
             cause = f"{path}: format {manifest['format']} is newer than this program reads"
             raise ModelError(cause, hint="upgrade logicgraph")
-        sealed = dict.fromkeys([FEATURES, WEIGHTS, *manifest["sha256"]])
-        for name in *sealed, RULES, TASK:
-            if not (folder / name).is_file():
-                raise ModelError(f"{path}: the model is damaged: {name} is missing")
-        data = {name: (folder / name).read_bytes() for name in sealed}
-        for name, content in data.items():
-            if digest(content) != manifest["sha256"][name]:
-                raise ModelError(f"{path}: the model is damaged: {name} is not as it was saved")
-        strings = json.loads(data[FEATURES])
-        arrays: dict[str, dict[str, Any]] = {}
-        for key, array in np.load(io.BytesIO(data[WEIGHTS]), allow_pickle=False).items():
-            owner, _, field = key.rpartition("/")
-            arrays.setdefault(owner, {})[field] = array
-        scorers = {
-            name: Constraint(
-                Vocabulary.named(
-                    strings[name]["contexts"],
-                    strings[name]["names"],
-                    **arrays[f"{name}/vocabulary"],
-                ),
-                kind_named(kind)(**arrays[f"{name}/scorer"]),
-                strings[name].get("values", ()),
-            )
-            for name, kind in manifest["scorers"].items()
-        }
-        records = {
-            name: RuleStatistics(
-                int(r["count"]), int(r["applied"]), int(r["correct"]), str(r["example"])
-            )
-            for name, r in manifest["rules"].items()
-        }
+        sealed = _sealed_files(path, manifest["sha256"])
+        strings, arrays = json.loads(sealed[FEATURES]), _arrays(sealed[WEIGHTS])
+        scorers = {}
+        for name, kind in manifest["scorers"].items():
+            contexts, names = strings[name]["contexts"], strings[name]["names"]
+            vocabulary = Vocabulary.named(contexts, names, **arrays[f"{name}/vocabulary"])
+            if kind not in SCORERS:
+                cause = f"{path}: the model has a classifier named {kind}, which this program lacks"
+                raise ModelError(cause, hint="upgrade logicgraph")
+            scorer = scorer_named(kind)(**arrays.get(f"{name}/scorer", {}))
+            scorers[name] = Constraint(vocabulary, scorer, strings[name].get("values", ()))
+        records = {name: _statistics(record) for name, record in manifest["rules"].items()}
         share, style = bool(manifest["share"]), dict(manifest.get("style", {}))
     except (OSError, KeyError, TypeError, ValueError, AttributeError, BadZipFile) as error:
         raise ModelError(f"{path}: the model is damaged: {type(error).__name__}: {error}") from None
     task, program = _programs(folder)
-    return StoredModel(
-        task, program, scorers, share, records, style, manifest.get("learned_sha256")
-    )
+    learned_digest = manifest.get("learned_sha256")
+    return StoredModel(task, program, scorers, share, records, style, learned_digest)
+
+
+def _sealed_files(path: str | Path, digests: Mapping[str, str]) -> dict[str, bytes]:
+    """The files that nobody is to edit. It is an error if one is missing or has changed."""
+    folder, names = Path(path).expanduser(), dict.fromkeys([FEATURES, WEIGHTS, *digests])
+    for name in *names, RULES, TASK:
+        if not (folder / name).is_file():
+            raise ModelError(f"{path}: the model is damaged: {name} is missing")
+    files = {name: (folder / name).read_bytes() for name in names}
+    for name, content in files.items():
+        if digest(content) != digests[name]:
+            raise ModelError(f"{path}: the model is damaged: {name} is not as it was saved")
+    return files
+
+
+def _arrays(archive: bytes) -> dict[str, dict[str, NDArray[Any]]]:
+    """The arrays of `WEIGHTS`, by their owner, such as `add_1/scorer`, and by their name."""
+    arrays: dict[str, dict[str, NDArray[Any]]] = {}
+    for key, array in np.load(io.BytesIO(archive), allow_pickle=False).items():
+        owner, _, name = key.rpartition("/")
+        arrays.setdefault(owner, {})[name] = array
+    return arrays
+
+
+def _statistics(record: Mapping[str, str | int]) -> RuleStatistics:
+    count, applied, correct = (int(record[name]) for name in ("count", "applied", "correct"))
+    return RuleStatistics(count, applied, correct, str(record["example"]))
 
 
 def _programs(folder: Path) -> tuple[Program, Program]:
@@ -212,9 +191,7 @@ def _no_model(path: Path) -> ModelError:
     what, hint = f"it has no {MANIFEST}" if path.is_dir() else "there is no such folder", ""
     if path.is_file():
         what, hint = "a model is a folder, and this is a file", "the model comes before the corpus"
-        if (
-            path.name in (RULES, TASK, MANIFEST, FEATURES, WEIGHTS)
-            and (path.parent / MANIFEST).is_file()
-        ):
+        has_known_name = path.name in (RULES, TASK, MANIFEST, FEATURES, WEIGHTS)
+        if has_known_name and (path.parent / MANIFEST).is_file():
             hint = f"did you mean {path.parent}?"
     return ModelError(f"{path}: not a model: {what}", hint=hint)

@@ -11,15 +11,19 @@ from logicgraph.rewriting.choose import Occurrences
 
 EXAMPLE_MARGIN = 3
 """Words shown on either side of the occurrence."""
+EXAMPLES_TRIED = 20
 
 
 @dataclass(frozen=True)
 class RuleStatistics:
+    """The counts that `inspect` shows for a rule, and a place where the rule is right."""
+
     count: int
     """The occurrences in the training data at which the rule is right."""
     applied: int
+    """How often the rule was applied by a constraint that had not seen the sentence."""
     correct: int
-    """Of the times that it was applied by a constraint that had not seen the sentence."""
+    """How often that was right."""
     example: str
 
     @property
@@ -35,17 +39,16 @@ def record(occurrences: Occurrences, right: Mask, applied: Mask, correct: Mask) 
 
 def _example(occurrences: Occurrences) -> str:
     """The words around the most compact of the first occurrences, those matched as `[H word]`."""
-    matches, shard = (
-        occurrences.matches.rows(np.arange(min(len(occurrences), 20))),
-        occurrences.matches.shard,
-    )
+    matches = occurrences.matches.rows(np.arange(min(len(occurrences), EXAMPLES_TRIED)))
+    shard = matches.shard
     objects = occurrences.rule.pattern.objects
     ranks = {
         n: shard.order.rank(matches[n]) for n in objects if (shard.kind[matches[n]] == NODE).all()
     }
     if not ranks:
         return shard.text(int(matches[GRAPH][0]))
-    row = int(np.ptp(list(ranks.values()), axis=0).argmin())
+    widths = np.ptp(list(ranks.values()), axis=0)
+    row = int(widths.argmin())
     names = {int(rank[row]): name for name, rank in ranks.items()}
     start, stop = shard.order.bounds[matches[GRAPH][row] :][:2]
     shown = range(

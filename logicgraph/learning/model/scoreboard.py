@@ -10,44 +10,50 @@ from logicgraph.graph.arrays import NO_IDS, Floats, Ids, Mask, concatenate
 from logicgraph.language.core import Sort
 from logicgraph.language.rules import CONFIDENCE, OPEN, Declarations
 from logicgraph.learning.encoding.features import Features
-from logicgraph.learning.encoding.table import Table
-from logicgraph.learning.scorers.classifiers import DEFAULT, recipes
+from logicgraph.learning.encoding.table import OccurrenceTable
+from logicgraph.learning.scorers.recipes import DEFAULT, recipes
 from logicgraph.rewriting.choose import Occurrences, by_rule
 from logicgraph.rewriting.rivals import Rivals
 
 MOST_VALUES = 3
-"""That one occurrence of an open rule offers to `choose`."""
+"""The most values that one occurrence of an open rule offers to `choose`."""
 LEAST_LEAD = -0.5
 """A value that scores less is not offered."""
 
 
 class Scoreboard:
+    """Hands out the rows of a step's table to their scorers, and takes the scores back."""
+
     def __init__(self, found: Sequence[Occurrences], task: Declarations, share: bool) -> None:
         self._found, self._task = found, task
+        rules = [occurrences.rule for occurrences in found]
         declared = recipes(task.classifiers)
         self.recipes = {
             name: declared.get(name, declared[DEFAULT])
-            for name in dict.fromkeys(str(some.rule.scorer) for some in found)
+            for name in dict.fromkeys(str(rule.scorer) for rule in rules)
         }
-        sees_all = any(recipe.sees_all for recipe in self.recipes.values())
-        self.table = Table(found, Features(found[0].matches.shard, task, sees_all), share)
-        self._is_plain = np.repeat([not s.rule.blanks for s in found], np.diff(self.table.bounds))
-        plain = [some if not some.rule.blanks else some.rows(NO_IDS) for some in found]
+        sees_all = any(recipe.sees == "all" for recipe in self.recipes.values())
+        self.table = OccurrenceTable(found, Features(found[0].matches.shard, task, sees_all), share)
+        self._is_plain = np.repeat([not rule.blanks for rule in rules], np.diff(self.table.bounds))
+        """The rows whose edit is known before they are scored."""
+        plain = [matched.rows(NO_IDS) if matched.rule.blanks else matched for matched in found]
         self._rivals = Rivals(plain, task.groups)
         self._scores = np.zeros(self.table.count, np.float32)
         self._open: list[tuple[Ids, Ids, Floats]] = []
+        """What open rules offer: rows, values and scores."""
 
     def rows_by_scorer(self) -> Iterator[tuple[str, Ids]]:
+        """The name of each scorer, and those of its rows that need a score."""
         wanted = ~self._is_plain
         wanted[self._is_plain] = ~self._rivals.needless()
         for name in self.recipes:
             bounds = self.table.bounds
-            own = (n for n, some in enumerate(self._found) if some.rule.scorer == name)
-            rows = concatenate([np.arange(bounds[n], bounds[n + 1]) for n in own])
+            numbers = (n for n, matched in enumerate(self._found) if matched.rule.scorer == name)
+            rows = concatenate([np.arange(bounds[n], bounds[n + 1]) for n in numbers])
             yield name, rows[wanted[rows]]
 
     def enter(self, name: str, rows: Ids, scores: Floats, texts: Sequence[str | None]) -> None:
-        """The scores of an open rule have a column for each of `texts`."""
+        """Take the scores of some rows. An open rule's have a column for each of `texts`."""
         if not len(rows):
             return
         threshold = self.recipes[name].threshold
@@ -59,62 +65,70 @@ class Scoreboard:
             nothing = np.minimum(scores.max(axis=1, keepdims=True) - 0.1, -1)
         else:
             nothing, scores, values = scores[:, :1], scores[:, 1:], values[1:]
+        # A value's score is half its lead over doing nothing.
         best = np.argsort(-scores, axis=1, kind="stable")[:, :MOST_VALUES]
         leads = (np.take_along_axis(scores, best, axis=1) - nothing) / 2 - threshold
         at, places = np.nonzero(leads > LEAST_LEAD)
         self._open.append((rows[at], values[best[at, places]], leads[at, places]))
 
     def result(self) -> "Scored":
-        if not any(some.rule.blanks for some in self._found):
+        """The occurrences with their scores, and with their blanks filled."""
+        if not any(matched.rule.blanks for matched in self._found):
             return Scored(self._found, self._rivals, self._scores, np.arange(self.table.count))
-        is_closed = [OPEN not in some.rule.blanks for some in self._found]
+        is_closed = [OPEN not in matched.rule.blanks for matched in self._found]
         closed = np.flatnonzero(np.repeat(is_closed, np.diff(self.table.bounds)))
         parts = [(closed, np.zeros_like(closed), self._scores[closed]), *self._open]
         rows, values, scores = map(concatenate, zip(*parts, strict=True))
         order = np.argsort(rows, kind="stable")
         rows, values, scores = rows[order], values[order], scores[order]
         filled = []
-        for some, (start, stop) in zip(self._found, pairwise(self.table.bounds), strict=True):
-            own = slice(*np.searchsorted(rows, [start, stop]))
-            raw = scores[own] + self.recipes[str(some.rule.scorer)].threshold
-            filled.append(_filled(some.rows(rows[own] - start), values[own], raw))
+        for matched, (start, stop) in zip(self._found, pairwise(self.table.bounds), strict=True):
+            of_rule = slice(*np.searchsorted(rows, [start, stop]))
+            raw = scores[of_rule] + self.recipes[str(matched.rule.scorer)].threshold
+            filled.append(_filled(matched.rows(rows[of_rule] - start), values[of_rule], raw))
         return Scored(filled, Rivals(filled, self._task.groups), scores, rows)
 
 
 @dataclass(frozen=True)
 class Scored:
-    """An occurrence of an open rule is here once for each value that it offers."""
+    """The scored occurrences of a step. One of an open rule is here for each value it offers."""
 
     occurrences: Sequence[Occurrences]
     rivals: Rivals
     raw: Floats
     rows: Ids
-    """Of the table."""
+    """The row of the table that each occurrence comes from."""
 
     @property
     def scores(self) -> list[Floats]:
+        """For each rule, the scores measured against leaving things as they are."""
         return by_rule(self.rivals.relative(self.raw), self.occurrences)
 
     def are_right(self, wanted: Ids) -> Mask:
-        """`wanted` has, for each row of the table, 0 if the rule is wrong and else its value."""
+        """Which occurrences the gold agrees with, given `Labels.wanted` for the table's rows."""
         offered = [
-            some.matches[OPEN] if OPEN in some.rule.blanks else np.ones(len(some), int)
-            for some in self.occurrences
+            matched.matches[OPEN] if OPEN in matched.rule.blanks else np.ones(len(matched), int)
+            for matched in self.occurrences
         ]
         return np.asarray(concatenate(offered) == wanted[self.rows])
 
 
 def confidence_of(scores: Floats) -> Floats:
-    """The probability of being right: the squared hinge loss is least where the score is 2p - 1."""
+    """The probability of being right: the squared hinge loss is least where the score is 2p - 1.
+
+    >>> confidence_of(np.array([-3.0, 0.0, 0.5])).tolist()
+    [0.0, 0.5, 0.75]
+    """
     return np.clip((1 + scores) / 2, 0, 1)
 
 
-def _filled(some: Occurrences, values: Ids, scores: Floats) -> Occurrences:
-    matches, blanks = some.matches, some.rule.blanks
+def _filled(matched: Occurrences, values: Ids, scores: Floats) -> Occurrences:
+    """The occurrences with a column for each blank of their rule."""
+    matches, blanks = matched.matches, matched.rule.blanks
     columns = {**matches.columns, OPEN: values}
     if CONFIDENCE in blanks:
         rounded = confidence_of(scores.astype(float)).round(3)
         columns[CONFIDENCE] = matches.shard.symbols.from_numbers(rounded)
     sorts = matches.query.sorts + (Sort.VALUE,) * len(blanks)
     query = replace(matches.query, outputs=matches.query.outputs + blanks, sorts=sorts)
-    return Occurrences(some.rule, replace(matches, query=query, columns=columns))
+    return Occurrences(matched.rule, replace(matches, query=query, columns=columns))

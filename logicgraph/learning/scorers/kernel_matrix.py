@@ -26,67 +26,79 @@ LARGEST = 1e100
 """Of a value of D, which grows exponentially with the width of a phrase."""
 
 
-def hashed(labels: Sequence[str]) -> Ids:
+def label_hashes(labels: Sequence[str]) -> Ids:
     """Labels as numbers that are the same in every corpus and process."""
     digests = (blake2b(label.encode(), digest_size=8).digest() for label in labels)
     return np.frombuffer(b"".join(digests), "<u8")
 
 
 @dataclass(frozen=True)
-class Forest:
+class PackedTrees:
     """Ordered trees. The nodes of a tree stand together, and siblings stand in their order."""
 
     labels: Ids
-    """From `hashed`."""
+    """From `label_hashes`."""
     parents: Ids
-    """Places in this forest, and -1 for a top."""
+    """Places in these arrays, and -1 for a top."""
     sizes: Ids
     """Of each tree."""
 
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def take(self, trees: Ids) -> "Forest":
+    def take(self, trees: Ids) -> "PackedTrees":
+        """The trees with these numbers."""
         starts = (np.cumsum(self.sizes) - self.sizes)[trees]
         nodes = ranges(starts, self.sizes[trees])[1]
         parents = self.parents[nodes]
         moved = np.where(parents < 0, -1, parents - nodes + np.arange(len(nodes)))
-        return Forest(self.labels[nodes], moved, self.sizes[trees])
+        return PackedTrees(self.labels[nodes], moved, self.sizes[trees])
 
     def blocks(self, size: int) -> Iterator[tuple[slice, "_Subtrees"]]:
+        """Runs of trees with about so many nodes, each with its subtrees."""
         starts = np.unique(np.cumsum(self.sizes) // size, return_index=True)[1].tolist()
         for start, stop in zip(starts, [*starts[1:], len(self)], strict=False):
             yield slice(start, stop), _Subtrees(self.take(np.arange(start, stop)))
 
 
-def kernel_matrix(left: Forest, right: Forest, decay: float) -> Floats:
-    """A row for each left tree, and a column for each right one."""
+def kernel_matrix(left: PackedTrees, right: PackedTrees, decay: float) -> Floats:
+    """The kernel of each left tree, in a row, with each right one, in a column.
+
+    (NP (N a)) has three fragments: (N a), and the NP with and without the word. (NP (N b)) shares
+    only the last.
+
+    >>> labels = label_hashes(["NP", "N", "a", "NP", "N", "b"])
+    >>> trees = PackedTrees(labels, parents=np.array([-1, 0, 1, -1, 3, 4]), sizes=np.array([3, 3]))
+    >>> kernel_matrix(trees, trees, decay=1.0).tolist()
+    [[3.0, 1.0], [1.0, 3.0]]
+    """
     matrix = np.zeros((len(left), len(right)))
-    theirs = list(right.blocks(NODES_PER_BLOCK))
-    for rows, some in theirs if left is right else left.blocks(NODES_PER_BLOCK):
-        for columns, others in theirs:
-            mirrored = left is right and columns.start < rows.start
-            matrix[rows, columns] = (
-                matrix[columns, rows].T if mirrored else _block(some, others, decay)
-            )
+    right_blocks = list(right.blocks(NODES_PER_BLOCK))
+    left_blocks = right_blocks if left is right else left.blocks(NODES_PER_BLOCK)
+    for rows, left_subtrees in left_blocks:
+        for columns, right_subtrees in right_blocks:
+            if left is right and columns.start < rows.start:
+                matrix[rows, columns] = matrix[columns, rows].T
+            else:
+                matrix[rows, columns] = _block(left_subtrees, right_subtrees, decay)
     return matrix
 
 
-def norms(forest: Forest, decay: float) -> Floats:
+def norms(forest: PackedTrees, decay: float) -> Floats:
     """The root of each tree's kernel with itself, or 1 where that is 0."""
     squares = np.zeros(len(forest))
-    for trees, some in forest.blocks(NODES_PER_DIAGONAL_BLOCK):
-        squares[trees] = _block(some, some, decay).diagonal()
+    for trees, subtrees in forest.blocks(NODES_PER_DIAGONAL_BLOCK):
+        squares[trees] = _block(subtrees, subtrees, decay).diagonal()
     return np.sqrt(np.where(squares > 0, squares, 1))
 
 
 class _Subtrees:
-    """The distinct subtrees of a forest, leaves apart, sorted by height.
+    """The distinct subtrees of some trees, leaves apart, sorted by height.
 
     Productions and subtrees are told apart by hashes of 64 bits.
     """
 
-    def __init__(self, forest: Forest) -> None:
+    def __init__(self, forest: PackedTrees) -> None:
         below = np.flatnonzero(forest.parents >= 0)
         above, size = forest.parents[below], len(forest.labels)
         slots = repeat_numbers([above])
@@ -116,6 +128,11 @@ class _Subtrees:
 
 
 def _heights(parents: Ids) -> Ids:
+    """For each node, the length of the longest way down to a leaf.
+
+    >>> _heights(np.array([-1, 0, 1, 0])).tolist()
+    [2, 1, 0, 0]
+    """
     heights, level = np.zeros(len(parents), int), np.arange(len(parents))
     while len(level := np.unique(parents[level][parents[level] >= 0])):
         heights[level] += 1
@@ -130,32 +147,34 @@ def _mixed(hashes: Ids, salt: Ids | int) -> Ids:
     return np.asarray(mixed)
 
 
-def _block(ours: _Subtrees, theirs: _Subtrees, decay: float) -> Floats:
-    # Row a of D has a cell for each of their subtrees with a's production, which is one run.
-    by_production = np.argsort(theirs.productions, kind="stable")
-    productions = theirs.productions[by_production]
-    runs = np.searchsorted(productions, ours.productions)
-    lengths = np.searchsorted(productions, ours.productions, "right") - runs
+def _block(left: _Subtrees, right: _Subtrees, decay: float) -> Floats:
+    """C D C' for two blocks of trees."""
+    # Row a of D has a cell for each right subtree with a's production, which is one run.
+    by_production = np.argsort(right.productions, kind="stable")
+    productions = right.productions[by_production]
+    runs = np.searchsorted(productions, left.productions)
+    lengths = np.searchsorted(productions, left.productions, "right") - runs
     bounds = np.concatenate([[0], np.cumsum(lengths)])
     values = np.full(bounds[-1], decay)
 
-    # Their children, by slot and production, so that those which match one of ours are a range.
-    owners, places = ranges(theirs.first_child[by_production], theirs.arities[by_production])
-    children = theirs.children[places]
-    keys = _child_keys(theirs, by_production[owners], places)
+    # The right children, by slot and production, so that those which match a left one are a range.
+    owners, places = ranges(right.first_child[by_production], right.arities[by_production])
+    children = right.children[places]
+    keys = _child_keys(right, by_production[owners], places)
     in_order = np.argsort(keys, kind="stable")
     keys, owners = keys[in_order], owners[in_order]
     ranks = ending_in(np.argsort(by_production), 0)[children[in_order]]
 
-    rows, places = ranges(ours.first_child, ours.arities)
-    has_production = ours.children[places] >= 0
+    rows, places = ranges(left.first_child, left.arities)
+    has_production = left.children[places] >= 0
     rows, places = rows[has_production], places[has_production]
-    wanted = _child_keys(ours, rows, places)
+    wanted = _child_keys(left, rows, places)
     starts = np.searchsorted(keys, wanted)
     counts = np.searchsorted(keys, wanted, "right") - starts
     origins = bounds[:-1] - runs
-    cells, child_cells = origins[rows], origins[ours.children[places]]
-    levels = np.flatnonzero(np.diff(ours.heights[rows])) + 1
+    cells, child_cells = origins[rows], origins[left.children[places]]
+    # A height at a time, each cell is multiplied by 1 + D of each pair of matching children.
+    levels = np.flatnonzero(np.diff(left.heights[rows])) + 1
     for level in np.split(np.arange(len(rows)), levels):
         which, matches = ranges(starts[level], counts[level])
         changed = cells[level][which] + owners[matches]
@@ -165,11 +184,11 @@ def _block(ours: _Subtrees, theirs: _Subtrees, decay: float) -> Floats:
 
     shape = len(runs), len(productions)
     common = csr_array((values, ranges(runs, lengths)[1], bounds), shape)
-    return np.asarray(theirs.counts[:, by_production] @ (ours.counts @ common).T.toarray()).T
+    return np.asarray(right.counts[:, by_production] @ (left.counts @ common).T.toarray()).T
 
 
 def _child_keys(subtrees: _Subtrees, parents: Ids, places: Ids) -> Ids:
-    """Equal for two children in the same slot of one production, if theirs are equal too."""
+    """A key for each child: of its parent's production, its slot, and its own production."""
     slots = places - subtrees.first_child[parents]
-    own = ending_in(subtrees.productions, 0)[subtrees.children[places]]
-    return np.asarray(_mixed(subtrees.productions[parents], slots) + _mixed(own, -1))
+    of_child = ending_in(subtrees.productions, 0)[subtrees.children[places]]
+    return np.asarray(_mixed(subtrees.productions[parents], slots) + _mixed(of_child, -1))

@@ -1,11 +1,10 @@
-"""The classifier `latent`: an occurrence has the score of its best hidden structure (Liu 4.4)."""
+"""The scorer `latent`: an occurrence has the score of its best hidden structure (Liu 4.4)."""
 
 import json
 import warnings
-from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,10 +13,12 @@ from scipy.sparse import csr_array
 from logicgraph.graph.arrays import Floats, Ids, Mask
 from logicgraph.learning.encoding.blocks import hashed
 from logicgraph.learning.encoding.latent_features import options_at
-from logicgraph.learning.encoding.table import Sites, Table
-from logicgraph.learning.scorers.linear import Arrays, Linear, Scorer
+from logicgraph.learning.encoding.table import OccurrenceTable, Sites
+from logicgraph.learning.scorers.base import Arrays, OptionReaders, Options, Scorer
+from logicgraph.learning.scorers.linear import NEVER_SEEN, Linear, per_class
 
 ROWS_AT_ONCE = 100_000
+COST, PASSES, ROUNDS = 0.1, 15, 3
 
 
 def _count(text: str) -> int:
@@ -26,70 +27,81 @@ def _count(text: str) -> int:
     return int(text)
 
 
+@dataclass
 class Latent(Scorer):
     """With `rounds=0` there is no search, in training or after: the first structure is the one."""
 
-    OPTIONS: ClassVar[Mapping[str, Any]] = {**Linear.OPTIONS, "rounds": _count}
-    IS_DEAR = True
-    COST, PASSES, ROUNDS = 0.1, 15, 3
+    OPTIONS: ClassVar[OptionReaders] = {**Linear.OPTIONS, "rounds": _count}
+    IS_EXPENSIVE: ClassVar[bool] = True
 
-    def __init__(self, **arrays: Any) -> None:
-        self._arrays = arrays
-        self._hidden_scores: WeakKeyDictionary[Table, Floats] = WeakKeyDictionary()
+    names: Ids
+    """Of the latent features: the bytes of a JSON list."""
+    weights: Floats
+    """A row for each ordinary feature, and then one for each latent feature."""
+    values: Mask
+    """For a rule that leaves a value open, the values that the examples had."""
+    search: Mask
 
-    def fit(self, rows: csr_array, labels: Mask, sites: Sites | None = None) -> Self:
+    @classmethod
+    def fit(cls, rows: csr_array, labels: Mask, sites: Sites, options: Options) -> Self:
         # Imported here, since applying a model needs no scikit-learn.
         from logicgraph.learning.scorers.latent_svm import LatentSVC
 
-        assert sites
-        rounds, width = self.options.get("rounds", self.ROUNDS), rows.shape[1]
-        options = options_at(sites, search=rounds > 0)
-        keys = options.keys()
-        bags = options.bags(keys, width)
+        rounds, width = options.get("rounds", ROUNDS), rows.shape[1]
+        hidden = options_at(sites, search=rounds > 0)
+        keys = hidden.keys()
+        bags = hidden.bags(keys, width)
         seen = csr_array((rows.data.astype(np.float32), rows.indices, rows.indptr), bags.rows.shape)
         svm = LatentSVC(
-            self.options.get("cost", self.COST),
+            options.get("cost", COST),
             rounds=rounds,
             fit_intercept=False,
             tol=0.1,
-            max_iter=int(np.ceil(self.options.get("passes", self.PASSES))),
+            max_iter=int(np.ceil(options.get("passes", PASSES))),
             random_state=0,
         )
         with warnings.catch_warnings(action="ignore"):  # of few passes, and of rare values
             classes = labels if labels.ndim == 1 else labels.argmax(axis=1)
             svm.fit(replace(bags, rows=bags.rows + seen), classes)
         used = np.flatnonzero(svm.coef_[:, width:].any(axis=0))
-        weights = svm.coef_[:, np.append(np.arange(width), width + used)].T.astype(np.float32)
-        self._arrays = {
-            "names": np.frombuffer(json.dumps(options.spelled(keys[used])).encode(), np.uint8),
-            "weights": weights,
-            "values": np.zeros(0, bool) if labels.ndim == 1 else labels.any(axis=0),
-            "search": np.array(rounds > 0),
-        }
-        return self
+        return cls(
+            names=np.frombuffer(json.dumps(hidden.names_of(keys[used])).encode(), np.uint8),
+            weights=svm.coef_[:, np.append(np.arange(width), width + used)].T.astype(np.float32),
+            values=np.zeros(0, bool) if labels.ndim == 1 else np.asarray(labels.any(axis=0)),
+            search=np.array(rounds > 0),
+        )
 
-    def score(self, rows: csr_array, sites: Sites | None = None) -> Floats:
-        assert sites
-        weights, values, width = self._arrays["weights"], self._arrays["values"], rows.shape[1]
+    def score(self, rows: csr_array, sites: Sites) -> Floats:
+        ordinary, latent = np.split(self.weights, [rows.shape[1]])
         if sites.table not in self._hidden_scores:
-            self._hidden_scores[sites.table] = self._search(sites.table, weights[width:])
-        scores = Linear(weights[:width]).score(rows) + self._hidden_scores[sites.table][sites.rows]
-        if not len(values):
+            self._hidden_scores[sites.table] = self._best_structures(sites.table, latent)
+        scores = Linear(ordinary).score(rows, sites) + self._hidden_scores[sites.table][sites.rows]
+        if not len(self.values):
             return np.asarray(scores[:, 0])
-        every = np.full((len(scores), len(values)), -2, np.float32)
-        every[:, values] = scores * ([-1, 1] if scores.shape[1] == 1 else 1)
-        return every
+        of_all_values = np.full((len(scores), len(self.values)), NEVER_SEEN, np.float32)
+        of_all_values[:, self.values] = per_class(scores)
+        return of_all_values
 
-    def _search(self, table: Table, weights: Floats) -> Floats:
-        """For all rows at once, since the occurrences of a sentence share most of their options."""
-        search = bool(self._arrays["search"])
+    def arrays(self) -> Arrays:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        """Another process gets the arrays, and not the cached scores."""
+        return type(self), tuple(self.arrays().values())
+
+    def _best_structures(self, table: OccurrenceTable, weights: Floats) -> Floats:
+        """The score of each row's best hidden structure.
+
+        It is found for all rows at once, since those of a sentence share most of their options.
+        """
         parts = np.array_split(np.arange(table.count), table.count // ROWS_AT_ONCE + 1)
-        options = (options_at(Sites(table, rows), search) for rows in parts)
-        return np.concatenate([some.bags(self._keys).scores(weights) for some in options])
+        options = (options_at(Sites(table, rows), bool(self.search)) for rows in parts)
+        return np.concatenate([hidden.bags(self._keys).scores(weights) for hidden in options])
+
+    @cached_property
+    def _hidden_scores(self) -> WeakKeyDictionary[OccurrenceTable, Floats]:
+        return WeakKeyDictionary()
 
     @cached_property
     def _keys(self) -> Ids:
-        return hashed(json.loads(self._arrays["names"].tobytes()))[0]
-
-    def arrays(self) -> Arrays:
-        return self._arrays
+        return hashed(json.loads(self.names.tobytes()))[0]

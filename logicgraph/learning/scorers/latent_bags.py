@@ -11,7 +11,7 @@ from logicgraph.graph.arrays import Floats, Ids
 
 
 @dataclass(frozen=True)
-class Choice:
+class BagChoice:
     """Each bag above takes a row from one of the bags in a group of `options`."""
 
     groups: Ids
@@ -32,15 +32,21 @@ class Bags:
     """A bag holds every sum of its own row and one row from each choice.
 
     So three choices among 20 rows make a bag of 8,000, whose best is found by scoring 60.
+
+    >>> bags = Bags.listed(csr_array([[1.0, 0], [0, 1], [1, 1]]), sizes=np.array([2, 1]))
+    >>> bags.scores(np.array([1.0, 3])).tolist()
+    [3.0, 4.0]
+    >>> bags.best(np.array([1.0, 3])).toarray().tolist()
+    [[0.0, 1.0], [1.0, 1.0]]
     """
 
     rows: csr_array
-    choices: Sequence[Choice] = ()
+    choices: Sequence[BagChoice] = ()
 
     @classmethod
     def listed(cls, rows: csr_array, sizes: Ids) -> "Bags":
         """Each bag is the next so many of the rows."""
-        choice = Choice(np.arange(len(sizes)), np.cumsum(sizes) - sizes, cls(rows))
+        choice = BagChoice(np.arange(len(sizes)), np.cumsum(sizes) - sizes, cls(rows))
         return cls(csr_array((len(sizes), rows.shape[1])), [choice])
 
     def __len__(self) -> int:
@@ -83,4 +89,5 @@ class _Picks(list[tuple[Ids, "_Picks"]]):
 
 
 def _with_zero(scores: Floats) -> Floats:
+    """The scores and a last one of 0, which the group -1 picks."""
     return np.concatenate([scores, np.zeros((1, *scores.shape[1:]), scores.dtype)])

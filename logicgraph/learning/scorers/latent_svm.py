@@ -37,7 +37,7 @@ class LatentSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         fit_intercept: bool = True,
         tol: float = 1e-4,
         max_iter: int = 1000,
-        random_state: Any = None,
+        random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.C, self.rounds, self.fit_intercept = C, rounds, fit_intercept
         self.tol, self.max_iter, self.random_state = tol, max_iter, random_state

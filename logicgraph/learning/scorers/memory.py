@@ -1,6 +1,6 @@
-"""A memory-based classifier, like the one behind the constraints of Jijkoun's chapter 4."""
+"""The scorer `memory`: nearest neighbours, as behind the constraints of Jijkoun's chapter 4."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from logicgraph.graph.arrays import Floats, Ids, Mask
 from logicgraph.learning.encoding.table import Sites
-from logicgraph.learning.scorers.linear import Arrays, Scorer
+from logicgraph.learning.scorers.base import Options, Scorer
 
 NEIGHBOURS = 3
 MOST_DISTANCES = 2_000_000
@@ -24,18 +24,18 @@ class Memory(Scorer):
     The distance is weighted overlap: the gain ratios of the features that only one row has.
     """
 
-    weights: Ids = field(default_factory=lambda: np.zeros(0, int))
-    starts: Ids = field(default_factory=lambda: np.zeros(1, int))
-    features: Ids = field(default_factory=lambda: np.zeros(0, int))
+    weights: Ids
+    starts: Ids
+    features: Ids
     """Example e has the features from `starts[e]` up to `starts[e + 1]`."""
-    labels: Mask = field(default_factory=lambda: np.zeros(0, bool))
+    labels: Mask
 
-    def fit(self, rows: csr_array, labels: Mask, sites: Sites | None = None) -> Self:
-        self.starts, self.features, self.labels = rows.indptr, rows.indices, labels
-        self.weights = np.rint(gain_ratios(_present(rows), labels) * WEIGHT_UNITS).astype(np.int32)
-        return self
+    @classmethod
+    def fit(cls, rows: csr_array, labels: Mask, sites: Sites, options: Options) -> Self:
+        weights = np.rint(gain_ratios(_present(rows), labels) * WEIGHT_UNITS).astype(np.int32)
+        return cls(weights, rows.indptr, rows.indices, labels)
 
-    def score(self, rows: csr_array, sites: Sites | None = None) -> Floats:
+    def score(self, rows: csr_array, sites: Sites) -> Floats:
         """The votes for, less the votes against, as a share of all."""
         examples, rows = self._examples(), _present(rows)
         sizes, weighted = examples @ self.weights, (examples * self.weights).T.tocsr()
@@ -45,16 +45,15 @@ class Memory(Scorer):
         scores = np.zeros((rows.shape[0], *self.labels.shape[1:]), np.float32)
         for start in range(0, len(scores), step):
             block = rows[start : start + step]
+            # The weight of what either has, less twice that of what both have.
             distances = (block @ self.weights)[:, None] + sizes - 2 * (block @ weighted).toarray()
             near = distances <= np.partition(distances, last, axis=1)[:, [last]]
-            at, of = np.nonzero(near)
-            votes = 1 / (1 + distances[at, of])
-            shares = csr_array((votes / np.bincount(at, votes)[at], (at, of)), near.shape)
+            scored, voters = np.nonzero(near)
+            votes = 1 / (1 + distances[scored, voters])
+            totals = np.bincount(scored, votes)
+            shares = csr_array((votes / totals[scored], (scored, voters)), near.shape)
             scores[start : start + step] = 2 * (shares @ labels) - 1
         return scores
-
-    def arrays(self) -> Arrays:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def evidence(self) -> Floats:
         """Each feature's gain ratio, negated if it is more common where the rule is wrong."""
@@ -67,7 +66,12 @@ class Memory(Scorer):
 
 
 def gain_ratios(rows: csr_array, labels: Mask) -> Floats:
-    """What each binary feature tells of the label, as a share of its own entropy."""
+    """What each binary feature tells of the label, as a share of its own entropy.
+
+    >>> rows = csr_array([[1, 1], [1, 0], [0, 1], [0, 0]])
+    >>> gain_ratios(rows, np.array([True, True, False, False])).tolist()
+    [1.0, 0.0]
+    """
     classes = np.column_stack([labels, ~labels]) if labels.ndim == 1 else labels
     count, sizes = len(labels), classes.sum(axis=0)
     having, both = rows.sum(axis=0), (rows.T @ classes.astype(int)).T
@@ -76,9 +80,10 @@ def gain_ratios(rows: csr_array, labels: Mask) -> Floats:
         shares = np.array(parts) / count
         return np.asarray(-(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=0))
 
-    own = entropy(having, count - having)
-    gain = own + entropy(*sizes) - entropy(*both, *(sizes[:, None] - both))
-    return np.asarray(gain / np.where(own > 0, own, np.inf))
+    of_feature = entropy(having, count - having)
+    joint = entropy(*both, *(sizes[:, None] - both))
+    gain = of_feature + entropy(*sizes) - joint
+    return np.asarray(gain / np.where(of_feature > 0, of_feature, np.inf))
 
 
 def _present(rows: csr_array) -> csr_array:

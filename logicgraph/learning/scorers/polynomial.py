@@ -1,11 +1,11 @@
-"""A support vector machine with the polynomial kernel (Liu 3.4.1).
+"""The scorer `polynomial`: a support vector machine with the polynomial kernel (Liu 3.4.1).
 
 The kernel is exact, but its matrix is never held: the dual problem is solved by coordinate
 descent, a block of examples at a time and for all values at once.
 """
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,29 +13,39 @@ from scipy.sparse import csr_array
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask
 from logicgraph.learning.encoding.table import Sites
-from logicgraph.learning.scorers.linear import Arrays, Linear, Scorer
+from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer
+from logicgraph.learning.scorers.linear import Linear
 
 MOST_EXAMPLES = 100_000
 """The time grows with their square."""
 BLOCK = 256
+DEGREE, COST, PASSES = 3, 4.0, 4
 
 
 def _degree(text: str) -> int:
-    return ["1", "2", "3", "4", "5"].index(text) + 1
+    if text not in ("1", "2", "3", "4", "5"):
+        raise ValueError
+    return int(text)
 
 
+@dataclass
 class Polynomial(Scorer):
     """The kernel is (1 + the number of shared features) ** degree, scaled so that an example of
     average size has 1 with itself."""
 
-    OPTIONS: ClassVar[Mapping[str, Any]] = {**Linear.OPTIONS, "degree": _degree}
-    IS_DEAR = True
-    DEGREE, COST, PASSES = 3, 4.0, 4
+    OPTIONS: ClassVar[OptionReaders] = {**Linear.OPTIONS, "degree": _degree}
+    IS_EXPENSIVE: ClassVar[bool] = True
 
-    def __init__(self, **arrays: Any) -> None:
-        self._arrays = arrays
+    degree: Ids
+    size: Floats
+    """1 more than the average number of features of an example."""
+    starts: Ids
+    features: Ids
+    """Support vector s has the features from `starts[s]` up to `starts[s + 1]`."""
+    weights: Floats
 
-    def fit(self, rows: csr_array, labels: Mask, sites: Sites | None = None) -> Self:
+    @classmethod
+    def fit(cls, rows: csr_array, labels: Mask, sites: Sites, options: Options) -> Self:
         count = len(labels)
         if count > MOST_EXAMPLES:
             raise LimitError(
@@ -43,59 +53,54 @@ class Polynomial(Scorer):
                 hint=f"learn from a sample with polynomial[examples={MOST_EXAMPLES}],"
                 " or use the linear classifier",
             )
-        self._arrays = {
-            "degree": np.array(self.options.get("degree", self.DEGREE)),
-            "size": np.array(1 + rows.nnz / count, np.float32),
-        }
+        degree, cost = np.array(options.get("degree", DEGREE)), float(options.get("cost", COST))
+        size = np.array(1 + rows.nnz / count, np.float32)
         rows = _ones(rows.indices, rows.indptr, rows.shape[1])
         signs = np.where(labels, 1, -1).astype(np.float32).reshape(count, -1)
         weights, random = np.zeros_like(signs), np.random.default_rng(0)
-        for _ in range(int(np.ceil(self.options.get("passes", self.PASSES)))):
+        for _ in range(int(np.ceil(options.get("passes", PASSES)))):
             for block in np.array_split(random.permutation(count), -(-count // BLOCK)):
-                support, some = np.flatnonzero(weights.any(axis=1)), rows[block]
-                scores = self._kernel(some, rows[support]) @ weights[support]
-                weights[block] = self._descend(some, signs[block], weights[block], scores)
+                support, examples = np.flatnonzero(weights.any(axis=1)), rows[block]
+                scores = _kernel(examples, rows[support], degree, size) @ weights[support]
+                within = _kernel(examples, examples, degree, size)
+                weights[block] = _descend(within, signs[block], weights[block], scores, cost)
         support = np.flatnonzero(weights.any(axis=1))
-        kept = rows[support]
-        self._arrays |= {
-            "starts": kept.indptr,
-            "features": kept.indices,
-            "weights": weights[support].reshape(-1, *labels.shape[1:]),
-        }
-        return self
+        kept, kept_weights = rows[support], weights[support].reshape(-1, *labels.shape[1:])
+        return cls(degree, size, kept.indptr, kept.indices, kept_weights)
 
-    def _descend(self, rows: csr_array, signs: Floats, weights: Floats, scores: Floats) -> Floats:
-        """Gives each example in turn its best weight under the squared hinge loss."""
-        kernel, slack, old = self._kernel(rows, rows), 0.5 / self._cost, weights.copy()
-        for row, sign in enumerate(signs):
-            score = scores[row] + kernel[row] @ (weights - old)
-            step = (sign - score - slack * weights[row]) / (kernel[row, row] + slack)
-            weights[row] = sign * np.maximum(sign * (weights[row] + step), 0)
-        return weights
-
-    @property
-    def _cost(self) -> float:
-        return float(self.options.get("cost", self.COST))
-
-    def _kernel(self, few: csr_array, many: csr_array) -> Floats:
-        used = np.unique(few.indices)
-        base = many[:, used] @ few[:, used].T.toarray(order="C")
-        base += 1
-        base /= self._arrays["size"]
-        power = base
-        for _ in range(self._arrays["degree"] - 1):  # many times faster than **
-            power = power * base
-        return np.asarray(power.T)
-
-    def score(self, rows: csr_array, sites: Sites | None = None) -> Floats:
-        stored, width = self._arrays, rows.shape[1]
-        support = _ones(stored["features"], stored["starts"], width)
-        rows = _ones(rows.indices, rows.indptr, width)
+    def score(self, rows: csr_array, sites: Sites) -> Floats:
+        support = _ones(self.features, self.starts, rows.shape[1])
+        rows = _ones(rows.indices, rows.indptr, rows.shape[1])
         blocks = (rows[start : start + BLOCK] for start in range(0, rows.shape[0] or 1, BLOCK))
-        return np.concatenate([self._kernel(some, support) @ stored["weights"] for some in blocks])
+        kernels = (_kernel(block, support, self.degree, self.size) for block in blocks)
+        return np.concatenate([kernel @ self.weights for kernel in kernels])
 
-    def arrays(self) -> Arrays:
-        return self._arrays
+
+def _descend(kernel: Floats, signs: Floats, weights: Floats, scores: Floats, cost: float) -> Floats:
+    """Gives each example of a block in turn its best weight under the squared hinge loss."""
+    slack, old = 0.5 / cost, weights.copy()
+    for row, sign in enumerate(signs):
+        score = scores[row] + kernel[row] @ (weights - old)
+        step = (sign - score - slack * weights[row]) / (kernel[row, row] + slack)
+        weights[row] = sign * np.maximum(sign * (weights[row] + step), 0)
+    return weights
+
+
+def _kernel(few: csr_array, many: csr_array, degree: Ids, size: Floats) -> Floats:
+    """((1 + shared features) / size) ** degree, with a row for each of the few.
+
+    >>> few, many = csr_array([[1.0, 1, 0]]), csr_array([[1.0, 1, 1], [0, 0, 1]])
+    >>> _kernel(few, many, degree=2, size=2).tolist()
+    [[2.25, 0.25]]
+    """
+    used = np.unique(few.indices)
+    base = many[:, used] @ few[:, used].T.toarray(order="C")
+    base += 1
+    base /= size
+    power = base
+    for _ in range(degree - 1):  # many times faster than **
+        power = power * base
+    return np.asarray(power.T)
 
 
 def _ones(features: Ids, starts: Ids, width: int) -> csr_array:

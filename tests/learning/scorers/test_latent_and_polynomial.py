@@ -1,95 +1,19 @@
-"""The latent SVM, and the classifiers `latent` and `polynomial`."""
+"""The scorers `latent` and `polynomial`, on a task that a linear one cannot learn."""
 
 import random
 import subprocess
 import sys
-from itertools import product
 
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
-from sklearn.model_selection import cross_val_score
 from sklearn.svm import LinearSVC
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import logicgraph as lg
 from logicgraph.errors import LimitError, RuleError
 from logicgraph.learning.scorers import polynomial
-from logicgraph.learning.scorers.latent_bags import Bags, Choice
-from logicgraph.learning.scorers.latent_svm import LatentSVC
 from tests.support.corpora import conllu
 from tests.support.learning import corpus, f1
-
-
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@parametrize_with_checks([LatentSVC()])
-def test_it_is_a_scikit_learn_estimator(estimator, check):
-    check(estimator)
-
-
-def test_with_bags_of_one_row_it_is_a_linear_svm():
-    rng = np.random.default_rng(0)
-    rows, labels = rng.normal(size=(60, 4)), rng.integers(3, size=60)
-    theirs = LinearSVC(dual=True, C=0.1, random_state=0).fit(rows, labels)
-    for bags in rows, rows[:, None], [csr_array(row[None]) for row in rows]:
-        ours = LatentSVC(C=0.1, random_state=0).fit(bags, labels)
-        assert ours.decision_function(bags) == pytest.approx(
-            theirs.decision_function(rows), abs=1e-3
-        )
-
-
-def test_it_finds_the_row_that_tells():
-    rng = np.random.default_rng(0)
-    labels = rng.choice(["a", "b", "c"], 150)
-    bags = [rng.normal(0, 0.2, (rng.integers(2, 6), 5)) for _ in labels]
-    for bag, label in zip(bags, labels, strict=True):
-        bag[rng.integers(len(bag)), "abc".index(label)] += 2
-    svm = LatentSVC(C=0.1, random_state=0)
-    assert cross_val_score(svm, bags, labels, cv=3).mean() > 0.95
-    assert svm.fit(bags, labels).n_iter_.min() > 1
-
-
-@pytest.mark.parametrize(
-    ("bags", "cause"),
-    [
-        ([np.ones((1, 2)), np.ones((0, 2))], "0 sample"),
-        ([np.ones((1, 2)), np.ones((1, 3))], "dimensions"),
-        ([np.ones((1, 2))], "inconsistent numbers"),
-    ],
-)
-def test_bags_that_do_not_fit(bags, cause):
-    with pytest.raises(ValueError, match=cause):
-        LatentSVC().fit(bags, [0, 1])
-
-
-def random_bags(rng, count, depth):
-    choices = []
-    for _ in range(2 if depth else 0):
-        sizes = rng.integers(1, 4, 3)
-        options = random_bags(rng, sizes.sum(), depth - 1)
-        choices.append(Choice(rng.integers(-1, 3, count), np.cumsum(sizes) - sizes, options))
-    return Bags(csr_array(rng.normal(size=(count, 5)) * (rng.random((count, 5)) < 0.5)), choices)
-
-
-def listing(bags, bag):
-    """Every row of one bag."""
-    parts = [[bags.rows[[bag]].toarray()[0]]]
-    for choice in bags.choices:
-        options = np.flatnonzero(choice.owners == choice.groups[bag])
-        parts += [[row for o in options for row in listing(choice.options, o)]] * bool(len(options))
-    return [sum(rows) for rows in product(*parts)]
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_factorised_bags_agree_with_their_full_listing(seed):
-    rng = np.random.default_rng(seed)
-    bags, weights = random_bags(rng, 6, 2), rng.normal(size=(5, 2))
-    rows = [np.array(listing(bags, bag)) for bag in range(6)]
-    assert bags.scores(weights) == pytest.approx(np.array([(r @ weights).max(0) for r in rows]))
-    best = [r[(r @ weights[:, 0]).argmax()] for r in rows]
-    assert bags.best(weights[:, 0]).toarray() == pytest.approx(np.array(best))
-    assert bags.best(np.zeros(5)).toarray() == pytest.approx(np.array([r[0] for r in rows]))
-
 
 TASK = """
     input { rule clear: E: _ -[type=enhanced]-> _ => delete E. }
@@ -162,9 +86,9 @@ def test_the_kernel_is_exact(monkeypatch):
     monkeypatch.setattr(polynomial, "BLOCK", 16)
     rng = np.random.default_rng(0)
     rows, labels = (rng.random((50, 6)) < 0.5).astype(float), rng.random(50) < 0.5
-    scorer = polynomial.Polynomial()
-    scorer.options = {"degree": 2, "cost": 1, "passes": 60}
-    scores = scorer.fit(csr_array(rows), labels).score(csr_array(rows))
+    options = {"degree": 2, "cost": 1, "passes": 60}
+    scorer = polynomial.Polynomial.fit(csr_array(rows), labels, None, options)
+    scores = scorer.score(csr_array(rows), None)
     ones = np.c_[rows, np.ones(50)]
     pairs = np.einsum("ij,ik->ijk", ones, ones).reshape(50, -1) / ones.sum(axis=1).mean()
     svm = LinearSVC(C=1, fit_intercept=False, tol=1e-8).fit(pairs, labels)

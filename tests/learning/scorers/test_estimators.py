@@ -1,7 +1,4 @@
-"""The memory-based classifier, and those of scikit-learn."""
-
-import math
-from collections import Counter
+"""Classifiers that are given to `learn`, above all those of scikit-learn."""
 
 import numpy as np
 import pytest
@@ -17,9 +14,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import logicgraph as lg
-from logicgraph.learning.scorers import estimators, memory
+from logicgraph.learning.scorers import estimators
 from logicgraph.learning.scorers.estimators import Estimator
-from logicgraph.learning.scorers.memory import Memory, gain_ratios
 from tests.support.learning import applied, corpus, enhanced, f1
 
 TRAIN, TEST = corpus(enhanced, 50), corpus(enhanced, 30, seed=1)
@@ -31,30 +27,6 @@ def examples(seed, count=40):
     return rows.astype(int), rows[:, 2] ^ (random.random(count) < 0.2)
 
 
-def entropy(values):
-    return -sum(n / len(values) * math.log2(n / len(values)) for n in Counter(values).values())
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_gain_ratios_are_as_defined(seed):
-    rows, labels = examples(seed)
-    for column, ratio in zip(rows.T, gain_ratios(csr_array(rows), labels), strict=True):
-        rest = sum((column == v).mean() * entropy(labels[column == v]) for v in set(column))
-        expected = (entropy(labels) - rest) / entropy(column) if entropy(column) else 0
-        assert ratio == pytest.approx(expected, abs=1e-9)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_the_nearest_examples_vote_however_the_rows_are_batched(seed, monkeypatch):
-    monkeypatch.setattr(memory, "MOST_DISTANCES", 10**seed)
-    (rows, labels), (unseen, _) = examples(seed), examples(seed + 10)
-    fitted = Memory().fit(csr_array(rows * 0.5), labels)
-    for row, score in zip(unseen, Memory(**fitted.arrays()).score(csr_array(unseen)), strict=True):
-        distances = (rows != row) @ fitted.weights
-        votes = (distances <= sorted(distances)[memory.NEIGHBOURS - 1]) / (1 + distances)
-        assert score == pytest.approx(votes @ np.where(labels, 1, -1) / votes.sum(), abs=1e-6)
-
-
 @pytest.mark.parametrize(
     "classifier",
     [LogisticRegression(), RidgeClassifier(), SVC(kernel="linear"), LinearDiscriminantAnalysis()],
@@ -63,9 +35,10 @@ def test_the_nearest_examples_vote_however_the_rows_are_batched(seed, monkeypatc
 def test_plain_weights_score_as_the_linear_classifier_does(classifier, monkeypatch):
     monkeypatch.setattr(estimators, "MOST_DENSE_COLUMNS", 4)
     rows, labels = examples(0)
-    fitted = Estimator(classifier, 0).fit(csr_array(rows), labels)
-    plain, fitted.linear = fitted.linear, None
-    assert plain.score(csr_array(rows)) == pytest.approx(fitted.score(csr_array(rows)), abs=1e-5)
+    rows = csr_array(rows)
+    fitted = Estimator.of(classifier, rows, labels)
+    plain = fitted.as_affine(rows.shape[1])
+    assert plain.score(rows, None) == pytest.approx(fitted.score(rows, None), abs=1e-5)
 
 
 @pytest.mark.parametrize("classifier", ["memory", LogisticRegression(C=10)], ids=str)

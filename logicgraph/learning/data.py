@@ -1,0 +1,62 @@
+"""The data that is learned from: the same sentences as the model will get them, and as gold."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from logicgraph.compare.grafting import grafts
+from logicgraph.compare.pairing import paired
+from logicgraph.errors import ModelError
+from logicgraph.graph.arrays import Mask
+from logicgraph.graph.shard import Shard
+from logicgraph.graph.slicing import combine, select
+from logicgraph.graph.symbols import Symbols
+from logicgraph.language.program import Program
+from logicgraph.learning.layers import check_syntax, takes_roles
+from logicgraph.report import Report
+
+
+class Dataset(NamedTuple):
+    """Two shards with the same sentences and one table of symbols."""
+
+    input: Shard
+    """The task's input rules have not run yet, so it may be the gold itself."""
+    gold: Shard
+
+    @property
+    def sentence_count(self) -> int:
+        return self.gold.graph_count
+
+    def where(self, wanted: Mask) -> "Dataset":
+        sentences = np.flatnonzero(wanted)
+        return Dataset(select(self.input, sentences), select(self.gold, sentences))
+
+
+def dataset(
+    gold: Iterable[Shard], input: Iterable[Shard] | None, task: Program, purpose: str
+) -> Dataset:
+    """Two corpora, side by side in memory. `purpose` names them in an error.
+
+    For a task about roles, the input gives only parses, and the gold's roles are grafted on them.
+    """
+    shards = list(gold)
+    if input is None:
+        pairs = _with_itself(shards, task)
+    elif shards and takes_roles(shards[0], task):
+        pairs = _with_itself([graft.parsed() for graft in grafts(shards, list(input))], task)
+    else:
+        pairs = list(paired(input, shards))
+    if not pairs:
+        raise ModelError(f"nothing can be learned: the {purpose} data has no sentences")
+    symbols = Symbols()
+    inputs, golds = zip(*pairs, strict=True)
+    return Dataset(combine(inputs, symbols), combine(golds, symbols))
+
+
+def _with_itself(gold: list[Shard], task: Program) -> list[tuple[Shard, Shard]]:
+    report = Report()
+    for shard in gold:
+        check_syntax(shard, task, report)
+    report.issue_warnings()
+    return [(shard, shard) for shard in gold]

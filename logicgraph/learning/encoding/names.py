@@ -1,0 +1,178 @@
+"""The kinds of feature: how each is named, and how it is put into words.
+
+A model stores its features by name, so a template here is part of the format of models. One
+template both writes a name and reads it back.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from string import Formatter
+
+from logicgraph.graph.arrays import Ids
+from logicgraph.learning.encoding.blocks import NamePart
+
+FIELDS = {
+    "attribute": r"(?P<attribute>[^=]+)",
+    "value": r"(?P<value>.*)",
+    "other": r"(?P<other>.*)",
+    "edge": r"(?P<type>\S+) (?P<label>\S*)",
+    "direction": r"(?P<side>left|right)ward",
+    "side": r"(?P<side>left|right)",
+    "end": r"(?P<end>first|last)",
+    "phrase": r"(?P<phrase>\S+)",
+    "times": r"(?P<times>\d)",
+    "steps": r"(?P<steps>.*?)[ _]*",
+    "other_steps": r"(?P<other_steps>.*?)[ _]*",
+}
+"""What each field of a template can hold. A wording may use the named groups."""
+
+
+@dataclass(frozen=True)
+class FeatureKind:
+    """A family of features. In the wording, x and y are the objects that have the feature.
+
+    >>> kind = FeatureKind("next {attribute}={value}", "the word after {x} has {value}")
+    >>> kind.parts(attribute="upos", value="NOUN")
+    ['next ', 'upos', '=', 'NOUN']
+    >>> kind.fields("next upos=NOUN")
+    {'attribute': 'upos', 'value': 'NOUN'}
+    """
+
+    template: str
+    wording: str
+
+    def parts(self, **fields: NamePart | list[NamePart]) -> list[NamePart]:
+        """The parts of a name, for `FeatureBlock.add`."""
+        parts: list[NamePart] = []
+        for text, field, _, _ in Formatter().parse(self.template):
+            if text:
+                parts.append(text)
+            if field:
+                given = fields[field]
+                parts += given if isinstance(given, list) else [given]
+        return parts
+
+    def fields(self, name: str) -> dict[str, str] | None:
+        """What `parts` was given to make a name, or None if the name is of another kind."""
+        pieces = Formatter().parse(self.template)
+        pattern = "".join(re.escape(text) + (FIELDS[f] if f else "") for text, f, _, _ in pieces)
+        found = re.fullmatch(pattern, name, re.DOTALL)
+        return found.groupdict() if found else None
+
+
+RULE_SLOT = "rule"
+"""The slot whose features belong to an occurrence as a whole."""
+ALWAYS = "always"
+"""The feature that every occurrence has. Its weight is the bias."""
+WRITES = FeatureKind("writes {value}", "the rule writes {value}")
+
+OF_ONE = (
+    OUTGOING_TOWARDS := FeatureKind(
+        "->{edge} {direction}", "{x} has the {type} edge {label} to the {side}"
+    ),
+    INCOMING_FROM := FeatureKind(
+        "<-{edge} {direction}", "{x} has the {type} edge {label} from the {side}"
+    ),
+    TARGET_HAS := FeatureKind(
+        "->{edge} {attribute}={value}",
+        "{x} has the {type} edge {label} to a node with {attribute}={value}",
+    ),
+    SOURCE_HAS := FeatureKind(
+        "<-{edge} {attribute}={value}",
+        "{x} has the {type} edge {label} from a node with {attribute}={value}",
+    ),
+    OUTGOING := FeatureKind("->{edge}", "{x} has the outgoing {type} edge {label}"),
+    INCOMING := FeatureKind("<-{edge}", "{x} has the incoming {type} edge {label}"),
+    PREVIOUS_HAS := FeatureKind(
+        "previous {attribute}={value}", "the word before {x} has {attribute}={value}"
+    ),
+    NEXT_HAS := FeatureKind(
+        "next {attribute}={value}", "the word after {x} has {attribute}={value}"
+    ),
+    END_HAS := FeatureKind(
+        "{end} {attribute}={value}", "the {end} word of {x} has {attribute}={value}"
+    ),
+    SISTER_HAS := FeatureKind(
+        "{side} sister {attribute}={value}", "the {side} sister of {x} has {attribute}={value}"
+    ),
+    NO_SISTER := FeatureKind("no {side} sister", "{x} has no {side} sister"),
+    HAS := FeatureKind("{attribute}={value}", "{x} has {attribute}={value}"),
+)
+"""The features of a node or an edge. A name is of the first kind that fits it."""
+
+OF_TWO = (
+    ORDER := FeatureKind("{direction}", "{y} is {side} of {x}"),
+    DISTANCE := FeatureKind("{direction} by {value}", "{y} is {side} of {x}, at distance {value}"),
+    EDGE_TO := FeatureKind("->{edge}", "{x} has the {type} edge {label} to {y}"),
+    EDGE_FROM := FeatureKind("<-{edge}", "{y} has the {type} edge {label} to {x}"),
+    BETWEEN_FROM_FIRST := FeatureKind(
+        "between first {edge}", "{x} has the {type} edge {label} to a word between it and {y}"
+    ),
+    BETWEEN_FROM_SECOND := FeatureKind(
+        "between second {edge}", "{y} has the {type} edge {label} to a word between it and {x}"
+    ),
+    BETWEEN_FROM_OUTSIDE := FeatureKind(
+        "between outside {edge}", "the {type} edge {label} enters the stretch between {x} and {y}"
+    ),
+    BEYOND_FROM_FIRST := FeatureKind(
+        "beyond first {edge}", "{x} has the {type} edge {label} to a word beyond {y}"
+    ),
+    BEYOND_FROM_SECOND := FeatureKind(
+        "beyond second {edge}", "{y} has the {type} edge {label} to a word beyond {x}"
+    ),
+    PATH_TOP := FeatureKind(
+        "way turns at {value}", "the lowest phrase over {x} and {y} is {value}"
+    ),
+    PATH_FROM_FIRST := FeatureKind(
+        "way from first passes {phrase} {times}",
+        "the way up from {x} to {y} passes {phrase} {times} or more times",
+    ),
+    PATH_FROM_SECOND := FeatureKind(
+        "way from second passes {phrase} {times}",
+        "the way up from {y} to {x} passes {phrase} {times} or more times",
+    ),
+    PATH := FeatureKind(
+        "way {phrase} : {steps} : {other_steps}",
+        "{x} and {y} hang from {phrase} by [{steps}] and [{other_steps}]",
+    ),
+    SAME := FeatureKind("same {attribute}", "{x} and {y} have the same {attribute}"),
+    BOTH_HAVE := FeatureKind(
+        "{attribute}={value} and {other}",
+        "{x} has {attribute}={value} and {y} has {attribute}={other}",
+    ),
+)
+"""The features of a pair of nodes. A name is of the first kind that fits it."""
+
+INVERSE = "inverse "
+"""Marks a declared feature that holds of a pair in the other order."""
+AND = " and "
+"""Stands between two variables in the name of their slot."""
+
+
+def declared_parts(name: str, values: Sequence[Ids], inverse: bool = False) -> list[NamePart]:
+    """The parts of the name of a feature that a task declares."""
+    parts: list[NamePart] = [INVERSE + name if inverse else name]
+    for column in values:
+        parts += ["=", column]
+    return parts
+
+
+def in_words(slot: str, name: str, declared: Collection[str] = ()) -> str:
+    """A stored feature in words. `declared` has the names of the task's own features.
+
+    >>> in_words("H and D", "leftward by 2")
+    'D is left of H, at distance 2'
+    >>> in_words("H and D", "inverse path=obj", declared=["path"])
+    'path(D, H, obj)'
+    """
+    owners = slot.split(AND)
+    head, *values = name.removeprefix(INVERSE).split("=", 1)
+    if head in declared:
+        owners = owners[::-1] if name.startswith(INVERSE) else owners
+        return f"{head}({', '.join([*owners, *values])})"
+    kinds = (WRITES,) if slot == RULE_SLOT else OF_TWO if len(owners) == 2 else OF_ONE
+    for kind in kinds:
+        if (fields := kind.fields(name)) is not None:
+            return kind.wording.format(**fields, x=owners[0], y=owners[-1])
+    return f"{slot}: {name}"

@@ -1,0 +1,77 @@
+"""Tries the rules of a step on the training data, with held-out scores, to see which help."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.graph.arrays import Mask, concatenate, mask_of
+from logicgraph.graph.shard import Shard
+from logicgraph.language.program import Program
+from logicgraph.language.rules import Rule
+from logicgraph.learning.examples import Labels
+from logicgraph.learning.model.records import RuleStatistics, record
+from logicgraph.learning.training import TrainedStep
+from logicgraph.rewriting.choose import Occurrences, by_rule, choose
+
+
+class Trial:
+    """The edits that the rules of a step make together, and which of them the gold has.
+
+    An *offer* is an occurrence or, if its rule leaves a value open, an occurrence with one value.
+    """
+
+    def __init__(
+        self, found: Sequence[Occurrences], labels: Labels, trained: TrainedStep, task: Program
+    ) -> None:
+        self._found, self._labels, self._task = found, labels, task
+        self._shard, self._is_held_out = found[0].matches.shard, trained.is_held_out
+        self._offers = offers = trained.scored
+        self._scores = offers.scores
+        # Rules are judged without the forbids, whose search is expensive and changes little.
+        lenient = replace(task, forbids=[])
+        self._choice = choose(self._shard, offers.occurrences, self._scores, lenient, Columnar)
+        self._is_chosen = concatenate(self._choice.chosen)
+        self._is_right = offers.are_right(labels.wanted)
+
+    def helps(self) -> dict[Rule, bool]:
+        """For each rule, whether its chosen edits mend more than they spoil."""
+        is_irrelevant = self._labels.irrelevant[self._offers.rows]
+        # A wrong edit spoils nothing if what it replaces was wrong as well.
+        is_harmful = ~self._is_right & ~is_irrelevant & ~self._replaces_an_error()
+        mended = by_rule(self._is_chosen & self._is_right, self._offers.occurrences)
+        spoilt = by_rule(self._is_chosen & is_harmful, self._offers.occurrences)
+        return {
+            occurrences.rule: bool(good.sum() > bad.sum())
+            for occurrences, good, bad in zip(self._found, mended, spoilt, strict=True)
+        }
+
+    def _replaces_an_error(self) -> Mask:
+        """The offers that compete with leaving things as they are, where that is wrong."""
+        right, wrong = 1.0, -1.0
+        verdicts = np.where(self._is_right, right, wrong)
+        best_of_leaving_alone = self._offers.rivals.bar(verdicts)
+        return np.asarray(best_of_leaving_alone == wrong)
+
+    def statistics(self, rules: Collection[Rule]) -> dict[str, RuleStatistics]:
+        """How these rules fared, by name."""
+        wanted, irrelevant = self._labels
+        rows, count = self._offers.rows, len(wanted)
+        tried = mask_of(rows[self._is_chosen & self._is_held_out], count) & ~irrelevant
+        correct = tried & mask_of(rows[self._is_chosen & self._is_right], count)
+        per_rule = (by_rule(mask, self._found) for mask in (wanted > 0, tried, correct))
+        return {
+            occurrences.rule.name: record(occurrences, *masks)
+            for occurrences, *masks in zip(self._found, *per_rule, strict=True)
+            if occurrences.rule in rules
+        }
+
+    def result(self, rules: Collection[Rule]) -> Shard:
+        """The sentences after the edits of these rules alone, within the task's forbids."""
+        kept = [n for n, occurrences in enumerate(self._found) if occurrences.rule in rules]
+        if len(kept) == len(self._found) and not self._task.forbids:
+            return self._choice.applied.shard
+        offers = [self._offers.occurrences[n] for n in kept]
+        scores = [self._scores[n] for n in kept]
+        return choose(self._shard, offers, scores, self._task, Columnar).applied.shard

@@ -1,0 +1,96 @@
+"""Makes a model of what the cycle has learned, or says why there is none."""
+
+from collections.abc import Iterator
+
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.errors import ModelError
+from logicgraph.formats.rendering import style_of
+from logicgraph.language.program import Program, compile_program
+from logicgraph.language.rules import Rule, rules_in
+from logicgraph.language.syntax import Source
+from logicgraph.learning.data import Dataset
+from logicgraph.learning.loop import Learned
+from logicgraph.learning.model.constraints import Constraints
+from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
+from logicgraph.learning.settings import Settings
+from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
+
+HEADER = f"""\
+% Learned rules, which run after those of {TASK} and can use its predicates.
+% You can delete or change them, and add written rules between the blocks.
+% The rules of a `choose` block compete; each applies where its trained constraint agrees.
+"""
+
+
+def model_of(learned: Learned, training: Dataset, task: Program, settings: Settings) -> StoredModel:
+    never_right = [rule for rule in task.trained_rules if not learned.records[rule.name].count]
+    has_nothing_else = never_right == task.trained_rules and not learned.rounds[1:]
+    for rule in never_right:
+        # A shipped task has rules for corpora of several kinds.
+        if has_nothing_else or not rule.syntax.source.shipped:
+            raise _untrainable(rule, learned, training, task, settings)
+    text = "".join(_rule_file(learned, task))
+    program = compile_program(Source(RULES, text), task)
+    rules = program.trained_rules
+    if not rules:
+        raise _nothing_learned(learned, training)
+    return StoredModel(
+        task,
+        program,
+        scorers={rule.scorer: learned.scorers[rule.scorer] for rule in rules if rule.scorer},
+        share=settings.share,
+        records={rule.name: learned.records[rule.name] for rule in rules},
+        style=style_of(training.gold),
+        learned_digest=digest(text.encode()),
+    )
+
+
+def _rule_file(learned: Learned, task: Program) -> Iterator[str]:
+    """The text of `rules.lg`, in pieces."""
+
+    def remark(rule: Rule) -> str:
+        record = learned.records[rule.name]
+        return f"count {record.count}, for example: {record.example}\n"
+
+    yield HEADER
+    for rule in task.trained_rules:
+        yield f"\n% The task's rule {rule.name}: {remark(rule)}"
+    for round in learned.rounds[1:]:
+        yield f"\n% Round {round.number}: held-out {round.summary}\n"
+        for step in round.steps:
+            rules = "\n".join(f"% {remark(rule)}{rule.syntax.written}\n" for rule in step.rules)
+            # Not textwrap.indent, which sees line ends inside strings too.
+            indented = "\n".join(line and f"    {line}" for line in rules.split("\n"))
+            yield f"\nchoose {{\n{indented}}}\n"
+
+
+def _untrainable(
+    rule: Rule, learned: Learned, training: Dataset, task: Program, settings: Settings
+) -> ModelError:
+    steps = [*task.inputs, *task.steps]
+    place = next(n for n, step in enumerate(steps) if rule in rules_in([step]))
+    constraints = Constraints(learned.scorers, task, settings.share)
+    shard = Rewriter(task, Columnar, constraints).run(steps[:place], training.input)
+    if count := len(find_occurrences(rule, Columnar(shard))[0]):
+        why = "it is right at none of its occurrences"
+        hint = f"there are {count:,}, and the gold never has what the rule would write"
+    else:
+        why = "its pattern never occurs in the training data"
+        hint = "it is matched after the task's input rules, which must undo what it does"
+    cause = f"rule {rule.name} cannot be trained: {why}"
+    return ModelError(cause, rule.syntax.parts[0].place, hint)
+
+
+def _nothing_learned(learned: Learned, training: Dataset) -> ModelError:
+    at_start = learned.rounds[0].scores.values()
+    if all(score.correct == score.system == score.gold > 0 for score in at_start):
+        return ModelError(
+            "nothing was learned: the input already scores 100 against the gold",
+            hint="give the sentences as the model will get them with --input (input= in Python)",
+        )
+    count = training.sentence_count
+    sentences = "1 sentence" if count == 1 else f"{count:,} sentences"
+    return ModelError(
+        f"nothing was learned from {sentences}: no rule improves on the input",
+        hint="there is too little data, or it does not hold what the task learns",
+    )

@@ -1,0 +1,88 @@
+"""How each scorer of a task is trained, as its `classifier` statements say."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from logicgraph.errors import did_you_mean
+from logicgraph.language.rules import Classifier
+from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer, positive
+from logicgraph.learning.scorers.registry import scorer_named, scorer_names
+
+DEFAULT = "default"
+"""In a `classifier` statement, it stands for every scorer that no other statement names."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How one scorer is trained. What is None is left to the learner's settings."""
+
+    kind: type[Scorer] | None = None
+    options: Options = field(default_factory=dict)
+    """Those of the kind. The fields below are the options that all kinds have."""
+    sees: str = "all"
+    """The features that the scorer gets: `all`, or only the `declared` ones."""
+    threshold: float = 0
+    folds: int | None = None
+    least: int | None = None
+    """How often a feature must occur to get a weight."""
+    examples: int | None = None
+    """The most examples that a fit gets."""
+
+
+def _sees(text: str) -> str:
+    if text not in ("all", "declared"):
+        raise ValueError
+    return text
+
+
+def _threshold(text: str) -> float:
+    if not -1 <= float(text) <= 1:
+        raise ValueError
+    return float(text)
+
+
+def _folds(text: str) -> int:
+    if text != "0" and int(text) < 2:
+        raise ValueError
+    return int(text)
+
+
+def _count(text: str) -> int:
+    return int(positive(text))
+
+
+COMMON_OPTIONS: OptionReaders = {
+    "sees": _sees,
+    "threshold": _threshold,
+    "folds": _folds,
+    "least": _count,
+    "examples": _count,
+}
+
+
+def recipes(statements: Sequence[Classifier]) -> dict[str, Recipe]:
+    """The recipes by the name of the scorer, with `DEFAULT`. The last statement for one counts."""
+    return {DEFAULT: Recipe()} | {statement.scorer: _recipe(statement) for statement in statements}
+
+
+def _recipe(statement: Classifier) -> Recipe:
+    _, name, items = statement.syntax.parts
+    known = scorer_names()
+    if statement.kind not in known:
+        cause = f"there is no classifier named {statement.kind}; choose {', '.join(known)}"
+        raise name.error(cause, did_you_mean(statement.kind, known))
+    kind = scorer_named(statement.kind)
+    readers = {**COMMON_OPTIONS, **kind.OPTIONS}
+    options: dict[str, Any] = {}
+    for item in items.parts:
+        option = item.parts[0].text
+        if option not in readers:
+            cause = f"{statement.kind} has no option {option}; it has {', '.join(readers)}"
+            raise item.error(cause, did_you_mean(option, readers))
+        try:
+            options[option] = readers[option](statement.options[option])
+        except ValueError:
+            raise item.error(f"{option} cannot be {statement.options[option]}") from None
+    common = {option: options.pop(option) for option in COMMON_OPTIONS if option in options}
+    return Recipe(kind, options, **common)

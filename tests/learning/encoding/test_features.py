@@ -1,0 +1,56 @@
+"""What a constraint sees."""
+
+import pytest
+
+import logicgraph as lg
+from tests.support.corpora import conllu
+from tests.support.learning import corpus, enhanced, f1
+
+TRAIN, TEST = corpus(enhanced, 100), corpus(enhanced, 30, seed=1)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return lg.learn(lg.parse(TRAIN), "ud-enhance")
+
+
+def test_misc_is_no_feature():
+    def sentence(rng):
+        label = rng.choice(["obj", "obj", "iobj"])
+        return conllu(f"1 a a V _ _ 0 root 0:root\n2 b b N _ _ 1 obj 1:{label} Is={label}")
+
+    with pytest.raises(lg.ModelError, match="nothing was learned"):
+        lg.learn(lg.parse(corpus(sentence, 90)), "ud-enhance")
+
+
+RELABEL = 'rule mark trained: E: H -[obl]-> D => E.label = "obl:x".\n'
+UNDO = 'input { rule undo: E: _ -[obl:x]-> _ => E.label = "obl". }\n'
+METRIC = "metric marked(D) :- _ -[obl:x]-> D.\n"
+
+
+def marked(rng, depends_on):
+    """The label depends on what only a declared feature shows: the letters of the forms."""
+    head, word = ("".join(rng.choices("ab") + rng.choices("cdefghij", k=6)) for _ in range(2))
+    is_marked = word[0] == (head[0] if depends_on == "both" else "a")
+    return conllu(f"1 {head} _ V _ _ 0 root\n2 {word} _ N _ _ 1 {'obl:x' if is_marked else 'obl'}")
+
+
+@pytest.mark.parametrize(
+    ("depends_on", "feature", "shown"),
+    [
+        ("one", "initial(X, V) :- X[], V = capture(X.form, /^./)", "initial(D, a)"),
+        ("one", "with_a(X) :- X[form=/^a/]", "with_a(D)"),
+        (
+            "both",
+            "alike(X, Y) :- X -> Y, capture(X.form, /^./) = capture(Y.form, /^./)",
+            "alike(H, D)",
+        ),
+    ],
+)
+def test_a_declared_feature_decides(save, depends_on, feature, shown):
+    train, test = (lg.parse(corpus(marked, 90, seed, depends_on=depends_on)) for seed in (0, 1))
+    blind = save("blind.lg", UNDO + RELABEL + METRIC)
+    assert f1(lg.learn(train, blind), test, blind) < 80
+    model = lg.learn(train, save("task.lg", f"{UNDO}{RELABEL}{METRIC}feature {feature}."))
+    assert f1(model, test, blind) == 100
+    assert shown in dict(model.inspect()[0].features_for)
