@@ -108,6 +108,11 @@ def test_layers_are_declared_or_follow_from_what_is_asked_for(text, visible, fin
     assert takes_roles(shard, program(text)) == finds_roles
 
 
+def test_there_may_be_no_roles_to_hide():
+    (bare,) = ROLES.rewrite(lg.parse_rules("rule r: E: _ -[type=role]-> _ => delete E.")).shards
+    assert seen(bare, "about predicate.") == PREDICATES
+
+
 def test_a_saved_model_sees_what_it_saw_in_training(tmp_path):
     model = lg.learn(ROLES, lg.parse_rules(f"about dep. {SUBJECTS} {METRIC}"))
     model.save(tmp_path / "m")

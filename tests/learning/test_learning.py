@@ -6,7 +6,6 @@ import re
 import pytest
 
 import logicgraph as lg
-from logicgraph.learning.mining.patterns import Sketch
 from tests.support.corpora import conllu, random_sentence
 from tests.support.learning import applied, corpus, enhanced, f1, formalism, row, stripped
 from tests.support.paths import EXAMPLES
@@ -180,6 +179,3 @@ def test_a_pattern_of_any_length_copies_no_label_from_the_path():
     model = lg.learn(lg.parse(corpus(sentence, 60)), "ud-enhance")
     assert "->> H" in model.text
     assert f1(model, lg.parse(corpus(sentence, 20, seed=1))) == 100
-    loose = Sketch(("A ->> H", "A -[nsubj]-> D"), (), "")
-    values = ["nsubj", '"{D.lemma}"', '"{E4.label}"', '"{lower(A.form)}"']
-    assert list(filter(loose.can_read, values)) == values[:2]

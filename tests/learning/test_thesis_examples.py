@@ -11,7 +11,9 @@ from logicgraph.graph.symbols import Symbols
 from logicgraph.learning.encoding.features import Features
 from logicgraph.learning.encoding.table import OccurrenceTable
 from logicgraph.learning.mining.candidates import Extractor
-from logicgraph.learning.mining.mismatches import Mismatches, support
+from logicgraph.learning.mining.mismatches import Mismatches
+from logicgraph.learning.mining.notation import format_sides
+from logicgraph.learning.mining.subgraphs import support
 from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
 from tests.support.corpora import conllu, facts, program, read_shard
 
@@ -115,7 +117,9 @@ def test_the_rules_remove_and_add_what_those_of_the_thesis_do(mismatches, kind, 
     found = []
     for candidates in kind(Extractor(mismatches, generalise=False)):
         (sketch,) = candidates.sketches
-        after = edges_of(run("rule r: {} => {}.".format(*sketch.text()), mismatches.merge.left))
+        after = edges_of(
+            run("rule r: {} => {}.".format(*format_sides(sketch)), mismatches.merge.left)
+        )
         found.append((set(F) - after, after - set(F)))
     assert found == [(set(removed), set(added)) for removed, added in effects]
 
