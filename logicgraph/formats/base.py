@@ -7,7 +7,7 @@ from these two: options and help, suffixes, recognition, indexes, and the writin
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -111,9 +111,9 @@ class FileLayout(ABC):
         """The path of each graph's place. A layout may know a quicker way to find them."""
         return _paths_of_places(shard)
 
-    def limited_to(self, graphs: range) -> Self:
-        """The layout without what its `meta` has learned from other graphs."""
-        return self
+    def excerpt(self, shard: Shard, run: range) -> Shard:
+        """A run of the shard's graphs, with the facts and the `meta` that they would have alone."""
+        return _selected(shard, run)
 
 
 @dataclass(frozen=True)
@@ -143,9 +143,9 @@ class PlainLayout(FileLayout):
             for name in names
         }
 
-    def limited_to(self, graphs: range) -> Self:
-        kept = [comments if n in graphs else {} for n, comments in enumerate(self.comments)]
-        return replace(self, comments=kept)
+    def excerpt(self, shard: Shard, run: range) -> Shard:
+        comments = [items if graph in run else {} for graph, items in enumerate(self.comments)]
+        return _selected(replace(shard, layout=replace(self, comments=comments)), run)
 
 
 @dataclass(frozen=True)
@@ -194,6 +194,11 @@ def _paths_of_places(shard: Shard) -> list[str]:
 def excerpts(shard: Shard, runs: Iterable[range]) -> Iterator[Shard]:
     """A shard for each run of graphs, with the facts and the `meta` of those alone."""
     layout = layout_as_read(shard)
-    for run in runs:
-        limited = layout.limited_to(run) if isinstance(layout, FileLayout) else layout
-        yield select(replace(shard, layout=limited), np.arange(run.start, run.stop))
+    excerpt = layout.excerpt if isinstance(layout, FileLayout) else _selected
+    return (excerpt(shard, run) for run in runs)
+
+
+def _selected(shard: Shard, run: range) -> Shard:
+    """The attributes keep their order, which is that of new items in CoNLL-U's MISC."""
+    selected = select(shard, np.arange(run.start, run.stop))
+    return replace(selected, attributes={name: selected.column(name) for name in shard.attributes})

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,6 +46,13 @@ class JsonLayout(PlainLayout):
 
     firsts: Sequence[int]
     """The objects of a line are numbered on from its first: its nodes, and then its edges."""
+    attribute_names: Sequence[Sequence[str]]
+    """For each line, in the order in which it has them."""
+
+    def excerpt(self, shard: Shard, run: range) -> Shard:
+        excerpt = super().excerpt(shard, run)
+        names = dict.fromkeys(chain(*self.attribute_names[run.start : run.stop], shard.attributes))
+        return replace(excerpt, attributes={name: excerpt.column(name) for name in names})
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
@@ -54,15 +62,20 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
 
 def parse(piece: Piece, _: Report) -> Shard:
     lines = [line for text in piece.texts for line in text.lines() if line.text]
-    builder, firsts, comments = RowBuilder(blank(len(lines))), [], []
+    builder = RowBuilder(blank(len(lines)))
+    firsts, comments, names = [], [], []
     for number, graph in enumerate(map(_graph, lines)):
+        nodes = [_attributes(node, NODE) for node in graph.nodes]
+        edges = [_attributes(edge, EDGE) for edge in graph.edges]
         firsts.append(first := builder.size)
         comments.append(_as_strings(graph.record.get("graph", {})))
-        for node in graph.nodes:
-            builder.add_node(number, _attributes(node, NODE))
-        for edge, (source, target) in zip(graph.edges, graph.ends, strict=True):
-            builder.add_edge(first + source, first + target, _attributes(edge, EDGE))
-    shard = builder.shard(JsonLayout("jsonl", lines, comments, firsts=firsts))
+        names.append(list(dict.fromkeys(chain(*nodes, *edges))))
+        for node in nodes:
+            builder.add_node(number, node)
+        for edge, (source, target) in zip(edges, graph.ends, strict=True):
+            builder.add_edge(first + source, first + target, edge)
+    layout = JsonLayout("jsonl", lines, comments, firsts=firsts, attribute_names=names)
+    shard = builder.shard(layout)
     return in_preorder(shard) if shard.has_phrases else shard
 
 

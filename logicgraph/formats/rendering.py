@@ -1,10 +1,10 @@
 """From shards to bytes: in the format that they were read in, or in one that is asked for."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from logicgraph import files
 from logicgraph.errors import Place
@@ -20,8 +20,6 @@ from logicgraph.formats.base import (
 )
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Excerpt
-
-Document = tuple[str, bytes]
 
 
 def converted(shard: Shard, name: str) -> Shard:
@@ -56,8 +54,7 @@ class RenderedFile(NamedTuple):
     data: bytes
 
 
-@dataclass(frozen=True)
-class Rendered:
+class Rendered(NamedTuple):
     """A shard as the bytes of a format."""
 
     format: Format
@@ -65,13 +62,6 @@ class Rendered:
     is_as_read: bool
     """Whether the bytes are in the format and the dialect that the graphs were read in."""
     files: Sequence[RenderedFile]
-
-    @property
-    def documents(self) -> Sequence[Document]:
-        return [(file.name, file.data) for file in self.files]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.format, self.place, self.documents))
 
 
 class Renderer:

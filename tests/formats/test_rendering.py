@@ -62,6 +62,22 @@ def test_comments_keep_the_order_of_their_own_file(save):
     assert (first, second) == (["# sent_id = x", "# text = Go"], ["# newdoc = x", "# sent_id = x"])
 
 
+def test_items_of_misc_keep_the_order_of_their_own_file(save):
+    paths = [
+        save(f"{items}.jsonl", json.dumps({"nodes": [{f"misc.{item}": "x" for item in items}]}))
+        for items in ("BA", "AB")
+    ]
+    cells = [data.split()[-1] for _, data in by_source(read(*paths), "conllu")]
+    assert cells == [b"B=x|A=x", b"A=x|B=x"]
+
+
+def test_pointer_files_are_named_after_each_file_of_a_shard(save):
+    line = json.dumps({"nodes": [{"form": "Go", "xpos": "VB"}]})
+    (shard,) = read(save("a.jsonl", line), save("b.jsonl", line))
+    endings = [file.name[-5:] for file in Renderer("propbank")(shard).files]
+    assert endings == [".prop", ".prop", "a.mrg", "b.mrg"]
+
+
 def test_a_file_of_trees_takes_no_style_from_its_neighbour(save):
     paths = [
         save("a.mrg", "(S (NP-1 (N it)) (NP-1 (-NONE- *)))\n"),

@@ -93,3 +93,19 @@ class PennLayout(FileLayout):
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from faults.of_the_rest(shard)
         yield from faults.of_trees(shard)
+
+
+@dataclass(frozen=True)
+class LayoutOverTrees(FileLayout):
+    """The layout of a format that adds a layer to files of trees."""
+
+    trees: PennLayout
+
+    def place(self, graph: int) -> Place:
+        return self.trees.place(graph)
+
+    def sources(self, shard: Shard) -> Sequence[str]:
+        return self.trees.sources(shard)
+
+    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
+        return self.trees.meta(shard)

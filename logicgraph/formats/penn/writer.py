@@ -13,7 +13,7 @@ from logicgraph.formats.faults import refuse
 from logicgraph.formats.penn import faults, spacing, styles
 from logicgraph.formats.penn.forest import PhraseForest
 from logicgraph.formats.penn.indices import Indices, Links
-from logicgraph.formats.penn.layout import PennLayout
+from logicgraph.formats.penn.layout import LayoutOverTrees, PennLayout
 from logicgraph.formats.penn.notation import EMPTY_TAG, escape, map_strings, suffix
 from logicgraph.formats.penn.numbering import Habits, number
 from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
@@ -56,10 +56,11 @@ def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
 
 
 def _as_read(shard: Shard) -> PennLayout | None:
-    """The layout of the shard's trees, which a format that adds a layer has as its `trees`."""
+    """The layout of the shard's trees, if they were read from brackets."""
     layout = layout_as_read(shard)
-    inner = getattr(layout, "trees", layout)
-    return inner if isinstance(inner, PennLayout) else None
+    if isinstance(layout, LayoutOverTrees):
+        return layout.trees
+    return layout if isinstance(layout, PennLayout) else None
 
 
 def _changed_trees(shard: Shard, original: Shard) -> tuple[Mask, Mask]:

@@ -1,6 +1,6 @@
 """PropBank's pointer files, with the trees that they point into."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar
@@ -12,7 +12,6 @@ from logicgraph.errors import CorpusError, FileError, Place
 from logicgraph.files import File, stem
 from logicgraph.formats import FORMATS, penn
 from logicgraph.formats.base import (
-    FileLayout,
     FolderCodec,
     FolderFile,
     sources_of,
@@ -20,7 +19,7 @@ from logicgraph.formats.base import (
 from logicgraph.formats.faults import refuse, unheld
 from logicgraph.formats.penn.documents import SHARD_BYTES
 from logicgraph.formats.penn.faults import of_the_rest
-from logicgraph.formats.penn.layout import PennLayout
+from logicgraph.formats.penn.layout import LayoutOverTrees, PennLayout
 from logicgraph.formats.pieces import Piece, Text, packed
 from logicgraph.formats.roles import layer, pointer_writer
 from logicgraph.graph.arrays import Ids, Mask, run_starts
@@ -39,26 +38,16 @@ HELD = ("type", "label", "lemma", "roleset", "start", "end", "chain")
 
 
 @dataclass(frozen=True)
-class PointerLayout(FileLayout):
+class PointerLayout(LayoutOverTrees):
     """The files of trees, the lines that point into them, and the shard as it was read."""
 
     format: ClassVar[str] = "propbank"
 
-    trees: PennLayout
     paths: Sequence[str]
     """The pointer file of each document."""
     lines: pl.DataFrame = field(repr=False)
     """The `document` and `text` of each, and of a proposition its fields and `predicate`."""
     original: Shard = field(repr=False)
-
-    def place(self, graph: int) -> Place:
-        return self.trees.place(graph)
-
-    def sources(self, shard: Shard) -> Sequence[str]:
-        return self.trees.sources(shard)
-
-    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
-        return self.trees.meta(shard)
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from penn.check(shard)
