@@ -9,8 +9,8 @@ from harness import best_of, hardware, options, print_table
 import logicgraph as lg
 from logicgraph.learning.scorers.kernel_matrix import kernel_matrix
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from kernel_reference import as_forest, plain_matrix, read_trees
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from tests.support.kernels import as_forest, plain_matrix, read_trees
 
 BACTERIA, GENIA = "bionlp-bb-2013", "bionlp-ge-2011"
 LIU = 'import "relations/features.lg".'

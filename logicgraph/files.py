@@ -3,8 +3,6 @@
 import glob
 import io
 import os
-import secrets
-import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -210,33 +208,6 @@ class _Decompressed(io.RawIOBase):
             raise OSError(_reason(error)) from error
         buffer[: len(data)] = data
         return len(data)
-
-
-@contextmanager
-def replacing(path: str | Path) -> Iterator[Path]:
-    """A free name for a file or folder, which takes the place of `path` if all goes well."""
-    target = at_home(path).resolve()
-    draft = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
-    old = draft.with_name(f".old{draft.name}")
-    try:
-        with explaining(path, "written"):
-            yield draft
-            if target.exists():
-                shutil.copymode(target, draft)
-            if draft.is_file():
-                with draft.open("rb") as written:
-                    os.fsync(written.fileno())
-            elif target.is_dir():
-                target.rename(old)  # one folder cannot be renamed over another
-            draft.replace(target)
-    finally:
-        if old.exists() and not target.exists():
-            old.rename(target)
-        for leftover in draft, old:
-            if leftover.is_dir():
-                shutil.rmtree(leftover)
-            elif leftover.exists():
-                leftover.unlink()
 
 
 @contextmanager

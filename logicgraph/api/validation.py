@@ -46,4 +46,5 @@ def cross_validate(
         # To all the corpus, since only whole shards keep the layout of their files.
         output = model.apply(Corpus(golds), input=None if inputs is None else Corpus(inputs))
         outputs.append(output.shards)
-    return Corpus(Pipeline.of(joined(outputs, fold_of), Origin(used=used, is_predicted=True)))
+    origin = Origin(gold.pipeline.origin.files, used, is_predicted=True)
+    return Corpus(Pipeline.of(joined(outputs, fold_of), origin))

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from logicgraph.learning.scorers.registry import scorer_names
+
 CORPUS_HELP = "A file, a folder, a glob, an index, or - for standard input."
 Corpora = Annotated[list[str], typer.Argument(metavar="CORPUS...", help=CORPUS_HELP)]
 OutputPath = Annotated[
@@ -27,9 +29,7 @@ Cluster = Annotated[
 ]
 Force = Annotated[
     bool,
-    typer.Option(
-        "--force", help="Overwrite what is else protected; read an index that is out of date."
-    ),
+    typer.Option("--force", help="Overwrite a protected file; read an index that is out of date."),
 ]
 RuleFile = Annotated[
     str | None, typer.Option(metavar="FILE", help="A rule file whose predicates patterns may call.")
@@ -52,7 +52,8 @@ Preset = Annotated[
     typer.Option(metavar="NAME", help="default; quick, for one round; or thesis, Jijkoun's own."),
 ]
 ClassifierName = Annotated[
-    str | None, typer.Option(metavar="NAME", help="linear (the default) or memory.")
+    str | None,
+    typer.Option(metavar="NAME", help=f"One of {', '.join(scorer_names())}; the first by default."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

@@ -95,8 +95,7 @@ def cross_validate(
         table = lg.score_table(corpus, held_out, loaded, by_label=by_label)
     _show(table, by_label, as_json)  # first, so that the scores outlive a failure to write
     if output is not None:
-        with lg.transaction(corpus, loaded, *[parses] if parses is not None else [], force=force):
-            held_out.write(output)
+        held_out.write(output, force=force)
 
 
 def _show(table: "pl.DataFrame", by_label: bool, as_json: bool) -> None:

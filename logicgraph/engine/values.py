@@ -9,8 +9,8 @@ from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
 from logicgraph.graph.shard import NODE, Shard
 from logicgraph.graph.symbols import ABSENT, UNKNOWN, Symbols
+from logicgraph.language.builtins import functions_of
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
-from logicgraph.language.signatures import functions_of
 
 MAX_VALUE_BYTES = 100_000
 

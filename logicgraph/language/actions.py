@@ -54,7 +54,7 @@ def _actions(lowering: Lowering, syntax: Syntax, known: set[str]) -> Iterator[Ac
             assert isinstance(target, core.Get)
             yield rules.Set(target.object, target.name, next(map(lowering.expression, value), None))
         case Syntax("delete" | "prune" | "excise", [doomed]):
-            yield rules.Delete(doomed.text, syntax.kind)
+            yield rules.Remove(doomed.text, syntax.kind)
         case Syntax("move_node", [node, place]):
             yield rules.MoveNode(node.text, *_place(place))
         case Syntax("copy", [original, name, place]):

@@ -7,9 +7,9 @@ from itertools import count, pairwise
 from logicgraph.errors import did_you_mean, nearest
 from logicgraph.graph.shard import TREE_TYPES
 from logicgraph.language import core
+from logicgraph.language.builtins import AGGREGATES, FUNCTIONS, PREDICATES, group_count, regex
 from logicgraph.language.core import Constant, Expression, Has, Predicate, Sort, ValueTest, Variable
 from logicgraph.language.scopes import Draft, NestedDraft, close
-from logicgraph.language.signatures import AGGREGATES, FUNCTIONS, PREDICATES, group_count, regex
 from logicgraph.language.sorts import Signature, Sorts, signature
 from logicgraph.language.syntax import Syntax
 

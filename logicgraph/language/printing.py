@@ -99,7 +99,7 @@ def action_pieces(action: rules.Action, show: Operands[Shown]) -> list[str | Sho
             return ["copy ", show.object(original), *_place(action, show)]
         case rules.Move(old, new):
             return ["move edges of ", show.object(old), " to ", show.object(new)]
-        case rules.Delete(doomed, how):
+        case rules.Remove(doomed, how):
             return [f"{how} ", show.object(doomed)]
 
 

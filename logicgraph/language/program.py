@@ -10,6 +10,7 @@ from logicgraph.errors import did_you_mean
 from logicgraph.formats import FORMATS
 from logicgraph.language import core
 from logicgraph.language.actions import lower_rule
+from logicgraph.language.builtins import PREDICATES
 from logicgraph.language.choices import bounds, gather_constraints
 from logicgraph.language.core import ChoiceProblem, Objective, Predicate, Query, Sort
 from logicgraph.language.lowering import NUMBER, Lowering
@@ -26,7 +27,6 @@ from logicgraph.language.rules import (
     Step,
     trained_in,
 )
-from logicgraph.language.signatures import PREDICATES
 from logicgraph.language.sorts import Signature, Sorts, signature
 from logicgraph.language.sources import folder_of, lexicon_rows, read_source
 from logicgraph.language.strata import stratify

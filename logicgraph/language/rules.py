@@ -68,7 +68,7 @@ class AddEdge:
 
 
 @dataclass(frozen=True)
-class Delete:
+class Remove:
     """An action that removes a node or an edge."""
 
     object: Variable
@@ -87,7 +87,7 @@ class Move:
     tests: tuple[tuple[str, ValueTest], ...]
 
 
-Action: TypeAlias = Set | AddNode | AddEdge | Delete | Move | MoveNode | CopyNode
+Action: TypeAlias = Set | AddNode | AddEdge | Remove | Move | MoveNode | CopyNode
 
 
 @dataclass(frozen=True, eq=False)

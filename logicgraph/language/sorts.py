@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Mapping
 from itertools import pairwise
 
+from logicgraph.language.builtins import FUNCTIONS, PREDICATES
 from logicgraph.language.core import Predicate, Sort
-from logicgraph.language.signatures import FUNCTIONS, PREDICATES
 from logicgraph.language.syntax import Syntax
 
 Signature = tuple[str, int]

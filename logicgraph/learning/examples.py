@@ -64,7 +64,7 @@ class _Oracle:
         merge, matches, known = self._merge, self._matches, self._known
         for name in set(rules.objects(action)) - self._nodes.keys():
             known[name] = merge.right_of[matches[name]]
-            if not isinstance(action, rules.Delete):
+            if not isinstance(action, rules.Remove):
                 self.irrelevant |= (known[name] == 0) & (matches[name] > 0)
         match action:
             case rules.Set(owner, name, value) if owner in self._nodes:
@@ -76,7 +76,7 @@ class _Oracle:
                 if not rules.reads(value, *self._rule.blanks):
                     written = 0 if value is None else matches.values.of(value)
                     self.right &= merge.right.column(name)[known[owner]] == written
-            case rules.Delete(doomed):
+            case rules.Remove(doomed):
                 self.right &= known.get(doomed, 1) == 0
             case rules.AddNode(node, attributes, anchor, after, inside, None):
                 self._nodes[node] = action

@@ -171,7 +171,7 @@ def _run_all(trainings: Sequence[_Training], needs_scores: bool) -> list[tuple[C
     """Linear scorers go two at a time: one is encoded while the solver works on the other."""
     if len(trainings) == 1 or any(training.kind is not Linear for training in trainings):
         return [training.run(needs_scores) for training in trainings]
-    for slot in trainings[0].table.roles.values():
+    for slot in trainings[0].table.slots.values():
         _ = slot.block.matrix  # built now, and not by two threads at once
     with ThreadPoolExecutor(2) as pool:
         return list(pool.map(lambda training: training.run(needs_scores), trainings))

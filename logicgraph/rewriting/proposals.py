@@ -50,7 +50,7 @@ class _Proposer:
         """Add the edits of one action to the batch."""
         objects = [self._objects(name) for name in rules.objects(action)]
         bound = np.all([np.ones(len(self.bundles)), *objects], axis=0)
-        deletes = isinstance(action, rules.Delete) and action.how == "delete"
+        deletes = isinstance(action, rules.Remove) and action.how == "delete"
         if not (deletes or isinstance(action, rules.Set)):
             self._require_nodes(rules.objects(action))
         if isinstance(action, rules.AddNode | rules.CopyNode):
@@ -59,7 +59,7 @@ class _Proposer:
         match action:
             case rules.Set(_, name, value):
                 new = [self._write(objects[0], name, value)]
-            case rules.Delete(_, how):
+            case rules.Remove(_, how):
                 new = [REMOVALS[how](self.bundles, objects[0])]
             case rules.AddNode():
                 new = self._node(action, objects)

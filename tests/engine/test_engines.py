@@ -12,8 +12,8 @@ from logicgraph.engine.asp import running
 from logicgraph.engine.columnar import bindings, fixpoint
 from logicgraph.engine.flat import scalars
 from logicgraph.engine.registry import NAMES
+from logicgraph.language.builtins import FUNCTIONS
 from logicgraph.language.printing import constant
-from logicgraph.language.signatures import FUNCTIONS
 from tests.support.corpora import conllu, program, random_corpus, read_shard
 from tests.support.queries import EWT_COUNTS, chain, queries, random_program, rows, shown, shuffled
 from tests.support.reference import PREDICATES, Patterns

@@ -132,7 +132,7 @@ def features_of(shard, pattern):
     assert table.count == 1
     return {
         role: set(block.names.decode(block.matrix[rows].indices))
-        for role, (block, rows) in table.roles.items()
+        for role, (block, rows) in table.slots.items()
     }
 
 

@@ -72,8 +72,8 @@ def test_the_features_of_a_derivation():
 
     def features(head):
         row = table.shard.strings("head_form", table.objects["A"]).to_list().index(head)
-        sheets = table.roles.values()
-        names = (sheet.names[n] for sheet, at in sheets for n in sheet.matrix[[at[row]]].indices)
+        sheets = table.slots.values()
+        names = (block.names[n] for block, at in sheets for n in block.matrix[[at[row]]].indices)
         return {name.removeprefix("inverse ") for name in names}
 
     assert features("a") >= {
@@ -165,11 +165,11 @@ class Listing:
 
 def expanded(options, row):
     """The trees and anchors in each structure of one occurrence, in their order."""
-    names = (options.sheet.names[n] for n in options.sheet.matrix[[row]].indices)
+    names = (options.block.names[n] for n in options.block.matrix[[row]].indices)
     parts = [[frozenset(name for name in names if re.match(r"\w+_(tree|anchor)=", name))]]
     for groups, starts, below in options.choices:
         if groups[row] >= 0:
-            rows = np.split(np.arange(below.sheet.matrix.shape[0]), starts[1:])[groups[row]]
+            rows = np.split(np.arange(below.block.matrix.shape[0]), starts[1:])[groups[row]]
             parts.append([features for option in rows for features in expanded(below, option)])
     return [frozenset().union(*features) for features in product(*parts)]
 

@@ -43,12 +43,12 @@ class Factor:
 class HiddenOptions(NamedTuple):
     """Like `Bags`, but the features still go by their names."""
 
-    sheet: FeatureBlock
+    block: FeatureBlock
     choices: Sequence[tuple[Ids, Ids, "HiddenOptions"]]
     """For each choice, the `groups` and `starts` of a `BagChoice`, and its options."""
 
     def blocks(self) -> list[FeatureBlock]:
-        return [self.sheet, *(block for _, _, below in self.choices for block in below.blocks())]
+        return [self.block, *(block for _, _, below in self.choices for block in below.blocks())]
 
     def keys(self) -> Ids:
         """The hashes of all names, in ascending order."""
@@ -63,8 +63,8 @@ class HiddenOptions(NamedTuple):
 
     def bags(self, keys: Ids, offset: int = 0) -> Bags:
         """The columns from `offset` on stand for the keys. Other features are left out."""
-        matrix = self.sheet.matrix
-        _, present, wanted = np.intersect1d(self.sheet.keys, keys, True, return_indices=True)
+        matrix = self.block.matrix
+        _, present, wanted = np.intersect1d(self.block.keys, keys, True, return_indices=True)
         columns = scatter(present, offset + wanted + 1, matrix.shape[1])[matrix.indices]
         entries = (columns > 0).astype(np.float32), np.maximum(columns - 1, 0)
         rows = csr_array((*entries, matrix.indptr.copy()), (matrix.shape[0], offset + len(keys)))

@@ -61,14 +61,14 @@ class OccurrenceTable:
         self.count = int(self.bounds[-1])
         self.graphs = concatenate([found.matches[GRAPH] for found in occurrences])
         self.objects = objects = self._objects()
-        self.roles = {names.RULE_SLOT: self._of_rules()}
+        self.slots = {names.RULE_SLOT: self._of_rules()}
         # Most of a row is neighbourhood, which tells little away from where a rule edits.
         edited = {name for found in occurrences for name in _edited(found.rule)}
         for wide in True, False:
             chosen = {r: ids for r, ids in objects.items() if (r in edited or not share) == wide}
-            self.roles |= self._of_objects(chosen, wide)
-        self.roles = dict(sorted(self.roles.items()))
-        self.roles |= self._of_pairs(objects) if share else {}
+            self.slots |= self._of_objects(chosen, wide)
+        self.slots = dict(sorted(self.slots.items()))
+        self.slots |= self._of_pairs(objects) if share else {}
         self.context_names = Symbols()
         views = zip(*(self._contexts(found, share) for found in occurrences), strict=True)
         self.contexts = [concatenate(view) for view in views]

@@ -45,14 +45,14 @@ class Vocabulary:
 
     def with_names(self, table: OccurrenceTable) -> "Vocabulary":
         """The vocabulary as a model stores it, with the names behind its hashes."""
-        names = {slot: table.roles[slot].block.names_of(keys) for slot, keys in self.keys.items()}
+        names = {slot: table.slots[slot].block.names_of(keys) for slot, keys in self.keys.items()}
         return replace(self, names=names)
 
     @classmethod
     def of(cls, table: OccurrenceTable, rows: Ids, least_count: int) -> "Vocabulary":
         """What occurs often enough in the rows, in an order that depends on names alone."""
         keys, matrices = {}, []
-        for name, (block, places) in table.roles.items():
+        for name, (block, places) in table.slots.items():
             matrix = block.matrix[places[rows]]
             frequent = np.flatnonzero(np.bincount(matrix.indices) >= least_count)
             if len(frequent):
@@ -99,8 +99,8 @@ class Encoder:
         """Per slot, for each column of its block, the feature counted from 1, or 0."""
         self._feature_count = 0
         for slot, keys in vocabulary.keys.items():
-            if slot in table.roles:
-                known = table.roles[slot].block.keys
+            if slot in table.slots:
+                known = table.slots[slot].block.keys
                 places = np.searchsorted(known[:-1], keys)
                 found = np.flatnonzero(known[places] == keys)
                 numbers = self._feature_count + 1 + found
@@ -143,7 +143,7 @@ class Encoder:
         shape = len(rows), self._feature_count + 1
         matrices = [csr_array((len(rows), 1), dtype=np.int32)]
         for name, numbers in self._numbers.items():
-            block, places = self._table.roles[name]
+            block, places = self._table.slots[name]
             matrix = block.matrix[places[rows]]
             matrices.append(
                 csr_array(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from logicgraph.language.core import Constant, Expression, Get, Variable
-from logicgraph.language.rules import Delete
+from logicgraph.language.rules import Remove
 from logicgraph.learning.mining.mismatches import Mismatches, SubgraphKind
 from logicgraph.learning.mining.patterns import (
     FIRST_EDGE,
@@ -164,7 +164,7 @@ class _Addition:
         if not self._generalise:  # as in the thesis, the support loses its left-only edges
             for edge in self._support or ():
                 if self._mismatches.permissions.removable[edge]:
-                    yield Delete(self._builder.variables[edge])
+                    yield Remove(self._builder.variables[edge])
 
     def _node_attributes(self, node: int) -> NewAttributes:
         """A general rule leaves to later steps what varies, but for the label and the form."""

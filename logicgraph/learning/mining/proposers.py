@@ -12,7 +12,7 @@ import numpy as np
 
 from logicgraph.compare.merge import Merge
 from logicgraph.language.program import Program
-from logicgraph.language.rules import Choose, Delete, Rule, Set, rules_in
+from logicgraph.language.rules import Choose, Remove, Rule, Set, rules_in
 from logicgraph.learning.mining.candidates import Extractor
 from logicgraph.learning.mining.mismatches import Mismatches
 from logicgraph.learning.mining.notation import compile_rules, format_rule
@@ -136,6 +136,6 @@ def _verb(sketch: Sketch) -> str:
             return "unset"
         case Set():
             return "set"
-        case Delete():
+        case Remove():
             return "delete"
     return "add"

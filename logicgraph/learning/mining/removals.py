@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from logicgraph.language.rules import Delete
+from logicgraph.language.rules import Remove
 from logicgraph.learning.mining.mismatches import Mismatches, SubgraphKind
 from logicgraph.learning.mining.patterns import PatternBuilder, variables_for
 from logicgraph.learning.mining.sketches import Candidates, Effect
@@ -20,6 +20,6 @@ def removals(
         deleted = subgraph.nodes or subgraph.edges  # a node takes its edges with it
         for item in deleted:
             builder.tests[item] = mismatches.permissions.required_tests(item)
-        actions = tuple(Delete(builder.variables[item]) for item in deleted)
+        actions = tuple(Remove(builder.variables[item]) for item in deleted)
         labels = builder.wider_labels(mismatches.families) if generalise else {}
         yield Candidates(builder.sketches(actions, REMOVE, labels), weight)

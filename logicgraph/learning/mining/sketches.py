@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import Literal, TypeAlias
 
 from logicgraph.language.core import Expression, Variable, variables_in
-from logicgraph.language.rules import Delete, Set
+from logicgraph.language.rules import Remove, Set
 
 HEAD, DEPENDENT = "H", "D"
 """The ends of a lone edge have these names in every rule, so that rules can share weights."""
@@ -150,7 +150,7 @@ class NewEdge:
     attributes: NewAttributes
 
 
-MinedAction: TypeAlias = Set | Delete | NewNode | NewEdge
+MinedAction: TypeAlias = Set | Remove | NewNode | NewEdge
 
 
 # Rules
@@ -178,12 +178,6 @@ class Sketch:
     is_keep_rule: bool = False
     is_narrow: bool = field(default=False, compare=False)
     """Whether it tests a value that its mismatch happens to have, and so needs more evidence."""
-
-    def text(self) -> tuple[str, str]:
-        """The left and the right side, as `notation` writes them."""
-        from logicgraph.learning.mining.notation import format_sides
-
-        return format_sides(self)
 
     def can_read(self, value: Expression) -> bool:
         """Whether the pattern binds what a value reads. Of an open path it has only the ends."""

@@ -34,7 +34,7 @@ def of_rule(rule: rules.Rule) -> list[Figure]:
             case rules.Set(name, attribute, value):
                 after.get(name, {}).pop(attribute, None)
                 after.get(name, {}).update(_captions({attribute: value} if value else {}))
-            case rules.Delete(name):
+            case rules.Remove(name):
                 edges = [edge for edge in ends if name in ends[edge]]
                 for deleted in name, *edges:
                     after.pop(deleted, None)

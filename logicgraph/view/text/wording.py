@@ -50,7 +50,7 @@ class Wording:
             if number >= self.shard.size:
                 yield PRINTER.action(after._addition(number))
             elif applied.shard.kind[number] == GONE:
-                yield PRINTER.action(rules.Delete(self.of(number)))
+                yield PRINTER.action(rules.Remove(self.of(number)))
             elif differences := list(self._differences(after, number)):
                 yield from differences
             else:

@@ -6,7 +6,7 @@ import pytest
 
 from logicgraph.language import core
 from logicgraph.language.core import Constant, Get, ValueTest
-from logicgraph.language.rules import OPEN, Delete, Set
+from logicgraph.language.rules import OPEN, Remove, Set
 from logicgraph.learning.mining.notation import compile_sketch, format_pattern, format_rule, length
 from logicgraph.learning.mining.sketches import (
     ANY_LABEL,
@@ -54,7 +54,7 @@ def test_an_edge_is_named_only_if_the_right_side_names_it():
         PatternEdge("H", "D", ("obl",), variable="E1"),
         PatternEdge("D", "C", ("case",), variable="E10"),
     )
-    sketch = Sketch(pattern, (Delete("E10"), Set("D", "upos", OPEN)), Effect("remove"))
+    sketch = Sketch(pattern, (Remove("E10"), Set("D", "upos", OPEN)), Effect("remove"))
     assert format_rule(sketch, "delete_1", "shared_1") == (
         "rule delete_1 trained by shared_1:\n"
         "    H -[obl]-> D, E10: D -[case]-> C\n"

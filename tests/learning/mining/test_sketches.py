@@ -3,7 +3,7 @@
 import pytest
 
 from logicgraph.language.core import Apply, Constant, Get
-from logicgraph.language.rules import Delete
+from logicgraph.language.rules import Remove
 from logicgraph.learning.mining.sketches import (
     BLANK,
     Dominates,
@@ -39,7 +39,7 @@ def test_only_the_ends_of_an_open_path_can_be_read(condition, readable):
 
 def test_blanks_are_filled_from_left_to_right():
     node = NewNode("N", (("type", Constant("empty")), ("form", BLANK)), "after", "P")
-    actions = node, Delete("Q"), NewEdge("P", "N", (("label", BLANK),))
+    actions = node, Remove("Q"), NewEdge("P", "N", (("label", BLANK),))
     sketch = Sketch((PatternEdge("P", "Q"),), actions, Effect("add nodes"))
     assert texts([sketch.filled([Constant("\\1"), Get("Q", "lemma")])]) == [
         r'P -> Q => add N[type=empty, form="\\1"] after P, delete Q, add P -["{Q.lemma}"]-> N'
