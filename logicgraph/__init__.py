@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from logicgraph.api.scoring import score_table as score_table
     from logicgraph.api.validation import cross_validate as cross_validate
     from logicgraph.bridges.from_docs import from_spacy as from_spacy
+    from logicgraph.bridges.from_docs import parse_files as parse_files
     from logicgraph.bridges.from_docs import parse_text as parse_text
     from logicgraph.bridges.to_docs import to_spacy as to_spacy
     from logicgraph.bridges.trees import from_nltk as from_nltk
@@ -71,7 +72,7 @@ _EXPORTS = {
     "api.rules": "Pattern Rules load_rules load_task parse_pattern parse_rules",
     "api.scoring": "evaluate score_table",
     "api.validation": "cross_validate",
-    "bridges.from_docs": "from_spacy parse_text",
+    "bridges.from_docs": "from_spacy parse_files parse_text",
     "bridges.to_docs": "to_spacy",
     "bridges.trees": "from_nltk to_nltk",
     "errors": "CorpusError FileError JoinWarning LimitError LogicGraphError ModelError"

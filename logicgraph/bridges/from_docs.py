@@ -11,25 +11,44 @@ from urllib.parse import quote
 from logicgraph.api.corpus import Corpus
 from logicgraph.bridges import extra
 from logicgraph.errors import LimitError, ModelError
-from logicgraph.files import File
+from logicgraph.files import File, expand
 from logicgraph.formats import FORMATS
 from logicgraph.formats.conllu.fields import NOTHING
 from logicgraph.graph.shard import Shard
+from logicgraph.pipeline import Pipeline
+from logicgraph.pipeline.origin import Origin, OtherFiles
+from logicgraph.pipeline.sources import Generated
 
 SHARD_SENTENCES = 5_000
 
 
 def from_spacy(docs: Iterable[Any]) -> Corpus:
     """The sentences of some Docs, or of one."""
-    return Corpus(shards_of([docs] if isinstance(docs, extra("spacy").tokens.Doc) else docs))
+    return Corpus(_shards([docs] if isinstance(docs, extra("spacy").tokens.Doc) else docs))
 
 
 def parse_text(text: str | Iterable[str], pipeline: Any) -> Corpus:
     """The sentences of one or more texts, parsed by a spaCy pipeline or the one of that name."""
-    return Corpus(shards_of(parsed([text] if isinstance(text, str) else text, pipeline)))
+    return Corpus(_shards(_parsed([text] if isinstance(text, str) else text, pipeline)))
 
 
-def parsed(texts: Iterable[str], pipeline: Any) -> Iterator[Any]:
+def parse_files(*paths: str | Path, pipeline: Any, lines: bool = False) -> Corpus:
+    """Text files, folders of `.txt` files or globs, as a streamed corpus: each pass parses anew.
+
+    With `lines`, every line end also ends a paragraph.
+    """
+    names = [name for path in paths for name in expand(str(path), [".txt"])]
+
+    def shards() -> Iterator[Shard]:
+        texts: Iterable[str] = (File(name).text() for name in names)
+        if lines:
+            texts = (line for text in texts for line in text.splitlines())
+        return _shards(_parsed(texts, pipeline))
+
+    return Corpus(Pipeline(Generated(shards), Origin(used=(OtherFiles.of(names, "text"),))))
+
+
+def _parsed(texts: Iterable[str], pipeline: Any) -> Iterator[Any]:
     """A Doc for each paragraph. Other white space is one space, or parsers take it for a word."""
     nlp = _load(pipeline) if isinstance(pipeline, str | Path) else pipeline
 
@@ -61,7 +80,7 @@ def _load(name: str | Path) -> Any:
     return nlp
 
 
-def shards_of(docs: Iterable[Any]) -> Iterator[Shard]:
+def _shards(docs: Iterable[Any]) -> Iterator[Shard]:
     """The sentences of the Docs, written as CoNLL-U and read again."""
     sentences = (
         _sentence(span, f"{number}-{place}")

@@ -28,15 +28,5 @@ def parse(
     force: Force = False,
 ) -> None:
     """Parse raw text with spaCy, and write CoNLL-U. An empty line ends a paragraph."""
-    from logicgraph import files
-    from logicgraph.bridges.from_docs import parsed, shards_of
-    from logicgraph.pipeline import Pipeline
-    from logicgraph.pipeline.origin import Origin, OtherFiles
-    from logicgraph.pipeline.sources import Generated
-
-    paths = [path for text in texts for path in files.expand(text, [".txt"])]
-    contents = (files.File(path).text() for path in paths)
-    parts = (line for text in contents for line in text.splitlines()) if lines else contents
-    source = Generated(lambda: shards_of(parsed(parts, spacy)))
     with running("parsing", force):
-        lg.Corpus(Pipeline(source, Origin(used=(OtherFiles.of(paths, "text"),)))).write(output)
+        lg.parse_files(*texts, pipeline=spacy, lines=lines).write(output)

@@ -125,3 +125,13 @@ def format_number(number: float) -> str | None:
     ['2', '0', '0.3', None]
     """
     return f"{number + 0.0:.15g}" if np.isfinite(number) else None
+
+
+def repeated(text: str, counts: Ids) -> pl.Series:
+    """The text so many times over, for each of the counts.
+
+    >>> repeated("-", np.array([2, 0])).to_list()
+    ['--', '']
+    """
+    distinct, places = factorize(counts.astype(int))
+    return pl.Series([text * count for count in distinct.tolist()], dtype=pl.String).gather(places)

@@ -36,7 +36,7 @@ class Get:
 
 @dataclass(frozen=True)
 class Apply:
-    """A call of one of `signatures.FUNCTIONS` or `OPERATORS`. It is absent if an argument is."""
+    """A call of one of `builtins.FUNCTIONS` or `OPERATORS`. It is absent if an argument is."""
 
     function: str
     arguments: tuple["Expression", ...]

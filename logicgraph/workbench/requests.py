@@ -1,9 +1,8 @@
 """What the workbench's page can ask about a corpus."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,9 +14,8 @@ from logicgraph.api.models import load_model
 from logicgraph.api.rules import Rules, load_rules, parse_pattern
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.errors import LimitError, ModelError, did_you_mean
-from logicgraph.graph.arrays import Ids
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.edits import Batch, apply
-from logicgraph.graph.shard import NODE, Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program, compile_program
 from logicgraph.language.rules import Rule
@@ -116,7 +114,8 @@ class Workbench:
         rules = self._compiled(request.rules)
         rewritten, changed = self._corpus.rewrite(rules), []
         for before, after in zip(self._corpus.shards, rewritten.shards, strict=True):
-            changed += [(before, after, graph) for graph in _changed(before, after).tolist()]
+            graphs = np.flatnonzero(Changes(before, after).graphs())
+            changed += [(before, after, graph) for graph in graphs.tolist()]
         tallies = rewritten.tallies
         page = changed[request.page * PAGE :][:PAGE]
         return {
@@ -196,20 +195,6 @@ class Workbench:
         # Streamed, so that a page of matches searches only as far as it needs.
         found = Matches.find(pattern, Pipeline(Generated(lambda: self._corpus.shards)))
         return Matches(pattern, found.answers.view(narrowed))
-
-
-def _changed(before: Shard, after: Shard) -> Ids:
-    """The graphs that differ. Objects keep their numbers through edits."""
-    old, new = before.objects, after.objects[after.objects >= before.size]
-
-    def facts(shard: Shard) -> Iterator[Ids]:
-        yield from (column[old] for column in (shard.kind, shard.source, shard.target))
-        yield from (shard.column(name)[old] for name in after.attributes)
-        places = shard.order.rank(old) - shard.order.bounds[shard.graph[old]]
-        yield places * (shard.kind[old] == NODE)
-
-    differs = reduce(np.logical_or, map(np.not_equal, facts(before), facts(after)))
-    return np.union1d(before.graph[old[differs]], after.graph[new])
 
 
 def _card(figure: Figure, request: Request, sides: bool = False) -> Json:

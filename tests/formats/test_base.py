@@ -9,9 +9,9 @@ import pytest
 
 import logicgraph
 from logicgraph.files import shipped_folder
-from tests.support.paths import TESTS
+from tests.support.manual import recipe
 
-MODULE = (TESTS / "cases" / "tagged_format.txt").read_text(encoding="utf-8")
+MODULE = recipe("Tagged text")
 ROW = """Format("tagged", "tagged", (".tagged",), beginning=rb"[^\\s/]+/[A-Z]+\\s"),"""
 TEXT = "Birds/NNS sing/VBP\nHush/VB !/.\n"
 

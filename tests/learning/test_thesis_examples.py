@@ -131,8 +131,8 @@ def features_of(shard, pattern):
     )
     assert table.count == 1
     return {
-        role: set(block.names.decode(block.matrix[rows].indices))
-        for role, (block, rows) in table.slots.items()
+        slot: set(block.names.decode(block.matrix[rows].indices))
+        for slot, (block, rows) in table.slots.items()
     }
 
 

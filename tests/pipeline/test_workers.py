@@ -78,8 +78,8 @@ def test_a_small_input_starts_no_process(run, monkeypatch):
 
 
 def test_a_limit_stops_the_reading(run, monkeypatch):
-    cut, original = [], lines._rest_of_sentence
-    monkeypatch.setattr(lines, "_rest_of_sentence", lambda *a: cut.append(1) or original(*a))
+    cut, original = [], lines.after_empty_line
+    monkeypatch.setattr(lines, "after_empty_line", lambda *a: cut.append(1) or original(*a))
     result = run("query", "V[]", *[TRAIN] * 20, "bad.conllu", "--count", "--limit", "3")
     assert (result.status, result.out) == (0, "3\n")
     assert len(cut) <= parallel.THREADS + 1
@@ -136,8 +136,7 @@ def test_a_full_disk_leaves_no_partial_output(command, run, save):
 def test_what_never_ends_is_refused(suffix, end, save, monkeypatch):
     for module in lines, documents, schemes, spinal, jsonl:
         monkeypatch.setattr(module, "SHARD_BYTES", 100)
-    for module in lines, pieces:
-        monkeypatch.setattr(module, "MAX_SENTENCE_BYTES", 1000)
+    monkeypatch.setattr(pieces, "MAX_SENTENCE_BYTES", 1000)
     monkeypatch.setattr(documents, "MAX_TREE_BYTES", 1000)
     monkeypatch.setattr(files, "MAX_DOCUMENT_BYTES", 1000)
     save("long.txt", "word")

@@ -72,8 +72,8 @@ def test_the_features_of_a_derivation():
 
     def features(head):
         row = table.shard.strings("head_form", table.objects["A"]).to_list().index(head)
-        sheets = table.slots.values()
-        names = (block.names[n] for block, at in sheets for n in block.matrix[[at[row]]].indices)
+        slots = table.slots.values()
+        names = (block.names[n] for block, at in slots for n in block.matrix[[at[row]]].indices)
         return {name.removeprefix("inverse ") for name in names}
 
     assert features("a") >= {

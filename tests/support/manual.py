@@ -37,3 +37,9 @@ def commands(code):
 def prose(page):
     """The text of a page without its fenced blocks."""
     return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def recipe(beginning):
+    """The module in design.md whose docstring begins so."""
+    modules = (code for _, code in blocks(ROOT / "docs/design.md"))
+    return next(code for code in modules if code.startswith(f'"""{beginning}'))

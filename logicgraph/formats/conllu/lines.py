@@ -13,7 +13,6 @@ from logicgraph.formats.cells import WORD, Cells
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING
 from logicgraph.formats.lines import NumberedLines
 from logicgraph.formats.pieces import BYTE_ORDER_MARK, Piece, after_empty_line, stretches
-from logicgraph.formats.pieces import MAX_SENTENCE_BYTES as MAX_SENTENCE_BYTES
 from logicgraph.graph.arrays import Ids, Mask, kept, repeat_numbers, run_starts
 
 SHARD_BYTES = 6 * 2**20

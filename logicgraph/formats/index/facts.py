@@ -73,7 +73,9 @@ def restored(record: Record) -> Shard:
     attributes = {name: _StoredColumn(record, name) for name in record.header["attributes"]}
     symbols, (kind,) = StoredSymbols(record), record.buffers("kind")
     count = record.header["graphs"]
-    return Shard(symbols, count, kind, graph, source, target, nodes, attributes, _Layout(record))
+    return Shard(
+        symbols, count, kind, graph, source, target, nodes, attributes, _StoredLayout(record)
+    )
 
 
 class _StoredColumn(Column):
@@ -103,7 +105,7 @@ def _values(record: Record, name: str) -> Ids:
     return values
 
 
-class _Layout:
+class _StoredLayout:
     def __init__(self, record: Record) -> None:
         self._record, self.format = record, str(record.header["format"])
 
@@ -112,7 +114,7 @@ class _Layout:
         return Place(self._record.header["paths"][paths[graph]], int(lines[graph]))
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
-        return _Meta(self._record)
+        return _StoredMeta(self._record)
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         return iter(())
@@ -122,7 +124,7 @@ class _Layout:
         return self._record.numbers("paths"), self._record.buffers("lines")[0]
 
 
-class _Meta(Mapping[str, pl.Series]):
+class _StoredMeta(Mapping[str, pl.Series]):
     def __init__(self, record: Record) -> None:
         self._record = record
         self._rows: dict[str, list[int]] = record.header["meta"]

@@ -5,7 +5,8 @@ import polars as pl
 
 from logicgraph.formats.penn.documents import SPACES
 from logicgraph.formats.penn.forest import PhraseForest
-from logicgraph.graph.arrays import Ids, Mask, factorize, mask_of, over_subtrees, run_starts
+from logicgraph.graph.arrays import Ids, Mask, mask_of, over_subtrees, run_starts
+from logicgraph.graph.symbols import repeated
 
 LEAD = r"^(?<lead>(?:\s|\*x\*[^\r\n]*)*)"
 BEGINNING = LEAD + r"(?:(?<open>\(\s*)\()?"
@@ -121,9 +122,3 @@ def _after(forest: PhraseForest, example: pl.DataFrame) -> pl.Series:
     enclosing = np.maximum(forest.depths - np.roll(forest.depths, -1), 0)
     padded = example["padded"].to_numpy()[forest.trees]
     return ")" + repeated(" ", padded & (enclosing > 0)) + repeated(")", enclosing)
-
-
-def repeated(text: str, counts: Ids) -> pl.Series:
-    """The text so many times over, for each of the counts."""
-    distinct, places = factorize(counts.astype(int))
-    return pl.Series([text * count for count in distinct.tolist()], dtype=pl.String).gather(places)

@@ -8,9 +8,9 @@ import polars as pl
 
 from logicgraph.compare.differences import MISMATCH, Layers, captions
 from logicgraph.compare.merge import Merge
-from logicgraph.formats.penn.spacing import repeated
 from logicgraph.graph.arrays import Ids, depths, mask_of, scatter
 from logicgraph.graph.shard import EDGE, Shard
+from logicgraph.graph.symbols import repeated
 from logicgraph.view.names import Names
 from logicgraph.view.text.terminal import Palette, printable, to_bytes
 

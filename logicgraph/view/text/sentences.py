@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from logicgraph.engine.answers import GRAPH, Answers
-from logicgraph.formats.penn.spacing import repeated
 from logicgraph.graph.arrays import Ids, Mask, find_rows, join_rows, mask_of, ranges, run_starts
 from logicgraph.graph.shard import NODE, Shard
+from logicgraph.graph.symbols import repeated
 from logicgraph.view.names import Names, join_words, nulls
 from logicgraph.view.text.tables import shown
 from logicgraph.view.text.terminal import Palette, printable, to_bytes

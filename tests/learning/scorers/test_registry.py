@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ import pytest
 import logicgraph as lg
 from logicgraph.learning.scorers.registry import SCORERS, ScorerEntry, scorer_names
 from tests.support.learning import corpus, enhanced, f1
-from tests.support.toy_scorer import Centroid
+from tests.support.manual import recipe
 
 TRAIN, TEST = corpus(enhanced, 60), lg.parse(corpus(enhanced, 30, seed=1))
 TASK = """
@@ -26,7 +27,10 @@ CLOSED, OPEN = TASK % ('"VERB"', "VERB"), TASK % ("?", "*")
 
 @pytest.fixture(autouse=True)
 def with_centroid(monkeypatch):
-    monkeypatch.setitem(SCORERS, "centroid", ScorerEntry("tests.support.toy_scorer:Centroid"))
+    """The scorer of design.md."""
+    monkeypatch.setitem(sys.modules, "centroid", module := ModuleType("centroid"))
+    exec(recipe("The scorer `centroid`"), vars(module))
+    monkeypatch.setitem(SCORERS, "centroid", ScorerEntry("centroid:Centroid"))
 
 
 def kinds_in(folder):
@@ -46,7 +50,7 @@ def test_a_new_scorer_is_named_by_a_task_and_saved(task, tmp_path):
     model = lg.learn(lg.parse(TRAIN), task)
     model.save(tmp_path / "m")
     loaded = lg.load_model(tmp_path / "m")
-    assert isinstance(loaded.stored.scorers["tag"].scorer, Centroid)
+    assert type(loaded.stored.scorers["tag"].scorer).__name__ == "Centroid"
     assert loaded.edits(TEST).equals(model.edits(TEST))
     assert f1(loaded, TEST, task) > 85
     assert loaded.inspect()[0].features_for
