@@ -117,7 +117,6 @@ def _connected(address: str) -> Iterator[Any]:
         import dask.config
         from distributed import Client, KilledWorker
         from distributed.client import ClosedClientError
-        from distributed.comm.core import CommClosedError
     except ImportError:
         hint = "install it with: pip install 'logicgraph[cluster]'"
         raise ClusterError("a cluster needs Dask, which is not installed", hint=hint) from None
@@ -136,7 +135,7 @@ def _connected(address: str) -> Iterator[Any]:
         except KilledWorker:
             cause = f"{address}: one piece of the corpus has killed several workers"
             raise ClusterError(cause, hint="do they have too little memory?") from None
-        except (CancelledError, CommClosedError, ClosedClientError):
+        except (CancelledError, ClosedClientError, OSError):
             raise ClusterError(f"{address}: the connection to the scheduler is lost") from None
 
 
