@@ -5,34 +5,19 @@ import json
 import pytest
 
 import logicgraph as lg
-from tests.support.learning import applied, files_of
+from tests.support.learning import files_of
+from tests.support.models import DEV, TRAIN, output
 from tests.support.paths import EXAMPLES
 
-TRAIN, DEV = EXAMPLES / "train.conllu", EXAMPLES / "dev.conllu"
-GOLD = DEV.read_text(encoding="utf-8")
+pytestmark = pytest.mark.usefixtures("beside_the_model")
 
 
-@pytest.fixture(scope="module")
-def model():
-    return lg.learn(lg.read(TRAIN), "ud-enhance")
-
-
-@pytest.fixture(autouse=True)
-def beside_the_model(model, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    model.save("m")
-
-
-def output(folder="m", text=GOLD):
-    return applied(lg.load_model(folder), text)
-
-
-def test_paths_do_for_corpora_and_rules_for_a_task(model):
+def test_paths_do_for_corpora_and_rules_for_a_task(example_model):
     task, dev = lg.load_rules("tasks/ud-enhance.lg"), lg.read(DEV)
     lg.learn(str(TRAIN), task).save("again")
     assert files_of("again") == files_of("m")
-    assert model.apply(str(DEV), input=DEV).to_text() == output()
-    assert model.edits([DEV]).equals(model.edits(dev))
+    assert example_model.apply(str(DEV), input=DEV).to_text() == output()
+    assert example_model.edits([DEV]).equals(example_model.edits(dev))
     assert lg.evaluate(DEV, DEV, task)["elas"].f1 == 100
     assert lg.score_table(DEV, DEV, task, against=DEV)["p"].to_list() == [1, 1]
     assert lg.diff(DEV, [DEV]).counts["sentences"] == len(dev)

@@ -5,16 +5,14 @@ import pytest
 import logicgraph as lg
 from logicgraph.learning.settings import PRESETS
 from tests.support.corpora import conllu
-from tests.support.learning import corpus, enhanced, formalism, stripped
-
-TRAIN, TEST = corpus(enhanced, 100), corpus(enhanced, 30, seed=1)
-CONTENT, FUNCTION = (corpus(formalism, 60, heads=heads) for heads in ("content", "function"))
-
-
-@pytest.fixture(scope="module")
-def model():
-    return lg.learn(lg.parse(TRAIN), "ud-enhance")
-
+from tests.support.learning import (
+    CONTENT,
+    FUNCTION,
+    TEST,
+    TRAIN,
+    corpus,
+    stripped,
+)
 
 RELABEL = 'rule mark trained: E: H -[obl]-> D => E.label = "obl:x".\n'
 UNDO = 'input { rule undo: E: _ -[obl:x]-> _ => E.label = "obl". }\n'

@@ -7,16 +7,20 @@ import pytest
 
 import logicgraph as lg
 from tests.support.corpora import conllu, random_sentence
-from tests.support.learning import applied, corpus, enhanced, f1, formalism, row, stripped
+from tests.support.learning import (
+    CONTENT,
+    FUNCTION,
+    TEST,
+    TRAIN,
+    applied,
+    corpus,
+    enhanced,
+    f1,
+    formalism,
+    row,
+    stripped,
+)
 from tests.support.paths import EXAMPLES
-
-TRAIN, TEST = corpus(enhanced, 100), corpus(enhanced, 30, seed=1)
-CONTENT, FUNCTION = (corpus(formalism, 60, heads=heads) for heads in ("content", "function"))
-
-
-@pytest.fixture(scope="module")
-def model():
-    return lg.learn(lg.parse(TRAIN), "ud-enhance")
 
 
 @pytest.fixture(scope="module")

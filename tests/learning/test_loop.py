@@ -8,15 +8,7 @@ import pytest
 
 import logicgraph as lg
 from logicgraph.learning.settings import PRESETS
-from tests.support.learning import corpus, enhanced, f1, formalism
-
-TRAIN, TEST = corpus(enhanced, 100), corpus(enhanced, 30, seed=1)
-CONTENT, FUNCTION = (corpus(formalism, 60, heads=heads) for heads in ("content", "function"))
-
-
-@pytest.fixture(scope="module")
-def model():
-    return lg.learn(lg.parse(TRAIN), "ud-enhance")
+from tests.support.learning import CONTENT, FUNCTION, TEST, TRAIN, corpus, enhanced, f1, formalism
 
 
 def rounds_of(gold, task="ud-enhance", **options):

@@ -57,6 +57,10 @@ def formalism(rng, heads, labels=("obl", "case", "mod", "comp"), tag="ADP"):
     return conllu("\n".join(rows))
 
 
+TRAIN, TEST = corpus(enhanced, 100), corpus(enhanced, 30, seed=1)
+CONTENT, FUNCTION = (corpus(formalism, 60, heads=heads) for heads in ("content", "function"))
+
+
 def stripped(text):
     """Without empty nodes, DEPS and MISC."""
     text = re.sub(r"(?m)^\d+\.\d+\t.*\n", "", text)

@@ -4,14 +4,7 @@ import pytest
 
 import logicgraph as lg
 from tests.support.corpora import conllu
-from tests.support.learning import corpus, enhanced, f1
-
-TRAIN, TEST = corpus(enhanced, 100), corpus(enhanced, 30, seed=1)
-
-
-@pytest.fixture(scope="module")
-def model():
-    return lg.learn(lg.parse(TRAIN), "ud-enhance")
+from tests.support.learning import corpus, f1
 
 
 def test_misc_is_no_feature():

@@ -10,32 +10,11 @@ import pytest
 
 import logicgraph as lg
 from logicgraph.formats.conllu import lines
+from tests.support.commands import PROGRAM
 from tests.support.learning import applied
-from tests.support.paths import EXAMPLES
+from tests.support.models import DEV, GOLD, TRAIN, edit, output
 
-TRAIN, DEV = EXAMPLES / "train.conllu", EXAMPLES / "dev.conllu"
-GOLD = DEV.read_text(encoding="utf-8")
-PROGRAM = [sys.executable, "-m", "logicgraph"]
-
-
-@pytest.fixture(scope="module")
-def model():
-    return lg.learn(lg.read(TRAIN), "ud-enhance")
-
-
-@pytest.fixture(autouse=True)
-def beside_the_model(model, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    model.save("m")
-
-
-def edit(name, change):
-    file = Path("m", name)
-    file.write_text(change(file.read_text(encoding="utf-8")), encoding="utf-8")
-
-
-def output(folder="m", text=GOLD):
-    return applied(lg.load_model(folder), text)
+pytestmark = pytest.mark.usefixtures("beside_the_model")
 
 
 def test_applying_imports_no_scikit_learn():
@@ -62,8 +41,8 @@ def test_apply_takes_the_parses_from_the_input(run, save):
     assert sorted(map(str, Path().iterdir())) == ["m", "text.conllu"]
 
 
-def test_the_record_tells_each_edit_however_the_corpus_is_cut(model, run, monkeypatch):
-    edits = model.edits(lg.read(DEV))
+def test_the_record_tells_each_edit_however_the_corpus_is_cut(example_model, run, monkeypatch):
+    edits = example_model.edits(lg.read(DEV))
     monkeypatch.setattr(lines, "SHARD_BYTES", 1000)
     assert run("apply", "m", DEV, "--record", "edits.tsv") == (0, output(), "")
     with Path("edits.tsv").open(encoding="utf-8") as file:
@@ -95,11 +74,11 @@ def test_the_record_words_every_kind_of_action():
 
 
 @pytest.mark.parametrize("confidence", [0.5, 0.85, 1])
-def test_no_edit_is_made_below_the_confidence(model, run, confidence):
-    everything, sure = (model.edits(lg.read(DEV), confidence=c) for c in (0, confidence))
+def test_no_edit_is_made_below_the_confidence(example_model, run, confidence):
+    everything, sure = (example_model.edits(lg.read(DEV), confidence=c) for c in (0, confidence))
     assert sure["confidence"].min() >= confidence
     assert (len(sure) < len(everything)) == (everything["confidence"].min() < confidence)
-    expected = applied(model, GOLD, confidence=confidence)
+    expected = applied(example_model, GOLD, confidence=confidence)
     assert run("apply", "m", DEV, "--confidence", confidence).out == expected
     assert (expected == output()) == sure.equals(everything)
 

@@ -2,39 +2,23 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 
 import logicgraph as lg
 from logicgraph.learning.encoding.names import in_words
 from logicgraph.learning.model.evidence import evidence
-from tests.support.paths import EXAMPLES
+from tests.support.models import RULE, edit
 
-TRAIN, DEV = EXAMPLES / "train.conllu", EXAMPLES / "dev.conllu"
-RULE = re.compile(r"rule (\w+) trained[^=]*?:\n.*\n *=> .*\n")
-
-
-@pytest.fixture(scope="module")
-def model():
-    return lg.learn(lg.read(TRAIN), "ud-enhance")
+pytestmark = pytest.mark.usefixtures("beside_the_model")
 
 
-@pytest.fixture(autouse=True)
-def beside_the_model(model, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    model.save("m")
-
-
-def edit(name, change):
-    file = Path("m", name)
-    file.write_text(change(file.read_text(encoding="utf-8")), encoding="utf-8")
-
-
-def test_inspect(model, run):
-    rules = model.inspect(features=2)
-    assert [rule.name for rule in rules] == RULE.findall(model.text)
-    assert all(f"% count {rule.count}, for example: {rule.example}" in model.text for rule in rules)
+def test_inspect(example_model, run):
+    rules = example_model.inspect(features=2)
+    assert [rule.name for rule in rules] == RULE.findall(example_model.text)
+    assert all(
+        f"% count {rule.count}, for example: {rule.example}" in example_model.text for rule in rules
+    )
     assert max(len(rule.features_for) for rule in rules) == 2
     for rule in rules:
         assert all(w > 0 for _, w in rule.features_for)
@@ -68,8 +52,8 @@ def test_the_weights_of_an_occurrences_features_add_up_to_its_score(save):
     assert sum(feature.weight for feature in found) == pytest.approx(score, abs=0.001)
 
 
-def test_every_feature_has_words(model):
-    for constraint in model.stored.scorers.values():
+def test_every_feature_has_words(example_model):
+    for constraint in example_model.stored.scorers.values():
         for slot, names in constraint.vocabulary.names.items():
             words = [in_words(slot, name) for name in names if name != "always"]
             assert [w for w in words if w.startswith(f"{slot}: ")] == []

@@ -5,44 +5,22 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 import logicgraph as lg
 from logicgraph.learning.model import folder
+from tests.support.commands import PROGRAM
 from tests.support.learning import applied, corpus, enhanced, files_of, stripped
-from tests.support.paths import EXAMPLES, TESTS
+from tests.support.models import DEV, GOLD, RULE, TRAIN, edit, output
+from tests.support.paths import TESTS
 
-TRAIN, DEV = EXAMPLES / "train.conllu", EXAMPLES / "dev.conllu"
-GOLD = DEV.read_text(encoding="utf-8")
-PROGRAM = [sys.executable, "-m", "logicgraph"]
-RULE = re.compile(r"rule (\w+) trained[^=]*?:\n.*\n *=> .*\n")
+pytestmark = pytest.mark.usefixtures("beside_the_model")
 
 
-@pytest.fixture(scope="module")
-def model():
-    return lg.learn(lg.read(TRAIN), "ud-enhance")
-
-
-@pytest.fixture(autouse=True)
-def beside_the_model(model, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    model.save("m")
-
-
-def edit(name, change):
-    file = Path("m", name)
-    file.write_text(change(file.read_text(encoding="utf-8")), encoding="utf-8")
-
-
-def output(path="m", text=GOLD):
-    return applied(lg.load_model(path), text)
-
-
-def test_a_loaded_model_does_what_it_did_and_is_saved_as_it_was(model):
-    assert output() == applied(model, GOLD)
+def test_a_loaded_model_does_what_it_did_and_is_saved_as_it_was(example_model):
+    assert output() == applied(example_model, GOLD)
     lg.load_model("m").save("again")
     assert files_of("again") == files_of("m")
 
@@ -167,10 +145,10 @@ def test_a_file_in_place_of_the_model(run):
     assert "the model comes before the corpus" in run("apply", DEV, "m").err
 
 
-def test_a_model_is_saved_in_the_working_directory(model, monkeypatch):
+def test_a_model_is_saved_in_the_working_directory(example_model, monkeypatch):
     monkeypatch.chdir("m")
-    model.save(".")
-    assert lg.load_model(".").text == model.text
+    example_model.save(".")
+    assert lg.load_model(".").text == example_model.text
 
 
 def test_a_newer_model(run):
@@ -182,8 +160,8 @@ def test_a_newer_model(run):
     )
 
 
-def test_saving_replaces_a_model_and_nothing_else(model, run, save):
-    model.save("m")
+def test_saving_replaces_a_model_and_nothing_else(example_model, run, save):
+    example_model.save("m")
     save("m/notes.txt", "mine")
     before = files_of("m")
     for path, told in ("m", "notes.txt"), ("m/notes.txt", "a file"), ("no/m", "does not exist"):
@@ -203,8 +181,8 @@ def add_an_import():
     edit("rules.lg", lambda text: text + 'import "mine.lg".')
 
 
-def test_the_files_of_a_model_are_those_saved_and_those_imported(model, save):
-    assert folder.contents(model.stored) == files_of("m")
+def test_the_files_of_a_model_are_those_saved_and_those_imported(example_model, save):
+    assert folder.contents(example_model.stored) == files_of("m")
     saved = sorted(files_of("m"))
     save("m/notes.txt", "mine")
     assert names_in("m") == saved
@@ -218,9 +196,9 @@ def test_rules_as_they_were_learned_are_no_loss():
 
 
 @pytest.mark.parametrize("addition", ["% a note", "rule half:"])
-def test_an_edit_would_be_lost(model, addition):
+def test_an_edit_would_be_lost(example_model, addition):
     edit("rules.lg", lambda text: text + addition)
-    for contents in None, folder.contents(model.stored):
+    for contents in None, folder.contents(example_model.stored):
         assert folder.edits_lost("m", contents) == ["rules.lg"]
 
 
