@@ -21,7 +21,7 @@ def write(path, text=TEXT):
 
 
 def read(path):
-    return written(*formats.read_files([str(path)]))
+    return written(*lg.read(path).shards)
 
 
 @pytest.mark.parametrize("suffix", files.COMPRESSION_SUFFIXES)

@@ -164,13 +164,6 @@ def _is_index(path: str, head: bytes) -> bool:
     return head.startswith(INDEX_MAGIC) or files.format_suffix(path) == INDEX_SUFFIX
 
 
-def read_files(paths: Iterable[str]) -> "Iterator[Shard]":
-    """The shards of the files, each in the format that it is found to have."""
-    from logicgraph.formats.pieces import shards_of
-
-    return shards_of(cut_files(paths))
-
-
 def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unread]":
     """The pieces of the files, in order, and not yet parsed.
 

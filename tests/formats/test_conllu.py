@@ -228,7 +228,7 @@ def test_real_conllx_files_keep_every_line_that_is_not_blank(shared_data):
     assert paths
     for path in paths:
         expected = [line if line.strip() else "" for line in path.read_text("utf-8").split("\n")]
-        assert written(*formats.read_files([str(path)])).split("\n") == expected
+        assert written(*lg.read(path).shards).split("\n") == expected
 
 
 @pytest.mark.parametrize(
@@ -246,5 +246,5 @@ def test_real_conllx_files_keep_every_line_that_is_not_blank(shared_data):
 def test_causes_for_the_files_of_the_ud_validator(shared_data, name, line, cause):
     path = shared_data / "conllu-test-cases" / "invalid-level1" / f"{name}.conllu"
     with pytest.raises(CorpusError, match=cause) as caught:
-        list(formats.read_files([str(path)]))
+        lg.read(path)
     assert caught.value.place.line == line

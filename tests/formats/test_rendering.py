@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import logicgraph as lg
-from logicgraph.formats import FORMATS, corpus_files, cut_files, read_files
+from logicgraph.formats import FORMATS, corpus_files, cut_files
 from logicgraph.formats.rendering import Renderer, converted
 from logicgraph.graph.slicing import combine, select
 from logicgraph.graph.symbols import Symbols
@@ -25,7 +25,7 @@ SHOUT = "rule shout: W[type=word, xpos=NN] => W.form = upper(W.form)."
 
 
 def read(*paths):
-    return list(read_files(map(str, paths)))
+    return list(lg.read(*paths).shards)
 
 
 def rewritten(rules, shard):
