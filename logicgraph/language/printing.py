@@ -35,14 +35,29 @@ def item(name: str, test: ValueTest) -> str:
     >>> item("upos", ValueTest(("NOUN", "a b")))
     'upos=NOUN|"a b"'
     """
+    operator = "!=" if excludes(test) else "="
+    return f"{_key(name)}{operator}{values(test)}"
+
+
+def excludes(test: ValueTest) -> bool:
+    """Whether a test is printed as a negation. That for any value at all is not."""
+    return test.negated and test != core.PRESENT
+
+
+def values(test: ValueTest) -> str:
+    """The values that a test names, whether it asks for them or excludes them.
+
+    >>> values(ValueTest(("NOUN", "VERB"), negated=True)), values(core.PRESENT)
+    ('NOUN|VERB', '*')
+    """
     if test == core.PRESENT:
-        return f"{_key(name)}=*"
+        return "*"
     options = [
         *map(quoting.word, test.values),
         *(f"{quoting.word(stem)}{separator}*" for stem, separator in test.stems),
         *(f"/{regex}/" for regex in test.regexes),
     ]
-    return f"{_key(name)}{'!=' if test.negated else '='}{'|'.join(options)}"
+    return "|".join(options)
 
 
 def arrow(items: Iterable[str], types: tuple[str, ...], tip: str = "->") -> str:
@@ -139,7 +154,7 @@ class Printer:
         return [f"{_key(name)}={self._in_brackets(value)}" for name, value in attributes.items()]
 
     def _in_brackets(self, value: Expression) -> str:
-        """In brackets a bare word is a constant, so any other value needs a template."""
+        """A value in brackets, where a bare word is a constant and all else needs a template."""
         match value:
             case Constant(text):
                 return quoting.word(text)

@@ -25,6 +25,32 @@ from logicgraph.rewriting.choose import Occurrences
 
 ALL_RULES, SHAPE, RULE = CONTEXT_KINDS = "all", "shape", "rule"
 """The first word of a context's name."""
+ORDER_SIGNS = "<>"
+"""In the context of a shape, whether one node stands before another or after it."""
+
+
+class ContextFamily(NamedTuple):
+    """The contexts of one kind in which a rule can occur. A model stores them by name."""
+
+    kind: str
+    subject: str = ""
+    """The edges of a shape, or the name of a rule."""
+
+    @property
+    def name(self) -> str:
+        """How the name of each context begins. The order of nodes, or the labels, may follow."""
+        return self.kind if self.kind == ALL_RULES else f"{self.kind} {self.subject}"
+
+    def includes(self, context: str) -> bool:
+        """Whether the context of this name is one of the family.
+
+        >>> shape = ContextFamily(SHAPE, "H->D")
+        >>> shape.includes("shape H->D <"), shape.includes("shape H->D D->C <<>")
+        (True, False)
+        """
+        if self.kind == SHAPE:
+            return context.rstrip(ORDER_SIGNS).rstrip() == self.name.rstrip()
+        return context == self.name or context.startswith(f"{self.name} ")
 
 
 class Slot(NamedTuple):
@@ -133,25 +159,27 @@ class OccurrenceTable:
                 return np.full(len(found), self.context_names.add(name))
             return self._context(parts)
 
-        yield named(ALL_RULES)
+        all_rules, shape, this_rule = _families(found.rule)
+        yield named(all_rules.name)
         if share:
-            shape = f"{SHAPE} " + " ".join(map(_ends, edges))
             named_ends = {name for edge in edges for name in (edge.source, edge.target)}
             ends = sorted(named_ends.intersection(found.rule.pattern.outputs))
             ranks = [self.shard.order.rank(found.matches[name]) for name in ends]
-            signs = symbols.add_all("<>")
+            signs = symbols.add_all(ORDER_SIGNS)
             order = [signs.take(first > second) for first, second in combinations(ranks, 2)]
-            yield self._context([shape, " ", *order]) if order else named(shape)
-            yield named(f"{RULE} {found.rule.name}", edges)
+            yield self._context([shape.name, " ", *order]) if order else named(shape.name)
+            yield named(this_rule.name, edges)
 
 
 def kind_of_context(context: str, rule: Rule) -> str | None:
     """Which of `CONTEXT_KINDS` a stored context is, or None if the rule cannot occur in it."""
-    kind, *details = context.split()
-    if kind == SHAPE:
-        shape = [detail for detail in details if "->" in detail]
-        return kind if shape == list(map(_ends, _edges(rule))) else None
-    return kind if kind == ALL_RULES or details[0] == rule.name else None
+    return next((family.kind for family in _families(rule) if family.includes(context)), None)
+
+
+def _families(rule: Rule) -> tuple[ContextFamily, ContextFamily, ContextFamily]:
+    """The contexts in which a rule can occur, in the order of `CONTEXT_KINDS`."""
+    shape = " ".join(map(_ends, _edges(rule)))
+    return ContextFamily(ALL_RULES), ContextFamily(SHAPE, shape), ContextFamily(RULE, rule.name)
 
 
 def _ends(edge: core.Edge) -> str:

@@ -70,8 +70,8 @@ def _left_side(query: core.Query) -> _LeftSide:
                 tests[name].update({} if name.startswith("_") else {EDGE_NAME: name})
                 ends[name] = source, target
             case core.Has(name, attribute, test) if attribute not in tests[name]:
-                value = printing.item("", test).partition("=")[2]
-                tests[name][attribute] = f"not {value}" if test.negated and value != "*" else value
+                values = printing.values(test)
+                tests[name][attribute] = f"not {values}" if printing.excludes(test) else values
             case _:
                 rest.append(atom)
                 if isinstance(atom, core.Precedes):
