@@ -10,6 +10,10 @@ from logicgraph.graph.shard import Shard
 
 OVERLAP_STEPS = 1000
 """Gains are integers, so an overlap is counted in so many parts of the whole."""
+SAME_LABEL, SAME_STEM, UNLIKE = np.int32(5), np.int32(4), np.int32(1)
+"""The gain of a pair by its labels. Phrases with one yield are a pair even if those are unlike."""
+SAME_FORM, SAME_PARENT = np.int32(3), np.int32(8)
+"""Further gains of nodes without words. Aligned parents outweigh label and form together."""
 
 
 class _Trees:
@@ -81,16 +85,19 @@ def align_trees(left: Shard, right: Shard, graphs: Mask, right_of: Ids) -> None:
     right_shared = scatter(right_of, right_of, right.size)
 
     def align(left_nodes: KeyedObjects, right_nodes: KeyedObjects, gain: Gain) -> tuple[Ids, Ids]:
+        """Align the nodes of each key for the most gain, and return the new pairs."""
         found, partners = best_in_order(left, left_nodes, right_nodes, gain)
         right_of[found] = right_shared[partners] = partners
         return found, partners
 
     def likeness(lefts: Ids, rights: Ids) -> Ids:
+        """The gain of each pair by how alike its labels are."""
         same_stem = left_trees.stem(lefts) == right_trees.stem(rights)
         same_label = left_trees.label[lefts] == right_trees.label[rights]
-        return np.select([same_label, same_stem], [np.int32(5), np.int32(4)], np.int32(1))
+        return np.select([same_label, same_stem], [SAME_LABEL, SAME_STEM], UNLIKE)
 
     def overlap(lefts: Ids, rights: Ids) -> Ids:
+        """The words that two phrases share, as a part of all that they span. Stems must agree."""
         starts = left_trees.start[lefts], right_trees.start[rights]
         ends = left_trees.end[lefts], right_trees.end[rights]
         common = (np.minimum(*ends) - np.maximum(*starts)).clip(0)
@@ -99,11 +106,12 @@ def align_trees(left: Shard, right: Shard, graphs: Mask, right_of: Ids) -> None:
         return np.where(left_trees.stem(lefts) == right_trees.stem(rights), share, 0)
 
     def wordless(lefts: Ids, rights: Ids) -> Ids:
+        """The gain of nodes of one type without words. They must share a stem, form or parent."""
         same_form = left_trees.form(lefts) == right_trees.form(rights)
         same_parent = right_of[left_trees.parents[lefts]] == right_trees.parents[rights]
-        gain = likeness(lefts, rights) + np.int32(3) * same_form + np.int32(8) * same_parent
+        gain = likeness(lefts, rights) + SAME_FORM * same_form + SAME_PARENT * same_parent
         same_type = left_trees.type[lefts] == right_trees.type[rights]
-        return np.where(same_type & (gain > 1), gain, 0)
+        return np.where(same_type & (gain > UNLIKE), gain, 0)
 
     align(left_trees.by_yield(), right_trees.by_yield(), likeness)
     align(left_trees.by_ancestor(right_of), right_trees.by_ancestor(right_shared), overlap)

@@ -43,7 +43,7 @@ class Estimator(Scorer):
 
     @classmethod
     def fit(cls, rows: csr_array, labels: Mask, sites: Sites, options: Options) -> FittedScorer:
-        """Of a linear classifier, only the weights are kept."""
+        """The fitted scorer. Of a linear classifier, only the weights are kept."""
         if labels.ndim == 1:
             estimator = cls.of(options["classifier"], rows, labels)
             return estimator.as_affine(rows.shape[1]) or estimator

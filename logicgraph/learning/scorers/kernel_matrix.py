@@ -23,7 +23,7 @@ NODES_PER_BLOCK = 20_000
 """Bounds the size of D. Smaller blocks also stay in the processor's cache."""
 NODES_PER_DIAGONAL_BLOCK = 4_000
 LARGEST = 1e100
-"""Of a value of D, which grows exponentially with the width of a phrase."""
+"""The cap on a value of D, which grows exponentially with the width of a phrase."""
 
 
 def label_hashes(labels: Sequence[str]) -> Ids:
@@ -37,11 +37,11 @@ class PackedTrees:
     """Ordered trees. The nodes of a tree stand together, and siblings stand in their order."""
 
     labels: Ids
-    """From `label_hashes`."""
+    """The label of each node, from `label_hashes`."""
     parents: Ids
-    """Places in these arrays, and -1 for a top."""
+    """The parent of each node, as a place in these arrays, and -1 for a top."""
     sizes: Ids
-    """Of each tree."""
+    """The number of nodes of each tree."""
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -95,36 +95,58 @@ def norms(forest: PackedTrees, decay: float) -> Floats:
 class _Subtrees:
     """The distinct subtrees of some trees, leaves apart, sorted by height.
 
-    Productions and subtrees are told apart by hashes of 64 bits.
+    Productions and subtrees are told apart by hashes of 64 bits. The trees (NP (N a)) and
+    (VP (N a)) have three subtrees: first (N a), which both count, and then the two phrases.
+
+    >>> labels = label_hashes(["NP", "N", "a", "VP", "N", "a"])
+    >>> subtrees = _Subtrees(PackedTrees(labels, np.array([-1, 0, 1, -1, 3, 4]), np.array([3, 3])))
+    >>> subtrees.heights.tolist(), subtrees.counts.sum(axis=0).tolist()
+    ([1, 2, 2], [2.0, 1.0, 1.0])
+    >>> subtrees.children[subtrees.first_child].tolist()
+    [-1, 0, 0]
     """
 
     def __init__(self, forest: PackedTrees) -> None:
         below = np.flatnonzero(forest.parents >= 0)
         above, size = forest.parents[below], len(forest.labels)
-        slots = repeat_numbers([above])
         heights = _heights(forest.parents)
-        productions = _mixed(forest.labels, -1)
-        hashes = _mixed(forest.labels, -2)
-        np.add.at(productions, above, _mixed(forest.labels[below], slots))
-        for height in range(1, heights.max(initial=0) + 1):
-            level = heights[above] == height
-            np.add.at(hashes, above[level], _mixed(hashes[below[level]], slots[level]))
+        productions, hashes = _hashes(forest.labels, above, below, heights)
 
+        # One node is kept for each distinct subtree. `number` gives every node that of its subtree.
         inner = np.flatnonzero(heights)
         _, firsts, kinds = np.unique(hashes[inner], return_index=True, return_inverse=True)
         order = np.argsort(heights[inner[firsts]], kind="stable")
         kept, number = inner[firsts[order]], np.full(size, -1)
         number[inner] = np.argsort(order)[kinds]
         self.heights, self.productions = heights[kept], productions[kept]
+
+        # Sorted by parent, the children of a node are one run.
         self.arities = np.bincount(above, minlength=size)[kept]
         by_parent = np.argsort(above, kind="stable")
         self.first_child = np.searchsorted(above[by_parent], kept)
         self.children = number[below[by_parent]]
         """The subtree of each child from `first_child` on, or -1 for a leaf."""
+
         trees = np.repeat(np.arange(len(forest)), forest.sizes)[inner]
         self.counts = csr_array(
             (np.ones(len(inner)), (trees, number[inner])), (len(forest), len(kept))
         )
+        """The matrix C: how often each tree, in a row, has each subtree."""
+
+
+def _hashes(labels: Ids, above: Ids, below: Ids, heights: Ids) -> tuple[Ids, Ids]:
+    """For each node, a hash of its production and one of its whole subtree.
+
+    Each is a sum over the node's label and its children, which are salted with their slots so that
+    their order counts. `above` has the parent of each node in `below`.
+    """
+    slots = repeat_numbers([above])
+    productions, subtrees = _mixed(labels, -1), _mixed(labels, -2)
+    np.add.at(productions, above, _mixed(labels[below], slots))
+    for height in range(1, heights.max(initial=0) + 1):
+        level = heights[above] == height
+        np.add.at(subtrees, above[level], _mixed(subtrees[below[level]], slots[level]))
+    return productions, subtrees
 
 
 def _heights(parents: Ids) -> Ids:
@@ -165,12 +187,14 @@ def _block(left: _Subtrees, right: _Subtrees, decay: float) -> Floats:
     keys, owners = keys[in_order], owners[in_order]
     ranks = ending_in(np.argsort(by_production), 0)[children[in_order]]
 
+    # For each left child that is no leaf, that range of right children.
     rows, places = ranges(left.first_child, left.arities)
     has_production = left.children[places] >= 0
     rows, places = rows[has_production], places[has_production]
     wanted = _child_keys(left, rows, places)
     starts = np.searchsorted(keys, wanted)
     counts = np.searchsorted(keys, wanted, "right") - starts
+    # D(a, b) lies in `values` at the origin of a plus the place of b in `by_production`.
     origins = bounds[:-1] - runs
     cells, child_cells = origins[rows], origins[left.children[places]]
     # A height at a time, each cell is multiplied by 1 + D of each pair of matching children.

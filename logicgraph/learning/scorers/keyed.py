@@ -16,11 +16,15 @@ from logicgraph.learning.scorers.linear import Linear
 COMMON, SEVERAL = 0.15, 3
 """A value that occurs with this share and number of keys is allowed with all, even unseen ones."""
 BARRED = -10.0
+"""The score of a value that the key does not allow."""
 
 
 @dataclass
 class KeyedLinear(Scorer):
-    """Each value is told from the others only where it is allowed, with the same weights there."""
+    """A linear classifier for each value, trained only on the examples whose key allows the value.
+
+    All those keys share the value's weights.
+    """
 
     OPTIONS: ClassVar[OptionReaders] = {**Linear.OPTIONS, "node": str, "key": str}
     IS_EXPENSIVE: ClassVar[bool] = True
@@ -43,9 +47,7 @@ class KeyedLinear(Scorer):
             cause = "keyed is for a rule that leaves a value open, and names one of its nodes"
             raise ModelError(cause, hint="write as in keyed[node=P, key=frame]")
         keys, places = np.unique(_keys(sites, *where), return_inverse=True)
-        allowed = np.zeros((len(keys) + 1, labels.shape[1]), bool)
-        allowed[places, labels.argmax(axis=1)] = True
-        allowed |= allowed.sum(axis=0) >= max(COMMON * len(keys), SEVERAL)
+        allowed = _allowed(places, labels, len(keys))
         columns, bias = [], np.zeros(labels.shape[1], np.float32)
         for value in range(labels.shape[1]):
             examples = np.flatnonzero(allowed[places, value])
@@ -53,6 +55,7 @@ class KeyedLinear(Scorer):
             if wanted.any() and not wanted.all():
                 column = Linear.fit(rows[examples], wanted, sites.take(examples), options).weights
             else:
+                # Where it is allowed, the value is always right or never: nothing is to be learned.
                 column = np.zeros(rows.shape[1], np.float32)
                 bias[value] = 1 if wanted.any() else BARRED
             columns.append(csc_array(column[:, None]))
@@ -61,6 +64,7 @@ class KeyedLinear(Scorer):
 
     def score(self, rows: csr_array, sites: Sites) -> Floats:
         known, keys = self.keys, _keys(sites, *self.where)
+        # An unseen key takes the last row of `allowed`.
         places = np.where(np.isin(keys, known), np.searchsorted(known, keys), len(known))
         shape = rows.shape[1], len(self.bias)
         weights = csr_array((self.weights, self.values, self.starts), shape)
@@ -68,6 +72,23 @@ class KeyedLinear(Scorer):
         return np.where(self.allowed[places], scores, np.float32(BARRED))
 
 
+def _allowed(keys: Ids, labels: Mask, key_count: int) -> Mask:
+    """Which values each key allows, given the key and the value of each example.
+
+    A key allows the values that it was seen with, and those that are common to many keys. A last
+    row, for unseen keys, has only the common ones. Here the first value is common:
+
+    >>> labels = np.array([[1, 0], [1, 0], [1, 0], [0, 1]], bool)
+    >>> _allowed(np.array([0, 1, 2, 3]), labels, key_count=4).astype(int).tolist()
+    [[1, 0], [1, 0], [1, 0], [1, 1], [1, 0]]
+    """
+    seen = np.zeros((key_count + 1, labels.shape[1]), bool)
+    seen[keys, labels.argmax(axis=1)] = True
+    is_common: Mask = seen.sum(axis=0) >= max(COMMON * key_count, SEVERAL)
+    return seen | is_common
+
+
 def _keys(sites: Sites, node: str, key: str) -> NDArray[np.str_]:
+    """The key of each row: an attribute of one of its nodes, or "" where that is absent."""
     strings = sites.table.shard.strings(str(key), sites.objects(str(node)))
     return np.array(strings.fill_null("").to_list(), str)

@@ -29,18 +29,22 @@ def _count(text: str) -> int:
 
 @dataclass
 class Latent(Scorer):
-    """With `rounds=0` there is no search, in training or after: the first structure is the one."""
+    """A linear classifier over an occurrence's features and those of its best hidden structure.
+
+    With `rounds=0` there is no search, in training or after: the first structure is the one.
+    """
 
     OPTIONS: ClassVar[OptionReaders] = {**Linear.OPTIONS, "rounds": _count}
     IS_EXPENSIVE: ClassVar[bool] = True
 
     names: Ids
-    """Of the latent features: the bytes of a JSON list."""
+    """The names of the latent features, as the bytes of a JSON list."""
     weights: Floats
     """A row for each ordinary feature, and then one for each latent feature."""
     values: Mask
     """For a rule that leaves a value open, the values that the examples had."""
     search: Mask
+    """Whether the best structure is searched for, or the first one taken."""
 
     @classmethod
     def fit(cls, rows: csr_array, labels: Mask, sites: Sites, options: Options) -> Self:
@@ -86,7 +90,7 @@ class Latent(Scorer):
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
-        """Another process gets the arrays, and not the cached scores."""
+        """The scorer as another process gets it: the arrays, without the cached scores."""
         return type(self), tuple(self.arrays().values())
 
     def _best_structures(self, table: OccurrenceTable, weights: Floats) -> Floats:

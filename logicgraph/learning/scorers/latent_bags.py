@@ -12,7 +12,7 @@ from logicgraph.graph.arrays import Floats, Ids
 
 @dataclass(frozen=True)
 class BagChoice:
-    """Each bag above takes a row from one of the bags in a group of `options`."""
+    """A choice that the bags above make: each takes a row from a bag in its group of `options`."""
 
     groups: Ids
     """For each bag above, its group, or -1 if it has nothing to choose."""
@@ -29,7 +29,7 @@ class BagChoice:
 
 @dataclass(frozen=True)
 class Bags:
-    """A bag holds every sum of its own row and one row from each choice.
+    """Sets of feature rows. A bag holds every sum of its own row and one row from each choice.
 
     So three choices among 20 rows make a bag of 8,000, whose best is found by scoring 60.
 
@@ -45,7 +45,7 @@ class Bags:
 
     @classmethod
     def listed(cls, rows: csr_array, sizes: Ids) -> "Bags":
-        """Each bag is the next so many of the rows."""
+        """Bags that list their rows: each has the next so many of them."""
         choice = BagChoice(np.arange(len(sizes)), np.cumsum(sizes) - sizes, cls(rows))
         return cls(csr_array((len(sizes), rows.shape[1])), [choice])
 

@@ -5,6 +5,7 @@ descent, a block of examples at a time and for all values at once.
 """
 
 from dataclasses import dataclass
+from math import ceil
 from typing import ClassVar, Self
 
 import numpy as np
@@ -30,8 +31,10 @@ def _degree(text: str) -> int:
 
 @dataclass
 class Polynomial(Scorer):
-    """The kernel is (1 + the number of shared features) ** degree, scaled so that an example of
-    average size has 1 with itself."""
+    """A support vector machine whose kernel is (1 + the number of shared features) ** degree.
+
+    The kernel is scaled so that an example of average size has 1 with itself.
+    """
 
     OPTIONS: ClassVar[OptionReaders] = {**Linear.OPTIONS, "degree": _degree}
     IS_EXPENSIVE: ClassVar[bool] = True
@@ -58,8 +61,11 @@ class Polynomial(Scorer):
         rows = _ones(rows.indices, rows.indptr, rows.shape[1])
         signs = np.where(labels, 1, -1).astype(np.float32).reshape(count, -1)
         weights, random = np.zeros_like(signs), np.random.default_rng(0)
-        for _ in range(int(np.ceil(options.get("passes", PASSES)))):
-            for block in np.array_split(random.permutation(count), -(-count // BLOCK)):
+        block_count = ceil(count / BLOCK)
+        for _ in range(ceil(options.get("passes", PASSES))):
+            for block in np.array_split(random.permutation(count), block_count):
+                # The block is scored once against all support vectors. While its weights change,
+                # the kernel within the block is enough to keep those scores up to date.
                 support, examples = np.flatnonzero(weights.any(axis=1)), rows[block]
                 scores = _kernel(examples, rows[support], degree, size) @ weights[support]
                 within = _kernel(examples, examples, degree, size)
@@ -77,10 +83,18 @@ class Polynomial(Scorer):
 
 
 def _descend(kernel: Floats, signs: Floats, weights: Floats, scores: Floats, cost: float) -> Floats:
-    """Gives each example of a block in turn its best weight under the squared hinge loss."""
+    """The weights of a block, after each example in turn got its best under the squared hinge loss.
+
+    `scores` are those under the weights as given. The loss adds `slack` to the kernel's diagonal.
+    Here the first example needs a weight, and the second is beyond the margin already:
+
+    >>> _descend(np.eye(2), np.array([1, -1]), np.zeros(2), np.array([0, -3]), cost=0.5) != 0
+    array([ True, False])
+    """
     slack, old = 0.5 / cost, weights.copy()
     for row, sign in enumerate(signs):
         score = scores[row] + kernel[row] @ (weights - old)
+        # The step to the minimum along this weight, which may not cross 0 to the other sign.
         step = (sign - score - slack * weights[row]) / (kernel[row, row] + slack)
         weights[row] = sign * np.maximum(sign * (weights[row] + step), 0)
     return weights
@@ -104,5 +118,6 @@ def _kernel(few: csr_array, many: csr_array, degree: Ids, size: Floats) -> Float
 
 
 def _ones(features: Ids, starts: Ids, width: int) -> csr_array:
+    """A sparse matrix with a 1 for each feature. Row r has those from `starts[r]` on."""
     entries = np.ones(len(features), np.float32)
     return csr_array((entries, features, starts), (len(starts) - 1, width))

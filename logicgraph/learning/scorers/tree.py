@@ -15,7 +15,7 @@ from logicgraph.learning.scorers.kernel_matrix import PackedTrees, kernel_matrix
 from logicgraph.learning.scorers.linear import NEVER_SEEN
 
 MOST_EXAMPLES = 15_000
-"""Their kernel matrix takes 1.8 GB."""
+"""The kernel matrix of so many examples takes 1.8 GB."""
 ROWS_AT_ONCE = 1_000
 DECAY, COST = 0.4, 1.0
 
@@ -34,8 +34,11 @@ def _decay(text: str) -> float:
 
 @dataclass
 class TreeKernel(Scorer):
-    """The kernel of two occurrences is that of their trees, plus `linear` times that of their
-    features. Each is normalised, so an occurrence has 1 with itself."""
+    """A support vector machine that compares occurrences by their trees.
+
+    The kernel of two occurrences is that of their trees, plus `linear` times that of their
+    features. Each is normalised, so an occurrence has 1 with itself.
+    """
 
     OPTIONS: ClassVar[OptionReaders] = {
         "part": _is_whole,
@@ -64,12 +67,9 @@ class TreeKernel(Scorer):
         whole, decay = options.get("part", True), options.get("decay", DECAY)
         trees, share = _trees(sites, whole), options.get("linear", 0)
         matrix, features = kernel_matrix(trees, trees, decay), _normalised(rows)
-        lengths = np.sqrt(np.where(matrix.diagonal() > 0, matrix.diagonal(), 1))
-        matrix /= lengths
-        matrix /= lengths[:, None]
-        for start in range(0, len(labels) if share else 0, ROWS_AT_ONCE):
-            block = slice(start, start + ROWS_AT_ONCE)
-            matrix[block] += share * (features[block] @ features.T).toarray()
+        lengths = _normalise_kernel(matrix)
+        if share:
+            _add_linear_kernel(matrix, features, share)
 
         columns = labels.reshape(len(labels), -1)
         weights, bias = np.zeros(columns.shape), np.full(columns.shape[1], float(NEVER_SEEN))
@@ -80,6 +80,8 @@ class TreeKernel(Scorer):
         support = np.flatnonzero(weights.any(axis=1))
         shape = (-1, *labels.shape[1:])
         kept = trees.take(support)
+        # The lengths of the support trees go into their weights. The linear kernel needs no support
+        # vectors: their weighted sum is one weight for each feature.
         return cls(
             kept.labels,
             kept.parents,
@@ -116,6 +118,28 @@ def _check_size(count: int) -> None:
 def _trees(sites: Sites, whole: bool) -> PackedTrees:
     objects = {name: sites.objects(name) for name in sites.table.objects}
     return trees_of(sites.table.shard, objects, whole)
+
+
+def _normalise_kernel(matrix: Floats) -> Floats:
+    """Divide K(a, b), in place, by the lengths of a and b, and return those lengths.
+
+    The length of a is the root of K(a, a), or 1 where that is 0.
+
+    >>> matrix = np.array([[4.0, 1], [1, 1]])
+    >>> _normalise_kernel(matrix).tolist(), matrix.tolist()
+    ([2.0, 1.0], [[1.0, 0.5], [0.5, 1.0]])
+    """
+    lengths: Floats = np.sqrt(np.where(matrix.diagonal() > 0, matrix.diagonal(), 1))
+    matrix /= lengths
+    matrix /= lengths[:, None]
+    return lengths
+
+
+def _add_linear_kernel(matrix: Floats, features: csr_array, share: float) -> None:
+    """Add `share` times the dot products of the rows, in blocks, so as to hold no second matrix."""
+    for start in range(0, len(matrix), ROWS_AT_ONCE):
+        block = slice(start, start + ROWS_AT_ONCE)
+        matrix[block] += share * (features[block] @ features.T).toarray()
 
 
 def _normalised(rows: csr_array) -> csr_array:
