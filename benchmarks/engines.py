@@ -41,10 +41,10 @@ def speed(corpus: lg.Corpus, runs: int) -> None:
     rows = []
     for name, text in PATTERNS.items():
         work = partial(count, corpus, lg.parse_pattern(text, lg.parse_rules(RULES)))
-        ours, theirs = best_of(runs, work), best_of(1, partial(work, "clingo"))
-        matches = agreed(name, ours.result, theirs.result)
-        times = (f"{timing.best * 1000:,.1f}" for timing in (ours, theirs))
-        rows.append([name, f"{matches:,}", *times, f"{theirs.best / ours.best:,.0f}"])
+        columnar, clingo = best_of(runs, work), best_of(1, partial(work, "clingo"))
+        matches = agreed(name, columnar.result, clingo.result)
+        times = (f"{timing.best * 1000:,.1f}" for timing in (columnar, clingo))
+        rows.append([name, f"{matches:,}", *times, f"{clingo.best / columnar.best:,.0f}"])
     header = ["query", "matches", "columnar, ms", "clingo, ms (one run)", "ratio"]
     print_table("Queries on a loaded corpus", header, rows)
 
@@ -73,10 +73,10 @@ def memory(train: Path) -> None:
             path = Path(folder) / f"{copies}.conllu"
             path.write_bytes(train.read_bytes() * copies)
             command = *LOGICGRAPH, "query", QUERIES["Q4"], path, "--count", "--engine"
-            ours, theirs = (process(1, *command, engine) for engine in ("columnar", "clingo"))
-            matches = agreed("Q4", ours.output, theirs.output)
-            peaks = (f"{run.megabytes:.0f}" for run in (ours, theirs))
-            rows.append([copies, matches, *peaks, f"{theirs.seconds:.1f}"])
+            columnar, clingo = (process(1, *command, engine) for engine in ("columnar", "clingo"))
+            matches = agreed("Q4", columnar.output, clingo.output)
+            peaks = (f"{run.megabytes:.0f}" for run in (columnar, clingo))
+            rows.append([copies, matches, *peaks, f"{clingo.seconds:.1f}"])
     header = ["copies", "matches", "columnar, MB", "clingo, MB", "clingo, s"]
     print_table("Peak memory of Q4, from file to answer", header, rows)
 

@@ -100,7 +100,7 @@ def agreed(what: str, *answers: Result) -> Result:
 
 
 def duration(seconds: float) -> str:
-    """With three digits or so."""
+    """A time with its unit, to three digits or so."""
     unit, scale = ("s", 1) if seconds >= 0.1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
     return f"{seconds * scale:.{sum(seconds * scale < limit for limit in (10, 100))}f} {unit}"
 
@@ -122,7 +122,7 @@ def hardware(*packages: str) -> str:
 
 
 def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """In Markdown."""
+    """Print a table in Markdown."""
     print(f"\n{title}\n")
     for row in header, ["---", *["---:"] * (len(header) - 1)], *rows:
         print("|", " | ".join(str(cell).replace("|", "\\|") for cell in row), "|", flush=True)

@@ -45,7 +45,7 @@ class Inputs:
         return self.save("basic.conllu", re.sub(r"(?m)^(\d+\t(?:[^\t]*\t){7})[^\t]*", r"\1_", text))
 
     def basic_parts(self, times: int = 1) -> list[Path]:
-        """Without empty nodes and DEPS, which treesearch refuses. It reads files in parallel."""
+        """Files for treesearch to read in parallel, without the empty nodes and DEPS it refuses."""
         return sorted(self.repeated(self._basic, times * self.copies).iterdir())
 
     @property

@@ -47,8 +47,8 @@ def run(data: Path, experiment: Experiment, preset: str = "default", size: int =
         gold, source, model, output = (Path(scratch, n) for n in ("gold", "source", "model", "out"))
         for copy, name in (gold, experiment.gold), (source, experiment.source):
             every = sentences(data / name.format(experiment.train))
-            some = [every[n * len(every) // size] for n in range(size)] or every
-            copy.write_text("\n\n".join(some) + "\n\n", encoding="utf-8")
+            sample = [every[n * len(every) // size] for n in range(size)] or every
+            copy.write_text("\n\n".join(sample) + "\n\n", encoding="utf-8")
         task = "--task", experiment.task
         given = ("--input", source) if experiment.source != experiment.gold else ()
         learning = process(
@@ -68,11 +68,11 @@ def run(data: Path, experiment: Experiment, preset: str = "default", size: int =
 def presets(data: Path, names: list[str]) -> None:
     rows = []
     for name in names:
-        ours, thesis = (run(data, EXPERIMENTS[name], preset) for preset in ("default", "thesis"))
+        default, thesis = (run(data, EXPERIMENTS[name], preset) for preset in ("default", "thesis"))
         quick = run(data, EXPERIMENTS[name], "quick")
-        errors = (100 - ours.f1) / (100 - thesis.f1)
+        errors = (100 - default.f1) / (100 - thesis.f1)
         rows.append(
-            [name, *(f"{x:.2f}" for x in (ours.f1, quick.f1, thesis.f1, errors)), *cost(ours)]
+            [name, *(f"{x:.2f}" for x in (default.f1, quick.f1, thesis.f1, errors)), *cost(default)]
         )
     header = "experiment", "default", "quick", "thesis", "ratio of errors", "rules", "seconds", "MB"
     print_table("F1 of the task's first metric, and the cost of the default", header, rows)

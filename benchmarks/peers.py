@@ -38,34 +38,35 @@ def queries(inputs: Inputs, runs: int) -> None:
     for name, text in QUERIES.items():
         rival = partial(count, name, treesearch_jobs.pattern(name))
         ratios.append(of_query(name, text, corpus, "treesearch", rival, runs, 10))
-    ours, theirs = geometric_mean(r.ours for r in ratios), geometric_mean(r.theirs for r in ratios)
-    ratios.append(Ratio("geometric mean", "", ours, "treesearch", theirs, 30))
+    mean = geometric_mean(ratio.seconds for ratio in ratios)
+    rival_mean = geometric_mean(ratio.rival_seconds for ratio in ratios)
+    ratios.append(Ratio("geometric mean", "", mean, "treesearch", rival_mean, 30))
     print_ratios(f"Queries on {inputs.title}, once loaded:", ratios)
 
 
 def whole(inputs: Inputs, runs: int) -> None:
-    work, ours = f"text, {inputs.title}", process(runs, *Q2, inputs.large)
+    work, run = f"text, {inputs.title}", process(runs, *Q2, inputs.large)
     ratios = [
-        of_counts(work, ours, "treesearch", process(runs, *TREESEARCH, *inputs.basic_parts()), 1),
-        of_counts(work, ours, "Udapi", process(1, *UDAPI, "count", inputs.large), None),
+        of_counts(work, run, "treesearch", process(runs, *TREESEARCH, *inputs.basic_parts()), 1),
+        of_counts(work, run, "Udapi", process(1, *UDAPI, "count", inputs.large), None),
     ]
     text, index = inputs.repeated(inputs.large, 10), inputs.folder / "index"
-    theirs, words = process(runs, *TREESEARCH, *inputs.basic_parts(10)), 10 * inputs.words
-    ours = process(runs, *Q2, text)
-    ratios.append(of_counts(f"text, {words:,} words", ours, "treesearch", theirs, 3))
+    rival_run, words = process(runs, *TREESEARCH, *inputs.basic_parts(10)), 10 * inputs.words
+    run = process(runs, *Q2, text)
+    ratios.append(of_counts(f"text, {words:,} words", run, "treesearch", rival_run, 3))
     making = process(1, *LOGICGRAPH, "index", text, "-o", index)
     work = f"index, {words:,} words, made in {making.seconds:.1f} s"
-    ratios.append(of_counts(work, process(runs, *Q2, index), "treesearch, on text", theirs, 10))
+    ratios.append(of_counts(work, process(runs, *Q2, index), "treesearch, on text", rival_run, 10))
     print_ratios("Q2 from file to answer, as a whole process:", ratios)
 
 
 def rewrite(inputs: Inputs, runs: int) -> None:
     source, results = inputs.without_agents, [inputs.folder / f"{n}.conllu" for n in range(2)]
-    ours = process(runs, *LOGICGRAPH, "rewrite", AGENT, source, "-o", results[0])
-    theirs = process(runs, *UDAPI, "rewrite", source, results[1])
+    run = process(runs, *LOGICGRAPH, "rewrite", AGENT, source, "-o", results[0])
+    rival_run = process(runs, *UDAPI, "rewrite", source, results[1])
     before, *after = (deprels(path) for path in (source, *results))
     changed = sum(old != new for old, new in zip(before, agreed("R1", *after), strict=True))
-    ratio = of_processes(f"R1, {inputs.title}", f"{changed:,}", ours, "Udapi", theirs, 5)
+    ratio = of_processes(f"R1, {inputs.title}", f"{changed:,}", run, "Udapi", rival_run, 5)
     print_ratios("Rewriting from file to file, as a whole process:", [ratio])
 
 
@@ -77,7 +78,7 @@ def small(inputs: Inputs, runs: int) -> None:
     from rivals import spacy_jobs
 
     sentences, pattern, ratios = inputs.sentences[:100], lg.parse_pattern(QUERIES["Q2"]), []
-    theirs = best_of(20 * runs, partial(spacy_jobs.count, spacy_jobs.read(sentences)))
+    rival_timing = best_of(20 * runs, partial(spacy_jobs.count, spacy_jobs.read(sentences)))
 
     def count(corpora: list[lg.Corpus]) -> int:
         return sum(len(corpus.query(pattern)) for corpus in corpora)
@@ -88,9 +89,9 @@ def small(inputs: Inputs, runs: int) -> None:
     ):
         # One sentence often lacks a tag. The warning is not shown, but its cost is counted.
         with warnings.catch_warnings(action="ignore", category=lg.SpellingWarning):
-            ours = best_of(20 * runs, partial(count, list(map(lg.parse, texts))))
-        answer = agreed(work, ours.result, theirs.result)
-        seconds = ours.best / len(texts), "DependencyMatcher", theirs.best / len(texts)
+            timing = best_of(20 * runs, partial(count, list(map(lg.parse, texts))))
+        answer = agreed(work, timing.result, rival_timing.result)
+        seconds = timing.best / len(texts), "DependencyMatcher", rival_timing.best / len(texts)
         ratios.append(Ratio(work, f"{answer / len(texts):g}", *seconds, target))
     print_ratios("Q2 on a few loaded sentences:", ratios)
 
@@ -105,12 +106,12 @@ def learn(inputs: Inputs, _runs: int) -> None:
         ("learning with `--preset quick`", quick, inputs.train, Fraction(1, 8)),
         ("applying that model", applying, inputs.large, 1),
     ):
-        ours, theirs = process(1, *LOGICGRAPH, *command, corpus), process(1, *CONLLU, corpus)
-        sentences, seconds = theirs.output.split()
+        run, rival_run = process(1, *LOGICGRAPH, *command, corpus), process(1, *CONLLU, corpus)
+        sentences, seconds = rival_run.output.split()
         if command == applying:
             agreed(work, len(lg.read(result, stream=True)), int(sentences))
-        notes = f"{ours.megabytes:.0f} MB", f"{theirs.megabytes:.0f} MB"
-        times = ours.seconds, "`conllu.parse`", float(seconds)
+        notes = f"{run.megabytes:.0f} MB", f"{rival_run.megabytes:.0f} MB"
+        times = run.seconds, "`conllu.parse`", float(seconds)
         ratios.append(Ratio(work, "", *times, target, notes))
     print_ratios("`ud-enhance`, as one whole process, beside the call alone:", ratios)
 

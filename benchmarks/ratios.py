@@ -15,24 +15,23 @@ HEADER = ["work", "answer", "logicgraph", "against", "which takes", "ratio", "ta
 class Ratio:
     work: str
     answer: str
-    ours: float
+    seconds: float
     rival: str
-    theirs: float
-    """Seconds."""
+    rival_seconds: float
     target: Fraction | int | None = None
     """The least ratio that is aimed at."""
     notes: tuple[str, str] = ("", "")
 
     def cells(self) -> list[str]:
-        ratio = self.theirs / self.ours
-        ours, theirs = (
+        ratio = self.rival_seconds / self.seconds
+        time, rival_time = (
             duration(seconds) + (note and f" ({note})")
-            for seconds, note in zip((self.ours, self.theirs), self.notes, strict=True)
+            for seconds, note in zip((self.seconds, self.rival_seconds), self.notes, strict=True)
         )
         shown = f"{ratio:.1f}" if ratio >= 1 else f"1/{1 / ratio:.1f}"
         met = "" if not self.target else "yes" if ratio >= self.target else "no"
         target = str(self.target or "")
-        return [self.work, self.answer, ours, self.rival, theirs, shown, target, met]
+        return [self.work, self.answer, time, self.rival, rival_time, shown, target, met]
 
 
 def print_ratios(title: str, ratios: Iterable[Ratio]) -> None:
@@ -40,16 +39,16 @@ def print_ratios(title: str, ratios: Iterable[Ratio]) -> None:
 
 
 def of_processes(
-    work: str, answer: str, ours: Run, rival: str, theirs: Run, target: Fraction | int | None
+    work: str, answer: str, run: Run, rival: str, rival_run: Run, target: Fraction | int | None
 ) -> Ratio:
-    notes = f"{ours.megabytes:.0f} MB", f"{theirs.megabytes:.0f} MB"
-    return Ratio(work, answer, ours.seconds, rival, theirs.seconds, target, notes)
+    notes = f"{run.megabytes:.0f} MB", f"{rival_run.megabytes:.0f} MB"
+    return Ratio(work, answer, run.seconds, rival, rival_run.seconds, target, notes)
 
 
-def of_counts(work: str, ours: Run, rival: str, theirs: Run, target: int | None) -> Ratio:
-    """Of two processes that print a number of matches."""
-    count = int(agreed(work, ours.output, theirs.output))
-    return of_processes(work, f"{count:,}", ours, rival, theirs, target)
+def of_counts(work: str, run: Run, rival: str, rival_run: Run, target: int | None) -> Ratio:
+    """The ratio of two processes that print a number of matches."""
+    count = int(agreed(work, run.output, rival_run.output))
+    return of_processes(work, f"{count:,}", run, rival, rival_run, target)
 
 
 def of_query(
@@ -63,6 +62,10 @@ def of_query(
 ) -> Ratio:
     pattern = lg.parse_pattern(text)
     # One run more, since the first builds indexes.
-    ours, theirs = best_of(runs + 1, lambda: len(corpus.query(pattern))), best_of(runs, count)
-    answer, notes = agreed(name, ours.result, theirs.result), (f"first {duration(ours.first)}", "")
-    return Ratio(f"{name} `{text}`", f"{answer:,}", ours.best, rival, theirs.best, target, notes)
+    timing = best_of(runs + 1, lambda: len(corpus.query(pattern)))
+    rival_timing = best_of(runs, count)
+    answer = agreed(name, timing.result, rival_timing.result)
+    notes = f"first {duration(timing.first)}", ""
+    return Ratio(
+        f"{name} `{text}`", f"{answer:,}", timing.best, rival, rival_timing.best, target, notes
+    )

@@ -117,10 +117,10 @@ def counts(all_pairs: dict) -> str:
 
 def gain(data: Path) -> None:
     gold, rows = lg.read(data / BACTERIA), []
-    ours = lg.cross_validate(gold, "relations")
+    output = lg.cross_validate(gold, "relations")
     for baseline in "relations-words", "relations-pairs":
-        theirs = lg.cross_validate(gold, baseline)
-        row = scores(gold, ours, "relations", "Localization", theirs)["within_sentences"]
+        baseline_output = lg.cross_validate(gold, baseline)
+        row = scores(gold, output, "relations", "Localization", baseline_output)["within_sentences"]
         f1, other = row["f1"], row["other_f1"]
         rows.append([baseline, f"{other:.1f}", f"{f1:.1f}", f"{f1 - other:.1f}", f"{row['p']:.4f}"])
     header = "baseline", "its F1", "F1 of relations", "gain", "p"
@@ -148,10 +148,10 @@ def kernel_speed(data: Path) -> None:
         forest = as_forest(trees)
         return kernel_matrix(forest, forest, 0.4)
 
-    plain, ours = best_of(1, lambda: plain_matrix(trees, trees, 0.4)), best_of(3, vectorised)
-    if not np.allclose(plain.result, ours.result):
+    plain, fast = best_of(1, lambda: plain_matrix(trees, trees, 0.4)), best_of(3, vectorised)
+    if not np.allclose(plain.result, fast.result):
         sys.exit("the two kernel matrices differ")
-    row = [len(trees), f"{plain.best:.1f}", f"{ours.best:.2f}", f"{plain.best / ours.best:.0f}"]
+    row = [len(trees), f"{plain.best:.1f}", f"{fast.best:.2f}", f"{plain.best / fast.best:.0f}"]
     print_table("The kernel matrix", ["trees", "recursive, s", "vectorised, s", "ratio"], [row])
 
 

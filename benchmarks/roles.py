@@ -54,7 +54,7 @@ class System:
         return [f"{getattr(score, measure):.2f}" for measure in measures]
 
     def p_value(self, other: "System") -> str:
-        """Of the difference in `arguments`."""
+        """The p-value of the difference in `arguments`."""
         p = lg.score_table(self.gold, self.output, self.task, against=other.output)["p"][0]
         return "" if other.output == self.output else f"{p:.3f}" if p >= 0.001 else "< 0.001"
 

@@ -16,9 +16,9 @@ def trees(inputs: Inputs, runs: int) -> None:
     from rivals import pytregex_jobs
 
     files = inputs.trees
-    ours = process(runs, *LOGICGRAPH, "query", QUERIES["T1"], *files, "--count")
-    theirs = process(runs, sys.executable, pytregex_jobs.__file__, *files)
-    ratios = [of_counts("T1, file to answer", ours, "pytregex", theirs, 5)]
+    run = process(runs, *LOGICGRAPH, "query", QUERIES["T1"], *files, "--count")
+    rival_run = process(runs, sys.executable, pytregex_jobs.__file__, *files)
+    ratios = [of_counts("T1, file to answer", run, "pytregex", rival_run, 5)]
     corpus, loaded = lg.read(*files), pytregex_jobs.read(files)
     for name, text in QUERIES.items():
         count = partial(pytregex_jobs.count, name, loaded)

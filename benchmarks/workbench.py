@@ -103,10 +103,10 @@ def main() -> None:
     print(f"{hardware('logicgraph', 'numpy', 'polars', 'udapi')}. Best of {runs}.")
     with tempfile.TemporaryDirectory() as folder:
         inputs = Inputs(train, Path(folder), arguments.copies)
-        ours, seconds = workbench(inputs.large, runs, arguments.browser)
+        matches, seconds = workbench(inputs.large, runs, arguments.browser)
         whole = process(runs, *UDAPI, "count", inputs.large)
-        theirs, loaded = udapi_loaded(inputs.large, runs)
-    count = agreed("Q2", ours, theirs, int(whole.output))
+        udapi_matches, loaded = udapi_loaded(inputs.large, runs)
+    count = agreed("Q2", matches, udapi_matches, int(whole.output))
     seconds |= {"Udapi's count, from the file": whole.seconds, "Udapi's count, once loaded": loaded}
     rows = [
         [name, f"{1000 * took:.0f}", f"{whole.seconds / took:.1f}", f"{loaded / took:.1f}"]

@@ -12,7 +12,7 @@ Awaited = TypeVar("Awaited", covariant=True)
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 THREADS = min(CORES, 4)
-"""Each holds an item's worth of memory, and more would wait for the lock."""
+"""Each thread holds an item's worth of memory, and more would wait for the lock."""
 
 
 class Pending(Protocol[Awaited]):
@@ -22,7 +22,10 @@ class Pending(Protocol[Awaited]):
 def in_order(
     submit: Callable[[Item], Pending[Result]], items: Iterable[Item], ahead: Callable[[], int]
 ) -> Iterator[Result]:
-    """The results, a few items ahead of the consumer. Errors too come in the order of the items."""
+    """The result of each item, which is submitted a few items ahead of the consumer.
+
+    Errors too come in the order of the items.
+    """
     pending: deque[Pending[Result]] = deque()
     rest = iter(items)
     while True:
@@ -41,7 +44,10 @@ def in_order(
 def map_ahead(
     work: Callable[[Item], Result], items: Iterable[Item], ahead: int = THREADS
 ) -> Iterator[Result]:
-    """For work that Polars, NumPy or clingo does outside Python's lock."""
+    """The result of the work on each item, in order, computed on threads.
+
+    Threads pay off for work that Polars, NumPy or clingo does outside Python's lock.
+    """
     pool = ThreadPoolExecutor(THREADS)
     try:
         yield from in_order(lambda item: pool.submit(work, item), items, lambda: ahead)

@@ -116,7 +116,7 @@ def _decoded(line: Place) -> Any:
 
 
 def _edges_key(record: Record) -> str:
-    """D3 and older versions of NetworkX say `links`."""
+    """The key of the list of edges. D3 and older versions of NetworkX say `links`."""
     return "links" if "links" in record and "edges" not in record else "edges"
 
 
@@ -133,14 +133,17 @@ def _as_strings(record: Record) -> Attributes:
 
 
 def _attributes(record: Record, kind: int) -> Attributes:
-    """Without a type, a node is a word and an edge a dependency, which plain patterns see."""
+    """The attributes of a node or an edge.
+
+    Without a type, a node is a word and an edge a dependency, which plain patterns see.
+    """
     defaults = {"type": "word" if kind == NODE else "dep"} | _name(record, kind)
     values = _as_strings(defaults | record).items()
     return {key.removeprefix(ESCAPE): value for key, value in values if key not in STRUCTURE[kind]}
 
 
 def _name(record: Record, kind: int) -> Record:
-    """An id that is text serves as the form of a node that has none."""
+    """The default form of a node: its id, if that is text."""
     return {"form": record["id"]} if kind == NODE and isinstance(record.get("id"), str) else {}
 
 

@@ -189,7 +189,7 @@ def apply(batch: Batch) -> Applied:
 
 
 def _changed(batch: Batch, shard: Shard, numbers: Ids) -> Ids:
-    """Of what is deleted or displaced, only the objects that an edit names count as changed."""
+    """The changed objects. Of those deleted or displaced, only the ones an edit names count."""
     old, changes = batch.shard, Changes(batch.shard, shard)
     named = np.flatnonzero(mask_of(numbers[merged(batch.edits, "objects")], shard.size)[: old.size])
     differs, came_or_went = changes.reattached(), changes.added_or_deleted()

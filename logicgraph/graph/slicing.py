@@ -62,7 +62,7 @@ def select(shard: Shard, graphs: Ids) -> Shard:
 
 
 def combine(shards: Sequence[Shard], symbols: Symbols) -> Shard:
-    """One shard of all their graphs, with these symbols."""
+    """One shard that has all the graphs of these shards, and this symbol table."""
     if len(shards) == 1 and shards[0].symbols is symbols:
         return shards[0]
     return assemble([Part(shard, np.arange(shard.graph_count)) for shard in shards], symbols)

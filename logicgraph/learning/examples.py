@@ -138,8 +138,11 @@ class _Oracle:
             self.wanted[found[ROW][order]] = found[OPEN][order]
 
     def _is_in_place(self, action: rules.AddNode, nodes: Ids, anchors: Ids) -> Mask:
-        """In a phrase tree: under the right parent, with all its children, and next to the anchor
-        but for other nodes that are still missing."""
+        """Whether each node stands where the action would put it in a phrase tree.
+
+        That is under the right parent, with all its children, and next to the anchor but for other
+        nodes that are still missing.
+        """
         shard = self._merge.right
         order, inside = shard.order, self._parents.get(action.node) == action.anchor
         if not inside:

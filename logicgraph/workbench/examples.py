@@ -55,7 +55,7 @@ def examples(shard: Shard) -> dict[str, object]:
 
 
 def _commonest(shard: Shard, name: str, objects: Ids) -> str:
-    """As a pattern spells it."""
+    """The commonest value of an attribute among the objects, quoted as in a pattern."""
     values = shard.column(name)[objects]
     counts = np.bincount(values[values > 0], minlength=1)
     tied = np.flatnonzero(counts == max(counts.max(), 1))

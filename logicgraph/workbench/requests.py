@@ -55,7 +55,7 @@ class Request:
 
 
 class Workbench:
-    """Each public method answers one kind of request."""
+    """A corpus with its rules and model. Each public method answers one kind of request."""
 
     def __init__(
         self, corpora: list[str], rules: str | None, model: str | None, force: bool = False
@@ -85,7 +85,7 @@ class Workbench:
         return {"objects": found}
 
     def matches(self, request: Request) -> Json:
-        """It looks no further into the corpus than this page and one more match."""
+        """A page of matches. The search goes no further than this page and one more match."""
         found, start = self._search(request).in_order(), request.page * PAGE
         rows: list[tuple[Answers, int]] = []
         while len(rows) <= PAGE and (answers := next(found, None)):
@@ -168,7 +168,7 @@ class Workbench:
         return found
 
     def _compiled(self, text: str) -> Rules:
-        """No file is read on a request's say, but for those of the library."""
+        """The rules in a request's text, which may read no file but those of the library."""
         source = Source(BOX, text)
         for statement in parse(source, "file").parts:
             name = statement.parts[-1] if statement.kind in ("import", "lexicon") else None

@@ -29,7 +29,10 @@ HEADERS = {
 
 
 class Server(ThreadingTCPServer):
-    """Not `HTTPServer`, which asks the network for its own name."""
+    """The server of the page, which hands the page's requests to a `Worker`.
+
+    It is no `HTTPServer`, since that asks the network for its own name.
+    """
 
     allow_reuse_address = daemon_threads = True
 
@@ -77,8 +80,8 @@ class _Handler(BaseHTTPRequestHandler):
             reply = refusal(400, LogicGraphError(f"the request is malformed: {error}"))
         with suppress(ConnectionError):
             self.send_response(reply.status)
-            own = {"Content-Type": reply.type, "Content-Length": str(len(reply.body))}
-            for header in (HEADERS | own).items():
+            of_body = {"Content-Type": reply.type, "Content-Length": str(len(reply.body))}
+            for header in (HEADERS | of_body).items():
                 self.send_header(*header)
             self.end_headers()
             self.wfile.write(reply.body)
@@ -100,11 +103,11 @@ class _Handler(BaseHTTPRequestHandler):
         return self.server.worker.ask(action, _fields(url.query), self.connection)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """Errors are told on the page."""
+        """Log nothing: errors are shown on the page."""
 
 
 def _fields(query: str) -> dict[str, Any]:
-    """Those of a `Request`. A `value` begins with `=`, unless it is the absent one."""
+    """The fields of a `Request` in a query string. A `value` begins with `=`, unless absent."""
     given = parse_qs(query, keep_blank_values=True)
     fields: dict[str, Any] = {n: given[n][0] for n in ("pattern", "rules", "name") if n in given}
     return fields | {

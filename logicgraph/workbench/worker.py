@@ -34,7 +34,7 @@ def _json(status: int, content: object) -> Reply:
 
 
 class Worker:
-    """Answers one request at a time."""
+    """A process that holds the corpus and answers one request at a time."""
 
     def __init__(
         self, files: tuple[list[str], str | None, str | None, bool], timeout: float
@@ -53,10 +53,11 @@ class Worker:
         self._pipe.close()
 
     def ask(self, action: str, fields: dict[str, Any], client: socket.socket) -> Reply:
-        """A client's socket has something to read only once the client has hung up."""
+        """The reply to a request. If it takes too long, the process is ended and started anew."""
         with self._lock:
             try:
                 self._await_corpus()
+                # A client's socket has something to read only once the client has hung up.
                 if wait([client], 0):
                     return refusal(408, LimitError("the query was withdrawn"))
                 self._pipe.send((action, fields))

@@ -41,7 +41,7 @@ def adopted(shard: Shard) -> Shard:
 
 
 def _held(shard: Shard) -> Shard:
-    """Only the nodes and edges of CoNLL-U's types, with a root first in every graph."""
+    """The shard with only CoNLL-U's types of nodes and edges, and a root first in every graph."""
     is_held = shard.has_type(np.arange(shard.size), *NODE_TYPES, *EDGE_TYPES)
     nodes = shard.nodes[is_held[shard.nodes]]
     is_root = shard.has_type(nodes, "root")

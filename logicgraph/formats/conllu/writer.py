@@ -42,7 +42,7 @@ def write_conllu(shard: Shard) -> bytes:
 
 
 def write_conllx(shard: Shard) -> bytes:
-    """Only the words, with the first eight columns: all that CoNLL-X shares with CoNLL-U."""
+    """The shard as CoNLL-X: only the words, with the eight columns that CoNLL-U has too."""
     text, graphs = lines(shard)
     words = text.str.contains(r"^[0-9]+\t")
     cells = fields.split(text.filter(words)).collect()

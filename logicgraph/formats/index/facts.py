@@ -21,7 +21,10 @@ LINKS = "graph", "source", "target", "nodes"
 
 
 def stored(shard: Shard, report: Report) -> bytes:
-    """The same facts always give the same bytes, though their symbols differ from run to run."""
+    """The facts of a shard, and its warnings, as the bytes of a record.
+
+    The same facts always give the same bytes, though their symbols differ from run to run.
+    """
     attributes = {name: shard.attributes[name].values for name in sorted(shard.attributes)}
     # A column adds its strings to the symbols when it is first read.
     used = np.zeros(len(shard.symbols), bool)
@@ -54,12 +57,14 @@ def stored(shard: Shard, report: Report) -> bytes:
         "attributes": list(attributes),
         "paths": list(paths),
         "meta": dict(zip(meta, pairwise([0, *accumulate(map(len, graphs))]), strict=True)),
+        # The warnings, under the key that the file format has for them.
         "doubts": {template: cases for (_, template), cases in report.cases.items()},
     }
     return record(header, columns)
 
 
 def _parts(values: Ids) -> dict[str, Ids]:
+    """The arrays that store an attribute: sparse, or dense with the count of each value."""
     objects = np.flatnonzero(values)
     if len(objects) * SPARSE < len(values):
         return {"objects": objects, "values": values[objects]}
@@ -68,7 +73,7 @@ def _parts(values: Ids) -> dict[str, Ids]:
 
 
 def restored(record: Record) -> Shard:
-    """It answers queries, but cannot be written: that takes the text."""
+    """The shard of a record. It answers queries, but cannot be written: that takes the text."""
     graph, source, target, nodes = map(record.numbers, LINKS)
     attributes = {name: _StoredColumn(record, name) for name in record.header["attributes"]}
     symbols, (kind,) = StoredSymbols(record), record.buffers("kind")
@@ -79,7 +84,7 @@ def restored(record: Record) -> Shard:
 
 
 class _StoredColumn(Column):
-    """Its values stay as narrow as they were stored. Only those that are asked for are widened."""
+    """A column whose values stay as narrow as they were stored, until they are asked for."""
 
     def __init__(self, record: Record, name: str) -> None:
         super().__init__(partial(_values, record, name))

@@ -27,12 +27,13 @@ def damaged(path: str, what: str) -> FileError:
 
 
 def narrow(numbers: Ids) -> pl.Series:
+    """The numbers as a column of the smallest type that holds them."""
     top = int(numbers.max(initial=0))
     return pl.Series(numbers.astype(np.min_scalar_type(top) if top < 2**16 else np.int32))
 
 
 def record(header: Mapping[str, Any], columns: Mapping[str, pl.Series]) -> bytes:
-    """A column of bytes is compressed. One of numbers or of strings is not."""
+    """The bytes of a record. A column of bytes is compressed, one of numbers or strings is not."""
     streams, entries, start = list[bytes](), {}, 0
     for name, column in columns.items():
         sink = io.BytesIO()
@@ -51,7 +52,7 @@ def record(header: Mapping[str, Any], columns: Mapping[str, pl.Series]) -> bytes
 
 
 def _buffers(column: pl.Series) -> list[NDArray[Any]]:
-    """As Arrow lays them out."""
+    """The buffers of a column as Arrow lays them out. A compressed column has none to use."""
     if column.dtype == pl.String:
         offsets = np.cumsum(np.append(0, column.str.len_bytes()), dtype=np.int64)
         return [offsets, np.frombuffer(column.str.join("").item().encode(), np.uint8)]
@@ -59,12 +60,12 @@ def _buffers(column: pl.Series) -> list[NDArray[Any]]:
 
 
 def _checksum(data: bytes | memoryview) -> int:
-    """A plain sum, as a CRC of the columns would take longer than a query."""
+    """The sum of the data as 64-bit words. A CRC of the columns would take longer than a query."""
     return int(np.frombuffer(data, "<u8").sum())
 
 
 class Record:
-    """Each part is checked when it is read."""
+    """A stored header with its columns. Each part is checked for damage when it is read."""
 
     def __init__(self, path: str, data: bytes | memoryview) -> None:
         self._path, data = path, memoryview(data)

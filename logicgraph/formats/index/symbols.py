@@ -12,7 +12,10 @@ from logicgraph.graph.symbols import ABSENT, FEW, UNKNOWN, Symbols
 
 
 class StoredSymbols(Symbols):
-    """They are sorted. The tables of `Symbols` are built only once strings are added in bulk."""
+    """A symbol table that finds a string by binary search in the sorted strings of a record.
+
+    The tables of `Symbols` are built only once strings are added in bulk.
+    """
 
     def __init__(self, record: Record) -> None:
         self._record = record

@@ -37,7 +37,7 @@ def document(text: Text) -> Text:
 
 
 def with_plain_gaps(data: bytes) -> bytes:
-    """With spaces for whatever else may stand between brackets. Offsets stay as they are."""
+    """The text with spaces for whatever else may stand between brackets, at the same offsets."""
     if b"*x*" in data:
         data = BANNER.sub(lambda line: b" " * len(line[0]), data)
     return NO_BREAK_INDENT.sub(b"  ", data) if b"\xa0" in data else data

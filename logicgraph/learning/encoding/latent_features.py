@@ -149,7 +149,7 @@ class _Lister:
         return groups[key_of], starts, self.describe(factor, others, options, block)
 
     def _in_order(self, factor: Factor, options: Columns) -> Ids:
-        """By group, and in each the one marked as first before the others."""
+        """The order of the options: by group, and in each the one marked as first in front."""
         marked = [
             self._solve(feature, options)[ROW]
             for feature in factor.features

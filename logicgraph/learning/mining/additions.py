@@ -182,7 +182,7 @@ class _Addition:
         return _label_and_type(value, edge_type)
 
     def _value(self, item: int, name: str, text: str) -> Expression | Blank:
-        """In a general rule a blank, whose fillings are the text and the ways to copy it."""
+        """The value to write: the text or, in a general rule, a blank for it and its copies."""
         if not self._generalise:
             return Constant(text)
         values: list[Expression] = [Constant(text)]
