@@ -3,7 +3,8 @@
 import glob
 import io
 import os
-from collections.abc import Collection, Iterable, Iterator
+import stat
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,7 +28,7 @@ class Stamp(NamedTuple):
     size: int
     modified: int
     status_changed: int
-    """Set by the system, so it also moves when an edit keeps the time of modification."""
+    """It also moves when an edit keeps the time of modification, except on Windows."""
 
     @classmethod
     def of(cls, path: str | Path) -> "Stamp | None":
@@ -39,7 +40,20 @@ class Stamp(NamedTuple):
         return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
-@dataclass(frozen=True)
+def identity_of(file: Path | int) -> Hashable:
+    """What all names and descriptors of a file or folder share. None for anything else."""
+    try:
+        status = os.stat(file)  # noqa: PTH116  (it takes a descriptor too)
+    except OSError:
+        return None
+    if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+        return None
+    if status.st_ino:
+        return status.st_dev, status.st_ino
+    return None if isinstance(file, int) else file.resolve()  # some file systems have no numbers
+
+
+@dataclass
 class Input:
     """A file that a result was made from, and which no output may therefore destroy."""
 
@@ -165,6 +179,38 @@ def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
         and file.is_file()
         and not any(part.startswith(".") for part in file.relative_to(folder).parts)
     ]
+
+
+@dataclass(frozen=True)
+class FileSearch:
+    """A way in which the files of a corpus were found, which can be gone again."""
+
+    folder: Path
+    pattern: str = ""
+    """A glob in the folder. Without one, the folder is searched with its subfolders."""
+    stems: frozenset[str] = frozenset()
+    """If there are any, only the files of these names count, with whatever suffix."""
+
+    @classmethod
+    def of(cls, corpus: str) -> "FileSearch | None":
+        """The search that a folder or a glob stands for. None for a file."""
+        path = at_home(corpus).absolute()
+        if corpus == STANDARD_STREAM or path.exists():
+            return cls(path) if path.is_dir() else None
+        folder = next(parent for parent in path.parents if parent.is_dir())
+        return cls(folder, path.relative_to(folder).as_posix())
+
+    def run(self, suffixes: Collection[str]) -> list[str]:
+        """The files that have those suffixes, by their paths from the folder."""
+        names = glob.glob(self.pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207
+        names = [name for name in names if not self.stems or stem(name) in self.stems]
+        found = [
+            file
+            for path in (self.folder / name for name in (names if self.pattern else [""]))
+            for file in (files_in(path, suffixes) if path.is_dir() else [path])
+            if format_suffix(file) in suffixes
+        ]
+        return sorted({file.relative_to(self.folder).as_posix() for file in found})
 
 
 def _expand(corpus: str, suffixes: Collection[str]) -> list[str]:

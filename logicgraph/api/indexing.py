@@ -7,10 +7,11 @@ from typing import Any
 from logicgraph.api.corpus import Paths, files_of
 from logicgraph.errors import FileError
 from logicgraph.files import COMPRESSION_SUFFIXES, at_home, is_stream
-from logicgraph.formats import SUFFIXES
+from logicgraph.formats import READABLE, SUFFIXES
 from logicgraph.formats.index import freshness
-from logicgraph.formats.index.file import Entry, encode, entry_of
+from logicgraph.formats.index.file import Entry, Index, encode, entry_of
 from logicgraph.formats.pieces import Unread
+from logicgraph.output.guard import name_key
 from logicgraph.output.transaction import transaction
 from logicgraph.pipeline.workers import Workers
 from logicgraph.report import Report
@@ -32,6 +33,9 @@ def index(
     files, target = files_of(corpus, force=force), at_home(path).resolve()
     workers = Workers(cluster=cluster, on_progress=on_progress)
 
+    listings = [(search, search.run(READABLE)) for search in files.searches()]
+    listings += [found for inner in files.indexes for found in freshness.listings_of(Index(inner))]
+
     def entries() -> Iterator[Entry]:
         total = Report()
         for entry, report in workers.map(_entry, files.pieces(), lambda piece: piece.size):
@@ -44,11 +48,11 @@ def index(
     def sources() -> dict[str, Any]:
         texts = (input for input in files.inputs() if input.role == "corpus")
         lasting = (text for text in texts if text.is_file and text.path.resolve() != target)
-        return freshness.describe(lasting, files.folders, target)
+        return freshness.describe(lasting, listings, target)
 
     with (
         transaction(files, force=force) as output,
-        output.open(path, is_index=True, updates=lambda input: input.role == "index") as stream,
+        output.open(path, content="index", updates=set(map(name_key, files.indexes))) as stream,
     ):
         stream.writelines(encode(entries(), sources))
 

@@ -13,7 +13,7 @@ from logicgraph.api.drawing import Drawable
 from logicgraph.api.rules import inputs_of
 from logicgraph.compare.grafting import Graft, grafts
 from logicgraph.compare.pairing import paired
-from logicgraph.errors import ModelError
+from logicgraph.errors import AnnotationWarning, ModelError
 from logicgraph.files import Input, at_home
 from logicgraph.formats.faults import refuse
 from logicgraph.graph.shard import Shard
@@ -35,6 +35,10 @@ from logicgraph.view.text.models import RuleSummary, summaries
 
 NO_CHOICE = (
     "{count} times, no legal choice was found for a sentence, and one step left it as it was"
+)
+SEES_GOLD_ROLES = (
+    "this model of an earlier format sees the roles in the corpus, though its task is not about"
+    " them, and so may score too well: learn it anew"
 )
 
 
@@ -154,9 +158,7 @@ def check_model_folder(
                 f"{path}: the folder holds {name}, which is no part of a model", hint=hint
             )
     for name in folder.edits_lost(target, contents):
-        cause = (
-            f"{target / name}: this is not known to be as it was learned, so edits would be lost"
-        )
+        cause = f"{target / name}: these rules may have been edited, and the edits would be lost"
         raise ModelError(cause, hint=hint)
 
 
@@ -170,6 +172,8 @@ def _applied(
 ) -> Shard:
     if needs_syntax:
         check_syntax(shard, model.steps_to_apply(), report)
+    if model.sees_gold_roles and len(shard.adjacency(("role",)).edges):
+        report.warn(SEES_GOLD_ROLES, category=AnnotationWarning)
     log = EditLog()
     applier = Applier(model, confidence, log.add if is_recorded else None)
     result = applier.rewrite(shard)

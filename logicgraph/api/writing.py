@@ -9,16 +9,16 @@ from pathlib import Path
 from logicgraph.api.folder_names import FolderNames
 from logicgraph.errors import FileError, warn
 from logicgraph.files import (
-    Input,
     at_home,
     format_suffix,
+    identity_of,
     is_stream,
-    stem,
 )
 from logicgraph.formats import READABLE, SUFFIXES, format_named
 from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer
 from logicgraph.graph.shard import Shard
 from logicgraph.output.drafts import descriptor_of
+from logicgraph.output.guard import is_corpus, name_key
 from logicgraph.output.transaction import Transaction, transaction
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import Origin
@@ -32,7 +32,7 @@ def write_corpus(
     origin = shards.origin
     format = format or _format_of_rewrite(origin, path)
     with transaction(origin, force=force) as output:
-        if _names_folder(path):
+        if names_folder(path):
             rendered = _rendered(shards, Renderer(format, by_source=True))
             _write_folder(output, at_home(path), rendered, origin, format)
             return
@@ -48,11 +48,11 @@ def write_corpus(
 
 def check_predictions(output: Transaction, path: str | Path, origin: Origin) -> None:
     """Refuse now, before long work, a path where a model's version of a corpus may not go."""
-    if _names_folder(path) and origin.files:
+    if names_folder(path) and origin.files:
         for _, name in origin.files.names_in_folder():
-            output.check(at_home(path) / name)
+            output.check(at_home(path) / name, "corpus")
     else:
-        output.check(path)
+        output.check(path, "corpus")
 
 
 def to_bytes(shards: Pipeline[Shard], format: str | None) -> bytes:
@@ -79,7 +79,7 @@ def _render(renderer: Renderer, shard: Shard, _: Report) -> Rendered:
     return renderer(shard)
 
 
-def _names_folder(path: str | Path) -> bool:
+def names_folder(path: str | Path) -> bool:
     return str(path).endswith(("/", os.sep)) or (bool(str(path)) and at_home(path).is_dir())
 
 
@@ -91,16 +91,14 @@ def _may_become_folder(path: str | Path) -> bool:
 def _write_file(
     output: Transaction, path: str | Path, rendered: Iterable[Rendered], origin: Origin
 ) -> None:
-    sources: set[str] = set()  # of what has been written; "" stands for what is in another format
-
-    def updates(input: Input) -> bool:
-        return not origin.is_predicted and all(_is_part_of(source, input) for source in sources)
-
-    with output.open(path, updates=updates) as stream:
-        for number, (shard, file) in enumerate(_as_one_file(rendered)):
-            sources.add(file.source if shard.is_as_read else "")
-            if not number:
-                output.check_again()  # now that the format is known, and before the long work
+    updates: set[Path] | None = set() if origin.is_predicted else None
+    with output.open(path, content="corpus", updates=updates) as stream:
+        for shard, file in _as_one_file(rendered):
+            # The file updates an input only if every stretch of it does.
+            of_stretch = _inputs_updated(shard, file, origin)
+            if updates is None or not updates <= of_stretch:
+                updates = of_stretch if updates is None else updates & of_stretch
+                output.declare(path, updates)
             stream.write(file.data)
 
 
@@ -127,37 +125,58 @@ def _write_folder(
     format: str | None,
 ) -> None:
     names = FolderNames(origin, format)
+    written: dict[Path, str] = {}  # the source of each file, by its path with links followed
+    new_files: list[tuple[Path, str]] = []
     output.make_folder(folder)
     files = ((shard, file) for shard in rendered for file in shard.files)
     for _, run in groupby(files, lambda pair: (pair[1].source, pair[1].name)):
         shard, file = next(run)
         path = folder / names.take(shard, file)
-        is_update = shard.is_as_read and not origin.is_predicted
-        updates = partial(_is_document_of, file) if is_update else None
+        earlier = written.setdefault(path.resolve(), file.source)
+        if earlier != file.source and _is_same_file(earlier, file.source):
+            continue  # the corpus holds a file, and a link to it
+        if not path.exists():
+            new_files.append((path, file.source))
         output.make_folder(path.parent)
-        with output.open(path, updates=updates) as stream:
+        updates = _inputs_updated(shard, file, origin)
+        with output.open(path, content="corpus", updates=updates) as stream:
             stream.write(file.data)
             stream.writelines(later.data for _, later in run)  # noqa: B031
     for source, name in names.of_empty_files():
-        output.make_folder((folder / name).parent)
-        with output.open(folder / name, updates=partial(_is_part_of, source)):
-            pass
-    if origin.is_predicted and names.has_documents:
-        _warn_if_inside(folder, origin)
+        path = folder / name
+        if not _is_same_file(path, source) or is_corpus(path):  # else it is left with its header
+            output.make_folder(path.parent)
+            updates = set() if origin.is_predicted else {name_key(source)}
+            with output.open(path, content="corpus", updates=updates):
+                pass
+    _warn_of_copies(folder, new_files, origin)
 
 
-def _is_document_of(file: RenderedFile, input: Input) -> bool:
-    """Like `_is_part_of`, but also for the settings that a format keeps beside its documents."""
-    is_kept_beside = input.role == "corpus" and Path(input.name).name == Path(file.name).name
-    return is_kept_beside or _is_part_of(file.source, input)
+def _inputs_updated(shard: Rendered, file: RenderedFile, origin: Origin) -> set[Path]:
+    """The inputs, by name, that a rendered file is a new version of."""
+    if origin.is_predicted or not shard.is_as_read or not file.source:
+        return set()
+    source, name = name_key(file.source), Path(file.name).name
+    # A format that names its files read each beside the source, or in a folder above it.
+    return {source, *(folder / name for folder in source.parents if name)}
 
 
-def _is_part_of(source: str, input: Input) -> bool:
-    """Whether an input is that file of a corpus, or one that lies beside it in its document."""
-    return bool(source) and input.role == "corpus" and stem(input.name) == stem(source)
+def _is_same_file(first: str | Path, second: str | Path) -> bool:
+    return identity_of(Path(first)) == identity_of(Path(second)) is not None
 
 
-def _warn_if_inside(folder: Path, origin: Origin) -> None:
-    for given in origin.files.folders if origin.files else ():
-        if given.resolve() in folder.resolve().parents:
-            warn(UserWarning(f"{folder} lies in {given}, and will be read as part of that corpus"))
+def _warn_of_copies(folder: Path, new_files: list[tuple[Path, str]], origin: Origin) -> None:
+    """New files beside those that they were made from would make a corpus count twice."""
+    if not (new_files and origin.files):
+        return
+    target = folder.resolve()
+    for given in sorted(origin.files.folders):
+        if target.is_relative_to(given.resolve()):
+            cause = f"{new_files[0][0]} lies in {given}, and will be read as part of that corpus"
+            warn(UserWarning(cause))
+            return
+    for path, source in new_files if target != Path.cwd() else ():
+        if target in Path(source).resolve().parents and path.name == Path(source).name:
+            hint = f"to rewrite the files in place, name the folder {folder} as the corpus"
+            warn(UserWarning(f"{source} is left as it was, and {path} is a copy; {hint}"))
+            return

@@ -114,12 +114,16 @@ def apply(
 
     If OUT is a folder or ends in /, each file is written there under its own name.
     """
+    from logicgraph.api.writing import names_folder
+
     loaded = lg.load_model(model)
     if source is not None:
         refuse_cluster(cluster, "--input")
     with running("applying", force) as run:
         corpus, parses = run.read(*corpora, cluster=cluster), run.read_if_named(source)
         run.output.protect(loaded)
+        if names_folder(output):
+            run.output.make_folder(output)  # the record may go there too
         with _recording(run, record) as on_edits:
             applied = loaded.apply(corpus, input=parses, confidence=confidence, on_edits=on_edits)
             applied.write(output)

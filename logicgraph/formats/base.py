@@ -5,7 +5,7 @@ from these two: options and help, suffixes, recognition, indexes, and the writin
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
@@ -15,6 +15,7 @@ import polars as pl
 from logicgraph.errors import Place
 from logicgraph.files import File
 from logicgraph.formats import format_named
+from logicgraph.formats.faults import at, unheld
 from logicgraph.formats.pieces import Piece
 from logicgraph.graph.shard import Fault, Layout, Shard
 from logicgraph.graph.slicing import Excerpt, select
@@ -118,11 +119,16 @@ class FileLayout(ABC):
 
 @dataclass(frozen=True)
 class PlainLayout(FileLayout):
-    """A layout that knows only where each graph was read, and the comments that it had."""
+    """A layout that knows only where each graph was read, and the comments that it had.
+
+    It refuses an edit that the format has no place for, which would else be lost in writing.
+    """
 
     name: str
     """That of the format."""
     places: Sequence[Place]
+    attributes: Mapping[str, Collection[str]] | None
+    """For each type of node or edge that the format holds, its attributes. None is for any."""
     comments: Sequence[Mapping[str, str]] = ()
     """For each graph, by name, if the format has any. They are the shard's `meta`."""
 
@@ -132,6 +138,17 @@ class PlainLayout(FileLayout):
 
     def place(self, graph: int) -> Place:
         return Place(self.places[graph].path, self.places[graph].line)
+
+    def faults(self, shard: Shard) -> Iterator[Fault]:
+        yield from super().faults(shard)
+        if self.attributes is None:
+            return
+        objects = shard.objects
+        cause = f"{self.name} holds only objects of the types {', '.join(self.attributes)}"
+        yield at(shard, objects[~shard.has_type(objects, *self.attributes)], cause)
+        for kind, held in self.attributes.items():
+            of_kind = objects[shard.has_type(objects, kind)]
+            yield from unheld(shard, of_kind, ["type", *held], self.name)
 
     def sources(self, shard: Shard) -> Sequence[str]:
         return [place.path for place in self.places]

@@ -74,7 +74,7 @@ def parse(piece: Piece, _: Report) -> Shard:
             builder.add_node(number, node)
         for edge, (source, target) in zip(edges, graph.ends, strict=True):
             builder.add_edge(first + source, first + target, edge)
-    layout = JsonLayout("jsonl", lines, comments, firsts=firsts, attribute_names=names)
+    layout = JsonLayout("jsonl", lines, None, comments, firsts=firsts, attribute_names=names)
     shard = builder.shard(layout)
     return in_preorder(shard) if shard.has_phrases else shard
 

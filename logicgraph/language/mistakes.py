@@ -27,6 +27,7 @@ COMMON_MISTAKES = (
 
 TERMINALS = {
     "$END": "the end",
+    "_ABOUT": "`about`",
     "ARROW": "an arrow",
     "CALLED": "a name",
     "LABEL": "a name",

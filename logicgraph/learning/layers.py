@@ -34,8 +34,8 @@ class TaskLayers(NamedTuple):
 def layers_of(task: Declarations) -> TaskLayers:
     """What the task's `about` statements say, and what the files without one ask for.
 
-    Such a file is about the types that its metrics ask for. If its `learn` statements or trained
-    rules work on predicates, targets or roles, all three are visible.
+    Such a file is about the types that its metrics ask for. It also sees those that its `learn`
+    statements and trained rules work on.
     """
     declared = {layer for statement in task.abouts for layer in statement.layers}
     spoken_for = {file for statement in task.abouts for file in statement.files}
@@ -49,10 +49,11 @@ def layers_of(task: Declarations) -> TaskLayers:
     for rule in task.trained_rules:
         if rule.syntax.source not in spoken_for:
             worked_on.update(_types_in(rule.pattern), _types_added(rule))
-    if "role" in about or worked_on & ROLE_LAYERS:
+    needed = (about | worked_on) & ROLE_LAYERS
+    if "role" in needed:
         return TaskLayers(about, ROLE_LAYERS)
     # A target is an edge from a predicate, and a predicate is found by its target.
-    return TaskLayers(about, ROLE_LAYERS - {"role"} if about & ROLE_LAYERS else frozenset())
+    return TaskLayers(about, ROLE_LAYERS - {"role"} if needed else frozenset())
 
 
 def takes_roles(shard: Shard, task: Declarations) -> bool:

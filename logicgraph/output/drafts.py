@@ -43,7 +43,7 @@ class FileDraft:
             with self._new.open("xb") as file:
                 if self._target.exists():
                     shutil.copymode(self._target, self._new)  # at once: it may be private
-                if (suffix := self._target.suffix) in COMPRESSION_SUFFIXES:
+                if suffix := self._compression():
                     with xopen(file, "wb", format=suffix[1:], threads=0) as compressor:
                         yield compressor
                 else:
@@ -51,6 +51,11 @@ class FileDraft:
                 file.flush()
                 os.fsync(file.fileno())  # Windows takes only a handle that is open for writing
         self.is_complete = True
+
+    def _compression(self) -> str | None:
+        """The suffix that asks for it: that of the name, or of the file that this links to."""
+        suffixes = (path.suffix.lower() for path in (Path(self.destination.name), self._target))
+        return next((suffix for suffix in suffixes if suffix in COMPRESSION_SUFFIXES), None)
 
     def put_in_place(self) -> None:
         """The old version is kept until `discard`, for `take_back`."""
@@ -129,6 +134,7 @@ def descriptor_of(path: str | Path) -> int | None:
         return int(numbered[1])
     for descriptor in STANDARD_OUTPUT, STANDARD_ERROR:
         with suppress(OSError):
-            if os.path.samestat(Path(path).stat(), os.fstat(descriptor)):
+            status = Path(path).stat()
+            if status.st_ino and os.path.samestat(status, os.fstat(descriptor)):
                 return descriptor
     return None

@@ -1,22 +1,23 @@
 """What an output may not replace, unless it is forced to."""
 
+import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
-from logicgraph.errors import FileError
-from logicgraph.files import HasInputs, Input, Stamp, at_home, format_suffix
-from logicgraph.formats import INDEX_MAGIC, INDEX_SUFFIX
+from logicgraph.errors import FileError, LogicGraphError
+from logicgraph.files import HasInputs, Input, Stamp, format_suffix, identity_of
+from logicgraph.formats import INDEX_MAGIC, INDEX_SUFFIX, READABLE, cut_files
+from logicgraph.report import Report
 
 OR_FORCE = "or give --force (force=True in Python)"
 
-_own_writes: dict[tuple[int, int], Stamp | None] = {}
-"""The inputs that this process has rewritten in place. That is no change by someone else."""
+Content = Literal["corpus", "index", "other"]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Destination:
     """A file that is about to be written."""
 
@@ -24,89 +25,104 @@ class Destination:
     """The path as the user gave it."""
     path: Path
     """Absolute, and with its links followed."""
-    is_index: bool = False
-    updates: Callable[[Input], bool] | None = None
-    """Whether the file is a new version of an input, whose place it may then take."""
+    content: Content = "other"
+    updates: Collection[Path] | None = ()
+    """The inputs, by `name_key`, of which the file is a new version, and whose place it may take.
 
-    @classmethod
-    def of(
-        cls,
-        path: str | Path,
-        is_index: bool = False,
-        updates: Callable[[Input], bool] | None = None,
-    ) -> "Destination":
-        return cls(str(path), at_home(path).resolve(), is_index, updates)
+    None while the writer has yet to find that out.
+    """
 
 
 class Guard:
-    """Knows the files that some corpora, rules and models were read from, as of its first check."""
+    """Knows the files that some corpora, rules and models were read from."""
 
-    def __init__(self, protected: list[HasInputs]) -> None:
-        self._protected = protected
+    def __init__(self) -> None:
+        self._protected: list[HasInputs] = []
+        self._asked = 0
+        """How many of those have told their inputs. None is asked before an output needs it."""
+        self._inputs: dict[Hashable, list[Input]] = defaultdict(list)
+
+    def protect(self, *more: HasInputs) -> None:
+        self._protected += more
+
+    def look_again(self) -> None:
+        """Forget the inputs, since more may have been read, and files may have changed."""
+        self._asked = 0
+        self._inputs.clear()
 
     def check(self, destination: Destination) -> None:
         """Raise an error that says what would be lost, if anything."""
-        _check_kind(destination)
-        if identity := _identity(destination.path):
-            for input in self._inputs.get(identity, ()):
-                _check_input(destination, input)
+        _check_index(destination)
+        inputs = self.inputs_at(destination.path)
+        for input in inputs:
+            if input.role not in ("corpus", "index"):
+                raise _would_replace(destination, input)
+        if inputs and destination.updates is not None:
+            updated = self.updated_by(destination)
+            if not updated:
+                raise _would_replace(destination, inputs[0])
+            if any(map(_has_changed, updated)):
+                cause = f"{destination.name}: the file has changed since it was read"
+                raise FileError(
+                    f"{cause}, and that would be lost", hint=f"read it anew, {OR_FORCE}"
+                )
+        if destination.content == "other" and is_corpus(destination.path):
+            cause = f"{destination.name}: this file holds a corpus, and the output is none"
+            raise FileError(cause, hint=f"name another output, {OR_FORCE}")
 
-    @cached_property
-    def _inputs(self) -> dict[tuple[int, int] | None, list[Input]]:
-        by_identity = defaultdict(list)
-        for owner in self._protected:
+    def inputs_at(self, file: Path | int) -> list[Input]:
+        """The inputs that are that file or open descriptor, under whatever name."""
+        if not (identity := identity_of(file)):
+            return []
+        for owner in self._protected[self._asked :]:
             for input in owner.inputs():
-                by_identity[_identity(input.path)].append(input)
-        return by_identity
+                self._inputs[identity_of(input.path)].append(input)
+        self._asked = len(self._protected)
+        return self._inputs.get(identity, [])
+
+    def updated_by(self, destination: Destination) -> list[Input]:
+        inputs = self.inputs_at(destination.path) if destination.updates else []
+        return [input for input in inputs if name_key(input.name) in (destination.updates or ())]
 
 
-def note_own_write(destination: Destination) -> None:
-    """So that a loaded corpus can be written in place more than once."""
-    if destination.updates and (identity := _identity(destination.path)):
-        _own_writes[identity] = Stamp.of(destination.path)
+def name_key(name: str) -> Path:
+    """The name of an input in a form that can be compared."""
+    return Path(os.path.abspath(name))  # noqa: PTH100  (`resolve` would take a link for its file)
 
 
-def _check_kind(destination: Destination) -> None:
+def is_corpus(path: Path) -> bool:
+    """Whether a file is named as a corpus, and begins with sentences that can be read."""
+    if format_suffix(path) not in READABLE or not path.is_file():
+        return False
+    try:
+        return any(piece.shard(Report()) for piece in cut_files([str(path)]))
+    except LogicGraphError:
+        return False
+
+
+def _check_index(destination: Destination) -> None:
     """An index may be the only copy of its corpus, and text under its name could not be read."""
     head = b""
     if destination.path.is_file():
         with destination.path.open("rb") as file:
             head = file.read(len(INDEX_MAGIC))
     names_index = head == INDEX_MAGIC or format_suffix(destination.name) == INDEX_SUFFIX
-    if names_index and not destination.is_index:
+    if names_index and destination.content != "index":
         cause = f"{destination.name}: this names an index, and the output is text"
         raise FileError(cause, hint=f"write a file or a folder and index that, {OR_FORCE}")
-    if destination.is_index and head and not names_index:
+    if destination.content == "index" and head and not names_index:
         cause = f"{destination.name}: this file would be replaced, and it is no index"
         raise FileError(cause, hint=f"name it like corpus.lgi, {OR_FORCE}")
 
 
-def _check_input(destination: Destination, input: Input) -> None:
-    if not (destination.updates and destination.updates(input)):
-        cause = f"{destination.name}: the output would replace the {input.role} that is being read"
-        if input.role == "corpus":
-            cause += "; only a rewrite of that file alone, in its own format, may do so"
-        raise FileError(cause, hint=f"name another output, {OR_FORCE}")
-    if _has_changed(input):
-        cause = (
-            f"{destination.name}: the file has changed since it was read, and that would be lost"
-        )
-        raise FileError(cause, hint=f"read the file itself anew, {OR_FORCE}")
+def _would_replace(destination: Destination, input: Input) -> FileError:
+    cause = f"{destination.name}: the output would replace the {input.role} that this run reads"
+    if input.role == "corpus" and destination.content == "corpus":
+        cause += "\nonly a rewrite by rules, of that file alone and in its own format, may do so"
+    return FileError(cause, hint=f"name another output, {OR_FORCE}")
 
 
 def _has_changed(input: Input) -> bool:
-    now, identity = Stamp.of(input.path), _identity(input.path)
-    if input.stamp is None or now is None or identity is None:
-        return True
-    known = filter(None, [input.stamp, _own_writes.get(identity)])
+    then, now = input.stamp, Stamp.of(input.path)
     # Not the whole stamp: a change of permissions is no edit.
-    return all((stamp.size, stamp.modified) != (now.size, now.modified) for stamp in known)
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    """What all names of a file share, whatever their links or case. None if it is absent."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
+    return not (then and now and (then.size, then.modified) == (now.size, now.modified))

@@ -1,30 +1,29 @@
 """Files that appear together, or not at all."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
 from logicgraph.errors import FileError
-from logicgraph.files import HasInputs, Input, at_home, explaining, is_stream
+from logicgraph.files import HasInputs, Stamp, at_home, explaining, identity_of, is_stream
 from logicgraph.output import interruptions
 from logicgraph.output.drafts import FileDraft, StreamDraft, descriptor_of, open_stream
-from logicgraph.output.guard import Destination, Guard, note_own_write
+from logicgraph.output.guard import OR_FORCE, Content, Destination, Guard
 
 _current: ContextVar["Transaction | None"] = ContextVar("transaction", default=None)
 
 
 @contextmanager
 def transaction(*protected: HasInputs, force: bool = False) -> Iterator["Transaction"]:
-    """All that is written in the block appears when it ends, or nothing does if it fails.
+    """All that this thread writes in the block appears when it ends, or nothing does if it fails.
 
     No output may replace a file that the `protected` corpora, rules or models were read from,
     unless `force` is given. A transaction inside another becomes part of that one.
     """
-    outer = _current.get()
-    opened = Transaction(outer, force)
+    opened = Transaction(_current.get(), force)
     opened.protect(*protected)
     token = _current.set(opened)
     with interruptions.unwinding():
@@ -34,7 +33,7 @@ def transaction(*protected: HasInputs, force: bool = False) -> Iterator["Transac
         finally:
             _current.reset(token)
             with interruptions.postponed():
-                opened._cleanup.close()
+                opened._close()
 
 
 class Transaction:
@@ -42,10 +41,9 @@ class Transaction:
 
     def __init__(self, outer: "Transaction | None", force: bool) -> None:
         self.force: bool = force or bool(outer and outer.force)
-        self._outer = outer
-        self._protected: list[HasInputs] = outer._protected if outer else []
-        self._guard = Guard(self._protected)
-        self._claimed: set[Path | int] = set(outer._claimed) if outer else set()
+        self._outer, self._is_closed = outer, False
+        self._guard: Guard = outer._guard if outer else Guard()
+        self._claimed: set[Path | int] = outer._claimed if outer else set()
         """The files and descriptors that are being written."""
         self._files: list[FileDraft] = []
         self._streams: list[StreamDraft] = []
@@ -53,8 +51,7 @@ class Transaction:
 
     def protect(self, *more: HasInputs) -> None:
         """Keep the outputs off the files that these were read from, too."""
-        self._protected += more
-        self._guard = Guard(self._protected)
+        self._guard.protect(*more)
 
     def write(self, path: str | Path, content: str | bytes) -> None:
         """Write a whole file, or `-` for standard output. Text is written as UTF-8."""
@@ -66,8 +63,8 @@ class Transaction:
         path: str | Path,
         *,
         hold_back: bool = True,
-        is_index: bool = False,
-        updates: Callable[[Input], bool] | None = None,
+        content: Content = "other",
+        updates: Collection[Path] | None = (),
     ) -> AbstractContextManager[BinaryIO]:
         """A stream of bytes for a file, which is compressed if its suffix says so.
 
@@ -79,7 +76,10 @@ class Transaction:
         with explaining(path, "written"):
             descriptor = descriptor_of(path)
             if descriptor is None and not is_stream(path):
-                return self._add_file(Destination.of(path, is_index, updates)).open()
+                destination = Destination(str(path), at_home(path).resolve(), content, updates)
+                return self._add_file(destination).open()
+        if descriptor and not self.force:
+            self._check_redirection(descriptor)
         if str(path) != os.devnull:
             self._claim(path, descriptor or Path(path).resolve())
         if not hold_back:
@@ -87,6 +87,13 @@ class Transaction:
         self._streams.append(draft := StreamDraft(path))
         self._cleanup.callback(draft.discard)
         return draft.open()
+
+    def declare(self, path: str | Path, updates: Collection[Path]) -> None:
+        """Say of an open file which inputs it is a new version of, and have it checked again."""
+        for draft in self._files:
+            if draft.destination.name == str(path):
+                draft.destination.updates = updates
+                self._check(draft)
 
     def remove(self, path: str | Path) -> None:
         """Remove a file, or the link that the path is."""
@@ -96,66 +103,86 @@ class Transaction:
         """Make a folder and those above it. They go again if they stay empty."""
         folder = at_home(path).absolute()
         with explaining(path, "written"):
-            if folder.is_file():
+            if folder.is_dir():
+                return
+            if folder.exists():
                 raise FileError(f"{path}: cannot be written: it is a file, and a folder is needed")
             for missing in reversed([f for f in (folder, *folder.parents) if not f.exists()]):
                 self._cleanup.callback(_remove_if_empty, missing)
                 missing.mkdir(exist_ok=True)
 
-    def check(self, path: str | Path) -> None:
+    def check(self, path: str | Path, content: Content = "other") -> None:
         """Refuse now what would be refused after long work: to write the path as a new file."""
         if not self.force and descriptor_of(path) is None:
             with explaining(path, "written"):
-                self._guard.check(Destination.of(path))
-
-    def check_again(self) -> None:
-        """Refuse now any file that has been opened, and is no longer the update that it seemed."""
-        for draft in self._files:
-            if not draft.is_forced:
-                self._guard.check(draft.destination)
+                self._guard.check(Destination(str(path), at_home(path).resolve(), content))
 
     def _add_file(self, destination: Destination) -> FileDraft:
+        self._check(draft := FileDraft(destination, self.force))
         self._claim(destination.name, destination.path)
-        if not self.force:
-            self._guard.check(destination)
-        self._files.append(draft := FileDraft(destination, self.force))
+        self._files.append(draft)
         self._cleanup.callback(draft.discard)
         return draft
 
+    def _check(self, draft: FileDraft) -> None:
+        if not draft.is_forced:
+            self._guard.check(draft.destination)
+
+    def _check_redirection(self, descriptor: int) -> None:
+        for input in self._guard.inputs_at(descriptor):
+            cause = f"{input.name}: the output is redirected to this file, which the run reads"
+            raise FileError(cause, hint=f"name the output with -o, {OR_FORCE}")
+
     def _claim(self, name: str | Path, target: Path | int) -> None:
+        if self._is_closed:
+            raise FileError(f"{name}: cannot be written: the transaction has ended")
         if target in self._claimed:
             raise FileError(f"{name}: two outputs would both be written here")
         self._claimed.add(target)
+        self._cleanup.callback(self._claimed.discard, target)
 
     def _finish(self) -> None:
         if outer := self._outer:
-            outer._claimed |= self._claimed
             outer._files += self._files
             outer._streams += self._streams
             outer._cleanup.push(self._cleanup.pop_all())
             return
-        self.protect()  # more may have been read since, and files may have changed
-        self.check_again()
         # A draft is incomplete if the caller has caught an error in writing it, and gone on.
-        _put_in_place([draft for draft in self._files if draft.is_complete])
+        files = [draft for draft in self._files if draft.is_complete]
+        self._guard.look_again()
+        for draft in files:
+            draft.destination.updates = draft.destination.updates or ()
+            self._check(draft)
+        updated = [input for draft in files for input in self._guard.updated_by(draft.destination)]
+        _put_in_place(files)
+        for input in updated:  # so that a loaded corpus can be written in place once more
+            input.stamp = Stamp.of(input.path)
         for stream in self._streams:
             if stream.is_complete:
                 stream.send()
 
+    def _close(self) -> None:
+        self._is_closed = True
+        self._cleanup.close()
+
 
 def _put_in_place(drafts: list[FileDraft]) -> None:
-    """All of them or, after an error or a signal, none."""
+    """Replace all the files or, after an error or a signal, none."""
+    placed: set[Hashable] = set()
     with interruptions.postponed() as signals, ExitStack() as undo:
         for draft in drafts:
+            name, path = draft.destination.name, draft.destination.path
+            if identity_of(path) in placed:  # as A and a are, on some file systems
+                raise FileError(f"{name}: two outputs would both be written here")
             undo.callback(draft.take_back)
             draft.put_in_place()
+            placed |= {identity_of(path)} - {None}
             if signals:
                 break
         else:
             undo.pop_all()
             for draft in drafts:
                 draft.drop_old_version()
-                note_own_write(draft.destination)
             return
     # The signal's handler has let the program go on, which must not take the files for written.
     raise FileError("the run was interrupted by a signal, and nothing is written")

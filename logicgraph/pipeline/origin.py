@@ -1,12 +1,13 @@
 """The files behind a corpus or a result: what must not be overwritten, and what it is called."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logicgraph.errors import FileError
-from logicgraph.files import STANDARD_STREAM, File, HasInputs, Input, at_home
+from logicgraph.files import STANDARD_STREAM, File, FileSearch, HasInputs, Input, at_home, stem
 from logicgraph.formats import DEFAULT_FORMAT, corpus_files, cut_files, format_by_suffix, is_index
 from logicgraph.formats.pieces import Piece, Unread
 
@@ -25,13 +26,15 @@ class CorpusFiles:
         """One for each document."""
         if not self.paths:
             raise FileError("no corpus is named")
-        self.folders = [at_home(name) for name in names if at_home(name).is_dir()]
+        self.folders = {at_home(name) for name in names if at_home(name).is_dir()}
         self.indexes = {
             path
             for path in self.paths
             if format_by_suffix(path).name == DEFAULT_FORMAT and is_index(path)
         }
-        self._force = force
+        self._names, self._force = names, force
+        self._indexed: dict[str, dict[str, Path]] = {}
+        """For each index as it was read, the names of its documents in a folder."""
         self._inputs: dict[Path, Input] = {}
         self._knows_every_input = False
         self._drained: set[str] = set()
@@ -55,19 +58,30 @@ class CorpusFiles:
 
     def names_in_folder(self) -> list[tuple[str, Path]]:
         """Each document's path, and its name in an output folder, with the subfolders it was in."""
+        if self.indexes and not self._inputs:
+            self._survey(is_reading=False)
         names: list[tuple[str, Path]] = []
         for path in self.paths:
             if path == STANDARD_STREAM:
                 raise FileError("standard input has no name to be written under in a folder")
             if path in self.indexes:
-                names += _open_index(path).names().items()
+                names += self._indexed[path].items()
             else:
                 names.append((path, self._name_in_folder(Path(path))))
         return names
 
+    def searches(self) -> list[FileSearch]:
+        """How the files were found: in folders, by globs, and beside the documents so found."""
+        searches = [search for search in map(FileSearch.of, self._names) if search]
+        stems: dict[Path, set[str]] = defaultdict(set)
+        for path in map(Path, self.paths):
+            if format_by_suffix(str(path)).is_folder and self.folders.isdisjoint(path.parents):
+                stems[path.absolute().parent].add(stem(path.name))
+        return searches + [FileSearch(folder, "*", frozenset(s)) for folder, s in stems.items()]
+
     def _name_in_folder(self, path: Path) -> Path:
-        for folder in self.folders:
-            if path.is_relative_to(folder) and ".." not in path.relative_to(folder).parts:
+        for folder in path.parents:
+            if folder in self.folders and ".." not in path.relative_to(folder).parts:
                 return path.relative_to(folder)
         return Path(path.name)
 
@@ -81,6 +95,7 @@ class CorpusFiles:
             if is_reading:
                 freshness.check(index, sources, self._force)
             inputs += sources
+            self._indexed[path] = index.names()
         self._inputs |= {input.path: input for input in inputs}
 
     def _noted(self, pieces: Iterable[Unread]) -> Iterator[Unread]:

@@ -30,6 +30,7 @@ from logicgraph.parallel import CORES, in_order
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+PROCESSES = min(CORES, 61) if os.name == "nt" else CORES  # Windows can wait for no more
 CONNECT_SECONDS = 3
 DASK_SETTINGS = {"distributed.admin.large-graph-warning-threshold": "1 GB"}
 THREAD_VARIABLES = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
@@ -47,7 +48,7 @@ def on_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
         packed = Path(folder, "work")  # a model is too large to go with each item
         packed.write_bytes(_pack(work))
         pool = ProcessPoolExecutor(
-            CORES, get_context("loky"), _start, (os.getpid(), gc.get_threshold())
+            PROCESSES, get_context("loky"), _start, (os.getpid(), gc.get_threshold())
         )
 
         def submit(item: Item) -> Future[bytes]:
@@ -55,9 +56,9 @@ def on_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
 
         try:
             with _one_thread_each(), ignoring_ctrl_c():  # inherited: Ctrl-C is for the parent
-                for _ in range(CORES):
+                for _ in range(PROCESSES):
                     pool.submit(int)  # each of these starts a process
-            yield from map(pickle.loads, in_order(submit, items, lambda: CORES + 2))
+            yield from map(pickle.loads, in_order(submit, items, lambda: PROCESSES + 2))
         except BrokenExecutor:
             cause = "a worker process was killed"
             raise LogicGraphError(cause, hint="is there too little memory?") from None

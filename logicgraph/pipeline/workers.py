@@ -59,7 +59,7 @@ def _here(
 
 
 def _on_processes(work: Callable[[Item], Result], items: Iterator[Item]) -> Iterator[Result]:
-    """None is started if no item is left."""
+    """The results from processes, of which none is started if no item is left."""
     for first in items:
         from multiprocessing import current_process
 

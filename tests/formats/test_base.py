@@ -71,5 +71,13 @@ def test_a_result_that_it_cannot_hold_is_refused(command, save):
     assert "a.tagged:2" in message
 
 
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [("W[] => W.lemma = x", "no place for this lemma"), ("A < B => add A -[x]-> B", "types word")],
+)
+def test_an_edit_that_it_would_lose_is_refused(command, save, rule, cause):
+    assert cause in command("rewrite", save("r.lg", f"rule r: {rule}."), "c/a.tagged")
+
+
 def test_the_help_names_it(command):
     assert "tagged" in command("convert", "--help")

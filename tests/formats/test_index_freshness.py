@@ -100,14 +100,39 @@ def test_an_index_of_a_stale_index_is_stale():
 
 
 @without_warning
-def test_a_file_that_is_added_to_the_folder_gets_a_warning(save):
+@pytest.mark.parametrize("corpus", ["trees", "trees/**/*.mrg", "inner.lgi"])
+def test_a_file_that_is_added_gets_a_warning(corpus, save):
     save("trees/a.mrg", TREE)
-    lg.index("trees", "trees/all.lgi")
+    lg.index("trees", "inner.lgi")
+    lg.index(corpus, "trees/all.lgi")
     save("trees/notes.md", "")
     assert len(lg.read("trees/all.lgi")) == 1
     save("trees/more/b.mrg", TREE)
     with pytest.warns(lg.StaleIndexWarning, match=r"b\.mrg has been added"):
         lg.read("trees/all.lgi")
+
+
+@without_warning
+def test_a_parse_that_is_put_beside_a_document_gets_a_warning(save):
+    parse = Path("bio/dev/membranes.ptb").rename("parse")
+    with pytest.warns(lg.JoinWarning):
+        lg.index("bio/dev/membranes.ann", "old.lgi")
+    save("bio/dev/other.ptb", TREE)
+    lg.read("old.lgi")
+    parse.rename("bio/dev/membranes.ptb")
+    with pytest.warns(lg.StaleIndexWarning, match=r"membranes\.ptb has been added"):
+        lg.read("old.lgi")
+
+
+def test_a_source_is_safe_though_a_copy_lies_beside_the_index():
+    lg.index(DEV, "old.lgi")
+    shutil.copy(DEV, "bio")
+    shutil.move("old.lgi", "bio")
+    edit(DEV)
+    with pytest.warns(lg.StaleIndexWarning):
+        corpus = lg.read("bio/old.lgi")
+    with pytest.raises(lg.FileError, match="has changed since it was read"):
+        corpus.write("./")
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -1,6 +1,8 @@
 """The layers that a task is about, and that the gold's roles reach no other task's classifier."""
 
+import json
 import re
+from hashlib import sha256
 
 import pytest
 
@@ -91,9 +93,14 @@ def test_a_task_about_roles_sees_them():
         ("arg(E) :- edge(E, _, _), E.type = role. metric m(E) :- arg(E).", ALL, True),
         ("metric m(W) :- _ -[type=target]-> W.", PREDICATES, False),
         ("metric m(P) :- P[type=predicate].", PREDICATES, False),
-        (f"learn roleset of [type=predicate]. {METRIC}", ALL, False),
+        (f"learn roleset of [type=predicate]. {METRIC}", PREDICATES, False),
         (f"rule r trained: _ -[type=role]-> A => A.tag = ?. {METRIC}", ALL, False),
-        (f"rule r trained: W[] => add P[type=predicate] -[type=target]-> W. {METRIC}", ALL, False),
+        (
+            f"rule r trained: W[] => add P[type=predicate] -[type=target]-> W. {METRIC}",
+            PREDICATES,
+            False,
+        ),
+        (f"rule r trained: _ -[type=target]-> V => V.tag = ?. {METRIC}", PREDICATES, False),
         (f"feature f(A) :- _ -[type=role]-> A. {METRIC}", set(), False),
         (f"about role. {METRIC}", ALL, True),
         ("about predicate. learn roleset of [type=predicate].", PREDICATES, False),
@@ -132,6 +139,26 @@ def test_a_shipped_task_declares_its_layers(name):
 def test_a_slip_in_a_layer_is_told():
     with pytest.warns(lg.SpellingWarning, match="layer roles occurs nowhere.*did you mean role"):
         lg.learn(ROLES, lg.parse_rules(f"about dep, roles. {SUBJECTS} {METRIC}"))
+
+
+@pytest.mark.parametrize("clause", ["about.", "about :- X[].", "about (X) :- X[]."])
+def test_a_predicate_may_be_called_about(clause):
+    assert [name for name, _ in program(clause).predicates] == ["about"]
+
+
+def test_a_model_of_format_2_keeps_the_roles_that_it_was_trained_with(tmp_path):
+    """Its task had the word `target` in a metric, which then showed them."""
+    task = SUBJECTS + NAMESAKES[2]
+    model = lg.learn(ROLES, lg.parse_rules(f"about dep, role. {task}"))
+    model.save(folder := tmp_path / "old")
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    (folder / "task.lg").write_text(task)
+    manifest["format"], manifest["sha256"]["task.lg"] = 2, sha256(task.encode()).hexdigest()
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    lg.load_model(folder).save(tmp_path / "again")
+    for name in "old", "again":
+        with pytest.warns(AnnotationWarning, match="learn it anew"):
+            assert lg.load_model(tmp_path / name).edits(ROLES).equals(model.edits(ROLES))
 
 
 def test_about_is_still_a_word():

@@ -15,6 +15,7 @@ FILES = {
     "main.lg": 'import "sub/part.lg".\nrule r: X[], pet(X.lemma) => X.misc.Pet = yes.\n',
     "sub/part.lg": 'lexicon pet(Lemma) from "pets.tsv".\nforbid two: V -[obj]-> A, V -[obj]-> B.\n',
     "sub/pets.tsv": "goat\n",
+    "empty.conllu": "",
     "schema.lg": 'import "sub/part.lg".\nforbid other_tag: align(X, Y), X.upos != Y.upos.\n',
     "main.lp": '#include "sub/part.lp".\n',
     "sub/part.lp": "p.\n",
@@ -58,6 +59,9 @@ LOSSES = [
     (["diff", DEV, "parsed.conllu", "-o", "parsed.conllu"], "replace the corpus"),
     (["query", "X[]", DEV, "-o", "link.txt"], "replace the corpus"),
     (["index", DEV, "-o", AGENT], "it is no index"),
+    (["query", "X[]", DEV, "-o", TRAIN], "holds a corpus"),
+    (["rewrite", AGENT, "empty.conllu", "-o", AGENT], "replace the rules"),
+    (["rewrite", AGENT, "en.train", "en.dev", "-o", "en.dev"], "replace the corpus"),
 ]
 
 
@@ -66,7 +70,8 @@ def project(among_examples_in_small_shards, save):
     for name, text in FILES.items():
         save(name, text)
     shutil.copytree(TESTS / "models/format-2", "model")
-    shutil.copy(DEV, "parsed.conllu")
+    for name in "parsed.conllu", "en.train", "en.dev":
+        shutil.copy(DEV, name)
     Path("link.txt").symlink_to(DEV)
     lg.index(DEV, "all.lgi")
 
@@ -141,6 +146,65 @@ def test_a_change_since_the_reading_is_not_lost():
     with pytest.raises(lg.FileError, match="has changed since it was read"):
         rewritten.write(DEV)
     assert Path(DEV).read_text() == edited
+
+
+def test_another_corpus_in_place_is_a_change_like_any_other():
+    old = lg.read(DEV)
+    lg.read(DEV).rewrite(AGENT).write(DEV)
+    with pytest.raises(lg.FileError, match="has changed since it was read"):
+        old.write(DEV)
+
+
+def test_a_loaded_index_writes_only_the_files_that_it_held():
+    corpus, before = lg.read("all.lgi"), Path(TRAIN).read_bytes()
+    lg.index([DEV, TRAIN], "all.lgi")
+    corpus.write("./")
+    assert Path(TRAIN).read_bytes() == before
+
+
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+def test_a_folder_with_a_link_and_a_bare_header_is_rewritten_in_place(link, run, save):
+    header = save("c/header.mrg", "*x* Copyright *x*\n")
+    link(save("c/b.mrg", "(S (NN owls))\n"), "c/a.mrg")
+    save("r.lg", "rule r: X[form=owls] => X.form = bats.")
+    assert run("rewrite", "r.lg", "c", "-o", "c/").status == 0
+    assert {Path("c", name).read_text() for name in ("a.mrg", "b.mrg")} == {"(S (NN bats))\n"}
+    assert header.read_text() == "*x* Copyright *x*\n"
+
+
+def test_results_replace_earlier_results_whatever_their_name(run):
+    command = "query", "X[]", DEV, "--format", "json", "-o", "found.jsonl"
+    assert run(*command).status == run(*command).status == 0
+
+
+@pytest.mark.parametrize(
+    ("corpus", "output", "warning"),
+    [
+        ("c", "c/out/", "c/out/x/a.conllu lies in c, and will be read as part of that corpus"),
+        ("c/*/*.conllu", "c/", "c/x/a.conllu is left as it was, and c/a.conllu is a copy"),
+        ("c", "c/", None),
+        ("c/x/a.conllu", "./", None),
+    ],
+)
+def test_copies_within_the_corpus_get_a_warning(corpus, output, warning, run, save):
+    save("c/x/a.conllu", Path(DEV).read_text())
+    status, _, err = run("rewrite", AGENT, corpus, "-o", output)
+    assert status == 0
+    assert warning in err if warning else "warning" not in err
+
+
+def test_the_shell_cannot_add_the_output_to_an_input():
+    before = snapshot()
+    with Path(DEV).open("a") as corpus:
+        command = [*PROGRAM, "query", "X[]", DEV]
+        result = subprocess.run(command, stdout=corpus, stderr=subprocess.PIPE, text=True)
+    assert (result.returncode, snapshot()) == (1, before)
+    assert "is redirected to this file" in result.stderr
+
+
+def test_the_record_may_go_in_the_new_folder(run):
+    assert run("apply", "model", DEV, "-o", "out/", "--record", "out/edits.tsv").status == 0
+    assert {path.name for path in Path("out").iterdir()} == {DEV, "edits.tsv"}
 
 
 def test_a_change_during_the_run_is_not_lost():

@@ -1,5 +1,6 @@
 """Outputs appear whole and together, or not at all."""
 
+import gzip
 import os
 import random
 import signal
@@ -22,7 +23,7 @@ def write(path, text="new"):
 
 
 @pytest.mark.parametrize("interruption", [KeyboardInterrupt, ValueError])
-@pytest.mark.parametrize("path", [DEV, "new.conllu.gz", "-"])
+@pytest.mark.parametrize("path", [AGENT, "new.conllu.gz", "-"])
 def test_half_a_file_never_appears(path, interruption, capfd):
     before = snapshot()
     with pytest.raises(interruption), lg.transaction() as output, output.open(path) as stream:
@@ -69,6 +70,22 @@ def test_a_place_that_cannot_be_written(name):
     with pytest.raises(lg.FileError, match="cannot be written"):
         write(name)
     assert snapshot() == before
+
+
+def test_nothing_is_written_once_the_block_has_ended():
+    before = snapshot()
+    with lg.transaction() as output:
+        pass
+    with pytest.raises(lg.FileError, match="has ended"):
+        output.write("late", "text")
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("name", ["link.gz", "a.GZ"])
+def test_the_name_decides_on_compression(name):
+    Path("link.gz").symlink_to("blob")
+    write(name)
+    assert gzip.decompress(Path(name).read_bytes()) == b"new"
 
 
 def test_the_longest_name_can_be_written():

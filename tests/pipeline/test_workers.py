@@ -65,7 +65,7 @@ def test_processes_give_what_threads_give(name, run, monkeypatch):
     expected, started, on_processes = run(*COMMANDS[name]), [], remote.on_processes
     monkeypatch.setattr(workers, "WORTH_PROCESSES", {"locked": 1, "unlocked": 1})
     monkeypatch.setattr(parallel, "CORES", parallel.THREADS + 1)
-    monkeypatch.setattr(remote, "CORES", 2)
+    monkeypatch.setattr(remote, "PROCESSES", 2)
     monkeypatch.setattr(remote, "on_processes", lambda *a: started.append(1) or on_processes(*a))
     assert expected.out
     assert run(*COMMANDS[name]) == expected

@@ -43,7 +43,7 @@ class Entry(NamedTuple):
 
 
 def entry_of(unread: Unread, report: Report) -> Entry | None:
-    """None if the piece holds no graph."""
+    """The entry of a piece, or None if it holds no graph."""
     piece = unread.piece() if isinstance(unread, StoredText) else unread
     assert isinstance(piece, Piece)
     if not (shard := piece.shard(report)):

@@ -16,6 +16,7 @@ from logicgraph.language.program import Program, compile_program
 from logicgraph.language.sources import read_source
 from logicgraph.learning.encoding.vocabulary import Vocabulary
 from logicgraph.learning.model.constraints import Constraint
+from logicgraph.learning.model.migration import saw_gold_roles
 from logicgraph.learning.model.records import RuleStatistics
 from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
 from logicgraph.learning.scorers.registry import SCORERS, name_of, scorer_named
@@ -40,6 +41,8 @@ def contents(model: StoredModel) -> dict[str, bytes]:
         "scorers": {name: name_of(constraint.scorer) for name, constraint in model.scorers.items()},
         "rules": {name: asdict(record) for name, record in model.records.items()},
     }
+    if model.sees_gold_roles:
+        manifest["sees_gold_roles"] = True
     manifest_text = json.dumps(manifest, ensure_ascii=False, indent=1)
     return sealed | _encoded({MANIFEST: manifest_text} | rules)
 
@@ -141,7 +144,8 @@ def load(path: str | Path) -> StoredModel:
         raise ModelError(f"{path}: the model is damaged: {type(error).__name__}: {error}") from None
     task, program = _programs(folder)
     learned_digest = manifest.get("learned_sha256")
-    return StoredModel(task, program, scorers, share, records, style, learned_digest)
+    sees_roles = saw_gold_roles(task) if manifest["format"] < 3 else "sees_gold_roles" in manifest
+    return StoredModel(task, program, scorers, share, records, style, learned_digest, sees_roles)
 
 
 def _sealed_files(path: str | Path, digests: Mapping[str, str]) -> dict[str, bytes]:

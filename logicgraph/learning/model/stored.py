@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from logicgraph.errors import ModelError, did_you_mean
 from logicgraph.language.program import Program
-from logicgraph.language.rules import Rule, trained_in
+from logicgraph.language.rules import About, Rule, trained_in
 from logicgraph.learning.model.constraints import Constraint, Constraints
 from logicgraph.learning.model.records import RuleStatistics
 
@@ -30,6 +30,8 @@ class StoredModel:
     """How the training data was written, for a corpus that does not show its own way."""
     learned_digest: str | None
     """The digest of the rule file as it was learned. Formats 1 and 2 did not keep it."""
+    sees_gold_roles: bool = False
+    """The model was trained with roles in view that its task now hides; see `migration`."""
 
     def __post_init__(self) -> None:
         for mention, file in self.program.references.items():
@@ -50,7 +52,11 @@ class StoredModel:
     @property
     def constraints(self) -> Constraints:
         # The layers in view follow from the task's own rules, as they did in training.
-        return Constraints(self.scorers, replace(self.program, steps=self.task.steps), self.share)
+        task = replace(self.program, steps=self.task.steps)
+        if self.sees_gold_roles:
+            roles = About(frozenset(["role"]), frozenset(), task.metrics[0].query.syntax)
+            task = replace(task, abouts=[*task.abouts, roles])
+        return Constraints(self.scorers, task, self.share)
 
     def steps_to_apply(self) -> Program:
         """The program with all its steps in a row.
