@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
-from xopen import xopen
-
 from logicgraph.errors import CorpusError, FileError, LimitError, Place, did_you_mean
 
 STANDARD_STREAM = "-"
@@ -234,6 +232,8 @@ def _expand(corpus: str, suffixes: Collection[str]) -> list[str]:
 @contextmanager
 def reading(path: str) -> Iterator[io.BufferedReader]:
     """The bytes of a file, compressed or not."""
+    from xopen import xopen  # --help has no use for its decompressors
+
     with explaining(path, "read"), xopen(path, "rb", threads=0) as stream:
         yield io.BufferedReader(_Decompressed(stream), 1 << 16)
 

@@ -1,6 +1,5 @@
 """What a run has to tell: one record for each piece of a corpus, merged in the corpus's order."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self
@@ -44,13 +43,13 @@ class CorpusCheck(Protocol):
     def warnings(self) -> Iterable[Warning]: ...
 
 
-@dataclass
+@dataclass(slots=True)
 class Report:
     """The counts and warnings of a reader or a stage, for one piece or for a whole corpus."""
 
     tallies: dict[str, Tally] = field(default_factory=dict)
     """What became of each rule's matches, by the name of the rule."""
-    counts: Counter[str] = field(default_factory=Counter)
+    counts: dict[str, int] = field(default_factory=dict)
     """Anything else that is counted, such as the violations of each forbid."""
     checks: list[CorpusCheck] = field(default_factory=list)
     cases: dict[tuple[type[Warning], str], Cases] = field(default_factory=dict)
@@ -63,6 +62,9 @@ class Report:
     def add_tallies(self, tallies: Mapping[str, Tally]) -> None:
         for name, tally in tallies.items():
             self.tallies[name] = self.tallies.get(name, Tally()) + tally
+
+    def count(self, name: str, count: int = 1) -> None:
+        self.counts[name] = self.counts.get(name, 0) + count
 
     def add_detail(self, detail: object) -> None:
         (self.on_detail or self.details.append)(detail)
@@ -96,7 +98,8 @@ class Report:
 
     def merge(self, later: "Report") -> None:
         self.add_tallies(later.tallies)
-        self.counts.update(later.counts)
+        for name, count in later.counts.items():
+            self.count(name, count)
         for check, seen in zip(self.checks, later.checks, strict=True):
             check.merge(seen)
         for (category, template), (count, first) in later.cases.items():

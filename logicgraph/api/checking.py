@@ -1,6 +1,6 @@
 """Checks a corpus against forbids."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -69,7 +69,7 @@ class Violations:
         """The number of violations of each forbid, the unbroken ones too."""
         report = self._new_report()
         deque(self._shown(len, report), maxlen=0)
-        return dict(report.counts)
+        return report.counts
 
     def to_polars(self) -> pl.DataFrame:
         return pl.concat(list(self._tables(self._new_report())))
@@ -85,10 +85,10 @@ class Violations:
                 stream.writelines(self._shown(lines, report))
             else:
                 stream.writelines(SERIALISERS[format](self._tables(report)))
-        return dict(report.counts)
+        return report.counts
 
     def _new_report(self) -> Report:
-        return Report(counts=Counter(dict.fromkeys(self._names, 0)))
+        return Report(counts=dict.fromkeys(self._names, 0))
 
     def _shown(self, view: Callable[[violations.Found], Shown], report: Report) -> Iterator[Shown]:
         """The view of each shard that has violations. The pass counts them into the report."""
@@ -111,7 +111,7 @@ def _counted(
     view: Callable[[violations.Found], Shown], found: violations.Found, report: Report
 ) -> Shown | None:
     for name, answers in found:
-        report.counts[name] += len(answers)
+        report.count(name, len(answers))
     return view(found) if found else None
 
 

@@ -1,7 +1,7 @@
 """All the matches of a pattern in a corpus."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -52,14 +52,14 @@ class Matches(Drawable):
     ) -> "Matches":
         search = Stage(
             partial(_answers, engine, pattern.query),
-            lambda: Report(checks=[TypoCheck([pattern.query])]),
+            lambda: Report(checks=[_typo_check(pattern).fresh()]),
             holds_lock=engine is not Columnar,
             gives_shard=True,
         )
         return cls(pattern, shards.then(search).settled())
 
     def __len__(self) -> int:
-        return sum(self.answers.view(len))
+        return sum(self.answers.view(len) if self.is_streamed else map(len, self.answers))
 
     def __iter__(self) -> Iterator[Match]:
         for answers in self.in_order():
@@ -196,6 +196,12 @@ class Matches(Drawable):
 
         found = self.in_order()
         return self._by_sentence(of_match(a, row) for a in found for row in range(len(a)))
+
+
+@lru_cache(maxsize=256)
+def _typo_check(pattern: Pattern) -> TypoCheck:
+    """Finding what a pattern mentions would be a tenth of a query on one sentence."""
+    return TypoCheck([pattern.query])
 
 
 def _answers(engine: Engine, query: Query, shard: Shard, report: Report) -> Answers:

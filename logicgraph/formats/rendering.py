@@ -30,7 +30,7 @@ def converted(shard: Shard, name: str) -> Shard:
 
 
 def style_of(shard: Shard) -> dict[str, str]:
-    """Where a format has several ways to write one fact, those that the shard's files took."""
+    """The style of a shard: how its files write the facts that have several forms."""
     if isinstance(shard.layout, Excerpt):
         of_parts = (style_of(part.shard) for part in reversed(shard.layout.parts))
         return {name: way for style in of_parts for name, way in style.items()}

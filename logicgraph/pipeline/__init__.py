@@ -22,7 +22,7 @@ Item = TypeVar("Item")
 Made = TypeVar("Made")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Pipeline(Generic[Item]):
     """An item for each shard. Every iteration is a pass, which runs all the stages."""
 
@@ -40,6 +40,9 @@ class Pipeline(Generic[Item]):
         return cls(Held(tuple(items)), origin or Origin())
 
     def __iter__(self) -> Iterator[Item]:
+        return self._pass() if self.stages else self.source.run((), ())
+
+    def _pass(self) -> Iterator[Item]:
         reports = [stage.new_report() for stage in self.stages]
         yield from self.source.run(self.stages, reports)
         for stage, report in zip(self.stages, reports, strict=True):

@@ -24,7 +24,7 @@ class ItemSource(Protocol):
         """What the stages make of each item, in order. Each stage fills its report."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Held:
     """Items in memory."""
 
@@ -124,6 +124,8 @@ def _perform(works: Sequence[Callable[[Any, Report], Any]], task: _Task) -> _Out
 
 
 def _here(items: Iterable[Any], stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
+    if not stages:
+        return iter(items)
     return map(partial(perform, [stage.work for stage in stages], reports), items)
 
 

@@ -10,7 +10,7 @@ Given = TypeVar("Given")
 Made = TypeVar("Made")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Stage(Generic[Given, Made]):
     """What is done to each shard, or to what the stage before has made of it."""
 

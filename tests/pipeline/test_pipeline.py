@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("among_examples_in_small_shards")
 
 
 def measured(shard, report):
-    report.counts["words"] += len(shard.words)
+    report.count("words", len(shard.words))
     report.warn("{count} sentences, from {first}", shard.layout.place(0), shard.graph_count)
     report.add_detail(shard.graph_count)
     return shard.graph_count

@@ -1,6 +1,6 @@
 """The one table of scorers. A scorer's module is imported when it is first used."""
 
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -34,7 +34,8 @@ def scorer_names() -> list[str]:
 
 
 def scorer_named(name: str) -> "type[Scorer]":
-    kind: type[Scorer] = resolve_name(SCORERS[name].path)
+    module, _, class_name = SCORERS[name].path.partition(":")
+    kind: type[Scorer] = getattr(import_module(module), class_name)
     return kind
 
 
