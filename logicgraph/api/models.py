@@ -132,8 +132,9 @@ class Model(Drawable):
 
 def load_model(path: str | Path) -> Model:
     stored = folder.load(path)
-    files = [Input.of(file, "model") for file in folder.files_in(path)]
-    return Model(stored, files + inputs_of(stored.program, "model"))
+    data = [at_home(path) / name for name in (folder.MANIFEST, folder.FEATURES, folder.WEIGHTS)]
+    texts = inputs_of(stored.task, "model") + inputs_of(stored.program, "model")
+    return Model(stored, [Input.of(file, "model") for file in data] + texts)
 
 
 def check_model_folder(

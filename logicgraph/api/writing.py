@@ -125,20 +125,22 @@ def _write_folder(
     format: str | None,
 ) -> None:
     names = FolderNames(origin, format)
-    written: dict[Path, str] = {}  # the source of each file, by its path with links followed
+    replaced: dict[Path, str] = {}  # the source of each file, by its path with links followed
     new_files: list[tuple[Path, str]] = []
     output.make_folder(folder)
     files = ((shard, file) for shard in rendered for file in shard.files)
     for _, run in groupby(files, lambda pair: (pair[1].source, pair[1].name)):
         shard, file = next(run)
         path = folder / names.take(shard, file)
-        earlier = written.setdefault(path.resolve(), file.source)
-        if earlier != file.source and _is_same_file(earlier, file.source):
-            continue  # the corpus holds a file, and a link to it
-        if not path.exists():
+        if path.exists():
+            earlier = replaced.setdefault(path.resolve(), file.source)
+            if earlier != file.source and _is_same_file(earlier, file.source):
+                continue  # the corpus holds a file, and a link to it
+            updates = _inputs_updated(shard, file, origin)
+        else:
+            output.make_folder(path.parent)
             new_files.append((path, file.source))
-        output.make_folder(path.parent)
-        updates = _inputs_updated(shard, file, origin)
+            updates = set()
         with output.open(path, content="corpus", updates=updates) as stream:
             stream.write(file.data)
             stream.writelines(later.data for _, later in run)  # noqa: B031
@@ -176,7 +178,7 @@ def _warn_of_copies(folder: Path, new_files: list[tuple[Path, str]], origin: Ori
             warn(UserWarning(cause))
             return
     for path, source in new_files if target != Path.cwd() else ():
-        if target in Path(source).resolve().parents and path.name == Path(source).name:
+        if name_key(source).is_relative_to(name_key(str(folder))) and source.endswith(path.name):
             hint = f"to rewrite the files in place, name the folder {folder} as the corpus"
             warn(UserWarning(f"{source} is left as it was, and {path} is a copy; {hint}"))
             return

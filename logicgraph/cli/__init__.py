@@ -65,6 +65,6 @@ def main(arguments: list[str] | None = None) -> None:
 
 def run() -> None:
     """The whole process. Collecting garbage among the libraries' objects is much of a short run."""
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     main()

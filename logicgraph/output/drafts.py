@@ -132,9 +132,9 @@ def descriptor_of(path: str | Path) -> int | None:
         return STANDARD_OUTPUT
     if numbered := DESCRIPTOR_PATH.fullmatch(str(path)):
         return int(numbered[1])
-    for descriptor in STANDARD_OUTPUT, STANDARD_ERROR:
-        with suppress(OSError):
-            status = Path(path).stat()
+    with suppress(OSError):
+        status = Path(path).stat()
+        for descriptor in STANDARD_OUTPUT, STANDARD_ERROR:
             if status.st_ino and os.path.samestat(status, os.fstat(descriptor)):
                 return descriptor
     return None
