@@ -4,6 +4,7 @@ import glob
 import io
 import os
 import stat
+from collections import deque
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -169,14 +170,27 @@ def at_home(path: str | Path) -> Path:
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    """The files with those suffixes in a folder and its subfolders, but for hidden ones."""
-    return [
-        file
-        for file in sorted(folder.rglob("*"))
-        if format_suffix(file) in suffixes
-        and file.is_file()
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-    ]
+    """The files with those suffixes in a folder and its subfolders, but for hidden ones.
+
+    Links to folders are followed. A folder that is reached in several ways is searched once, by
+    the way with the fewest links.
+    """
+    found: list[Path] = []
+    searched: set[Hashable] = set()
+    unsearched = deque([folder])
+    while unsearched:
+        current = unsearched.popleft()
+        if (identity := identity_of(current)) in searched:
+            continue
+        searched.add(identity)
+        for entry in sorted(os.scandir(current), key=lambda entry: entry.name):
+            if entry.name.startswith("."):
+                continue
+            if entry.is_dir():
+                (unsearched.append if entry.is_symlink() else unsearched.appendleft)(Path(entry))
+            elif format_suffix(entry.name) in suffixes:  # a broken link too, to be told of
+                found.append(Path(entry))
+    return sorted(found)
 
 
 @dataclass(frozen=True)

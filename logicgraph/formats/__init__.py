@@ -63,8 +63,8 @@ class Format:
         return shards_of(self.codec.cut(files))
 
 
-_TREES = (".mrg", ".tree", ".ptb", ".penn", ".parse")
-_CONLLU, _CONLLX = (".conllu", ".conllup"), (".conllx", ".conll")
+_TREES = (".mrg", ".tree", ".ptb", ".penn", ".parse", ".psd")
+_CONLLU, _CONLLX = (".conllu", ".conllup", ".cupt"), (".conllx", ".conll")
 _STANDOFF = (".ann", ".a1", ".a2")
 _COMMENTS = rb"(?:#[^\r\n]*\s*)*+"  # possessive, or each # in a comment would double the work
 FORMATS = {
@@ -78,7 +78,7 @@ FORMATS = {
         Format(
             "columns",
             "roles.columns",
-            (".gold_conll", ".v4_gold_conll", ".auto_conll"),
+            (".gold_conll", ".v4_gold_conll", ".auto_conll", ".gold_skel"),
             _COMMENTS + rb"[^#\n][^\n]*[ \t](?:\([^\s()*]+)+\*\)*\s",
             also_named=(".conll",),
             has_roles=True,
@@ -112,44 +112,6 @@ def format_named(name: str) -> Format:
 def format_by_suffix(path: str) -> Format:
     """The format that a file's suffix stands for, or else the default one."""
     return SUFFIXES.get(files.format_suffix(path), FORMATS[DEFAULT_FORMAT])
-
-
-def corpus_files(corpora: Iterable[str]) -> list[str]:
-    """The files that some names, folders and globs stand for: one for each document.
-
-    Its format finds the other files of a document beside that one.
-    """
-    paths = []
-    for corpus in corpora:
-        found = _documents(files.expand(corpus, READABLE))
-        paths += _of_folder(found) if files.at_home(corpus).is_dir() else found
-    return _documents(paths)
-
-
-def _of_folder(paths: list[str]) -> list[str]:
-    """The corpus among a folder's files, without such as UD's stats.xml or an unused parse."""
-    annotated = {path for path in paths if files.format_suffix(path) in _STANDOFF}
-    bare = {p for p in paths if annotated and p not in annotated and File(p).beside(".txt")}
-    rest = [path for path in paths if path not in bare]
-    rest = [path for path in rest if files.format_suffix(path) != ".xml"] or rest
-    kept = [path for path in rest if format_by_suffix(path).module == DEFAULT_FORMAT] or rest
-    for cause, left_out in (
-        ("texts that have no annotation file, and so no entities, are left out", bare),
-        (f"stand-off files are left out for treebanks like {kept[0]}", annotated - {*kept}),
-    ):
-        if left_out:
-            message = f"{cause}: {len(left_out):,}, the first being {min(left_out)}"
-            warnings.warn(message, JoinWarning, 1)
-    return kept
-
-
-def _documents(paths: list[str]) -> list[str]:
-    """The paths without those that another of them claims for its document."""
-    owners: dict[tuple[str, str], str] = {}
-    for path in paths:
-        for suffix in format_by_suffix(path).claims:
-            owners.setdefault((files.stem(path), suffix), path)
-    return [p for p in paths if owners.get((files.stem(p), files.format_suffix(p)), p) == p]
 
 
 def is_index(path: str) -> bool:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from logicgraph.errors import FileError
 from logicgraph.files import STANDARD_STREAM, File, FileSearch, HasInputs, Input, at_home, stem
-from logicgraph.formats import DEFAULT_FORMAT, corpus_files, cut_files, format_by_suffix, is_index
+from logicgraph.formats import DEFAULT_FORMAT, cut_files, format_by_suffix, is_index
+from logicgraph.formats.finding import corpus_files
 from logicgraph.formats.pieces import Piece, Unread
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from logicgraph.errors import FileError, LogicGraphError
 from logicgraph.files import is_stream
-from logicgraph.formats import corpus_files
+from logicgraph.formats.finding import corpus_files
 from logicgraph.workbench.worker import Reply, Worker, refusal
 
 PAGE = {

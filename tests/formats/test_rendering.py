@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import logicgraph as lg
-from logicgraph.formats import FORMATS, corpus_files, cut_files
+from logicgraph.formats import FORMATS, cut_files
+from logicgraph.formats.finding import corpus_files
 from logicgraph.formats.rendering import Renderer, converted
 from logicgraph.graph.slicing import combine, select
 from logicgraph.graph.symbols import Symbols

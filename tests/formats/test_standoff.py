@@ -277,7 +277,7 @@ def test_a_text_without_annotations_hides_no_other(folder, parse):
 
 def test_documents_are_not_left_out_for_a_treebank_in_silence(folder, save):
     save("in/all.conllu", DEPENDENCIES)
-    with pytest.warns(lg.JoinWarning, match=r"left out for .*all\.conllu: 1, .*a\.ann"):
+    with pytest.warns(lg.JoinWarning, match=r"standoff files are left out: 1, .*a\.ann"):
         lg.read(folder())
 
 
