@@ -4,7 +4,6 @@ Nothing here loads NumPy or Polars: the module of a format is imported when it i
 """
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logicgraph import files
-from logicgraph.errors import FileError, JoinWarning, did_you_mean
+from logicgraph.errors import FileError, did_you_mean
 from logicgraph.files import File
 
 if TYPE_CHECKING:
