@@ -15,7 +15,8 @@ from logicgraph.files import (
     is_stream,
 )
 from logicgraph.formats import READABLE, SUFFIXES, format_named
-from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer
+from logicgraph.formats.losses import Losses
+from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer, losses
 from logicgraph.graph.shard import Shard
 from logicgraph.output.drafts import descriptor_of
 from logicgraph.output.guard import is_corpus, name_key
@@ -70,13 +71,23 @@ def _format_of_rewrite(origin: Origin, path: str | Path) -> str | None:
 
 
 def _rendered(shards: Pipeline[Shard], renderer: Renderer) -> Iterator[Rendered]:
-    if renderer.is_sequential:
-        return map(renderer, shards)
-    return iter(shards.then(Stage(partial(_render, renderer), needs_text=True)))
+    """The bytes of each shard. After the last, a warning counts what they leave out."""
+    if not renderer.is_sequential:
+        yield from shards.then(Stage(partial(_render, renderer), _new_report, needs_text=True))
+        return
+    report = _new_report()
+    yield from (_render(renderer, shard, report) for shard in shards)
+    report.issue_warnings()
 
 
-def _render(renderer: Renderer, shard: Shard, _: Report) -> Rendered:
-    return renderer(shard)
+def _new_report() -> Report:
+    return Report(checks=[Losses()])
+
+
+def _render(renderer: Renderer, shard: Shard, report: Report) -> Rendered:
+    rendered = renderer(shard)
+    report.see((rendered.format.name, losses(shard, rendered)))
+    return rendered
 
 
 def names_folder(path: str | Path) -> bool:

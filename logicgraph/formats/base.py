@@ -57,6 +57,8 @@ class _Codec:
     check: Callable[[Shard], Iterator[Fault]] = no_faults
     """Finds what the format cannot hold of a shard, whatever format that was read in."""
     styles: Styles | None = None
+    losses: Callable[[Shard], Mapping[str, int]] | None = None
+    """Counts what writing loses of a shard that was read in this format; see `losses`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,6 +104,10 @@ class FileLayout(ABC):
     def place(self, graph: int) -> Place: ...
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
+        return {}
+
+    def extras(self, shard: Shard) -> Mapping[str, int]:
+        """Counts the annotation that is neither a fact nor in `meta`, by a noun in the singular."""
         return {}
 
     def faults(self, shard: Shard) -> Iterator[Fault]:

@@ -1,6 +1,6 @@
 """From shards to bytes: in the format that they were read in, or in one that is asked for."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -18,6 +18,8 @@ from logicgraph.formats.base import (
     layout_as_read,
     sources_of,
 )
+from logicgraph.formats.losses import left_out
+from logicgraph.formats.pieces import Text
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Excerpt
 
@@ -121,6 +123,15 @@ class Renderer:
                 self._last_source, self._objects_written = source, 0
             yield codec.write(part, self._objects_written)
             self._objects_written += len(part.objects)
+
+
+def losses(shard: Shard, rendered: Rendered) -> Mapping[str, int]:
+    """What the bytes lack of the shard, by noun. Only those of a conversion are read back."""
+    format = rendered.format
+    is_converted = isinstance(shard.layout, Converted) or _modules_read(shard) != {format.module}
+    if is_converted or (format.is_lossy_dialect and not rendered.is_as_read):
+        return left_out(shard, format, [Text(file.name, file.data) for file in rendered.files])
+    return format.codec.losses(shard) if format.codec.losses else {}
 
 
 def _asked_by_suffix(shard: Shard, path: str | Path) -> Format | None:

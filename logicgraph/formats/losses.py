@@ -1,0 +1,231 @@
+"""What a conversion leaves out, found by reading back what was written.
+
+The `Inventory` of a shard is compared with that of its bytes, read again. So no format declares
+what it drops, and the counts cannot drift from what the writers do. A value that comes back
+changed is lost, and one that comes back under another name is not.
+
+Two things cannot be seen in that way, and a format counts them itself, by a noun in the singular,
+as in `{"prefix of a role": 2}`:
+
+- What a writer loses of an edit to graphs that stay in its format, since these are not read back.
+  Give the codec a function `losses=`, from the shard to such counts.
+- What its files hold that is no fact. Give the layout a method `extras`.
+
+All counts of a run are merged into one `ConversionWarning`.
+"""
+
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from logicgraph.errors import CorpusError, FileError
+from logicgraph.files import File, format_suffix
+from logicgraph.formats import Format
+from logicgraph.formats.base import FileLayout, FolderCodec, layout_as_read
+from logicgraph.formats.conllu.layout import COMMENT, ConlluLayout
+from logicgraph.formats.pieces import Piece, Text
+from logicgraph.graph.shard import EDGE, GONE, Shard
+from logicgraph.report import Report
+
+NOUNS = {
+    "word": "word",
+    "phrase": "phrase",
+    "empty": "empty node",
+    "predicate": "predicate",
+    "role": "role",
+    "entity": "entity",
+    "dep": "dependency",
+    "enhanced": "enhanced dependency",
+}
+"""What the objects of a type are called. The others are an "X node" or an "X edge"."""
+OWNERS = {"child": "phrase", "target": "predicate", "cotarget": "predicate", "mention": "entity"}
+"""Edges that go without saying when their nodes are left out."""
+SCAFFOLDING = ("root", "part", ("role", "start"), ("role", "end"))
+"""Types and attributes that only fit the annotation to one kind of syntax."""
+MOVED = {"projective": ("word", "misc.PHEAD")}
+"""Edges that may come back as an attribute."""
+POSITIONS = ("document", "tree")
+"""The names in `meta` that say where a graph stands, and are no comments."""
+
+
+class ConversionWarning(UserWarning):
+    """The format that is written has no place for some of the annotation."""
+
+
+class Attribute(NamedTuple):
+    """An attribute of the objects of one type."""
+
+    type: str
+    name: str
+
+
+@dataclass
+class Inventory:
+    """How much of everything some graphs have."""
+
+    objects: Counter[str] = field(default_factory=Counter)
+    """By type."""
+    edge_types: set[str] = field(default_factory=set)
+    values: dict[Attribute, Counter[str]] = field(default_factory=dict)
+    comments: Counter[tuple[str, str]] = field(default_factory=Counter)
+    extras: Counter[str] = field(default_factory=Counter)
+    """What else is no fact, by its noun."""
+
+    @classmethod
+    def of(cls, shards: Iterable[Shard]) -> Self:
+        inventory = cls()
+        for shard in shards:
+            inventory._add(shard)
+        return inventory
+
+    def _add(self, shard: Shard) -> None:
+        self.extras.update(_extras(shard), sentence=shard.graph_count)
+        self.comments.update(_comments(shard))
+        types = shard.column("type")[shard.objects]
+        for symbol in np.flatnonzero(np.bincount(types)):
+            objects = shard.objects[types == symbol]
+            kind = shard.strings("type", objects[:1]).item() or "untyped"
+            self.objects[kind] += len(objects)
+            if shard.kind[objects[0]] == EDGE:
+                self.edge_types.add(kind)
+            for name in shard.attributes.keys() - {"type"}:
+                counts = np.bincount(shard.column(name)[objects])
+                if len(found := np.flatnonzero(counts[1:]) + 1):
+                    values = zip(shard.symbols.decode(found), counts[found].tolist(), strict=True)
+                    self.values.setdefault(Attribute(kind, name), Counter()).update(dict(values))
+
+    def without(self, kept: "Inventory") -> Counter[str]:
+        """What is here and not among the kept, by noun."""
+        objects, lost = self.objects - kept.objects, Counter[str]()
+        for kind, count in objects.items():
+            if kind in MOVED:
+                count -= kept.values.get(Attribute(*MOVED[kind]), Counter()).total()
+            if kind not in SCAFFOLDING and OWNERS.get(kind) not in objects:
+                lost[self._noun(kind)] += count
+        for attribute, count in self._lost_values(kept):
+            if attribute.type not in SCAFFOLDING and attribute not in SCAFFOLDING:
+                lost[self._noun_of_value(attribute)] += max(0, count - objects[attribute.type])
+        lost["comment"] = (self.comments - kept.comments).total()
+        return lost + (self.extras - kept.extras)
+
+    def _lost_values(self, kept: "Inventory") -> Iterator[tuple[Attribute, int]]:
+        """How many values of each attribute are under no name among the kept."""
+        gained = {kind: Counter[str]() for kind in self.objects | kept.objects}
+        for attribute, values in kept.values.items():
+            gained[attribute.type] += values - self.values.get(attribute, Counter())
+        for attribute in sorted(self.values, key=lambda a: (not a.name.islower(), a)):
+            missing = self.values[attribute] - kept.values.get(attribute, Counter())
+            if "" in missing:  # an item without a value, such as a PDEPREL, may become a value
+                missing[attribute.name.removeprefix("misc.")] += missing.pop("")
+            renamed = missing & gained[attribute.type]
+            gained[attribute.type].subtract(renamed)
+            yield attribute, missing.total() - renamed.total()
+
+    def _noun(self, kind: str) -> str:
+        return NOUNS.get(kind, f"{kind} {'edge' if kind in self.edge_types else 'node'}")
+
+    def _noun_of_value(self, attribute: Attribute) -> str:
+        kind, name = attribute
+        if name.startswith("misc."):
+            return "MISC item"
+        if kind in ("word", "empty"):
+            if name[:1].isupper() or name.startswith("feats."):
+                return "feature"
+            if name in ("form", "lemma", "upos", "xpos"):
+                return f"{name} tag" if name.endswith("pos") else name
+        return f"{name} value of {_plural(self._noun(kind))}"
+
+
+def _extras(shard: Shard) -> Counter[str]:
+    """What the files of a shard hold beside the facts and the comments."""
+    layout = layout_as_read(shard)
+    extras = Counter(layout.extras(shard) if isinstance(layout, FileLayout) else {})
+    if lines := _conllu_layout(shard):
+        extras["multiword token"] = int((shard.kind[lines.multiword.first] != GONE).sum())
+    return extras
+
+
+def _comments(shard: Shard) -> Iterable[tuple[str, str]]:
+    """The name and the value of each comment."""
+    items: Iterable[tuple[str, str]]
+    if lines := _conllu_layout(shard):  # `meta` has only the first of each name
+        parts = lines.comment_lines(shard).str.extract_groups(COMMENT)
+        items = parts.struct.unnest().fill_null("").iter_rows()
+    else:
+        items = ((name, value) for name in shard.meta for value in shard.meta[name].drop_nulls())
+    return (item for item in items if item[0] not in POSITIONS)
+
+
+def _conllu_layout(shard: Shard) -> ConlluLayout | None:
+    layout = layout_as_read(shard)
+    layout = getattr(layout, "base", layout)  # roles may lie over the lines
+    return layout if isinstance(layout, ConlluLayout) else None
+
+
+def left_out(shard: Shard, format: Format, written: Sequence[Text]) -> Counter[str]:
+    """What the files that were written of a shard lack of it, by noun."""
+    if not format.is_readable:  # facts for another program, which gets them all
+        return _extras(shard)
+    try:
+        kept = Inventory.of(_read_back(format, written))
+    except CorpusError as error:
+        cause = f"cannot be written as {format.name}, as it could not be read again: {error.cause}"
+        raise FileError(f"{shard.layout.place(0).path}: {cause}") from None
+    return Inventory.of([shard]).without(kept)
+
+
+def _read_back(format: Format, written: Sequence[Text]) -> Iterator[Shard]:
+    codec = format.codec
+    if isinstance(codec, FolderCodec):
+        # Its `cut` would look on the disk for the files of a document, one with each suffix.
+        by_suffix: dict[str, list[Text]] = {}
+        for text in written:
+            by_suffix.setdefault(format_suffix(text.path), []).append(text)
+        texts = [text for document in zip(*by_suffix.values(), strict=True) for text in document]
+        pieces: Iterable[Piece] = [Piece(format.name, texts)]
+    else:
+        pieces = codec.cut(File(format.name, io.BytesIO(text.data)) for text in written)
+    return filter(None, (piece.shard(Report()) for piece in pieces))
+
+
+@dataclass
+class Losses:
+    """The check of a run that writes: it adds up what each format has left out."""
+
+    counts: dict[str, Counter[str]] = field(default_factory=dict)
+
+    def see(self, shard: tuple[str, Mapping[str, int]]) -> None:
+        """Take the name of the format that a shard was written in, and what that left out."""
+        format, counts = shard
+        self.counts.setdefault(format, Counter()).update(counts)
+
+    def fresh(self) -> Self:
+        return type(self)()
+
+    def merge(self, other: Self) -> None:
+        for losses in other.counts.items():
+            self.see(losses)
+
+    def warnings(self) -> Iterator[Warning]:
+        for format, counts in self.counts.items():
+            ranked = sorted((+counts).items(), key=lambda item: (-item[1], item[0]))
+            items = [f"{count:,} {_plural(noun) if count > 1 else noun}" for noun, count in ranked]
+            if items:
+                listed = " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+                yield ConversionWarning(f"writing {format} left out {listed}")
+
+
+def _plural(noun: str) -> str:
+    """The plural of a noun, in which what follows "of" stays as it is.
+
+    >>> _plural("enhanced dependency"), _plural("prefix of a role")
+    ('enhanced dependencies', 'prefixes of a role')
+    """
+    head, of, rest = noun.partition(" of ")
+    if head.endswith("y"):
+        return f"{head[:-1]}ies{of}{rest}"
+    return f"{head}{'es' if head.endswith(('s', 'x')) else 's'}{of}{rest}"
