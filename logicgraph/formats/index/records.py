@@ -54,7 +54,7 @@ def record(header: Mapping[str, Any], columns: Mapping[str, pl.Series]) -> bytes
 def _buffers(column: pl.Series) -> list[NDArray[Any]]:
     """The buffers of a column as Arrow lays them out. A compressed column has none to use."""
     if column.dtype == pl.String:
-        offsets = np.cumsum(np.append(0, column.str.len_bytes()), dtype=np.int64)
+        offsets = np.insert(column.str.len_bytes().to_numpy().cumsum(dtype=np.int64), 0, 0)
         return [offsets, np.frombuffer(column.str.join("").item().encode(), np.uint8)]
     return [] if column.dtype == pl.Binary else [column.to_numpy()]
 
