@@ -4,22 +4,25 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from logicgraph.api.corpus import Corpus
 from logicgraph.bridges import extra
-from logicgraph.errors import LimitError, ModelError
+from logicgraph.errors import CorpusError, LimitError, ModelError
 from logicgraph.files import File, expand
 from logicgraph.formats import FORMATS
-from logicgraph.formats.conllu.fields import NOTHING
+from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING
 from logicgraph.graph.shard import Shard
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import Origin, OtherFiles
 from logicgraph.pipeline.sources import Generated
 
 SHARD_SENTENCES = 5_000
+EDGE_TYPE = "enhanced"
+"""The edges in `token._.edges` that are read."""
 
 
 def from_spacy(docs: Iterable[Any]) -> Corpus:
@@ -82,37 +85,82 @@ def _load(name: str | Path) -> Any:
 
 def _shards(docs: Iterable[Any]) -> Iterator[Shard]:
     """The sentences of the Docs, written as CoNLL-U and read again."""
-    sentences = (
-        _sentence(span, f"{number}-{place}")
-        for number, doc in enumerate(docs, 1)
-        if len(doc)
-        for place, span in enumerate(doc.sents if doc.has_annotation("SENT_START") else [doc[:]], 1)
-    )
-    while text := "".join(islice(sentences, SHARD_SENTENCES)):
+    return read_sentences(as_conllu(docs))
+
+
+def read_sentences(sentences: Iterable[str]) -> Iterator[Shard]:
+    """The shards of what `as_conllu` gives."""
+    rest = iter(sentences)
+    while text := "".join(islice(rest, SHARD_SENTENCES)):
         yield from FORMATS["conllu"].read([File("<spacy>", io.BytesIO(text.encode()))])
+
+
+def as_conllu(docs: Iterable[Any]) -> Iterator[str]:
+    """The lines of each sentence of the Docs."""
+    for number, doc in enumerate(docs, 1):
+        for place, span in enumerate(sentences_in(doc), 1):
+            yield _sentence(span, f"{number}-{place}")
+
+
+def sentences_in(doc: Any) -> list[Any]:
+    """The spans of a Doc that each become a graph."""
+    if not len(doc):
+        return []
+    return list(doc.sents) if doc.has_annotation("SENT_START") else [doc[:]]
 
 
 def _sentence(span: Any, name: str) -> str:
     """The CoNLL-U of one sentence."""
-    lines = [f"# sent_id = {name}", f"# text = {_cell(span.text)}"]
-    for token in span:
+    lines = [f"# sent_id = {name}", f"# text = {as_cell(span.text)}"]
+    for token, edges in zip(span, _enhanced(span), strict=True):
         head, label = str(token.head.i - span.start + 1), token.dep_
         if token.head == token:
             head, label = ("0", "root" if label == "ROOT" else label) if label else ("", "")
         cells = [str(token.i - span.start + 1), token.text, token.lemma_, token.pos_, token.tag_]
-        cells += [str(token.morph), head, label, "", "|".join(_misc(token))]
-        lines.append("\t".join(map(_cell, cells)))
+        cells += [str(token.morph), head, label, "|".join(edges), "|".join(_misc(token))]
+        lines.append("\t".join(map(as_cell, cells)))
     return "\n".join(lines) + "\n\n"
 
 
+def _extension(token: Any, name: str) -> Any:
+    """The value of `token._.NAME`, or None. This is much quicker than asking the token."""
+    return token.doc.user_data.get(("._.", name, token.idx, None))
+
+
+def _enhanced(span: Any) -> list[list[str]]:
+    """The DEPS items of each token, from `token._.edges`."""
+    items = [
+        [
+            f"{place + offset}:{(label or NOTHING).replace('|', ESCAPED_BAR)}"
+            for offset, label, kind in sorted(_extension(token, "edges") or (), key=itemgetter(0))
+            if kind == EDGE_TYPE and 0 < place + offset <= len(span)
+        ]
+        for place, token in enumerate(span, 1)
+    ]
+    # An edge from the root node has no offset. A graph that reaches all other words had one.
+    if any(items) and span.root.dep_ == "ROOT":
+        top = span.root.i - span.start
+        if all(edges or place == top for place, edges in enumerate(items)):
+            items[top].insert(0, "0:root")
+    return items
+
+
 def _misc(token: Any) -> Iterator[str]:
+    """The MISC items of a token. What spaCy has a field for is taken from there."""
+    items = _extension(token, "misc") or {}
+    if not isinstance(items, dict) or any("|" in f"{item}" for item in items.items()):
+        raise CorpusError(f'the `_.misc` of "{token.text}" must be a dict without |, not {items!r}')
     if token.ent_type_:
         yield f"NE={token.ent_iob_}-{token.ent_type_}"
-    if not token.whitespace_ and token.i + 1 < len(token.doc):
+    is_last = token.i + 1 == len(token.doc)
+    if not token.whitespace_ and (not is_last or items.get("SpaceAfter") == "No"):
         yield "SpaceAfter=No"
-    if _cell(token.text) != token.text:
+    if as_cell(token.text) != token.text:
         yield f"Text={quote(token.text)}"
+    for name, value in items.items():
+        if name not in ("NE", "SpaceAfter", "Text"):
+            yield name if value == "" else f"{name}={value}"
 
 
-def _cell(text: str) -> str:
+def as_cell(text: str) -> str:
     return " ".join(text.split()) or NOTHING

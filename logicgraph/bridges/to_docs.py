@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
+from textwrap import shorten
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
@@ -10,30 +11,55 @@ import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.bridges import extra
-from logicgraph.errors import CorpusError
+from logicgraph.bridges.spacing import spaces_after
+from logicgraph.errors import CorpusError, Place
 from logicgraph.formats.conllu.fields import NOTHING, RESERVED
 from logicgraph.graph.arrays import mask_of, scatter
 from logicgraph.graph.shard import Shard
 
 
+class Sentence(NamedTuple):
+    """All that the Doc of a graph is made of, as plain data."""
+
+    arguments: dict[str, list[Any]]
+    """Those of `Doc`."""
+    miscs: list[dict[str, str]]
+    edges: list[list[tuple[int, str | None, str | None]]]
+    place: Place
+
+
 def to_spacy(corpus: Corpus | Paths, vocab: Any = None) -> list[Any]:
     """A Doc for each sentence. `vocab` is that of the pipeline or matcher that will get them."""
     vocab = extra("spacy").vocab.Vocab() if vocab is None else vocab
-    return [doc for shard in as_corpus(corpus).shards for doc in docs_of(shard, vocab)]
+    shards = as_corpus(corpus).shards
+    return [doc_of(sentence, vocab) for shard in shards for sentence in sentences_of(shard)]
 
 
 def add_extensions() -> None:
     """Give spaCy's tokens `._.misc` and `._.edges`, for what they have no field for."""
+    token = extra("spacy").tokens.Token
     for name in "misc", "edges":
-        extra("spacy").tokens.Token.set_extension(name, default=None, force=True)
+        if not token.has_extension(name):
+            token.set_extension(name, default=None)
 
 
-def docs_of(shard: Shard, vocab: Any) -> Iterator[Any]:
-    """A Doc for each graph of the shard."""
+def doc_of(sentence: Sentence, vocab: Any) -> Any:
     add_extensions()
-    words, make = shard.words, extra("spacy").tokens.Doc
-    bounds = np.searchsorted(shard.graph[words], np.arange(shard.graph_count + 1)).tolist()
+    try:
+        doc = extra("spacy").tokens.Doc(vocab, **sentence.arguments)
+    except ValueError as error:
+        text = shorten(" ".join(sentence.arguments["words"]), 100, placeholder="…")
+        raise CorpusError(f'spaCy refuses the sentence "{text}": {error}', sentence.place) from None
+    for token, misc, incoming in zip(doc, sentence.miscs, sentence.edges, strict=True):
+        token._.misc, token._.edges = misc, incoming
+    return doc
+
+
+def sentences_of(shard: Shard) -> Iterator[Sentence]:
+    """A sentence for each graph of the shard."""
+    bounds = np.searchsorted(shard.graph[shard.words], np.arange(shard.graph_count + 1)).tolist()
     columns, miscs, edges = _columns(shard), _items(shard, "misc."), _other_edges(shard)
+    spaces = spaces_after(shard).tolist()
     for graph in range(shard.graph_count):
         rows = slice(*bounds[graph : graph + 2])
         given = {name: values[rows] for name, values in columns.items() if any(values[rows])}
@@ -43,17 +69,12 @@ def docs_of(shard: Shard, vocab: Any) -> Iterator[Any]:
             given.pop("heads", None)
             given["sent_starts"] = [n == 0 for n in range(rows.stop - rows.start)]
         if "ents" in given:
-            given["ents"] = list(_entity_tags(given["ents"]))
-        try:
-            doc = make(vocab, **given | {"spaces": columns["spaces"][rows]})
-        except ValueError as error:
-            raise CorpusError(f"spaCy refuses the {shard.describe(graph)}: {error}") from None
-        for token, misc, incoming in zip(doc, miscs[rows], edges[rows], strict=True):
-            token._.misc, token._.edges = misc, incoming
-        yield doc
+            given["ents"] = list(entity_tags(given["ents"]))
+        given["spaces"] = spaces[rows]
+        yield Sentence(given, miscs[rows], edges[rows], shard.layout.place(graph))
 
 
-def _entity_tags(tags: list[str]) -> Iterator[str]:
+def entity_tags(tags: list[str]) -> Iterator[str]:
     """The tags as spaCy needs them. An entity that has lost its first word begins anew."""
     for before, tag in pairwise(["", *tags]):
         if tag.startswith("I-") and before[1:] != tag[1:]:
@@ -80,7 +101,6 @@ def _columns(shard: Shard) -> dict[str, list[Any]]:
             unquote(text) or form or NOTHING
             for text, form in zip(strings("misc.Text"), strings("form"), strict=True)
         ],
-        "spaces": [value != "No" for value in strings("misc.SpaceAfter")],
         "lemmas": strings("lemma"),
         "pos": strings("upos"),
         "tags": strings("xpos"),

@@ -144,7 +144,7 @@ def _extras(shard: Shard) -> Counter[str]:
     """What the files of a shard hold beside the facts and the comments."""
     layout = layout_as_read(shard)
     extras = Counter(layout.extras(shard) if isinstance(layout, FileLayout) else {})
-    if lines := _conllu_layout(shard):
+    if lines := conllu_layout(shard):
         extras["multiword token"] = int((shard.kind[lines.multiword.first] != GONE).sum())
     return extras
 
@@ -152,7 +152,7 @@ def _extras(shard: Shard) -> Counter[str]:
 def _comments(shard: Shard) -> Iterable[tuple[str, str]]:
     """The name and the value of each comment."""
     items: Iterable[tuple[str, str]]
-    if lines := _conllu_layout(shard):  # `meta` has only the first of each name
+    if lines := conllu_layout(shard):  # `meta` has only the first of each name
         parts = lines.comment_lines(shard).str.extract_groups(COMMENT)
         items = parts.struct.unnest().fill_null("").iter_rows()
     else:
@@ -160,7 +160,8 @@ def _comments(shard: Shard) -> Iterable[tuple[str, str]]:
     return (item for item in items if item[0] not in POSITIONS)
 
 
-def _conllu_layout(shard: Shard) -> ConlluLayout | None:
+def conllu_layout(shard: Shard) -> ConlluLayout | None:
+    """The layout of the lines of CoNLL-U that the shard was read from, if it was."""
     layout = layout_as_read(shard)
     layout = getattr(layout, "base", layout)  # roles may lie over the lines
     return layout if isinstance(layout, ConlluLayout) else None
