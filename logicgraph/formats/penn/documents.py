@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import BinaryIO
 
 import numpy as np
@@ -19,6 +20,18 @@ SPACES = b" \t\n\r\f\v"
 BANNER = re.compile(rb"(?<![^\r\n])\*x\*[^\r\n]*\*x\*(?=[ \t]*[\r\n])")
 """A line of the copyright notice that opens some files of the Penn Treebank."""
 NO_BREAK_INDENT = re.compile(rb"\xc2\xa0(?=(?:\s|\xc2\xa0){0,200}\()")
+MARKUP = (
+    r"<[/?!]?[A-Za-z-][^<>\r\n]*>(?:[ \t]*[^\s<()][^<\r\n]*</[^<>\r\n]*>)?"
+    r"|/~?\*\s(?:[^*]|\*+[^*/~])*\*+~?/"
+)
+"""Between trees: an SGML tag, an element on one line, or a comment of CorpusSearch."""
+UNENDED_COMMENT = re.compile(rb"\n/~?\*\s")
+ESCAPED = re.compile(rb"\\[()]")
+AT_MARGIN = re.compile(rb"(?<=[\r\n])(?=\()")
+WRAPPED = re.compile(rb"(\(\s*[^\s()]+\s*)\(([^()]+)\)(?=\s*\))")
+"""A tag, and a word that has brackets of its own: `(NN (rain))`."""
+INNERMOST = re.compile(rb"\(([^()]+)\)")
+FAILED_PARSE = re.compile(rb"\(\s*(?:(?:ROOT|TOP|S1)\s*)?(?:\(\s*\)\s*)?\)")
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
@@ -40,18 +53,90 @@ def with_plain_gaps(data: bytes) -> bytes:
     """The text with spaces for whatever else may stand between brackets, at the same offsets."""
     if b"*x*" in data:
         data = BANNER.sub(lambda line: b" " * len(line[0]), data)
+    if b"<" in data or b"*/" in data or b"*~/" in data:
+        data = _without_markup(data)
     return NO_BREAK_INDENT.sub(b"  ", data) if b"\xa0" in data else data
+
+
+def _without_markup(data: bytes) -> bytes:
+    """Inside a tree, what looks like markup is a word."""
+    markup, masked, plain = re.compile(MARKUP.encode()), with_masked_escapes(data), bytearray(data)
+    depth = counted = position = 0
+    while found := markup.search(data, position):
+        depth += _balance(masked[counted : found.start()])
+        counted, position = found.start(), found.start() + 1
+        if depth <= 0:
+            plain[counted : found.end()] = re.sub(rb"[^\r\n]", b" ", found[0])
+            counted = position = found.end()
+    return bytes(plain)
+
+
+def with_masked_escapes(data: bytes) -> bytes:
+    r"""The text with `_` for each bracket that a backslash makes part of a word.
+
+    A word may also end in a backslash. That reading is taken where only it balances the tree.
+
+    >>> with_masked_escapes(b"(S (X :\\)))\n(S (X \\))").splitlines()
+    [b'(S (X :__))', b'(S (X \\))']
+    """
+    if b"\\" not in data or not ESCAPED.search(data):
+        return data
+    readings = ((tree, ESCAPED.sub(b"__", tree)) for tree in AT_MARGIN.split(data))
+    return b"".join(
+        tree if _balance(masked) and not _balance(tree) else masked for tree, masked in readings
+    )
+
+
+def without_idle_brackets(data: bytes) -> bytes:
+    """The text with spaces for the brackets around a word, and for the inside of a failed parse.
+
+    A word is taken to have brackets only where most have, since `(VP (NP))` is else a mistake.
+
+    >>> without_idle_brackets(b"(S (NN (rain))) (())")
+    b'(S (NN  rain )) (  )'
+    """
+
+    def lone_atoms(tree: bytes) -> list[bool]:
+        return [len(inside.split()) == 1 for inside in INNERMOST.findall(tree)]
+
+    def emptied(tree: bytes) -> bytes:
+        found = FAILED_PARSE.match(tree)
+        return b"(".ljust(found.end() - 1) + tree[found.end() - 1 :] if found else tree
+
+    bounds = [0, *_tree_starts(data).tolist(), len(data)]
+    trees = [emptied(data[start:end]) for start, end in pairwise(bounds)]
+    votes = {number: lone for number, tree in enumerate(trees) if any(lone := lone_atoms(tree))}
+    if 2 * sum(map(sum, votes.values())) > sum(map(len, votes.values())):
+        for number in votes:  # the top bracket is no tag
+            trees[number] = trees[number][:1] + WRAPPED.sub(rb"\1 \2 ", trees[number][1:])
+    return b"".join(trees)
+
+
+def _balance(data: bytes) -> int:
+    return data.count(b"(") - data.count(b")")
 
 
 def _before_last_tree(text: Text, _: BinaryIO) -> Cut:
     """The `Boundary` of trees, which need not begin on lines of their own."""
-    starts = _tree_starts(text.data)
+    starts = _tree_starts(_certain(text.data))
     if len(starts) > 1:
         return Cut(text.data[: starts[-1]], text.data[starts[-1] :], len(starts) - 1)
     if len(text.data) > MAX_TREE_BYTES:
         cause = f"tree {text.tree} does not end within {MAX_TREE_BYTES // 2**20} MB"
         raise LimitError(cause, Place(text.path, text.line), "is a closing bracket missing?")
     return Cut(b"", text.data)
+
+
+def _certain(data: bytes) -> bytes:
+    """The plain text of a stretch, less the escapes, markup or comment that it may end within."""
+    tree, line = data.rfind(b"\n("), data.rfind(b"\n")
+    if tree >= 0 and ESCAPED.search(data, tree):
+        data = data[: tree + 2]
+    elif line >= 0 and data[line:].lstrip().startswith(b"<"):
+        data = data[:line]
+    data = with_masked_escapes(with_plain_gaps(data))
+    comment = UNENDED_COMMENT.search(data)
+    return data[: comment.start()] if comment else data
 
 
 def _tree_starts(data: bytes) -> Ids:
@@ -62,7 +147,7 @@ def _tree_starts(data: bytes) -> Ids:
     >>> _tree_starts(b"(S (N a)) (S (N").tolist()
     [0, 10]
     """
-    text = np.frombuffer(with_plain_gaps(data), np.uint8)
+    text = np.frombuffer(data, np.uint8)
     offsets = np.flatnonzero((text == OPEN) | (text == CLOSE))
     opens = text.take(offsets) == OPEN
     return offsets.compress(opens & (np.cumsum(2 * opens - 1) <= 1))

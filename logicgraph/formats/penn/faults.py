@@ -4,19 +4,28 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logicgraph.formats.faults import at, having, in_graphs, lacking, matching, of_types, unlike
-from logicgraph.formats.penn import notation
+from logicgraph.formats.faults import (
+    at,
+    fits,
+    having,
+    in_graphs,
+    lacking,
+    matching,
+    of_types,
+    unlike,
+)
+from logicgraph.formats.penn import historical, notation
 from logicgraph.formats.penn.brackets import parents_by_depth
 from logicgraph.formats.penn.forest import PhraseForest
 from logicgraph.formats.penn.notation import EMPTY_TAG, LINK_TYPES, NODE_TYPES, STRAY
-from logicgraph.graph.arrays import mask_of
+from logicgraph.graph.arrays import Mask, mask_of
 from logicgraph.graph.shard import EDGE, Fault, Shard
 
 EDGE_TYPES = ("child", *LINK_TYPES)
 HOLDERS = {
     "label": ("phrase",),
-    "form": ("word", "empty"),
-    "xpos": ("word", "empty"),
+    "form": ("word", "empty", "metadata"),
+    "xpos": ("word", "empty", "metadata"),
     STRAY: ("phrase", "empty"),
 }
 """The types of node that have a place for each attribute."""
@@ -39,8 +48,6 @@ def _of_shape(shard: Shard, forest: PhraseForest) -> Iterator[Fault]:
     yield at(shard, parents[(sources > 0) & ~forest.is_phrase[sources]], "a leaf has children")
     childless = forest.is_phrase & ~mask_of(sources[targets > 0], len(nodes))
     yield at(shard, nodes[childless], "a phrase has no children")
-    bare = ~mask_of(forest.trees[1:], shard.graph_count)
-    yield in_graphs(bare, "nothing is left of the tree")
     if not len(tree.on_cycles):
         misplaced = np.flatnonzero(parents_by_depth(forest.depths[1:]) != forest.parents[1:]) + 1
         cause = "phrases cross, or a node inside a phrase has no parent"
@@ -77,9 +84,25 @@ def _of_values(shard: Shard, forest: PhraseForest) -> Iterator[Fault]:
     yield at(shard, matching(shard, "xpos", words, f"^{EMPTY_TAG}$"), cause)
 
 
+def of_notation(shard: Shard, is_historical: Mask) -> Iterator[Fault]:
+    """The leaves that their file would give another type."""
+    tags = f"{historical.ID_TAG}|{historical.CODE_TAG}"
+    leaves = shard.nodes[shard.has_type(shard.nodes, "metadata")]
+    is_held = fits(shard, "xpos", leaves, tags) & (shard.column("form")[leaves] > 0)
+    cause = "metadata is an ID or a CODE with a form, in a historical file"
+    yield at(shard, leaves[~(is_held & is_historical[shard.graph[leaves]])], cause)
+    if is_historical.any():
+        words = shard.words[is_historical[shard.graph[shard.words]]]
+        for name, pattern in ("form", historical.EMPTY_FORM), ("xpos", f"^({tags})$"):
+            cause = f"in a historical file, a leaf with this {name} is no word"
+            yield at(shard, matching(shard, name, words, pattern), cause)
+
+
 def of_the_rest(shard: Shard) -> Iterator[Fault]:
     """What a file of nothing but trees would lose, or would have to make up."""
     nodes = shard.nodes
+    bare = ~mask_of(shard.graph[nodes], shard.graph_count)
+    yield in_graphs(bare, "nothing is left of the tree")
     yield from of_types(shard, "Penn", NODE_TYPES, EDGE_TYPES)
     for name in shard.attributes:
         if name != "type":

@@ -13,8 +13,14 @@ from logicgraph.graph.shard import Shard
 class PhraseForest:
     """Phrases and leaves as they are written, in rows from 1. Row 0 is no node."""
 
-    def __init__(self, shard: Shard, graphs: Mask | None = None) -> None:
+    def __init__(
+        self, shard: Shard, graphs: Mask | None = None, is_historical: Mask | None = None
+    ) -> None:
         self.shard = shard
+        self.is_historical = (
+            np.zeros(shard.graph_count, bool) if is_historical is None else is_historical
+        )
+        """For each graph, whether it is written as in the Penn historical corpora."""
         nodes = shard.nodes[shard.has_type(shard.nodes, *NODE_TYPES)]
         if graphs is not None:
             nodes = nodes[graphs.take(shard.graph.take(nodes))]
@@ -22,7 +28,7 @@ class PhraseForest:
         self.rows = scatter(self.nodes, np.arange(len(self.nodes)), shard.size)
         self.trees = shard.graph.take(self.nodes)
         self.is_phrase, self.is_word, self.is_empty = (
-            shard.has_type(self.nodes, name) for name in NODE_TYPES
+            shard.has_type(self.nodes, name) for name in ("phrase", "word", "empty")
         )
 
     def ends(self, type: str) -> tuple[Ids, Ids]:
@@ -42,7 +48,7 @@ class PhraseForest:
 
     @cached_property
     def skeleton(self) -> Skeleton:
-        return Skeleton(self.trees, self.parents, self.is_empty)
+        return Skeleton.of(self.trees, self.parents, self.is_empty, self.is_historical)
 
     @cached_property
     def depths(self) -> Ids:

@@ -2,7 +2,7 @@
 
 A trace bears the number of its antecedent on its leaf, `(NP (-NONE- *T*-1))`, or on the phrase
 that holds nothing else, `(NP-1 (-NONE- *T*))`. A gapped phrase bears `=1`, and its parallel `-1`
-or the first `=1`. All four are read everywhere, so a tree means the same in any file.
+or the first `=1`. All four are read in any file but a historical one.
 """
 
 from typing import NamedTuple
@@ -18,6 +18,14 @@ class Skeleton(NamedTuple):
     trees: Ids
     parents: Ids
     is_empty: Mask
+    """The empty leaves whose index may stand on their phrase."""
+
+    @classmethod
+    def of(cls, trees: Ids, parents: Ids, is_empty: Mask, is_historical: Mask) -> "Skeleton":
+        """In a historical tree, `(NP-1 *exp*)` is no trace: it only shares an index."""
+        if is_historical.any():
+            is_empty = is_empty & ~is_historical.take(trees)
+        return cls(trees, parents, is_empty)
 
     def holders(self) -> Mask:
         """The phrases whose only child is an empty leaf, which is therefore the next node."""

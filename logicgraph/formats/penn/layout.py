@@ -15,10 +15,11 @@ from logicgraph.files import stem
 from logicgraph.formats.base import (
     FileLayout,
 )
-from logicgraph.formats.penn import faults
+from logicgraph.formats.faults import matching
+from logicgraph.formats.penn import faults, historical
 from logicgraph.formats.penn.indices import Indices
 from logicgraph.formats.pieces import Text, count_lines
-from logicgraph.graph.arrays import Ids, repeat_numbers
+from logicgraph.graph.arrays import Ids, Mask, repeat_numbers
 from logicgraph.graph.shard import Fault, Shard
 
 
@@ -34,6 +35,8 @@ class PennLayout(FileLayout):
     indices: Indices
     """The numbers that the nodes of `original` were read with."""
     original: Shard = field(repr=False)
+    is_historical: Mask
+    """For each tree, whether its file is in the notation of the Penn historical corpora."""
     style: Mapping[str, str] = field(default_factory=dict)
     """How to write indices if the documents show no way of their own."""
     is_file_by_file: bool = False
@@ -85,14 +88,22 @@ class PennLayout(FileLayout):
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         names = pl.Series([Path(stem(d.path)).name for d in self.documents], dtype=pl.String)
-        return {
+        meta = {
             "document": names.gather(self.document),
             "tree": pl.Series(self.numbers).cast(pl.String),
         }
+        if self.is_historical.any():
+            leaves = shard.nodes[shard.has_type(shard.nodes, "metadata")]
+            ids = matching(shard, "xpos", leaves, f"^{historical.ID_TAG}$")
+            if len(ids):
+                nothing = pl.repeat(None, shard.graph_count, dtype=pl.String, eager=True)
+                meta["sent_id"] = nothing.scatter(shard.graph[ids], shard.strings("form", ids))
+        return meta
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from faults.of_the_rest(shard)
         yield from faults.of_trees(shard)
+        yield from faults.of_notation(shard, self.is_historical)
 
 
 @dataclass(frozen=True)

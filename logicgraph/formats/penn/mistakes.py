@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from logicgraph.errors import CorpusError, Place
-from logicgraph.formats.penn.documents import with_plain_gaps
 from logicgraph.formats.pieces import Text, count_lines
 
 TOKEN = re.compile(rb"[()]|[^\s()]+")
@@ -12,12 +11,12 @@ LINE = re.compile(rb"[^\r\n]*")
 UNCLOSED = "this bracket is never closed"
 
 
-def first_mistake(documents: Sequence[Text]) -> CorpusError:
-    return next(error for document in documents for error in _mistakes(document))
+def first_mistake(documents: Sequence[Text], plain: Sequence[bytes]) -> CorpusError:
+    """`plain` has the texts as they were scanned."""
+    return next(error for pair in zip(documents, plain, strict=True) for error in _mistakes(*pair))
 
 
-def _mistakes(document: Text) -> Iterator[CorpusError]:
-    data = with_plain_gaps(document.data)
+def _mistakes(document: Text, data: bytes) -> Iterator[CorpusError]:
     tokens = list(TOKEN.finditer(data))
     kinds = "".join(token[0].decode() if token[0] in b"()" else "a" for token in tokens)
     starts: list[int] = []
@@ -34,7 +33,7 @@ def _mistakes(document: Text) -> Iterator[CorpusError]:
     inside: list[int] = []
     """The brackets of the last tree that stand at the margin."""
     for row, kind in enumerate(kinds):
-        before, after = kinds[max(row - 2, 0) : row], kinds[row + 1 : row + 3]
+        after = kinds[row + 1 : row + 3]
         depth += {"(": 1, ")": -1, "a": 0}[kind]
         if kind == "(":
             at_margin = not starts or _column(data, tokens[row], margin) <= margin
@@ -43,7 +42,7 @@ def _mistakes(document: Text) -> Iterator[CorpusError]:
                 inside.clear()
             elif at_margin:
                 inside.append(row)
-            if after.startswith((")", "a)")):
+            if after == "a)" or (after.startswith(")") and depth > 1):
                 yield error(row, "this bracket holds neither a word nor a phrase")
             elif after.startswith("(") and depth > 1 and not _column(data, tokens[row], 0):
                 yield error(starts[-1], UNCLOSED, _next_tree(document, tokens[row]))
@@ -53,9 +52,6 @@ def _mistakes(document: Text) -> Iterator[CorpusError]:
             yield error(row, "a closing bracket too many, here or earlier in the tree", hint)
         elif kind == "a" and depth == 0:
             yield error(row, "this text stands outside the brackets")
-        elif kind == "a" and before[-1] != "(" and (before != "(a" or after[:1] in ("(", "a")):
-            hint = "each word needs its own, as in (NN dog); a ( or ) in it is -LRB- or -RRB-"
-            yield error(row, "this word has no bracket of its own", hint)
     if depth:
         hint = _next_tree(document, tokens[inside[0]]) if inside else "the file ends first"
         yield error(starts[-1], UNCLOSED, hint)

@@ -7,7 +7,7 @@ import polars as pl
 from logicgraph.graph.arrays import Ids, factorize
 from logicgraph.graph.symbols import Symbols
 
-NODE_TYPES = ("phrase", "word", "empty")
+NODE_TYPES = ("phrase", "word", "empty", "metadata")
 LINK_TYPES = ("antecedent", "gapping")
 EMPTY_TAG = "-NONE-"
 STRAY = "stray_index"
@@ -25,6 +25,12 @@ STRAY_VALUE = rf"-{NUMBER}|(?:-{NUMBER})?={NUMBER}"
 def escape(strings: pl.Series) -> pl.Series:
     """Words or labels, made fit to stand between brackets."""
     return strings.str.replace_many(ESCAPES)
+
+
+def escape_keeping_backslashes(strings: pl.Series) -> pl.Series:
+    r"""As `escape`, but a bracket that has a backslash before it stays: `:\)`."""
+    kept = {f"\\{bracket}": f"\\{bracket}" for bracket in ESCAPES}
+    return strings.str.replace_many(kept | ESCAPES)
 
 
 def unescape(words: pl.Series) -> pl.Series:

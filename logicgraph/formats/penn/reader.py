@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from logicgraph.formats.penn import notation
+from logicgraph.formats.penn import historical, notation
 from logicgraph.formats.penn.brackets import parents_by_depth, scan
 from logicgraph.formats.penn.indices import Indices, Skeleton, resolve, strays
 from logicgraph.formats.penn.layout import PennLayout
@@ -22,7 +22,7 @@ def parse(piece: Piece, _: Report) -> Shard:
     return read_trees(piece.texts)
 
 
-def read_trees(documents: Sequence[Text]) -> Shard:
+def read_trees(documents: Sequence[Text], may_be_historical: bool = True) -> Shard:
     """One shard with a graph for each tree of the documents, in order.
 
     Its nodes are numbered from 1 in preorder, and its edges come after them. Any text of brackets
@@ -30,6 +30,9 @@ def read_trees(documents: Sequence[Text]) -> Shard:
     and `writer.trees` gives the texts back.
     """
     brackets = scan(documents)
+    is_historical = historical.historical_trees(documents, brackets) & may_be_historical
+    if is_historical.any():
+        brackets = historical.with_empty_tags(brackets, is_historical)
     symbols = brackets.symbols
     # Row 0 is no node, so that these columns are indexed by node.
     labels, forms, trees, parents = (
@@ -41,12 +44,12 @@ def read_trees(documents: Sequence[Text]) -> Shard:
             parents_by_depth(brackets.depths),
         )
     )
-    is_empty = (labels == symbols.find(EMPTY_TAG)) & (forms != ABSENT)
+    is_empty = (labels == symbols.find(EMPTY_TAG)) & (forms != ABSENT) & (labels != ABSENT)
     phrases, leaves = np.flatnonzero(forms == ABSENT)[1:], np.flatnonzero(forms)
     empties = np.flatnonzero(is_empty)
 
     indices = _indices(symbols, labels, forms, phrases, empties)
-    links = resolve(Skeleton(trees, parents, is_empty), indices)
+    links = resolve(Skeleton.of(trees, parents, is_empty, is_historical), indices)
     stray = strays(indices, links)
     stray.label[leaves] = 0  # some tag sets have tags that merely look indexed
     # Indices have become edges, and are taken out of the strings.
@@ -58,10 +61,12 @@ def read_trees(documents: Sequence[Text]) -> Shard:
     labels = map_strings(symbols, labels, notation.unescape_tags)
 
     is_leaf = forms != ABSENT
+    types = is_leaf[1:].view(np.int8) + is_empty[1:]
+    types[historical.is_metadata(brackets, is_historical)] = NODE_TYPES.index("metadata")
     builder = Builder(blank(len(brackets.starts), symbols))
     builder.add_nodes(
         brackets.trees,
-        type=symbols.add_all(NODE_TYPES).take(is_leaf[1:].view(np.int8) + is_empty[1:]),
+        type=symbols.add_all(NODE_TYPES).take(types),
         label=(labels * ~is_leaf)[1:],
         xpos=(labels * is_leaf)[1:],
         form=map_strings(symbols, forms[1:], notation.unescape),
@@ -73,7 +78,8 @@ def read_trees(documents: Sequence[Text]) -> Shard:
         sources = np.flatnonzero(targets)
         builder.add_edges(sources, targets[sources], type=type)
     original = builder.shard()
-    return replace(original, layout=PennLayout(documents, brackets.starts, indices, original))
+    layout = PennLayout(documents, brackets.starts, indices, original, is_historical)
+    return replace(original, layout=layout)
 
 
 def _indices(symbols: Symbols, labels: Ids, forms: Ids, phrases: Ids, empties: Ids) -> Indices:

@@ -3,17 +3,19 @@
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.penn.documents import SPACES
+from logicgraph.formats.penn.documents import MARKUP, SPACES
 from logicgraph.formats.penn.forest import PhraseForest
 from logicgraph.graph.arrays import Ids, Mask, mask_of, over_subtrees, run_starts
 from logicgraph.graph.symbols import repeated
 
-LEAD = r"^(?<lead>(?:\s|\*x\*[^\r\n]*)*)"
+LEAD = rf"^(?<lead>(?:\s|\*x\*[^\r\n]*|{MARKUP})*)"
+TAIL = rf"\)((?:\s|\*x\*[^\r\n]*\*x\*|{MARKUP})*)$"
 BEGINNING = LEAD + r"(?:(?<open>\(\s*)\()?"
 NODE = r"\(\s*[^ \t\n\r\f\v()]+(?:[ \t\n\r\f\v]+[^ \t\n\r\f\v()]+)?"
 """An opening bracket with its label, and its word if it has one."""
 PLAIN = "( (X x) )\n"
 """The example for a tree that comes from no file of trees."""
+FAILED_PARSE = "(())"
 TAB, STEP = 8, 2
 
 
@@ -24,7 +26,7 @@ def examples(texts: pl.Series, documents: Ids) -> pl.DataFrame:
     The Penn Treebank itself pads: a space follows every label and every leaf.
     """
     text, spaces = pl.col("text"), SPACES.decode()
-    tree = text.str.strip_chars_end(spaces)
+    tree = text.str.strip_suffix(pl.col("tail"))
     inner = tree.str.strip_suffix(")")
 
     def anywhere(pattern: str) -> pl.Expr:
@@ -33,11 +35,12 @@ def examples(texts: pl.Series, documents: Ids) -> pl.DataFrame:
     def counted(pattern: str) -> pl.Expr:
         return text.str.count_matches(pattern).sum().over("document")
 
-    frame = pl.DataFrame({"text": texts, "document": documents}).select(
+    tails = texts.str.extract(TAIL)
+    frame = pl.DataFrame({"text": texts, "tail": tails, "document": documents}).select(
         text,
+        "tail",
         text.str.extract_groups(BEGINNING).struct.unnest(),
         close=inner.str.slice(inner.str.strip_chars_end(spaces).str.len_chars()) + ")",
-        tail=text.str.slice(tree.str.len_chars()),
         indented=anywhere(r"(?:^|[\r\n])\s*\([^\r\n]*[\r\n]\s*\("),
         stepped=20 * counted(r"\([^\s()]+[ \t]*[\r\n]") > counted(r"\)[ \t]*[\r\n]+[ \t]"),
         padded=anywhere(r"\) \)\)"),
@@ -50,14 +53,20 @@ def examples(texts: pl.Series, documents: Ids) -> pl.DataFrame:
 def lay_out(
     forest: PhraseForest, labels: pl.Series, forms: pl.Series, example: pl.DataFrame, reshaped: Mask
 ) -> pl.Series:
-    """The text of each tree of the forest. `example` and `reshaped` have a row for each graph."""
+    """The text of each tree of the forest. `example` and `reshaped` have a row for each graph.
+
+    A leaf without a label is written bare.
+    """
     needs_top = pl.Series(_needs_top(forest))
     example = example.with_columns(
         pl.col(name).fill_null(pl.when(needs_top).then(pl.lit(bracket)).otherwise(pl.lit("")))
         for name, bracket in (("open", "( "), ("close", ")"))
     )
-    nodes = "(" + labels + (" " + forms).fill_null("")
-    closers = _after(forest, example).scatter(np.flatnonzero(forest.is_phrase), "")
+    is_bare = (labels == "") & forms.is_not_null()
+    nodes = forms.zip_with(is_bare, "(" + labels + (" " + forms).fill_null(""))
+    closers = _after(forest, example, is_bare.to_numpy()).scatter(
+        np.flatnonzero(forest.is_phrase), ""
+    )
     pieces = _before(forest, labels.str.len_chars().to_numpy(), example) + nodes + closers
     rows = pl.DataFrame({"tree": forest.trees, "node": nodes, "piece": pieces})[1:]
     trees = rows.group_by("tree", maintain_order=True).agg("node", pl.col("piece").str.join(""))
@@ -65,7 +74,9 @@ def lay_out(
     texts = trees.select(pl.concat_str("lead", "open", "piece", "close", "tail")).to_series()
 
     # Steps do not depend on the width of labels, so a tree that keeps its shape keeps its lines.
-    kept = trees.with_row_index().filter(pl.col("stepped") & ~pl.col("reshaped"))
+    has_bare = pl.Series(np.isin(trees["tree"], forest.trees[is_bare.to_numpy()]))
+    is_plain = ~has_bare & ~pl.col("text").str.contains(r"\\[()]")
+    kept = trees.with_row_index().filter(pl.col("stepped") & ~pl.col("reshaped") & is_plain)
     kept = kept.select(
         "index",
         pl.col("node").list.concat(pl.lit("")),
@@ -117,8 +128,10 @@ def _over_ancestors(parents: Ids, widths: Ids) -> Ids:
     return np.roll(np.cumsum(widths - ended), 1)
 
 
-def _after(forest: PhraseForest, example: pl.DataFrame) -> pl.Series:
+def _after(forest: PhraseForest, example: pl.DataFrame, is_bare: Mask) -> pl.Series:
     """The brackets that close after each leaf."""
     enclosing = np.maximum(forest.depths - np.roll(forest.depths, -1), 0)
     padded = example["padded"].to_numpy()[forest.trees]
-    return ")" + repeated(" ", padded & (enclosing > 0)) + repeated(")", enclosing)
+    return (
+        repeated(")", ~is_bare) + repeated(" ", padded & (enclosing > 0)) + repeated(")", enclosing)
+    )

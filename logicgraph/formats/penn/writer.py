@@ -10,11 +10,16 @@ from logicgraph.formats.base import (
     layout_as_read,
 )
 from logicgraph.formats.faults import refuse
-from logicgraph.formats.penn import faults, spacing, styles
+from logicgraph.formats.penn import faults, historical, spacing, styles
 from logicgraph.formats.penn.forest import PhraseForest
 from logicgraph.formats.penn.indices import Indices, Links
 from logicgraph.formats.penn.layout import LayoutOverTrees, PennLayout
-from logicgraph.formats.penn.notation import EMPTY_TAG, escape, map_strings, suffix
+from logicgraph.formats.penn.notation import (
+    EMPTY_TAG,
+    escape_keeping_backslashes,
+    map_strings,
+    suffix,
+)
 from logicgraph.formats.penn.numbering import Habits, number
 from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
 from logicgraph.graph.changes import Changes
@@ -49,10 +54,38 @@ def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
     if not changed.any():
         return texts
     refuse(shard, faults.of_trees(shard), "brackets")
-    forest = PhraseForest(shard, changed)
+    forest = PhraseForest(shard, changed, _historical(shard, layout))
+    example, has_nodes = spacing.examples(texts, documents), mask_of(forest.trees[1:], len(texts))
+    empty = np.flatnonzero(changed & ~has_nodes)
+    around = example[empty]
+    texts = texts.clone().scatter(empty, around["lead"] + spacing.FAILED_PARSE + around["tail"])
+    if not has_nodes.any():
+        return texts
     labels, forms = _with_indices(forest, _habits(forest, layout))
-    made = spacing.lay_out(forest, labels, forms, spacing.examples(texts, documents), reshaped)
-    return texts.clone().scatter(np.flatnonzero(changed), made)
+    labels = labels.scatter(np.flatnonzero(_bare(forest)), "")
+    made = spacing.lay_out(forest, labels, forms, example, reshaped)
+    return texts.scatter(np.flatnonzero(has_nodes), made)
+
+
+def _historical(shard: Shard, layout: PennLayout | None) -> Mask:
+    """The graphs to write as in a `.psd` file. Trees that have left their file show it by an ID."""
+    if layout:
+        return layout.is_historical
+    leaves = shard.nodes[shard.has_type(shard.nodes, "metadata")]
+    return mask_of(shard.graph[leaves], shard.graph_count)
+
+
+def _bare(forest: PhraseForest) -> Mask:
+    """The leaves that get no bracket of their own, since they are read back well without."""
+    shard, nodes, parents = forest.shard, forest.nodes, forest.parents
+    # A word that is alone in its phrase would take the label for its tag.
+    has_sisters = np.bincount(parents, minlength=len(parents))[parents] > 1
+    is_bare = forest.is_word & has_sisters & (shard.column("xpos")[nodes] == 0)
+    is_bare &= shard.column("upos")[nodes] == 0
+    if forest.is_historical.any():
+        looks_empty = historical.looks_empty(shard.symbols, shard.column("form")[nodes])
+        is_bare |= forest.is_empty & looks_empty & forest.is_historical[forest.trees]
+    return np.asarray(is_bare & (shard.column("label")[nodes[parents]] > 0))
 
 
 def _as_read(shard: Shard) -> PennLayout | None:
@@ -118,11 +151,13 @@ def _with_indices(forest: PhraseForest, habits: Habits) -> tuple[pl.Series, pl.S
     )
     heads = np.where(forest.is_phrase, forest.shard.column("label")[forest.nodes], tags)
     labels, forms = (
-        symbols.decode(map_strings(symbols, values, escape)).fill_null("")
+        symbols.decode(map_strings(symbols, values, escape_keeping_backslashes)).fill_null("")
         for values in (heads, first_of("form", otherwise="*"))
     )
     is_indexed = forest.is_phrase | mask_of(np.concatenate(forest.links), len(forest.nodes))
     index, gap = suffix("-", indices.label * is_indexed), suffix("=", indices.gap)
     labels += (index + gap).zip_with(pl.Series(habits.with_equals), gap + index)
     forms += suffix("-", indices.leaf)
+    # The space keeps a final backslash from escaping the bracket after it.
+    forms = (forms + " ").zip_with(forms.str.ends_with("\\"), forms)
     return labels, forms.scatter(np.flatnonzero(forest.is_phrase), None)
