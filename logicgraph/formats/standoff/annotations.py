@@ -15,6 +15,7 @@ ATTRIBUTE_PREFIX, EQUIV, EQUIV_LABEL = "ann.", "equiv", "Equiv"
 
 _ROLE = r"[^\s:]+:\S+"
 _SPAN = r"[0-9]{1,15} [0-9]{1,15}"
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _SHAPES = {
     ENTITY: (rf"(\S+) ({_SPAN}(?: ?; ?{_SPAN})*)", "T1\tProtein 0 4\tIL-2"),
     RELATION: (rf"(\S+) ({_ROLE} {_ROLE})", "R1\tBinds Arg1:T1 Arg2:T2"),
@@ -54,6 +55,20 @@ def spans(offsets: str) -> list[tuple[int, int]]:
 def quoted(text: str, offsets: str) -> str:
     """The text of an entity, on one line."""
     return re.sub(r"[\t\r\n]", " ", " ".join(text[start:end] for start, end in spans(offsets)))
+
+
+def line_by_line(text: str, offsets: str) -> str:
+    r"""The offsets as brat writes them: a stretch for each line, without the space at its ends.
+
+    >>> line_by_line("New \n York", "0 10")
+    '0 3;6 10'
+    """
+    parts = []
+    for start, end in spans(offsets):
+        lines = [line.span() for line in _LINE.finditer(text, start, end)]
+        is_broken = "\n" in text[start:end] or "\r" in text[start:end]
+        parts += lines if is_broken and lines else [(start, end)]
+    return ";".join(f"{start} {end}" for start, end in parts)
 
 
 def is_offsets(offsets: str, text: str) -> bool:

@@ -116,8 +116,9 @@ class _Statements:
         for (entity, label), offsets in zip(
             self._rows(entities, "label"), layout.offsets(shard, entities), strict=True
         ):
-            text = annotations.quoted(layout.documents[shard.graph[entity]].text, offsets)
-            self._state(entity, f"{label} {offsets}\t{text}")
+            text = layout.documents[shard.graph[entity]].text
+            parts = annotations.line_by_line(text, offsets)
+            self._state(entity, f"{label} {parts}\t{annotations.quoted(text, parts)}")
         self._state_events(events)
         for relation, label, roles in self._rows(relations, "label", "roles"):
             ends = (self._ids[ends[relation]] for ends in (shard.source, shard.target))
