@@ -207,7 +207,7 @@ def test_words_and_phrases_of_a_column_file_change(sample):
     lines = changed(sample("b.gold_conll"), rules).to_text().splitlines()
     assert (
         " ".join(lines[1].split())
-        == "nw/a 0 0 Delhi NNP (TOP(S(NP*) city - 1 Ann (GPE*) (ARG1*) 3)"
+        == "nw/a 0 0 Delhi NNP (TOP(S(NP*) city - 1 Ann (GPE) (ARG1*) (3)"
     )
     assert "(pred*)))" in lines[2]
 

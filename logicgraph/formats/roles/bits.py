@@ -9,6 +9,8 @@ from logicgraph.errors import CorpusError
 from logicgraph.graph.arrays import Ids, ranges, run_starts
 
 BIT = r"^(\([^()*]+)*\*\)*$"
+STARLESS = r"^((?:\([^()*]+)+)(\)+)$"
+"""How OntoNotes writes a name of one word: `(GPE)`."""
 
 
 def read_bits(bits: pl.DataFrame, error: Callable[[int, str], CorpusError]) -> pl.DataFrame:

@@ -17,8 +17,8 @@ from logicgraph.formats.faults import (
     of_types,
     unheld,
 )
-from logicgraph.formats.roles import faults, layer
-from logicgraph.formats.roles.bits import write_bits
+from logicgraph.formats.roles import faults, layer, unread
+from logicgraph.formats.roles.bits import STARLESS, write_bits
 from logicgraph.formats.roles.faults import NO_CELL, NO_LABEL
 from logicgraph.formats.roles.schemes import CELL, PROPBANK, Scheme
 from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges, repeat_numbers, scatter
@@ -133,7 +133,7 @@ class _Sentences:
             cells[column] = self._anew(cells, column, shard.strings(name, self.words), name)
         cells[scheme.parse] = self._anew(cells, scheme.parse, self._parse_bits(), "label")
         if scheme.entity is not None:
-            cells[scheme.entity] = self._entity_bits()
+            cells[scheme.entity] = self._entity_bits(cells[scheme.entity])
         self._mark_predicates(cells, scheme)
         fixed = [
             cells[n].fill_null("-") for n in (*range(scheme.roles), *range(-scheme.trailing, 0))
@@ -149,7 +149,35 @@ class _Sentences:
         for number, column in cells.items():
             if not (scheme.numbered and number in (0, 1)):
                 column.scatter(new, column.gather(new).str.extract(r"(\*)"))
+        for number in unread.bracket_columns(scheme):
+            self._follow_words(cells[number], number)
         return cells
+
+    def _follow_words(self, column: pl.Series, number: int) -> None:
+        """Move the brackets of a column in the sentences whose words came, went or moved."""
+        assert self.read
+        original = self.read.original
+        moved = (
+            ~self.is_old
+            | (layer.word_counts(original) != layer.word_counts(self.shard))[self.graphs]
+        )
+        old_graphs = original.graph[original.words]
+        moved |= original.order.start(original.words[self.sources]) != self.shard.order.start(
+            self.words
+        )
+        if not moved.any():
+            return
+        old = self.read.text.gather(self.read.rows).str.extract_all(CELL).list.get(number)
+        places = np.full(len(old), -1)
+        places[self.sources[self.is_old]] = self.shard.order.start(self.words[self.is_old])
+        rows, cells = [], []
+        for graph in np.unique(self.graphs[moved]).tolist():
+            then = slice(*np.searchsorted(old_graphs, [graph, graph + 1]).tolist())
+            now = range(*np.searchsorted(self.graphs, [graph, graph + 1]))
+            if "(" in "".join(read := old[then].to_list()):
+                rows += list(now)
+                cells += unread.following(read, places[then].tolist(), len(now))
+        column.scatter(np.array(rows, int), pl.Series(cells, dtype=pl.String))
 
     def _names(self) -> dict[int, pl.Series]:
         """The document and the sentence number, for graphs of another format."""
@@ -185,11 +213,18 @@ class _Sentences:
         labels = shard.strings("label", phrases)
         return self._bits(pl.DataFrame({"graph": shard.graph[phrases], "label": labels, **columns}))
 
-    def _entity_bits(self) -> pl.Series:
+    def _entity_bits(self, old: pl.Series) -> pl.Series:
+        """A cell stays if it says the same. A new name of one word is written as others are."""
+        assert self.read
         mentions = layer.edge_table(self.shard, ("mention",)).group_by("graph", "predicate")
         entities = mentions.agg(pl.min("start"), pl.max("end")).sort("predicate")
         labels = self.shard.strings("label", entities["predicate"].to_numpy())
-        return self._bits(entities.with_columns(label=labels))
+        bits = self._bits(entities.with_columns(label=labels))
+        is_same = old.replace("-", "*").str.replace(STARLESS, "${1}*${2}").eq_missing(bits)
+        starred = rf"^\s*(?:\S+\s+){{{self.read.scheme.entity}}}\(\S+\*\)"
+        if self.read.scheme.numbered and not self.read.text.str.contains(starred).any():
+            bits = bits.str.replace(r"^(\(.+)\*\)", "${1})")
+        return old.zip_with(is_same, bits)
 
     def _mark_predicates(self, cells: dict[int, pl.Series], scheme: Scheme) -> None:
         lemma = pl.coalesce("lemma", self.shard.strings("form", self.predicates["node"].to_numpy()))
@@ -211,11 +246,12 @@ class _Sentences:
         graphs = self.predicates["graph"].to_numpy()
         lengths = layer.word_counts(self.shard)[graphs]
         columns = self.predicates.select("predicate", first=np.cumsum(lengths) - lengths)
+        roles = layer.edge_table(self.shard, ("role",))
         stretches = pl.concat(
             table.select("predicate", "label", "start", "end").join(
                 columns, on="predicate", maintain_order="left"
             )
-            for table in (layer.edge_table(self.shard, ("role",)), self._targets())
+            for table in (roles, self._targets(roles))
         )
         firsts, ends = ((stretches["first"] + stretches[n]).to_numpy() for n in ("start", "end"))
         bits = write_bits(stretches["label"], firsts, ends - 1, int(lengths.sum()))
@@ -225,8 +261,22 @@ class _Sentences:
         nothing = pl.repeat(None, self.count, dtype=pl.String, eager=True)
         return nothing.scatter(table["row"], table["bits"])
 
-    def _targets(self) -> pl.DataFrame:
-        """The first stretch of a predicate's own words is V, and the others are C-V."""
-        runs = layer.target_stretches(self.shard)
+    def _targets(self, roles: pl.DataFrame) -> pl.DataFrame:
+        """The first stretch of a predicate's own words is V, and the others are C-V.
+
+        Brackets cannot cross, so a stretch is parted where a role would cross it.
+        """
+        runs = layer.target_stretches(self.shard).rename({"start": "first", "end": "limit"})
+        start, end, first, limit = map(pl.col, ("start", "end", "first", "limit"))
+        pairs = runs.join(roles, on="predicate")
+        cuts = (
+            runs.with_columns(start=first),
+            pairs.filter(first < start, start < limit, limit < end),
+            pairs.filter(start < first, first < end, end < limit).with_columns(start=end),
+        )
+        runs = pl.concat(cut.select("predicate", "start", "limit") for cut in cuts).unique()
+        runs = runs.sort("predicate", "start").with_columns(
+            end=start.shift(-1).over("predicate", "limit").fill_null(limit)
+        )
         is_first = pl.col("predicate").is_first_distinct()
         return runs.with_columns(label=pl.when(is_first).then(pl.lit("V")).otherwise(pl.lit("C-V")))

@@ -18,8 +18,8 @@ from logicgraph.formats.base import (
 from logicgraph.formats.faults import refuse
 from logicgraph.formats.penn.notation import EMPTY_TAG, escape
 from logicgraph.formats.pieces import Piece, Text
-from logicgraph.formats.roles import layer
-from logicgraph.formats.roles.bits import read_bits
+from logicgraph.formats.roles import layer, unread
+from logicgraph.formats.roles.bits import STARLESS, read_bits
 from logicgraph.formats.roles.column_writer import AsRead, edited_lines, faults_of, new_lines
 from logicgraph.formats.roles.schemes import CELL, NO_WORD, Scheme, closed_text, cut
 from logicgraph.graph.arrays import Ids, Mask, ranges, run_starts
@@ -54,6 +54,9 @@ class ColumnLayout(FileLayout):
         cells = self.lines.cells(self.lines.firsts)
         names = ("document", "part") if self.lines.scheme.numbered else ()
         return {name: cells.list.get(column) for column, name in enumerate(names)}
+
+    def extras(self, shard: Shard) -> Mapping[str, int]:
+        return unread.counts(self.lines.scheme, self.lines.cells())
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         return faults_of(shard, self.as_read)
@@ -138,7 +141,8 @@ def _shard(lines: _WordLines, report: Report) -> Shard:
 
     shard = _add_predicates(_trees(lines, cells, report), lines, cells, widths - least)
     if scheme.entity is not None:
-        entities = _stretches(lines, lines.graphs, cells.list.get(scheme.entity))
+        bits = cells.list.get(scheme.entity).replace("-", "*")
+        entities = _stretches(lines, lines.graphs, bits.str.replace(STARLESS, "${1}*${2}"))
         attributes = entities.select("label", type=pl.lit("entity"))
         shard, nodes = layer.add_nodes(shard, entities["owner"].to_numpy(), attributes)
         members, offsets = _words(entities)
@@ -156,7 +160,8 @@ def _trees(lines: _WordLines, cells: pl.Series, report: Report) -> Shard:
     opening, closing = bits.str.splitn("*", 2).struct.unnest()
     leaves = opening + "(" + escape(tags) + " " + escape(forms) + ")" + closing
     leaves.scatter(lines.firsts[1:], ")\n(" + leaves.gather(lines.firsts[1:]))
-    return penn.read_trees([Text("", f"({leaves.str.join('').item()})\n".encode())])
+    text = Text("", f"({leaves.str.join('').item()})\n".encode())
+    return penn.read_trees([text], may_be_historical=False)
 
 
 def _closed(lines: _WordLines, bits: pl.Series, report: Report) -> pl.Series:

@@ -1,7 +1,6 @@
-"""FrameNet's full-text XML. Its words are its text, split at white space."""
+"""FrameNet's XML of full texts and lexical units. Its words are its text, split at white space."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -28,7 +27,14 @@ from logicgraph.formats.pieces import (
     packed,
 )
 from logicgraph.formats.roles import faults, layer
-from logicgraph.formats.roles.fulltext import AnnotationSet, FullText, Label, Sentence, rewritten
+from logicgraph.formats.roles.fulltext import (
+    AnnotationSet,
+    Edit,
+    FullText,
+    Label,
+    Sentence,
+    rewritten,
+)
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.build import Builder, blank
 from logicgraph.graph.changes import Changes
@@ -61,6 +67,9 @@ class FrameLayout(FileLayout):
         rows = [(Path(stem(s.place.path)).name, s.id, s.text) for s in self.sentences]
         schema = dict.fromkeys(["document", "sent_id", "text"], pl.String)
         return pl.DataFrame(rows, schema, orient="row").to_dict()
+
+    def extras(self, shard: Shard) -> Mapping[str, int]:
+        return {"label of GF, PT or another layer": sum(s.other_labels for s in self.sentences)}
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from of_types(shard, "FrameNet", ("word", "predicate"), EDGE_TYPES)
@@ -126,7 +135,7 @@ class _FrameReader:
         """The start and the end of a label in words. Its `span` includes its last character."""
         assert label.span
         (first, last), (starts, ends) = label.span, sentence.words
-        start, end = bisect_left(ends, first), bisect_right(starts, last)
+        start, end = sentence.stretch(label.span)
         if last >= len(sentence.text) or first > last or start >= end:
             cause = f"the characters {first} to {last} are no words of the sentence"
             raise CorpusError(f"{cause}, which has {len(sentence.text)}", label.place)
@@ -177,16 +186,29 @@ def write_files(shard: Shard) -> Iterator[FolderFile]:
     if not isinstance(layout, FrameLayout):
         cause = "only what was read as FrameNet is written so: its documents need their numbers"
         raise FileError(cause, layout.place(0))
-    stale = layer.changed_predicates(Changes(layout.original, shard), (*OF_PREDICATES, *OF_EDGES))
-    edits: dict[str, list[tuple[Sentence, AnnotationSet | None, AnnotationSet | None]]] = {}
-    new = _sets(shard, layout.sentences, np.flatnonzero(stale))
-    for node in sorted(new.keys() | {node for node in layout.sets if stale[node]}):
-        sentence = layout.sentences[shard.graph[node]]
-        edit = sentence, layout.sets.get(node), new.get(node)
-        edits.setdefault(sentence.place.path, []).append(edit)
+    edits = _edits(shard, layout)
     for document in layout.documents:
         data = rewritten(document, edits.get(document.path, []))
         yield FolderFile(document.path, Path(document.path).name, data)
+
+
+def losses(shard: Shard) -> dict[str, int]:
+    if not isinstance(shard.layout, FrameLayout):
+        return {}
+    edits = chain.from_iterable(_edits(shard, shard.layout).values())
+    return {"GF or PT label of removed roles": sum(edit.lost_syntax() for edit in edits)}
+
+
+def _edits(shard: Shard, layout: FrameLayout) -> dict[str, list[Edit]]:
+    """The annotation sets that have changed, by the path of their file."""
+    stale = layer.changed_predicates(Changes(layout.original, shard), (*OF_PREDICATES, *OF_EDGES))
+    edits: dict[str, list[Edit]] = {}
+    new = _sets(shard, layout.sentences, np.flatnonzero(stale))
+    for node in sorted(new.keys() | {node for node in layout.sets if stale[node]}):
+        sentence = layout.sentences[shard.graph[node]]
+        edit = Edit(sentence, layout.sets.get(node), new.get(node))
+        edits.setdefault(sentence.place.path, []).append(edit)
+    return edits
 
 
 def _sets(shard: Shard, sentences: Sequence[Sentence], nodes: Ids) -> dict[int, AnnotationSet]:
@@ -215,4 +237,4 @@ def _sets(shard: Shard, sentences: Sequence[Sentence], nodes: Ids) -> dict[int, 
     return sets
 
 
-CODEC = FolderCodec(cut=cut, parse=parse, check=check, write=write_files)
+CODEC = FolderCodec(cut=cut, parse=parse, check=check, write=write_files, losses=losses)

@@ -1,16 +1,20 @@
 """The XML of a FrameNet document, with the place of each part, so that it can be edited there."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
 
 from logicgraph.errors import CorpusError, Place
 
-ABOUT_ELEMENTS = ("FE", "GF", "PT")
-"""The layers that go when the frame elements are written anew."""
+ABOUT_ELEMENTS = ("GF", "PT")
+"""The layers that give the function and the phrase type of each frame element."""
+OF_LEXICAL_UNIT = {"frameName": "frame", "luName": "name"}
+"""The attributes of an annotation set that the file of a lexical unit states once, at its top."""
 INDENT = "    "
 
 
@@ -37,6 +41,8 @@ class AnnotationSet:
     """Where the element lies in the bytes of the file."""
     targets: list[Label] = field(default_factory=list)
     elements: list[Label] = field(default_factory=list)
+    syntax: list[tuple[int, int]] = field(default_factory=list)
+    """The spans of its labels in the layers `ABOUT_ELEMENTS`."""
 
 
 @dataclass
@@ -49,6 +55,8 @@ class Sentence:
     end: int = 0
     """The byte at which its closing tag begins."""
     sets: list[AnnotationSet] = field(default_factory=list)
+    other_labels: int = 0
+    """How many of its labels are neither targets nor frame elements."""
 
     @cached_property
     def words(self) -> tuple[list[int], list[int]]:
@@ -56,12 +64,19 @@ class Sentence:
         found = list(re.finditer(r"\S+", self.text))
         return [word.start() for word in found], [word.end() - 1 for word in found]
 
+    def stretch(self, span: tuple[int, int]) -> tuple[int, int]:
+        """The start and the end, in words, of a span of characters."""
+        starts, ends = self.words
+        return bisect_left(ends, span[0]), bisect_right(starts, span[1])
+
 
 class FullText:
-    """One XML file, and the sentences in it."""
+    """One XML file, of a full text or of a lexical unit, and the sentences in it."""
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path, self.data, self.sentences = path, data, list[Sentence]()
+        self.common: dict[str, str] = {}
+        """The attributes that an annotation set has unless it states others."""
         self._open: list[tuple[str, dict[str, str]]] = []
         self._set: AnnotationSet | None = None
         self._parser = parser = expat.ParserCreate("utf-8")
@@ -83,15 +98,26 @@ class FullText:
         if tag == "label":
             if self._set and of_parent.get("name") in ("Target", "FE"):
                 self._add_label(self._set, attributes, of_parent)
+            elif self.sentences:
+                self.sentences[-1].other_labels += 1
+                if self._set and of_parent.get("name") in ABOUT_ELEMENTS:
+                    self._set.syntax += filter(None, [_span(attributes)])
+        elif not parent and tag == "lexUnit":
+            named = ((key, attributes.get(name)) for key, name in OF_LEXICAL_UNIT.items())
+            self.common = {key: value for key, value in named if value}
+            if "frameName" not in self.common:
+                raise CorpusError("a lexUnit has no frame", self._place())
         elif not parent and tag != "fullTextAnnotation":
-            raise CorpusError(f"expected a fullTextAnnotation, not a {tag}", self._place())
+            cause = f"expected a fullTextAnnotation or a lexUnit, not a {tag}"
+            raise CorpusError(cause, self._place())
         elif tag == "sentence":
             self.sentences.append(Sentence(attributes.get("ID"), self._place()))
         elif parent == "sentence" and tag == "text":
             self._parser.CharacterDataHandler = self._add_text
-        elif parent == "sentence" and tag == "annotationSet" and "frameName" in attributes:
-            self._set = AnnotationSet(attributes, self._place(), self._parser.CurrentByteIndex)
-            self.sentences[-1].sets.append(self._set)
+        elif parent == "sentence" and tag == "annotationSet":
+            known = self.common | attributes
+            if "frameName" in known:
+                self._set = AnnotationSet(known, self._place(), self._parser.CurrentByteIndex)
 
     def _add_text(self, text: str) -> None:
         self.sentences[-1].text += text
@@ -99,69 +125,139 @@ class FullText:
     def _add_label(
         self, frame: AnnotationSet, label: dict[str, str], layer: dict[str, str]
     ) -> None:
-        ends = label.get("start", ""), label.get("end", "")
-        is_target, is_spanned = layer["name"] == "Target", all(map(str.isdecimal, ends))
-        if not is_spanned and (is_target or any(ends)):
+        span, is_target = _span(label), layer["name"] == "Target"
+        if not span and (is_target or label.get("start") or label.get("end")):
             raise CorpusError("a label needs whole numbers for start and end", self._place())
         if not label.get("name"):
             raise CorpusError("a label has no name", self._place())
-        span = (int(ends[0]), int(ends[1])) if is_spanned else None
         found = Label(
             label["name"], self._place(), span, label.get("itype"), layer.get("rank", "1")
         )
         (frame.targets if is_target else frame.elements).append(found)
 
     def _end(self, tag: str) -> None:
-        self._open.pop()
+        _, attributes = self._open.pop()
         if tag == "text":
             self._parser.CharacterDataHandler = None
         elif tag == "sentence":
             self.sentences[-1].end = self._parser.CurrentByteIndex
         elif tag == "annotationSet" and self._set:
             self._set.end = self.data.find(b">", self._parser.CurrentByteIndex) + 1
+            # In a lexical unit, the set that has the parts of speech names no frame either.
+            if "frameName" in attributes or self._set.targets or self._set.elements:
+                self.sentences[-1].sets.append(self._set)
             self._set = None
 
 
-def rewritten(
-    document: FullText, edits: Iterable[tuple[Sentence, AnnotationSet | None, AnnotationSet | None]]
-) -> bytes:
-    """The document with each old set replaced by its new one. Either may be missing."""
+def _span(label: Mapping[str, str]) -> tuple[int, int] | None:
+    start, end = label.get("start", ""), label.get("end", "")
+    return (int(start), int(end)) if start.isdecimal() and end.isdecimal() else None
+
+
+class Edit(NamedTuple):
+    """An annotation set that replaces another. Either may be missing."""
+
+    sentence: Sentence
+    old: AnnotationSet | None
+    new: AnnotationSet | None
+
+    def exact(self, labels: Iterable[Label]) -> list[Label]:
+        """The new labels. One that was widened to whole words gets back the span that it had."""
+        stretch, old = self.sentence.stretch, self.old
+        read = [label for label in (old.targets + old.elements if old else ()) if label.span]
+        spans = {stretch(label.span): label.span for label in read if label.span}
+        named = {(label.name, stretch(label.span)): label.span for label in read if label.span}
+
+        def span(name: str, given: tuple[int, int]) -> tuple[int, int]:
+            return named.get((name, stretch(given))) or spans.get(stretch(given), given)
+
+        return [replace(new, span=new.span and span(new.name, new.span)) for new in labels]
+
+    def moves(self) -> dict[tuple[int, int], tuple[int, int] | None]:
+        """For each span that no element has any more, that to which its element went, if any."""
+        if not (self.old and self.new):
+            return {}
+        old, new = (
+            {label.span: label.name for label in labels if label.span}
+            for labels in (self.old.elements, self.exact(self.new.elements))
+        )
+        added, moves = [span for span in new if span not in old], {}
+        for span in (span for span in old if span not in new):
+            heirs = (
+                a for a in added if new[a] == old[span] and a[0] <= span[1] and span[0] <= a[1]
+            )
+            moves[span] = next(heirs, None)
+        return moves
+
+    def lost_syntax(self) -> int:
+        """How many labels of GF and PT go, since what they describe is gone."""
+        moves, spans = self.moves(), self.old.syntax if self.old else ()
+        return sum(not self.new or moves.get(span, span) is None for span in spans)
+
+
+def rewritten(document: FullText, edits: Iterable[Edit]) -> bytes:
+    """The document with the edits made."""
     data, pieces, done = document.data, [], 0
     line_end = b"\r\n" if b"\r\n" in data else b"\n"
-    for sentence, old, new in sorted(edits, key=lambda e: e[1].start if e[1] else e[0].end):
+    for edit in sorted(edits, key=lambda e: e.old.start if e.old else e.sentence.end):
+        sentence, old, _ = edit
         start, end = (old.start, old.end) if old else (sentence.end, sentence.end)
-        text = _element(data[start:end] or b"<annotationSet/>", old, new) if new else ""
+        text = _element(data[start:end] or b"<annotationSet/>", edit, document.common)
         text = text if old else f"{INDENT}{text}\n{INDENT}"
         pieces += [data[done:start], text.encode().replace(b"\n", line_end)]
         done = end
     return b"".join([*pieces, data[done:]])
 
 
-def _element(text: bytes, old: AnnotationSet | None, new: AnnotationSet) -> str:
+def _element(text: bytes, edit: Edit, common: Mapping[str, str]) -> str:
+    _, old, new = edit
+    if not new:
+        return ""
     element = ElementTree.fromstring(text)
     for name, number in ("frameName", "frameID"), ("luName", "luID"):
         if element.get(name) != new.attributes.get(name):
             element.attrib.pop(number, None)
-    element.attrib.update(new.attributes)
+    for name, value in new.attributes.items():
+        if name in element.attrib or value != common.get(name):
+            element.set(name, value)
     layers = {layer.get("name"): layer for layer in element}
-    new_spans = [label.span for label in new.targets]
-    if not old or sorted(label.span or () for label in old.targets) != new_spans:
-        layers["Target"] = _layer("Target", "1", new.targets)
-    ranks = sorted({"1", *(label.rank for label in new.elements)})
+    targets, elements = edit.exact(new.targets), edit.exact(new.elements)
+    if not old or {label.span for label in old.targets} != {label.span for label in targets}:
+        layers["Target"] = _layer("Target", "1", targets, element)
+    _move_syntax(element, edit.moves())
+    ranks = sorted({"1", *(label.rank for label in elements)})
     element[:] = [
         layers["Target"],
-        *(_layer("FE", rank, new.elements) for rank in ranks),
-        *(layer for layer in element if layer.get("name") not in ("Target", *ABOUT_ELEMENTS)),
+        *(_layer("FE", rank, elements, element) for rank in ranks),
+        *(layer for layer in element if layer.get("name") not in ("Target", "FE")),
     ]
     ElementTree.indent(element, INDENT, level=2)
     return ElementTree.tostring(element, "unicode").replace(" />", "/>")
 
 
-def _layer(name: str, rank: str, labels: Iterable[Label]) -> ElementTree.Element:
+def _move_syntax(
+    element: ElementTree.Element, moves: Mapping[tuple[int, int], tuple[int, int] | None]
+) -> None:
+    """The labels of GF and PT follow their frame elements."""
+    for layer in (layer for layer in element if layer.get("name") in ABOUT_ELEMENTS):
+        for label in list(layer):
+            if (span := _span(label.attrib)) and span in moves:
+                if moved := moves[span]:
+                    label.attrib.update(start=str(moved[0]), end=str(moved[1]))
+                else:
+                    layer.remove(label)
+
+
+def _layer(
+    name: str, rank: str, labels: Iterable[Label], old: ElementTree.Element
+) -> ElementTree.Element:
+    """A label takes its number and its colours from one of the same name in the old set."""
+    read = [label.attrib for label in old.iterfind(f"layer[@name='{name}']/label")]
     layer = ElementTree.Element("layer", rank=rank, name=name)
     for label in (label for label in labels if label.rank == rank):
+        namesakes = [items for items in read if items.get("name") == label.name]
+        model = min(namesakes, key=lambda items: _span(items) != label.span, default={})
         start, end = map(str, label.span) if label.span else (None, None)
-        items = {"itype": label.kind, "end": end, "start": start}
-        known = {key: value for key, value in items.items() if value}
-        ElementTree.SubElement(layer, "label", known, name=label.name)
+        items = {**model, "itype": label.kind, "end": end, "start": start, "name": label.name}
+        ElementTree.SubElement(layer, "label", {key: v for key, v in items.items() if v})
     return layer

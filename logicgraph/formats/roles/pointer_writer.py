@@ -7,6 +7,8 @@ import polars as pl
 
 from logicgraph.formats.faults import (
     at,
+    fits,
+    having,
     lacking_or_matching,
     matching,
 )
@@ -16,6 +18,8 @@ from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Fault, Shard
 
 KEPT_FIELDS = ("path", "annotator", "lemma", "aspects", "text")
+WITH_PREPOSITION = r"^(?<label>(?:[CR]-)*ARG.*?)-(?<preposition>\p{Ll}.*)$"
+"""PropBank 1 adds the preposition to a label: `ARG2-to`."""
 
 
 def faults_of(shard: Shard, original: Shard | None) -> Iterator[Fault]:
@@ -25,6 +29,11 @@ def faults_of(shard: Shard, original: Shard | None) -> Iterator[Fault]:
     wrong = lacking_or_matching(shard, "label", edges, r"^$|\s")
     yield at(shard, wrong, "a label is empty or has a space")
     yield faults.reserved(shard, r"^([CR]-)*(rel$|LINK)")
+    yield faults.reserved(shard, WITH_PREPOSITION)
+    marked = having(shard, "preposition", edges)
+    is_held = fits(shard, "label", marked, "([CR]-)*ARG.*")
+    is_held &= fits(shard, "preposition", marked, r"\p{Ll}\S*")
+    yield at(shard, marked[~is_held], "a preposition is a word in lower case, on a role like ARG2")
     predicates = layer.layer_nodes(shard, ("predicate",))
     wrong = lacking_or_matching(shard, "roleset", predicates, r"\s|^[^.]*$|^\.[^.]*$|\.$")
     yield at(shard, wrong, "a predicate has no roleset like join.01")
@@ -43,13 +52,14 @@ def lines(
         document=documents[graphs].astype(np.uint32),
         tree=repeat_numbers([documents])[graphs],
         leaf=_Pointers(shard).leaves(table["node"].to_numpy()),
-    ).join(_arguments(shard), "predicate", maintain_order="left")
+    ).join(_arguments(shard, read), "predicate", maintain_order="left")
     if read is None or original is None:
         return table.with_columns(
             pl.lit(None, pl.String).alias(name) for name in KEPT_FIELDS
         ).select("document", _line().alias("text"))
 
-    stale = layer.changed_predicates(Changes(original, shard), ("lemma", "roleset", "chain"))[nodes]
+    names = ("lemma", "roleset", "chain", "preposition")
+    stale = layer.changed_predicates(Changes(original, shard), names)[nodes]
     stale |= layer.changed_syntax(Changes(original, shard))[graphs]
     kept = read.select("row", pl.col("predicate").cast(pl.Int32), *KEPT_FIELDS)
     table = table.join(kept, "predicate", "left", maintain_order="left")
@@ -96,10 +106,20 @@ class _Pointers:
         return np.asarray(self._ranks[np.searchsorted(self._ranks, ranks)] - ranks)
 
 
-def _arguments(shard: Shard) -> pl.DataFrame:
+def _with_semicolons(read: pl.DataFrame) -> pl.Series:
+    """Like `12 3`: the predicate and the chain of each argument that joins its pieces by `;`."""
+    arguments = read.select("predicate", pl.col("arguments").str.extract_all(r"\S+"))
+    name = pl.format("{} {}", "predicate", pl.int_range(1, pl.len() + 1).over("predicate"))
+    named = arguments.explode("arguments").with_columns(name=name)
+    return named.filter(pl.col("arguments").str.contains(";"))["name"]
+
+
+def _arguments(shard: Shard, read: pl.DataFrame | None) -> pl.DataFrame:
     """For each `predicate`, its `arguments` as they are written."""
     types = ("role", "trace", "link", "target", "cotarget")
-    edges = layer.edge_table(shard, types, "chain").sort("predicate", "start", "edge")
+    edges = layer.edge_table(shard, types, "chain", "preposition").sort(
+        "predicate", "start", "edge"
+    )
     is_rel, prefix = pl.col("type").is_in(types[3:]), pl.col("label").str.extract(r"^((?:[CR]-)+)")
     label = (
         pl.when(is_rel).then(pl.lit("rel")).otherwise(pl.col("label").str.replace(r"^([CR]-)+", ""))
@@ -124,12 +144,16 @@ def _arguments(shard: Shard) -> pl.DataFrame:
     nodes, pointers = members["node"].to_numpy(), _Pointers(shard)
     members = members.with_columns(leaf=pointers.leaves(nodes), height=pointers.heights(nodes))
     is_piece = pl.col("is_piece").fill_null(False) | ~pl.col("edge").is_first_distinct()
-    separator = pl.when(is_piece).then(pl.lit(",")).otherwise(pl.lit("*"))
+    semicolons = [] if read is None else _with_semicolons(read).to_list()
+    had_semicolon = pl.format("{} {}", "predicate", "chain").is_in(semicolons)
+    joint = pl.when(had_semicolon).then(pl.lit(";")).otherwise(pl.lit(","))
+    separator = pl.when(is_piece).then(joint).otherwise(pl.lit("*"))
+    argument = pl.concat_str("text", "label", "preposition", separator="-", ignore_nulls=True)
     return (
         members.sort("leaf", "height")
         .with_columns(text=pl.format("{}{}:{}", separator, "leaf", "height"))
         .group_by("predicate", "chain", "label", maintain_order=True)
-        .agg(pl.col("text").str.join("").str.slice(1))
+        .agg(pl.col("text").str.join("").str.slice(1), pl.col("preposition").drop_nulls().first())
         .group_by("predicate")
-        .agg(arguments=(pl.col("text") + "-" + pl.col("label")).str.join(" "))
+        .agg(arguments=argument.str.join(" "))
     )

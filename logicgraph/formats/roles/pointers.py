@@ -1,5 +1,6 @@
 """PropBank's pointer files, with the trees that they point into."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,6 +25,7 @@ from logicgraph.formats.pieces import Piece, Text, packed
 from logicgraph.formats.roles import layer, pointer_writer
 from logicgraph.graph.arrays import Ids, Mask, run_starts
 from logicgraph.graph.build import Builder
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.report import Report
 
@@ -34,7 +36,7 @@ PROPOSITION = (
 )
 POINTER = r"[0-9]{1,9}:[0-9]{1,9}"
 ARGUMENT = rf"^(?<pointers>{POINTER}(?:[*,;]{POINTER})*)-(?<label>.+)$"
-HELD = ("type", "label", "lemma", "roleset", "start", "end", "chain")
+HELD = ("type", "label", "lemma", "roleset", "start", "end", "chain", "preposition")
 
 
 @dataclass(frozen=True)
@@ -147,10 +149,15 @@ class _PointerReader:
         )
         cause = '"{arguments}" is not like 0:2-ARG0 or 3:1*7:0,9:1-ARG1'
         self.refuse(arguments, arguments["label"].is_null(), cause, "arguments")
+        parts = pl.col("label").str.extract_groups(pointer_writer.WITH_PREPOSITION).struct
+        arguments = arguments.with_columns(
+            label=parts.field("label").fill_null(pl.col("label")),
+            preposition=parts.field("preposition"),
+        )
         pointer = pl.col("pointers").str.extract_all(POINTER)
         members = arguments.with_columns(pointer=pointer).explode("pointer")
         nodes = self._nodes(members, "pointer")
-        return members.select("predicate", "word", "chain", "label").with_columns(node=nodes)
+        return members.select("predicate", "word", "chain", "label", "preposition", node=nodes)
 
     def _nodes(self, table: pl.DataFrame, culprit: str) -> Ids:
         """The node of each `pointer`: `3:1` is one step above leaf 3."""
@@ -187,7 +194,7 @@ def _add_arguments(shard: Shard, members: pl.DataFrame) -> Shard:
     for type, rows in ("link", is_link), ("trace", ~is_link & ~is_overt):
         edges = members.filter(rows)
         ends = layer.columns(edges, "predicate", "node")
-        builder.add_edges(*ends, type=type, label=edges["label"], chain=edges["chain"])
+        builder.add_edges(*ends, type=type, **edges[["label", "chain", "preposition"]].to_dict())
     overt = _parted(members.filter(~is_link & is_overt), is_rel)
     return layer.add_roles(builder.shard(), _stretches(overt.filter(~is_rel & is_overt)))
 
@@ -221,7 +228,7 @@ def _stretches(members: pl.DataFrame) -> pl.DataFrame:
     reach = pl.col("end").cum_max().shift().over(keys)
     members = members.with_columns(piece=(pl.col("start") > reach).fill_null(True).cum_sum())
     pieces = members.group_by(*keys, "piece", maintain_order=True).agg(
-        pl.min("start"), pl.max("end")
+        pl.min("start"), pl.max("end"), pl.first("preposition")
     )
     goes_on = ~pl.struct(keys).is_first_distinct()
     label = pl.when(goes_on).then("C-" + pl.col("label")).otherwise("label").alias("label")
@@ -258,4 +265,23 @@ def write_files(shard: Shard) -> Iterator[FolderFile]:
             yield FolderFile(source, Path(pair[side]).name, texts.get(number, "").encode())
 
 
-CODEC = FolderCodec(cut=cut, parse=parse, check=check, write=write_files)
+def losses(shard: Shard) -> dict[str, int]:
+    """Pointers have no R- and C-. Those that do not follow from the tree again are lost."""
+    layout = shard.layout
+    if not isinstance(layout, PointerLayout) or Changes(layout.original, shard).is_untouched:
+        return {}
+    if not (prefixed := _prefixed_roles(shard)):
+        return {}
+    texts = [Text(file.name, file.data) for file in write_files(shard)]
+    count = len(layout.paths)
+    again = _PointerReader(texts[:count], list(map(penn.document, texts[count:]))).shard()
+    return {"R- or C- prefix": (prefixed - _prefixed_roles(again)).total()}
+
+
+def _prefixed_roles(shard: Shard) -> Counter[tuple[object, ...]]:
+    roles = layer.edge_table(shard, ("role",)).filter(pl.col("label").str.contains("^[CR]-"))
+    roles = roles.join(layer.predicate_table(shard), "predicate", suffix="_of_target")
+    return Counter(roles[["graph", "start_of_target", "label", "start"]].rows())
+
+
+CODEC = FolderCodec(cut=cut, parse=parse, check=check, write=write_files, losses=losses)
