@@ -1,6 +1,7 @@
 """Tests, expressions and comparisons, on whole columns. Every engine gets its values here."""
 
 from collections.abc import Callable, Mapping
+from unicodedata import is_normalized, normalize
 
 import numpy as np
 import polars as pl
@@ -8,11 +9,13 @@ import polars as pl
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
 from logicgraph.graph.shard import NODE, Shard
-from logicgraph.graph.symbols import ABSENT, UNKNOWN, Symbols
+from logicgraph.graph.symbols import UNKNOWN, Symbols, compose
 from logicgraph.language.builtins import functions_of
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
 
 MAX_VALUE_BYTES = 100_000
+ON_COMPOSED = ("matches", "capture", "replace", "length")
+"""The functions that would else tell a text from its canonical equivalents."""
 
 NUMBER_FUNCTIONS: dict[str, Callable[..., Floats]] = functions_of("number")
 NODE_FUNCTIONS: dict[str, Callable[..., Ids]] = functions_of("node")
@@ -28,14 +31,14 @@ ORDERINGS: dict[str, Callable[[Floats, Floats], Mask]] = {
 def accepted(shard: Shard, name: str, test: ValueTest) -> Ids:
     """The symbols in a column that pass a test."""
     present = shard.column(name).distinct  # first, since building a column may add symbols
-    symbols: Ids = np.array(
-        [max(shard.symbols.find(value), ABSENT) for value in test.values], np.intp
-    )
+    table = shard.symbols
+    symbols: Ids = np.array([s for value in test.values for s in table.equivalents(value)], np.intp)
     if not (test.stems or test.regexes or test.negated):
-        return symbols[np.flatnonzero(symbols)]
+        return symbols
     hits = among(present, symbols)
-    strings = shard.symbols.decode(present) if test.stems or test.regexes else pl.Series()
+    strings = table.decode(table.composed(present)) if test.stems or test.regexes else pl.Series()
     for stem, separator in test.stems:
+        stem = compose(stem)
         hits |= ((strings == stem) | strings.str.starts_with(stem + separator)).to_numpy()
     for regex in test.regexes:
         hits |= strings.str.contains(regex).to_numpy()
@@ -73,6 +76,11 @@ class Calculator:
                 return self._text(function, [self.of(argument) for argument in arguments])
         return self._symbols.from_numbers(self.numbers(expression))
 
+    def composed(self, expression: Expression) -> Ids:
+        """What an expression binds a variable to. Values are composed, so that equivalents join."""
+        found = self.of(expression)
+        return found if isinstance(expression, Variable) else self._symbols.composed(found)
+
     def numbers(self, expression: Expression) -> Floats:
         """The values of an expression, as numbers. NaN is absent, or no number."""
         match expression:
@@ -87,6 +95,8 @@ class Calculator:
         if sign in ORDERINGS:
             return ORDERINGS[sign](self.numbers(left), self.numbers(right))
         first, second = self.of(left), self.of(right)
+        if not (isinstance(left, Variable) and isinstance(right, Variable)):  # maybe objects
+            first, second = self._symbols.composed(first), self._symbols.composed(second)
         present = np.logical_and(first, second)
         return np.where(present, (first == second) == (sign == "="), False)
 
@@ -98,12 +108,31 @@ class Calculator:
             distinct, kinds = factorize(pack([argument[rows] for argument in arguments]))
             examples = np.empty(len(distinct), np.intp)
             examples[kinds] = rows
-            texts = TEXT_FUNCTIONS[function](*(symbols.decode(a[examples]) for a in arguments))
-            texts = texts.cast(pl.String)
+            texts = self._computed(function, *(argument[examples] for argument in arguments))
             if (texts.str.len_bytes() > MAX_VALUE_BYTES).any():
                 raise LimitError(f"a computed value is longer than {MAX_VALUE_BYTES:,} bytes")
             result[rows] = symbols.add_all(texts.to_list())[kinds]
         return result
+
+    def _computed(self, function: str, subjects: Ids, *others: Ids) -> pl.Series:
+        """A function's results. If it reads composed text, they are spelled as its subjects are."""
+        symbols = self._symbols
+        composed = symbols.composed(subjects) if function in ON_COMPOSED else subjects
+        texts = TEXT_FUNCTIONS[function](*map(symbols.decode, (composed, *others))).cast(pl.String)
+        if len(variants := np.flatnonzero(composed != subjects)):
+            read = symbols.strings(subjects[variants])
+            respelled = pl.Series(map(_spelled_like, texts.gather(variants), read), dtype=pl.String)
+            texts = texts.scatter(variants, respelled)
+        return texts
+
+
+def _spelled_like(text: str | None, model: str) -> str | None:
+    """Text that was made from the composed form of `model`, in the spelling of that."""
+    if text is None:
+        return None
+    if text == compose(model):
+        return model
+    return normalize("NFD", text) if is_normalized("NFD", model) else text
 
 
 class Values(Calculator):

@@ -18,6 +18,10 @@ Mention = tuple[str, ValueTest]
 META = "# "
 """What stands before the name of a comment, to tell it from an attribute."""
 MAX_KNOWN = 200_000
+TAGS = ("upos", "xpos", "lemma", "form")
+"""What a bare item in brackets may be meant to test, the likeliest first."""
+ARROWS = {"deprel": "_ -[{}]-> X", "head": "H -> X", "deps": "_ -[{}, type=enhanced]-> X"}
+"""How to write what other tools have as attributes of a word."""
 
 
 class TypoCheck:
@@ -44,6 +48,7 @@ class TypoCheck:
                 written += action.attributes.items()
             elif isinstance(action, Set):
                 written.append((action.name, action.value))
+                mentions += [(action.name, core.PRESENT)] if action.value is None else []
             elif isinstance(action, Move):
                 mentions += [mention for test in action.tests for mention in _each_value(*test)]
         self._missing = [
@@ -52,6 +57,8 @@ class TypoCheck:
             if not written or not any(_could_write(mention, *write) for write in written)
         ]
         self._names: set[str] = set()
+        self._elsewhere: dict[str, set[str]] = {}
+        """For a missing label, the other attributes that have it as a value."""
         self._values: dict[str, set[str]] = {}
 
     def see(self, shard: Shard) -> None:
@@ -64,17 +71,23 @@ class TypoCheck:
                 self._names.update(META + known for known in shard.meta)
             elif len(self._values.setdefault(name, set())) < MAX_KNOWN:
                 self._values[name].update(shard.symbols.strings(shard.column(name).distinct))
+        for label in {v for name, test in self._missing if name == "label" for v in test.values}:
+            having = (name for name in TAGS if _occurs(shard, name, ValueTest((label,))))
+            self._elsewhere.setdefault(label, set()).update(having)
 
     def fresh(self) -> "TypoCheck":
         """A check that has seen nothing, and looks only for what this one still misses."""
         fresh = TypoCheck.__new__(TypoCheck)
         fresh._missing, fresh._names, fresh._values = self._missing, set(), {}
+        fresh._elsewhere = {}
         return fresh
 
     def merge(self, other: "TypoCheck") -> None:
         """Take in what a `fresh` of this one has seen."""
         self._missing = [mention for mention in self._missing if mention in other._missing]
         self._names |= other._names
+        for label, names in other._elsewhere.items():
+            self._elsewhere.setdefault(label, set()).update(names)
         for name, values in other._values.items():
             if len(self._values.setdefault(name, set())) < MAX_KNOWN:
                 self._values[name] |= values
@@ -89,12 +102,22 @@ class TypoCheck:
                 )
                 what = "comment" if name.startswith(META) else "attribute"
                 message = f"the {what} {name} occurs nowhere in the corpus"
+                if name.lower() in ARROWS:
+                    near = ARROWS[name.lower()].format(self._asked_of(name))
             else:
                 value = test.values[0] if test.values else test.stems[0][0]
                 near = nearest(value, self._values[name])
                 message = f"{name}={value} occurs nowhere in the corpus"
+            if name == "label" and test.values and (tags := self._elsewhere.get(test.values[0])):
+                near = f"[{min(tags, key=TAGS.index)}={test.values[0]}]"
+                message = f"label={test.values[0]} occurs nowhere in the corpus"
             messages.append(f"{message}; did you mean {near}?" if near else message)
         return [SpellingWarning(message) for message in dict.fromkeys(messages)]
+
+    def _asked_of(self, name: str) -> str:
+        """The first value that is asked of a missing attribute."""
+        asked = (v for other, test in self._missing if other == name for v in test.values)
+        return next(asked, "LABEL")
 
 
 def _occurs(shard: Shard, name: str, test: ValueTest) -> bool:

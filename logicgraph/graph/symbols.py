@@ -1,5 +1,6 @@
 """The strings of a shard, each stored once."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import count, filterfalse, repeat
 from threading import RLock
@@ -8,12 +9,14 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from logicgraph.graph.arrays import Floats, Ids, factorize
+from logicgraph.graph.arrays import NO_IDS, Floats, Ids, factorize
 
 ABSENT = 0
 UNKNOWN = -1
 FEW = 200
 """Polars takes longer to start on so few strings than Python takes for them all."""
+DIGITS = 15
+"""A computed number is written with so many significant digits."""
 _GROWING = RLock()
 """Any thread that is the first to read a column adds its strings."""
 
@@ -29,6 +32,11 @@ class Symbols:
     >>> symbols[2], symbols.find("cat") == UNKNOWN
     ('barks', True)
     """
+
+    _checked = 1
+    """The strings before this symbol have been searched for variants."""
+    _variants = NO_IDS, NO_IDS
+    """The symbols of the strings that are not composed, and those of their composed forms."""
 
     def __init__(self) -> None:
         self._numbers: dict[str | None, int] = {None: ABSENT}
@@ -98,6 +106,46 @@ class Symbols:
         distinct, places = factorize(symbols)
         return self.add_all(other[symbol] for symbol in distinct.tolist()).take(places)
 
+    def composed(self, symbols: Ids) -> Ids:
+        """The symbol of each string's composed form, which all its equivalents share.
+
+        >>> symbols = Symbols()
+        >>> symbols.composed(symbols.add_all(["caf\\xe9", "tea", "cafe\\u0301"])).tolist()
+        [1, 2, 1]
+        """
+        variants, forms = self._all_variants()
+        if not len(variants):
+            return symbols
+        table = np.arange(len(self), dtype=np.int32)
+        table[variants] = forms
+        return table.take(symbols)
+
+    def equivalents(self, string: str) -> list[int]:
+        """The symbols of the strings that are canonically equivalent to this one."""
+        variants, forms = (NO_IDS, NO_IDS) if has_one_spelling(string) else self._all_variants()
+        symbol = self.find(compose(string))
+        return [] if symbol == UNKNOWN else [symbol, *variants[forms == symbol].tolist()]
+
+    def _all_variants(self) -> tuple[Ids, Ids]:
+        """`_variants`, brought up to date. Most tables have none, which one scan shows."""
+        with _GROWING:
+            start, stop = self._checked, len(self)
+            if start < stop and not unicodedata.is_normalized("NFC", self._joined(start)):
+                symbols = np.arange(start, stop)
+                forms = self.add_all(map(compose, self.strings(symbols)))
+                variants, known = self._variants
+                differs = forms != symbols
+                self._variants = (
+                    np.append(variants, symbols[differs]),
+                    np.append(known, forms[differs]),
+                )
+            self._checked = len(self)
+            return self._variants
+
+    def _joined(self, start: int) -> str:
+        """The strings from a symbol on, as one. If that is composed, so is each."""
+        return "\n".join(cast(list[str], self._strings[start:]))
+
     def alphabetical(self, symbols: Ids) -> Ids:
         """Numbers that compare as the strings do, which symbols do not."""
         distinct, places = factorize(symbols)
@@ -118,13 +166,23 @@ class Symbols:
         return self.add_all(map(format_number, distinct.tolist())).take(places)
 
 
+def compose(text: str) -> str:
+    """The form in which text is compared: Unicode's NFC."""
+    return unicodedata.normalize("NFC", text)
+
+
+def has_one_spelling(text: str) -> bool:
+    """Whether no other text can be equivalent. Three ASCII signs have twins, such as kelvin."""
+    return text.isascii() and "K" not in text and ";" not in text and "`" not in text
+
+
 def format_number(number: float) -> str | None:
     """The one way in which a number is written as a value.
 
     >>> [format_number(number) for number in (2.0, -0.0, 0.1 + 0.2, np.nan)]
     ['2', '0', '0.3', None]
     """
-    return f"{number + 0.0:.15g}" if np.isfinite(number) else None
+    return f"{number + 0.0:.{DIGITS}g}" if np.isfinite(number) else None
 
 
 def repeated(text: str, counts: Ids) -> pl.Series:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import polars as pl
 
 from logicgraph.graph.arrays import Floats, Ids
 from logicgraph.graph.order import Order
+from logicgraph.graph.symbols import compose
 from logicgraph.language.core import Sort
 from logicgraph.language.syntax import Syntax
 
@@ -22,6 +24,9 @@ PREDICATES = {
 
 AGGREGATES = {"count": 0, "sum": 1, "min": 1, "max": 1}
 """The number of arguments that each aggregate takes."""
+
+REFERENCE = re.compile(r"\$(?:\$|\{(\w+)\}|(\w+))", re.ASCII)
+"""In a replacement: `$$`, or a group as `${1}` or as `$1` with the letters that follow."""
 
 
 class Function(NamedTuple):
@@ -44,7 +49,30 @@ def _capture(text: pl.Series, regex: pl.Series, group: pl.Series | None = None) 
 
 
 def _replace(text: pl.Series, regex: pl.Series, new: pl.Series) -> pl.Series:
+    if len(referring := new.filter(new.str.contains("$", literal=True)).unique()):
+        new = new.replace({old: _delimited(old, group_names(regex[0])) for old in referring})
     return pl.select(pl.lit(text).str.replace_all(regex[0], pl.lit(new))).to_series()
+
+
+def _delimited(new: str, groups: frozenset[str]) -> str:
+    """A replacement for Polars, which takes `$1ies` for a group, and drops any that is missing.
+
+    >>> _delimited("$1ies for $5", frozenset("01"))
+    '${1}ies for $$5'
+    """
+
+    def rewritten(reference: re.Match[str]) -> str:
+        if group := group_named(reference, groups):
+            return f"${{{group}}}{(reference[2] or '').removeprefix(group)}"
+        return "$$" if reference[0] == "$$" else f"${reference[0]}"
+
+    return REFERENCE.sub(rewritten, new)
+
+
+def group_named(reference: re.Match[str], groups: frozenset[str]) -> str:
+    """The group that a `REFERENCE` means, if any: the longest with which it begins."""
+    named = (g for g in groups if g == reference[1] or (reference[2] or "").startswith(g))
+    return max(named, key=len, default="")
 
 
 def _concat(*texts: pl.Series) -> pl.Series:
@@ -90,7 +118,7 @@ def functions_of(kind: str) -> dict[str, Callable[..., Any]]:
 
 def regex(syntax: Syntax) -> str:
     """The pattern of a `/regex/flags` as Polars understands it. A bad one is a `RuleError`."""
-    pattern, _, flags = syntax.text[1:].rpartition("/")
+    pattern, _, flags = compose(syntax.text[1:]).rpartition("/")
     pattern = f"(?{flags}){pattern}" if flags else pattern
     try:
         pl.Series([""]).str.contains(pattern)
@@ -107,5 +135,16 @@ def group_count(pattern: str) -> int:
     >>> group_count("(a)(?:b)(c)")
     2
     """
-    # The empty alternative adds one group, without which Polars would return none.
-    return len(pl.Series([""]).str.extract_groups(f"(?:{pattern})|()").struct.fields) - 1
+    return len(_groups(pattern))
+
+
+def group_names(pattern: str) -> frozenset[str]:
+    """The numbers and the names by which a replacement can refer to groups."""
+    return frozenset([*_groups(pattern), *map(str, range(group_count(pattern) + 1))])
+
+
+@lru_cache(maxsize=1024)
+def _groups(pattern: str) -> list[str]:
+    # The empty alternative adds one group, without which Polars would return none. The line break
+    # ends a comment of `(?x)`.
+    return pl.Series([""]).str.extract_groups(f"(?:{pattern}\n)|()").struct.fields[:-1]

@@ -11,6 +11,7 @@ from logicgraph.language.builtins import AGGREGATES, FUNCTIONS, PREDICATES, grou
 from logicgraph.language.core import Constant, Expression, Has, Predicate, Sort, ValueTest, Variable
 from logicgraph.language.scopes import Draft, NestedDraft, close
 from logicgraph.language.sorts import Signature, Sorts, signature
+from logicgraph.language.sources import library_defining
 from logicgraph.language.syntax import Syntax
 
 NOT_ROOT = ValueTest(("root",), negated=True)
@@ -165,6 +166,8 @@ class Lowering:
             self.draft.drawn.add(variable)
         for bracket in tests:
             self.tests(variable, bracket)
+            if not bracket.parts:
+                self.draft.untested.add(variable)
         return variable
 
     def _arrow(self, arrow: Syntax, edge: Variable, source: Variable, target: Variable) -> None:
@@ -298,14 +301,24 @@ class Lowering:
                     owner, attribute_term, value_term
                 )
             case _:
-                where = {f"{n}/{len(sorts)}": "built in" for n, sorts in PREDICATES.items()}
-                for predicate in self._predicates.values():
-                    place = predicate.syntax.place
-                    where[str(predicate)] = f"{place.path}:{place.line}"
-                near = nearest(f"{name}/{arity}", where)
-                hint = f"did you mean {near} ({where[near]})?" if near else ""
+                hint = self._where_to_find(name, arity)
                 raise (call.parts or [call])[0].error(f"unknown predicate {name}/{arity}", hint)
         self.draft.atoms.append(atom)
+
+    def _where_to_find(self, name: str, arity: int) -> str:
+        """A hint for an unknown predicate: the library's files that have it, or a near miss."""
+        is_known = name in PREDICATES or any(name == known for known, _ in self._predicates)
+        if not is_known and (files := library_defining(name)):
+            how = (
+                f"--rules {files[0]}" if self.statement.kind == "query" else f'import "{files[0]}".'
+            )
+            return f"the library defines {name} in {', '.join(files)}: add {how}"
+        where = {f"{n}/{len(sorts)}": "built in" for n, sorts in PREDICATES.items()}
+        for predicate in self._predicates.values():
+            place = predicate.syntax.place
+            where[str(predicate)] = f"{place.path}:{place.line}"
+        near = nearest(f"{name}/{arity}", where)
+        return f"did you mean {near} ({where[near]})?" if near else ""
 
     def expression(self, syntax: Syntax) -> Expression:
         """The value that some syntax stands for. An aggregate in it is added to the draft."""

@@ -13,6 +13,7 @@ COMMON_MISTAKES = (
     (r"\0[–—→⇒−]", "write arrows with plain characters: ->, -[obj]->, =>"),
     (r'\0"[^"\n]*(\n|$)', "the string is not closed"),
     (r"\0(#|//)|/\0/", "a comment starts with %"),
+    (r">\0>", "B is below A in A ->> B, and after A in A << B"),
     (r"<-\0|<\0-", "arrows point from head to dependent: write H -[obj]-> D"),
     (r"\]\s*\0-(?!>)|\]\s*\0>", "an arrow is written -[obj]->"),
     (r"\0(&|;|and\b)", "conditions are joined by commas"),
@@ -33,6 +34,7 @@ TERMINALS = {
     "LABEL": "a name",
     "NAME": "a name",
     "NUMBER": "a number",
+    "OPEN": "`?`",
     "OPERATOR": "a comparison",
     "REGEX": "a /regular expression/",
     "SELECTOR": "an .attribute",
@@ -41,7 +43,7 @@ TERMINALS = {
     "VARIABLE": "a variable",
     "WORD": "a word",
 }
-RARELY_MEANT = {"`+`", "`-`", "`*`", "`/`"}
+RARELY_MEANT = {"`+`", "`-`", "`*`", "`/`", "`?`"}
 
 
 def explain(before: str, after: str, width: int, expected: Iterable[str]) -> tuple[str, str]:

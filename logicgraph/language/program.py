@@ -27,8 +27,9 @@ from logicgraph.language.rules import (
     Step,
     trained_in,
 )
+from logicgraph.language.slips import refuse_slips
 from logicgraph.language.sorts import Signature, Sorts, signature
-from logicgraph.language.sources import folder_of, lexicon_rows, read_source
+from logicgraph.language.sources import folder_of, lexicon_rows, read_source, refuse_columns
 from logicgraph.language.strata import stratify
 from logicgraph.language.syntax import Source, Syntax, parse
 
@@ -67,7 +68,9 @@ class Program(Declarations):
         sorts.infer(statement)
         lowering = Lowering(statement, sorts, self.predicates, self.search)
         lowering.body(statement.parts[0])
-        return lowering.query(lowering.named())
+        query = lowering.query(lowering.named())
+        refuse_slips(statement, sorts)
+        return query
 
     def expression(self, text: str, query: Query) -> core.Expression:
         """An expression over the outputs of a query, such as `V.lemma`."""
@@ -89,18 +92,21 @@ def load_program(path: str | Path) -> Program:
     return compile_program(read_source(path))
 
 
-def compile_program(source: Source, *imported: Program) -> Program:
-    """The program of a text, as if it began by importing the given ones."""
-    return _Compiler(source, {}).compile(imported)
+def compile_program(source: Source, *imported: Program, is_stored: bool = False) -> Program:
+    """The program of a text, as if it began by importing the given ones.
+
+    A text that `is_stored` in a model may hold slips, since the model was trained with them.
+    """
+    return _Compiler(source, {}, is_stored).compile(imported)
 
 
 class _Compiler:
     """Compiles one file. `loaded` has the files met so far, with None for unfinished ones."""
 
-    def __init__(self, source: Source, loaded: dict[Path, Program | None]) -> None:
+    def __init__(self, source: Source, loaded: dict[Path, Program | None], is_stored: bool) -> None:
         self.statements = parse(source, "file").parts
         self.program = Program(source=source)
-        self.loaded = loaded
+        self.loaded, self.is_stored = loaded, is_stored
         self.rule_names: dict[str, Syntax] = {}
 
     def compile(self, imported: tuple[Program, ...] = ()) -> Program:
@@ -117,10 +123,18 @@ class _Compiler:
         defined = self._declare_predicates()
         for statement in self.statements:
             self._statement(statement)
+        if not (self.is_stored or program.source.shipped):
+            for syntax in self._with_variables():
+                refuse_slips(syntax, self.sorts)
         stratify(defined)
         program.search.choices += [predicate for predicate in defined if predicate.search]
         program.forbids = gather_constraints(program.forbids, program.search)
         return program
+
+    def _with_variables(self) -> Iterator[Syntax]:
+        """The statements that have variables of their own, at any depth."""
+        kinds = (*WITH_VARIABLES, *OF_TASKS, "lexicon")
+        return (part for whole in self.statements for part in whole.walk() if part.kind in kinds)
 
     def _read(self, name: Syntax) -> Source:
         return read_source(name.text, folder_of(self.program.source), name.place)
@@ -130,7 +144,7 @@ class _Compiler:
         path = (folder_of(source) / Path(source.path).name).resolve()
         if path not in self.loaded:
             self.loaded[path] = None
-            self.loaded[path] = _Compiler(source, self.loaded).compile()
+            self.loaded[path] = _Compiler(source, self.loaded, self.is_stored).compile()
         program = self.loaded[path]
         if program is None:
             raise name.error(f"{name.text} imports itself")
@@ -161,10 +175,8 @@ class _Compiler:
                     )
         predicates = self.program.predicates
         self.sorts = Sorts({key: p for key, p in predicates.items() if key not in heads})
-        for statement in self.statements:
-            for syntax in statement.walk():
-                if syntax.kind in (*WITH_VARIABLES, *OF_TASKS, "lexicon"):
-                    self.sorts.infer(syntax)
+        for syntax in self._with_variables():
+            self.sorts.infer(syntax)
         for key, statement in heads.items():
             search = self.program.search if statement.kind == "maybe" else None
             sorts = self.sorts.of_predicate(key)
@@ -187,6 +199,8 @@ class _Compiler:
             case Syntax("lexicon", [head, name]):
                 program.references[name] = source = self._read(name)
                 key = signature(head)
+                if key[1] == 1 and not self.is_stored:
+                    refuse_columns(source)
                 program.predicates[key].facts += lexicon_rows(source, key[1])
             case Syntax("clause" | "maybe", [head, *limits, body]):
                 predicate, arguments = program.predicates[signature(head)], head.parts[1:]

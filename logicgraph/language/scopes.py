@@ -12,14 +12,17 @@ from logicgraph.language.core import (
     Aggregate,
     Atom,
     Body,
+    Call,
     Compare,
     Distinct,
+    Edge,
     Expression,
     Has,
     Node,
     Not,
     Optional,
     Or,
+    Reach,
     ValueTest,
     Variable,
     Variables,
@@ -69,6 +72,8 @@ class Draft:
     """The named nodes that are written in graph notation."""
     floating: set[Variable] = field(default_factory=set)
     """The nodes in brackets or order tests."""
+    untested: set[Variable] = field(default_factory=set)
+    """The names that are written with empty brackets."""
     typed: set[Variable] = field(default_factory=set)
     """The objects whose `type` is tested."""
     connected: set[Variable] = field(default_factory=set)
@@ -95,6 +100,19 @@ class Draft:
         for atom in self.atoms:
             names |= atom.assignable - optional if isinstance(atom, Compare) else variables(atom)
         return Variables(names)
+
+    def held_to_nodes(self) -> set[Variable]:
+        """The names in brackets that `attr` or a call would else bind to edges too.
+
+        A name with tests may be an edge if a call binds it, or its `type` is tested.
+        """
+        names = (self.floating & self.connected) - self.typed
+        for atom in self.atoms:
+            if isinstance(atom, Edge | Node | Reach):
+                names -= variables(atom)
+            elif isinstance(atom, Call):
+                names -= variables(atom) - self.untested
+        return names
 
     def with_branches(self, kind: str) -> set[Any]:
         """One of the sets above, with what any branch of a disjunction adds to it."""
@@ -141,6 +159,7 @@ def close(draft: Draft, outside: Outside = Outside()) -> Body:
     ]
     for name in sorted(draft.floating - outside.bound - draft.connected):
         body.append(Node(name) if name in connected else Has(name, "type", WORD_OR_PHRASE))
+    body += map(Node, sorted(draft.held_to_nodes() - outside.bound))
     for name in sorted((draft.floating & outside.bound).difference(*map(variables, body))):
         body.append(Has(name, "type", PRESENT))  # fails where an optional part left it unbound
     newly_drawn = drawn - outside.drawn if outside.is_branch else drawn - outside.bound

@@ -70,6 +70,11 @@ class Sorts:
         if link.kind == "arrow" or link.text in ("<<", "?="):
             self._require(statement, Sort.OBJECT, left, right)
         elif link.text in ("<=", ">", ">="):
+            if link.text == ">" and Sort.OBJECT in (
+                self._find(self._key(statement, side)) for side in (left, right)
+            ):
+                hint = "A is the head of B in A -> B, and just before B in A < B"
+                raise link.error("> compares numbers, not nodes", hint)
             self._require(statement, Sort.VALUE, left, right)
         else:
             self._require(statement, self._key(statement, left), right)

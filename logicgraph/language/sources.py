@@ -1,5 +1,7 @@
 """Finds and reads rule files and lexicons."""
 
+import csv
+import re
 from pathlib import Path
 
 from logicgraph.errors import FileError, Place, RuleError, did_you_mean
@@ -7,10 +9,19 @@ from logicgraph.files import at_home, shipped_folder
 from logicgraph.language.syntax import Source
 
 LIBRARY = shipped_folder("rules")
+SEPARATORS = {",": "commas", ";": "semicolons"}
+"""What a spreadsheet puts between cells, other than tabs."""
 
 
 def library_files() -> list[str]:
     return sorted(file.relative_to(LIBRARY).as_posix() for file in LIBRARY.rglob("*.lg"))
+
+
+def library_defining(name: str) -> list[str]:
+    """The files of the library in which a clause for a predicate of this name begins a line."""
+    head = re.compile(rf"^{re.escape(name)}\(", re.MULTILINE)
+    files = (file for file in library_files() if not file.startswith("tasks/"))
+    return [file for file in files if head.search((LIBRARY / file).read_text(encoding="utf-8"))]
 
 
 def folder_of(source: Source) -> Path:
@@ -37,17 +48,61 @@ def read_source(name: str | Path, folder: Path = Path(), place: Place | None = N
 
 
 def lexicon_rows(source: Source, arity: int) -> list[tuple[str, ...]]:
-    """The rows of a TSV file. Empty lines and empty cells at the end of a row do not count."""
-    rows = []
+    """The rows of a TSV or CSV file. Empty lines, and empty cells that end a row, do not count."""
+    rows, separator = [], _separator(source, arity)
     for number, line in enumerate(source.text.split("\n"), 1):
-        cells = [_unquoted(cell.strip()) for cell in line.rstrip().split("\t")]
-        if cells == [""]:
+        if not (cells := _cells(line, separator)):
             continue
         if len(cells) != arity or "" in cells:
-            cause = f"expected {arity} filled columns, separated by tabs"
+            between = SEPARATORS.get(separator, "tabs")
+            cause = f"expected {arity} filled columns, separated by {between}"
             raise RuleError(cause, Place(source.path, number, line))
         rows.append(tuple(cells))
     return rows
+
+
+def refuse_columns(source: Source) -> None:
+    """Refuse a list of words that is really a table, whose rows would match no word.
+
+    A word may hold a comma, as `1,000` does. So a table is a `.csv`, or has one in each line.
+    """
+    lines = [(n, line) for n, line in enumerate(source.text.split("\n"), 1) if line.strip()]
+    for separator in sorted(SEPARATORS, key=source.text.count, reverse=True):
+        rows = [
+            Place(source.path, number, line)
+            for number, line in lines
+            if separator in line and any(map(str.isalpha, line)) and line.strip() != _quoted(line)
+        ]
+        if rows and (len(rows) == len(lines) or source.path.lower().endswith(".csv")):
+            hint = 'name each column, as in words(Word, Class), or quote the line: "a, b"'
+            cause = f"expected 1 column, but {SEPARATORS[separator]} separate several"
+            raise RuleError(cause, rows[0], hint)
+
+
+def _quoted(line: str) -> str:
+    """The line as it would be if it were one cell in quotes."""
+    return '"' + _unquoted(line.strip()).replace('"', '""') + '"'
+
+
+def _separator(source: Source, arity: int) -> str:
+    """A tab, unless the file has none and another sign cuts its first row into enough cells."""
+    if arity == 1 or "\t" in source.text:
+        return "\t"
+    first = source.text.lstrip().partition("\n")[0]
+    widths = {separator: len(_cells(first, separator)) for separator in SEPARATORS}
+    fitting = [separator for separator, width in widths.items() if width == arity]
+    return next(iter(fitting or [s for s, width in widths.items() if width > 1]), "\t")
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == "\t" or len(line) > csv.field_size_limit():
+        cells = [_unquoted(cell.strip()) for cell in line.split(separator)]
+    else:
+        (row,) = csv.reader([line], delimiter=separator, skipinitialspace=True)
+        cells = [cell.strip() for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _unquoted(cell: str) -> str:

@@ -44,6 +44,10 @@ def claims_of(batch: Batch) -> Iterator[Claims]:
 
     tree_types = [shard.symbols.find(name) for name in TREE_TYPES]
     heads = [edit.rows(np.isin(edit.types, tree_types)) for edit in batch.of(edits.Connect)]
+    if heads and shard.layout.format == "jsonl":
+        # This format holds any graph. One end of an edge may be a new node.
+        in_tree = np.pad(_trees(shard)[shard.graph], (0, batch.added_count))
+        heads = [edit.rows(in_tree[edit.sources] | in_tree[edit.targets]) for edit in heads]
     heads += [_wrapping(shard, wrap) for wrap in batch.of(edits.Wrap)]
     attachments = pack([merged(heads, "sources"), merged(heads, "labels")])
     yield Claims(merged(heads, "bundles"), merged(heads, "targets"), attachments)
@@ -64,6 +68,14 @@ def claims_of(batch: Batch) -> Iterator[Claims]:
         deleted = np.arange(len(objects)) >= sum(len(b) for b, _ in needs)
         contested = np.isin(objects, objects[deleted])
         yield Claims(bundles[contested], objects[contested], deleted[contested])
+
+
+def _trees(shard: Shard) -> Mask:
+    """The graphs that stand for trees: they have a root or a phrase, and no node has two heads."""
+    nodes, count = shard.nodes, shard.graph_count
+    shared = [nodes[shard.adjacency((kind,)).incoming.degree(nodes) > 1] for kind in TREE_TYPES]
+    tops = nodes[shard.has_type(nodes, "root", "phrase")]
+    return mask_of(shard.graph[tops], count) & ~mask_of(shard.graph[concatenate(shared)], count)
 
 
 def _wrapping(shard: Shard, wrap: edits.Wrap) -> edits.Connect:

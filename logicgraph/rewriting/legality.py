@@ -16,9 +16,38 @@ def violations(shard: Shard, forbids: Sequence[Named], engine: Engine) -> Iterat
     solver = engine(shard)
     for forbid in forbids:
         graphs, *witnesses = solver.answers(forbid.query).table()
-        place = forbid.query.syntax.place
-        cause = f"the result breaks forbid {forbid.name} ({place.path}:{place.line})"
-        yield Fault(cause, graphs, tuple(witnesses))
+        yield Fault(_breaking(forbid), graphs, tuple(witnesses))
+
+
+def _breaking(forbid: Named) -> str:
+    place = forbid.query.syntax.place
+    return f"the result breaks forbid {forbid.name} ({place.path}:{place.line})"
+
+
+def culprits(fault: Fault, forbids: Sequence[Named], before: Shard, after: Shard) -> list[str]:
+    """The nodes and edges of the fault's first instance, as messages name them."""
+    row, witnesses = int(fault.graphs.argmin()), fault.witnesses
+    for query in (forbid.query for forbid in forbids if _breaking(forbid) == fault.cause):
+        columns = zip(fault.witnesses, query.sorts, strict=True)
+        witnesses = tuple(column for column, sort in columns if sort == Sort.OBJECT)
+    objects = dict.fromkeys(int(column[row]) for column in witnesses)
+    return [
+        _name(number, before, after)
+        for number in objects
+        if 0 < number < after.size and after.graph[number] == fault.graphs[row]
+    ]
+
+
+def _name(number: int, before: Shard, after: Shard) -> str:
+    """A node as it was read, so that it can be found in the file, or an edge by its target."""
+    if target := int(after.target[number]):
+        return f"the edge to {_name(target, before, after)}"
+    shard, node = before if number < before.size else after, np.array([number])
+    kind, form, label = (shard.strings(name, node)[0] for name in ("type", "form", "label"))
+    text = f' "{form or label}"' if form or label else ""
+    if shard is after:
+        return f"the new {kind}{text}"
+    return f"word {shard.order.position(node)[0]}{text}" if kind == "word" else f"the {kind}{text}"
 
 
 def faults(shard: Shard, forbids: Sequence[Named], engine: Engine) -> Iterator[Fault]:

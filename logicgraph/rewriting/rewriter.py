@@ -14,13 +14,15 @@ from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.edits import Applied, Batch, apply
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.graph.slicing import select
-from logicgraph.language.rules import Choose, Declarations, Repeat, Rule, Step
+from logicgraph.language.rules import Choose, Declarations, Repeat, Rule, Step, rules_in
 from logicgraph.report import Tally
 from logicgraph.rewriting.choose import Occurrences, Scoring, choose
 from logicgraph.rewriting.conflicts import claims_of, winners
 from logicgraph.rewriting.endless import RepeatWatch
-from logicgraph.rewriting.legality import faults, new_faults
+from logicgraph.rewriting.legality import culprits, faults, new_faults
+from logicgraph.rewriting.misnomers import refuse_misnomers
 from logicgraph.rewriting.proposals import propose, readable
+from logicgraph.rewriting.spelling import as_read
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Change:
 
 def find_occurrences(rule: Rule, solver: Solver) -> tuple[Occurrences, int]:
     """The matches that can be applied, in order, and the number of the others."""
-    matches = solver.answers(rule.pattern).in_order()
+    matches = as_read(solver.answers(rule.pattern).in_order())
     usable = readable(rule, matches)
     return Occurrences(rule, matches.rows(usable)), int((~usable).sum())
 
@@ -72,10 +74,12 @@ class Rewriter:
 
     def rewrite(self, shard: Shard) -> Shard:
         """The result of the program's steps, which must be legal."""
+        if self.constraints is None:  # a model writes whatever names its gold had
+            refuse_misnomers(rules_in(self.program.steps), shard)
         result = self.run(self.program.steps, shard)
         if result is not shard:
             for fault in self._new_faults(result, shard):
-                raise self._blame(shard, fault)
+                raise self._blame(shard, result, fault)
         return result
 
     def run(self, steps: Sequence[Step], shard: Shard) -> Shard:
@@ -166,7 +170,7 @@ class Rewriter:
         forbids = self.program.forbids
         return new_faults(faults(after, forbids, self.engine), faults(before, forbids, self.engine))
 
-    def _blame(self, shard: Shard, fault: Fault) -> RewriteError:
+    def _blame(self, shard: Shard, result: Shard, fault: Fault) -> RewriteError:
         """Run the steps again, to find the last that brought the fault into its graph."""
         graph, rules, present = int(fault.graphs.min()), [], False
         for change in self._scratch().changes(self.program.steps, shard):
@@ -177,7 +181,10 @@ class Rewriter:
                 if present and not was_present:
                     rules = change.rules_at(graph)
         cause = f"after {_names(rules)}, {fault.cause}"
-        return RewriteError(cause, rules[0].syntax.parts[0].place, f"in {shard.describe(graph)}")
+        hint = f"in {shard.describe(graph)}"
+        if named := culprits(fault, self.program.forbids, shard, result):
+            hint += f"\nat {', '.join(named)}"
+        return RewriteError(cause, rules[0].syntax.parts[0].place, hint)
 
 
 def _names(rules: Sequence[Rule]) -> str:

@@ -1,5 +1,6 @@
 """Grounds and solves one program, within bounds that do not depend on the clock."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,12 +15,15 @@ from logicgraph.engine.flat.scalars import Scalars, evaluate
 from logicgraph.engine.limits import too_large_for
 from logicgraph.errors import LimitError, LogicGraphError, RuleError
 from logicgraph.language.core import Apply, Constant, Expression, Predicate
+from logicgraph.language.slips import WEIGHT_PLACES
 
 MOST_RULES = 1_000_000
 MOST_CONFLICTS = 100_000
-WEIGHT_SCALE = 1000
+WEIGHT_SCALE = 10**WEIGHT_PLACES
 """clingo's weights are integers, so a weight is multiplied by this and rounded."""
 MOST_WEIGHT = 1_000_000
+MOST_SUM = 2**31 // WEIGHT_SCALE
+"""clingo adds up the weights that hang on one choice, in 32 bits."""
 
 
 class Functions(ABC):
@@ -158,10 +162,16 @@ def solve(
     except LogicGraphError as wrapper:  # clingo wraps an error in a new one of its class
         raise wrapper.args[0] from None
     model, optimises = None, False
-    with control.solve(yield_=True) as handle:
-        for found in handle:
-            model, optimises = found.symbols(shown=True), bool(found.cost)
-        exhausted = handle.get().exhausted
+    try:
+        with control.solve(yield_=True) as handle:
+            for found in handle:
+                model, optimises = found.symbols(shown=True), bool(found.cost)
+            exhausted = handle.get().exhausted
+    except RuntimeError as error:
+        if not re.search("weight|overflow|too large", str(error), re.IGNORECASE):
+            raise
+        cause = f"the weights that depend on one choice add up to more than {MOST_SUM:,}"
+        raise LimitError(cause, hint="divide all weights by the same number") from None
     return Outcome(model, exhausted or (model is not None and not optimises))
 
 

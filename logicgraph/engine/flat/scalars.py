@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from logicgraph.engine.limits import endless
 from logicgraph.engine.values import ORDERINGS, Calculator
-from logicgraph.graph.symbols import Symbols
+from logicgraph.graph.symbols import Symbols, compose
 from logicgraph.language.core import Apply, Expression, Predicate
 
 MOST_NEW_VALUES = 2000
@@ -14,6 +14,8 @@ MOST_NEW_VALUES = 2000
 
 class Scalars:
     """The integers that stand for values in a flat program. 0 is an absent value.
+
+    Canonically equivalent values have one number.
 
     >>> scalars = Scalars()
     >>> scalars.number("dog"), scalars.number(None), scalars.text(1)
@@ -37,6 +39,7 @@ class Scalars:
 
     def number(self, text: str | None, recursion: Predicate | None = None) -> int:
         """The number of a value. A new one counts against the `recursion` that has made it."""
+        text = text and compose(text)
         if text not in self._numbers:
             self._numbers[text] = len(self._texts)
             self._texts.append(text)

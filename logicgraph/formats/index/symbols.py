@@ -69,6 +69,13 @@ class StoredSymbols(Symbols):
             return pl.Series([self[symbol] for symbol in symbols.tolist()], dtype=pl.String)
         return self._all().gather(symbols)
 
+    def _joined(self, start: int) -> str:
+        if self._is_built:
+            return super()._joined(start)
+        first, last = self._offsets[min(start, self._count) - 1], self._offsets[self._count - 1]
+        added = self._added[max(start - self._count, 0) :]
+        return "\n".join([str(self._bytes[first:last], "utf-8"), *added])
+
     def _encoded(self, symbol: int) -> bytes:
         return bytes(self._bytes[self._offsets[symbol - 1] : self._offsets[symbol]])
 

@@ -1,0 +1,145 @@
+"""Refuses statements that are well formed, but do something other than they seem to say."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+
+from logicgraph.graph.symbols import DIGITS
+from logicgraph.language.builtins import REFERENCE, group_named, group_names, regex
+from logicgraph.language.core import Sort
+from logicgraph.language.sorts import Sorts, signature
+from logicgraph.language.syntax import Syntax
+
+WEIGHT_PLACES = 3
+"""A weight counts to so many decimal places."""
+LOCAL = ("negation", "aggregate")
+"""The parts that keep the names that they bind to themselves."""
+
+Scope = tuple[tuple[Syntax, int], ...]
+"""The `not`s, aggregates and `or`s around a mention, each with the number of its branch."""
+
+
+def refuse_slips(statement: Syntax, sorts: Sorts) -> None:
+    """Raise a `RuleError` for the first slip in a statement that has been lowered."""
+    parts = list(statement.walk())
+    lone = {n for n in _lone_variables(statement) if sorts.of_variable(statement, n) == Sort.VALUE}
+    _unused_variables(statement, lone)
+    _variables_as_attributes(parts, lone)
+    for part in parts:
+        match part:
+            case Syntax("call", [Syntax(text="replace"), _, Syntax("REGEX") as pattern, new]):
+                _missing_groups(regex(pattern), new)
+            case Syntax("objective", [_, weight, _]):
+                _fine_weight(weight)
+            case Syntax("arithmetic" | "negative", operands):
+                _long_numbers(operands)
+            case Syntax("chain", [left, Syntax(text="<" | "<=" | ">" | ">="), right]):
+                _long_numbers((left, right))
+
+
+def _lone_variables(statement: Syntax) -> list[str]:
+    """The names of which no mention can see another."""
+    scopes = defaultdict(list)
+    for name, scope in _mentions(statement, ()):
+        scopes[name].append(scope)
+    return [
+        name
+        for name, found in scopes.items()
+        if all(_are_apart(*pair) for pair in combinations(found, 2))
+    ]
+
+
+def _mentions(syntax: Syntax, scope: Scope) -> Iterator[tuple[str, Scope]]:
+    if syntax.kind == "VARIABLE":
+        yield syntax.text, scope
+    for place, part in enumerate(syntax.parts):
+        if syntax.kind == "disjunction":
+            yield from _mentions(part, (*scope, (syntax, place)))
+        else:
+            yield from _mentions(part, (*scope, (syntax, 0)) if syntax.kind in LOCAL else scope)
+
+
+def _are_apart(first: Scope, second: Scope) -> bool:
+    """Whether two mentions are in two branches of an `or`, or each is local to its own part."""
+    only_first, only_second = set(first) - set(second), set(second) - set(first)
+    around = [{part for part, _ in only} for only in (only_first, only_second)]
+    are_local = all(any(part.kind in LOCAL for part in parts) for parts in around)
+    return are_local or not around[0].isdisjoint(around[1])
+
+
+def _unused_variables(statement: Syntax, lone: set[str]) -> None:
+    """Refuse `X.upos = NOUN`, which holds of any tag. `L = X.lemma` may name an output."""
+    is_trained = statement.kind == "rule" and bool(statement.parts[1])
+    has_outputs = is_trained or statement.kind in ("query", "forbid")
+    for left, right, is_output in _equations(statement, has_outputs):
+        suspects = [right, left] if right.kind == "get" and not is_output else [right]
+        for name in suspects:
+            if name.kind == "VARIABLE" and name.text in lone:
+                hint = f'if it is a constant, quote it: "{name.text}"'
+                if is_output:
+                    hint += f"; to show the value, write {name.text} = {left.written}"
+                raise name.error(f"{name.text} is a variable that nothing else uses", hint)
+
+
+def _equations(syntax: Syntax, is_output: bool) -> Iterator[tuple[Syntax, Syntax, bool]]:
+    """The sides of each `=`, and whether a name that it binds is an output."""
+    is_output &= syntax.kind not in LOCAL
+    for place, part in enumerate(syntax.parts):
+        if syntax.kind == "chain" and part.kind == "EQUALS":
+            yield syntax.parts[place - 1], syntax.parts[place + 1], is_output
+        yield from _equations(part, is_output)
+
+
+def _variables_as_attributes(parts: list[Syntax], lone: set[str]) -> None:
+    """Refuse `V.K` where K holds a name. `V.Case = Case` only has two things of one name."""
+    keys = {
+        part.parts[2].text
+        for part in parts
+        if part.kind == "call" and signature(part) in (("attr", 3), ("meta", 3))
+        if part.parts[2].kind == "VARIABLE"
+    }
+    for part in parts:
+        match part:
+            case Syntax("set" | "unset", [Syntax(_, [*_, name]), *_]):
+                variables = keys | lone
+            case Syntax("get", [*_, name]) | Syntax("equal" | "unequal" | "absent", [name, *_]):
+                variables = keys
+            case _:
+                continue
+        if name.text in variables and not name.written.endswith('"'):
+            raise name.error(
+                f"{name.text} is a variable, but the name of an attribute must be a constant",
+                f"name each attribute, as in X.Case; one that is called {name.text} is quoted: "
+                f'"{name.text}"',
+            )
+
+
+def _missing_groups(pattern: str, new: Syntax) -> None:
+    """Refuse a replacement that refers to a group in vain."""
+    groups = group_names(pattern)
+    for piece in new.parts if new.kind == "template" else [new]:
+        if piece.kind != "STRING":
+            continue
+        for reference in REFERENCE.finditer(piece.text):
+            if reference[0] != "$$" and not group_named(reference, groups):
+                cause = f"the regular expression has no group {reference[0]}"
+                raise new.error(cause, "a dollar is written $$")
+        if (escape := re.search(r"\\([1-9])", piece.written)) and escape[1] in groups:
+            raise new.error(f"{escape[0]} would be written as it is", f"a group is ${escape[1]}")
+
+
+def _fine_weight(weight: Syntax) -> None:
+    number = weight.parts[1] if weight.kind == "negative" else weight
+    fraction = number.text.partition(".")[2].rstrip("0")
+    if number.kind in ("NUMBER", "STRING") and len(fraction) > WEIGHT_PLACES:
+        cause = f"a weight has at most {WEIGHT_PLACES} decimal places"
+        raise weight.error(cause, "round it, or multiply all weights by 10, 100 or 1000")
+
+
+def _long_numbers(operands: tuple[Syntax, ...]) -> None:
+    """Refuse a whole number that arithmetic would round."""
+    for number in operands:
+        is_whole = number.kind == "NUMBER" and number.text.isdigit()
+        if is_whole and len(number.text.strip("0")) > DIGITS:
+            raise number.error(f"arithmetic is exact only to {DIGITS} digits")

@@ -1,0 +1,75 @@
+"""Gives variables the spelling that was read, so that an action writes no other.
+
+An engine composes the values of variables, which is how it joins canonically equivalent text.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.graph.arrays import Ids, ending_in, find_rows
+from logicgraph.graph.symbols import has_one_spelling
+from logicgraph.language import core
+from logicgraph.language.core import Constant, Expression, Get, Variable
+from logicgraph.language.strata import dependencies
+
+
+def as_read(matches: Answers) -> Answers:
+    """The matches, with each value spelled as it is where it comes from."""
+    query, symbols = matches.query, matches.shard.symbols
+    for name in query.outputs if len(matches) else ():
+        if name in query.objects:
+            continue
+        values = matches[name]
+        distinct = np.unique(values[values > 0])
+        if all(map(has_one_spelling, symbols.strings(distinct))):
+            continue
+        spelled = np.zeros_like(values)
+        for found in _spellings(matches, name):
+            spelled = np.where((spelled == 0) & (symbols.composed(found) == values), found, spelled)
+            if spelled.all():
+                break
+        columns = {other: matches[other] for other in (GRAPH, *query.outputs)}
+        matches = replace(matches, columns=columns | {name: np.where(spelled, spelled, values)})
+    return matches
+
+
+def _spellings(matches: Answers, name: Variable) -> Iterator[Ids]:
+    """For each match, where the value may come from: its definition, the sentence, a lexicon."""
+    shard, query, symbols = matches.shard, matches.query, matches.shard.symbols
+    for atom in core.atoms(query.body):
+        for source in _definitions(atom, name):
+            if core.variables_in(source) <= set(query.outputs):
+                yield matches.values.of(source)
+    predicates = dependencies(query.body)
+    bodies = [query.body, *(clause.body for p in predicates for clause in p.clauses)]
+    read = {n for body in bodies for atom in core.atoms(body) for n in _read(atom, matches)}
+    for attribute in sorted(read):
+        cells = shard.column(attribute)[shard.objects]
+        keys = [shard.graph[shard.objects], symbols.composed(cells)]
+        yield ending_in(cells, 0)[find_rows([matches[GRAPH], matches[name]], keys)]
+    stated = symbols.add_all(text for p in predicates for fact in p.facts for text in fact)
+    yield ending_in(stated, 0)[find_rows([matches[name]], [symbols.composed(stated)])]
+
+
+def _definitions(atom: core.Atom, name: Variable) -> Iterator[Expression]:
+    """The expressions that an atom equates with the variable."""
+    match atom:
+        case core.Compare("=", left, right) if name in (left, right):
+            yield right if left == name else left
+        case core.Attr(owner, Constant(attribute), value) if value == name:
+            yield Get(owner, attribute)
+
+
+def _read(atom: core.Atom, matches: Answers) -> Iterator[str]:
+    """The attributes from which an atom may take a value."""
+    match atom:
+        case core.Compare(_, left, right):
+            parts = (*core.subexpressions(left), *core.subexpressions(right))
+            yield from (part.name for part in parts if isinstance(part, Get))
+        case core.Attr(_, Constant(attribute)):
+            yield attribute
+        case core.Attr():
+            yield from matches.shard.attributes

@@ -1,0 +1,70 @@
+"""Canonically equivalent text is equal, and is written back as it was read."""
+
+import pytest
+
+import logicgraph as lg
+from tests.support.corpora import conllu, rewritten
+
+NFC, NFD = "caf\xe9", "cafe\u0301"
+TEXT = conllu(f"1 {NFC} {NFD}\n2 {NFD} {NFD}\n3 cafe \u212a")
+ENGINES = ["columnar", "clingo", "pydatalog"]
+TESTS = [
+    ("X[form=WORD]", 2),
+    ("X[form!=WORD]", 1),
+    ("X[form=WORD:*]", 2),
+    ("X[form=/^WORD$/]", 2),
+    ("X[form=/^cafe/]", 1),
+    ("X[lemma=K]", 1),
+    ("X[], X.form = WORD", 2),
+    ("X[], X.form != X.lemma", 1),
+    ("X[], X.lemma = /WORD/", 2),
+    ("X[], length(X.form) = 4", 3),
+    ('X[lemma="{Y.form}"], Y[]', 2),
+]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("word", [NFC, NFD], ids=["NFC", "NFD"])
+def test_tests_and_comparisons(engine, word):
+    for pattern, count in TESTS:
+        found = lg.parse(TEXT).query(pattern.replace("WORD", word), engine=engine)
+        assert len(found) == count, pattern
+
+
+def test_an_index(save, run, tmp_path):
+    index = tmp_path / "a.lgx"
+    assert run("index", save("a.conllu", TEXT), "-o", index).status == 0
+    for pattern, count in TESTS:
+        assert len(lg.read(index).query(pattern.replace("WORD", NFC))) == count, pattern
+
+
+@pytest.mark.parametrize("word", [NFC, NFD], ids=["NFC", "NFD"])
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("X.form", "WORDs"),
+        ('"{X.form}!"', "WORDs!"),
+        (f'replace(X.form, /({NFC})s/, "$1")', "WORD"),
+        ("capture(X.form, /^.{4}/)", "WORD"),
+    ],
+)
+def test_what_was_read_is_written(word, value, expected):
+    result = rewritten(f"rule r: X[form={NFC}s] => X.lemma = {value}.", conllu(f"1 {word}s"))
+    assert result == conllu(f"1 {word}s {expected.replace('WORD', word)}")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("body", "lemmas"),
+    [
+        ("X[], F = X.form", [NFC, NFD]),
+        ("X[], attr(X, form, F)", [NFC, NFD]),
+        ("X[], tag(X, F)", [f"{NFD}s"] * 2),
+        ("X[], gloss(F)", [f"{NFD}!"] * 2),
+    ],
+)
+def test_a_variable_is_written_as_it_was_read(engine, body, lemmas):
+    rules = f'tag(X, X.xpos) :- X[]. gloss("{NFD}!"). rule r: {body} => X.lemma = F.'
+    corpus = lg.parse(conllu(f"1 {NFC} _ _ {NFD}s\n2 {NFD} _ _ {NFD}s"))
+    lines = corpus.rewrite(lg.parse_rules(rules), engine=engine).to_text().strip().split("\n")
+    assert [line.split("\t")[2] for line in lines] == lemmas
