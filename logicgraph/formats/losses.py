@@ -28,6 +28,7 @@ from logicgraph.formats import Format
 from logicgraph.formats.base import FileLayout, FolderCodec, layout_as_read
 from logicgraph.formats.conllu.layout import COMMENT, ConlluLayout
 from logicgraph.formats.pieces import Piece, Text
+from logicgraph.graph.arrays import NO_IDS
 from logicgraph.graph.shard import EDGE, GONE, Shard
 from logicgraph.report import Report
 
@@ -48,7 +49,7 @@ SCAFFOLDING = ("root", "part", ("role", "start"), ("role", "end"))
 """Types and attributes that only fit the annotation to one kind of syntax."""
 MOVED = {"projective": ("word", "misc.PHEAD")}
 """Edges that may come back as an attribute."""
-POSITIONS = ("document", "tree")
+POSITIONS = ("document", "part", "tree")
 """The names in `meta` that say where a graph stands, and are no comments."""
 
 
@@ -85,18 +86,22 @@ class Inventory:
     def _add(self, shard: Shard) -> None:
         self.extras.update(_extras(shard), sentence=shard.graph_count)
         self.comments.update(_comments(shard))
-        types = shard.column("type")[shard.objects]
-        for symbol in np.flatnonzero(np.bincount(types)):
-            objects = shard.objects[types == symbol]
-            kind = shard.strings("type", objects[:1]).item() or "untyped"
+        types = np.where(shard.kind == GONE, -1, shard.column("type")[np.arange(shard.size)])
+        kinds = {}
+        for symbol in np.flatnonzero(np.bincount(types[shard.objects])):
+            objects = np.flatnonzero(types == symbol)
+            kind = kinds[symbol] = shard.strings("type", objects[:1]).item() or "untyped"
             self.objects[kind] += len(objects)
             if shard.kind[objects[0]] == EDGE:
                 self.edge_types.add(kind)
-            for name in shard.attributes.keys() - {"type"}:
-                counts = np.bincount(shard.column(name)[objects])
-                if len(found := np.flatnonzero(counts[1:]) + 1):
-                    values = zip(shard.symbols.decode(found), counts[found].tolist(), strict=True)
-                    self.values.setdefault(Attribute(kind, name), Counter()).update(dict(values))
+        for name, column in shard.attributes.items():
+            having = np.flatnonzero(column.values) if name != "type" else NO_IDS
+            for symbol, kind in kinds.items():
+                counts = np.bincount(column[having[types[having] == symbol]])
+                if len(found := np.flatnonzero(counts)):
+                    strings = shard.symbols.decode(found).to_list()
+                    values = dict(zip(strings, counts[found].tolist(), strict=True))
+                    self.values.setdefault(Attribute(kind, name), Counter()).update(values)
 
     def without(self, kept: "Inventory") -> Counter[str]:
         """What is here and not among the kept, by noun."""
@@ -116,9 +121,9 @@ class Inventory:
         """How many values of each attribute are under no name among the kept."""
         gained = {kind: Counter[str]() for kind in self.objects | kept.objects}
         for attribute, values in kept.values.items():
-            gained[attribute.type] += values - self.values.get(attribute, Counter())
+            gained[attribute.type] += _less(values, self.values.get(attribute))
         for attribute in sorted(self.values, key=lambda a: (not a.name.islower(), a)):
-            missing = self.values[attribute] - kept.values.get(attribute, Counter())
+            missing = _less(self.values[attribute], kept.values.get(attribute))
             if "" in missing:  # an item without a value, such as a PDEPREL, may become a value
                 missing[attribute.name.removeprefix("misc.")] += missing.pop("")
             renamed = missing & gained[attribute.type]
@@ -140,6 +145,13 @@ class Inventory:
         return f"{name} value of {_plural(self._noun(kind))}"
 
 
+def _less(values: Counter[str], others: Counter[str] | None) -> Counter[str]:
+    """The difference, quickly for the usual cases that all are there or none."""
+    if not others:
+        return values.copy()
+    return Counter() if values.items() == others.items() else values - others
+
+
 def _extras(shard: Shard) -> Counter[str]:
     """What the files of a shard hold beside the facts and the comments."""
     layout = layout_as_read(shard)
@@ -151,13 +163,10 @@ def _extras(shard: Shard) -> Counter[str]:
 
 def _comments(shard: Shard) -> Iterable[tuple[str, str]]:
     """The name and the value of each comment."""
-    items: Iterable[tuple[str, str]]
     if lines := conllu_layout(shard):  # `meta` has only the first of each name
         parts = lines.comment_lines(shard).str.extract_groups(COMMENT)
-        items = parts.struct.unnest().fill_null("").iter_rows()
-    else:
-        items = ((name, value) for name in shard.meta for value in shard.meta[name].drop_nulls())
-    return (item for item in items if item[0] not in POSITIONS)
+        return parts.struct.unnest().fill_null("").iter_rows()
+    return ((name, value) for name in shard.meta for value in shard.meta[name].drop_nulls())
 
 
 def conllu_layout(shard: Shard) -> ConlluLayout | None:
@@ -176,7 +185,10 @@ def left_out(shard: Shard, format: Format, written: Sequence[Text]) -> Counter[s
     except CorpusError as error:
         cause = f"cannot be written as {format.name}, as it could not be read again: {error.cause}"
         raise FileError(f"{shard.layout.place(0).path}: {cause}") from None
-    return Inventory.of([shard]).without(kept)
+    given = Inventory.of([shard])
+    if not conllu_layout(shard):
+        given.comments = Counter({c: n for c, n in given.comments.items() if c[0] not in POSITIONS})
+    return given.without(kept)
 
 
 def _read_back(format: Format, written: Sequence[Text]) -> Iterator[Shard]:
