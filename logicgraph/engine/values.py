@@ -9,7 +9,7 @@ import polars as pl
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
 from logicgraph.graph.shard import NODE, Shard
-from logicgraph.graph.symbols import UNKNOWN, Symbols, compose
+from logicgraph.graph.symbols import UNKNOWN, Symbols, compose, has_one_spelling
 from logicgraph.language.builtins import functions_of
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
 
@@ -95,7 +95,7 @@ class Calculator:
         if sign in ORDERINGS:
             return ORDERINGS[sign](self.numbers(left), self.numbers(right))
         first, second = self.of(left), self.of(right)
-        if not (isinstance(left, Variable) and isinstance(right, Variable)):  # maybe objects
+        if _spelling_matters(left, right):
             first, second = self._symbols.composed(first), self._symbols.composed(second)
         present = np.logical_and(first, second)
         return np.where(present, (first == second) == (sign == "="), False)
@@ -124,6 +124,13 @@ class Calculator:
             respelled = pl.Series(map(_spelled_like, texts.gather(variants), read), dtype=pl.String)
             texts = texts.scatter(variants, respelled)
         return texts
+
+
+def _spelling_matters(*sides: Expression) -> bool:
+    """Whether the sides of a comparison may be equal in different spellings."""
+    if all(isinstance(side, Variable) for side in sides):  # objects, or values that are composed
+        return False
+    return not any(isinstance(side, Constant) and has_one_spelling(side.text) for side in sides)
 
 
 def _spelled_like(text: str | None, model: str) -> str | None:
