@@ -66,10 +66,13 @@ _TREES = (".mrg", ".tree", ".ptb", ".penn", ".parse", ".psd")
 _CONLLU, _CONLLX = (".conllu", ".conllup", ".cupt"), (".conllx", ".conll")
 _STANDOFF = (".ann", ".a1", ".a2")
 _COMMENTS = rb"(?:#[^\r\n]*\s*)*+"  # possessive, or each # in a comment would double the work
+_COMMENTS_TO = rb"(?:#[^\r\n]*+\s*+)*?"
+_CELL = rb"(?:\t[^\t\r\n]++)"
 FORMATS = {
     format.name: format
     for format in (
-        Format("conllu", "conllu", _CONLLU),
+        Format("conllu", "conllu", _CONLLU[:1]),
+        Format("conllup", "conllu", _CONLLU[1:], _COMMENTS_TO + rb"#[ \t]*global\.columns"),
         Format("conllx", "conllu", _CONLLX, is_lossy_dialect=True),
         Format("penn", "penn", _TREES, rb"\("),
         Format("jsonl", "jsonl", (".jsonl", ".ndjson"), rb'\{\s*"'),
@@ -83,10 +86,20 @@ FORMATS = {
             has_roles=True,
         ),
         Format(
+            "conll2009",
+            "roles.conll2009",
+            (".conll09", ".conll2009"),
+            # Where CoNLL-U has HEAD it has FEAT, and where that has DEPS and MISC, two heads.
+            _COMMENTS
+            + rb"1%b{5}(?!\t[0-9]+\t)%b{2}\t(?:[0-9]+\t[0-9_]+|_\t[0-9]+)%b{2}" % ((_CELL,) * 3),
+            also_named=(".conll",),
+            has_roles=True,
+        ),
+        Format(
             "up",
             "roles.universal",
             (),
-            _COMMENTS + rb"[0-9]+(?:\t[^\t\r\n]+){10}",
+            rb"(?:[^\r\n]*+[\r\n]++)*?[0-9]+%b{10}" % _CELL,  # the first sentences may have ten
             also_named=_CONLLU + _CONLLX,
             has_roles=True,
         ),

@@ -1,8 +1,8 @@
 """Any attributed graph, one a line, in the node-link form of JSON. It holds all facts."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -11,13 +11,18 @@ import numpy as np
 
 from logicgraph.errors import CorpusError, Place
 from logicgraph.files import File
+from logicgraph.formats import jsonl_remainder
 from logicgraph.formats.base import (
     FileCodec,
     PlainLayout,
 )
+from logicgraph.formats.conllu.remainder import Remainder, remainder_of
+from logicgraph.formats.jsonl_remainder import KEY, Carried, with_comments
 from logicgraph.formats.pieces import Piece, between_lines, packed, stretches
 from logicgraph.graph.arrangement import in_preorder
+from logicgraph.graph.arrays import scatter
 from logicgraph.graph.build import RowBuilder, blank
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import EDGE, NODE, Shard
 from logicgraph.report import Report
 
@@ -48,6 +53,17 @@ class JsonLayout(PlainLayout):
     """The objects of a line are numbered on from its first: its nodes, and then its edges."""
     attribute_names: Sequence[Sequence[str]]
     """For each line, in the order in which it has them."""
+    carried: Mapping[int, Carried]
+    """By graph, for the lines that were converted from a CoNLL file."""
+    original: Shard = field(repr=False)
+
+    def extras(self, shard: Shard) -> Mapping[str, int]:
+        return {"multiword token": len(remainder_of(shard).tokens)}
+
+    def remainder(self, shard: Shard) -> Remainder:
+        if not self.carried:
+            return Remainder()
+        return jsonl_remainder.read(Changes(self.original, shard), self.carried, self.comments)
 
     def excerpt(self, shard: Shard, run: range) -> Shard:
         excerpt = super().excerpt(shard, run)
@@ -63,20 +79,33 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
 def parse(piece: Piece, _: Report) -> Shard:
     lines = [line for text in piece.texts for line in text.lines() if line.text]
     builder = RowBuilder(blank(len(lines)))
-    firsts, comments, names = [], [], []
+    firsts, comments, names, carried = [], [], [], {}
     for number, graph in enumerate(map(_graph, lines)):
         nodes = [_attributes(node, NODE) for node in graph.nodes]
         edges = [_attributes(edge, EDGE) for edge in graph.edges]
         firsts.append(first := builder.size)
         comments.append(_as_strings(graph.record.get("graph", {})))
         names.append(list(dict.fromkeys(chain(*nodes, *edges))))
+        if KEY in graph.record:
+            ids = {node.get("id", place): first + place for place, node in enumerate(graph.nodes)}
+            carried[number] = jsonl_remainder.checked(graph.record[KEY], ids, lines[number])
         for node in nodes:
             builder.add_node(number, node)
         for edge, (source, target) in zip(edges, graph.ends, strict=True):
             builder.add_edge(first + source, first + target, edge)
-    layout = JsonLayout("jsonl", lines, None, comments, firsts=firsts, attribute_names=names)
-    shard = builder.shard(layout)
-    return in_preorder(shard) if shard.has_phrases else shard
+    shard = builder.shard()
+    shard = in_preorder(shard) if shard.has_phrases else shard
+    layout = JsonLayout(
+        "jsonl",
+        lines,
+        None,
+        comments,
+        firsts=firsts,
+        attribute_names=names,
+        carried=carried,
+        original=shard,
+    )
+    return replace(shard, layout=layout)
 
 
 def _graph(line: Place) -> Graph:
@@ -165,23 +194,44 @@ def _lines(shard: Shard) -> Iterator[str]:
     edges = np.flatnonzero(shard.kind == EDGE)
     edges = edges[np.argsort(shard.graph[edges], kind="stable")]
     bounds = np.searchsorted(shard.graph[edges], np.arange(shard.graph_count + 1))
-    for graph in range(shard.graph_count):
+    for graph, (old, keys) in enumerate(_outlines(shard)):
         nodes = shard.nodes[slice(*shard.order.bounds[graph : graph + 2])]
         graph_edges = edges[slice(*bounds[graph : graph + 2])]
-        yield _line(shard, graph, nodes.tolist(), graph_edges.tolist(), facts)
+        yield _line(shard, graph, old, keys, nodes.tolist(), graph_edges.tolist(), facts)
+
+
+def _outlines(shard: Shard) -> Iterator[tuple[Graph, Record]]:
+    """Each graph as it was read in this format, and the keys that its line is to have."""
+    layout, remainder = shard.layout, remainder_of(shard)
+    comments = jsonl_remainder.comments_of(remainder)
+    if isinstance(layout, JsonLayout):
+        for graph, old in enumerate(map(_graph, layout.places)):
+            keys = old.record
+            yield old, with_comments(keys, comments[graph]) if graph in comments else keys
+        return
+    places = shard.order.rank(shard.nodes) - shard.order.bounds[shard.graph[shard.nodes]]
+    carried = jsonl_remainder.records(shard, remainder, scatter(shard.nodes, places, shard.size))
+    for graph in range(shard.graph_count):
+        if graph in comments:
+            keys = with_comments({"graph": {}, KEY: carried[graph]}, comments[graph])
+        else:
+            keys = {"graph": _as_strings({name: meta[graph] for name, meta in shard.meta.items()})}
+        yield Graph({}, [], [], []), keys
 
 
 def _line(
-    shard: Shard, graph: int, nodes: list[int], edges: list[int], facts: list[Attributes]
+    shard: Shard,
+    graph: int,
+    old: Graph,
+    keys: Record,
+    nodes: list[int],
+    edges: list[int],
+    facts: list[Attributes],
 ) -> str:
-    """The line of a graph. What was read keeps its ids, other keys, and types of values."""
+    """The line of a graph with these `keys`. What was read keeps its ids and kinds of value."""
     layout, text, first = shard.layout, "", 0
     if isinstance(layout, JsonLayout):
-        old = _graph(layout.places[graph])
         text, first = layout.places[graph].text, layout.firsts[graph]
-    else:
-        meta = {name: values[graph] for name, values in shard.meta.items()}
-        old = Graph({"graph": _as_strings(meta)}, [], [], [])
     records = dict(enumerate(old.nodes + old.edges, first))
     ids = {first + place: node.get("id", place) for place, node in enumerate(old.nodes)}
     free = 1 + max((name for name in ids.values() if isinstance(name, int)), default=-1)
@@ -200,7 +250,7 @@ def _line(
             made[key] = was[key] if old_values.get(key) == value else value
         return made
 
-    new = old.record | {"nodes": [record(node, NODE, {"id": ids[node]}) for node in nodes]}
+    new = keys | {"nodes": [record(node, NODE, {"id": ids[node]}) for node in nodes]}
     if edges or old.edges:
         new[_edges_key(new)] = [
             record(edge, EDGE, {"source": ids[source], "target": ids[target]})

@@ -144,7 +144,8 @@ MISTAKES = [
     (conllu("0.1 a"), 1, "the sentence has no words"),
     (conllu("# alone"), 1, "no words follow this comment"),
     (conllu("1 a\n# next\n1 b"), 2, "a comment stands among the words of a sentence"),
-    (conllu("# global.columns = ID LEMMA FORM\n1 a"), 1, "the first ten columns must be ID FORM"),
+    (conllu("# global.columns = ID LEMMA FORM\n1 a"), 2, "expected 3 columns, found 10"),
+    (conllu("# global.columns = ID FORM FORM\n1 a"), 1, "global.columns must name each column"),
 ]
 
 
@@ -215,11 +216,11 @@ def test_writing_conllx_keeps_only_the_words():
 
 def test_real_corpora_are_written_back_byte_for_byte(shared_data):
     paths = [path for path in shared_data.rglob("*.conllu") if "invalid" not in path.parent.name]
-    paths = [path for path in paths if shared_data / "formats" not in path.parents]  # not CoNLL-U
+    paths += (p for p in shared_data.glob("formats/conll*/*") if p.name != "SOURCE.txt")
     paths += shared_data.glob("conllu-test-cases/invalid-level[34]*/*.conllu")
     assert len(paths) > 20
     for path in paths:
-        same = written(*read_shards(path.read_bytes().decode())).encode() == path.read_bytes()
+        same = lg.read(path).to_text().encode() == path.read_bytes()
         assert same, path
 
 

@@ -18,7 +18,9 @@ WAYS = {
 }
 SOURCES = {
     "conllu": "dev.conllu",
+    "conllup": "dev.conllu",
     "conllx": "dev.conllu",
+    "conll2009": "dev.conllu",
     "penn": "dev.mrg",
     "jsonl": "dev.mrg",
     "propbank": "roles/dev.gold_conll",

@@ -1,10 +1,10 @@
-"""CoNLL-U and CoNLL-X."""
+"""CoNLL-U, CoNLL-U Plus and CoNLL-X."""
 
 from logicgraph.formats.base import FileCodec
 from logicgraph.formats.conllu.conversion import check
 from logicgraph.formats.conllu.lines import cut
 from logicgraph.formats.conllu.reader import parse
-from logicgraph.formats.conllu.writer import write, write_conllu, write_conllx
+from logicgraph.formats.conllu.writer import write, write_conllu, write_conllup, write_conllx
 
 __all__ = ["CODEC", "check", "cut", "parse", "write"]
 
@@ -13,5 +13,5 @@ CODEC = FileCodec(
     parse=parse,
     check=check,
     write=write,
-    dialects={"conllu": write_conllu, "conllx": write_conllx},
+    dialects={"conllu": write_conllu, "conllup": write_conllup, "conllx": write_conllx},
 )

@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from logicgraph.formats.conllu.fields import NOTHING, PLAIN_ATTRIBUTES, attribute_name, item_of
+from logicgraph.formats.conllu.fields import NOTHING, PLAIN_ATTRIBUTES, item_of
 from logicgraph.formats.conllu.lines import FieldTable
 from logicgraph.graph.arrays import Ids, scatter
 from logicgraph.graph.column import Column, column_values
@@ -31,8 +31,15 @@ class Fields:
         values[np.intersect1d(absent, self.empty_rows) if field == "FORM" else absent] = ABSENT
         return values
 
-    def plain(self, name: str) -> Ids:
-        return column_values(self.nodes, self.values(name.upper()))
+    def plain(self) -> dict[str, Column]:
+        """The attributes that have a column to themselves."""
+        columns = self.table.columns
+        fields = {name: name.upper() for name in PLAIN_ATTRIBUTES} | columns.others
+        held = ((name, field) for name, field in fields.items() if field in columns.names)
+        return {name: Column(partial(self._plain, field)) for name, field in held}
+
+    def _plain(self, field: str) -> Ids:
+        return column_values(self.nodes, self.values(field))
 
     def items(self, field: str) -> dict[str, Column]:
         """A column for each name in FEATS or MISC. Each distinct cell is split once."""
@@ -44,7 +51,9 @@ class Fields:
                 if name and item != NOTHING:
                     found[name].setdefault(kind, value)
         return {
-            attribute_name(field, name): Column(partial(self._item, values, kinds))
+            self.table.columns.item_attribute(field, name): Column(
+                partial(self._item, values, kinds)
+            )
             for name, values in sorted(found.items())
         }
 
@@ -59,7 +68,7 @@ class LazyAttributes(Mapping[str, Column]):
 
     def __init__(self, fields: Fields, **known: Column) -> None:
         self._fields = fields
-        self._known = known | {n: Column(partial(fields.plain, n)) for n in PLAIN_ATTRIBUTES}
+        self._known = known | fields.plain()
         self._read: dict[str, dict[str, Column]] = {}
 
     def _items(self, field: str) -> dict[str, Column]:

@@ -8,8 +8,10 @@ import numpy as np
 from logicgraph.formats.conllu.fields import (
     EDGE_TYPES,
     ESCAPED_BAR,
+    FIELDS,
     NODE_TYPES,
     PLAIN_ATTRIBUTES,
+    Columns,
     item_of,
 )
 from logicgraph.formats.faults import at, having, in_graphs, matching, of_types
@@ -58,7 +60,25 @@ def of_structure(shard: Shard, original: Shard) -> Iterator[Fault]:
         yield at(shard, projective[crowded], cause)
 
 
-def of_attributes(shard: Shard, original: Shard) -> Iterator[Fault]:
+def of_columns(shard: Shard, original: Shard, columns: Columns) -> Iterator[Fault]:
+    """The facts that belong in one of the columns of CoNLL-U which the file lacks."""
+    if set(FIELDS) <= set(columns.names):
+        return
+    edges = shard.adjacency(("dep",)).edges
+    needed = [
+        ("ID", shard.nodes[shard.has_type(shard.nodes, "empty")]),
+        ("HEAD", edges),
+        ("DEPREL", having(shard, "label", edges)),
+        ("DEPS", shard.adjacency(("enhanced", "projective")).edges),
+    ]
+    names = (name for name in Changes(original, shard).attributes if name not in ("type", "label"))
+    needed += [(columns.field_of(name), having(shard, name, shard.nodes)) for name in names]
+    for field, objects in needed:
+        if field not in columns.names:
+            yield at(shard, objects, f"the file has no column {field}")
+
+
+def of_attributes(shard: Shard, original: Shard, columns: Columns) -> Iterator[Fault]:
     """The values that no cell can hold, in the attributes that edits have written to."""
     for name in Changes(original, shard).attributes:
         if name == "type":
@@ -73,7 +93,7 @@ def of_attributes(shard: Shard, original: Shard) -> Iterator[Fault]:
             enhanced = objects[shard.has_type(objects, "enhanced")]
             cause = f"a label in DEPS holds {ESCAPED_BAR}, which would be read as |"
             yield at(shard, matching(shard, name, enhanced, re.escape(ESCAPED_BAR)), cause)
-        if name in (*PLAIN_ATTRIBUTES, "label"):
+        if name in (*PLAIN_ATTRIBUTES, *columns.others, "label"):
             illegal, cause = r"^$|[\t\r\n]", "is empty, or holds a tab or a line break"
         else:
             illegal, cause = r"[|\t\r\n]", "holds a tab, a line break or |"

@@ -8,33 +8,19 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import Place
-from logicgraph.formats.base import (
-    FileLayout,
-)
+from logicgraph.formats.base import FileLayout
 from logicgraph.formats.cells import Cells
 from logicgraph.formats.conllu import faults
-from logicgraph.formats.conllu.fields import NOTHING, split
+from logicgraph.formats.conllu.fields import NOTHING, REST, TEN_COLUMNS, Columns
+from logicgraph.formats.conllu.items import is_settled
+from logicgraph.formats.conllu.remainder import CELLS, COMMENTS, Remainder
+from logicgraph.formats.conllu.tokens import TEXT, MultiwordTokens, reworded, texts
 from logicgraph.formats.lines import NumberedLines, as_series
-from logicgraph.graph.arrays import Ids, mask_of, ranges
+from logicgraph.graph.arrays import Ids
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Fault, Shard
 
 COMMENT = r"^#\s*(?<name>[^=]*?)\s*(?:=\s*(?<value>.*?)\s*)?$"
-
-
-@dataclass(frozen=True)
-class MultiwordTokens:
-    """The lines with a range for an ID, and the nodes of their first and last words."""
-
-    lines: pl.Series
-    first: Ids
-    last: Ids
-
-    def members(self, original: Shard) -> tuple[Ids, Ids]:
-        """Each word of each token as it was read, beside the number of the token."""
-        tokens, nodes = ranges(self.first, self.last - self.first + 1)
-        is_word = original.has_type(nodes, "word")
-        return tokens[is_word], nodes[is_word]
 
 
 @dataclass(frozen=True)
@@ -48,7 +34,13 @@ class ConlluLayout(FileLayout):
     """The line of each word and empty node that was read, indexed by node."""
     multiword: MultiwordTokens
     original: Shard = field(repr=False)
+    columns: Columns = TEN_COLUMNS
     format = "conllu"
+
+    @property
+    def is_adopted(self) -> bool:
+        """Whether the graphs are from another format, so that every cell has to be made."""
+        return not len(self.original.nodes)
 
     @cached_property
     def node_lines(self) -> pl.Series:
@@ -68,43 +60,49 @@ class ConlluLayout(FileLayout):
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from faults.of_structure(shard, self.original)
-        yield from faults.of_attributes(shard, self.original)
+        yield from faults.of_columns(shard, self.original, self.columns)
+        yield from faults.of_attributes(shard, self.original, self.columns)
         yield faults.of_tokens(shard, self.original, *self.multiword.members(self.original))
 
     def comment_lines(self, shard: Shard) -> pl.Series:
         """The comments, with `# text` made anew where the words are not as they were."""
         changes = Changes(self.original, shard)
-        if changes.is_untouched:
+        if changes.is_untouched or self.is_adopted or "FORM" not in self.columns.names:
             return self.comments.text
-        old, new = self.original.words, shard.words
-        stale = changes.graphs_of(mask_of(old, shard.size) != mask_of(new, shard.size))
-        stale |= changes.graphs_of(new[changes.values_differ("form", new)])
-        stale |= changes.graphs_of(changes.displaced_words())
         lines, sentences = self.comments.text, self.comments.sentences
-        rows = np.flatnonzero(stale[sentences])
-        rows = rows[lines.gather(rows).str.contains(r"^#\s*text\s*=").to_numpy()]
+        rows = np.flatnonzero(reworded(changes)[sentences])
+        rows = rows[lines.gather(rows).str.contains(TEXT).to_numpy()]
         if not len(rows):
             return lines
-        texts = self._texts(shard, new[stale[shard.graph[new]]])
-        made = pl.Series(sentences[rows]).replace_strict(texts["graph"], texts["text"], default="")
+        made = texts(shard, self.multiword, sentences[rows])
         return lines.clone().scatter(rows, "# text = " + made)
 
-    def _texts(self, shard: Shard, words: Ids) -> pl.DataFrame:
-        """The text of the sentences of `words`, in which a multiword token stands for its words."""
-        tokens, members = self.multiword.members(self.original)
-        fields = split(self.multiword.lines).collect().with_columns(word=self.multiword.first)
-        glued = pl.col("MISC").fill_null(NOTHING).str.split("|").list.contains("SpaceAfter=No")
-        words = words[~mask_of(members[members != self.multiword.first[tokens]], shard.size)[words]]
-        frame = pl.DataFrame(
-            {
-                "word": words,
-                "graph": shard.graph[words],
-                "FORM": shard.strings("form", words).fill_null(NOTHING),
-                "glued": (shard.strings("misc.SpaceAfter", words) == "No").fill_null(False),
-            }
-        ).update(fields.select(pl.col("word").cast(pl.Int32), "FORM", glued=glued), on="word")
-        piece = pl.col("FORM") + pl.when("glued").then(pl.lit("")).otherwise(pl.lit(" "))
-        return frame.group_by("graph").agg(text=piece.str.join("").str.strip_chars_end(" "))
+    def extras(self, shard: Shard) -> Mapping[str, int]:
+        rest = self.columns.split(self.node_lines.slice(1))[REST]
+        return {"cell of an unnamed column": int(rest.str.count_matches(r"[^\t]+").sum())}
+
+    def remainder(self, shard: Shard) -> Remainder:
+        lines = {"graph": self.comments.sentences, "line": self.comment_lines(shard)}
+        multiword = self.multiword.left_in(shard)
+        ends = {"first node": multiword.first, "last node": multiword.last}
+        tokens = pl.DataFrame(ends).cast(pl.Int32).hstack(multiword.cells.drop("ID", REST))
+        graphs = np.arange(shard.graph_count)
+        return Remainder(
+            self.columns, pl.DataFrame(lines, COMMENTS), tokens, self._cells(shard), graphs
+        )
+
+    def _cells(self, shard: Shard) -> pl.DataFrame:
+        """The cells of the nodes that are left which say more than the facts."""
+        nodes = shard.nodes[shard.nodes < len(self.node_lines)]
+        nodes = nodes[~shard.has_type(nodes, "root")]
+        cells = self.columns.split(self.node_lines.gather(nodes)).with_columns(node=nodes)
+        settled = {"DEPREL": (pl.col("HEAD") != NOTHING) | (pl.col("DEPREL") == NOTHING)}
+        for name in "FEATS", "DEPS", "MISC":
+            distinct = cells[name].drop_nulls().unique()
+            settled[name] = pl.col(name).is_in([c for c in distinct if is_settled(c, name)])
+        cells = cells.with_columns(pl.when(~test).then(name) for name, test in settled.items())
+        cells = cells.filter(pl.any_horizontal(pl.col(*settled).is_not_null()))
+        return cells.select(CELLS.names()).cast(CELLS)
 
 
 class _CommentColumns(Mapping[str, pl.Series]):

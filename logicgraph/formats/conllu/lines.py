@@ -10,14 +10,14 @@ import numpy as np
 from logicgraph.errors import CorpusError
 from logicgraph.files import File, check_utf8
 from logicgraph.formats.cells import WORD, Cells
-from logicgraph.formats.conllu.fields import FIELDS, NOTHING
+from logicgraph.formats.conllu.fields import NOTHING, TEN_COLUMNS, Columns
+from logicgraph.formats.conllu.headers import by_header
 from logicgraph.formats.lines import NumberedLines
 from logicgraph.formats.pieces import BYTE_ORDER_MARK, Piece, after_empty_line, stretches
 from logicgraph.graph.arrays import Ids, Mask, kept, repeat_numbers, run_starts
 
 SHARD_BYTES = 6 * 2**20
 TAB, NEWLINE, HASH = b"\t\n#"
-COLUMNS = r"^#\s*global\.columns\s*=\s*"
 ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:\.([1-9][0-9]{0,8})|-([1-9][0-9]{0,8}))?")
 NO_ID = -2
 """The number of `_`. That of a malformed ID is -1."""
@@ -32,12 +32,17 @@ class FieldTable:
     """Where the tabs and line ends are."""
     rows: Ids
     """The place in `separators` of the end of the line before each row."""
+    columns: Columns
 
     def __getitem__(self, rows: Ids) -> "FieldTable":
-        return FieldTable(self.data, self.separators, self.rows.take(rows))
+        return FieldTable(self.data, self.separators, self.rows.take(rows), self.columns)
 
     def field(self, name: str) -> Cells:
-        before = self.separators[FIELDS.index(name) :]
+        """The cells of a column, which are all `_` if the file lacks it."""
+        if name not in self.columns.names:
+            starts = np.zeros(len(self.rows), np.int32)
+            return Cells(NOTHING.encode() + b" " * WORD, starts, starts + 1)
+        before = self.separators[self.columns.names.index(name) :]
         return Cells(self.data, before.take(self.rows) + 1, before[1:].take(self.rows))
 
 
@@ -57,13 +62,19 @@ class Tokens:
 def cut(files: Iterable[File]) -> Iterator[Piece]:
     """Every line of a piece ends in a line feed alone."""
     for file in files:
+        columns = TEN_COLUMNS
         for text in stretches(file, after_empty_line, SHARD_BYTES):
             if b"\r" in text.data:
                 text = text._replace(data=text.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
-            yield Piece("conllu", [text])
+            for part, columns in by_header(text, columns):  # noqa: B020
+                yield Piece(
+                    "conllu", [part], {"columns": columns.names} if columns.is_declared else {}
+                )
 
 
-def scan(data: bytes, path: str, first_line: int) -> tuple[NumberedLines, Tokens] | None:
+def scan(
+    data: bytes, path: str, first_line: int, columns: Columns
+) -> tuple[NumberedLines, Tokens] | None:
     """The comments and the tokens of a piece's text, unless all its lines are blank."""
     check_utf8(data, path, first_line)
     data, mark = b"".join([b"\n", data, b"\n" * WORD]), BYTE_ORDER_MARK.encode()
@@ -82,14 +93,14 @@ def scan(data: bytes, path: str, first_line: int) -> tuple[NumberedLines, Tokens
         return None
     # A sentence is a run of lines with consecutive numbers.
     sentences = np.cumsum(run_starts(rows - np.arange(len(rows))), dtype=np.int32) - 1
-    lines = NumberedLines(path, every.gather(rows), rows + first_line, sentences, FIELDS)
+    lines = NumberedLines(path, every.gather(rows), rows + first_line, sentences, columns.names)
     is_comment = initials.take(rows) == HASH
+    if columns.names[0] != "ID":
+        is_comment = ~columns.are_tokens(lines.text).to_numpy()
     comments, others = _comments(lines, is_comment), (~is_comment).nonzero()[0]
-    if b"global.columns" in data:
-        _check_columns(comments)
     lines, rows = lines[others], rows.take(others)
-    table = FieldTable(data, separators, breaks.take(rows))
-    _check_widths(lines, breaks.take(rows + 1) - table.rows)
+    table = FieldTable(data, separators, breaks.take(rows), columns)
+    _check_widths(lines, breaks.take(rows + 1) - table.rows, columns)
     # Two separators side by side are an empty line or an empty cell.
     if np.count_nonzero(np.diff(separators) == 1) > np.count_nonzero(initials == NEWLINE):
         _check_cells(lines, table)
@@ -114,27 +125,30 @@ def _comments(lines: NumberedLines, is_comment: Mask) -> NumberedLines:
     return lines[is_comment.nonzero()[0]]
 
 
-def _check_columns(comments: NumberedLines) -> None:
-    expected = comments.text.str.contains(COLUMNS + r"\s+".join(FIELDS))
-    wrong = (comments.text.str.contains(COLUMNS) & ~expected).to_numpy()
-    comments.refuse(wrong, f"the first ten columns must be {' '.join(FIELDS)}")
-
-
-def _check_widths(lines: NumberedLines, widths: Ids) -> None:
-    if (narrow := widths < len(FIELDS)).any():
-        place, found = lines.place(int(narrow.argmax())), widths[narrow.argmax()]
-        spaced = len(place.text.split()) >= len(FIELDS)
-        hint = "columns are separated by tabs, not spaces" if spaced else ""
-        raise CorpusError(f"expected {len(FIELDS)} columns, found {found}", place, hint)
+def _check_widths(lines: NumberedLines, widths: Ids, columns: Columns) -> None:
+    expected = len(columns.names)
+    wrong = widths < expected
+    if columns.is_declared and (wide := np.flatnonzero(widths > expected)).size:
+        tabs = lines[wide].text.str.strip_chars_end().str.count_matches("\t")
+        wrong[wide] = tabs.to_numpy() >= expected
+    if wrong.any():
+        place, found = lines.place(int(wrong.argmax())), widths[wrong.argmax()]
+        spaced = len(place.text.split()) >= expected > found
+        hint = f"global.columns names {' '.join(columns.names)}" if columns.is_declared else ""
+        hint = "columns are separated by tabs, not spaces" if spaced else hint
+        raise CorpusError(f"expected {expected} columns, found {found}", place, hint)
 
 
 def _check_cells(lines: NumberedLines, table: FieldTable) -> None:
-    for field in FIELDS:
+    for field in table.columns.names:
         cells, cause = table.field(field), f"{field} is empty; an absent value is written _"
         lines.refuse(cells.starts == cells.ends, cause, field)
 
 
 def _tokens(lines: NumberedLines, table: FieldTable) -> Tokens:
+    if "ID" not in table.columns.names:
+        number = repeat_numbers([lines.sentences]) + 1
+        return Tokens(lines, table, number, np.zeros_like(number), np.zeros_like(number))
     tokens = Tokens(lines, table, *parse_ids(table.field("ID")))
     lines.refuse(tokens.number < 0, 'ID "{}" is not like 7, 7.1 or 7-8', "ID")
     _check_sequence(tokens)

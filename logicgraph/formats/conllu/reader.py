@@ -8,9 +8,10 @@ import polars as pl
 from logicgraph.files import format_suffix
 from logicgraph.formats.cells import Cells
 from logicgraph.formats.conllu.attributes import Fields, LazyAttributes
-from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING
-from logicgraph.formats.conllu.layout import ConlluLayout, MultiwordTokens
+from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING, TEN_COLUMNS, Columns
+from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.formats.conllu.lines import NO_ID, Tokens, parse_ids, scan
+from logicgraph.formats.conllu.tokens import MultiwordTokens
 from logicgraph.formats.lines import NumberedLines
 from logicgraph.formats.pieces import Piece
 from logicgraph.graph.arrays import Ids, Mask, ending_in, find_rows, mask_of, ranges, scatter
@@ -21,15 +22,22 @@ from logicgraph.report import Report
 
 
 def parse(piece: Piece, _: Report) -> Shard | None:
+    declared = piece.settings.get("columns")
+    return parse_columns(piece, Columns(tuple(declared), True) if declared else TEN_COLUMNS)
+
+
+def parse_columns(piece: Piece, columns: Columns) -> Shard | None:
     (text,) = piece.texts
-    scanned = scan(text.data, text.path, text.line)
+    scanned = scan(text.data, text.path, text.line, columns)
     if not scanned:
         return None
     comments, tokens = scanned
     reader = _TokenReader(tokens)
     original = reader.shard()
     starts = _first_lines(comments, tokens.lines, original.graph_count)
-    layout = ConlluLayout(comments, starts, reader.node_lines(), reader.multiword(), original)
+    layout = ConlluLayout(
+        comments, starts, reader.node_lines(), reader.multiword(), original, columns
+    )
     return replace(original, layout=layout)
 
 
@@ -85,7 +93,7 @@ class _TokenReader:
         sentences = tokens.lines.sentences[rows]
         first, last = (self.word(sentences, ends[rows]) for ends in (tokens.number, tokens.last))
         lines = pl.Series([tokens.lines.source[row] for row in rows.tolist()], dtype=pl.String)
-        return MultiwordTokens(lines, first, last)
+        return MultiwordTokens(lines, first, last, tokens.table.columns)
 
     def word(self, sentences: Ids, numbers: Ids) -> Ids:
         """The node of each numbered word, the root for 0, and 0 if there is no such word."""

@@ -1,16 +1,27 @@
 """From facts to lines. Only the fields that changed are made anew."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.conllu import conversion, fields
-from logicgraph.formats.conllu.fields import FIELDS, NOTHING, PLAIN_ATTRIBUTES, RESERVED
+from logicgraph.files import format_suffix
+from logicgraph.formats.conllu import conversion, fields, items, references
+from logicgraph.formats.conllu.fields import (
+    FIELDS,
+    NOTHING,
+    PLAIN_ATTRIBUTES,
+    RESERVED,
+    REST,
+    TEN_COLUMNS,
+    Columns,
+)
+from logicgraph.formats.conllu.headers import HEADER
 from logicgraph.formats.conllu.layout import ConlluLayout
-from logicgraph.formats.faults import refuse
+from logicgraph.formats.conllu.remainder import remainder_of
 from logicgraph.graph.arrays import (
     Ids,
     Mask,
@@ -23,36 +34,51 @@ from logicgraph.graph.arrays import (
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import GONE, Shard
 
-BLANK_LINE = "\t".join([NOTHING] * len(FIELDS))
-
 
 def write(shard: Shard) -> bytes:
     """The lines in the dialect that they were read in."""
-    return _to_bytes(*lines(shard))
+    return to_bytes(*lines(shard))
 
 
 def write_conllu(shard: Shard) -> bytes:
-    """The lines as CoNLL-U, in which PHEAD and PDEPREL become items of MISC."""
-    text, graphs = lines(shard)
+    """The lines as CoNLL-U, in which PHEAD, PDEPREL and declared columns become items of MISC."""
+    layout = shard.layout
+    if isinstance(layout, ConlluLayout) and format_suffix(layout.comments.path) == ".conllu":
+        text, graphs = lines(shard)  # whatever columns it has, it goes by this name already
+    else:
+        text, graphs = lines(shard, TEN_COLUMNS)
     if shard.symbols.find("projective") in shard.column("type").distinct:
         start = r"^([0-9]+(?:\t[^\t]*){7})\t([0-9]+)\t"
         text = text.str.replace(start + r"_(\t|$)", "${1}\t_\tPHEAD=${2}${3}")
         text = text.str.replace(start, "${1}\t_\tPHEAD=${2}|PDEPREL=")
-    return _to_bytes(text, graphs)
+    return to_bytes(text, graphs)
+
+
+def write_conllup(shard: Shard) -> bytes:
+    """The lines as CoNLL-U Plus, with a header also for the ten columns of CoNLL-U."""
+    layout = shard.layout
+    columns = layout.columns if isinstance(layout, ConlluLayout) else remainder_of(shard).columns
+    if columns.is_declared:
+        return write(shard)
+    if isinstance(layout, ConlluLayout) and not columns.split(layout.node_lines)[REST].count():
+        return f"{columns.header}\n".encode() + write_conllu(shard)
+    if isinstance(layout, ConlluLayout):
+        return write(shard)  # its further columns have no names
+    return to_bytes(*lines(shard, Columns((*FIELDS, *columns.others.values()), is_declared=True)))
 
 
 def write_conllx(shard: Shard) -> bytes:
     """The shard as CoNLL-X: only the words, with the eight columns that CoNLL-U has too."""
-    text, graphs = lines(shard)
+    text, graphs = lines(shard, TEN_COLUMNS)
     words = text.str.contains(r"^[0-9]+\t")
-    cells = fields.split(text.filter(words)).collect()
+    cells = TEN_COLUMNS.split(text.filter(words))
     has_phead = pl.col("DEPS").str.contains(r"^[0-9]+$")
     last = [pl.when(has_phead).then(name).otherwise(pl.lit(NOTHING)) for name in FIELDS[8:]]
     joined = cells.select(pl.concat_str(*FIELDS[:8], *last, separator="\t")).to_series()
-    return _to_bytes(joined, graphs[words.to_numpy()])
+    return to_bytes(joined, graphs[words.to_numpy()])
 
 
-def _to_bytes(text: pl.Series, graphs: Ids) -> bytes:
+def to_bytes(text: pl.Series, graphs: Ids) -> bytes:
     """The lines, with an empty one after the last of each graph."""
     ends = np.flatnonzero(np.roll(run_starts(graphs), -1))
     text = text.clone().scatter(ends, text.gather(ends) + "\n")
@@ -61,34 +87,48 @@ def _to_bytes(text: pl.Series, graphs: Ids) -> bytes:
     return stream.getvalue()
 
 
-def lines(shard: Shard) -> tuple[pl.Series, Ids]:
-    """The lines that are not blank, and the sentence of each."""
-    if not isinstance(shard.layout, ConlluLayout):
-        refuse(shard, conversion.check(shard), "CoNLL-U")
-        shard = conversion.adopted(shard)
+def lines(shard: Shard, columns: Columns | None = None) -> tuple[pl.Series, Ids]:
+    """The lines that are not blank, and the sentence of each; by default in the columns read."""
+    if not isinstance(shard.layout, ConlluLayout) or columns not in (None, shard.layout.columns):
+        shard = conversion.adopted(shard, columns)
     layout = shard.layout
     assert isinstance(layout, ConlluLayout)
-    order, multiword = shard.order, layout.multiword
+    order, multiword = shard.order, layout.multiword.left_in(shard)
     nodes = shard.nodes[~shard.has_type(shard.nodes, "root")]
-    kept = np.flatnonzero(shard.kind[multiword.first] != GONE)
-    first, last = multiword.first[kept], multiword.last[kept]
-    ranges = pl.select(
-        pl.format(
-            "{}-{}\t{}",
-            pl.Series(order.position(first)),
-            pl.Series(order.position(last)),
-            multiword.lines.gather(kept).str.splitn("\t", 2).struct[1],
-        )
-    ).to_series()
-    text = pl.concat(
-        [layout.comment_lines(shard), ranges, _NodeLines(shard, layout, nodes).lines()]
-    )
+    first, last = (pl.Series(order.position(ends)) for ends in (multiword.first, multiword.last))
+    ids = first.cast(pl.String) + "-" + last.cast(pl.String)
+    ranges = layout.columns.join(multiword.cells.with_columns(ID=ids))
+    comments, sentences = _comments(shard, layout)
+    text = pl.concat([comments, ranges, _NodeLines(shard, layout, nodes).lines()])
     # A comment stands before the root, and a range before its first word, as the sort is stable.
     ranks = np.concatenate(
-        [order.bounds[layout.comments.sentences], order.rank(first), order.rank(nodes)]
+        [order.bounds[sentences], order.rank(multiword.first), order.rank(nodes)]
     )
     rows = np.argsort(ranks, kind="stable")
     return text.gather(rows), shard.graph[shard.nodes[ranks[rows]]]
+
+
+def _comments(shard: Shard, layout: ConlluLayout) -> tuple[pl.Series, Ids]:
+    """The comments with no more than one header, and the sentence of each."""
+    comments, sentences = layout.comment_lines(shard), layout.comments.sentences
+    if not (layout.is_adopted or layout.columns.is_declared):
+        return comments, sentences
+    is_header = comments.str.contains(HEADER).to_numpy()
+    is_kept = ~is_header | (
+        (np.cumsum(is_header) == 1) & (sentences == 0) & (not layout.is_adopted)
+    )
+    comments, sentences = comments.filter(is_kept), sentences[is_kept]
+    if layout.is_adopted and layout.columns.is_declared:
+        return pl.concat([pl.Series([layout.columns.header]), comments]), np.append(0, sentences)
+    return comments, sentences
+
+
+def _unless_reordered(old: pl.Series, new: pl.Series) -> pl.Series:
+    """The new cells, but the old ones where they have the same items."""
+    was, now = (
+        cells.str.split("|").list.unique().list.sort().list.join("|") for cells in (old, new)
+    )
+    return old.zip_with((was == now).fill_null(False), new)
 
 
 class _NodeLines:
@@ -97,8 +137,11 @@ class _NodeLines:
     def __init__(self, shard: Shard, layout: ConlluLayout, nodes: Ids) -> None:
         self.shard, self.original, self.nodes = shard, layout.original, nodes
         self._changes = Changes(self.original, shard)
-        read = layout.node_lines.clone().scatter(0, BLANK_LINE)
+        self.columns, self._is_adopted = layout.columns, layout.is_adopted
+        read = layout.node_lines.clone().scatter(0, None)
         self.read = read.gather(np.where(nodes < len(read), nodes, 0))
+        if self.read.has_nulls():
+            self.read = self._with_blank_lines(self.read)
         self.renumbered = np.zeros(shard.size, bool)
         """The nodes that have another ID than they had."""
         is_retyped = self._changes.values_differ("type", shard.nodes)
@@ -108,21 +151,28 @@ class _NodeLines:
                 column[:, version.nodes] = fields.id_numbers(version)
             self.renumbered = (ids[0] != ids[1]).any(axis=0)
 
+    def _with_blank_lines(self, read: pl.Series) -> pl.Series:
+        """A line of `_` for each new node, with as many cells as the others of its sentence."""
+        table = pl.DataFrame({"line": read, "graph": self.shard.graph[self.nodes]})
+        tabs = pl.col("line").str.strip_chars_end().str.count_matches("\t").max().over("graph")
+        widths = table.select(tabs.fill_null(len(self.columns.names) - 1) + 1).to_series()
+        blank = {width: "\t".join(NOTHING * width) for width in widths.unique()}
+        return read.fill_null(widths.replace_strict(blank))
+
     def lines(self) -> pl.Series:
         if self._changes.is_untouched:
             return self.read
-        stale = dict(self._stale_fields())
+        stale = {name: mask for name, mask in self._stale_fields() if name in self.columns.names}
         rows = np.flatnonzero(np.any(list(stale.values()), axis=0))
         if not len(rows):
             return self.read
-        cells = fields.split(self.read.gather(rows)).collect()
+        cells = self.columns.split(self.read.gather(rows))
         for field, is_stale in stale.items():
             places = np.flatnonzero(is_stale[rows])
             if len(places):
                 new = self._field(field, self.nodes[rows[places]], cells[field].gather(places))
                 cells = cells.with_columns(cells[field].scatter(places, new.fill_null(NOTHING)))
-        joined = cells.select(pl.concat_str(pl.all(), separator="\t", ignore_nulls=True))
-        return self.read.scatter(rows, joined.to_series())
+        return self.read.scatter(rows, self.columns.join(cells))
 
     @cached_property
     def _ids(self) -> pl.Series:
@@ -131,7 +181,7 @@ class _NodeLines:
     def _item_attributes(self, field: str) -> list[str]:
         """The attributes in FEATS or MISC that something has written to."""
         names = (name for name in self._changes.attributes if name not in RESERVED)
-        return [name for name in names if fields.item_of(name)[0] == field]
+        return [name for name in names if self.columns.field_of(name) == field]
 
     def _differs(self, name: str) -> Mask:
         return self._changes.values_differ(name, self.nodes)
@@ -142,10 +192,19 @@ class _NodeLines:
             yield name.upper(), self._differs(name)
         for field in "FEATS", "MISC":
             if names := self._item_attributes(field):
-                yield field, np.any([self._differs(name) for name in names], axis=0)
+                yield (
+                    field,
+                    np.any([self._differs(name) for name in names], axis=0) | self._is_adopted,
+                )
         yield "HEAD", self._reattached(("dep",), labels=False)
         yield "DEPREL", self._reattached(("dep",))
         yield "DEPS", self._reattached(("enhanced", "projective"))
+        for name, field in self.columns.others.items():
+            stale = self._differs(name)
+            if field in references.REFERRING and not self._is_adopted:
+                shifted = self._changes.graphs_of(self.renumbered)
+                stale = stale | shifted[self.shard.graph[self.nodes]]
+            yield field, stale
 
     def _reattached(self, types: tuple[str, ...], labels: bool = True) -> Mask:
         """The nodes whose incoming edges, or the IDs of their heads, are not as they were."""
@@ -155,6 +214,14 @@ class _NodeLines:
 
     def _field(self, field: str, nodes: Ids, old: pl.Series) -> pl.Series:
         shard = self.shard
+        for name, other in self.columns.others.items():
+            if field == other:
+                values = shard.strings(name, nodes)
+                return (
+                    self._referring(name, nodes, values)
+                    if field in references.REFERRING
+                    else values
+                )
         match field:
             case "ID":
                 return self._ids.gather(shard.order.rank(nodes))
@@ -165,10 +232,27 @@ class _NodeLines:
                 heads = self._ids.gather(shard.order.rank(shard.source[edges]))
                 return heads.scatter(np.flatnonzero(edges == 0), None)
             case "DEPS":
-                return self._deps(nodes)
+                new = self._deps(nodes)
+                return _unless_reordered(old, new) if self._is_adopted else new
             case "FEATS" | "MISC":
                 return self._items(field, nodes, old)
         return shard.strings(field.lower(), nodes)
+
+    def _referring(self, name: str, nodes: Ids, values: pl.Series) -> pl.Series:
+        """The cells of a column that names words. One that a rule has set is left as it is."""
+        shard, original = self.shard, self.original
+        rows = np.flatnonzero(
+            values.is_not_null().to_numpy() & ~self._changes.values_differ(name, nodes)
+        )
+        words = original.words[shard.kind[original.words] != GONE]
+        words = words[mask_of(shard.graph[nodes[rows]], shard.graph_count)[shard.graph[words]]]
+        ids: dict[int, dict[int, int]] = defaultdict(lambda: {0: 0})
+        places = shard.graph[words], original.order.position(words), shard.order.position(words)
+        for graph, old, new in np.transpose(places).tolist():
+            ids[graph][old] = new
+        cells = zip(values.gather(rows), shard.graph[nodes[rows]].tolist(), strict=True)
+        made = [references.renumbered(cell, ids[graph]) for cell, graph in cells]
+        return values.scatter(rows, pl.Series(made, dtype=pl.String))
 
     def _deps(self, nodes: Ids) -> pl.Series:
         """The DEPS of each node, in the order of heads and then of labels."""
@@ -183,11 +267,11 @@ class _NodeLines:
         labels = shard.strings("label", edges[order]).fill_null(NOTHING)
         labels = labels.str.replace_all("|", fields.ESCAPED_BAR, literal=True)
         labels = labels.scatter(np.flatnonzero(shard.has_type(edges[order], "projective")), None)
-        items = pl.DataFrame(
+        deps = pl.DataFrame(
             {"row": rows[order], "head": self._ids.gather(heads[order]), "label": labels}
         )
         item = pl.concat_str("head", "label", separator=":", ignore_nulls=True)
-        joined = items.select("row", item).group_by("row").agg(pl.col("head").str.join("|"))
+        joined = deps.select("row", item).group_by("row").agg(pl.col("head").str.join("|"))
         nothing = pl.repeat(None, len(nodes), dtype=pl.String, eager=True)
         return nothing.scatter(joined["row"], joined["head"])
 
@@ -197,27 +281,11 @@ class _NodeLines:
         values = [shard.column(name)[nodes] for name in names]
         keys = pack([shard.symbols.encode(old), *values])
         _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
-        items = [fields.item_of(name)[1] for name in names]
+        item_names = [fields.item_of(name)[1] for name in names]
         rows = zip(
             old.gather(firsts), *(shard.symbols.decode(v[firsts]) for v in values), strict=True
         )
-        edited = [_edit_items(text, items, new, field == "FEATS") for text, *new in rows]
+        edited = [
+            items.edited(cell, zip(item_names, new, strict=True), field) for cell, *new in rows
+        ]
         return pl.Series(edited, dtype=pl.String).gather(kinds)
-
-
-def _edit_items(
-    text: str, names: Sequence[str], values: Sequence[str | None], alphabetical: bool
-) -> str:
-    """Set or remove items, and leave the others as and where they are."""
-    items = [] if text.strip(" ") == NOTHING else text.strip(" ").split("|")
-    for name, value in zip(names, values, strict=True):
-        keys = [item.partition("=")[0] for item in items]
-        new = f"{name}={value}" if value else name
-        if value is None:
-            items = [item for item, key in zip(items, keys, strict=True) if key != name]
-        elif name not in keys:
-            later = (n for n, key in enumerate(keys) if alphabetical and key.lower() > name.lower())
-            items.insert(next(later, len(items)), new)
-        elif items[keys.index(name)].partition("=")[2] != value:
-            items[keys.index(name)] = new
-    return "|".join(items) or NOTHING

@@ -1,0 +1,94 @@
+"""What a CoNLL file holds beside the facts, in a form that another format can carry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+import polars as pl
+
+from logicgraph.formats.base import layout_as_read
+from logicgraph.formats.conllu.fields import TEN_COLUMNS, Columns
+from logicgraph.graph.arrays import Ids, scatter
+from logicgraph.graph.shard import Shard
+from logicgraph.graph.slicing import Excerpt
+
+COMMENTS = pl.Schema({"graph": pl.Int32(), "line": pl.String()})
+TOKENS = pl.Schema({"first node": pl.Int32(), "last node": pl.Int32()})
+CELLS = pl.Schema(
+    {"node": pl.Int32()} | dict.fromkeys(["FEATS", "DEPREL", "DEPS", "MISC"], pl.String())
+)
+
+
+@dataclass(frozen=True)
+class Remainder:
+    """Comments as they were written, multiword tokens, and cells that facts do not settle."""
+
+    columns: Columns = TEN_COLUMNS
+    comments: pl.DataFrame = field(default_factory=partial(pl.DataFrame, schema=COMMENTS))
+    tokens: pl.DataFrame = field(default_factory=partial(pl.DataFrame, schema=TOKENS))
+    """The first and the last node of each multiword token, and its cells by column."""
+    cells: pl.DataFrame = field(default_factory=partial(pl.DataFrame, schema=CELLS))
+    """Items in an order of their own, and a DEPREL without a HEAD. The facts overrule them."""
+    sentences: Ids = field(default_factory=partial(np.zeros, 0, np.int32))
+    """The graphs whose comments are all in `comments`, also if they have none."""
+
+
+@runtime_checkable
+class HasRemainder(Protocol):
+    """The layout of a format that is, or can carry, a CoNLL file."""
+
+    def remainder(self, shard: Shard) -> Remainder: ...
+
+
+def remainder_of(shard: Shard) -> Remainder:
+    """What the shard's files held beside its facts, whatever it has been converted to since."""
+    if Remainder not in shard.indexes:  # each excerpt of the shard asks again
+        layout = layout_as_read(shard)
+        if isinstance(layout, Excerpt):
+            shard.indexes[Remainder] = _of_excerpt(layout)
+        elif isinstance(layout, HasRemainder):
+            shard.indexes[Remainder] = layout.remainder(shard)
+    return shard.indexes.get(Remainder) or Remainder()
+
+
+def _of_excerpt(excerpt: Excerpt) -> Remainder:
+    """That of the parts, with the numbers that their graphs and nodes have in the whole."""
+    parts, first_graph, first_object = list[Remainder](), 0, 1
+    for part in excerpt.parts:
+        remainder, objects = remainder_of(part.shard), part.objects()
+        numbers = scatter(objects, np.arange(len(objects)) + first_object, part.shard.size)
+        graphs = np.full(part.shard.graph_count, -1)
+        graphs[part.graphs] = np.arange(len(part.graphs)) + first_graph
+        numbers[numbers == 0] = -1
+        sentences = graphs[remainder.sentences]
+        parts.append(
+            Remainder(
+                remainder.columns,
+                _renumbered(remainder.comments, ["graph"], graphs),
+                _renumbered(remainder.tokens, TOKENS.names(), numbers),
+                _renumbered(remainder.cells, ["node"], numbers),
+                sentences[sentences >= 0],
+            )
+        )
+        first_graph, first_object = first_graph + len(part.graphs), first_object + len(objects)
+    return Remainder(
+        united([part.columns for part in parts]),
+        pl.concat(part.comments for part in parts),
+        pl.concat((part.tokens for part in parts), how="diagonal"),
+        pl.concat(part.cells for part in parts),
+        np.concatenate([part.sentences for part in parts]),
+    )
+
+
+def _renumbered(table: pl.DataFrame, names: Sequence[str], numbers: Ids) -> pl.DataFrame:
+    """The rows whose numbers are still in use, with the new ones."""
+    new = (pl.Series(name, numbers[table[name].to_numpy()], pl.Int32) for name in names)
+    return table.with_columns(new).filter(pl.col(names[0]) >= 0)
+
+
+def united(several: Sequence[Columns]) -> Columns:
+    """The columns that any of them has."""
+    names = dict.fromkeys(name for columns in several for name in columns.names)
+    return Columns(tuple(names), any(c.is_declared for c in several)) if names else TEN_COLUMNS
