@@ -25,6 +25,8 @@ MARKUP = (
     r"|/~?\*\s(?:[^*]|\*+[^*/~])*\*+~?/"
 )
 """Between trees: an SGML tag, an element on one line, or a comment of CorpusSearch."""
+MARKUP_SIGNS = (rb"<[/?!A-Za-z][^<>\r\n]*>", rb"/~?\*\s")
+"""Much quicker to search for than `MARKUP`, as each begins with one character."""
 UNENDED_COMMENT = re.compile(rb"\n/~?\*\s")
 ESCAPED = re.compile(rb"\\[()]")
 AT_MARGIN = re.compile(rb"(?<=[\r\n])(?=\()")
@@ -53,7 +55,7 @@ def with_plain_gaps(data: bytes) -> bytes:
     """The text with spaces for whatever else may stand between brackets, at the same offsets."""
     if b"*x*" in data:
         data = BANNER.sub(lambda line: b" " * len(line[0]), data)
-    if b"<" in data or b"*/" in data or b"*~/" in data:
+    if any(sign[:1] in data and re.search(sign, data) for sign in MARKUP_SIGNS):
         data = _without_markup(data)
     return NO_BREAK_INDENT.sub(b"  ", data) if b"\xa0" in data else data
 
