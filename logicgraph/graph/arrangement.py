@@ -17,7 +17,7 @@ from logicgraph.graph.arrays import (
     ranges,
     scatter,
 )
-from logicgraph.graph.shard import TREE_NODES, Shard
+from logicgraph.graph.shard import TREE_NODES, Fault, Shard
 
 
 class Side(IntEnum):
@@ -46,6 +46,8 @@ class Arrangement:
         self.nodes, self.parents = shard.nodes, np.pad(parents, (0, shard.size - len(parents)))
         self.adopted = np.zeros(shard.size, bool)
         """The nodes whose edges from their parents are yet to follow."""
+        self.impossible: list[Fault] = []
+        """The wraps and moves that could not be done as they were asked for."""
         self._shard, self._given = shard, given
         self._waiting = np.flatnonzero(given)
         self._placed = mask_of(shard.nodes, shard.size)
@@ -71,6 +73,8 @@ class Arrangement:
     def wrap(self, phrases: Ids, firsts: Ids, lasts: Ids) -> None:
         """Put each new phrase above the sisters from its first node to its last."""
         rank = self._ranks()
+        apart = self.parents[firsts] != self.parents[lasts]
+        self._note_impossible(firsts[apart], "wrap nodes that are not sisters")
         rows, members = sisters_between(self.nodes, rank, self.parents, firsts, lasts)
         firsts = np.where(rank[firsts] < rank[lasts], firsts, lasts)
         self.add(phrases, firsts, np.full(len(phrases), Side.BEFORE), np.zeros_like(phrases))
@@ -80,6 +84,7 @@ class Arrangement:
         """Move subtrees. One waits for an anchor that moves too, and none moves into itself."""
         rows = np.sort(distinct_rows([tops]))
         rows = rows[~self._shard.has_type(tops[rows], "root")]
+        self._note_moves_inside(tops[rows], anchors[rows], sides[rows])
         while len(rows):
             rank = self._ranks()
             last = over_subtrees(self.parents, rank, np.maximum)
@@ -95,6 +100,17 @@ class Arrangement:
             row_of = scatter(tops[now], np.arange(len(now)), len(rank))
             moving, owners = self.nodes[owners > 0], row_of[owners[owners > 0]]
             self._insert(moving, owners, tops[now], anchors[now], sides[now], np.zeros_like(now))
+
+    def _note_moves_inside(self, tops: Ids, anchors: Ids, sides: Ids) -> None:
+        rank = self._ranks()
+        last = over_subtrees(self.parents, rank, np.maximum)
+        is_below = (rank[tops] < rank[anchors]) & (rank[anchors] <= last[tops])
+        is_in_itself = (tops == anchors) & np.isin(sides, (Side.FIRST, Side.LAST))
+        self._note_impossible(tops[is_below | is_in_itself], "move a node to a place inside itself")
+
+    def _note_impossible(self, nodes: Ids, action: str) -> None:
+        if len(nodes):
+            self.impossible.append(Fault(action, self._shard.graph[nodes], (nodes,)))
 
     def _moving_with(self, tops: Ids) -> Ids:
         """For each object, the top with whose subtree it moves, or 0."""

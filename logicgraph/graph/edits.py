@@ -22,7 +22,7 @@ from logicgraph.graph.arrays import (
 )
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Shard
+from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Fault, Shard
 
 
 @dataclass(frozen=True)
@@ -162,6 +162,8 @@ class Applied:
     """The objects that are not as they were. Empty if and only if nothing changed."""
     numbers: Ids
     """The final number of every old and provisional object."""
+    impossible: Sequence[Fault] = ()
+    """The wraps and moves that the edits before them had made impossible."""
 
     @classmethod
     def nothing(cls, shard: Shard) -> "Applied":
@@ -185,7 +187,8 @@ def apply(batch: Batch) -> Applied:
     if any(not isinstance(edit, Write) for edit in batch.edits) and shard.has_phrases:
         shard = in_preorder(shard)
     changed = _changed(batch, shard, numbers)
-    return Applied(shard if len(changed) else old, changed, numbers)
+    impossible = arrangement.impossible if arrangement else []
+    return Applied(shard if len(changed) else old, changed, numbers, impossible)
 
 
 def _changed(batch: Batch, shard: Shard, numbers: Ids) -> Ids:

@@ -117,7 +117,12 @@ class Rewriter:
         won = winners(list(claims_of(batch)), np.arange(len(occurrences)))
         self.tallies[rule].applied += int(won.sum())
         self.tallies[rule].dropped += int((~won).sum())
-        return Change(shard, apply(batch.only(won)), [occurrences.rows(won)])
+        applied = apply(batch.only(won))
+        for fault in applied.impossible:
+            cause = f"after its earlier actions, rule {rule.name} cannot {fault.cause}"
+            hint = f"in {shard.describe(int(fault.graphs.min()))}"
+            raise RewriteError(cause, rule.syntax.parts[0].place, hint)
+        return Change(shard, applied, [occurrences.rows(won)])
 
     def _choose(self, step: Choose, shard: Shard) -> Change:
         """Score the occurrences of the step's rules, and apply the best legal set."""

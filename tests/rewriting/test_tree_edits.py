@@ -123,6 +123,8 @@ def test_a_move_to_where_it_is_changes_nothing():
         ("A[VP], B[form=e] => move A after B", "cannot move A to a place inside itself"),
         ("A[VP] => move A first in A", "inside itself"),
         ("A[form=a], B[form=c] => wrap A to B in N[Z]", "they are not sisters"),
+        ("A[form=a] => wrap A in N[Z], move N after A", "earlier actions.*inside itself"),
+        ("A[form=a], B[form=b] => wrap A in N[Z], wrap A to B in M[Y]", "earlier.*not sisters"),
         (f"A[form=a] => add {X} first in A", "A, which is no phrase"),
         ("A[S] => wrap A in N[type=word]", "only a phrase can be wrapped"),
         ("A[S] => wrap A in A[Z]", "needs a new name"),
