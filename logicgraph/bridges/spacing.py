@@ -3,41 +3,36 @@
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.conllu.fields import NOTHING, split
-from logicgraph.formats.losses import conllu_layout
-from logicgraph.graph.arrays import Mask, scatter
+from logicgraph.formats.conllu.fields import NOTHING
+from logicgraph.formats.conllu.remainder import TOKENS, remainder_of
+from logicgraph.graph.arrays import Mask, ranges, scatter
 from logicgraph.graph.shard import Shard
 
 
 def spaces_after(shard: Shard) -> Mask:
-    """For each word, by `SpaceAfter`, by multiword tokens and, failing those, by the `text`."""
+    """For each word, by `SpaceAfter` or, if no word has that, by the `text`."""
     spaces = shard.strings("misc.SpaceAfter", shard.words).ne_missing("No").to_numpy(writable=True)
-    has_tokens = _join_tokens(shard, spaces)
-    if "text" in shard.meta and (spaces.all() or not has_tokens):
+    if spaces.all() and "text" in shard.meta:
         _follow_text(shard, spaces)
+    _join_tokens(shard, spaces)
     return spaces
 
 
-def _join_tokens(shard: Shard, spaces: Mask) -> bool:
-    """Close the gaps in multiword tokens, and say whether the shard's format knows of any.
-
-    Words that do not spell their token, like "de le" for "du", stay apart.
-    """
-    layout = conllu_layout(shard)
-    if layout is None:
-        return False
-    tokens, members = layout.multiword.members(layout.original)
-    lines = split(layout.multiword.lines).collect()[tokens]
-    rows = scatter(shard.words, np.arange(1, len(shard.words) + 1), shard.size)[members] - 1
-    table = lines.with_columns(token=tokens, row=rows, form=shard.strings("form", members))
-    is_last = pl.col("row") == pl.col("row").max().over("token")
+def _join_tokens(shard: Shard, spaces: Mask) -> None:
+    """Close the gaps in each multiword token that its words spell, unlike "de le" for "du"."""
+    cells = remainder_of(shard).tokens
+    if cells.is_empty():
+        return
+    row_of = scatter(shard.words, np.arange(len(shard.words)), shard.size)
+    first, last = (row_of[cells[end].to_numpy()] for end in TOKENS)
+    tokens, rows = ranges(first, last - first + 1)
+    absent = {name: pl.lit(NOTHING) for name in ("FORM", "MISC") if name not in cells}
+    forms = shard.strings("form", shard.words[rows])
+    members = cells[tokens].with_columns(token=tokens, form=forms, **absent)
     is_glued = pl.col("MISC").fill_null(NOTHING).str.split("|").list.contains("SpaceAfter=No")
-    is_spelt = pl.col("form").str.join("").over("token") == pl.col("FORM")
-    glued = table.filter(pl.col("row") >= 0).filter(
-        pl.when(is_last).then(is_glued).otherwise(is_spelt)
-    )
-    spaces[glued["row"].to_numpy()] = False
-    return True
+    is_spelt = pl.col("form").str.join("").over("token").eq_missing(pl.col("FORM"))
+    glued = pl.when(pl.Series(rows == last[tokens])).then(is_glued).otherwise(is_spelt)
+    spaces[rows[members.select(glued).to_series().to_numpy()]] = False
 
 
 def _follow_text(shard: Shard, spaces: Mask) -> None:

@@ -21,15 +21,19 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
+import polars as pl
 
 from logicgraph.errors import CorpusError, FileError
 from logicgraph.files import File, format_suffix
 from logicgraph.formats import Format
-from logicgraph.formats.base import FileLayout, FolderCodec, layout_as_read
-from logicgraph.formats.conllu.layout import COMMENT, ConlluLayout
+from logicgraph.formats.base import FileCodec, FileLayout, FolderCodec, layout_as_read, no_faults
+from logicgraph.formats.conllu.fields import ESCAPED_BAR
+from logicgraph.formats.conllu.layout import COMMENT
+from logicgraph.formats.conllu.remainder import remainder_of
 from logicgraph.formats.pieces import Piece, Text
 from logicgraph.graph.arrays import NO_IDS
 from logicgraph.graph.shard import EDGE, GONE, Shard
+from logicgraph.graph.slicing import select
 from logicgraph.report import Report
 
 NOUNS = {
@@ -51,6 +55,10 @@ MOVED = {"projective": ("word", "misc.PHEAD")}
 """Edges that may come back as an attribute."""
 POSITIONS = ("document", "part", "tree")
 """The names in `meta` that say where a graph stands, and are no comments."""
+HEADER = "global.columns"
+"""The comment that describes a file, and none of its sentences."""
+SMALL = 5_000
+"""The number of objects up to which no sample is worth taking."""
 
 
 class ConversionWarning(UserWarning):
@@ -77,15 +85,15 @@ class Inventory:
     """What else is no fact, by its noun."""
 
     @classmethod
-    def of(cls, shards: Iterable[Shard]) -> Self:
+    def of(cls, shards: Iterable[Shard], with_positions: bool = True) -> Self:
         inventory = cls()
         for shard in shards:
-            inventory._add(shard)
+            inventory._add_facts(shard)
+            inventory.comments.update(_comments(shard, with_positions))
+            inventory.extras.update(_extras(shard), sentence=shard.graph_count)
         return inventory
 
-    def _add(self, shard: Shard) -> None:
-        self.extras.update(_extras(shard), sentence=shard.graph_count)
-        self.comments.update(_comments(shard))
+    def _add_facts(self, shard: Shard) -> None:
         types = np.where(shard.kind == GONE, -1, shard.column("type")[np.arange(shard.size)])
         kinds = {}
         for symbol in np.flatnonzero(np.bincount(types[shard.objects])):
@@ -99,9 +107,8 @@ class Inventory:
             for symbol, kind in kinds.items():
                 counts = np.bincount(column[having[types[having] == symbol]])
                 if len(found := np.flatnonzero(counts)):
-                    strings = shard.symbols.decode(found).to_list()
-                    values = dict(zip(strings, counts[found].tolist(), strict=True))
-                    self.values.setdefault(Attribute(kind, name), Counter()).update(values)
+                    values = zip(shard.symbols.decode(found), counts[found].tolist(), strict=True)
+                    self.values.setdefault(Attribute(kind, name), Counter()).update(dict(values))
 
     def without(self, kept: "Inventory") -> Counter[str]:
         """What is here and not among the kept, by noun."""
@@ -121,7 +128,8 @@ class Inventory:
         """How many values of each attribute are under no name among the kept."""
         gained = {kind: Counter[str]() for kind in self.objects | kept.objects}
         for attribute, values in kept.values.items():
-            gained[attribute.type] += _less(values, self.values.get(attribute))
+            for value, count in _less(values, self.values.get(attribute)).items():
+                gained[attribute.type][value.replace(ESCAPED_BAR, "|")] += count  # as MISC has it
         for attribute in sorted(self.values, key=lambda a: (not a.name.islower(), a)):
             missing = _less(self.values[attribute], kept.values.get(attribute))
             if "" in missing:  # an item without a value, such as a PDEPREL, may become a value
@@ -138,7 +146,8 @@ class Inventory:
         if name.startswith("misc."):
             return "MISC item"
         if kind in ("word", "empty"):
-            if name[:1].isupper() or name.startswith("feats."):
+            is_bare = self.values[attribute].keys() == {""}  # as in CoNLL-X's `sg|def`
+            if is_bare or name.startswith("feats.") or (name[:1].isupper() and not name.isupper()):
                 return "feature"
             if name in ("form", "lemma", "upos", "xpos"):
                 return f"{name} tag" if name.endswith("pos") else name
@@ -156,39 +165,48 @@ def _extras(shard: Shard) -> Counter[str]:
     """What the files of a shard hold beside the facts and the comments."""
     layout = layout_as_read(shard)
     extras = Counter(layout.extras(shard) if isinstance(layout, FileLayout) else {})
-    if lines := conllu_layout(shard):
-        extras["multiword token"] = int((shard.kind[lines.multiword.first] != GONE).sum())
+    extras["multiword token"] = len(remainder_of(shard).tokens)
     return extras
 
 
-def _comments(shard: Shard) -> Iterable[tuple[str, str]]:
-    """The name and the value of each comment."""
-    if lines := conllu_layout(shard):  # `meta` has only the first of each name
-        parts = lines.comment_lines(shard).str.extract_groups(COMMENT)
-        return parts.struct.unnest().fill_null("").iter_rows()
-    return ((name, value) for name in shard.meta for value in shard.meta[name].drop_nulls())
-
-
-def conllu_layout(shard: Shard) -> ConlluLayout | None:
-    """The layout of the lines of CoNLL-U that the shard was read from, if it was."""
-    layout = layout_as_read(shard)
-    layout = getattr(layout, "base", layout)  # roles may lie over the lines
-    return layout if isinstance(layout, ConlluLayout) else None
+def _comments(shard: Shard, with_positions: bool) -> Iterator[tuple[str, str]]:
+    """The name and the value of each comment. `meta` has only the first of each name."""
+    remainder = remainder_of(shard)
+    parts = remainder.comments["line"].str.extract_groups(COMMENT)
+    yield from parts.struct.unnest().fill_null("").filter(pl.col("name") != HEADER).iter_rows()
+    others = np.setdiff1d(np.arange(shard.graph_count), remainder.sentences)
+    for name in shard.meta if len(others) else ():
+        if name != HEADER and (with_positions or name not in POSITIONS):
+            yield from ((name, value) for value in shard.meta[name].gather(others).drop_nulls())
 
 
 def left_out(shard: Shard, format: Format, written: Sequence[Text]) -> Counter[str]:
     """What the files that were written of a shard lack of it, by noun."""
     if not format.is_readable:  # facts for another program, which gets them all
         return _extras(shard)
+    codec = format.codec
+    # A format that refuses no facts probably keeps them all, which a sample can confirm.
+    if isinstance(codec, FileCodec) and codec.check is no_faults and shard.size > SMALL:
+        sample = _sample(shard)
+        kept = Inventory.of(_read_back(format, [Text("", codec.write(sample))]))
+        if not Inventory.of([sample], with_positions=False).without(kept):
+            return Counter({noun: n for noun, n in _extras(shard).items() if not kept.extras[noun]})
     try:
         kept = Inventory.of(_read_back(format, written))
     except CorpusError as error:
         cause = f"cannot be written as {format.name}, as it could not be read again: {error.cause}"
         raise FileError(f"{shard.layout.place(0).path}: {cause}") from None
-    given = Inventory.of([shard])
-    if not conllu_layout(shard):
-        given.comments = Counter({c: n for c, n in given.comments.items() if c[0] not in POSITIONS})
-    return given.without(kept)
+    return Inventory.of([shard], with_positions=False).without(kept)
+
+
+def _sample(shard: Shard) -> Shard:
+    """A few graphs that have every type, each attribute of each type, and a multiword token."""
+    objects, types = shard.objects, shard.column("type")
+    examples = [objects[:1], remainder_of(shard).tokens["first node"].head(1).to_numpy()]
+    for column in shard.attributes.values():
+        having = objects[column[objects] > 0]
+        examples.append(having[np.unique(types[having], return_index=True)[1]])
+    return select(shard, np.unique(shard.graph[np.concatenate(examples)]))
 
 
 def _read_back(format: Format, written: Sequence[Text]) -> Iterator[Shard]:

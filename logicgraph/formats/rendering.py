@@ -128,8 +128,7 @@ class Renderer:
 def losses(shard: Shard, rendered: Rendered) -> Mapping[str, int]:
     """What the bytes lack of the shard, by noun. Only those of a conversion are read back."""
     format = rendered.format
-    is_converted = isinstance(shard.layout, Converted) or _modules_read(shard) != {format.module}
-    if is_converted or (format.is_lossy_dialect and not rendered.is_as_read):
+    if isinstance(shard.layout, Converted) or not rendered.is_as_read:
         return left_out(shard, format, [Text(file.name, file.data) for file in rendered.files])
     return format.codec.losses(shard) if format.codec.losses else {}
 

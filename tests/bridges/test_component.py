@@ -155,7 +155,6 @@ def test_without_other_signs_the_text_tells_the_spaces(text, expected):
     assert lg.to_spacy(lg.parse(f"# text = {text}\n{words}"))[0].text.strip() == expected
 
 
-@pytest.mark.filterwarnings("ignore:writing jsonl")
 @pytest.mark.parametrize("format", ["conllu", "jsonl"])
 def test_each_doc_has_the_text_of_its_sentence(format):
     corpus = lg.read(EXAMPLES / "train.conllu")

@@ -22,6 +22,7 @@ CONLLU = """\
 
 """
 CONLLX = "1\tA\ta\tD\tDT\t_\t2\tdet\t2\tdet\n2\tB\tb\tN\tNN\t_\t0\tROOT\t0\tROOT\n\n"
+PLUS = "# global.columns = ID FORM UP:ARGS\n1\tGo\tA0:1|A1:2\n\n"
 TREE = "(S (NP-1 (PRP We)) (VP (VBD left) (NP (-NONE- *-1))))\n"
 ROLES = """\
 d 0 0 We   PRP (S(NP*) -     -        (ARG0*)
@@ -53,6 +54,7 @@ def told(write):
             "4 enhanced dependencies, 3 dependencies, 3 lemmas, 3 upos tags, 2 comments, "
             "2 features, 1 MISC item, 1 empty node and 1 multiword token",
         ),
+        ("a.conllup", PLUS, "conllx", "1 UP:ARGS value of words"),
         ("a.conllu", CONLLU, "asp", "1 multiword token"),
         ("a.mrg", TREE, "conllu", "4 phrases and 1 antecedent edge"),
         ("a.gold_conll", ROLES, "penn", "1 predicate and 1 role"),
@@ -69,9 +71,12 @@ def test_what_is_left_out_is_counted(save, name, text, format, lost):
     [
         ("a.conllu", CONLLU, "conllu"),
         ("a.conllu", CONLLU, "up"),
+        ("a.conllu", "# note\n# note\n" + CONLLU, "jsonl"),
+        pytest.param("a.conllu", CONLLU * 500, "jsonl", id="sampled"),
         ("a.conllx", CONLLX, "conllu"),  # PHEAD and PDEPREL move to MISC
         ("a.conllu", CONLLX.replace("2\tdet\n", "_\t_\n").replace("0\tROOT\n", "_\t_\n"), "conllx"),
         ("a.conllu", "1\tGo\t_\tVERB" + "\t_" * 6 + "\n\n", "penn"),  # upos becomes the tag
+        ("a.conllup", PLUS, "conllu"),  # the further column moves to MISC
         ("a.mrg", TREE, "jsonl"),
         ("a.mrg", TREE, "propbank"),
         ("a.gold_conll", ROLES, "jsonl"),
