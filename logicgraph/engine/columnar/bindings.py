@@ -10,7 +10,7 @@ from logicgraph.graph.adjacency import Incidence
 from logicgraph.graph.arrays import Ids, Mask, distinct_rows, equal_ranges, ranges
 from logicgraph.language.core import Variable
 
-BATCH_ROWS = 4_000_000
+BATCH_ROWS = 2_000_000
 NO_NAMES: frozenset[Variable] = frozenset()
 
 
@@ -144,9 +144,12 @@ class Bindings(Mapping[Variable, Ids]):
 
 def stack(tables: Iterable[Bindings], names: Iterable[Variable]) -> Bindings:
     """The tables, one below the other."""
-    names, parts, count = list(names), [], 0
+    columns: dict[Variable, list[Ids]] = {name: [] for name in names}
+    count = 0
     for table in tables:
         count += table.count
-        check_size(count, len(names))
-        parts.append(table.only(names))
-    return Bindings(count, {name: np.concatenate([part[name] for part in parts]) for name in names})
+        check_size(count, len(columns))
+        for name, column in table.only(columns).items():
+            columns[name].append(column.astype(np.int32, copy=False))
+    # The parts of each column are let go as soon as it is whole.
+    return Bindings(count, {name: np.concatenate(columns.pop(name)) for name in list(columns)})

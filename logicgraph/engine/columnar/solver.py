@@ -1,6 +1,7 @@
 """Evaluates bodies step by step, and predicates to their fixpoint."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,16 +13,20 @@ from logicgraph.engine.columnar.steps import Steps
 from logicgraph.engine.limits import check_size, check_work
 from logicgraph.engine.selections import adjacency
 from logicgraph.engine.values import Values
-from logicgraph.graph.arrays import Ids, mask_of
+from logicgraph.graph.arrays import Ids, mask_of, run_starts
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language import core
 from logicgraph.language.core import Atom, Body, Call, ChoiceProblem, Predicate, Query, Variables
 from logicgraph.language.strata import called
 
+Plan: TypeAlias = Sequence[PlannedAtom]
+
 ROW = "#row"
 """Inside a nested atom, the row of the outer table that a binding extends."""
 SAMPLE_STRIDES = (512, 128, 32, 8)
+FORECAST_ROWS = 2_000_000
+"""So many answers in one graph tell how many it will have."""
 REDUCERS = {"min": np.fmin, "max": np.fmax}
 
 
@@ -35,14 +40,29 @@ class Columnar:
         self.shard = shard
         self._search: ChoiceProblem | None = None
         self.relations: dict[Predicate, Relation] = {}
-        self._steps, self._work = Steps(shard), 0
+        self._steps, self._work, self._is_in_part = Steps(shard), 0, False
 
     def answers(self, query: Query) -> Answers:
+        wanted = self._begin(query)
+        return self._answers(query, self.solve(query.body, self._steps.every_graph, wanted), wanted)
+
+    def leading_answers(self, query: Query, enough: int) -> Answers:
+        """Like `answers`, but a wide search stops after the graph with which it has `enough`."""
+        wanted, start = self._begin(query), self._steps.every_graph
+        rest, table = self._advance(self._plan(query.body, start), start, wanted)
+        if rest:
+            table = stack(_leading(self._in_parts(rest, table, wanted), enough), wanted)
+        return self._answers(query, table, wanted)
+
+    def _begin(self, query: Query) -> Variables:
+        """Get ready for a query, and return the variables of its answers."""
         if query.search and query.search.choices and query.search is not self._search:
             self._search = query.search
             self.relations.clear()
-        wanted, self._work = frozenset([GRAPH, *query.outputs]), 0
-        table = self.solve(query.body, self._steps.every_graph, wanted)
+        self._work = 0
+        return frozenset([GRAPH, *query.outputs])
+
+    def _answers(self, query: Query, table: Bindings, wanted: Variables) -> Answers:
         if table.names - wanted and not self._determined(query.body, wanted) >= table.names:
             table = table.distinct(wanted)
         return Answers(self.shard, query, table, table.count)
@@ -92,38 +112,71 @@ class Columnar:
     def _plan(self, body: Body, table: Bindings) -> list[PlannedAtom]:
         return planner_of(body, table.names).plan(self.shard, lambda p: len(self.relation(p)[0]))
 
-    def _run(
-        self, plan: Sequence[PlannedAtom], table: Bindings, wanted: Variables, is_part: bool = False
-    ) -> Bindings:
+    def _run(self, plan: Plan, table: Bindings, wanted: Variables) -> Bindings:
         """Take the steps of a plan. A table that would grow too wide is run in parts."""
+        rest, reached = self._advance(plan, table, wanted)
+        if not rest:
+            return reached
+        if ROW in table and table.count > 1:
+            raise TooWide  # the outer table is split, so that no nested atom gives too many rows
+        if not self._is_in_part:
+            self._foresee_size(rest, reached, wanted)
+        return stack(self._in_parts(rest, reached, wanted), wanted)
+
+    def _advance(self, plan: Plan, table: Bindings, wanted: Variables) -> tuple[Plan, Bindings]:
+        """Take steps up to one that makes the table too wide. Those left, and the table so far."""
         for place, (atom, growth) in enumerate(plan):
             if not table.count:
-                return table.only(wanted)
-            # Before a large table grows, drop the variables that nothing will read again.
+                return (), table.only(wanted)
             if growth > 1 and table.count > self.shard.size:
-                later = (core.variables(step.atom) for step in plan[place:])
-                live = wanted.union([GRAPH], *later) & table.names
-                table = table.distinct(live) if live != table.names else table
-            if is_part:
+                table = _live(table, plan[place:], wanted)
+            if self._is_in_part:
                 self._work += table.count
                 check_work(self._work)
             try:
                 table = self._step(atom, table)
             except TooWide:
-                if not is_part:
-                    self._foresee_size(plan[place:], table, wanted)
-                return stack(self._in_parts(plan[place:], table, wanted), wanted).distinct(wanted)
-        return table
+                return plan[place:], table
+        return (), table
 
     def _in_parts(
-        self, plan: Sequence[PlannedAtom], table: Bindings, wanted: Variables
+        self, plan: Plan, table: Bindings, wanted: Variables, share: float = 1.0
     ) -> Iterator[Bindings]:
-        for rows in np.array_split(np.arange(table.count), min(table.count, 4)):
-            yield self._run(plan, table.take(rows), wanted, is_part=True).distinct(wanted)
+        """The result of a plan whose first step is too wide, as tables that share no row.
 
-    def _foresee_size(
-        self, plan: Sequence[PlannedAtom], table: Bindings, wanted: Variables
-    ) -> None:
+        If `GRAPH` is wanted, they come in its order. The table is that `share` of its graph's rows.
+        """
+        table = _live(table, plan, wanted)
+        if GRAPH in wanted and (runs := _by_graph(table[GRAPH])):
+            for rows in runs:
+                yield from self._part(plan, table.take(rows), wanted)
+            return
+        count, made = min(table.count, 4), 0
+        samples = (table.take(np.arange(first, table.count, count)) for first in range(count))
+        if table.names - wanted:
+            parts = (part for sample in samples for part in self._part(plan, sample, wanted))
+            yield stack(parts, wanted).distinct(wanted)
+            return
+        for done, sample in enumerate(samples, 1):
+            for part in self._part(plan, sample, wanted, share / count):
+                made += part.count
+                yield part
+            if made > FORECAST_ROWS:
+                check_size(made, len(wanted), share * done / count)
+
+    def _part(
+        self, plan: Plan, table: Bindings, wanted: Variables, share: float = 1.0
+    ) -> Iterable[Bindings]:
+        was_in_part, self._is_in_part = self._is_in_part, True
+        try:
+            rest, table = self._advance(plan, table, wanted)
+        finally:
+            self._is_in_part = was_in_part
+        if rest:
+            return self._in_parts(rest, table, wanted, share)
+        return [table.distinct(wanted) if table.names - wanted else table]
+
+    def _foresee_size(self, plan: Plan, table: Bindings, wanted: Variables) -> None:
         """Refuse early an answer that samples of the graphs show to be too large.
 
         The graph with the most rows in a sample may be an outlier, and does not count.
@@ -132,7 +185,7 @@ class Columnar:
         trial.relations, trial._search = self.relations, self._search
         for stride in SAMPLE_STRIDES:
             sample = table.where(table[GRAPH] % stride == stride - 1)
-            graphs = trial._run(plan, sample, names, is_part=True).distinct(names)[GRAPH]
+            graphs = stack(trial._part(plan, sample, names), names)[GRAPH]
             check_size(len(graphs) - np.bincount(graphs).max(initial=0), len(wanted), 1 / stride)
 
     def _step(self, atom: Atom, table: Bindings) -> Bindings:
@@ -204,3 +257,33 @@ class Columnar:
             arrow.target in known
             and adjacency(self.shard, arrow.types, arrow.tests).incoming.at_most_one
         )
+
+
+def _live(table: Bindings, plan: Plan, wanted: Variables) -> Bindings:
+    """The table without the variables that nothing will read again."""
+    live = wanted.union([GRAPH], *(core.variables(step.atom) for step in plan)) & table.names
+    return table.distinct(live) if live != table.names else table
+
+
+def _by_graph(graphs: Ids) -> list[Ids]:
+    """The rows in about four parts, in order, that cut no graph. None if all are in one graph.
+
+    >>> [rows.tolist() for rows in _by_graph(np.array([5, 2, 5, 5]))]
+    [[1], [0, 2, 3]]
+    """
+    rows = np.argsort(graphs, kind="stable")
+    starts = np.flatnonzero(run_starts(graphs.take(rows)))[1:]
+    if not len(starts):
+        return []
+    nearest = np.searchsorted(starts, np.arange(1, 4) * len(rows) // 4)
+    return np.split(rows, np.unique(starts.take(nearest, mode="clip")))
+
+
+def _leading(parts: Iterator[Bindings], enough: int) -> Iterator[Bindings]:
+    """The parts up to the end of the graph with which they have `enough` rows."""
+    last = -1
+    for part in parts:
+        if enough <= 0 and part.count and part[GRAPH].min() > last:
+            return
+        yield part
+        enough, last = enough - part.count, part[GRAPH].max(initial=last)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,16 @@ from logicgraph.engine import selections
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.bindings import Bindings, stack
 from logicgraph.engine.columnar.planner import Arrow
+from logicgraph.engine.limits import check_paths
 from logicgraph.engine.values import Values
 from logicgraph.graph.adjacency import Incidence
-from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, kept, mask_of
+from logicgraph.graph.arrays import Ids, Mask, distinct_rows, find_rows, kept, mask_of, scatter
 from logicgraph.graph.shard import GONE, NODE, Shard
 from logicgraph.language import core
 from logicgraph.language.core import Constant, Term, Variable
+
+SHALLOW = 32
+"""Few trees are deeper than this."""
 
 
 class Steps:
@@ -130,7 +135,10 @@ class Steps:
         upward = atom.target in table
         start, end = (atom.target, atom.source) if upward else (atom.source, atom.target)
         incidence = adjacency.incoming if upward else adjacency.outgoing
-        found, count = [], 0
+        if upward and end in table and incidence.at_most_one:
+            heads = scatter(adjacency.targets, adjacency.sources, shard.size)
+            return table.where(_is_above(table[end], table[start], heads))
+        found, total = [], 0
         for rows, nodes in _walk(
             table[start], incidence, shard.source if upward else shard.target, adjacency.is_forest
         ):
@@ -138,7 +146,7 @@ class Steps:
                 arrived = table[end].take(rows) == nodes
                 rows, nodes = rows[arrived], nodes[arrived]
             found.append((rows, nodes))
-            table.allow(count := count + len(rows))
+            table.allow(total := total + len(rows))
         rows, nodes = map(np.concatenate, zip(*found, strict=True))
         return table.take(rows).bind(end, nodes)
 
@@ -180,13 +188,51 @@ def _gather(column: Ids, table: Bindings, name: Variable) -> Ids:
     return column.take(table[name])
 
 
+def _is_above(uppers: Ids, lowers: Ids, heads: Ids) -> Mask:
+    """For each pair, whether following `heads` from the lower node leads to the upper one.
+
+    >>> _is_above(np.array([1, 3, 4]), np.array([3, 1, 4]), np.array([0, 0, 1, 2, 4])).tolist()
+    [True, False, True]
+    """
+    found, rows = np.zeros(len(lowers), bool), np.arange(len(lowers))
+    for _ in range(SHALLOW):
+        lowers = heads.take(lowers)
+        arrived = (lowers == uppers) & (lowers > 0)
+        found[rows[arrived]] = True
+        going = np.flatnonzero(~arrived & (lowers > 0))
+        rows, lowers, uppers = rows.take(going), lowers.take(going), uppers.take(going)
+        if not len(rows):
+            return found
+    found[rows] = _is_far_above(uppers, lowers, heads)
+    return found
+
+
+def _is_far_above(uppers: Ids, lowers: Ids, heads: Ids) -> Mask:
+    """Like `_is_above`, by jumps that double. Each path ends in a cycle, if only that of 0."""
+    jumps, least = [heads], np.arange(len(heads))
+    for _ in range(len(heads).bit_length()):
+        least = np.minimum(least, least.take(jumps[-1]))
+        jumps.append(jumps[-1].take(jumps[-1]))
+    in_cycle, cycle = mask_of(jumps[-1], len(heads)), least.take(jumps[-1])
+    depths = (~in_cycle).astype(np.int32)
+    for jump in jumps:
+        depths = depths + depths.take(jump)
+    same_cycle, rise = cycle.take(uppers) == cycle.take(lowers), depths[lowers] - depths[uppers]
+    for power in range(int(rise.max(initial=0)).bit_length()):
+        lowers = np.where(rise >> power & 1, jumps[power].take(lowers), lowers)
+    on_path = (rise > 0) & (lowers == uppers)
+    is_above: Mask = np.where(in_cycle.take(uppers), same_cycle & (uppers > 0), on_path)
+    return is_above
+
+
 def _walk(
     starts: Ids, incidence: Incidence, ends: Ids, is_forest: bool
 ) -> Iterator[tuple[Ids, Ids]]:
     """Breadth first from each start: its row and the nodes reached, each pair once."""
     rows, nodes = np.arange(len(starts)), starts
     seen_rows, seen_nodes = rows[:0], nodes[:0]
-    while True:
+    for steps in count():
+        check_paths(steps, len(seen_rows))
         owners, edges = incidence.follow(nodes)
         rows, nodes = rows.take(owners), ends.take(edges)
         if not is_forest:
