@@ -1,5 +1,6 @@
 """Errors, each with its place, and warnings, which do not stop the work."""
 
+import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,6 +10,16 @@ from itertools import takewhile
 from traceback import walk_stack
 
 EXCERPT_WIDTH = 160
+CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\udc80-\udc9f]")
+
+
+def harmless(text: str) -> str:
+    """The text without the control characters that could command a terminal.
+
+    >>> harmless("a\\x1b[2J\\tb")
+    'a\ufffd[2J\\tb'
+    """
+    return CONTROL_CHARACTER.sub("\ufffd", text)
 
 
 @dataclass(frozen=True)
@@ -46,7 +57,7 @@ class LogicGraphError(Exception):
         lines = [self.cause]
         if self.place:
             lines = [f"{self.place}: {self.cause}", *self.place.excerpt()]
-        return "\n".join([*lines, self.hint] if self.hint else lines)
+        return harmless("\n".join([*lines, self.hint] if self.hint else lines))
 
 
 class FileError(LogicGraphError):
@@ -98,7 +109,7 @@ def warn(*messages: Warning) -> None:
     for message in messages:
         callers = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
         depth = len(list(takewhile(lambda module: module.startswith("logicgraph."), callers)))
-        warnings.warn(message, stacklevel=depth + 1)
+        warnings.warn(type(message)(harmless(str(message))), stacklevel=depth + 1)
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

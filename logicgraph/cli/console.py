@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import logicgraph as lg
-from logicgraph.errors import LogicGraphError, SpellingWarning
+from logicgraph.errors import LogicGraphError, SpellingWarning, harmless
 from logicgraph.output.interruptions import unwinding
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def say(message: object) -> None:
     """A plain line on standard error."""
-    print(message, file=sys.stderr)
+    print(harmless(str(message)), file=sys.stderr)
 
 
 @contextmanager
@@ -68,7 +68,7 @@ class Run:
         if self._status:
             from rich.text import Text
 
-            self._status.update(Text(text))
+            self._status.update(Text(harmless(text)))
 
 
 @contextmanager

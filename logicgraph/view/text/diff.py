@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from logicgraph.errors import harmless
 from logicgraph.formats import conllu, format_named, penn
 from logicgraph.formats.penn.spacing import LEAD
 from logicgraph.graph.shard import EDGE, Shard
@@ -92,6 +93,7 @@ class Diff:
         self._path, self._growth = path, 0
         # A tab tells `patch` where a name with spaces ends.
         name = path + "\t" if " " in path else path
+        name = harmless(name) if self._palette.coloured else name
         return f"--- {name}\n+++ {name}\n".encode(errors="surrogateescape")
 
     def _headers(self, hunks: pl.DataFrame) -> pl.DataFrame:
