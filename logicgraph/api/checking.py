@@ -4,14 +4,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.match import Match
-from logicgraph.api.results import TEXT, palette_for, result_format
+from logicgraph.api.results import TEXT, Chunks, palette_for, result_format
 from logicgraph.api.rules import Rules, as_rules
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
@@ -30,6 +31,7 @@ from logicgraph.view.text import violations
 from logicgraph.view.text.tables import SERIALISERS
 
 Shown = TypeVar("Shown")
+View: TypeAlias = Callable[[violations.Found], Iterable[Shown]]
 
 
 class Violation(NamedTuple):
@@ -68,7 +70,7 @@ class Violations:
     def counts(self) -> dict[str, int]:
         """The number of violations of each forbid, the unbroken ones too."""
         report = self._new_report()
-        deque(self._shown(len, report), maxlen=0)
+        deque(self._shown(_nothing, report), maxlen=0)
         return report.counts
 
     def to_polars(self) -> pl.DataFrame:
@@ -90,13 +92,12 @@ class Violations:
     def _new_report(self) -> Report:
         return Report(counts=dict.fromkeys(self._names, 0))
 
-    def _shown(self, view: Callable[[violations.Found], Shown], report: Report) -> Iterator[Shown]:
-        """The view of each shard that has violations. The pass counts them into the report."""
-        views = self._found.then(Stage(partial(_counted, view), lambda: report))
-        return (shown for shown in views if shown is not None)
+    def _shown(self, view: View[Shown], report: Report) -> Iterator[Shown]:
+        """The chunks of each shard's view. The pass counts the violations into the report."""
+        return chain.from_iterable(self._found.then(Stage(partial(_counted, view), lambda: report)))
 
     def _tables(self, report: Report) -> Iterator[pl.DataFrame]:
-        yield from self._shown(violations.table, report)
+        yield from self._shown(violations.in_tables, report)
         yield pl.DataFrame(schema=violations.SCHEMA)
 
 
@@ -107,12 +108,14 @@ def _broken(queries: list[tuple[str, Query]], shard: Shard, report: Report) -> v
     return [(name, answers.in_order()) for name, answers in every if len(answers)]
 
 
-def _counted(
-    view: Callable[[violations.Found], Shown], found: violations.Found, report: Report
-) -> Shown | None:
+def _nothing(_: violations.Found) -> Iterable[None]:
+    return ()
+
+
+def _counted(view: View[Shown], found: violations.Found, report: Report) -> Iterable[Shown]:
     for name, answers in found:
         report.count(name, len(answers))
-    return view(found) if found else None
+    return Chunks(view(found)) if found else ()
 
 
 def check(

@@ -103,7 +103,10 @@ class Match(Mapping[str, Any], Drawable):
 
     @property
     def text(self) -> str:
-        return str(self._names.texts[self._graph])
+        """The sentence or, in a document, the sentences that the match is in."""
+        match = self._answers.rows(slice(self._row, self._row + 1))
+        objects = [match[name] for name in match.query.objects]
+        return self._names.texts_around(match[GRAPH], objects)[0] or ""
 
     @property
     def meta(self) -> dict[str, str]:

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import polars as pl
 
 from logicgraph.api.drawing import Drawable
 from logicgraph.api.match import Match
-from logicgraph.api.results import TEXT, frequency_table, palette_for, result_format
+from logicgraph.api.results import TEXT, Chunks, frequency_table, palette_for, result_format
 from logicgraph.api.rules import Pattern
 from logicgraph.engine.answers import Answers, Engine
 from logicgraph.engine.columnar.solver import Columnar
@@ -35,14 +35,16 @@ Shown = TypeVar("Shown")
 
 ROWS_KEPT_APART = 500_000
 """The counts of shards are added up whenever they have so many rows."""
-CHUNKS_AHEAD = 4
 
 
 class Matches(Drawable):
     """Matches are put in corpus order only when they are looked at: counting needs no order."""
 
-    def __init__(self, pattern: Pattern, answers: Pipeline[Answers]) -> None:
-        self.pattern = pattern
+    def __init__(
+        self, pattern: Pattern, answers: Pipeline[Answers], shards: Pipeline[Shard] | None = None
+    ) -> None:
+        """`shards` are given if the columnar engine is yet to search them: it can stop early."""
+        self.pattern, self._shards = pattern, shards
         self.answers = answers
         """The matches shard by shard, in no order within a shard."""
 
@@ -50,21 +52,18 @@ class Matches(Drawable):
     def find(
         cls, pattern: Pattern, shards: Pipeline[Shard], engine: Engine = Columnar
     ) -> "Matches":
-        search = Stage(
-            partial(_answers, engine, pattern.query),
-            lambda: Report(checks=[_typo_check(pattern).fresh()]),
-            holds_lock=engine is not Columnar,
-            gives_shard=True,
-        )
-        return cls(pattern, shards.then(search).settled())
+        search = _search(pattern, partial(_answers, engine, pattern.query), engine is not Columnar)
+        can_stop = shards.is_streamed and engine is Columnar
+        return cls(pattern, shards.then(search).settled(), shards if can_stop else None)
 
     def __len__(self) -> int:
         return sum(self.answers.view(len) if self.is_streamed else map(len, self.answers))
 
     def __iter__(self) -> Iterator[Match]:
-        for answers in self.in_order():
+        for answers in self.answers:
             names = Names(answers.shard)
-            yield from (Match(answers, row, names) for row in range(len(answers)))
+            for batch in answers.batches():
+                yield from (Match(batch, row, names) for row in range(len(batch)))
 
     def __repr__(self) -> str:
         size = "streamed" if self.is_streamed else f"{len(self):,}"
@@ -90,21 +89,21 @@ class Matches(Drawable):
         def first(found: Iterator[Answers]) -> Iterator[Answers]:
             wanted = count
             while wanted > 0 and (answers := next(filter(None, found), None)):
-                yield _head(answers, wanted)
+                yield answers.first(wanted)
                 wanted -= len(answers)
 
-        return Matches(self.pattern, self.answers.through(first).settled())
+        return Matches(self.pattern, self._at_least(count).through(first).settled())
 
     def to_polars(self, *expressions: str) -> pl.DataFrame:
         """A row per match, with a further column for each expression, such as `V.lemma`."""
         return pl.concat(list(self.tables(*expressions)))
 
     def tables(self, *expressions: str) -> Iterator[pl.DataFrame]:
-        """The rows of `to_polars`, shard by shard. The last table is empty."""
+        """The rows of `to_polars`, some at a time. The last table is empty."""
         schema = tables.schema(self.pattern.query)
         extra = [text for text in dict.fromkeys(expressions) if text not in schema]
-        yield from (table for table in self._evaluated(extra, _table) if table is not None)
-        yield pl.DataFrame(schema=schema | dict.fromkeys(extra, pl.String))
+        yield from chain.from_iterable(self._evaluated(extra, _tables))
+        yield pl.DataFrame(schema=schema | {text: self._type_of(text) for text in extra})
 
     def group_by(self, *expressions: str) -> pl.DataFrame:
         """The `count` of matches per value of the expressions, the most frequent first."""
@@ -113,8 +112,9 @@ class Matches(Drawable):
             raise RuleError("nothing to group by", hint="name an expression, such as V.lemma")
         # Polars reads some column names as patterns, so the user's come in last.
         columns = [str(number) for number in range(len(keys))]
-        counts = [pl.DataFrame(schema=dict.fromkeys(columns, pl.String) | {"count": pl.Int64})]
-        for table in self._evaluated(keys, _counts):
+        schema = dict(zip(columns, map(self._type_of, keys), strict=True))
+        counts = [pl.DataFrame(schema=schema | {"count": pl.Int64})]
+        for table in chain.from_iterable(self._evaluated(keys, _counts)):
             counts.append(table)
             if sum(map(len, counts[1:])) > len(counts[0]) + ROWS_KEPT_APART:
                 counts = [pl.concat(counts).group_by(columns).sum()]
@@ -151,19 +151,22 @@ class Matches(Drawable):
 
     def _lines(self, limit: int | None, palette: Palette, counts: list[int]) -> Iterator[bytes]:
         """A line for each match. The number that each shard gives is added to `counts`."""
-        for wanted, chunks in self._first(limit, partial(_Lines, palette, limit)):
+        for wanted, chunks in self._first(limit, partial(_first_lines, palette, limit)):
             counts.append(wanted)
             if limit is None:
                 yield from chunks
             else:
                 lines = (line + b"\n" for chunk in chunks for line in chunk.split(b"\n")[:-1])
-                yield b"".join(islice(lines, wanted))
+                yield from islice(lines, wanted)
 
     def _rows(self, limit: int | None, counts: list[int]) -> Iterator[pl.DataFrame]:
         """Like `_lines`, as tables. The last is empty."""
-        for wanted, table in self._first(limit, partial(_first_rows, limit)):
+        for wanted, chunks in self._first(limit, partial(_first_rows, limit)):
             counts.append(wanted)
-            yield table.head(wanted)
+            for table in chunks:
+                yield table.head(wanted)
+                if (wanted := wanted - len(table)) <= 0:
+                    break
         yield pl.DataFrame(schema=tables.schema(self.pattern.query))
 
     def _first(
@@ -174,11 +177,21 @@ class Matches(Drawable):
         Unlike `head`, this lets whoever finds the matches make the view, also in another process.
         """
         room = np.inf if limit is None else limit
-        for count, shown in self.answers.view(partial(_counted, view)) if room > 0 else ():
+        views = self._at_least(limit).view(partial(_counted, view))
+        for count, shown in views if room > 0 else ():
             if shown is not None:
                 yield int(min(count, room)), shown
             if (room := room - count) <= 0:
                 return
+
+    def _at_least(self, count: int | None) -> Pipeline[Answers]:
+        """The matches of each shard, or only some that include its first `count`."""
+        if count is None or self._shards is None:
+            return self.answers
+        return self._shards.then(_search(self.pattern, partial(_enough, count, self.pattern.query)))
+
+    def _type_of(self, text: str) -> type[pl.DataType]:
+        return tables.type_of(self.pattern.query, self.pattern.expression(text))
 
     def _evaluated(
         self, texts: list[str], view: Callable[[dict[str, Expression], Answers, Report], Shown]
@@ -194,7 +207,7 @@ class Matches(Drawable):
     def _figures(self) -> "Iterator[list[Figure]]":
         from logicgraph.view.pictures.figures import of_match
 
-        found = self.in_order()
+        found = (batch for answers in self.answers for batch in answers.batches())
         return self._by_sentence(of_match(a, row) for a in found for row in range(len(a)))
 
 
@@ -204,57 +217,68 @@ def _typo_check(pattern: Pattern) -> TypoCheck:
     return TypoCheck([pattern.query])
 
 
+def _search(
+    pattern: Pattern, find: Callable[[Shard, Report], Answers], holds_lock: bool = False
+) -> Stage[Shard, Answers]:
+    def new_report() -> Report:
+        return Report(checks=[_typo_check(pattern).fresh()])
+
+    return Stage(find, new_report, holds_lock=holds_lock, gives_shard=True)
+
+
 def _answers(engine: Engine, query: Query, shard: Shard, report: Report) -> Answers:
     report.see(shard)
     return engine(shard).answers(query)
 
 
-def _head(answers: Answers, limit: int | None) -> Answers:
+def _enough(count: int, query: Query, shard: Shard, report: Report) -> Answers:
+    report.see(shard)
+    return Columnar(shard).leading_answers(query, count)
+
+
+def _batches(answers: Answers, limit: int | None) -> Iterator[Answers]:
     """The first matches of a shard, in order."""
-    answers = answers.in_order()
-    return answers if limit is None else answers.rows(np.arange(min(limit, len(answers))))
+    return (answers if limit is None or limit >= len(answers) else answers.first(limit)).batches()
 
 
 def _counted(view: Callable[[Answers], Shown], answers: Answers) -> tuple[int, Shown | None]:
     return len(answers), view(answers) if len(answers) else None
 
 
-def _first_rows(limit: int | None, answers: Answers) -> pl.DataFrame:
-    return tables.of_matches(_head(answers, limit))
+def _first_rows(limit: int | None, answers: Answers) -> Chunks[pl.DataFrame]:
+    names = Names(answers.shard)
+    return Chunks(tables.of_matches(batch, names) for batch in _batches(answers, limit))
 
 
-def _table(
+def _first_lines(palette: Palette, limit: int | None, answers: Answers) -> Chunks[bytes]:
+    from logicgraph.view.text.sentences import highlight
+
+    return Chunks(
+        lines for batch in _batches(answers, limit) for lines in highlight(batch, palette)
+    )
+
+
+def _tables(
     expressions: dict[str, Expression], answers: Answers, report: Report
-) -> pl.DataFrame | None:
+) -> Chunks[pl.DataFrame]:
     report.see(answers.shard)
-    if not len(answers):
-        return None
-    answers = answers.in_order()
-    values = {text: tables.shown(answers, expression) for text, expression in expressions.items()}
-    return tables.of_matches(answers).with_columns(**values)
+    names = Names(answers.shard)
+    return Chunks(
+        tables.of_matches(batch, names).with_columns(
+            **{text: tables.typed(batch, expression) for text, expression in expressions.items()}
+        )
+        for batch in answers.batches()
+    )
 
 
-def _counts(expressions: dict[str, Expression], answers: Answers, report: Report) -> pl.DataFrame:
+def _counts(
+    expressions: dict[str, Expression], answers: Answers, report: Report
+) -> Chunks[pl.DataFrame]:
+    def counted(start: int) -> pl.DataFrame:
+        batch = answers.rows(slice(start, start + ROWS_KEPT_APART))
+        values = (tables.typed(batch, expression) for expression in expressions.values())
+        table = pl.DataFrame({str(number): column for number, column in enumerate(values)})
+        return table.group_by(table.columns).agg(count=pl.len().cast(pl.Int64))
+
     report.see(answers.shard)
-    values = (tables.shown(answers, expression) for expression in expressions.values())
-    table = pl.DataFrame({str(number): column for number, column in enumerate(values)})
-    return table.group_by(table.columns).agg(count=pl.len().cast(pl.Int64))
-
-
-class _Lines:
-    """The matches of a shard as chunks of lines.
-
-    Of a great many, only the first are made at once, unless they go to another process.
-    """
-
-    def __init__(self, palette: Palette, limit: int | None, answers: Answers) -> None:
-        from logicgraph.view.text.sentences import highlight
-
-        rest = highlight(_head(answers, limit), palette)
-        self._chunks: Iterable[bytes] = chain(list(islice(rest, CHUNKS_AHEAD)), rest)
-
-    def __iter__(self) -> Iterator[bytes]:
-        return iter(self._chunks)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return list, (list(self),)
+    return Chunks(map(counted, range(0, len(answers), ROWS_KEPT_APART)))

@@ -1,6 +1,9 @@
 """How results other than corpora are written: as text for people, or as TSV or JSON."""
 
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 import polars as pl
 
@@ -9,7 +12,27 @@ from logicgraph.files import STANDARD_STREAM, format_suffix
 from logicgraph.view.text.tables import SERIALISERS
 from logicgraph.view.text.terminal import Palette, frequencies
 
+Chunk = TypeVar("Chunk")
+
 TEXT = "text"
+CHUNKS_AHEAD = 4
+
+
+class Chunks(Generic[Chunk]):
+    """The results of a shard, in chunks, to be read once.
+
+    Of a great many, only the first are made at once, unless they go to another process.
+    """
+
+    def __init__(self, chunks: Iterable[Chunk]) -> None:
+        rest = iter(chunks)
+        self._chunks = chain(list(islice(rest, CHUNKS_AHEAD)), rest)
+
+    def __iter__(self) -> Iterator[Chunk]:
+        return self._chunks
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
 
 
 def result_format(path: str | Path, format: str | None) -> str:

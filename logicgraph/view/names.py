@@ -1,12 +1,23 @@
 """What people call the sentences, nodes and edges of a shard."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from logicgraph.graph.arrays import Ids, ending_in, factorize, mask_of, ranges, repeat_numbers
+from logicgraph.graph.arrays import (
+    Ids,
+    distinct_rows,
+    ending_in,
+    factorize,
+    find_rows,
+    join_rows,
+    mask_of,
+    ranges,
+    repeat_numbers,
+)
 from logicgraph.graph.shard import EDGE, Shard
 
 ENDS = 2
@@ -53,6 +64,57 @@ class Names:
         words = shard.words[written.is_null().to_numpy()[shard.graph[shard.words]]]
         joined = join_words(shard.strings("form", words), shard.graph[words], shard.graph_count)
         return written.zip_with(written.is_not_null(), joined)
+
+    def texts_around(self, graphs: Ids, columns: Sequence[Ids]) -> pl.Series:
+        """The text of each row's graph or, in a document, of the sentences of the row's objects."""
+        if not len(self._sentences[0]):
+            return self.texts.gather(graphs)
+        documents, numbers, texts = self._sentences
+        rows, sentences = self.sentences_of(columns)
+        places = find_rows([graphs[rows], sentences], [documents, numbers])
+        table = pl.DataFrame({"row": rows, "place": places}).filter(pl.col("place") >= 0)
+        sets = table.sort("place").group_by("row").agg("place")
+        # Rows with the same sentences share one string.
+        shared = sets.group_by("place").agg("row").with_row_index("set")
+        members = shared.select("set", "place").explode("place")
+        joined = join_words(texts.gather(members["place"]), members["set"].to_numpy(), len(shared))
+        owners = shared.select("set", "row").explode("row")
+        is_document = mask_of(documents, self.shard.graph_count)
+        choices = np.where(is_document[graphs], len(is_document), graphs)
+        choices[owners["row"].to_numpy()] = len(is_document) + 1 + owners["set"].to_numpy()
+        return pl.concat([self.texts, nulls(1), joined], rechunk=True).gather(choices)
+
+    def sentences_of(self, columns: Sequence[Ids]) -> tuple[Ids, Ids]:
+        """Each row, with each `sentence` of its document that one of its objects is in.
+
+        An edge is where its ends are, an event at its trigger, and an entity at its words.
+        """
+        shard, none = self.shard, np.zeros(0, int)
+        rows = np.concatenate([none, *(np.arange(len(column)) for column in columns)] * 3)
+        objects = np.concatenate([none, *columns])
+        nodes = np.concatenate([objects, shard.source[objects], shard.target[objects]])
+        rows, nodes = rows[nodes > 0], nodes[nodes > 0]
+        for anchor in "trigger", "mention":
+            edges = shard.adjacency((anchor,))
+            owners, places = join_rows([nodes], [edges.sources])
+            rows, nodes = np.append(rows, rows[owners]), np.append(nodes, edges.targets[places])
+        sentences = shard.column("sentence")[nodes]
+        rows, sentences = rows[sentences > 0], sentences[sentences > 0]
+        distinct = distinct_rows([rows, sentences])
+        return rows[distinct], sentences[distinct]
+
+    @cached_property
+    def _sentences(self) -> tuple[Ids, Ids, pl.Series]:
+        """The graph, `sentence` and words of each sentence of a document, in order."""
+        shard, column = self.shard, self.shard.column("sentence")
+        words = shard.words[column[shard.words] > 0]
+        keys = [shard.graph[words], column[words]]
+        if not len(words):
+            return keys[0], keys[1], nulls(0)
+        firsts = np.sort(distinct_rows(keys))
+        graphs, numbers = (key[firsts] for key in keys)
+        owners = find_rows(keys, [graphs, numbers])
+        return graphs, numbers, join_words(shard.strings("form", words), owners, len(firsts))
 
     @cached_property
     def node_ids(self) -> pl.Series:

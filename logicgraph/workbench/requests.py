@@ -29,6 +29,7 @@ from logicgraph.view.pictures import svg
 from logicgraph.view.pictures.figures import Figure, of_match, of_rewrite
 from logicgraph.view.pictures.rules import of_rule
 from logicgraph.view.text import tables
+from logicgraph.view.text.terminal import as_text
 from logicgraph.workbench.examples import examples
 
 PAGE, TABLE_ROWS, TRIAL_SENTENCES = 10, 2000, 500
@@ -179,7 +180,8 @@ class Workbench:
         return Rules(compile_program(source, self._given))
 
     def _table(self, request: Request) -> pl.DataFrame:
-        return self._search(replace(request, values=())).group_by(*request.keys)
+        *keys, counts = self._search(replace(request, values=())).group_by(*request.keys)
+        return pl.DataFrame([*map(as_text, keys), counts])
 
     def _search(self, request: Request) -> Matches:
         pattern = parse_pattern(request.pattern, self._compiled(request.rules))

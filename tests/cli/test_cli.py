@@ -120,7 +120,7 @@ def test_group_by_splits_only_at_outer_commas(run):
     keys = ["distance(V, I)", '"{V.lemma},("', "I.upos"]
     query = ["query", "V[lemma=give] -[iobj]-> I", DEV, "--format", "json"]
     out = run(*query, "--group-by", f"{keys[0]}, {keys[1]}", "--group-by", keys[2]).out
-    assert json.loads(out) == [{keys[0]: "2", keys[1]: "give,(", keys[2]: "NOUN", "count": 1}]
+    assert json.loads(out) == [{keys[0]: 2, keys[1]: "give,(", keys[2]: "NOUN", "count": 1}]
 
 
 def test_limit_stops_before_a_later_fault(run, save):

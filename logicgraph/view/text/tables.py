@@ -1,16 +1,24 @@
 """Matches as tables, and tables as TSV and JSON."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
+import numpy as np
 import polars as pl
 
 from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.errors import LimitError
+from logicgraph.graph.arrays import run_starts
 from logicgraph.language.core import Expression, Query
 from logicgraph.view.names import Names
+from logicgraph.view.numbers import Kind, kind_in
+from logicgraph.view.text.terminal import as_text
 
 FORMULA = r"^\s*[-=+@]"
 HARMLESS = r"^(?:[-+]?[0-9][0-9.,]*%?|[-=+@*<>_.:;()!?/~^ ]+|-\w+-)$"
 """What starts like a formula and is none: a number, mere punctuation, `-LRB-`."""
+NUMBER_TYPES: dict[Kind, type[pl.DataType]] = {Kind.WHOLE: pl.Int64, Kind.NUMBER: pl.Float64}
+BYTES_AT_ONCE = 8 * 2**20
 
 
 def shown(answers: Answers, expression: Expression) -> pl.Series:
@@ -21,46 +29,71 @@ def shown(answers: Answers, expression: Expression) -> pl.Series:
     return shard.symbols.decode(values)
 
 
+def type_of(query: Query, expression: Expression) -> type[pl.DataType]:
+    return NUMBER_TYPES.get(kind_in(query, expression), pl.String)
+
+
+def typed(answers: Answers, expression: Expression) -> pl.Series:
+    """Like `shown`, with numbers as numbers."""
+    dtype = type_of(answers.query, expression)
+    if dtype == pl.String:
+        return shown(answers, expression)
+    numbers = answers.shard.symbols.to_numbers(answers.values.of(expression))
+    if dtype == pl.Int64 and (np.abs(numbers) >= 2.0**63).any():
+        cause = "a whole number is too large for a column of 64 bits"
+        raise LimitError(cause, hint="divide it by 1, which makes it a floating-point number")
+    return pl.Series(numbers, nan_to_null=True).cast(dtype)
+
+
 def schema(query: Query) -> dict[str, type[pl.DataType]]:
     """The columns of `of_matches` for a query, and their types."""
     columns: dict[str, type[pl.DataType]] = {"sent_id": pl.String}
     for name in query.outputs:
-        columns[name] = pl.String
+        columns[name] = type_of(query, name)
         if name in query.objects:
             columns[f"{name}.id"] = pl.String
     return columns | {"text": pl.String, "file": pl.String, "line": pl.Int64}
 
 
-def of_matches(answers: Answers) -> pl.DataFrame:
+def of_matches(answers: Answers, names: Names) -> pl.DataFrame:
     """A row for each match, with its variables, its sentence and its place."""
-    names, query, graphs = Names(answers.shard), answers.query, answers[GRAPH]
+    query, graphs = answers.query, answers[GRAPH]
     table = names.places(graphs).with_columns(
         sent_id=names.sent_ids.gather(graphs),
-        text=names.texts.gather(graphs),
-        **{name: shown(answers, name) for name in query.outputs},
+        text=names.texts_around(graphs, [answers[name] for name in query.objects]),
+        **{name: typed(answers, name) for name in query.outputs},
         **{f"{name}.id": names.ids(answers[name]) for name in query.objects},
     )
     return table.select(*schema(query))
+
+
+def _slices(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """The table in parts of a bounded size. Its cells share a long text, which lines cannot."""
+    lengths = pl.col(pl.String).str.len_bytes().cast(pl.Int64)
+    sizes = table.select(pl.sum_horizontal(lengths, pl.repeat(1, pl.len()))).to_series().to_numpy()
+    starts = np.flatnonzero(run_starts(np.cumsum(sizes) // BYTES_AT_ONCE)).tolist()
+    return (table[start:stop] for start, stop in pairwise([*starts, len(table)]))
 
 
 def to_tsv(tables: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     """The tables as one TSV. An apostrophe comes before each cell that a spreadsheet would run."""
     cell = pl.col(pl.String)
     is_formula = cell.str.contains(FORMULA) & ~cell.str.contains(HARMLESS)
-    as_text = pl.when(is_formula).then("'" + cell).otherwise(cell).name.keep()
+    defused = pl.when(is_formula).then("'" + cell).otherwise(cell).name.keep()
     for number, table in enumerate(tables):
         header = [] if number else [pl.DataFrame([table.columns], orient="row")]
-        for rows in *header, table:
-            text = rows.with_columns(as_text).write_csv(separator="\t", include_header=False)
-            yield text.encode()
+        for rows in *header, *_slices(table):
+            columns = rows.with_columns(defused)
+            cells = pl.DataFrame([as_text(c) if c.dtype.is_float() else c for c in columns])
+            yield cells.write_csv(separator="\t", include_header=False).encode()
 
 
 def to_json(tables: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     """The tables as one JSON array, with an object on each line."""
     before = "[\n"
     for table in tables:
-        if len(table):
-            yield (before + table.write_ndjson().removesuffix("\n").replace("\n", ",\n")).encode()
+        for rows in _slices(table):
+            yield (before + rows.write_ndjson().removesuffix("\n").replace("\n", ",\n")).encode()
             before = ",\n"
     yield b"[]\n" if before == "[\n" else b"\n]\n"
 

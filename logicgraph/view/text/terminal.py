@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
+
+from logicgraph.graph.symbols import format_number
 
 STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "cyan": "36", "marked": "1;33"}
 CONTROL_CHARACTERS = r"[\p{Cc}&&[^\t]]"
@@ -29,6 +32,14 @@ def printable(text: pl.Series) -> pl.Series:
     return text.str.replace_all(CONTROL_CHARACTERS, "\ufffd")
 
 
+def as_text(column: pl.Series) -> pl.Series:
+    """The column as strings. A number is written as rules write it: `2`, and not `2.0`."""
+    if not column.dtype.is_float():
+        return column.cast(pl.String)
+    numbers, places = np.unique(column.to_numpy(), return_inverse=True)
+    return pl.Series(column.name, list(map(format_number, numbers)), pl.String).gather(places)
+
+
 def to_bytes(lines: pl.Series) -> bytes:
     """The lines in UTF-8, each with a newline after it."""
     return lines.to_frame().write_csv(include_header=False, quote_style="never").encode()
@@ -37,7 +48,7 @@ def to_bytes(lines: pl.Series) -> bytes:
 def frequencies(table: pl.DataFrame, palette: Palette) -> bytes:
     """A table that ends in `count`, in aligned columns, with the counts first."""
     *keys, counts = (
-        printable(pl.concat([pl.Series([column.name]), column.cast(pl.String).fill_null("_")]))
+        printable(pl.concat([pl.Series([column.name]), as_text(column).fill_null("_")]))
         for column in table
     )
     cells = [counts.str.pad_start(_width(counts))]

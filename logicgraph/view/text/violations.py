@@ -1,14 +1,16 @@
 """The matches of several forbids in a shard, as one list in corpus order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
+import numpy as np
 import polars as pl
 
-from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.engine.answers import GRAPH, ROWS_AT_ONCE, Answers
+from logicgraph.graph.arrays import Ids, run_starts
 from logicgraph.view.names import Names
 from logicgraph.view.text import tables
-from logicgraph.view.text.sentences import highlight
+from logicgraph.view.text.sentences import WORDS_AT_ONCE, highlight
 from logicgraph.view.text.terminal import Palette, printable, to_bytes
 
 Found: TypeAlias = Sequence[tuple[str, Answers]]
@@ -24,10 +26,35 @@ SCHEMA = {
 }
 
 
-def table(found: Found) -> pl.DataFrame:
-    """A row for each violation, in the columns of `SCHEMA`."""
+def in_tables(found: Found) -> Iterator[pl.DataFrame]:
+    """A row for each violation, in the columns of `SCHEMA`, some at a time."""
+    names = Names(found[0][1].shard)
+    weights = np.ones(names.shard.graph_count, int)
+    return (_table(batch, names) for batch in _batches(found, weights, ROWS_AT_ONCE))
+
+
+def listing(found: Found, palette: Palette) -> Iterator[bytes]:
+    """A line for each violation, like `dev.conllu:7: two_objects: s1  [V Give] [A me] [B that]`."""
+    sizes = np.diff(found[0][1].shard.order.bounds)
+    return (_lines(batch, palette) for batch in _batches(found, sizes, WORDS_AT_ONCE))
+
+
+def _batches(found: Found, weights: Ids, most: int) -> Iterator[Found]:
+    """The violations in runs that weigh about `most`, if each has the weight of its graph."""
+    graphs = np.concatenate([answers[GRAPH] for _, answers in found])
+    order = np.argsort(graphs, kind="stable")
+    forbids = np.repeat(np.arange(len(found), dtype=np.int32), [len(a) for _, a in found])[order]
+    starts = np.flatnonzero(run_starts(np.cumsum(weights[graphs[order]]) // most))
+    done = np.zeros(len(found), int)
+    for run in np.split(forbids, starts[1:]):
+        before, done = done, done + np.bincount(run, minlength=len(found))
+        spans = zip(found, before, done, strict=True)
+        yield [(name, answers.rows(slice(a, b))) for (name, answers), a, b in spans if a < b]
+
+
+def _table(found: Found, names: Names) -> pl.DataFrame:
     parts = [
-        tables.of_matches(answers).with_columns(
+        tables.of_matches(answers, names).with_columns(
             forbid=pl.lit(name), match=_match(answers), graph=answers[GRAPH]
         )
         for name, answers in found
@@ -44,14 +71,13 @@ def _match(answers: Answers) -> pl.Expr:
     cells = [
         pl.format(f"{name}={{}}/{{}}", pl.col(name).fill_null("_"), f"{name}.id")
         if name in answers.query.objects
-        else f"{name}=" + pl.col(name)
+        else f"{name}=" + pl.lit(tables.shown(answers, name))
         for name in answers.query.outputs
     ]
     return pl.concat_str(cells, separator=" ", ignore_nulls=True) if cells else pl.lit("")
 
 
-def listing(found: Found, palette: Palette) -> bytes:
-    """A line for each violation, like `dev.conllu:7: two_objects: s1  [V Give] [A me] [B that]`."""
+def _lines(found: Found, palette: Palette) -> bytes:
     parts = []
     for name, answers in found:
         places = Names(answers.shard).places(answers[GRAPH])
