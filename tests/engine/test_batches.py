@@ -93,3 +93,10 @@ def test_long_paths_in_a_graph_that_is_no_tree_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_PATH_WORK", 10_000)
     with pytest.raises(lg.LimitError, match="the paths of ->> are too long"):
         lg.parse(sentence([100, *range(1, 100)])).query("A ->> B")
+
+
+@pytest.mark.parametrize("format", ["text", "tsv"])
+def test_forbids_of_different_shapes_are_listed_together(format, run, save):
+    rules = save("a.lg", "forbid a: A[]. forbid b: { A -> _ } or { _ -> A }. forbid c: not _[X=y].")
+    found = run("check", rules, save("a.conllu", chain(2)), "--format", format)
+    assert len(found.out.splitlines()) == 5 + (format == "tsv")

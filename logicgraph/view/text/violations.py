@@ -55,7 +55,7 @@ def _batches(found: Found, weights: Ids, most: int) -> Iterator[Found]:
 def _table(found: Found, names: Names) -> pl.DataFrame:
     parts = [
         tables.of_matches(answers, names).with_columns(
-            forbid=pl.lit(name), match=_match(answers), graph=answers[GRAPH]
+            forbid=pl.lit(name), match=_match(answers), graph=answers[GRAPH].astype(int)
         )
         for name, answers in found
     ]
@@ -86,5 +86,5 @@ def _lines(found: Found, palette: Palette) -> bytes:
         # A sentence without a name goes by its place, which the line begins with already.
         sentence = pl.lit(marked).str.strip_prefix(palette.paint(where, "dim") + "  ")
         text = pl.format("{}: {}: {}", where, palette.paint(pl.lit(name), "red"), sentence)
-        parts.append(pl.select(graph=answers[GRAPH], text=text))
+        parts.append(pl.select(graph=answers[GRAPH].astype(int), text=text))
     return to_bytes(pl.concat(parts).sort("graph", maintain_order=True)["text"])
