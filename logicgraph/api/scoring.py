@@ -11,6 +11,7 @@ from logicgraph.compare import metrics
 from logicgraph.compare.metrics import COUNTS, Score
 from logicgraph.compare.significance import p_value
 from logicgraph.errors import AnnotationWarning, warn
+from logicgraph.learning.layers import respells
 
 MEASURES = ("precision", "recall", "f1")
 
@@ -19,8 +20,9 @@ def evaluate(
     gold: Corpus | Paths, system: Corpus | Paths, task: Rules | str | Path
 ) -> dict[str, Score]:
     """Each of the task's metrics, with its `precision`, `recall` and `f1` in percent."""
-    named = as_task(task).metrics
-    scores = metrics.evaluate(as_corpus(gold).shards, as_corpus(system).shards, named)
+    program = as_task(task)
+    sides = as_corpus(gold).shards, as_corpus(system).shards
+    scores = metrics.evaluate(*sides, program.metrics, respells(program))
     _warn_of_empty_gold(sum(score.gold for score in scores.values()))
     return scores
 
@@ -48,10 +50,13 @@ def score_table(
         raise ValueError("trials must be at least 1")
     if seed < 0:
         raise ValueError("seed must be at least 0")
-    named, gold = as_task(task).metrics, as_corpus(gold)
+    program, gold = as_task(task), as_corpus(gold)
+    named, respelled = program.metrics, respells(program)
     systems = map(as_corpus, [system] if against is None else [system, against])
     counts = pl.concat(
-        metrics.by_sentence(gold.shards, corpus.shards, named, by_label).with_columns(side=side)
+        metrics.by_sentence(gold.shards, corpus.shards, named, by_label, respelled).with_columns(
+            side=side
+        )
         for side, corpus in enumerate(systems)
     )
     _warn_of_empty_gold(int(counts["gold"].sum()))

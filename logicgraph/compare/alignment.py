@@ -15,12 +15,15 @@ from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import combine
 
 
-def align(left: Shard, right: Shard) -> Merge:
-    """The standard alignment of two shards whose graphs pair up by number."""
+def align(left: Shard, right: Shard, respelled: bool = False) -> Merge:
+    """The standard alignment of two shards whose graphs pair up by number.
+
+    If words may have been `respelled`, those of different forms are aligned too.
+    """
     right = combine([right], left.symbols)
     right_of = np.zeros(left.size, np.int32)
     trees = _with_phrases(left) & _with_phrases(right)
-    _align_words(left, right, trees, right_of)
+    _align_words(left, right, trees, respelled, right_of)
     if trees.any():
         align_trees(left, right, trees, right_of)
     _align_wordless(left, right, right_of)
@@ -29,12 +32,17 @@ def align(left: Shard, right: Shard) -> Merge:
     return Merge(left, right, right_of)
 
 
-def differ_in_words(left: Shard, right: Shard) -> Mask:
-    """For each pair of graphs, whether their words differ. The shards share a symbol table."""
+def differ_in_words(left: Shard, right: Shard, respelled: bool = False) -> Mask:
+    """For each pair of graphs, whether their words differ: if `respelled`, in their number.
+
+    The shards share a symbol table.
+    """
     left_counts, right_counts = (
         np.bincount(side.graph[side.words], minlength=side.graph_count) for side in (left, right)
     )
     differ: Mask = left_counts != right_counts
+    if respelled:
+        return differ
     # The words of the graphs that are equally long line up one to one.
     left_words = left.words[~differ[left.graph[left.words]]]
     right_words = right.words[~differ[right.graph[right.words]]]
@@ -49,7 +57,7 @@ def _with_phrases(shard: Shard) -> Mask:
     return mask_of(shard.graph[phrases], shard.graph_count)
 
 
-def _align_words(left: Shard, right: Shard, trees: Mask, right_of: Ids) -> None:
+def _align_words(left: Shard, right: Shard, trees: Mask, respelled: bool, right_of: Ids) -> None:
     """Align the words, the roots and, except between phrase trees, the empty nodes."""
 
     def by_position(shard: Shard) -> KeyedObjects:
@@ -62,7 +70,7 @@ def _align_words(left: Shard, right: Shard, trees: Mask, right_of: Ids) -> None:
     # Positions say it all, unless the words differ or several wordless nodes share a gap.
     sides = by_position(left), by_position(right)
     right_of[sides[0].objects] = pair_up(*sides)
-    unsure = differ_in_words(left, right)
+    unsure = differ_in_words(left, right, respelled)
     for _, (graphs, positions, _) in sides:
         unsure[graphs[repeat_numbers([graphs, positions]) > 1]] = True
     if unsure.any():
@@ -72,7 +80,10 @@ def _align_words(left: Shard, right: Shard, trees: Mask, right_of: Ids) -> None:
             KeyedObjects(lefts, [left.graph[lefts]]),
             KeyedObjects(rights, [right.graph[rights]]),
         )
-        found, partners = best_in_order(left, *by_graph, node_gain(left, lefts, right, rights))
+        gain = node_gain(left, lefts, right, rights)
+        if respelled:
+            gain = _with_respelled(gain, left, right)
+        found, partners = best_in_order(left, *by_graph, gain)
         right_of[found] = partners
 
 
@@ -109,6 +120,30 @@ def node_gain(left: Shard, left_nodes: Ids, right: Shard, right_nodes: Ids) -> G
         return same("type") * np.where(left.column("type")[lefts] == word, of_words, of_others)
 
     return gain
+
+
+def _with_respelled(gain: Gain, left: Shard, right: Shard) -> Gain:
+    """A gain by which any two words are a pair, and the better the more they have in common."""
+    traits = list(zip(_spelling(left), _spelling(right), strict=True))
+    names = left.attributes.keys() & right.attributes.keys()
+    traits += [
+        (left.column(n)[np.arange(left.size)], right.column(n)[np.arange(right.size)])
+        for n in names
+    ]
+
+    def widened(lefts: Ids, rights: Ids) -> Ids:
+        alike = np.sum([(a[lefts] == b[rights]) & (a[lefts] > 0) for a, b in traits], 0)
+        are_words = (traits[0][0][lefts] > 0) & (traits[0][1][rights] > 0)
+        return np.asarray(gain(lefts, rights) + are_words * alike, np.int32)
+
+    return widened
+
+
+def _spelling(shard: Shard) -> list[Ids]:
+    """Indexed by word, what a respelling may leave alone: letters but for case, ends, length."""
+    forms = shard.strings("form", shard.words).fill_null("_").str.to_lowercase()
+    traits = forms, forms.str.head(1), forms.str.tail(1), forms.str.len_chars().cast(str)
+    return [scatter(shard.words, shard.symbols.encode(trait), shard.size) for trait in traits]
 
 
 def _letters_so_far(shard: Shard, nodes: Ids) -> Ids:

@@ -140,12 +140,15 @@ def scores(merge: Merge, metrics: Sequence[Named]) -> dict[str, Score]:
 
 
 def evaluate(
-    gold: Iterable[Shard], system: Iterable[Shard], metrics: Sequence[Named]
+    gold: Iterable[Shard],
+    system: Iterable[Shard],
+    metrics: Sequence[Named],
+    respelled: bool = False,
 ) -> dict[str, Score]:
     """The score of each metric over two whole corpora."""
     total = dict.fromkeys((metric.name for metric in metrics), Score())
-    for left, right in paired(system, gold):
-        for name, score in scores(align(left, right), metrics).items():
+    for left, right in paired(system, gold, respelled):
+        for name, score in scores(align(left, right, respelled), metrics).items():
             total[name] += score
     return total
 
@@ -159,15 +162,19 @@ def _label_sorts(metric: Query) -> tuple[Sort, ...]:
 
 
 def by_sentence(
-    gold: Iterable[Shard], system: Iterable[Shard], metrics: Sequence[Named], by_label: bool
+    gold: Iterable[Shard],
+    system: Iterable[Shard],
+    metrics: Sequence[Named],
+    by_label: bool,
+    respelled: bool = False,
 ) -> pl.DataFrame:
     """The counts of each metric in each sentence, in the columns of `SENTENCE_COUNTS`.
 
     The totals have a null label. With `by_label`, there are rows for each label too.
     """
     tables, seen = [pl.DataFrame(schema=SENTENCE_COUNTS)], 0
-    for left, right in paired(system, gold):
-        merge = align(left, right)
+    for left, right in paired(system, gold, respelled):
+        merge = align(left, right, respelled)
         solvers = _solvers(merge)
         for metric in metrics:
             found = tuples(merge, metric.query, solvers)

@@ -16,10 +16,12 @@ LEAST_SIMILARITY = 0.5
 """How alike the letters of two sentences must be for them to count as the same sentence."""
 
 
-def paired(lefts: Iterable[Shard], rights: Iterable[Shard]) -> Iterator[tuple[Shard, Shard]]:
+def paired(
+    lefts: Iterable[Shard], rights: Iterable[Shard], respelled: bool = False
+) -> Iterator[tuple[Shard, Shard]]:
     """Shards with the same sentences and one symbol table, however the corpora are cut up."""
     others = (Part(shard, np.arange(shard.graph_count)) for shard in rights)
-    rest, check = next(others, None), _PairingCheck()
+    rest, check = next(others, None), _PairingCheck(respelled)
     for left in lefts:
         parts, missing = [], left.graph_count
         while missing and rest:
@@ -49,15 +51,15 @@ class _PairingCheck:
     the first of the pairs in a row whose letters differ.
     """
 
-    def __init__(self) -> None:
-        self._seen = 0
+    def __init__(self, respelled: bool) -> None:
+        self._respelled, self._seen = respelled, 0
         self._differing = range(0)
         """The numbers of the latest pairs in a row whose letters differ."""
         self._first_differing = ""
 
     def see(self, left: Shard, right: Shard) -> None:
         """Check the next pairs of sentences."""
-        for graph in np.flatnonzero(differ_in_words(left, right)).tolist():
+        for graph in np.flatnonzero(differ_in_words(left, right, self._respelled)).tolist():
             left_text, right_text = _letters(left, graph), _letters(right, graph)
             if left_text == right_text:
                 continue

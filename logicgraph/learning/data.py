@@ -13,7 +13,7 @@ from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import combine, select
 from logicgraph.graph.symbols import Symbols
 from logicgraph.language.program import Program
-from logicgraph.learning.layers import check_syntax, takes_roles
+from logicgraph.learning.layers import check_syntax, respells, takes_roles
 from logicgraph.report import Report
 
 
@@ -46,7 +46,7 @@ def dataset(
     elif shards and takes_roles(shards[0], task):
         pairs = _with_itself([graft.parsed() for graft in grafts(shards, list(input))], task)
     else:
-        pairs = list(paired(input, shards))
+        pairs = list(paired(input, shards, respells(task)))
     if not pairs:
         raise ModelError(f"nothing can be learned: the {purpose} data has no sentences")
     symbols = Symbols()

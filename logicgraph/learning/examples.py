@@ -43,6 +43,12 @@ def labels(merge: Merge, occurrences: Occurrences, exact: bool) -> Labels:
     return Labels(oracle.wanted * (oracle.right & ~oracle.irrelevant), oracle.irrelevant)
 
 
+def _has_place(action: rules.AddNode) -> bool:
+    """Whether it matters where the node stands. One of another layer is known by its edges."""
+    kind = action.attributes["type"]
+    return not isinstance(kind, core.Constant) or kind.text in TREE_NODES
+
+
 class _Oracle:
     """Tests the actions of a rule against the gold, which is the right side of a merge.
 
@@ -82,6 +88,8 @@ class _Oracle:
                 self._nodes[node] = action
                 self._body.append(core.Node(node))
                 self._has(node, attributes)
+                if not _has_place(action):
+                    return
                 if anchor and inside:
                     self._link(anchor, node, {"type": core.Constant("child")})
                 elif anchor and not self._is_parent(anchor, node):
@@ -130,7 +138,7 @@ class _Oracle:
         )
         for name, action in self._nodes.items():
             found = found.where(merge.left_of[found[name]] == 0)
-            if action.anchor and merge.right.has_phrases:
+            if action.anchor and _has_place(action) and merge.right.has_phrases:
                 found = found.where(self._is_in_place(action, found[name], found[action.anchor]))
         self.right &= mask_of(found[ROW], count)
         if is_open:  # of several values, the first in the alphabet

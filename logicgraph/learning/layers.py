@@ -13,7 +13,7 @@ from logicgraph.formats import format_named
 from logicgraph.graph.edits import Batch, Delete, apply
 from logicgraph.graph.shard import TREE_TYPES, Shard
 from logicgraph.language import core
-from logicgraph.language.rules import AddEdge, AddNode, Declarations, Rule
+from logicgraph.language.rules import AddEdge, AddNode, Declarations, Rule, Set, rules_in
 from logicgraph.language.strata import dependencies
 from logicgraph.report import Report
 
@@ -59,6 +59,26 @@ def layers_of(task: Declarations) -> TaskLayers:
 def takes_roles(shard: Shard, task: Declarations) -> bool:
     """Whether the task finds semantic roles, and the shard is in a format that holds them."""
     return format_named(shard.layout.format).has_roles and "role" in layers_of(task).about
+
+
+def respells(task: Declarations) -> bool:
+    """Whether the task's rules may change the form of a word, which then keeps its partner."""
+    targets = [
+        (item.query, item.query.outputs[0]) for item in task.learnables if "form" in item.attributes
+    ]
+    for rule in rules_in([*task.inputs, *task.steps, *task.outputs, *task.golds]):
+        writes = (action for action in rule.actions if isinstance(action, Set))
+        targets += [(rule.pattern, write.object) for write in writes if write.name == "form"]
+    return any(_may_be_word(*target) for target in targets)
+
+
+def _may_be_word(query: core.Query, node: core.Variable) -> bool:
+    for atom in query.body:
+        match atom:
+            case core.Has(owner, "type", core.ValueTest(values=types, negated=False)):
+                if owner == node and types and "word" not in types:
+                    return False
+    return node in query.outputs
 
 
 def check_syntax(shard: Shard, task: Declarations, report: Report) -> None:

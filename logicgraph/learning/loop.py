@@ -14,10 +14,10 @@ from logicgraph.language.rules import Choose, Step, rules_in
 from logicgraph.learning.data import Dataset
 from logicgraph.learning.examples import labels_of_all
 from logicgraph.learning.judging import Trial
+from logicgraph.learning.layers import respells
 from logicgraph.learning.mining.proposers import Proposer, Written, miners
 from logicgraph.learning.model.constraints import Constraint, Constraints
 from logicgraph.learning.model.records import RuleStatistics
-from logicgraph.learning.scorers.recipes import recipes
 from logicgraph.learning.settings import Settings
 from logicgraph.learning.training import fold_count, train
 from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
@@ -114,7 +114,7 @@ class _Learner:
         self.task, self.settings, self.learned = task, settings, Learned()
         can_split = training.sentence_count > 1
         self._is_cross_validated = can_split and all(
-            fold_count(recipe, settings, 0) for recipe in recipes(task.classifiers).values()
+            fold_count(recipe, settings, 0) for recipe in settings.recipes(task).values()
         )
         # Without folds, scores on the training data say nothing.
         needs_judging = bool(task.learnables) or not settings.folds
@@ -148,7 +148,7 @@ class _Learner:
         """Learn rules that compete, and apply them. Unless `goes_on`, only to the dev data."""
         assert self._training
         # Align the sentences with the gold, and propose rules from where they differ.
-        merge = align(self._training, self.goal)
+        merge = align(self._training, self.goal, respells(self.task))
         solver = Columnar(merge.left)
         found = [find_occurrences(rule, solver)[0] for rule in proposer.propose(merge)]
         if not found:
@@ -181,7 +181,7 @@ class _Learner:
         if not self._dev and stride > 1:
             data = data.where(np.arange(data.sentence_count) % stride == 0)
         result = self._rewriter.run(self.task.outputs, data.input)
-        return scores(align(result, data.gold), self.task.metrics)
+        return scores(align(result, data.gold, respells(self.task)), self.task.metrics)
 
     def _rewritten(self, shard: Shard | None, steps: Sequence[Step]) -> Shard | None:
         return None if shard is None else self._rewriter.run(steps, shard)

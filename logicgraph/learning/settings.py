@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field, replace
 
 from logicgraph.errors import ModelError, did_you_mean
+from logicgraph.language.rules import Declarations
 from logicgraph.learning.scorers.base import Options, Scorer
 from logicgraph.learning.scorers.estimators import Estimator, seeded
+from logicgraph.learning.scorers.recipes import Recipe, recipes
 from logicgraph.learning.scorers.registry import scorer_named, scorer_names
 
 
@@ -33,6 +35,16 @@ class Settings:
     """The kind of scorer that takes the place of all that the task names."""
     scorer_options: Options = field(default_factory=dict)
     seed: int = 0
+
+    def recipes(self, task: Declarations) -> dict[str, Recipe]:
+        """The task's recipes. Where `scorer` replaces another kind, it is fitted in its own way."""
+
+        def adapted(recipe: Recipe) -> Recipe:
+            if self.scorer in (None, recipe.kind):
+                return recipe
+            return Recipe(self.scorer, self.scorer_options, recipe.sees, recipe.threshold)
+
+        return {name: adapted(recipe) for name, recipe in recipes(task.classifiers).items()}
 
 
 PRESETS = {

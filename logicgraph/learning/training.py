@@ -23,7 +23,7 @@ from logicgraph.learning.model.constraints import Constraint
 from logicgraph.learning.model.scoreboard import Scoreboard, Scored
 from logicgraph.learning.scorers.base import FittedScorer, Unanimous
 from logicgraph.learning.scorers.linear import Linear
-from logicgraph.learning.scorers.recipes import Recipe
+from logicgraph.learning.scorers.recipes import DEFAULT, Recipe
 from logicgraph.learning.settings import Settings
 from logicgraph.rewriting.choose import Occurrences
 
@@ -60,8 +60,10 @@ def train(
     """Fit each scorer of some competing rules. One that has folds gives scores in any case."""
     board = Scoreboard(found, task, settings.share)
     is_open = {occurrences.rule.scorer: OPEN in occurrences.rule.blanks for occurrences in found}
+    declared = settings.recipes(task)
+    recipes = {name: declared.get(name, declared[DEFAULT]) for name in board.recipes}
     trainings = {
-        name: _Training(board.table, labels, rows, is_open[name], board.recipes[name], settings)
+        name: _Training(board.table, labels, rows, is_open[name], recipes[name], settings)
         for name, rows in board.rows_by_scorer()
     }
     results = _run_all(list(trainings.values()), needs_scores)
@@ -77,14 +79,13 @@ def fold_count(recipe: Recipe, settings: Settings, node_count: int) -> int:
     """The folds in which a scorer is cross-validated on a corpus of that size, or 0."""
     if recipe.folds is not None:
         return recipe.folds
-    if _is_expensive(recipe, settings):
+    if _is_expensive(recipe):
         return 0
     return min(settings.folds, FEW_FOLDS) if node_count > MANY_NODES else settings.folds
 
 
-def _is_expensive(recipe: Recipe, settings: Settings) -> bool:
-    """A scorer that takes the place of an expensive one is trained as that would be."""
-    return any(kind.IS_EXPENSIVE for kind in (recipe.kind, settings.scorer) if kind)
+def _is_expensive(recipe: Recipe) -> bool:
+    return recipe.kind is not None and recipe.kind.IS_EXPENSIVE
 
 
 class _Training:
@@ -100,7 +101,7 @@ class _Training:
         settings: Settings,
     ) -> None:
         self.table, self.rows, self.recipe, self.settings = table, rows, recipe, settings
-        self.kind = settings.scorer or recipe.kind or Linear
+        self.kind = recipe.kind or Linear
         self.fold_count = fold_count(recipe, settings, len(table.shard.nodes))
         self._wanted, self._irrelevant = labels.wanted, labels.irrelevant[rows]
         self._usable = np.flatnonzero(~self._irrelevant | self._irrelevant.all())
@@ -133,7 +134,7 @@ class _Training:
         rest = np.setdiff1d(np.arange(len(rows)), sample)
         scores = self.zero_scores(len(rows))
         fit = _Fit(self, rows[sample])
-        if len(rest) and not _is_expensive(self.recipe, self.settings):
+        if len(rest) and not _is_expensive(self.recipe):
             scores[rest] = fit.constraint().scores(table, rows[rest])
             margins = np.where(self.labels(rows[rest]), scores[rest], -scores[rest])
             hard = rest[(_least_per_row(margins) < MARGIN) & ~self._irrelevant[rest]]
@@ -155,7 +156,7 @@ class _Training:
     def _first_sample(self, random: np.random.Generator) -> Ids:
         """Places in `rows`. Each rule and label gives an example in turn, so the rare are in."""
         usable = random.permutation(self._usable)
-        if _is_expensive(self.recipe, self.settings):
+        if _is_expensive(self.recipe):
             return np.sort(usable[: self.recipe.examples])
         rules = np.searchsorted(self.table.bounds, self.rows[usable], side="right")
         turns = repeat_numbers([rules, self._wanted[self.rows[usable]]])
@@ -194,7 +195,7 @@ class _Fit:
         labels = training.labels(rows)
         if (labels == labels[:1]).all() or not encoded.shape[1]:
             return Unanimous.of(labels)
-        options = {**training.recipe.options, **training.settings.scorer_options}
+        options = training.recipe.options
         return training.kind.fit(as_numbers(encoded), labels, Sites(self._table, rows), options)
 
     def constraint(self) -> Constraint:

@@ -20,7 +20,8 @@ from logicgraph.graph.arrays import (
 from logicgraph.graph.edits import Applied, Batch, apply
 from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import OPEN, Declarations, Rule
-from logicgraph.rewriting.conflicts import Claims, compete, winners, with_additions
+from logicgraph.rewriting.competition import compete
+from logicgraph.rewriting.conflicts import Claims, winners, with_additions
 from logicgraph.rewriting.legality import graphs_breaking, new_faults, violations
 from logicgraph.rewriting.proposals import propose
 

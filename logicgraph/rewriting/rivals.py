@@ -10,7 +10,8 @@ from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate, factorize, m
 from logicgraph.graph.edits import Batch
 from logicgraph.language.rules import Group
 from logicgraph.rewriting.choose import Occurrences
-from logicgraph.rewriting.conflicts import compete, with_additions
+from logicgraph.rewriting.competition import compete
+from logicgraph.rewriting.conflicts import with_additions
 from logicgraph.rewriting.proposals import propose
 
 HOPELESS = -0.7

@@ -2,6 +2,7 @@
 
 import io
 import json
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -12,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logicgraph.errors import LogicGraphError, ModelError
+from logicgraph.files import at_home
 from logicgraph.language.program import Program, compile_program
-from logicgraph.language.sources import read_source
 from logicgraph.learning.encoding.vocabulary import Vocabulary
+from logicgraph.learning.model.confinement import confined_source, lies_in, own_file
 from logicgraph.learning.model.constraints import Constraint
 from logicgraph.learning.model.migration import saw_gold_roles
 from logicgraph.learning.model.records import RuleStatistics
@@ -78,7 +80,7 @@ def _weights(model: StoredModel) -> bytes:
 def files_in(path: str | Path) -> list[Path]:
     """The existing files of the model at `path`, with those there that its rules have come to
     import. There are none if it has no manifest that can be read."""
-    folder = Path(path).expanduser()
+    folder = at_home(path)
     try:
         names = {MANIFEST, FEATURES, WEIGHTS, *_manifest(folder)["texts"]}
     except (ModelError, KeyError, TypeError):
@@ -94,11 +96,11 @@ def edits_lost(path: str | Path, contents: Mapping[str, bytes] | None) -> list[s
     The learner writes one text, which imports nothing. A model of format 1 or 2 has no digest of
     that text, so nothing shows that it was not edited.
     """
-    folder = Path(path).expanduser()
+    folder = at_home(path)
     if folder / RULES not in files_in(folder):
         return []
     texts = _rule_texts(folder)
-    if digest(texts[RULES]) == _manifest(folder).get("learned_sha256"):
+    if RULES in texts and digest(texts[RULES]) == _manifest(folder).get("learned_sha256"):
         return []
     kept = list(contents.values()) if contents else []
     return [name for name, text in texts.items() if text not in kept]
@@ -109,7 +111,9 @@ def _rule_texts(folder: Path) -> dict[str, bytes]:
     try:
         program = _programs(folder)[1]
     except LogicGraphError:  # An edit may be half done.
-        return {RULES: (folder / RULES).read_bytes()} if (folder / RULES).is_file() else {}
+        file = folder / RULES
+        is_there = file.is_file() and lies_in(file, folder)
+        return {RULES: _as_saved(file.read_bytes())} if is_there else {}
     texts = {}
     for source, copy in copies(program, RULES).items():
         file = Path(source.path)
@@ -121,7 +125,7 @@ def _rule_texts(folder: Path) -> dict[str, bytes]:
 
 
 def load(path: str | Path) -> StoredModel:
-    folder = Path(path).expanduser()
+    folder = at_home(path)
     manifest = _manifest(folder)
     try:
         if manifest["format"] > FORMAT:
@@ -150,15 +154,20 @@ def load(path: str | Path) -> StoredModel:
 
 def _sealed_files(path: str | Path, digests: Mapping[str, str]) -> dict[str, bytes]:
     """The files that nobody is to edit. It is an error if one is missing or has changed."""
-    folder, names = Path(path).expanduser(), dict.fromkeys([FEATURES, WEIGHTS, *digests])
+    folder, names = at_home(path), dict.fromkeys([FEATURES, WEIGHTS, *digests])
     for name in *names, RULES, TASK:
-        if not (folder / name).is_file():
+        if not own_file(folder, name).is_file():
             raise ModelError(f"{path}: the model is damaged: {name} is missing")
     files = {name: (folder / name).read_bytes() for name in names}
     for name, content in files.items():
-        if digest(content) != digests[name]:
+        if digests[name] != digest(content) and digests[name] != digest(_as_saved(content)):
             raise ModelError(f"{path}: the model is damaged: {name} is not as it was saved")
     return files
+
+
+def _as_saved(text: bytes) -> bytes:
+    """A text without the line ends and the byte order mark that Windows may have given it."""
+    return text.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
 
 
 def _arrays(archive: bytes) -> dict[str, dict[str, NDArray[Any]]]:
@@ -170,21 +179,22 @@ def _arrays(archive: bytes) -> dict[str, dict[str, NDArray[Any]]]:
     return arrays
 
 
-def _statistics(record: Mapping[str, str | int]) -> RuleStatistics:
+def _statistics(record: Mapping[str, Any]) -> RuleStatistics:
     count, applied, correct = (int(record[name]) for name in ("count", "applied", "correct"))
-    return RuleStatistics(count, applied, correct, str(record["example"]))
+    nodes, outline = tuple(map(str, record.get("nodes", ()))), str(record.get("outline", ""))
+    return RuleStatistics(count, applied, correct, str(record["example"]), nodes, outline)
 
 
 def _programs(folder: Path) -> tuple[Program, Program]:
     """A model's task, and its rules, which go on from the task."""
     # The task is not left to an import, which an edit could drop along with its input rules.
-    task = checked(compile_program(read_source(folder / TASK)))
-    return task, compile_program(read_source(folder / RULES), task)
+    task = checked(compile_program(confined_source(folder, TASK)))
+    return task, compile_program(confined_source(folder, RULES), task)
 
 
 def _manifest(folder: Path) -> Any:
     try:
-        return json.loads((folder / MANIFEST).read_bytes())
+        return json.loads(own_file(folder, MANIFEST).read_bytes())
     except OSError:
         raise _no_model(folder) from None
     except ValueError:

@@ -1,5 +1,7 @@
 """How a rule fared in training."""
 
+import hashlib
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +9,8 @@ import numpy as np
 from logicgraph.engine.answers import GRAPH
 from logicgraph.graph.arrays import Mask
 from logicgraph.graph.shard import NODE
+from logicgraph.language.core import Edge
+from logicgraph.language.rules import Rule
 from logicgraph.rewriting.choose import Occurrences
 
 EXAMPLE_MARGIN = 3
@@ -25,6 +29,9 @@ class RuleStatistics:
     correct: int
     """How often that was right."""
     example: str
+    nodes: tuple[str, ...] = ()
+    outline: str = ""
+    """With `nodes`, it tells a rule that was renamed. Formats 1 and 2 kept neither."""
 
     @property
     def precision(self) -> float:
@@ -34,7 +41,23 @@ class RuleStatistics:
 def record(occurrences: Occurrences, right: Mask, applied: Mask, correct: Mask) -> RuleStatistics:
     shown = correct if correct.any() else right
     example = _example(occurrences.rows(shown)) if shown.any() else ""
-    return RuleStatistics(int(right.sum()), int(applied.sum()), int(correct.sum()), example)
+    count, tried, mended = (int(mask.sum()) for mask in (right, applied, correct))
+    rule = occurrences.rule
+    return RuleStatistics(count, tried, mended, example, nodes_of(rule), outline_of(rule))
+
+
+def nodes_of(rule: Rule) -> tuple[str, ...]:
+    """The variables that features belong to. An edge is known by its ends, and not by its name."""
+    edges = {atom.edge for atom in rule.pattern.body if isinstance(atom, Edge)}
+    return tuple(name for name in rule.pattern.objects if name not in edges)
+
+
+def outline_of(rule: Rule) -> str:
+    """A digest of a rule's text that no renaming of the rule or of its objects changes."""
+    numbers = {name: str(number) for number, name in enumerate(rule.pattern.objects)}
+    tokens = re.findall(r"\w+|\S", rule.syntax.written.partition(":")[2])
+    text = " ".join(numbers.get(token, token) for token in tokens)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _example(occurrences: Occurrences) -> str:

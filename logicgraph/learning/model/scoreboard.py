@@ -27,7 +27,7 @@ class Scoreboard:
     def __init__(self, found: Sequence[Occurrences], task: Declarations, share: bool) -> None:
         self._found, self._task = found, task
         rules = [occurrences.rule for occurrences in found]
-        declared = recipes(task.classifiers)
+        declared = recipes(task.classifiers, only_scoring=True)
         self.recipes = {
             name: declared.get(name, declared[DEFAULT])
             for name in dict.fromkeys(str(rule.scorer) for rule in rules)

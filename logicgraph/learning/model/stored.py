@@ -8,6 +8,7 @@ from logicgraph.errors import ModelError, did_you_mean
 from logicgraph.language.program import Program
 from logicgraph.language.rules import About, Rule, trained_in
 from logicgraph.learning.model.constraints import Constraint, Constraints
+from logicgraph.learning.model.naming import check_names
 from logicgraph.learning.model.records import RuleStatistics
 
 RULES, TASK = "rules.lg", "task.lg"
@@ -44,6 +45,8 @@ class StoredModel:
                 )
                 cause = f"the model has no weights named {rule.scorer}"
                 raise ModelError(cause, rule.syntax.parts[0].place, hint)
+            if rule not in self.task.trained_rules:
+                check_names(rule, self.records)
 
     @property
     def trained_rules(self) -> list[Rule]:

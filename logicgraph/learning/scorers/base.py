@@ -70,6 +70,13 @@ class Unanimous(FittedScorer):
         return np.repeat(self.verdict, rows.shape[0], axis=0)
 
 
+def whole(text: str) -> int:
+    """Reads an option that is a whole number above 0."""
+    if not positive(text).is_integer():
+        raise ValueError
+    return int(float(text))
+
+
 def positive(text: str) -> float:
     """Reads an option that is a number above 0."""
     if not 0 < float(text) < np.inf:

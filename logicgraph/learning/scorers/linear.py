@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from logicgraph.graph.arrays import Floats, Mask
 from logicgraph.learning.encoding.table import Sites
-from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer, positive
+from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer, positive, whole
 
 COST = 0.15
 LEAST_PASSES, MOST_PASSES = 5, 100
@@ -28,7 +28,7 @@ class Linear(Scorer):
     a lower cost, which it can afford, so the time of a fit stays bounded.
     """
 
-    OPTIONS: ClassVar[OptionReaders] = {"cost": positive, "passes": positive}
+    OPTIONS: ClassVar[OptionReaders] = {"cost": positive, "passes": whole}
 
     def __init__(self, weights: Floats, bias: Floats | None = None) -> None:
         self.weights = weights

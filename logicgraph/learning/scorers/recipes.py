@@ -6,7 +6,7 @@ from typing import Any
 
 from logicgraph.errors import did_you_mean
 from logicgraph.language.rules import Classifier
-from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer, positive
+from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer, whole
 from logicgraph.learning.scorers.registry import scorer_named, scorer_names
 
 DEFAULT = "default"
@@ -48,25 +48,27 @@ def _folds(text: str) -> int:
     return int(text)
 
 
-def _count(text: str) -> int:
-    return int(positive(text))
-
-
 COMMON_OPTIONS: OptionReaders = {
     "sees": _sees,
     "threshold": _threshold,
     "folds": _folds,
-    "least": _count,
-    "examples": _count,
+    "least": whole,
+    "examples": whole,
 }
+FOR_SCORING = ("sees", "threshold")
+"""The options that a trained model still needs."""
 
 
-def recipes(statements: Sequence[Classifier]) -> dict[str, Recipe]:
-    """The recipes by the name of the scorer, with `DEFAULT`. The last statement for one counts."""
-    return {DEFAULT: Recipe()} | {statement.scorer: _recipe(statement) for statement in statements}
+def recipes(statements: Sequence[Classifier], only_scoring: bool = False) -> dict[str, Recipe]:
+    """The recipes by the name of the scorer, with `DEFAULT`. The last statement for one counts.
+
+    With `only_scoring`, the options of training are not read, so no stored model fails on them.
+    """
+    declared = {statement.scorer: _recipe(statement, only_scoring) for statement in statements}
+    return {DEFAULT: Recipe()} | declared
 
 
-def _recipe(statement: Classifier) -> Recipe:
+def _recipe(statement: Classifier, only_scoring: bool) -> Recipe:
     _, name, items = statement.syntax.parts
     known = scorer_names()
     if statement.kind not in known:
@@ -77,12 +79,15 @@ def _recipe(statement: Classifier) -> Recipe:
     options: dict[str, Any] = {}
     for item in items.parts:
         option = item.parts[0].text
+        if only_scoring and option not in FOR_SCORING:
+            continue
         if option not in readers:
             cause = f"{statement.kind} has no option {option}; it has {', '.join(readers)}"
             raise item.error(cause, did_you_mean(option, readers))
         try:
             options[option] = readers[option](statement.options[option])
         except ValueError:
-            raise item.error(f"{option} cannot be {statement.options[option]}") from None
+            hint = "it is a whole number above 0" if readers[option] is whole else ""
+            raise item.error(f"{option} cannot be {statement.options[option]}", hint) from None
     common = {option: options.pop(option) for option in COMMON_OPTIONS if option in options}
     return Recipe(kind, options, **common)

@@ -222,3 +222,86 @@ def test_a_model_without_a_digest_may_have_been_edited(name, lost):
     loaded.save("copy")
     assert folder.edits_lost(path, None) == folder.edits_lost("copy", None) == lost
     assert folder.edits_lost(path, folder.contents(loaded.stored)) == []
+
+
+def test_a_model_with_windows_line_ends_is_the_same_model(example_model):
+    before = output()
+    for name, content in files_of("m").items():
+        if name != "weights.npz":
+            Path("m", name).write_bytes(b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n"))
+    assert output() == before
+    assert folder.edits_lost("m", None) == []
+    example_model.save("m")
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name(example_model):
+    with pytest.raises(lg.ModelError, match="no such folder"):
+        lg.load_model("~no-such-user")
+    example_model.save("~no-such-user")
+    assert output("~no-such-user") == output()
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-2", "format-3"])
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [(r"\bH\b", "Head", "rename them back"), (r"rule delete_2\b", "rule mine", "as mine")],
+)
+def test_a_renamed_rule_or_node_is_refused(name, old, new, told):
+    shutil.rmtree("m")
+    shutil.copytree(TESTS / "models" / name, "m")
+    edit("rules.lg", lambda text: re.sub(old, new, text))
+    with pytest.raises(lg.ModelError, match=told):
+        lg.load_model("m")
+
+
+def test_variables_that_change_places_are_refused():
+    edit("rules.lg", lambda text: re.sub(r"\b[HD]\b", lambda v: "HD".replace(v[0], ""), text))
+    with pytest.raises(lg.ModelError, match="rename them back"):
+        lg.load_model("m")
+
+
+def test_an_edge_may_be_renamed():
+    before = output()
+    edit("rules.lg", lambda text: text.replace("E1", "Edge"))
+    assert output() == before
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        'lexicon own(W) from "../private.txt".',
+        'lexicon own(W) from "{here}/private.txt".',
+        'lexicon own(W) from "~/private.txt".',
+        'lexicon own(W) from "link.txt".',
+        'import "../private.txt".',
+        'import "up/private.txt".',
+        'import "inner.lg".',
+    ],
+)
+def test_a_model_reads_nothing_outside_its_folder(run, save, statement, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    save("private.txt", "hidden\twords\n")
+    save("m/inner.lg", 'import "inner.lg". import "../private.txt".')
+    Path("m/link.txt").symlink_to("../private.txt")
+    Path("m/up").symlink_to("..")
+    edit("rules.lg", lambda text: text + statement.format(here=Path.cwd()))
+    status, out, err = run("apply", "m", DEV)
+    assert (status, out) == (1, "")
+    assert "outside the model's folder" in err
+    assert "hidden" not in err
+
+
+def test_no_file_of_a_model_is_a_link_to_the_outside():
+    for name in files_of("m"):
+        Path("m", name).rename(name)
+        Path("m", name).symlink_to(f"../{name}")
+        with pytest.raises(lg.ModelError, match=f"{name} leads out"):
+            lg.load_model("m")
+        Path(name).replace(f"m/{name}")
+
+
+def test_a_model_may_import_the_library_and_be_reached_by_a_link():
+    before = output()
+    edit("rules.lg", lambda text: text + 'import "graph.lg".')
+    Path("link").symlink_to("m")
+    assert output("link") == before

@@ -1,0 +1,77 @@
+"""Trained rules that add nodes of other layers, and rules that respell words."""
+
+import pytest
+
+import logicgraph as lg
+from tests.support.corpora import conllu
+from tests.support.learning import NOUNS, VERBS, corpus
+
+CLEAR = "input { rule clear: P[type=mark] => delete P. }\n"
+MARKS = "metric marks(W, P.kind) :- P[type=mark] -[type=marks]-> W.\n"
+ADD = "add P[type=mark, kind={kind}] {place}, add P -[type=marks]-> W"
+
+
+def words(rng):
+    """Verbs, nouns and names in any order, and a full stop."""
+    choices = [(VERBS, "VERB"), (NOUNS, "NOUN"), (["Ann", "Bo", "Émile"], "PROPN")]
+    tokens = [(rng.choice(forms), tag) for forms, tag in rng.choices(choices, k=7)]
+    tokens.insert(rng.randrange(8), (",", "PUNCT"))
+    rows = (
+        f"{n} {form} _ {tag} _ _ {min(n - 1, 1)} dep" for n, (form, tag) in enumerate(tokens, 1)
+    )
+    return conllu("\n".join(rows))
+
+
+def marked(save, kinds):
+    plain = save("plain.jsonl", "")
+    lg.parse(corpus(words, 40)).write(plain, force=True)
+    rules = (f"rule {k}: W[upos=VERB] => {ADD.format(kind=k, place='')}." for k in kinds)
+    return lg.read(plain).rewrite(save("mark.lg", "\n".join(rules)))
+
+
+def f1_of(gold, task):
+    """As `learn` tells it, and as `eval` does."""
+    rounds = []
+    model = lg.learn(gold, task, on_round=rounds.append)
+    [told] = [round for round in rounds if round.kept][-1].scores.values()
+    [found] = lg.evaluate(gold, model.apply(gold), task).values()
+    return told.f1, found.f1
+
+
+@pytest.mark.parametrize("place", ["", "after W", "before W"])
+@pytest.mark.parametrize(
+    "patterns", [["W[type=word]"], ["W[upos=VERB], X[upos=PUNCT|NOUN]"], ["W[upos=VERB]"] * 2]
+)
+def test_each_missing_node_is_added_once(save, place, patterns):
+    add = ADD.format(kind="a", place=place)
+    rules = "".join(f"rule r{n} trained: {p} => {add}.\n" for n, p in enumerate(patterns))
+    gold, task = marked(save, "a"), save("t.lg", f"{CLEAR}choose {{ {rules} }}\n{MARKS}")
+    assert f1_of(gold, task) == (100, 100)
+    result = lg.learn(gold, task).apply(gold)
+    assert len(result.query("P[type=mark]")) == len(gold.query("W[upos=VERB]"))
+
+
+def test_one_rule_adds_several_nodes_at_a_word(save):
+    add = ADD.format(kind='"{K}"', place="")
+    rule = f'kind("a"). kind("b").\nrule r trained: W[type=word], kind(K) => {add}.\n'
+    assert f1_of(marked(save, "ab"), save("t.lg", CLEAR + rule + MARKS)) == (100, 100)
+
+
+def test_mined_rules_add_nodes_of_a_layer(save):
+    task = save("t.lg", f"{CLEAR}learn [type=mark], [type=marks].\n{MARKS}")
+    assert f1_of(marked(save, "a"), task) == (100, 100)
+
+
+@pytest.mark.parametrize("also", ["", "rule p: X[upos=PUNCT], not X -> _ => delete X."])
+@pytest.mark.parametrize("form", ["lower(X.form)", 'replace(X.form, /^./, "x")'])
+def test_a_respelled_word_keeps_its_partner(save, form, also):
+    gold = lg.parse(corpus(words, 40))
+    task = save(
+        "t.lg",
+        f"input {{ rule r: X[] => X.form = {form}. "
+        f'rule c: X[upos=PROPN] => X.upos = "NOUN". {also} }}'
+        'rule proper trained: X[upos=NOUN] => X.upos = "PROPN". metric proper(X) :- X[upos=PROPN].',
+    )
+    [rule] = lg.learn(gold, task).inspect()
+    assert rule.count == len(gold.query("X[upos=PROPN]"))
+    assert f1_of(gold, task) == (100, 100)
