@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from logicgraph.graph.shard import Shard
 from logicgraph.learning.layers import check_syntax, takes_roles
 from logicgraph.learning.model import folder
 from logicgraph.learning.model.applying import Applier
+from logicgraph.learning.model.needs import InputCheck
 from logicgraph.learning.model.stored import StoredModel
 from logicgraph.output.guard import OR_FORCE
 from logicgraph.output.transaction import transaction
@@ -80,7 +81,7 @@ class Model(Drawable):
         origin = replace(shards.origin.using(self), format=None, is_predicted=True)
         stage = Stage(
             partial(_applied, self.stored, confidence, on_edits is not None, input is None),
-            lambda: Report(on_detail=on_edits),
+            lambda: Report(checks=[self._input_check.fresh()], on_detail=on_edits),
             needs_text=True,
             holds_lock=True,
             gives_shard=True,
@@ -112,6 +113,10 @@ class Model(Drawable):
                     output.remove(file)
             for name, content in contents.items():
                 output.write(target / name, content)
+
+    @cached_property
+    def _input_check(self) -> InputCheck:
+        return self.stored.input_check()
 
     def _on_parses(
         self, stage: Stage[Shard, Shard], corpus: Iterable[Shard], parses: Iterable[Shard]
@@ -171,13 +176,12 @@ def _applied(
     shard: Shard,
     report: Report,
 ) -> Shard:
-    if needs_syntax:
-        check_syntax(shard, model.steps_to_apply(), report)
+    has_syntax = not needs_syntax or check_syntax(shard, model.steps_to_apply(), report)
     if model.sees_gold_roles and len(shard.adjacency(("role",)).edges):
         report.warn(SEES_GOLD_ROLES, category=AnnotationWarning)
     log = EditLog()
     applier = Applier(model, confidence, log.add if is_recorded else None)
-    result = applier.rewrite(shard)
+    result = applier.rewrite(shard, report.see) if has_syntax else applier.rewrite(shard)
     if applier.fallbacks:
         report.warn(NO_CHOICE, count=applier.fallbacks, category=RuntimeWarning)
     if is_recorded:

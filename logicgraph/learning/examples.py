@@ -1,6 +1,7 @@
 """Labels occurrences: a rule is right where its right-hand side holds in the gold."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -28,19 +29,44 @@ class Labels(NamedTuple):
     """Where the rule edits what should not be there at all. Such an occurrence is no example."""
 
 
-def labels_of_all(merge: Merge, found: Sequence[Occurrences], exact: bool) -> Labels:
+def labels_of_all(
+    merge: Merge, found: Sequence[Occurrences], exact: bool, counted: Collection[str] | None = None
+) -> Labels:
     """The labels of several rules' occurrences, end to end."""
-    per_rule = [labels(merge, occurrences, exact) for occurrences in found]
+    per_rule = [labels(merge, occurrences, exact, counted) for occurrences in found]
     return Labels(*map(concatenate, zip(*per_rule, strict=True)))
 
 
-def labels(merge: Merge, occurrences: Occurrences, exact: bool) -> Labels:
-    """Label a rule's occurrences. Unless `exact`, an addition needs only its place and type."""
+def labels(
+    merge: Merge, occurrences: Occurrences, exact: bool, counted: Collection[str] | None = None
+) -> Labels:
+    """Label a rule's occurrences. Unless `exact`, an addition needs only its place and type.
+
+    If given, `counted` has the attributes that the task's score depends on.
+    """
     oracle = _Oracle(merge, occurrences, exact)
     for action in occurrences.rule.actions:
-        oracle.test(action)
+        oracle.test(action if counted is None else _without_guesses(action, occurrences, counted))
     oracle.find_additions()
     return Labels(oracle.wanted * (oracle.right & ~oracle.irrelevant), oracle.irrelevant)
+
+
+def _without_guesses(
+    action: rules.Action, found: Occurrences, counted: Collection[str]
+) -> rules.Action:
+    """A node of another layer is right in spite of a wrong guess that nothing counts.
+
+    A guess is a value that is made from those of matched objects, as in `roleset="{W.lemma}.01"`.
+    """
+    if not isinstance(action, rules.AddNode) or _has_place(action):
+        return action
+    objects = set(found.rule.pattern.objects)
+    tested = {
+        name: value
+        for name, value in action.attributes.items()
+        if name in counted or not set() < core.variables_in(value) <= objects
+    }
+    return replace(action, attributes=tested)
 
 
 def _has_place(action: rules.AddNode) -> bool:

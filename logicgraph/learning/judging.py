@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
+from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.arrays import Mask, concatenate, mask_of
 from logicgraph.graph.shard import Shard
@@ -33,19 +35,34 @@ class Trial:
         lenient = replace(task, forbids=[])
         self._choice = choose(self._shard, offers.occurrences, self._scores, lenient, Columnar)
         self._is_chosen = concatenate(self._choice.chosen)
+        self._graphs = concatenate([found.matches[GRAPH] for found in offers.occurrences])
         self._is_right = offers.are_right(labels.wanted)
 
-    def helps(self) -> dict[Rule, bool]:
-        """For each rule, whether its chosen edits mend more than they spoil."""
-        is_irrelevant = self._labels.irrelevant[self._offers.rows]
-        # A wrong edit spoils nothing if what it replaces was wrong as well.
-        is_harmful = ~self._is_right & ~is_irrelevant & ~self._replaces_an_error()
-        mended = by_rule(self._is_chosen & self._is_right, self._offers.occurrences)
-        spoilt = by_rule(self._is_chosen & is_harmful, self._offers.occurrences)
+    def helps(self, sentences: Mask | None = None) -> dict[Rule, bool]:
+        """For each rule, whether its edits (in some sentences) mend more than they spoil."""
+        counted = (
+            self._is_chosen if sentences is None else self._is_chosen & sentences[self._graphs]
+        )
+        mended = by_rule(counted & self._is_right, self._offers.occurrences)
+        spoilt = by_rule(counted & self._is_harmful, self._offers.occurrences)
         return {
             occurrences.rule: bool(good.sum() > bad.sum())
             for occurrences, good, bad in zip(self._found, mended, spoilt, strict=True)
         }
+
+    def sentences_of(self, rules: Collection[Rule]) -> Mask:
+        """The sentences in which one of these rules wants to edit."""
+        offers = zip(self._offers.occurrences, self._scores, strict=True)
+        graphs = [
+            found.matches[GRAPH][scores > 0] for found, scores in offers if found.rule in rules
+        ]
+        return mask_of(concatenate(graphs), self._shard.graph_count)
+
+    @cached_property
+    def _is_harmful(self) -> Mask:
+        is_irrelevant = self._labels.irrelevant[self._offers.rows]
+        # A wrong edit spoils nothing if what it replaces was wrong as well.
+        return ~self._is_right & ~is_irrelevant & ~self._replaces_an_error()
 
     def _replaces_an_error(self) -> Mask:
         """The offers that compete with leaving things as they are, where that is wrong."""

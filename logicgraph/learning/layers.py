@@ -13,7 +13,15 @@ from logicgraph.formats import format_named
 from logicgraph.graph.edits import Batch, Delete, apply
 from logicgraph.graph.shard import TREE_TYPES, Shard
 from logicgraph.language import core
-from logicgraph.language.rules import AddEdge, AddNode, Declarations, Rule, Set, rules_in
+from logicgraph.language.rules import (
+    AddEdge,
+    AddNode,
+    Declarations,
+    Rule,
+    Set,
+    expressions,
+    rules_in,
+)
 from logicgraph.language.strata import dependencies
 from logicgraph.report import Report
 
@@ -42,13 +50,13 @@ def layers_of(task: Declarations) -> TaskLayers:
 
     def types_asked(queries: Iterable[core.Query]) -> set[str]:
         undeclared = (query for query in queries if query.syntax.source not in spoken_for)
-        return {layer for query in undeclared for layer in _types_in(query)}
+        return {layer for query in undeclared for layer in types_in(query)}
 
     about = frozenset(declared | types_asked(metric.query for metric in task.metrics))
     worked_on = types_asked(learnable.query for learnable in task.learnables)
     for rule in task.trained_rules:
         if rule.syntax.source not in spoken_for:
-            worked_on.update(_types_in(rule.pattern), _types_added(rule))
+            worked_on.update(types_in(rule.pattern), _types_added(rule))
     needed = (about | worked_on) & ROLE_LAYERS
     if "role" in needed:
         return TaskLayers(about, ROLE_LAYERS)
@@ -81,10 +89,12 @@ def _may_be_word(query: core.Query, node: core.Variable) -> bool:
     return node in query.outputs
 
 
-def check_syntax(shard: Shard, task: Declarations, report: Report) -> None:
-    """Count a warning if roles are to be found in a shard that has no trees."""
+def check_syntax(shard: Shard, task: Declarations, report: Report) -> bool:
+    """False, with a warning, if roles are to be found in a shard that has no trees."""
     if takes_roles(shard, task) and not len(shard.adjacency(TREE_TYPES).edges):
         report.warn(NO_SYNTAX, shard.layout.place(0), category=AnnotationWarning)
+        return False
+    return True
 
 
 def in_view(shard: Shard, task: Declarations) -> Shard:
@@ -101,7 +111,7 @@ def in_view(shard: Shard, task: Declarations) -> Shard:
     return apply(batch).shard
 
 
-def _types_in(query: core.Query) -> Iterator[str]:
+def types_in(query: core.Query) -> Iterator[str]:
     """The types of nodes and edges that a query asks for, itself or through a predicate."""
     clauses = [clause for predicate in dependencies(query.body) for clause in predicate.clauses]
     for atom in (atom for clause in [query, *clauses] for atom in core.atoms(clause.body)):
@@ -116,6 +126,31 @@ def _types_in(query: core.Query) -> Iterator[str]:
                 | core.Compare("=", core.Constant(name), core.Get(_, "type"))
             ):
                 yield name
+
+
+def attributes_read(queries: Iterable[core.Query], rules: Iterable[Rule]) -> set[str]:
+    """The attributes that some queries ask for, and those that the actions of some rules read."""
+    names = set()
+    values = [value for rule in rules for action in rule.actions for value in expressions(action)]
+    for query in queries:
+        clauses = [clause for predicate in dependencies(query.body) for clause in predicate.clauses]
+        for atom in (atom for clause in [query, *clauses] for atom in core.atoms(clause.body)):
+            match atom:
+                case core.Has(_, name, _) | core.Attr(_, core.Constant(name), _):
+                    names.add(name)
+                case core.Compare(_, left, right):
+                    values += [left, right]
+                case core.Aggregate(value=value):
+                    values.append(value)
+    parts = (part for value in values for part in core.subexpressions(value))
+    return names | {part.name for part in parts if isinstance(part, core.Get)}
+
+
+def attributes_counted(task: Declarations) -> set[str]:
+    """The attributes on which a task's score may depend: directly, or by way of a rule."""
+    rules = rules_in([*task.steps, *task.outputs])
+    queries = [metric.query for metric in task.metrics] + [rule.pattern for rule in rules]
+    return attributes_read(queries, rules)
 
 
 def _types_added(rule: Rule) -> Iterator[str]:

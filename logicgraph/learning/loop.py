@@ -9,12 +9,14 @@ from logicgraph.compare.alignment import align
 from logicgraph.compare.metrics import Score, scores
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program
 from logicgraph.language.rules import Choose, Step, rules_in
 from logicgraph.learning.data import Dataset
 from logicgraph.learning.examples import labels_of_all
+from logicgraph.learning.held_out import FoldModels
 from logicgraph.learning.judging import Trial
-from logicgraph.learning.layers import respells
+from logicgraph.learning.layers import attributes_counted, respells
 from logicgraph.learning.mining.proposers import Proposer, Written, miners
 from logicgraph.learning.model.constraints import Constraint, Constraints
 from logicgraph.learning.model.records import RuleStatistics
@@ -35,6 +37,8 @@ class Round:
     steps: tuple[Choose, ...]
     scores: dict[str, Score]
     """By metric, on held-out data, if there is any."""
+    tuned_scores: dict[str, Score]
+    """The same on the sentences by which the rules were chosen. These decide what is kept."""
     kept: bool = True
 
     @property
@@ -66,7 +70,7 @@ def run_cycle(
     learner = _Learner(training, dev, task, settings)
     rounds = learner.learned.rounds
     learner.run_task_rules()
-    rounds.append(Round(0, (), learner.held_out_scores()))
+    rounds.append(learner.judged(0, ()))
     on_round(rounds[0])
     if not task.learnables:
         return learner.learned
@@ -75,7 +79,7 @@ def run_cycle(
     for number in range(1, settings.most_rounds + 1):
         steps = [learner.step(proposer) for proposer in proposers]
         before = rounds[-1]
-        latest = Round(number, tuple(s for s in steps if s.rules), learner.held_out_scores())
+        latest = learner.judged(number, tuple(step for step in steps if step.rules))
         latest = replace(latest, kept=_helps(latest, before, settings))
         on_round(latest)
         if not latest.kept:
@@ -87,7 +91,8 @@ def run_cycle(
 
 
 def _gains(latest: Round, before: Round) -> dict[str, float]:
-    return {name: score.f1 - before.scores[name].f1 for name, score in latest.scores.items()}
+    now, then = latest.tuned_scores, before.tuned_scores
+    return {name: score.f1 - then[name].f1 for name, score in now.items()}
 
 
 def _helps(latest: Round, before: Round, settings: Settings) -> bool:
@@ -99,8 +104,9 @@ def _helps(latest: Round, before: Round, settings: Settings) -> bool:
 
 def _gains_enough(latest: Round, before: Round, settings: Settings) -> bool:
     """Whether, by some metric, another round is worth its time."""
+    now = latest.tuned_scores
     return any(
-        gain >= max(settings.least_gain, settings.least_share * (100 - latest.scores[name].f1))
+        gain >= max(settings.least_gain, settings.least_share * (100 - now[name].f1))
         for name, gain in _gains(latest, before).items()
     )
 
@@ -127,6 +133,8 @@ class _Learner:
         self._training: Shard | None = training.input
         """None once nothing needs it."""
         self._dev = dev.input if dev else None
+        self._folds: FoldModels | None = None
+        """Set once mining begins, if its rounds are scored on the training sentences."""
         self._judging_gold = (dev or training).gold
         self.goal = self._rewriter.run(task.golds, training.gold)
         """What the training sentences should become before the task's output rules."""
@@ -143,6 +151,8 @@ class _Learner:
             else:
                 self._training = self._rewritten(self._training, [step])
                 self._dev = self._rewritten(self._dev, [step])
+        if judges_training and self._training and self.task.learnables:
+            self._folds = FoldModels(self._training, self.task, self.settings.share)
 
     def step(self, proposer: Proposer, goes_on: bool = True) -> Choose:
         """Learn rules that compete, and apply them. Unless `goes_on`, only to the dev data."""
@@ -155,7 +165,8 @@ class _Learner:
             return Choose(())
 
         # Label each occurrence by the gold, and train the constraints on that.
-        labels = labels_of_all(merge, found, proposer.exact)
+        counted = attributes_counted(self.task) if isinstance(proposer, Written) else None
+        labels = labels_of_all(merge, found, proposer.exact, counted)
         trained = train(found, labels, self.task, self.settings, needs_scores=goes_on)
         self.learned.scorers.update(trained.constraints)
 
@@ -163,6 +174,8 @@ class _Learner:
         trial = Trial(found, labels, trained, self.task)
         kept = proposer.keep(trial.helps())
         self.learned.records.update(trial.statistics(kept))
+        if self._folds:
+            self._folds.add_step(trial, proposer, kept, trained.without_fold)
 
         # Apply them. The next step learns from the errors that these make on unseen sentences.
         step = Choose(
@@ -172,16 +185,30 @@ class _Learner:
         self._dev = self._rewritten(self._dev, [step])
         return step
 
-    def held_out_scores(self) -> dict[str, Score]:
-        """The task's metrics on the dev data, or else on the cross-validated training data."""
+    def judged(self, number: int, steps: tuple[Choose, ...]) -> Round:
+        """A round that ends here, scored on the dev data or the cross-validated training data."""
         if not (judged := self._dev or self._training):
-            return {}
+            return Round(number, steps, {}, {})
         data = Dataset(judged, self._judging_gold)
-        stride = len(data.gold.nodes) // MOST_JUDGED_NODES + 1
-        if not self._dev and stride > 1:
-            data = data.where(np.arange(data.sentence_count) % stride == 0)
+        stride = 1 if self._dev else len(data.gold.nodes) // MOST_JUDGED_NODES + 1
+        wanted = np.arange(data.sentence_count) % stride == 0
+        tuned = held_out = self._scores(data if stride == 1 else data.where(wanted))
+        if self._folds and (differing := wanted & self._folds.differing).any():
+            replaced = self._scores(data.where(differing))
+            held_out = {name: _without(score, replaced[name]) for name, score in tuned.items()}
+            for sentences, result in self._folds.results(wanted):
+                gold = select(data.gold, np.flatnonzero(sentences))
+                for name, score in self._scores(Dataset(result, gold)).items():
+                    held_out[name] += score
+        return Round(number, steps, held_out, tuned)
+
+    def _scores(self, data: Dataset) -> dict[str, Score]:
         result = self._rewriter.run(self.task.outputs, data.input)
         return scores(align(result, data.gold, respells(self.task)), self.task.metrics)
 
     def _rewritten(self, shard: Shard | None, steps: Sequence[Step]) -> Shard | None:
         return None if shard is None else self._rewriter.run(steps, shard)
+
+
+def _without(whole: Score, part: Score) -> Score:
+    return Score(whole.correct - part.correct, whole.system - part.system, whole.gold - part.gold)

@@ -12,6 +12,7 @@ from logicgraph.learning.data import Dataset
 from logicgraph.learning.loop import Learned
 from logicgraph.learning.model.constraints import Constraints
 from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
+from logicgraph.learning.requirements import needs_of
 from logicgraph.learning.settings import Settings
 from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
 
@@ -42,6 +43,7 @@ def model_of(learned: Learned, training: Dataset, task: Program, settings: Setti
         records={rule.name: learned.records[rule.name] for rule in rules},
         style=style_of(training.gold),
         learned_digest=digest(text.encode()),
+        needs=needs_of(training.input, program),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -48,6 +49,9 @@ class TrainedStep(NamedTuple):
     scored: Scored
     is_held_out: bool
     """Whether the scores come from fits that have not seen the sentence, or need not."""
+    without_fold: list[dict[str, Constraint]]
+    """For each fold, the constraints that were fitted to the others. All scorers have these folds,
+    or else there are none."""
 
 
 def train(
@@ -72,7 +76,13 @@ def train(
         constraints[name] = constraint
         board.enter(name, training.rows, scores, constraint.values)
     all_have_folds = all(training.fold_count for training in trainings.values())
-    return TrainedStep(constraints, board.result(), all_have_folds or not settings.folds)
+    counts = {training.fold_count for training in trainings.values()}
+    without_fold = [
+        {name: t.without_fold.get(fold, constraints[name]) for name, t in trainings.items()}
+        for fold in range(counts.pop() if len(counts) == 1 else 0)
+    ]
+    is_held_out = all_have_folds or not settings.folds
+    return TrainedStep(constraints, board.result(), is_held_out, without_fold)
 
 
 def fold_count(recipe: Recipe, settings: Settings, node_count: int) -> int:
@@ -103,6 +113,8 @@ class _Training:
         self.table, self.rows, self.recipe, self.settings = table, rows, recipe, settings
         self.kind = recipe.kind or Linear
         self.fold_count = fold_count(recipe, settings, len(table.shard.nodes))
+        self.without_fold: dict[int, Constraint] = {}
+        """What `run` has fitted to all folds but one, for the folds that needed it."""
         self._wanted, self._irrelevant = labels.wanted, labels.irrelevant[rows]
         self._usable = np.flatnonzero(~self._irrelevant | self._irrelevant.all())
         """Places in `rows`. If all are irrelevant, they still teach that the rule is wrong."""
@@ -151,6 +163,7 @@ class _Training:
         constraint = fit.constraint()
         values = [] if self._values is None else self._values.tolist()
         texts = [table.shard.symbols[value] for value in values]
+        self.without_fold = {n: replace(c, values=texts) for n, c in fit.without_fold.items()}
         return Constraint(constraint.vocabulary.with_names(table), constraint.scorer, texts), scores
 
     def _first_sample(self, random: np.random.Generator) -> Ids:
@@ -189,6 +202,7 @@ class _Fit:
         self._encoder = Encoder(self._vocabulary, self._table)
         self._encoded = self._encoder.encode_all(rows)
         self._scorer = self._fit(self._encoded, rows)
+        self.without_fold: dict[int, Constraint] = {}
 
     def _fit(self, encoded: csr_array, rows: Ids) -> FittedScorer:
         training = self._training
@@ -216,6 +230,7 @@ class _Fit:
             fold: self._fit_without(fold) if self._training.fold_count else self._scorer
             for fold in np.unique(self._folds(rows)).tolist()
         }
+        self.without_fold = {n: Constraint(self._vocabulary, s) for n, s in scorers.items()}
         # The rows of the sample are encoded already.
         of_sample = (
             (self._rows[part], as_numbers(self._encoded[part])) for part in batches(len(self._rows))

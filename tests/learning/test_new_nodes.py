@@ -75,3 +75,38 @@ def test_a_respelled_word_keeps_its_partner(save, form, also):
     [rule] = lg.learn(gold, task).inspect()
     assert rule.count == len(gold.query("X[upos=PROPN]"))
     assert f1_of(gold, task) == (100, 100)
+
+
+def test_a_guess_that_no_metric_counts_does_not_make_a_node_wrong(save):
+    add = ADD.format(kind='"{W.form}.01"', place="")
+    metric = "metric marks(W) :- _ -[type=marks]-> W."
+    task = save("t.lg", f"{CLEAR}rule r trained: W[type=word] => {add}.\n{metric}")
+    assert f1_of(marked(save, "a"), task) == (100, 100)
+
+
+def test_all_proper_nouns_of_a_treebank_are_examples_in_lower_case(shared_data, save):
+    task = """
+        input {
+            rule low: X[] => X.form = lower(X.form).
+            rule common: X[upos=PROPN] => X.upos = "NOUN".
+            rule bare: X[] => unset X.xpos, unset X.lemma.
+        }
+        rule proper trained: X[upos=NOUN] => X.upos = "PROPN".
+        metric proper(X) :- X[upos=PROPN].
+    """
+    rounds, gold = [], shared_data / "ud-ewt/dev.conllu"
+    [rule] = lg.learn(gold, save("t.lg", task), on_round=rounds.append).inspect()
+    assert rule.count == 1867
+    assert rounds[0].scores["proper"].f1 > 75
+
+
+def test_the_predicates_of_a_treebank_are_found_as_well_as_without_training(shared_data, save):
+    task = """
+        input { rule clear: P[type=predicate] => delete P. }
+        rule find trained:
+            W[upos=VERB] => add P[type=predicate, roleset="{W.lemma}.01"] -[type=target]-> W.
+        metric predicates(W) :- _ -[type=target]-> W.
+    """
+    task, test = save("t.lg", task), lg.read(shared_data / "up-ewt/test.conllu")
+    result = lg.learn(shared_data / "up-ewt/dev.conllu", task).apply(test)
+    assert lg.evaluate(test, result, task)["predicates"].f1 >= 68.55

@@ -36,6 +36,9 @@ class Proposer(Protocol):
     def keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
         """The proposed rules that stay, given whether each helped on held-out data."""
 
+    def would_keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
+        """What `keep` would give, with no effect on later proposals."""
+
 
 @dataclass(frozen=True)
 class Written:
@@ -48,6 +51,9 @@ class Written:
         return self.step.rules
 
     def keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
+        return helps.keys()
+
+    def would_keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
         return helps.keys()
 
 
@@ -97,10 +103,14 @@ class Mined:
         return compile_rules("".join(texts))
 
     def keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
+        if self._settings.generalise:
+            self._useless |= {self._proposed[rule] for rule in helps if not helps[rule]}
+        return self.would_keep(helps)
+
+    def would_keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
         if not self._settings.generalise:
             return helps.keys()
         sketches = {rule: self._proposed[rule] for rule in helps}
-        self._useless |= {sketches[rule] for rule in helps if not helps[rule]}
         # A keep rule mends nothing itself, and stays as long as one of its rivals does.
         keep_rules = {sketches[rule].keep_rule for rule in helps if helps[rule]}
         return {rule for rule in helps if helps[rule] or sketches[rule] in keep_rules}

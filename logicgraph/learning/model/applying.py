@@ -29,8 +29,10 @@ class Applier(Rewriter):
         super().__init__(model.steps_to_apply(), Columnar, self._gate)
         self._style, self._format = model.style, model.program.format or model.task.format
 
-    def rewrite(self, shard: Shard) -> Shard:
+    def rewrite(self, shard: Shard, on_input: Callable[[Shard], None] = lambda _: None) -> Shard:
+        """The result of the model. `on_input` is shown the shard as the rules get it."""
         shard = converted(shard, self._format) if self._format else shard
+        on_input(shard)
         return super().rewrite(with_style(shard, self._style))
 
     def run(self, steps: Sequence[Step], shard: Shard) -> Shard:

@@ -19,13 +19,14 @@ from logicgraph.learning.encoding.vocabulary import Vocabulary
 from logicgraph.learning.model.confinement import confined_source, lies_in, own_file
 from logicgraph.learning.model.constraints import Constraint
 from logicgraph.learning.model.migration import saw_gold_roles
+from logicgraph.learning.model.needs import Needs
 from logicgraph.learning.model.records import RuleStatistics
 from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
 from logicgraph.learning.scorers.registry import SCORERS, name_of, scorer_named
 from logicgraph.learning.task import bundle, checked, copies
 
 FORMAT = 3
-"""Since format 3, a task may have `about`, and the manifest has a digest of the learned rules."""
+"""Since format 3, a task may have `about`, and the manifest has `needs` and rule digests."""
 MANIFEST, FEATURES, WEIGHTS = "manifest.json", "features.json", "weights.npz"
 
 
@@ -43,6 +44,8 @@ def contents(model: StoredModel) -> dict[str, bytes]:
         "scorers": {name: name_of(constraint.scorer) for name, constraint in model.scorers.items()},
         "rules": {name: asdict(record) for name, record in model.records.items()},
     }
+    if model.needs is not None:
+        manifest["needs"] = model.needs
     if model.sees_gold_roles:
         manifest["sees_gold_roles"] = True
     manifest_text = json.dumps(manifest, ensure_ascii=False, indent=1)
@@ -143,13 +146,16 @@ def load(path: str | Path) -> StoredModel:
             scorer = scorer_named(kind)(**arrays.get(f"{name}/scorer", {}))
             scorers[name] = Constraint(vocabulary, scorer, strings[name].get("values", ()))
         records = {name: _statistics(record) for name, record in manifest["rules"].items()}
+        needs = _needs(manifest["needs"]) if "needs" in manifest else None
         share, style = bool(manifest["share"]), dict(manifest.get("style", {}))
     except (OSError, KeyError, TypeError, ValueError, AttributeError, BadZipFile) as error:
         raise ModelError(f"{path}: the model is damaged: {type(error).__name__}: {error}") from None
     task, program = _programs(folder)
     learned_digest = manifest.get("learned_sha256")
     sees_roles = saw_gold_roles(task) if manifest["format"] < 3 else "sees_gold_roles" in manifest
-    return StoredModel(task, program, scorers, share, records, style, learned_digest, sees_roles)
+    return StoredModel(
+        task, program, scorers, share, records, style, learned_digest, sees_roles, needs
+    )
 
 
 def _sealed_files(path: str | Path, digests: Mapping[str, str]) -> dict[str, bytes]:
@@ -183,6 +189,15 @@ def _statistics(record: Mapping[str, Any]) -> RuleStatistics:
     count, applied, correct = (int(record[name]) for name in ("count", "applied", "correct"))
     nodes, outline = tuple(map(str, record.get("nodes", ()))), str(record.get("outline", ""))
     return RuleStatistics(count, applied, correct, str(record["example"]), nodes, outline)
+
+
+def _needs(stored: Mapping[str, Any]) -> Needs:
+    return {
+        kind: {
+            name: {v: max(int(n), 1) for v, n in tags.items()} for name, tags in attributes.items()
+        }
+        for kind, attributes in stored.items()
+    }
 
 
 def _programs(folder: Path) -> tuple[Program, Program]:

@@ -8,10 +8,14 @@ from logicgraph.errors import ModelError, did_you_mean
 from logicgraph.language.program import Program
 from logicgraph.language.rules import About, Rule, trained_in
 from logicgraph.learning.model.constraints import Constraint, Constraints
+from logicgraph.learning.model.migration import needs_shown
 from logicgraph.learning.model.naming import check_names
+from logicgraph.learning.model.needs import InputCheck, Needs
 from logicgraph.learning.model.records import RuleStatistics
 
 RULES, TASK = "rules.lg", "task.lg"
+FORGOTTEN_VALUES = 0.15
+"""The share of ordinary input whose labels may be named by none of a model's features."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class StoredModel:
     """The digest of the rule file as it was learned. Formats 1 and 2 did not keep it."""
     sees_gold_roles: bool = False
     """The model was trained with roles in view that its task now hides; see `migration`."""
+    needs: Needs | None = None
+    """What the training input had. Formats 1 and 2 did not keep it."""
 
     def __post_init__(self) -> None:
         for mention, file in self.program.references.items():
@@ -60,6 +66,12 @@ class StoredModel:
             roles = About(frozenset(["role"]), frozenset(), task.metrics[0].query.syntax)
             task = replace(task, abouts=[*task.abouts, roles])
         return Constraints(self.scorers, task, self.share)
+
+    def input_check(self) -> InputCheck:
+        """A check that a corpus is like the training input."""
+        if self.needs is None:
+            return InputCheck(needs_shown(self.task, self.scorers), FORGOTTEN_VALUES)
+        return InputCheck(self.needs)
 
     def steps_to_apply(self) -> Program:
         """The program with all its steps in a row.

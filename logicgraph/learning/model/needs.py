@@ -1,0 +1,104 @@
+"""What a model needs of its input, and the check that tells when a corpus lacks it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+
+from logicgraph.errors import AnnotationWarning
+from logicgraph.graph.arrays import Ids
+from logicgraph.graph.shard import Shard
+
+Needs: TypeAlias = Mapping[str, Mapping[str, Mapping[str, int]]]
+"""The types of object that the input must have; for each, its attributes; and for those that are
+`TAGS`, how often each value was seen in training."""
+
+TAGS = ("label", "upos", "xpos")
+PARSES = {"dep": "dependency trees", "phrase": "phrase trees"}
+LEAST_UNKNOWN, LEAST_MISSED = 0.05, 0.1
+"""Another label set shows twice: this share of the input has values that training never saw, and
+this share of the training data has values that the input lacks. Another genre does not."""
+
+
+def objects_of(shard: Shard, kind: str) -> Ids:
+    return shard.objects[shard.has_type(shard.objects, kind)]
+
+
+def value_counts(shard: Shard, name: str, objects: Ids) -> Counter[str]:
+    """How often an attribute has each value. A label counts without its subtype or function tag."""
+    totals = np.bincount(shard.column(name)[objects], minlength=1)
+    symbols = np.flatnonzero(totals[1:]) + 1
+    values: pl.Series = shard.symbols.decode(symbols)
+    if name == "label":
+        values = values.str.replace(r"(?s)^(.[^-=:]*).*", "$1")
+    counts: Counter[str] = Counter()
+    for value, total in zip(values, totals[symbols].tolist(), strict=True):
+        # `run.XX` is how role columns say that the roleset is not known.
+        if not (name == "roleset" and value.endswith(".XX")):
+            counts[value] += total
+    return counts
+
+
+@dataclass
+class InputCheck:
+    """Sees a corpus, and tells what it lacks as a whole. One sentence may lack anything."""
+
+    needs: Needs
+    tolerance: float = 0
+    """A further share of unknown values, where not all those of training are known."""
+    _has_seen: bool = False
+    _found: set[tuple[str, str]] = field(default_factory=set)
+    _tags: dict[tuple[str, str], Counter[str]] = field(default_factory=dict)
+
+    def see(self, shard: Shard) -> None:
+        self._has_seen |= bool(len(shard.nodes))
+        for kind, attributes in self.needs.items():
+            objects = objects_of(shard, kind)
+            for name in "type", *attributes:
+                if attributes.get(name):
+                    counts = value_counts(shard, name, objects)
+                    self._tags.setdefault((kind, name), Counter()).update(counts)
+                if (kind, name) not in self._found and value_counts(shard, name, objects):
+                    self._found.add((kind, name))
+
+    def fresh(self) -> "InputCheck":
+        return InputCheck(self.needs, self.tolerance, _found=set(self._found))
+
+    def merge(self, other: "InputCheck") -> None:
+        self._has_seen |= other._has_seen
+        self._found |= other._found
+        for key, counts in other._tags.items():
+            self._tags.setdefault(key, Counter()).update(counts)
+
+    def warnings(self) -> list[Warning]:
+        return list(map(AnnotationWarning, self._lacks())) if self._has_seen else []
+
+    def _lacks(self) -> Iterator[str]:
+        for kind, attributes in self.needs.items():
+            if (kind, "type") not in self._found:
+                what = PARSES.get(kind, f"[type={kind}]" if kind != "predicate" else "predicates")
+                hint = "; give its parses with --input" * (kind in PARSES)
+                yield f"the model was trained on input with {what}, and the corpus has none{hint}"
+                continue
+            if absent := [name for name in attributes if (kind, name) not in self._found]:
+                names = " or ".join(absent)
+                yield f"no {kind} of the corpus has a {names}, and the model was trained with them"
+            for name, trained in attributes.items():
+                if trained and name not in absent:
+                    yield from self._other_tags(f"{kind} {name}", trained, self._tags[kind, name])
+
+    def _other_tags(
+        self, what: str, trained: Mapping[str, int], seen: Counter[str]
+    ) -> Iterator[str]:
+        unknown = sorted(seen.keys() - trained.keys(), key=lambda value: (-seen[value], value))
+        share = sum(seen[value] for value in unknown) / seen.total()
+        missed = sum(trained[value] for value in trained.keys() - seen) / sum(trained.values())
+        by_chance = seen.total() ** -0.5
+        if share >= LEAST_UNKNOWN + self.tolerance + by_chance and missed >= LEAST_MISSED:
+            yield (
+                f"the corpus seems to have another label set than the model: {share:.0%} of its"
+                f" {what} values were not seen in training, such as {', '.join(unknown[:3])}"
+            )

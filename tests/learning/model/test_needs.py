@@ -1,0 +1,59 @@
+"""A model says when its input is not like that which it was trained on."""
+
+import re
+import warnings
+from dataclasses import replace
+
+import pytest
+
+import logicgraph as lg
+from tests.support.learning import TEST
+from tests.support.models import GOLD
+from tests.support.paths import TESTS
+
+UNPARSED = re.sub(r"(?m)^(\d+\t(?:[^\t]*\t){5}).*$", r"\1_\t_\t_\t_", GOLD)
+OTHER_LABELS = {"nsubj": "SBJ", "obj": "OBJ", "case": "PMOD", "root": "ROOT", "obl": "ADV"}
+
+
+def told(model, corpus):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        len(model.apply(corpus))
+    return [str(warning.message) for warning in caught]
+
+
+@pytest.fixture(params=["new", "format-1", "format-2", "format-3"])
+def any_model(request, model):
+    return model if request.param == "new" else lg.load_model(TESTS / "models" / request.param)
+
+
+def test_ordinary_input_is_no_cause_for_alarm(any_model):
+    for text in TEST, *(sentence + "\n\n" for sentence in TEST.split("\n\n")[:8]):
+        assert told(any_model, lg.parse(text)) == []
+
+
+def test_input_without_a_parse_is_told_once(any_model, save):
+    files = [save(f"{n}.conllu", UNPARSED) for n in range(3)]
+    [message] = [text for text in told(any_model, lg.read(files)) if "label set" not in text]
+    assert "with dependency trees, and the corpus has none" in message
+
+
+def test_another_label_set(any_model):
+    text = re.sub(r"\t(nsubj|obj|case|root|obl)\t", lambda m: f"\t{OTHER_LABELS[m[1]]}\t", TEST)
+    [message] = told(any_model, lg.parse(text))
+    assert re.search("another label set.*dep label.*SBJ", message)
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_roles_need_predicates_and_rolesets(shared_data, save, is_old):
+    sentences = (shared_data / "up-ewt/dev.conllu").read_text(encoding="utf-8").split("\n\n")
+    parts = {"train.conllu": sentences[:80], "test.conllu": sentences[80:140]}
+    train, test = (lg.read(save(name, "\n\n".join(s) + "\n\n")) for name, s in parts.items())
+    model = lg.learn(train, "propbank")
+    model = lg.Model(replace(model.stored, needs=None)) if is_old else model
+    assert told(model, test) == []
+    for action, lacking in ("delete P", "predicates"), ('P.roleset = "{P.lemma}.XX"', "roleset"):
+        [message] = told(
+            model, test.rewrite(save("r.lg", f"rule r: P[type=predicate] => {action}."))
+        )
+        assert lacking in message
