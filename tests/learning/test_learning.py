@@ -135,6 +135,7 @@ def test_trained_and_mined_rules_in_one_task(save):
     assert "mine" in model.edits(lg.parse(TEST))["rule"]
 
 
+@pytest.mark.filterwarnings("ignore:the model was trained on input with dependency trees")
 @pytest.mark.parametrize("heads", ["2 1 2", "0 0 0", "_ 0 _", "_ _ _", "1 3 2", "0 3 2"])
 def test_convert_makes_a_tree_of_input_that_is_none(converter, heads):
     lines = [f"{n}\tw\tw\tNOUN\t_\t_\t{h}\tobl\t_\t_\n" for n, h in enumerate(heads.split(), 1)]

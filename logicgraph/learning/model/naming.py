@@ -1,7 +1,7 @@
 """Refuses a learned rule that was renamed, or whose nodes were: weights belong to the names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from logicgraph.errors import ModelError
 from logicgraph.language.rules import Rule
@@ -11,8 +11,18 @@ MARKED = re.compile(r"(?<!\S)\[([A-Z]\w*) \S*\](?!\S)")
 """A node in a rule's example, which is all that formats 1 and 2 tell of its variables."""
 
 
-def check_names(rule: Rule, records: Mapping[str, RuleStatistics]) -> None:
-    """Raise an error unless the rule has the names under which its weights were learned."""
+def check_names(rules: Sequence[Rule], records: Mapping[str, RuleStatistics]) -> None:
+    """Raise an error unless the rules have the names under which their weights were learned.
+
+    A new name is that of an added rule only if no learned one is missing.
+    """
+    is_complete = records.keys() <= {rule.name for rule in rules}
+    for rule in rules:
+        if rule.name in records or not is_complete:
+            _check_rule(rule, records)
+
+
+def _check_rule(rule: Rule, records: Mapping[str, RuleStatistics]) -> None:
     place, own = rule.syntax.parts[0].place, records.get(rule.name)
     nodes, outline = nodes_of(rule), outline_of(rule)
     twins = [name for name, record in records.items() if record.outline == outline]

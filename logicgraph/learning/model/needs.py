@@ -21,6 +21,10 @@ PARSES = {"dep": "dependency trees", "phrase": "phrase trees"}
 LEAST_UNKNOWN, LEAST_MISSED = 0.05, 0.1
 """Another label set shows twice: this share of the input has values that training never saw, and
 this share of the training data has values that the input lacks. Another genre does not."""
+FEWEST_MISSED = 3
+"""A small training set may have much of one or two values that are rare elsewhere."""
+CHANCE = 1.5
+"""Among n values, a share of up to CHANCE / sqrt(n) may be unknown by chance."""
 
 
 def objects_of(shard: Shard, kind: str) -> Ids:
@@ -95,9 +99,11 @@ class InputCheck:
     ) -> Iterator[str]:
         unknown = sorted(seen.keys() - trained.keys(), key=lambda value: (-seen[value], value))
         share = sum(seen[value] for value in unknown) / seen.total()
-        missed = sum(trained[value] for value in trained.keys() - seen) / sum(trained.values())
-        by_chance = seen.total() ** -0.5
-        if share >= LEAST_UNKNOWN + self.tolerance + by_chance and missed >= LEAST_MISSED:
+        missed = [trained[value] for value in trained.keys() - seen]
+        misses_much = sum(missed) >= LEAST_MISSED * sum(trained.values())
+        misses_many = len(missed) >= min(FEWEST_MISSED, len(trained))
+        by_chance = CHANCE * seen.total() ** -0.5
+        if share >= LEAST_UNKNOWN + self.tolerance + by_chance and misses_much and misses_many:
             yield (
                 f"the corpus seems to have another label set than the model: {share:.0%} of its"
                 f" {what} values were not seen in training, such as {', '.join(unknown[:3])}"

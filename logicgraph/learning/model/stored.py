@@ -51,8 +51,10 @@ class StoredModel:
                 )
                 cause = f"the model has no weights named {rule.scorer}"
                 raise ModelError(cause, rule.syntax.parts[0].place, hint)
-            if rule not in self.task.trained_rules:
-                check_names(rule, self.records)
+        of_task = {rule.name for rule in self.task.trained_rules}
+        learned = {name: record for name, record in self.records.items() if name not in of_task}
+        rules = [rule for rule in self.trained_rules if rule not in self.task.trained_rules]
+        check_names(rules, learned)
 
     @property
     def trained_rules(self) -> list[Rule]:

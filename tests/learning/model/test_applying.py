@@ -58,6 +58,7 @@ def test_the_record_tells_each_edit_however_the_corpus_is_cut(example_model, run
     assert (edits["confidence"] - expected).abs().max() < 0.001
 
 
+@pytest.mark.filterwarnings("ignore:no word of the corpus has")
 def test_the_record_words_every_kind_of_action():
     rule = """rule all: V[form=slept] -[nsubj]-> S[form=painter|cat|dog], optional { V -[x]-> Y }
         => unset S.Number, add N[form=now] after V, add V -[advmod]-> N, delete Y,

@@ -1,7 +1,6 @@
 """Looking inside a model."""
 
 import json
-import re
 
 import pytest
 
@@ -28,10 +27,8 @@ def test_inspect(example_model, run):
     assert [rule["precision"] for rule in as_json] == [rule.precision for rule in rules]
 
 
-def test_a_renamed_rule_is_listed_without_a_record():
-    edit(
-        "rules.lg", lambda text: re.sub(r"rule \w+ trained by", "rule x trained by", text, count=1)
-    )
+def test_an_added_rule_is_listed_without_a_record():
+    edit("rules.lg", lambda text: text + "rule x trained by shared_1: H -> D => unset D.xpos.")
     (rule,) = (rule for rule in lg.load_model("m").inspect() if rule.name == "x")
     assert rule.count is None
     assert "count" not in str(rule)

@@ -28,7 +28,7 @@ def any_model(request, model):
 
 
 def test_ordinary_input_is_no_cause_for_alarm(any_model):
-    for text in TEST, *(sentence + "\n\n" for sentence in TEST.split("\n\n")[:8]):
+    for text in TEST, GOLD, *(sentence + "\n\n" for sentence in TEST.split("\n\n")[:8]):
         assert told(any_model, lg.parse(text)) == []
 
 
