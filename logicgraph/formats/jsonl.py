@@ -57,9 +57,6 @@ class JsonLayout(PlainLayout):
     """By graph, for the lines that were converted from a CoNLL file."""
     original: Shard = field(repr=False)
 
-    def extras(self, shard: Shard) -> Mapping[str, int]:
-        return {"multiword token": len(remainder_of(shard).tokens)}
-
     def remainder(self, shard: Shard) -> Remainder:
         if not self.carried:
             return Remainder()

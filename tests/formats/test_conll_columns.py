@@ -125,6 +125,8 @@ def test_later_stretches_of_an_output_take_the_columns_of_the_first():
     assert [fit(text.encode(), path).decode() for text, path in stretches] == [WIDE, fitted, fitted]
     with pytest.raises(FileError, match="c has columns that the output began without: X:POS"):
         fit(WIDE.replace("X:NE", "X:POS").encode(), "c")
+    with pytest.raises(FileError, match="began without: unnamed ones"):
+        fit(WIDE.partition("\n")[2].encode(), "d")
 
 
 def test_further_columns_become_items_in_conllu(save):
@@ -229,3 +231,8 @@ def test_the_counts_of_real_parseme(shared_data):
     gapped = [words for words in members.values() if words[-1] - words[0] >= len(words)]
     assert (len(members), len(gapped), sum(map(len, members.values()))) == (53, 22, 119)
     assert cells.str.count_matches("NotMWE").sum() == 14
+
+
+@pytest.mark.filterwarnings("error")
+def test_json_lines_is_not_said_to_lose_repeated_comments():
+    assert lg.parse("#\n# note = a\n# note = b\n" + NARROW).to_text("jsonl")

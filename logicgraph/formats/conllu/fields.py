@@ -85,11 +85,6 @@ class Columns:
 TEN_COLUMNS = Columns()
 
 
-def split(lines: pl.Series) -> pl.LazyFrame:
-    """The cells of lines that have the ten columns."""
-    return TEN_COLUMNS.split(lines).lazy()
-
-
 def attribute_name(field: str, item: str) -> str:
     """The attribute that stands for an item of FEATS or MISC."""
     if field == "MISC":

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from logicgraph.errors import CorpusError, FileError, Place
-from logicgraph.formats.conllu.fields import FIELDS, TEN_COLUMNS, Columns
+from logicgraph.formats.conllu.fields import FIELDS, REST, TEN_COLUMNS, Columns
 from logicgraph.formats.pieces import Text, count_lines
 
 HEADER = r"^#[ \t]*global\.columns[ \t]*="
@@ -67,10 +67,12 @@ class OneHeader:
         return data if self._columns.names == self._first.names else self._fitted(data, self._first)
 
     def _fitted(self, data: bytes, first: Columns) -> bytes:
-        if lacking := [name for name in self._columns.names if name not in first.names]:
-            cause = f"{self._source} has columns that the output began without: {' '.join(lacking)}"
-            raise FileError(cause, hint="name the file with all columns first, or write a folder")
         lines = pl.Series(data.decode().split("\n"))
         rows = self._columns.are_tokens(lines).arg_true()
         cells = self._columns.split(lines.gather(rows))
+        lacking = [name for name in self._columns.names if name not in first.names]
+        lacking += ["unnamed ones"] * cells.drop_in_place(REST).str.contains(r"\S").any()
+        if lacking:
+            cause = f"{self._source} has columns that the output began without: {' '.join(lacking)}"
+            raise FileError(cause, hint="name the file with all columns first, or write a folder")
         return "\n".join(lines.scatter(rows, first.join(cells))).encode()
