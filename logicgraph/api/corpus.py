@@ -14,7 +14,7 @@ from logicgraph.api.matches import Matches
 from logicgraph.api.rules import Pattern, Rules, as_pattern, as_rules
 from logicgraph.engine.registry import engine_named
 from logicgraph.files import File, Input
-from logicgraph.formats import DEFAULT_FORMAT, cut_files, format_named
+from logicgraph.formats import DEFAULT_FORMAT, FORMATS, cut_files, format_named, recognised
 from logicgraph.graph.shard import Shard
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import CorpusFiles, Origin
@@ -170,6 +170,8 @@ def as_corpus(corpus: Corpus | Paths) -> Corpus:
     return corpus if isinstance(corpus, Corpus) else read(corpus)
 
 
-def parse(text: str, format: str = DEFAULT_FORMAT) -> Corpus:
-    """The corpus that a string holds."""
-    return Corpus(format_named(format).read([File("<text>", io.BytesIO(text.encode()))]))
+def parse(text: str, format: str | None = None) -> Corpus:
+    """The corpus that a string holds. Without a format, that is told as for standard input."""
+    data = text.encode()
+    found = format_named(format) if format else recognised(data[: 2**16], FORMATS[DEFAULT_FORMAT])
+    return Corpus(found.read([File("<text>", io.BytesIO(data))]))

@@ -8,12 +8,18 @@ from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.bridges import extra
 from logicgraph.errors import CorpusError
 from logicgraph.formats import penn
-from logicgraph.formats.penn.documents import SPACES, with_plain_gaps
+from logicgraph.formats.penn.documents import (
+    SPACES,
+    with_masked_escapes,
+    with_plain_gaps,
+    without_idle_brackets,
+)
 from logicgraph.formats.penn.notation import ESCAPES
 from logicgraph.formats.pieces import Text
 
 ATOM = f"[^(){SPACES.decode()}]+"
 """NLTK's own pattern would cut a word at a no-break space."""
+ESCAPED_ATOM = rf"(?:\\[()]|[^(){SPACES.decode()}])+"
 
 
 def from_nltk(trees: Iterable[Any]) -> Corpus:
@@ -44,14 +50,16 @@ def _atom(text: str) -> str:
 
 def to_nltk(corpus: Corpus | Paths) -> list[Any]:
     """An `nltk.Tree` for each sentence, as NLTK would read it from our brackets."""
-    parse = extra("nltk").Tree.fromstring
-    return [
-        parse(
-            with_plain_gaps(text.encode()).decode(),
-            node_pattern=ATOM,
-            leaf_pattern=ATOM,
-            remove_empty_top_bracketing=True,
-        )
-        for shard in as_corpus(corpus).shards
-        for text in penn.trees(shard)
-    ]
+    return [_tree(text) for shard in as_corpus(corpus).shards for text in penn.trees(shard)]
+
+
+def _tree(text: str) -> Any:
+    data = with_plain_gaps(text.encode())
+    has_escapes = with_masked_escapes(data) != data
+    atom = ESCAPED_ATOM if has_escapes else ATOM
+    return extra("nltk").Tree.fromstring(
+        (data if has_escapes else without_idle_brackets(data)).decode(),
+        node_pattern=atom,
+        leaf_pattern=atom,
+        remove_empty_top_bracketing=True,
+    )

@@ -155,10 +155,10 @@ def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unrea
 
                     yield from Index(path).facts() if facts_only else Index(path).texts()
                 else:
-                    yield from _recognised(stream.peek(), format).codec.cut([File(path, stream)])
+                    yield from recognised(stream.peek(), format).codec.cut([File(path, stream)])
 
 
-def _recognised(head: bytes, otherwise: Format) -> Format:
+def recognised(head: bytes, otherwise: Format) -> Format:
     """The first format whose `beginning` fits these first bytes of a file."""
     head = head.removeprefix(b"\xef\xbb\xbf").lstrip()
     fitting = (f for f in FORMATS.values() if f.beginning and re.match(f.beginning, head))

@@ -130,5 +130,5 @@ def read(
         made = texts(shard, MultiwordTokens.of(table, firsts, lasts, columns), graphs[stale])
         lines = lines.with_columns(lines["line"].scatter(stale, "# text = " + made))
     return Remainder(
-        columns, lines, table, pl.DataFrame(cells, CELLS), np.fromiter(carried, np.int32)
+        columns, lines, table, lambda: pl.DataFrame(cells, CELLS), np.fromiter(carried, np.int32)
     )

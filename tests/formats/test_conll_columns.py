@@ -236,3 +236,23 @@ def test_the_counts_of_real_parseme(shared_data):
 @pytest.mark.filterwarnings("error")
 def test_json_lines_is_not_said_to_lose_repeated_comments():
     assert lg.parse("#\n# note = a\n# note = b\n" + NARROW).to_text("jsonl")
+
+
+def test_an_output_has_one_header_from_several_files_and_pieces(save, tmp_path, monkeypatch):
+    monkeypatch.setattr(lines, "SHARD_BYTES", 40)
+    header, _, body = WIDE.partition("\n")
+    paths = save("a.cupt", WIDE + body), save("b.cupt", WIDE)
+    assert lg.read(*paths).to_text() == WIDE + body * 2
+    plain = table("1 Bo bo PROPN _ _ 0 root _ _") * 5
+    lg.read(save("c.conllu", plain)).write(f"{tmp_path}/out/", "conllup")
+    assert (tmp_path / "out/c.conllup").read_text() == header.removesuffix(" X:NE") + "\n" + plain
+
+
+def test_a_string_is_recognised_as_standard_input_is():
+    rows = [
+        "1 Owls owl owl NNS NNS _ _ 2 2 SBJ SBJ _ _ A0",
+        "2 hoot hoot hoot VB VB _ _ 0 0 ROOT ROOT Y hoot.01 _",
+    ]
+    text = "\n".join(rows).replace(" ", "\t") + "\n\n"
+    assert len(lg.parse(text).query("V[xpos=VB] -[SBJ]-> S[lemma=owl]")) == 1
+    assert len(lg.parse("(S (NN owls))").query("X[xpos=NN]")) == 1

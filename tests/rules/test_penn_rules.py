@@ -323,3 +323,8 @@ def test_restoring_dependency_graphs(task, tmp_path):
     scores = lg.evaluate(dev, tmp_path / "0.conllu", task)
     assert scores["tagged"].f1 > 85
     assert scores["nonlocal"].f1 > 50
+
+
+def test_a_phrase_that_holds_only_a_code_is_stripped():
+    tree = lg.parse("( (IP (P (CODE x)) (VB go)) (ID a,1))\n", "penn")
+    assert tree.rewrite("penn/bare.lg").to_text() == "( (IP (VB go)) (ID a,1))\n"

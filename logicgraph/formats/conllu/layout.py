@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -78,7 +78,7 @@ class ConlluLayout(FileLayout):
         return lines.clone().scatter(rows, "# text = " + made)
 
     def extras(self, shard: Shard) -> Mapping[str, int]:
-        rest = self.columns.split(self.node_lines.slice(1))[REST]
+        rest = self.columns.split(self.node_lines.gather(self._with_lines(shard)))[REST]
         return {"cell of an unnamed column": int(rest.str.count_matches(r"[^\t]+").sum())}
 
     def remainder(self, shard: Shard) -> Remainder:
@@ -87,14 +87,16 @@ class ConlluLayout(FileLayout):
         ends = {"first node": multiword.first, "last node": multiword.last}
         tokens = pl.DataFrame(ends).cast(pl.Int32).hstack(multiword.cells.drop("ID", REST))
         graphs = np.arange(shard.graph_count)
-        return Remainder(
-            self.columns, pl.DataFrame(lines, COMMENTS), tokens, self._cells(shard), graphs
-        )
+        cells = partial(self._cells, self._with_lines(shard))
+        return Remainder(self.columns, pl.DataFrame(lines, COMMENTS), tokens, cells, graphs)
 
-    def _cells(self, shard: Shard) -> pl.DataFrame:
-        """The cells of the nodes that are left which say more than the facts."""
+    def _with_lines(self, shard: Shard) -> Ids:
+        """The nodes of the shard that were read from a line of their own."""
         nodes = shard.nodes[shard.nodes < len(self.node_lines)]
-        nodes = nodes[~shard.has_type(nodes, "root")]
+        return nodes[~shard.has_type(nodes, "root")]
+
+    def _cells(self, nodes: Ids) -> pl.DataFrame:
+        """The cells of those nodes which say more than the facts."""
         cells = self.columns.split(self.node_lines.gather(nodes)).with_columns(node=nodes)
         settled = {"DEPREL": (pl.col("HEAD") != NOTHING) | (pl.col("DEPREL") == NOTHING)}
         for name in "FEATS", "DEPS", "MISC":

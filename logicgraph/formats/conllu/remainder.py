@@ -1,8 +1,8 @@
 """What a CoNLL file holds beside the facts, in a form that another format can carry."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -29,10 +29,15 @@ class Remainder:
     comments: pl.DataFrame = field(default_factory=partial(pl.DataFrame, schema=COMMENTS))
     tokens: pl.DataFrame = field(default_factory=partial(pl.DataFrame, schema=TOKENS))
     """The first and the last node of each multiword token, and its cells by column."""
-    cells: pl.DataFrame = field(default_factory=partial(pl.DataFrame, schema=CELLS))
-    """Items in an order of their own, and a DEPREL without a HEAD. The facts overrule them."""
+    find_cells: Callable[[], pl.DataFrame] = partial(pl.DataFrame, schema=CELLS)  # noqa: RUF009
+    """Finding the `cells` takes longer than all the rest, and they are seldom needed."""
     sentences: Ids = field(default_factory=partial(np.zeros, 0, np.int32))
     """The graphs whose comments are all in `comments`, also if they have none."""
+
+    @cached_property
+    def cells(self) -> pl.DataFrame:
+        """Items in an order of their own, and a DEPREL without a HEAD. The facts overrule them."""
+        return self.find_cells()
 
 
 @runtime_checkable
@@ -68,7 +73,7 @@ def _of_excerpt(excerpt: Excerpt) -> Remainder:
                 remainder.columns,
                 _renumbered(remainder.comments, ["graph"], graphs),
                 _renumbered(remainder.tokens, TOKENS.names(), numbers),
-                _renumbered(remainder.cells, ["node"], numbers),
+                partial(_renumbered_cells, remainder, numbers),
                 sentences[sentences >= 0],
             )
         )
@@ -77,9 +82,13 @@ def _of_excerpt(excerpt: Excerpt) -> Remainder:
         united([part.columns for part in parts]),
         pl.concat(part.comments for part in parts),
         pl.concat((part.tokens for part in parts), how="diagonal"),
-        pl.concat(part.cells for part in parts),
+        lambda: pl.concat(part.cells for part in parts),
         np.concatenate([part.sentences for part in parts]),
     )
+
+
+def _renumbered_cells(remainder: Remainder, numbers: Ids) -> pl.DataFrame:
+    return _renumbered(remainder.cells, ["node"], numbers)
 
 
 def _renumbered(table: pl.DataFrame, names: Sequence[str], numbers: Ids) -> pl.DataFrame:
