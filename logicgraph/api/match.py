@@ -44,7 +44,10 @@ class _Object:
 class Node(_Object):
     @property
     def id(self) -> str:
-        """`3` for a word, `3.1` for an empty node, `0` for the root, `1-3` for a phrase."""
+        """`3` for a word, `3.1` for an empty node, `0` for the root, `1-3` for a phrase.
+
+        A node of a JSON Lines file has the id that it has there.
+        """
         return str(self._names.node_ids[self._number])
 
     @property

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from logicgraph.formats.node_ids import given_ids
 from logicgraph.graph.arrays import (
     Ids,
     distinct_rows,
@@ -118,7 +119,15 @@ class Names:
 
     @cached_property
     def node_ids(self) -> pl.Series:
-        """The id of each node, indexed by object: `3` for a word, `3.1` for a node after it.
+        """The id of each node, indexed by object: that in its file, else its position."""
+        given = given_ids(self.shard)
+        if given is None:
+            return self._positions()
+        has_all = not given.gather(self.shard.nodes).has_nulls()
+        return given if has_all else given.zip_with(given.is_not_null(), self._positions())
+
+    def _positions(self) -> pl.Series:
+        """`3` for a word, `3.1` for a node after it.
 
         A phrase goes by its first and last leaf, as in `1-3`. Further phrases over the same leaves
         are `1-3#2` and so on, from the top down.

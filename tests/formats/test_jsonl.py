@@ -2,6 +2,7 @@
 
 import json
 import random
+from unittest.mock import patch
 
 import pytest
 
@@ -30,7 +31,8 @@ def all_facts(corpus):
     """Read through queries, and so without the writer."""
     patterns = "attr(X, Name, Value)", "edge(X, A, B)", "meta(X, Name, Value)"
     tables = (corpus.query(pattern).to_polars().drop("file", "line") for pattern in patterns)
-    return [sorted(table.rows(), key=str) for table in tables]
+    with patch("logicgraph.view.names.given_ids", return_value=None):  # both go by position
+        return [sorted(table.rows(), key=str) for table in tables]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,10 @@ import logicgraph as lg
 from logicgraph.view.text import tables
 from tests.support.queries import chain
 
+GRAPH = {
+    "nodes": [{"id": 7, "form": "a"}, {"id": 0, "form": "b"}, {"id": "x", "form": "c"}],
+    "edges": [{"source": 7, "target": 0}, {"source": 0, "target": "x"}],
+}
 RULES = """
 steps(A, 0) :- A[], not _ -> A.
 steps(B, N + 1) :- A -> B, steps(A, N).
@@ -18,6 +22,29 @@ mixed(A, A.form) :- A[].
 code("007"). code(8).
 size(1). size(12).
 """
+
+
+def test_json_lines_ids_in_tables_proofs_and_pictures(run, save):
+    plain = {"nodes": [{"id": 0}, {"id": 1}], "edges": [{"source": 0, "target": 1}]}
+    path = save("in.jsonl", f"{json.dumps(plain)}\n{json.dumps(GRAPH)}\n")
+    matches = lg.read(path).query("E: A -> B")
+    assert matches.to_polars()["E.id"].to_list() == ["0->1", "7->0", "0->x"]
+    assert [match["B"].id for match in matches] == ["1", "0", "x"]
+    assert "b/0 -> c/x" in run("why", "A[form=b] -> B", path).out
+    assert "7 a\n└─ 0 b\n   └─ x c\n" in run("draw", path).out
+
+
+def test_json_lines_ids_in_an_index(run, save):
+    path = save("in.jsonl", json.dumps(GRAPH))
+    run("index", path, "-o", index := path.with_suffix(".lgi"))
+    assert lg.read(index).query("A[]").to_polars()["A.id"].to_list() == ["7", "0", "x"]
+
+
+def test_an_added_node_has_the_id_that_it_is_written_with():
+    rules = lg.parse_rules("rule r: A[form=b] => add N[form=new] after A.")
+    corpus = lg.parse(json.dumps(GRAPH), "jsonl").rewrite(rules)
+    written = [str(node["id"]) for node in json.loads(corpus.to_text())["nodes"]]
+    assert [match["A"].id for match in corpus.query("A[]")] == written == ["7", "0", "8", "x"]
 
 
 @pytest.mark.parametrize(

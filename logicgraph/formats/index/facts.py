@@ -10,6 +10,7 @@ import polars as pl
 from logicgraph.errors import Place
 from logicgraph.formats.index.records import Record, narrow, record
 from logicgraph.formats.index.symbols import StoredSymbols
+from logicgraph.formats.node_ids import given_ids
 from logicgraph.graph.arrays import Ids, concatenate, mask_of, scatter
 from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.shard import Fault, Shard
@@ -51,6 +52,8 @@ def stored(shard: Shard, report: Report) -> bytes:
         "meta.graphs": narrow(concatenate(graphs)),
         "meta.values": pl.concat([pl.Series(dtype=pl.String), *meta.values()]).drop_nulls(),
     }
+    if (ids := given_ids(shard)) is not None:
+        columns["ids"] = ids.fill_null("")
     header = {
         "format": shard.layout.format,
         "graphs": shard.graph_count,
@@ -120,6 +123,9 @@ class _StoredLayout:
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         return _StoredMeta(self._record)
+
+    def node_ids(self) -> pl.Series | None:
+        return self._record.series("ids").replace("", None) if "ids" in self._record else None
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         return iter(())

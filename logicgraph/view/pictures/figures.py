@@ -9,6 +9,7 @@ import numpy as np
 from logicgraph.compare.merge import Merge
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.errors import LimitError
+from logicgraph.formats.node_ids import given_ids
 from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
 from logicgraph.language import core
 
@@ -39,6 +40,8 @@ class Item:
     """The keys of an edge's source and target. A node has none."""
     names: list[str] | None = None
     """The variables that it is bound to. None if it is no part of the match."""
+    id: str | None = None
+    """That of a node, if its file gives one."""
 
     def __post_init__(self) -> None:
         self.attributes = self.after or self.before or {}
@@ -174,9 +177,11 @@ def of_graph(shard: Shard, graph: int) -> Figure:
     for column, row, value in zip(columns.tolist(), rows.tolist(), values, strict=True):
         attributes[row][names[column]] = value
     ends = zip(shard.source[objects].tolist(), shard.target[objects].tolist(), strict=True)
+    given = given_ids(shard)
+    ids = [None] * len(objects) if given is None else given.gather(objects).to_list()
     items = (
-        Item(values, values, (source, target) if source else ())
-        for values, (source, target) in zip(attributes, ends, strict=True)
+        Item(values, values, (source, target) if source else (), id=id)
+        for values, (source, target), id in zip(attributes, ends, ids, strict=True)
     )
     name = shard.meta["sent_id"][graph] if "sent_id" in shard.meta else None
     title = name or str(shard.layout.place(graph))
@@ -241,6 +246,6 @@ def _merged(left: Figure, right: Figure, keys: Mapping[int, int]) -> Figure:
             items[key] = replace(items[key], after=item.after)
             following = ranks[key][0]
         else:
-            items[key] = Item(None, item.after, tuple(keys[end] for end in item.ends))
+            items[key] = Item(None, item.after, tuple(keys[end] for end in item.ends), id=item.id)
             ranks[key] = following, -number
     return replace(left, items={key: items[key] for key in sorted(items, key=ranks.__getitem__)})

@@ -57,7 +57,9 @@ def _lines(figure: Figure) -> Iterator[list[Text]]:
         line = [(lead, MINOR)] if lead else []
         if key in incoming:
             line += _branch(figure, incoming[key])
-        if nodes[key].type == "word":
+        if (given := nodes[key].id) is not None:
+            line += _id(figure, nodes[key], given)
+        elif nodes[key].type == "word":
             line.append((str(spans[key][0]), MINOR))
         yield [*line, *figure.texts(nodes[key]), *other_edges[key]]
         for place, child in enumerate(reversed(children[key])):
@@ -76,6 +78,11 @@ def _spans(nodes: dict[int, Item], children: dict[int, list[int]]) -> dict[int, 
     return spans
 
 
+def _id(figure: Figure, node: Item, given: str) -> list[Text]:
+    """The id that a file gives a node, unless that is its caption already."""
+    return [] if given in dict(figure.texts(node)[:1]) and not given.isdigit() else [(given, MINOR)]
+
+
 def _branch(figure: Figure, edge: Item) -> list[Text]:
     """What stands for an edge of the tree. One without a label is shown only if it has changed."""
     texts = figure.texts(edge)
@@ -86,7 +93,9 @@ def _pointer(figure: Figure, edge: Item, target: Item, span: tuple[int, int] | N
     """What stands for an edge outside the tree, such as `ARG0 → NP 1-2`."""
     label = figure.texts(edge)
     texts = [("", ""), *label, ("→", "" if label else edge.state), *figure.texts(target)[:1]]
-    if span:
+    if target.id is not None:
+        texts += _id(figure, target, target.id)
+    elif span:
         first, last = span
         texts.append((str(first) if first == last else f"{first}-{last}", MINOR))
     return texts
