@@ -81,7 +81,10 @@ class Violations:
     ) -> dict[str, int]:
         """Write the violations as "text", "tsv" or "json", and return their `counts`."""
         format, report = result_format(path, format), self._new_report()
-        with transaction(self, force=force) as output, output.open(path, hold_back=False) as stream:
+        with (
+            transaction(self, force=force) as output,
+            output.open(path, hold_back=False, coloured=format == TEXT) as stream,
+        ):
             if format == TEXT:
                 lines = partial(violations.listing, palette=palette_for(path))
                 stream.writelines(self._shown(lines, report))

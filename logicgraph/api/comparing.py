@@ -127,7 +127,10 @@ class Comparison(Drawable):
         format, summary, palette = result_format(path, format), Summary(), palette_for(path)
         if top is None and format == TEXT:
             top = MISMATCHES_IN_TEXT
-        with transaction(self, force=force) as output, output.open(path) as stream:
+        with (
+            transaction(self, force=force) as output,
+            output.open(path, coloured=format == TEXT) as stream,
+        ):
             for part in self.parts:
                 if format == TEXT:
                     room = None if limit is None else max(limit - summary.counts["differing"], 0)

@@ -137,7 +137,7 @@ class Matches(Drawable):
         """
         format, counts = result_format(path, format), list[int]()
         with transaction(self, force=force) as output:
-            with output.open(path, hold_back=bool(group_by)) as stream:
+            with output.open(path, hold_back=bool(group_by), coloured=format == TEXT) as stream:
                 if group_by:
                     keys = [group_by] if isinstance(group_by, str) else group_by
                     table = self.group_by(*keys)[:limit]

@@ -36,16 +36,17 @@ def rewrite(
 
     loaded = lg.load_rules(rules)
     _check_cluster(cluster, to)
+    coloured = diff and palette_for("-").coloured
     with (
         running("rewriting", force) as run,
-        run.output.open("-") if diff else nullcontext() as changes,
+        run.output.open("-", coloured=coloured) if diff else nullcontext() as changes,
     ):
         rewritten = run.read(*corpora, cluster=cluster).rewrite(
             loaded,
             engine,
             to=to,
             on_diff=(lambda text: changes.write(text.encode())) if changes else None,
-            coloured=diff and palette_for("-").coloured,
+            coloured=coloured,
         )
         if diff and output == "-":
             len(rewritten)  # makes the pass

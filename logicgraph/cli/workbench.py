@@ -63,7 +63,8 @@ def draw(
         if svg or suffix == ".svg":
             run.output.write(output, pictures.to_svg())
         else:
-            run.output.write(output, pictures.to_text(palette_for(output).coloured))
+            coloured = palette_for(output).coloured
+            run.output.write(output, pictures.to_text(coloured), coloured=coloured)
     if pictures.has_more:
         say(f"these are the first {limit:,}; --limit draws more")
     elif not pictures.figures:

@@ -16,6 +16,7 @@ from xopen import xopen
 
 from logicgraph.files import COMPRESSION_SUFFIXES, STANDARD_STREAM, explaining
 from logicgraph.output.guard import Destination
+from logicgraph.output.terminals import Screen
 
 DESCRIPTOR_PATH = re.compile(r"/(?:dev|proc/self)/fd/([0-9]+)")
 STANDARD_OUTPUT, STANDARD_ERROR = 1, 2
@@ -91,8 +92,8 @@ class FileDraft:
 class StreamDraft:
     """Holds back what goes to a pipe, a terminal or an open descriptor until all is there."""
 
-    def __init__(self, path: str | Path) -> None:
-        self._path, self.is_complete = path, False
+    def __init__(self, path: str | Path, coloured: bool = False) -> None:
+        self._path, self._coloured, self.is_complete = path, coloured, False
         self._spool = tempfile.SpooledTemporaryFile(io.DEFAULT_BUFFER_SIZE)  # noqa: SIM115
 
     @contextmanager
@@ -104,8 +105,12 @@ class StreamDraft:
 
     def send(self) -> None:
         self._spool.seek(0)
-        with open_stream(self._path) as stream:
-            shutil.copyfileobj(self._spool, stream)
+        with open_stream(self._path, self._coloured) as stream:
+            # A terminal gets whole lines, so that no colour is cut in two.
+            if stream.isatty():
+                stream.writelines(self._spool)
+            else:
+                shutil.copyfileobj(self._spool, stream)
 
     def discard(self) -> None:
         with suppress(OSError):  # closing flushes, which fails again on a full disk
@@ -113,17 +118,21 @@ class StreamDraft:
 
 
 @contextmanager
-def open_stream(path: str | Path) -> Iterator[BinaryIO]:
+def open_stream(path: str | Path, coloured: bool = False) -> Iterator[BinaryIO]:
     """A descriptor is used as it is: opening its file anew would empty a log that `>>` names."""
     descriptor = descriptor_of(path)
     with explaining(path, "written"):
         if descriptor == STANDARD_OUTPUT:
             sys.stdout.flush()
-            yield sys.stdout.buffer
+            yield _screened(sys.stdout.buffer, coloured)
             sys.stdout.buffer.flush()
         else:
             with open(descriptor or path, "wb", closefd=not descriptor) as stream:
-                yield stream
+                yield _screened(stream, coloured)
+
+
+def _screened(stream: BinaryIO, coloured: bool) -> BinaryIO:
+    return cast(BinaryIO, Screen(stream, coloured)) if stream.isatty() else stream
 
 
 def descriptor_of(path: str | Path) -> int | None:

@@ -53,9 +53,9 @@ class Transaction:
         """Keep the outputs off the files that these were read from, too."""
         self._guard.protect(*more)
 
-    def write(self, path: str | Path, content: str | bytes) -> None:
+    def write(self, path: str | Path, content: str | bytes, *, coloured: bool = False) -> None:
         """Write a whole file, or `-` for standard output. Text is written as UTF-8."""
-        with self.open(path) as stream:
+        with self.open(path, coloured=coloured) as stream:
             stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
 
     def open(
@@ -63,13 +63,14 @@ class Transaction:
         path: str | Path,
         *,
         hold_back: bool = True,
+        coloured: bool = False,
         content: Content = "other",
         updates: Collection[Path] | None = (),
     ) -> AbstractContextManager[BinaryIO]:
         """A stream of bytes for a file, which is compressed if its suffix says so.
 
-        Without `hold_back`, a pipe or a terminal gets the bytes at once. For the other keywords,
-        see `Destination`.
+        Without `hold_back`, a pipe or a terminal gets the bytes at once. A terminal gets no control
+        characters, but the colours of a `coloured` text. For the other keywords, see `Destination`.
         """
         if not str(path) or str(path).endswith(("/", os.sep)):
             raise FileError(f"{path}: cannot be written: it names a folder, and a file is needed")
@@ -83,8 +84,8 @@ class Transaction:
         if str(path) != os.devnull:
             self._claim(path, descriptor or Path(path).resolve())
         if not hold_back:
-            return open_stream(path)
-        self._streams.append(draft := StreamDraft(path))
+            return open_stream(path, coloured)
+        self._streams.append(draft := StreamDraft(path, coloured))
         self._cleanup.callback(draft.discard)
         return draft.open()
 
