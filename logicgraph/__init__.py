@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from logicgraph.bridges.trees import to_nltk as to_nltk
     from logicgraph.errors import AnnotationWarning as AnnotationWarning
     from logicgraph.errors import ClusterError as ClusterError
+    from logicgraph.errors import ConversionWarning as ConversionWarning
     from logicgraph.errors import CorpusError as CorpusError
     from logicgraph.errors import FileError as FileError
     from logicgraph.errors import JoinWarning as JoinWarning
@@ -76,7 +77,8 @@ _EXPORTS = {
     "bridges.to_docs": "to_spacy",
     "bridges.trees": "from_nltk to_nltk",
     "errors": "CorpusError FileError JoinWarning LimitError LogicGraphError ModelError"
-    " ClusterError RewriteError RuleError AnnotationWarning SpellingWarning StaleIndexWarning",
+    " ClusterError RewriteError RuleError AnnotationWarning SpellingWarning StaleIndexWarning"
+    " ConversionWarning",
     "learning.scorers.latent_svm": "LatentSVC",
     "output.transaction": "transaction",
 }

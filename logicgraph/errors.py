@@ -100,6 +100,10 @@ class AnnotationWarning(UserWarning):
     """Gold sentences lack what a task learns or scores."""
 
 
+class ConversionWarning(UserWarning):
+    """The format that is written has no place for some of the annotation."""
+
+
 class StaleIndexWarning(UserWarning):
     """An index is read, though it no longer holds what its files do."""
 

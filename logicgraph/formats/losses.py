@@ -23,7 +23,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from logicgraph.errors import CorpusError, FileError
+from logicgraph.errors import ConversionWarning, CorpusError, FileError
 from logicgraph.files import File, format_suffix
 from logicgraph.formats import Format
 from logicgraph.formats.base import FileCodec, FileLayout, FolderCodec, layout_as_read, no_faults
@@ -59,10 +59,6 @@ HEADER = "global.columns"
 """The comment that describes a file, and none of its sentences."""
 SMALL = 5_000
 """The number of objects up to which no sample is worth taking."""
-
-
-class ConversionWarning(UserWarning):
-    """The format that is written has no place for some of the annotation."""
 
 
 class Attribute(NamedTuple):

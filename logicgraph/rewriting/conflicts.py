@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logicgraph.engine.answers import Engine
 from logicgraph.graph import edits
 from logicgraph.graph.arrangement import Side, sisters_between
 from logicgraph.graph.arrays import (
@@ -15,8 +14,6 @@ from logicgraph.graph.arrays import (
     concatenate,
     depths,
     distinct_rows,
-    factorize,
-    join_rows,
     mask_of,
     nearest,
     pack,
@@ -24,7 +21,6 @@ from logicgraph.graph.arrays import (
 )
 from logicgraph.graph.edits import Applied, Batch, apply, merged
 from logicgraph.graph.shard import TREE_TYPES, Shard
-from logicgraph.language.rules import Group
 
 
 class Claims(NamedTuple):
@@ -171,48 +167,7 @@ def winners(claims: Sequence[Claims], ranking: Ids) -> Mask:
     return ~lost[rank]
 
 
-def compete(batch: Batch, groups: Sequence[Group], engine: Engine) -> list[Claims]:
-    """All claims of scored bundles: those of `claims_of`, on groups, and on places for nodes.
-
-    A bundle that adds a member of a group is extended to delete the old one.
-    """
-    return [*_group_claims(batch, groups, engine), _place_claims(batch), *claims_of(batch)]
-
-
-def _place_claims(batch: Batch) -> Claims:
-    """A claim on each gap that gets a node.
-
-    Two rules that add a node in one place have most likely seen the same missing node.
-    """
-    shard = batch.shard
-    placed = [edit.rows(edit.anchors < shard.size) for edit in batch.of(edits.AddNodes)]
-    order = shard.order
-    gaps = concatenate(
-        [order.last(e.anchors) + 1 if e.after else order.rank(e.anchors) for e in placed]
-    )
-    return Claims(merged(placed, "bundles"), gaps, merged(placed, "bundles"))
-
-
 def with_additions(batch: Batch) -> Applied:
     """The shard with all that the batch adds, whatever conflicts, and with no other edit."""
     describing = [write.rows(write.objects >= batch.shard.size) for write in batch.of(edits.Write)]
     return apply(replace(batch, edits=[*batch.additions(), *describing]))
-
-
-def _group_claims(batch: Batch, groups: Sequence[Group], engine: Engine) -> Iterator[Claims]:
-    """A claim on the key of each group to which a bundle adds a member."""
-    size, additions = batch.shard.size, batch.additions()
-    if not additions or not groups:
-        return
-    everything = with_additions(batch)
-    bundles, added = merged(additions, "bundles"), everything.numbers[merged(additions, "objects")]
-    solver = engine(everything.shard)
-    for group in groups:
-        graphs, members, *key_columns = solver.answers(group.query).table()
-        keys = factorize(pack([graphs, *key_columns]))[1]
-        owners, rows = join_rows([added], [members])
-        yield Claims(bundles[owners], keys[rows], members[rows])
-        old = np.flatnonzero(members < size)
-        claims, places = join_rows([keys[rows]], [keys[old]])
-        eviction = edits.Delete(bundles[owners[claims]], members[old[places]])
-        batch.edits.append(eviction.rows(eviction.objects != members[rows[claims]]))

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 import logicgraph as lg
+from logicgraph.errors import ConversionWarning
 from logicgraph.formats import jsonl, losses, penn
-from logicgraph.formats.losses import ConversionWarning
 from tests.support.paths import EXAMPLES
 
 CONLLU = """\

@@ -1,9 +1,12 @@
 """Canonically equivalent text is equal, and is written back as it was read."""
 
+import random
+import re
+
 import pytest
 
 import logicgraph as lg
-from tests.support.corpora import conllu, rewritten
+from tests.support.corpora import conllu, random_corpus, rewritten
 
 NFC, NFD = "caf\xe9", "cafe\u0301"
 TEXT = conllu(f"1 {NFC} {NFD}\n2 {NFD} {NFD}\n3 cafe \u212a")
@@ -68,3 +71,35 @@ def test_a_variable_is_written_as_it_was_read(engine, body, lemmas):
     corpus = lg.parse(conllu(f"1 {NFC} _ _ {NFD}s\n2 {NFD} _ _ {NFD}s"))
     lines = corpus.rewrite(lg.parse_rules(rules), engine=engine).to_text().strip().split("\n")
     assert [line.split("\t")[2] for line in lines] == lemmas
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("word", [NFC, NFD], ids=["NFC", "NFD"])
+def test_joins_and_lexicons(save, engine, word):
+    save("drinks.tsv", f"{word}\n")
+    rules = save("a.lg", 'lexicon drink(W) from "drinks.tsv". form(X.form) :- X[].')
+    for pattern, count in [
+        ("X[], drink(X.form)", 2),
+        ("attr(X, K, V), drink(V)", 4),
+        ("X[], attr(X, form, V), attr(X, lemma, V)", 2),
+        ("X[], F = X.form, L = X.lemma, F = L", 2),
+        ("form(F)", 2),
+        (f"form({word})", 1),
+    ]:
+        assert len(lg.parse(TEXT).query(pattern, rules=rules, engine=engine)) == count, pattern
+
+
+@pytest.mark.filterwarnings("ignore::logicgraph.SpellingWarning")
+@pytest.mark.parametrize("seed", range(3))
+def test_decomposing_some_words_changes_no_count(seed, save, run, tmp_path):
+    rng = random.Random(seed)
+    text = random_corpus(rng, 100)
+    mixed = save("a.conllu", re.sub("\xe9", lambda _: rng.choice(["\xe9", "e\u0301"]), text))
+    assert run("index", mixed, "-o", tmp_path / "a.lgx").status == 0
+    for pattern in [
+        "F = X.form, X[], attr(Y, lemma, F)",
+        "X[], Y[], upper(X.form) = upper(Y.lemma)",
+        "X[form=/^..$/]",
+    ]:
+        counts = [len(lg.read(path).query(pattern)) for path in (mixed, tmp_path / "a.lgx")]
+        assert counts == [len(lg.parse(text).query(pattern))] * 2, pattern

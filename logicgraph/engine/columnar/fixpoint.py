@@ -11,6 +11,7 @@ import numpy as np
 from logicgraph.engine.limits import check_depth, check_size, endless
 from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, mask_of
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.symbols import compose
 from logicgraph.language.core import Apply, Body, Call, Compare, Or, Predicate, Query, Sort, atoms
 
 Relation: TypeAlias = list[Ids]
@@ -118,6 +119,8 @@ def _variants(body: Body, deltas: Mapping[Predicate, Predicate]) -> Iterator[Bod
 def _facts(predicate: Predicate, shard: Shard) -> Relation:
     """The stated facts of a predicate: once for each graph, if it looks at graphs."""
     facts = list(dict.fromkeys(predicate.facts))
+    if (text := "\n".join(map("\n".join, facts))) != compose(text):
+        facts = list(dict.fromkeys(tuple(map(compose, fact)) for fact in facts))
     copies = shard.graph_count if predicate.in_graph else 1
     columns = [
         shard.symbols.add_all(fact[n] for fact in facts) for n in range(len(predicate.sorts))

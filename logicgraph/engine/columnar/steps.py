@@ -16,6 +16,7 @@ from logicgraph.engine.values import Values
 from logicgraph.graph.adjacency import Incidence
 from logicgraph.graph.arrays import Ids, Mask, distinct_rows, find_rows, kept, mask_of, scatter
 from logicgraph.graph.shard import GONE, NODE, Shard
+from logicgraph.graph.symbols import compose
 from logicgraph.language import core
 from logicgraph.language.core import Constant, Term, Variable
 
@@ -50,7 +51,7 @@ class Steps:
 
     def _unify(self, table: Bindings, term: Term, values: Ids) -> Bindings:
         if isinstance(term, Constant):
-            return table.where(values == self.shard.symbols.find(term.text))
+            return table.where(values == self.shard.symbols.find(compose(term.text)))
         return table.bind(term, values)
 
     def _scan(self, table: Bindings, name: Variable, objects: Ids) -> Bindings:
@@ -90,7 +91,8 @@ class Steps:
         """The join with `attr` or `meta`, for one name."""
         shard = self.shard
         if isinstance(atom.name, Variable):
-            table = table.bind(atom.name, np.full(table.count, shard.symbols.add(name), np.int32))
+            symbol = shard.symbols.add(compose(name))
+            table = table.bind(atom.name, np.full(table.count, symbol, np.int32))
         if isinstance(atom, core.Meta):
             table = self._node(table, atom.object)
             values = np.zeros(table.count, np.int32)
@@ -100,8 +102,10 @@ class Steps:
             values = shard.column(name)[table[atom.object]]
         else:
             objects = self._alive(np.flatnonzero(shard.column(name).values))
-            found = [shard.graph[objects], objects, shard.column(name)[objects]]
+            values = shard.symbols.composed(shard.column(name)[objects])
+            found = [shard.graph[objects], objects, values]
             return self.join(table, [GRAPH, atom.object, atom.value], found)
+        values = shard.symbols.composed(values)
         return self._unify(table.where(values > 0), atom.value, values[values > 0])
 
     def _arrow(self, table: Bindings, atom: Arrow) -> Bindings:
@@ -166,7 +170,7 @@ class Steps:
         values = Values(self.shard, table, table.count)
         for side, other in (atom.left, atom.right), (atom.right, atom.left):
             if isinstance(side, Variable) and side not in table:
-                found = values.of(other)
+                found = values.composed(other)
                 return table.bind(side, found).where(found > 0)
         return table.where(values.compare(atom.operator, atom.left, atom.right))
 

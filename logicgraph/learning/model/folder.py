@@ -203,8 +203,8 @@ def _needs(stored: Mapping[str, Any]) -> Needs:
 def _programs(folder: Path) -> tuple[Program, Program]:
     """A model's task, and its rules, which go on from the task."""
     # The task is not left to an import, which an edit could drop along with its input rules.
-    task = checked(compile_program(confined_source(folder, TASK)))
-    return task, compile_program(confined_source(folder, RULES), task)
+    task = checked(compile_program(confined_source(folder, TASK), is_stored=True))
+    return task, compile_program(confined_source(folder, RULES), task, is_stored=True)
 
 
 def _manifest(folder: Path) -> Any:

@@ -82,7 +82,7 @@ class Estimator(Scorer):
             return None
         weights = np.zeros(width, np.float32)
         columns = slice(None) if self.dense_columns is None else self.dense_columns
-        weights[columns] = csr_array(classifier.coef_).toarray().ravel()
+        weights[columns] = csr_array(classifier.coef_.reshape(1, -1)).toarray().ravel()
         intercept = np.ravel(classifier.intercept_).astype(np.float32)
         return Affine(weights, intercept, np.array(hasattr(classifier, "predict_proba")))
 

@@ -12,6 +12,7 @@ from logicgraph.errors import Place
 from logicgraph.explaining.proofs import Fact, Premise, Prover
 from logicgraph.graph.edits import Batch, apply
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.symbols import compose
 from logicgraph.language import core, printing
 from logicgraph.language.core import Constant, Predicate
 from logicgraph.language.printing import Printer
@@ -183,6 +184,6 @@ class Explainer:
             stated = [] if rest else [tuple(argument.text for argument in head.parts[1:])]
             if statement.kind == "lexicon":
                 stated = lexicon_rows(read_source(rest.text, folder_of(source)), len(values))
-            if texts in stated:
+            if any(texts == tuple(map(compose, fact)) for fact in stated):
                 return statement.place
         return predicate.syntax.place
