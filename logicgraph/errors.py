@@ -97,7 +97,7 @@ class SpellingWarning(UserWarning):
 
 
 class AnnotationWarning(UserWarning):
-    """Gold sentences lack what a task learns or scores."""
+    """Sentences lack annotation that a task needs, or lose some that no rule names."""
 
 
 class ConversionWarning(UserWarning):

@@ -1,5 +1,6 @@
 """From rule files to ASP, and a user's own ASP on a corpus."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -18,13 +19,21 @@ from logicgraph.pipeline.origin import OtherFiles
 from logicgraph.view.names import Names
 from logicgraph.view.text.tables import SERIALISERS
 
+OUR_FUNCTIONS = re.compile(r"(?<![\w\"])@(?:value|holds|weight)\(")
 SCHEMA = {"sent_id": pl.String, "atom": pl.String, "file": pl.String, "line": pl.Int64}
 
 
 def to_asp(rules: Rules | str | Path, pattern: str | None = None) -> str:
     """The program that a rule file compiles to, or a pattern that may call its predicates."""
     program = as_rules(rules).program
-    return export(program, None if pattern is None else program.query(pattern))
+    text = export(program, None if pattern is None else program.query(pattern))
+    if OUR_FUNCTIONS.search(text):
+        warn(
+            UserWarning(
+                "run this program with `logicgraph solve`: clingo alone lacks its @functions"
+            )
+        )
+    return text
 
 
 class Solutions:

@@ -6,14 +6,18 @@ from functools import partial
 from logicgraph.api.rules import Rules
 from logicgraph.engine.answers import Engine
 from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.errors import AnnotationWarning
 from logicgraph.explaining.typos import TypoCheck
 from logicgraph.formats.rendering import converted
-from logicgraph.graph.shard import Shard
+from logicgraph.graph.shard import GONE, Shard
+from logicgraph.graph.symbols import UNKNOWN
 from logicgraph.pipeline.stage import Stage
 from logicgraph.report import Report, Tally
 from logicgraph.rewriting.rewriter import Rewriter
 from logicgraph.view.text.diff import Diff, changes
 from logicgraph.view.text.terminal import Palette
+
+LOST_ROLES = "roles that went with a deleted phrase or word: {count}, the first at {first}"
 
 
 def rewriting(
@@ -57,6 +61,19 @@ def _rewritten(
     rewriter = Rewriter(rules.program, engine)
     after = rewriter.rewrite(converted(before, format) if format else before)
     report.add_tallies({name: rewriter.tallies[rule] for name, rule in rules.by_name().items()})
+    _count_lost_roles(before, after, report)
     if diff_palette and (changed := changes(before, after, diff_palette)):
         report.add_detail(changed)
     return after
+
+
+def _count_lost_roles(before: Shard, after: Shard, report: Report) -> None:
+    """A rule that deletes a phrase or a word has seldom the role in mind that goes with it."""
+    if after.kind is before.kind or before.symbols.find("role") == UNKNOWN:
+        return
+    roles = before.adjacency(("role",)).edges
+    keeps_predicate = after.kind[before.source[roles]] != GONE
+    lost = roles[keeps_predicate & (after.kind[roles] == GONE)]
+    if len(lost := lost[after.kind[before.target[lost]] == GONE]):
+        first = before.layout.place(int(before.graph[lost].min()))
+        report.warn(LOST_ROLES, first, len(lost), AnnotationWarning)

@@ -140,7 +140,7 @@ def _recording(run: Run, file: str | None) -> Iterator["Callable[[pl.DataFrame],
         return
     with run.output.open(file) as stream:
         stream.writelines(to_tsv([EditLog().take()]))
-        yield lambda edits: stream.writelines(islice(to_tsv([edits]), 1, None))
+        yield lambda edits: stream.writelines(islice(to_tsv([edits], as_in_rules=False), 1, None))
 
 
 def inspect(

@@ -112,7 +112,7 @@ def test_an_entity_without_a_constituent_gets_a_phrase(folder):
     found = values(
         lg.read(folder()), "X[Place] -[type=constituent]-> C", "C.label", "start(C)", "end(C)"
     )
-    assert found == [("NP", "4", "6"), ("NP", "9", "13")]
+    assert found == [("NP", 4, 6), ("NP", 9, 13)]
 
 
 @pytest.mark.parametrize("suffix", ["conllu", "conllx"])

@@ -73,7 +73,7 @@ SENTENCES = {
 def test_named_relations(sentence, pattern, expected):
     matches = lg.parse(conllu(SENTENCES[sentence])).query(pattern, BASICS)
     rows = matches.to_polars().select(matches.pattern.variables).rows()
-    assert ", ".join(map(" ".join, rows)) == expected
+    assert ", ".join(" ".join(map(str, row)) for row in rows) == expected
 
 
 # The validator's tests, by the forbids that stand for them.

@@ -75,16 +75,20 @@ def _slices(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
     return (table[start:stop] for start, stop in pairwise([*starts, len(table)]))
 
 
-def to_tsv(tables: Iterable[pl.DataFrame]) -> Iterator[bytes]:
-    """The tables as one TSV. An apostrophe comes before each cell that a spreadsheet would run."""
+def to_tsv(tables: Iterable[pl.DataFrame], as_in_rules: bool = True) -> Iterator[bytes]:
+    """The tables as one TSV. An apostrophe comes before each cell that a spreadsheet would run.
+
+    Numbers are written `as_in_rules`, where 1.0 is 1, or else as Polars writes them.
+    """
     cell = pl.col(pl.String)
     is_formula = cell.str.contains(FORMULA) & ~cell.str.contains(HARMLESS)
     defused = pl.when(is_formula).then("'" + cell).otherwise(cell).name.keep()
     for number, table in enumerate(tables):
         header = [] if number else [pl.DataFrame([table.columns], orient="row")]
         for rows in *header, *_slices(table):
-            columns = rows.with_columns(defused)
-            cells = pl.DataFrame([as_text(c) if c.dtype.is_float() else c for c in columns])
+            cells = rows.with_columns(defused)
+            if as_in_rules:
+                cells = pl.DataFrame([as_text(c) if c.dtype.is_float() else c for c in cells])
             yield cells.write_csv(separator="\t", include_header=False).encode()
 
 

@@ -1,0 +1,37 @@
+"""What a rule takes along, or a program needs, is told."""
+
+import warnings
+
+import pytest
+
+import logicgraph as lg
+from tests.support.paths import EXAMPLES
+
+ROLES = EXAMPLES / "roles/dev.gold_conll"
+
+
+def role_count(corpus):
+    return len(corpus.query("E: _ -[type=role]-> _"))
+
+
+@pytest.mark.parametrize("rules", ["penn/dependencies.lg", "rule r: N[NP] => excise N."])
+def test_roles_that_go_with_their_phrases_are_counted(rules):
+    before = lg.read(ROLES)
+    with pytest.warns(lg.AnnotationWarning, match="roles that went") as caught:
+        after = before.rewrite(rules if rules.endswith(".lg") else lg.parse_rules(rules))
+    assert f": {role_count(before) - role_count(after)}, the first" in str(caught[0].message)
+
+
+@pytest.mark.parametrize(
+    "rule", ["E: _ -[type=role]-> _ => delete E", "P[type=predicate] => delete P"]
+)
+def test_roles_that_a_rule_means_to_delete_are_not(rule):
+    with warnings.catch_warnings(action="error", category=lg.AnnotationWarning):
+        lg.read(ROLES).rewrite(lg.parse_rules(f"rule r: {rule}."))
+
+
+def test_a_program_that_plain_clingo_cannot_run_says_so():
+    with pytest.warns(UserWarning, match="logicgraph solve"):
+        lg.to_asp(lg.parse_rules("p(X) :- X[form=/^a/]."))
+    with warnings.catch_warnings(action="error"):
+        lg.to_asp(lg.parse_rules("p(X) :- X[form=a]."))
