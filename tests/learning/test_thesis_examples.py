@@ -5,6 +5,7 @@ import pytest
 
 from logicgraph.compare.merge import Merge
 from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.graph.build import NO_LAYOUT
 from logicgraph.graph.column import Column
 from logicgraph.graph.shard import EDGE, NODE, Shard
 from logicgraph.graph.symbols import Symbols
@@ -29,7 +30,8 @@ def graph(symbols, nodes, edges):
     columns = {name: Column(symbols.add_all([None, *values[name], None])) for name in values}
     kinds = np.array([0] + [NODE] * len(nodes) + [EDGE] * len(edges), np.int8)
     ids = np.arange(1, len(nodes) + 1)
-    return Shard(symbols, 1, kinds, np.zeros(len(kinds), int), sources, targets, ids, columns, None)
+    graphs = np.zeros(len(kinds), int)
+    return Shard(symbols, 1, kinds, graphs, sources, targets, ids, columns, NO_LAYOUT)
 
 
 def run(rules, shard):
