@@ -144,3 +144,47 @@ def test_the_counts_of_icepahc(shared_data, name, counts):
     assert corpus.to_text().encode() == path.read_bytes()
     changed = corpus.rewrite(RESPELL)
     assert all_facts(parse(changed.to_text())) == all_facts(changed)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("(S (NN a) (SYM *T*) (CD 0))", "a *T* 0"),
+        ("(S (NN *wink*) (NN *T*) (C 0))", "*wink* *T* 0"),
+        ("( (S (NP (-NONE- *)) (CD 0) (SYM *) (NN *x)) (ID a,1))", "0 * *x"),
+        ("( (S (NP *) (C 0) (CD 0) (NUM-N 0-1) (SYM *)) (ID a,1))", "0 0-1 *"),
+    ],
+)
+def test_words_that_look_empty_stay_words(text, words):
+    corpus = parse(text)
+    assert sentences(corpus) == [words.split()]
+    changed = corpus.rewrite(lg.parse_rules('rule r: X[S] => X.label = "IP".'))
+    assert changed.to_text() == text.replace("(S ", "(IP ") + "\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "count"),
+    [(QUESTION, 41), ("(S (NP *T*-1))\n", 0), ("( (S (-NONE- *) (N a)) (ID a))\n", 1)],
+)
+def test_a_file_has_one_dialect(save, monkeypatch, first, count):
+    monkeypatch.setattr(documents, "SHARD_BYTES", 200)
+    path = save("a.mrg", first + "(IP (NP *) (C 0) (VB go))\n" * 20)
+    plain = save("b.mrg", "(IP (NP *) (C 0) (VB go))\n")
+    assert len(lg.read([path, plain]).query("X[type=empty]")) == count
+
+
+def test_a_missing_word_is_not_taken_for_a_word_in_brackets():
+    with pytest.raises(lg.CorpusError, match=r":2:8: tree 2: this bracket holds neither"):
+        len(parse("(S (NP (NN a) (NN b) (NN c)))\n(S (NP (NN)))\n"))
+
+
+def test_a_historical_zero_may_have_an_antecedent():
+    rule = "rule r: T[type=empty], A[WNP] => add T -[type=antecedent]-> A."
+    changed = parse("( (CP (WNP (N a)) (NP 0)) (ID a,1))\n").rewrite(lg.parse_rules(rule))
+    assert changed.to_text() == "( (CP (WNP-1 (N a)) (NP 0-1)) (ID a,1))\n"
+    assert all_facts(parse(changed.to_text())) == all_facts(changed)
+
+
+def test_a_historical_trace_cannot_look_like_a_word():
+    with pytest.raises(lg.RewriteError, match="an empty leaf is 0 or begins with"):
+        parse(QUESTION).rewrite(lg.parse_rules('rule r: T[type=empty] => T.form = "e".'))

@@ -1,9 +1,9 @@
 """Phrase trees in the brackets of the Penn Treebank."""
 
 from logicgraph.formats.base import FileCodec, Styles
-from logicgraph.formats.penn.documents import cut, document
+from logicgraph.formats.penn.documents import document
 from logicgraph.formats.penn.faults import of_trees as check
-from logicgraph.formats.penn.reader import parse, read_trees
+from logicgraph.formats.penn.reader import cut, parse, read_trees
 from logicgraph.formats.penn.styles import style, with_style
 from logicgraph.formats.penn.writer import trees, write, write_apart
 

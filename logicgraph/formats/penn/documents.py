@@ -36,9 +36,13 @@ INNERMOST = re.compile(rb"\(([^()]+)\)")
 FAILED_PARSE = re.compile(rb"\(\s*(?:(?:ROOT|TOP|S1)\s*)?(?:\(\s*\)\s*)?\)")
 
 
-def cut(files: Iterable[File]) -> Iterator[Piece]:
-    texts = (text for file in files for text in stretches(file, _before_last_tree, SHARD_BYTES))
-    return packed("penn", ([document(text)] for text in texts), SHARD_BYTES)
+def documents_of(file: File) -> Iterator[Text]:
+    """The file in stretches of whole trees."""
+    return map(document, stretches(file, _before_last_tree, SHARD_BYTES))
+
+
+def pieces_of(documents: Iterable[Text]) -> Iterator[Piece]:
+    return packed("penn", ([text] for text in documents), SHARD_BYTES)
 
 
 def document(text: Text) -> Text:
@@ -99,7 +103,7 @@ def without_idle_brackets(data: bytes) -> bytes:
     """
 
     def lone_atoms(tree: bytes) -> list[bool]:
-        return [len(inside.split()) == 1 for inside in INNERMOST.findall(tree)]
+        return [len(atoms) == 1 for atoms in map(bytes.split, INNERMOST.findall(tree)) if atoms]
 
     def emptied(tree: bytes) -> bytes:
         found = FAILED_PARSE.match(tree)
@@ -107,10 +111,12 @@ def without_idle_brackets(data: bytes) -> bytes:
 
     bounds = [0, *_tree_starts(data).tolist(), len(data)]
     trees = [emptied(data[start:end]) for start, end in pairwise(bounds)]
-    votes = {number: lone for number, tree in enumerate(trees) if any(lone := lone_atoms(tree))}
-    if 2 * sum(map(sum, votes.values())) > sum(map(len, votes.values())):
-        for number in votes:  # the top bracket is no tag
-            trees[number] = trees[number][:1] + WRAPPED.sub(rb"\1 \2 ", trees[number][1:])
+    votes = list(map(lone_atoms, trees))
+    if 2 * sum(map(sum, votes)) > sum(map(len, votes)):
+        trees = [  # the top bracket is no tag
+            tree[:1] + WRAPPED.sub(rb"\1 \2 ", tree[1:]) if any(lone) else tree
+            for tree, lone in zip(trees, votes, strict=True)
+        ]
     return b"".join(trees)
 
 

@@ -84,18 +84,26 @@ def _of_values(shard: Shard, forest: PhraseForest) -> Iterator[Fault]:
     yield at(shard, matching(shard, "xpos", words, f"^{EMPTY_TAG}$"), cause)
 
 
-def of_notation(shard: Shard, is_historical: Mask) -> Iterator[Fault]:
+def of_notation(shard: Shard, has_metadata: Mask, is_historical: Mask) -> Iterator[Fault]:
     """The leaves that their file would give another type."""
     tags = f"{historical.ID_TAG}|{historical.CODE_TAG}"
     leaves = shard.nodes[shard.has_type(shard.nodes, "metadata")]
     is_held = fits(shard, "xpos", leaves, tags) & (shard.column("form")[leaves] > 0)
     cause = "metadata is an ID or a CODE with a form, in a historical file"
-    yield at(shard, leaves[~(is_held & is_historical[shard.graph[leaves]])], cause)
+    yield at(shard, leaves[~(is_held & has_metadata[shard.graph[leaves]])], cause)
+    if has_metadata.any():
+        words = shard.words[has_metadata[shard.graph[shard.words]]]
+        cause = "in a historical file, a leaf with this xpos is no word"
+        yield at(shard, matching(shard, "xpos", words, f"^({tags})$"), cause)
     if is_historical.any():
-        words = shard.words[is_historical[shard.graph[shard.words]]]
-        for name, pattern in ("form", historical.EMPTY_FORM), ("xpos", f"^({tags})$"):
-            cause = f"in a historical file, a leaf with this {name} is no word"
-            yield at(shard, matching(shard, name, words, pattern), cause)
+        forest = PhraseForest(shard, is_historical)
+        nodes = forest.nodes
+        xpos, forms = (shard.column(name)[nodes] for name in ("xpos", "form"))
+        wrong = forest.is_word & historical.looks_empty(shard.symbols, xpos, forms)
+        yield at(shard, nodes[wrong], "in a historical file, a leaf with this form is no word")
+        cause = "in a historical file, an empty leaf is 0 or begins with *"
+        wrong = forest.is_empty & ~forest.may_lack_empty_tag
+        yield at(shard, nodes[wrong], f"{cause}, in a phrase other than CD, NUM or SYM")
 
 
 def of_the_rest(shard: Shard) -> Iterator[Fault]:

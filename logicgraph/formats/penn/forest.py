@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from logicgraph.formats.penn.historical import looks_empty
 from logicgraph.formats.penn.indices import Links, Skeleton
 from logicgraph.formats.penn.notation import LINK_TYPES, NODE_TYPES
 from logicgraph.graph.arrays import Ids, Mask, depths, scatter
@@ -40,6 +41,13 @@ class PhraseForest:
     def parents(self) -> Ids:
         sources, targets = self.ends("child")
         return scatter(targets, sources * (targets > 0), len(self.nodes))
+
+    @cached_property
+    def may_lack_empty_tag(self) -> Mask:
+        """The empty leaves that a historical file shows to be so without `-NONE-`."""
+        labels = self.shard.column("label")[self.nodes[self.parents]]
+        forms = self.shard.column("form")[self.nodes]
+        return self.is_empty & (labels > 0) & looks_empty(self.shard.symbols, labels, forms)
 
     @cached_property
     def links(self) -> Links:

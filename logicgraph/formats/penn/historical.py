@@ -4,38 +4,51 @@
 """
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
+from enum import IntEnum
 
 import numpy as np
 
 from logicgraph.files import format_suffix
-from logicgraph.formats.penn.brackets import Brackets
-from logicgraph.formats.penn.notation import EMPTY_TAG
+from logicgraph.formats.penn.brackets import Brackets, scan
+from logicgraph.formats.penn.notation import EMPTY_TAG, NUMBER
 from logicgraph.formats.pieces import Text
-from logicgraph.graph.arrays import Ids, Mask, factorize, mask_of
+from logicgraph.graph.arrays import Ids, Mask, factorize
 from logicgraph.graph.symbols import ABSENT, Symbols
 
 ID_TAG, CODE_TAG = "ID", "CODE"
-EMPTY_FORM = r"^(\*|0$)"
-TRACE = re.compile(rb"\*(?:T|ICH|con|exp|pro|arb)\*(?:-[0-9]+)?\s*\)")
+EMPTY_FORM = rf"^(\*|0(-{NUMBER})?$)"
+LITERAL_TAG = r"^(CD|NUM|SYM)([-=^]|$)"
+"""The tags under which `0` and `*` are words."""
 
 
-def historical_trees(documents: Sequence[Text], brackets: Brackets) -> Mask:
-    """The trees of each file that has an `ID` beside a tree, or shows traces without `-NONE-`."""
-    ends = np.cumsum([len(document.data) for document in documents])
-    owners = np.searchsorted(ends, brackets.starts, side="right")
+class Dialect(IntEnum):
+    """Which leaves of a file are no words, beside those under `-NONE-`. Indexes store these."""
 
-    def having(rows: Mask) -> Mask:
-        return mask_of(owners[brackets.trees[rows]], len(documents))
+    PLAIN = 0
+    WITH_METADATA = 1
+    HISTORICAL = 2
+    """Metadata, and empty elements that are told by their forms."""
 
-    has_ids = having(_tagged(brackets, ID_TAG) & (brackets.depths == 0))
-    is_modern = having(_tagged(brackets, EMPTY_TAG))
-    is_historical = [
-        not modern and (format_suffix(document.path) == ".psd" or bool(TRACE.search(document.data)))
-        for document, modern in zip(documents, is_modern, strict=True)
-    ]
-    return np.asarray((has_ids | np.array(is_historical, bool))[owners])
+
+def dialect_of(opening: Text) -> Dialect:
+    """The dialect of a file, by its name and its first trees. No word has a say in it."""
+    if format_suffix(opening.path) != ".psd" and not _has_ids(opening):
+        return Dialect.PLAIN
+    return Dialect.WITH_METADATA if _may_have(opening, EMPTY_TAG) else Dialect.HISTORICAL
+
+
+def _has_ids(text: Text) -> bool:
+    """Whether an `ID` stands beside a tree."""
+    if not _may_have(text, ID_TAG):
+        return False
+    brackets = scan([text])
+    return bool((_tagged(brackets, ID_TAG) & (brackets.depths == 0)).any())
+
+
+def _may_have(text: Text, tag: str) -> bool:
+    """Whether a bracket opens with the tag. The first search is much the quicker."""
+    return all(re.search(rf"{lead}{tag}\s".encode(), text.data) for lead in ("", r"\(\s*"))
 
 
 def is_metadata(brackets: Brackets, trees: Mask) -> Mask:
@@ -43,17 +56,20 @@ def is_metadata(brackets: Brackets, trees: Mask) -> Mask:
     return (_tagged(brackets, ID_TAG) | _tagged(brackets, CODE_TAG)) & trees.take(brackets.trees)
 
 
-def looks_empty(symbols: Symbols, forms: Ids) -> Mask:
-    """Which forms are those of an empty element, whatever their tag."""
-    distinct, places = factorize(forms)
-    found = symbols.decode(distinct).str.contains(EMPTY_FORM).fill_null(False)
-    return found.to_numpy().take(places)
+def looks_empty(symbols: Symbols, tags: Ids, forms: Ids) -> Mask:
+    """Which leaves a historical file takes for empty elements."""
+    return _matches(symbols, forms, EMPTY_FORM) & ~_matches(symbols, tags, LITERAL_TAG)
+
+
+def _matches(symbols: Symbols, values: Ids, pattern: str) -> Mask:
+    distinct, places = factorize(values)
+    return symbols.decode(distinct).str.contains(pattern).fill_null(False).to_numpy().take(places)
 
 
 def with_empty_tags(brackets: Brackets, trees: Mask) -> Brackets:
     """The brackets with a `-NONE-` around each empty element of these trees."""
     symbols = brackets.symbols
-    is_empty = looks_empty(symbols, brackets.forms) & trees.take(brackets.trees)
+    is_empty = looks_empty(symbols, brackets.labels, brackets.forms) & trees.take(brackets.trees)
     is_empty &= ~is_metadata(brackets, trees) & ~_tagged(brackets, EMPTY_TAG)
     is_split = is_empty & (brackets.labels != ABSENT)
     rows = np.repeat(np.arange(len(is_split)), 1 + is_split)

@@ -35,8 +35,10 @@ class PennLayout(FileLayout):
     indices: Indices
     """The numbers that the nodes of `original` were read with."""
     original: Shard = field(repr=False)
+    has_metadata: Mask
+    """For each tree, whether `ID` and `CODE` are no words in its file."""
     is_historical: Mask
-    """For each tree, whether its file is in the notation of the Penn historical corpora."""
+    """For each tree, whether its file also writes empty elements without `-NONE-`."""
     style: Mapping[str, str] = field(default_factory=dict)
     """How to write indices if the documents show no way of their own."""
     is_file_by_file: bool = False
@@ -92,7 +94,7 @@ class PennLayout(FileLayout):
             "document": names.gather(self.document),
             "tree": pl.Series(self.numbers).cast(pl.String),
         }
-        if self.is_historical.any():
+        if self.has_metadata.any():
             leaves = shard.nodes[shard.has_type(shard.nodes, "metadata")]
             ids = matching(shard, "xpos", leaves, f"^{historical.ID_TAG}$")
             if len(ids):
@@ -103,7 +105,7 @@ class PennLayout(FileLayout):
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from faults.of_the_rest(shard)
         yield from faults.of_trees(shard)
-        yield from faults.of_notation(shard, self.is_historical)
+        yield from faults.of_notation(shard, self.has_metadata, self.is_historical)
 
 
 @dataclass(frozen=True)

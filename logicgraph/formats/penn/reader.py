@@ -1,12 +1,16 @@
 """From brackets to facts."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from logicgraph.files import File
 from logicgraph.formats.penn import historical, notation
 from logicgraph.formats.penn.brackets import parents_by_depth, scan
+from logicgraph.formats.penn.documents import documents_of, pieces_of
+from logicgraph.formats.penn.historical import Dialect, dialect_of
 from logicgraph.formats.penn.indices import Indices, Skeleton, resolve, strays
 from logicgraph.formats.penn.layout import PennLayout
 from logicgraph.formats.penn.notation import EMPTY_TAG, LINK_TYPES, NODE_TYPES, STRAY, map_strings
@@ -18,19 +22,40 @@ from logicgraph.graph.symbols import ABSENT, Symbols
 from logicgraph.report import Report
 
 
+def cut(files: Iterable[File]) -> Iterator[Piece]:
+    """The first stretch of a file settles the dialect of all. A piece has one for each text."""
+    pending = deque[int]()
+
+    def documents() -> Iterator[Text]:
+        for file in files:
+            dialect = None
+            for document in documents_of(file):
+                dialect = dialect_of(document) if dialect is None else dialect
+                pending.append(dialect.value)
+                yield document
+
+    for piece in pieces_of(documents()):
+        dialects = [pending.popleft() for _ in piece.texts]
+        yield replace(piece, settings={"dialects": dialects}) if any(dialects) else piece
+
+
 def parse(piece: Piece, _: Report) -> Shard:
-    return read_trees(piece.texts)
+    plain = [Dialect.PLAIN] * len(piece.texts)
+    return read_trees(piece.texts, piece.settings.get("dialects", plain))
 
 
-def read_trees(documents: Sequence[Text], may_be_historical: bool = True) -> Shard:
+def read_trees(documents: Sequence[Text], dialects: Sequence[int] | None = None) -> Shard:
     """One shard with a graph for each tree of the documents, in order.
 
     Its nodes are numbered from 1 in preorder, and its edges come after them. Any text of brackets
     can be read: `read_trees([document(text)])`. The layout knows which document each tree is from,
-    and `writer.trees` gives the texts back.
+    and `writer.trees` gives the texts back. Without `dialects`, each document shows its own.
     """
     brackets = scan(documents)
-    is_historical = historical.historical_trees(documents, brackets) & may_be_historical
+    ends = np.cumsum([len(document.data) for document in documents])
+    of_documents = np.array(dialects or list(map(dialect_of, documents)), np.int8)
+    of_trees = of_documents[np.searchsorted(ends, brackets.starts, side="right")]
+    has_metadata, is_historical = of_trees != Dialect.PLAIN, of_trees == Dialect.HISTORICAL
     if is_historical.any():
         brackets = historical.with_empty_tags(brackets, is_historical)
     symbols = brackets.symbols
@@ -62,7 +87,7 @@ def read_trees(documents: Sequence[Text], may_be_historical: bool = True) -> Sha
 
     is_leaf = forms != ABSENT
     types = is_leaf[1:].view(np.int8) + is_empty[1:]
-    types[historical.is_metadata(brackets, is_historical)] = NODE_TYPES.index("metadata")
+    types[historical.is_metadata(brackets, has_metadata)] = NODE_TYPES.index("metadata")
     builder = Builder(blank(len(brackets.starts), symbols))
     builder.add_nodes(
         brackets.trees,
@@ -78,7 +103,7 @@ def read_trees(documents: Sequence[Text], may_be_historical: bool = True) -> Sha
         sources = np.flatnonzero(targets)
         builder.add_edges(sources, targets[sources], type=type)
     original = builder.shard()
-    layout = PennLayout(documents, brackets.starts, indices, original, is_historical)
+    layout = PennLayout(documents, brackets.starts, indices, original, has_metadata, is_historical)
     return replace(original, layout=layout)
 
 

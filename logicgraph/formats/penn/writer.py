@@ -10,7 +10,7 @@ from logicgraph.formats.base import (
     layout_as_read,
 )
 from logicgraph.formats.faults import refuse
-from logicgraph.formats.penn import faults, historical, spacing, styles
+from logicgraph.formats.penn import faults, spacing, styles
 from logicgraph.formats.penn.forest import PhraseForest
 from logicgraph.formats.penn.indices import Indices, Links
 from logicgraph.formats.penn.layout import LayoutOverTrees, PennLayout
@@ -83,8 +83,7 @@ def _bare(forest: PhraseForest) -> Mask:
     is_bare = forest.is_word & has_sisters & (shard.column("xpos")[nodes] == 0)
     is_bare &= shard.column("upos")[nodes] == 0
     if forest.is_historical.any():
-        looks_empty = historical.looks_empty(shard.symbols, shard.column("form")[nodes])
-        is_bare |= forest.is_empty & looks_empty & forest.is_historical[forest.trees]
+        is_bare |= forest.may_lack_empty_tag & forest.is_historical[forest.trees]
     return np.asarray(is_bare & (shard.column("label")[nodes[parents]] > 0))
 
 

@@ -16,6 +16,7 @@ from logicgraph.formats.base import (
     excerpts,
 )
 from logicgraph.formats.faults import refuse
+from logicgraph.formats.penn.historical import Dialect
 from logicgraph.formats.penn.notation import EMPTY_TAG, escape
 from logicgraph.formats.pieces import Piece, Text
 from logicgraph.formats.roles import layer, unread
@@ -161,7 +162,7 @@ def _trees(lines: _WordLines, cells: pl.Series, report: Report) -> Shard:
     leaves = opening + "(" + escape(tags) + " " + escape(forms) + ")" + closing
     leaves.scatter(lines.firsts[1:], ")\n(" + leaves.gather(lines.firsts[1:]))
     text = Text("", f"({leaves.str.join('').item()})\n".encode())
-    return penn.read_trees([text], may_be_historical=False)
+    return penn.read_trees([text], [Dialect.PLAIN])
 
 
 def _closed(lines: _WordLines, bits: pl.Series, report: Report) -> pl.Series:
