@@ -2,7 +2,7 @@
 
 The `Inventory` of a shard is compared with that of its bytes, read again. So no format declares
 what it drops, and the counts cannot drift from what the writers do. A value that comes back
-changed is lost, and one that comes back under another name is not.
+changed is lost, and one that comes back under another name, or in two parts, is not.
 
 Two things cannot be seen in that way, and a format counts them itself, by a noun in the singular,
 as in `{"prefix of a role": 2}`:
@@ -132,7 +132,8 @@ class Inventory:
                 missing[attribute.name.removeprefix("misc.")] += missing.pop("")
             renamed = missing & gained[attribute.type]
             gained[attribute.type].subtract(renamed)
-            yield attribute, missing.total() - renamed.total()
+            missing -= renamed
+            yield attribute, missing.total() - _parted(missing, gained[attribute.type])
 
     def _noun(self, kind: str) -> str:
         return NOUNS.get(kind, f"{kind} {'edge' if kind in self.edge_types else 'node'}")
@@ -155,6 +156,21 @@ def _less(values: Counter[str], others: Counter[str] | None) -> Counter[str]:
     if not others:
         return values.copy()
     return Counter() if values.items() == others.items() else values - others
+
+
+def _parted(missing: Counter[str], gained: Counter[str]) -> int:
+    """How many values have come back as two, which are taken from the gained.
+
+    >>> _parted(Counter({"ARG2-to": 3}), Counter({"ARG2": 3, "to": 2}))
+    2
+    """
+    total = 0
+    for value, count in missing.items():
+        head, _, tail = value.rpartition("-")
+        if head and (found := min(count, gained[head], gained[tail])) > 0:
+            gained.subtract({head: found, tail: found})
+            total += found
+    return total
 
 
 def _extras(shard: Shard) -> Counter[str]:

@@ -6,10 +6,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from logicgraph import files
 from logicgraph.errors import Place
 from logicgraph.formats import READABLE, SUFFIXES, Format, format_by_suffix, format_named
 from logicgraph.formats.base import (
+    Codec,
     Converted,
     FolderCodec,
     NumberingCodec,
@@ -20,8 +23,12 @@ from logicgraph.formats.base import (
 )
 from logicgraph.formats.losses import left_out
 from logicgraph.formats.pieces import Text
+from logicgraph.graph.arrays import mask_of
 from logicgraph.graph.shard import Shard
-from logicgraph.graph.slicing import Excerpt
+from logicgraph.graph.slicing import Excerpt, select
+
+NO_WORDS = "the sentence has no words"
+"""The cause of the fault by which a format says that it needs words."""
 
 
 def converted(shard: Shard, name: str) -> Shard:
@@ -90,6 +97,12 @@ class Renderer:
             rendered = [RenderedFile(*file) for file in codec.write(shard)]
             return Rendered(format, shard.layout.place(0), is_as_read, rendered)
 
+        place = shard.layout.place(0)
+        if not is_as_read:
+            shard = _without_wordless(shard, codec)
+        if not shard.graph_count:
+            return Rendered(format, place, is_as_read, [])
+
         sources, runs = self._runs(shard)
         if isinstance(codec, NumberingCodec):
             contents = list(self._numbered(codec, shard, sources, runs))
@@ -103,7 +116,7 @@ class Renderer:
         rendered = [
             RenderedFile(path, "", data) for path, data in zip(sources, contents, strict=True)
         ]
-        return Rendered(format, shard.layout.place(0), is_as_read, rendered)
+        return Rendered(format, place, is_as_read, rendered)
 
     def _runs(self, shard: Shard) -> tuple[list[str], list[range]]:
         """The source and the graphs of each file that is to be written."""
@@ -131,6 +144,14 @@ def losses(shard: Shard, rendered: Rendered) -> Mapping[str, int]:
     if isinstance(shard.layout, Converted) or not rendered.is_as_read:
         return left_out(shard, format, [Text(file.name, file.data) for file in rendered.files])
     return format.codec.losses(shard) if format.codec.losses else {}
+
+
+def _without_wordless(shard: Shard, codec: Codec) -> Shard:
+    """The shard without sentences such as failed parses, if the format cannot hold them."""
+    has_words = mask_of(shard.graph[shard.words], shard.graph_count)
+    if has_words.all() or all(fault.cause != NO_WORDS for fault in codec.check(shard)):
+        return shard
+    return select(shard, np.flatnonzero(has_words))
 
 
 def _asked_by_suffix(shard: Shard, path: str | Path) -> Format | None:

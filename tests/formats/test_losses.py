@@ -145,3 +145,35 @@ def test_the_roles_of_a_real_corpus(shared_data):
     roles = corpus.query("E: _ -[type=role]-> _").count()
     (message,) = told(lambda: corpus.to_text("conllu"))
     assert f" {roles:,} roles" in message
+
+
+def test_what_stands_between_trees_is_counted():
+    corpus = lg.parse("<S ID=1>\n(S (X <b>))\n</S>\n/* (a */\n(S (X a))\n", "penn")
+    assert told(lambda: corpus.to_text("jsonl")) == [
+        "writing jsonl left out 2 pieces of markup and 1 comment"
+    ]
+    assert told(corpus.to_text) == []
+
+
+def test_the_unread_lines_of_brat_are_counted(save):
+    save("a.txt", "Rome\n")
+    save("a.ptb", "(S (NNP Rome))\n")
+    lines = "T1\tLoc 0 4\tRome\n#1\tAnnotatorNotes T1\told\nN1\tReference T1 W:1\tRoma\n"
+    corpus = lg.read(save("a.ann", f"{lines}A1\tSize T1 big\nA2\tSize T1 small\n"))
+    assert told(lambda: corpus.to_text("jsonl")) == [
+        "writing jsonl left out 1 normalisation, 1 note and 1 repeated attribute"
+    ]
+
+
+@pytest.mark.filterwarnings("ignore::logicgraph.errors.ConversionWarning")
+@pytest.mark.parametrize("format", ["conllu", "conllx", "columns", "conll2009"])
+@pytest.mark.parametrize("wordless", ["(())\n", "( (CODE x))\n", "(S (NP *))\n"])
+def test_a_sentence_without_words_is_left_out_and_counted(save, format, wordless):
+    corpus = lg.read(save("a.psd", f"{wordless}(S (N a))\n{wordless}(S (N b))\n"))
+    (warning,) = told(lambda: corpus.to_text(format))
+    assert "2 sentences" in warning
+    again = lg.parse(corpus.to_text(format), format)
+    assert (len(again), [m["W"].form for m in again.query("W[type=word]")]) == (2, ["a", "b"])
+    alone = lg.read(save("b.psd", wordless))
+    assert alone.to_text(format) == ""
+    assert "1 sentence" in told(lambda: alone.to_text(format))[0]

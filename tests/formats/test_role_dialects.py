@@ -173,3 +173,21 @@ def test_an_entity_across_a_line_break_has_a_stretch_for_each_line(save, tmp_pat
     rule = 'rule r: X[type=entity] => X.offsets = "3 13".'
     changed(lg.read(save("a.ann", "T1\tCity 3 6\tNew\n")), rule).write(tmp_path / "out")
     assert (tmp_path / "out/a.ann").read_text() == "T1\tCity 3 6;9 13\tNew York\n"
+
+
+def test_a_preposition_in_columns_reaches_propbank(save, tmp_path):
+    text = TROY.replace("ARG1", "ARG2-to").replace("(GPE)", "*")
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        lg.read(save("a.gold_conll", text)).write(f"{tmp_path}/out/", "propbank")
+    (path,) = (tmp_path / "out").glob("*.prop")
+    assert "0:1-ARG2-to" in path.read_text()
+    assert not [one for one in caught if "label" in str(one.message)]
+
+
+@pytest.mark.parametrize("label", ["ARGM-LOC", "A2"])
+def test_only_a_plain_argument_keeps_a_preposition(sent, tmp_path, label):
+    rule = f'rule r: E: _ -[ARG2, type=role]-> _ => E.label = "{label}"'
+    with pytest.raises(lg.RewriteError, match=r"unset E\.preposition"):
+        changed(sent, f"{rule}.")
+    corpus = changed(sent, f"{rule}, unset E.preposition.")
+    assert saved(corpus, tmp_path, "a.prop").read_text() == SENT.replace("ARG2-to", label)

@@ -59,22 +59,43 @@ def with_plain_gaps(data: bytes) -> bytes:
     """The text with spaces for whatever else may stand between brackets, at the same offsets."""
     if b"*x*" in data:
         data = BANNER.sub(lambda line: b" " * len(line[0]), data)
-    if any(sign[:1] in data and re.search(sign, data) for sign in MARKUP_SIGNS):
+    if _may_have_markup(data):
         data = _without_markup(data)
     return NO_BREAK_INDENT.sub(b"  ", data) if b"\xa0" in data else data
 
 
+def unread(data: bytes) -> Iterator[str]:
+    """A noun for each thing between the trees that is no white space."""
+    if b"*x*" in data:
+        data, count = BANNER.subn(b"", data)
+        yield from ["comment"] * count
+    for found in _markup(data):
+        yield "piece of markup" if found[0].startswith(b"<") else "comment"
+
+
 def _without_markup(data: bytes) -> bytes:
+    plain = bytearray(data)
+    for found in _markup(data):
+        plain[found.start() : found.end()] = re.sub(rb"[^\r\n]", b" ", found[0])
+    return bytes(plain)
+
+
+def _markup(data: bytes) -> Iterator[re.Match[bytes]]:
     """Inside a tree, what looks like markup is a word."""
-    markup, masked, plain = re.compile(MARKUP.encode()), with_masked_escapes(data), bytearray(data)
+    if not _may_have_markup(data):
+        return
+    markup, masked = re.compile(MARKUP.encode()), with_masked_escapes(data)
     depth = counted = position = 0
     while found := markup.search(data, position):
         depth += _balance(masked[counted : found.start()])
         counted, position = found.start(), found.start() + 1
         if depth <= 0:
-            plain[counted : found.end()] = re.sub(rb"[^\r\n]", b" ", found[0])
+            yield found
             counted = position = found.end()
-    return bytes(plain)
+
+
+def _may_have_markup(data: bytes) -> bool:
+    return any(sign[:1] in data and re.search(sign, data) for sign in MARKUP_SIGNS)
 
 
 def with_masked_escapes(data: bytes) -> bytes:

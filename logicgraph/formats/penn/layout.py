@@ -1,5 +1,6 @@
 """What a file of trees holds beside the facts."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +18,7 @@ from logicgraph.formats.base import (
 )
 from logicgraph.formats.faults import matching
 from logicgraph.formats.penn import faults, historical
+from logicgraph.formats.penn.documents import unread
 from logicgraph.formats.penn.indices import Indices
 from logicgraph.formats.pieces import Text, count_lines
 from logicgraph.graph.arrays import Ids, Mask, repeat_numbers
@@ -102,6 +104,9 @@ class PennLayout(FileLayout):
                 meta["sent_id"] = nothing.scatter(shard.graph[ids], shard.strings("form", ids))
         return meta
 
+    def extras(self, shard: Shard) -> Mapping[str, int]:
+        return Counter(noun for document in self.documents for noun in unread(document.data))
+
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from faults.of_the_rest(shard)
         yield from faults.of_trees(shard)
@@ -122,3 +127,6 @@ class LayoutOverTrees(FileLayout):
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         return self.trees.meta(shard)
+
+    def extras(self, shard: Shard) -> Mapping[str, int]:
+        return self.trees.extras(shard)

@@ -29,11 +29,13 @@ def faults_of(shard: Shard, original: Shard | None) -> Iterator[Fault]:
     wrong = lacking_or_matching(shard, "label", edges, r"^$|\s")
     yield at(shard, wrong, "a label is empty or has a space")
     yield faults.reserved(shard, r"^([CR]-)*(rel$|LINK)")
-    yield faults.reserved(shard, WITH_PREPOSITION)
+    if original:  # other formats have the preposition in the label
+        yield faults.reserved(shard, WITH_PREPOSITION)
     marked = having(shard, "preposition", edges)
-    is_held = fits(shard, "label", marked, "([CR]-)*ARG.*")
-    is_held &= fits(shard, "preposition", marked, r"\p{Ll}\S*")
-    yield at(shard, marked[~is_held], "a preposition is a word in lower case, on a role like ARG2")
+    cause = "only a role like ARG2 has a preposition: add `unset E.preposition` for its edge E"
+    yield at(shard, marked[~fits(shard, "label", marked, "([CR]-)*ARG[^-]*")], cause)
+    wrong = marked[~fits(shard, "preposition", marked, r"\p{Ll}\S*")]
+    yield at(shard, wrong, "a preposition is a word in lower case")
     predicates = layer.layer_nodes(shard, ("predicate",))
     wrong = lacking_or_matching(shard, "roleset", predicates, r"\s|^[^.]*$|^\.[^.]*$|\.$")
     yield at(shard, wrong, "a predicate has no roleset like join.01")

@@ -1,6 +1,7 @@
 """The lines of brat and BioNLP annotation files."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -124,6 +125,14 @@ def check_references(annotations: Sequence[Annotation]) -> None:
                 raise CorpusError(f"{name} is not defined in this document", line.place)
             if known[name].kind == RELATION and line.kind not in (ATTRIBUTE, NOTE):
                 raise CorpusError(f"{name} is a relation, and cannot be an argument", line.place)
+
+
+def unread(annotations: Sequence[Annotation]) -> Counter[str]:
+    """The lines that give no facts, by noun. Of an attribute's values only the first is read."""
+    notes = (line for line in annotations if line.kind == NOTE)
+    counts = Counter("normalisation" if line.id.startswith("N") else "note" for line in notes)
+    given = [(line.label, *line.references) for line in annotations if line.kind == ATTRIBUTE]
+    return counts + Counter({"repeated attribute": len(given) - len(set(given))})
 
 
 def misquoted(annotations: Sequence[Annotation], text: str) -> CorpusError | None:

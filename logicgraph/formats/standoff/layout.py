@@ -1,5 +1,6 @@
 """What a folder of stand-off files holds beside the facts."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -12,7 +13,7 @@ from logicgraph.formats.faults import (
     at,
 )
 from logicgraph.formats.standoff import faults
-from logicgraph.formats.standoff.annotations import is_offsets
+from logicgraph.formats.standoff.annotations import is_offsets, unread
 from logicgraph.formats.standoff.documents import TEXT, Document
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.changes import Changes
@@ -38,6 +39,9 @@ class StandoffLayout(FileLayout):
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         names = pl.Series([document.name for document in self.documents], dtype=pl.String)
         return {"sent_id": names, "newdoc id": names}
+
+    def extras(self, shard: Shard) -> Mapping[str, int]:
+        return sum((unread(document.annotations) for document in self.documents), Counter[str]())
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from faults.of_changes(Changes(self.original, shard))
