@@ -8,7 +8,7 @@ MAX_CELLS = 150_000_000
 FREE_ROUNDS = 100
 MAX_WORK = 1_000_000_000
 """Rows that pass through steps, where a query is so wide that it runs in parts."""
-FREE_STEPS, MAX_PATH_WORK = 50, 20_000_000
+FREE_STEPS, MAX_PATH_WORK = 50, 2_000_000_000
 SAMPLE_ROWS = 100_000
 """So many rows are enough to tell how large an answer will be."""
 NARROWER = "connect the variables with arrows, add tests, or write _ for those not needed"
@@ -54,7 +54,7 @@ def check_depth(predicate: Predicate, rounds: int, rows: int) -> None:
 
 
 def check_paths(steps: int, pairs: int) -> None:
-    """Refuse a long walk in a graph that is no tree: each step looks through all pairs so far."""
+    """Refuse a long walk in a graph that is no tree: each step copies all the pairs so far."""
     if steps > FREE_STEPS and steps * pairs > MAX_PATH_WORK:
         cause = f"the paths of ->> are too long: after {steps:,} steps they join {pairs:,} pairs"
         raise LimitError(f"{cause} of nodes, in a graph that is no tree", hint=NARROWER)

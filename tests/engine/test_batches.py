@@ -89,6 +89,10 @@ def test_checking_a_sentence_of_ten_thousand_words(heads, cycles):
     assert (counts["cycle"], counts["nonprojective_punct"]) == (cycles, 0)
 
 
+def test_all_paths_in_a_cycle_of_700_words():
+    assert len(lg.parse(sentence([700, *range(1, 700)])).query("A ->> B")) == 700 * 699
+
+
 def test_long_paths_in_a_graph_that_is_no_tree_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_PATH_WORK", 10_000)
     with pytest.raises(lg.LimitError, match="the paths of ->> are too long"):

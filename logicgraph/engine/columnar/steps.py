@@ -14,7 +14,7 @@ from logicgraph.engine.columnar.planner import Arrow
 from logicgraph.engine.limits import check_paths
 from logicgraph.engine.values import Values
 from logicgraph.graph.adjacency import Incidence
-from logicgraph.graph.arrays import Ids, Mask, distinct_rows, find_rows, kept, mask_of, scatter
+from logicgraph.graph.arrays import Ids, Mask, kept, mask_of, scatter
 from logicgraph.graph.shard import GONE, NODE, Shard
 from logicgraph.graph.symbols import compose
 from logicgraph.language import core
@@ -234,18 +234,20 @@ def _walk(
 ) -> Iterator[tuple[Ids, Ids]]:
     """Breadth first from each start: its row and the nodes reached, each pair once."""
     rows, nodes = np.arange(len(starts)), starts
-    seen_rows, seen_nodes = rows[:0], nodes[:0]
+    seen = np.zeros(0, np.int64)  # sorted, with the row in the upper half of each number
     for steps in count():
-        check_paths(steps, len(seen_rows))
+        check_paths(steps, len(seen))
         owners, edges = incidence.follow(nodes)
         rows, nodes = rows.take(owners), ends.take(edges)
         if not is_forest:
-            new = distinct_rows([rows, nodes])
-            new = new[find_rows([rows[new], nodes[new]], [seen_rows, seen_nodes]) < 0]
+            pairs, firsts = np.unique(rows.astype(np.int64) << 32 | nodes, return_index=True)
+            places = seen.searchsorted(pairs)
+            is_new = places == seen.searchsorted(pairs, "right")
+            new = np.sort(firsts[is_new])
             rows, nodes = rows[new], nodes[new]
-            going = mask_of(rows, len(starts))[seen_rows]
-            seen_rows = np.concatenate([seen_rows[going], rows])
-            seen_nodes = np.concatenate([seen_nodes[going], nodes])
+            seen = np.insert(seen, places[is_new], pairs[is_new])
+            if steps % SHALLOW == 0:  # now and then, forget the rows that are finished
+                seen = seen[mask_of(rows, len(starts))[seen >> 32]]
         yield rows, nodes
         if not len(rows):
             return
