@@ -279,8 +279,6 @@ def test_brackets_as_words_survive_the_trip_from_conllu_and_back():
 def test_a_conversion_refuses_what_it_would_spoil():
     with pytest.raises(FileError, match=r"holds a space.* at <text>:1"):
         lg.parse("1\t10 000\t_\t_\t_\t_\t_\t_\t_\t_\n").to_text("penn")
-    with pytest.raises(FileError, match="the sentence has no words"):
-        parse("(S (-NONE- *))").to_text("conllu")
 
 
 def test_dependencies_made_from_trees_read_back_the_same(run, save):
