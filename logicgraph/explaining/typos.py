@@ -1,6 +1,7 @@
 """Notices attributes and values that a program asks for and the corpus never has."""
 
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from functools import lru_cache
 
 from logicgraph.engine.selections import selection
@@ -20,6 +21,8 @@ META = "# "
 MAX_KNOWN = 200_000
 TAGS = ("upos", "xpos", "lemma", "form")
 """What a bare item in brackets may be meant to test, the likeliest first."""
+NEAR_A_COLUMN = 0.75
+"""How like one of these a name must be to count as a slip: three letters in four."""
 ARROWS = {"deprel": "_ -[{}]-> X", "head": "H -> X", "deps": "_ -[{}, type=enhanced]-> X"}
 """How to write what other tools have as attributes of a word."""
 
@@ -56,6 +59,7 @@ class TypoCheck:
             for mention in dict.fromkeys([*mentions, *_reads(read)])
             if not written or not any(_could_write(mention, *write) for write in written)
         ]
+        self._missing += [m for m in _misspelt_columns(written) if m not in self._missing]
         self._names: set[str] = set()
         self._elsewhere: dict[str, set[str]] = {}
         """For a missing label, the other attributes that have it as a value."""
@@ -136,6 +140,14 @@ def _could_write(mention: Mention, name: str, value: core.Expression | None) -> 
     if test == core.PRESENT or not isinstance(value, Constant):
         return True
     return value.text in test.values or any(value.text.startswith(stem) for stem, _ in test.stems)
+
+
+def _misspelt_columns(written: list[tuple[str, core.Expression | None]]) -> Iterator[Mention]:
+    """The names that are set and look like a column's. One that is also unset is a rule's note."""
+    unset = {name for name, value in written if value is None}
+    for name in sorted({name for name, _ in written} - unset - set(TAGS)):
+        if name.islower() and get_close_matches(name, TAGS, cutoff=NEAR_A_COLUMN):
+            yield name, core.PRESENT
 
 
 def _each_value(name: str, test: ValueTest) -> Iterator[Mention]:

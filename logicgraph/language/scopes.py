@@ -82,6 +82,12 @@ class Draft:
     may_coincide: set[Variables] = field(default_factory=set)
     """The pairs that are written `A ?= B`."""
 
+    @property
+    def linked(self) -> set[Variable]:
+        """The objects in arrows and calls, which may be any node. `attr` and `meta` only read."""
+        links = (atom for atom in self.atoms if isinstance(atom, Edge | Node | Reach | Call))
+        return set[Variable]().union(*map(variables, links))
+
     def names(self) -> Variables:
         """Every variable that occurs in the body, at any depth."""
         outermost = self.floating.union(*map(variables, self.atoms))
@@ -159,7 +165,9 @@ def close(draft: Draft, outside: Outside = Outside()) -> Body:
     ]
     for name in sorted(draft.floating - outside.bound - draft.connected):
         body.append(Node(name) if name in connected else Has(name, "type", WORD_OR_PHRASE))
-    body += map(Node, sorted(draft.held_to_nodes() - outside.bound))
+    any_node = outside.connected | draft.with_branches("typed") | draft.with_branches("linked")
+    for name in sorted(draft.held_to_nodes() - outside.bound):
+        body.append(Node(name) if name in any_node else Has(name, "type", WORD_OR_PHRASE))
     for name in sorted((draft.floating & outside.bound).difference(*map(variables, body))):
         body.append(Has(name, "type", PRESENT))  # fails where an optional part left it unbound
     newly_drawn = drawn - outside.drawn if outside.is_branch else drawn - outside.bound

@@ -23,9 +23,11 @@ Scope = tuple[tuple[Syntax, int], ...]
 def refuse_slips(statement: Syntax, sorts: Sorts) -> None:
     """Raise a `RuleError` for the first slip in a statement that has been lowered."""
     parts = list(statement.walk())
-    lone = {n for n in _lone_variables(statement) if sorts.of_variable(statement, n) == Sort.VALUE}
+    names = {part.text for part in parts if part.kind == "VARIABLE"}
+    values = {name for name in names if sorts.of_variable(statement, name) == Sort.VALUE}
+    lone = values.intersection(_lone_variables(statement))
     _unused_variables(statement, lone)
-    _variables_as_attributes(parts, lone)
+    _variables_as_attributes(parts, lone | (values - _namesakes(parts)))
     for part in parts:
         match part:
             case Syntax("call", [Syntax(text="replace"), _, Syntax("REGEX") as pattern, new]):
@@ -72,26 +74,54 @@ def _unused_variables(statement: Syntax, lone: set[str]) -> None:
     """Refuse `X.upos = NOUN`, which holds of any tag. `L = X.lemma` may name an output."""
     is_trained = statement.kind == "rule" and bool(statement.parts[1])
     has_outputs = is_trained or statement.kind in ("query", "forbid")
-    for left, right, is_output in _equations(statement, has_outputs):
-        suspects = [right, left] if right.kind == "get" and not is_output else [right]
-        for name in suspects:
-            if name.kind == "VARIABLE" and name.text in lone:
-                hint = f'if it is a constant, quote it: "{name.text}"'
-                if is_output:
-                    hint += f"; to show the value, write {name.text} = {left.written}"
-                raise name.error(f"{name.text} is a variable that nothing else uses", hint)
+    for name, shown in _suspects(statement, has_outputs):
+        if name.kind == "VARIABLE" and name.text in lone:
+            hint = f'if it is a constant, quote it: "{name.text}"'
+            if shown:
+                hint += f"; to show the value, write {name.text} = {shown}"
+            raise name.error(f"{name.text} is a variable that nothing else uses", hint)
 
 
-def _equations(syntax: Syntax, is_output: bool) -> Iterator[tuple[Syntax, Syntax, bool]]:
-    """The sides of each `=`, and whether a name that it binds is an output."""
+def _suspects(syntax: Syntax, is_output: bool) -> Iterator[tuple[Syntax, str]]:
+    """What stands where a constant might, each with the value that it would show as an output."""
     is_output &= syntax.kind not in LOCAL
+    match syntax:
+        case Syntax("chain", [Syntax("call") as call]) if not is_output:
+            yield from ((argument, "") for argument in _constant_like(call))
     for place, part in enumerate(syntax.parts):
         if syntax.kind == "chain" and part.kind == "EQUALS":
-            yield syntax.parts[place - 1], syntax.parts[place + 1], is_output
-        yield from _equations(part, is_output)
+            left, right = syntax.parts[place - 1], syntax.parts[place + 1]
+            yield right, left.written if is_output else ""
+            if right.kind in ("get", "call", "template") and not is_output:
+                yield left, ""
+        yield from _suspects(part, is_output)
 
 
-def _variables_as_attributes(parts: list[Syntax], lone: set[str]) -> None:
+def _constant_like(call: Syntax) -> list[Syntax]:
+    """The arguments that look like a tag, or like the value of the attribute that is named."""
+    arguments = call.parts[1:]
+    if signature(call) in (("attr", 3), ("meta", 3)) and arguments[1].kind != "VARIABLE":
+        return [value for value in arguments[2:] if len(value.text) > 1]
+    return [argument for argument in arguments if re.fullmatch("[A-Z]{3,}", argument.text)]
+
+
+def _namesakes(parts: list[Syntax]) -> set[str]:
+    """The variables named after an attribute, as in `V.Case = Case` or `Case = S.Case`."""
+    names = set()
+    for part in parts:
+        match part:
+            case Syntax("set", [Syntax(_, [*_, name]), value]):
+                if any(p.kind == "VARIABLE" and p.text == name.text for p in value.walk()):
+                    names.add(name.text)
+            case Syntax("chain", sides):
+                read = {p.parts[-1].text for p in part.walk() if p.kind == "get"}
+                names |= read & {side.text for side in sides if side.kind == "VARIABLE"}
+            case Syntax("call", [Syntax(text="attr"), _, Syntax("STRING") as name, value]):
+                names |= {name.text} & {value.text}
+    return names
+
+
+def _variables_as_attributes(parts: list[Syntax], unwritable: set[str]) -> None:
     """Refuse `V.K` where K holds a name. `V.Case = Case` only has two things of one name."""
     keys = {
         part.parts[2].text
@@ -102,7 +132,7 @@ def _variables_as_attributes(parts: list[Syntax], lone: set[str]) -> None:
     for part in parts:
         match part:
             case Syntax("set" | "unset", [Syntax(_, [*_, name]), *_]):
-                variables = keys | lone
+                variables = keys | unwritable
             case Syntax("get", [*_, name]) | Syntax("equal" | "unequal" | "absent", [name, *_]):
                 variables = keys
             case _:

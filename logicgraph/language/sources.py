@@ -11,6 +11,8 @@ from logicgraph.language.syntax import Source
 LIBRARY = shipped_folder("rules")
 SEPARATORS = {",": "commas", ";": "semicolons"}
 """What a spreadsheet puts between cells, other than tabs."""
+SAMPLE_LINES = 100
+"""So many lines are enough to tell which of them a file has."""
 
 
 def library_files() -> list[str]:
@@ -64,19 +66,25 @@ def lexicon_rows(source: Source, arity: int) -> list[tuple[str, ...]]:
 def refuse_columns(source: Source) -> None:
     """Refuse a list of words that is really a table, whose rows would match no word.
 
-    A word may hold a comma, as `1,000` does. So a table is a `.csv`, or has one in each line.
+    A word may hold a comma, as `1,000` does. So a table is a `.csv`, or has one in most lines.
     """
     lines = [(n, line) for n, line in enumerate(source.text.split("\n"), 1) if line.strip()]
     for separator in sorted(SEPARATORS, key=source.text.count, reverse=True):
         rows = [
             Place(source.path, number, line)
             for number, line in lines
-            if separator in line and any(map(str.isalpha, line)) and line.strip() != _quoted(line)
+            if _has_columns(line.strip(), separator)
         ]
-        if rows and (len(rows) == len(lines) or source.path.lower().endswith(".csv")):
+        if rows and (2 * len(rows) > len(lines) or source.path.lower().endswith(".csv")):
             hint = 'name each column, as in words(Word, Class), or quote the line: "a, b"'
             cause = f"expected 1 column, but {SEPARATORS[separator]} separate several"
             raise RuleError(cause, rows[0], hint)
+
+
+def _has_columns(line: str, separator: str) -> bool:
+    """Whether the sign ends a cell, as it does not in `1,000`, `;-P`, `&amp;` or in quotes."""
+    bare = re.sub(r"&#?\w+;", "&", line)
+    return separator in bare[1:] and any(map(str.isalpha, bare)) and line != _quoted(line)
 
 
 def _quoted(line: str) -> str:
@@ -85,13 +93,16 @@ def _quoted(line: str) -> str:
 
 
 def _separator(source: Source, arity: int) -> str:
-    """A tab, unless the file has none and another sign cuts its first row into enough cells."""
+    """A tab, unless the file has none: then the sign that cuts most rows into enough cells."""
     if arity == 1 or "\t" in source.text:
         return "\t"
-    first = source.text.lstrip().partition("\n")[0]
-    widths = {separator: len(_cells(first, separator)) for separator in SEPARATORS}
-    fitting = [separator for separator, width in widths.items() if width == arity]
-    return next(iter(fitting or [s for s, width in widths.items() if width > 1]), "\t")
+    lines = source.text.lstrip().split("\n", SAMPLE_LINES)[:SAMPLE_LINES]
+    signs = [sign for sign in SEPARATORS if len(_cells(lines[0], sign)) > 1]
+    if not re.search(r"\D,|,\D", lines[0]):  # where both fit, these are decimal commas
+        signs.reverse()
+    return max(
+        signs, key=lambda s: sum(len(_cells(line, s)) == arity for line in lines), default="\t"
+    )
 
 
 def _cells(line: str, separator: str) -> list[str]:

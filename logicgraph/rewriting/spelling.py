@@ -5,6 +5,7 @@ An engine composes the values of variables, which is how it joins canonically eq
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def as_read(matches: Answers) -> Answers:
 
 
 def _spellings(matches: Answers, name: Variable) -> Iterator[Ids]:
-    """For each match, where the value may come from: its definition, the sentence, a lexicon."""
+    """Where the value may come from: its definition, the match, the sentence, a lexicon."""
     shard, query, symbols = matches.shard, matches.query, matches.shard.symbols
     for atom in core.atoms(query.body):
         for source in _definitions(atom, name):
@@ -46,12 +47,22 @@ def _spellings(matches: Answers, name: Variable) -> Iterator[Ids]:
     predicates = dependencies(query.body)
     bodies = [query.body, *(clause.body for p in predicates for clause in p.clauses)]
     read = {n for body in bodies for atom in core.atoms(body) for n in _read(atom, matches)}
+    for owner, attribute in product(_owners(query, name), sorted(read)):
+        yield matches.values.of(Get(owner, attribute))
     for attribute in sorted(read):
         cells = shard.column(attribute)[shard.objects]
         keys = [shard.graph[shard.objects], symbols.composed(cells)]
         yield ending_in(cells, 0)[find_rows([matches[GRAPH], matches[name]], keys)]
     stated = symbols.add_all(text for p in predicates for fact in p.facts for text in fact)
     yield ending_in(stated, 0)[find_rows([matches[name]], [symbols.composed(stated)])]
+
+
+def _owners(query: core.Query, name: Variable) -> list[Variable]:
+    """The objects of a match, and first those that stand in one call with the variable."""
+    calls = (core.variables(a) for a in core.atoms(query.body) if isinstance(a, core.Call))
+    beside = {other for names in calls if name in names for other in names}
+    objects = (output for output in query.outputs if output in query.objects)
+    return sorted(objects, key=lambda owner: owner not in beside)
 
 
 def _definitions(atom: core.Atom, name: Variable) -> Iterator[Expression]:

@@ -62,12 +62,15 @@ def test_what_was_read_is_written(word, value, expected):
     [
         ("X[], F = X.form", [NFC, NFD]),
         ("X[], attr(X, form, F)", [NFC, NFD]),
+        ("spelled(X, F)", [NFC, NFD]),
+        ("Y[], X[], spelled(X, F)", [NFC, NFD]),
         ("X[], tag(X, F)", [f"{NFD}s"] * 2),
         ("X[], gloss(F)", [f"{NFD}!"] * 2),
     ],
 )
 def test_a_variable_is_written_as_it_was_read(engine, body, lemmas):
     rules = f'tag(X, X.xpos) :- X[]. gloss("{NFD}!"). rule r: {body} => X.lemma = F.'
+    rules += " spelled(X, F) :- X[], F = X.form."
     corpus = lg.parse(conllu(f"1 {NFC} _ _ {NFD}s\n2 {NFD} _ _ {NFD}s"))
     lines = corpus.rewrite(lg.parse_rules(rules), engine=engine).to_text().strip().split("\n")
     assert [line.split("\t")[2] for line in lines] == lemmas

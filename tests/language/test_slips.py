@@ -62,6 +62,12 @@ def test_a_variable_that_is_used_or_shown(pattern, expected):
         ("p(V) :- V -> S, attr(S, K, W), V.K = W.", "K is a variable, but"),
         ("p(V) :- V[!K] -> S, attr(S, K, _).", "K is a variable, but"),
         ("f(a, b). rule r: V[], f(K, W) => V.K = W.", "K is a variable, but"),
+        ('rule r: X[], K = X.upos, K != "X" => X.K = "a".', "K is a variable, but"),
+        ('rule r: X[], K = X.upos => X.misc.K = "a", X.xpos = K.', "K is a variable, but"),
+        ('rule r: X[], attr(X, "upos", NOUN) => delete X.', "NOUN is a variable that nothing"),
+        ('p(X) :- X[], not attr(X, "Number", Plur).', "Plur is a variable that nothing"),
+        ("rule r: X[], NOUN = upper(X.upos) => delete X.", "NOUN is a variable that nothing"),
+        ("tag(X, X.upos) :- X[]. p(X) :- tag(X, NOUN).", "NOUN is a variable that nothing"),
         ('p(replace(X.form, /(a)/, "$2")) :- X[].', r"has no group \$2"),
         ('p(replace(X.form, /a/, "US$D")) :- X[].', r"has no group \$D"),
         (r'p(replace(X.form, /(a)/, "\1")) :- X[].', r"a group is \$1"),
@@ -75,8 +81,17 @@ def test_a_slip_is_refused_unless_a_model_was_stored_with_it(rules, message):
     compile_program(syntax.Source("task.lg", rules), is_stored=True)
 
 
-def test_a_variable_may_have_the_name_of_its_attribute():
-    rule = "rule r: V -[nsubj]-> S, Number = S.Number => V.Number = Number."
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "Number = S.Number => V.Number = Number",
+        'Number = "Sing" => V.Number = Number, unset S.Number',
+        'Number = S.Number, Number != "Plur" => V.Number = "Sing"',
+        'attr(S, "Number", Number), Number != "Plur" => V.Number = "Sing"',
+    ],
+)
+def test_a_variable_may_have_the_name_of_its_attribute(rest):
+    rule = f"rule r: V -[nsubj]-> S, {rest}."
     assert "VERB\t_\tNumber=Sing" in rewritten(rule, ROWS)
 
 
@@ -124,7 +139,10 @@ def test_unsetting_what_nothing_has_gets_a_warning():
 @pytest.mark.parametrize(
     ("pattern", "expected"),
     [
-        ("W[], attr(W, type, V)", 4),
+        ("W[], attr(W, type, V)", 3),
+        ("W[], attr(W, K, root)", 0),
+        ("W[type=*], attr(W, type, root)", 1),
+        ("W[], attr(W, type, V), { W -[root]-> _ } or { W -[obj]-> _ }", 2),
         ("W[], attr(W, K, obj)", 0),
         ("W[], typed(W)", 4),
         ("W[type=dep], attr(W, label, V)", 3),
@@ -155,6 +173,27 @@ def test_a_lexicon_from_a_spreadsheet(save, table):
 def test_a_word_may_hold_a_comma(save):
     save("words.txt", ",\n1,000\nwell, well\nboat\n")
     assert count("w(W)", save("a.lg", 'lexicon w(W) from "words.txt".')) == 4
+
+
+@pytest.mark.parametrize(
+    ("table", "value"),
+    [("boat;1,5\n", "1,5"), ("boat;a,b\ncart;c\n", "a,b"), ("boat,a;b\ncart,c\n", "a;b")],
+)
+def test_a_cell_may_hold_the_other_separator(save, table, value):
+    save("words.csv", table)
+    assert count(f'w(boat, "{value}")', save("a.lg", 'lexicon w(W, V) from "words.csv".')) == 1
+
+
+def test_a_table_with_a_short_row_is_no_list_of_words(save):
+    save("words.tsv", "boat,NOUN\ndog,NOUN\ncat\n")
+    with pytest.raises(lg.RuleError, match="expected 1 column, but commas"):
+        lg.load_rules(save("a.lg", 'lexicon w(W) from "words.tsv".'))
+
+
+@pytest.mark.parametrize("words", ["&amp;\n&lt;\n", ";-P\n;D\n"])
+def test_a_word_may_hold_a_semicolon(save, words):
+    save("words.tsv", words)
+    assert count("w(W)", save("a.lg", 'lexicon w(W) from "words.tsv".')) == 2
 
 
 def test_weights_that_add_up_to_too_much():
@@ -215,3 +254,25 @@ def test_an_illegal_result_names_the_word(rules, named):
     with pytest.raises(lg.RewriteError) as caught:
         rewritten(rules, ROWS)
     assert caught.value.hint.endswith(f"\nat {named}")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_reading_a_comment_binds_no_root(engine):
+    corpus = lg.parse(f"# sent_id = a\n{ROWS}")
+    assert len(corpus.query("X[], meta(X, sent_id, S)", engine=engine)) == 3
+
+
+@pytest.mark.parametrize(("name", "meant"), [("pos", "[ux]pos"), ("lema", "lemma")])
+def test_setting_a_misspelt_column_gets_a_warning(name, meant):
+    with pytest.warns(lg.SpellingWarning, match=f"attribute {name} occurs .* mean {meant}"):
+        lg.parse(ROWS).rewrite(lg.parse_rules(f"rule r: X[] => X.{name} = a.")).to_text()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "rules",
+    ["X.xpos = a", "X.sense = a", "X.misc.lema = a", "X.pos = a. rule s: X[] => unset X.pos"],
+)
+def test_setting_a_new_attribute_gets_no_warning(rules):
+    result = lg.parse(ROWS).rewrite(lg.parse_rules(f"rule r: X[] => {rules}."))
+    assert result.to_text().count("\n") == 4
