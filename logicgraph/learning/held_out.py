@@ -5,28 +5,56 @@ rules, some help by luck. Here each fold gets the rules that the other folds wou
 most sentences that changes nothing, and only the others are rewritten anew.
 """
 
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.graph.arrays import Mask
+from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program
 from logicgraph.language.rules import Choose, Rule
 from logicgraph.learning.judging import Trial
 from logicgraph.learning.mining.proposers import Proposer
-from logicgraph.learning.model.constraints import Constraint, Constraints
+from logicgraph.learning.model.constraints import Constraint
+from logicgraph.learning.model.scoreboard import Scoreboard
+from logicgraph.rewriting.choose import Occurrences
 from logicgraph.rewriting.rewriter import Rewriter
 
 
-class _FoldStep(NamedTuple):
-    """A step as it is learned without one fold."""
+@dataclass(frozen=True)
+class _FoldStep:
+    """A step as it is learned without each of the folds."""
 
-    step: Choose
-    rewriter: Rewriter
+    keepers: dict[Rule, Mask]
+    """For each rule, the folds that get it."""
+    scorers: list[dict[str, Constraint]]
+
+
+@dataclass(frozen=True)
+class _FoldScoring:
+    """Scores each sentence by its fold's rules and constraints. The folds share one table."""
+
+    step: _FoldStep
+    folds: Ids
+    """Of each sentence."""
+    task: Program
+    share: bool
+
+    def score(self, found: Sequence[Occurrences]) -> tuple[Sequence[Occurrences], list[Floats]]:
+        found = [f.rows(self.step.keepers[f.rule][self.folds[f.matches[GRAPH]]]) for f in found]
+        board = Scoreboard(found, self.task, self.share)
+        for name, rows in board.rows_by_scorer():
+            folds = self.folds[board.table.graphs[rows]]
+            constraints = [scorers[name] for scorers in self.step.scorers]
+            parts = [constraints[n].scores(board.table, rows[folds == n]) for n in np.unique(folds)]
+            scores = concatenate(parts)[np.argsort(np.argsort(folds, kind="stable"))]
+            board.enter(name, rows, scores, constraints[0].values)
+        scored = board.result()
+        return scored.occurrences, scored.scores
 
 
 class FoldModels:
@@ -34,7 +62,7 @@ class FoldModels:
 
     def __init__(self, start: Shard, task: Program, share: bool) -> None:
         self._start, self._task, self._share = start, task, share
-        self._steps: list[list[_FoldStep]] = []
+        self._steps: list[_FoldStep] = []
         self.differing: Mask = np.zeros(start.graph_count, bool)
         """The sentences that their fold's model may rewrite in another way than the kept rules."""
 
@@ -45,24 +73,21 @@ class FoldModels:
         kept: Collection[Rule],
         without_fold: list[dict[str, Constraint]],
     ) -> None:
-        steps = []
-        for fold, scorers in enumerate(without_fold):
-            inside = np.arange(self._start.graph_count) % len(without_fold) == fold
-            helps = trial.helps(~inside)
-            chosen = proposer.would_keep(helps)
-            self.differing |= inside & trial.sentences_of(set(chosen) ^ set(kept))
-            rewriter = Rewriter(self._task, Columnar, Constraints(scorers, self._task, self._share))
-            steps.append(_FoldStep(Choose(tuple(r for r in helps if r in chosen)), rewriter))
-        if steps:
-            self._steps.append(steps)
-
-    def results(self, wanted: Mask) -> Iterator[tuple[Mask, Shard]]:
-        """Fold by fold, those of the wanted sentences that differ, and what becomes of them."""
-        count = int(np.lcm.reduce([1, *map(len, self._steps)]))
+        count = len(without_fold)
+        keepers: dict[Rule, Mask] = {rule: np.zeros(count, bool) for rule in trial.helps()}
         for fold in range(count):
-            sentences = wanted & self.differing & (np.arange(len(wanted)) % count == fold)
-            if sentences.any():
-                shard = select(self._start, np.flatnonzero(sentences))
-                for step, rewriter in (steps[fold % len(steps)] for steps in self._steps):
-                    shard = rewriter.run([step], shard)
-                yield sentences, shard
+            inside = np.arange(self._start.graph_count) % count == fold
+            chosen = proposer.would_keep(trial.helps(~inside))
+            self.differing |= inside & trial.sentences_of(set(chosen) ^ set(kept))
+            for rule in chosen:
+                keepers[rule][fold] = True
+        if keepers := {rule: folds for rule, folds in keepers.items() if folds.any()}:
+            self._steps.append(_FoldStep(keepers, without_fold))
+
+    def result(self, sentences: Ids) -> Shard:
+        """What becomes of some sentences, each under the model of its fold."""
+        shard = select(self._start, sentences)
+        for step in self._steps:
+            scoring = _FoldScoring(step, sentences % len(step.scorers), self._task, self._share)
+            shard = Rewriter(self._task, Columnar, scoring).run([Choose((*step.keepers,))], shard)
+        return shard

@@ -9,7 +9,6 @@ from logicgraph.compare.alignment import align
 from logicgraph.compare.metrics import Score, scores
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.shard import Shard
-from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program
 from logicgraph.language.rules import Choose, Step, rules_in
 from logicgraph.learning.data import Dataset
@@ -77,9 +76,9 @@ def run_cycle(
 
     proposers = miners(task, settings, learner.goal.has_phrases)
     for number in range(1, settings.most_rounds + 1):
-        steps = [learner.step(proposer) for proposer in proposers]
+        steps = tuple(step for step in map(learner.step, proposers) if step.rules)
         before = rounds[-1]
-        latest = learner.judged(number, tuple(step for step in steps if step.rules))
+        latest = learner.judged(number, steps) if steps else replace(before, number=number, steps=())
         latest = replace(latest, kept=_helps(latest, before, settings))
         on_round(latest)
         if not latest.kept:
@@ -194,12 +193,10 @@ class _Learner:
         wanted = np.arange(data.sentence_count) % stride == 0
         tuned = held_out = self._scores(data if stride == 1 else data.where(wanted))
         if self._folds and (differing := wanted & self._folds.differing).any():
-            replaced = self._scores(data.where(differing))
-            held_out = {name: _without(score, replaced[name]) for name, score in tuned.items()}
-            for sentences, result in self._folds.results(wanted):
-                gold = select(data.gold, np.flatnonzero(sentences))
-                for name, score in self._scores(Dataset(result, gold)).items():
-                    held_out[name] += score
+            part = data.where(differing)
+            old = self._scores(part)
+            new = self._scores(Dataset(self._folds.result(np.flatnonzero(differing)), part.gold))
+            held_out = {name: _without(tuned[name], old[name]) + new[name] for name in tuned}
         return Round(number, steps, held_out, tuned)
 
     def _scores(self, data: Dataset) -> dict[str, Score]:

@@ -1,8 +1,10 @@
 """The scores that `learn` tells come from sentences that did not choose their rules."""
 
 import logicgraph as lg
+from logicgraph.learning.held_out import FoldModels
 from tests.support.corpora import conllu
 from tests.support.learning import NOUNS, corpus
+from tests.support.paths import TESTS
 
 TASK = """
 input { rule hide: X[type=word] => X.xpos = "T0". }
@@ -35,3 +37,12 @@ def test_rules_that_help_by_luck_do_not_raise_the_score(save):
         told += held_out.correct - start.correct
         tuned += rounds[1].tuned_scores["tags"].correct - start.correct
     assert told < tuned
+
+
+def test_the_folds_are_rewritten_together_and_only_after_a_round_with_rules(monkeypatch):
+    calls, rounds, result = [], [], FoldModels.result
+    monkeypatch.setattr(FoldModels, "result", lambda *given: calls.append(1) or result(*given))
+    lg.learn(lg.read(TESTS.parent / "examples/train.mrg"), "ptb-restore", on_round=rounds.append)
+    assert [bool(round.steps) for round in rounds] == [False, True, False]
+    assert len(calls) == 1
+    assert rounds[1].scores == rounds[2].scores != rounds[1].tuned_scores
