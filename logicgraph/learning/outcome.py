@@ -51,8 +51,7 @@ def _rule_file(learned: Learned, task: Program) -> Iterator[str]:
     """The text of `rules.lg`, in pieces."""
 
     def remark(rule: Rule) -> str:
-        record = learned.records[rule.name]
-        return f"count {record.count}, for example: {record.example}\n"
+        return f"{learned.records[rule.name].remark}\n"
 
     yield HEADER
     for rule in task.trained_rules:

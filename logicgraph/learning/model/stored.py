@@ -54,7 +54,7 @@ class StoredModel:
         of_task = {rule.name for rule in self.task.trained_rules}
         learned = {name: record for name, record in self.records.items() if name not in of_task}
         rules = [rule for rule in self.trained_rules if rule not in self.task.trained_rules]
-        check_names(rules, learned)
+        check_names(rules, learned, self.scorers)
 
     @property
     def trained_rules(self) -> list[Rule]:
