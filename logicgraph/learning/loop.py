@@ -78,7 +78,9 @@ def run_cycle(
     for number in range(1, settings.most_rounds + 1):
         steps = tuple(step for step in map(learner.step, proposers) if step.rules)
         before = rounds[-1]
-        latest = learner.judged(number, steps) if steps else replace(before, number=number, steps=())
+        latest = (
+            learner.judged(number, steps) if steps else replace(before, number=number, steps=())
+        )
         latest = replace(latest, kept=_helps(latest, before, settings))
         on_round(latest)
         if not latest.kept:

@@ -110,3 +110,18 @@ def test_the_predicates_of_a_treebank_are_found_as_well_as_without_training(shar
     task, test = save("t.lg", task), lg.read(shared_data / "up-ewt/test.conllu")
     result = lg.learn(shared_data / "up-ewt/dev.conllu", task).apply(test)
     assert lg.evaluate(test, result, task)["predicates"].f1 >= 68.55
+
+
+def test_rules_in_separate_blocks_fill_one_gap_twice(save):
+    add = 'add P[type=empty, form="{0}"] after W, add W -[{0}, type=enhanced]-> P'.format
+    rules = "".join(f"choose {{ rule {n} trained: W[upos=VERB] => {add(n)}. }}\n" for n in "ab")
+    task = "input { rule clear: P[type=empty] => delete P. }\n" + rules
+    task += "metric e(W, E.label) :- E: W -[type=enhanced]-> _[type=empty]."
+    rows = [
+        "1 ran _ VERB _ _ 0 root 0:root _",
+        "1.1 a _ _ _ _ _ _ 1:a _",
+        "1.2 b _ _ _ _ _ _ 1:b _",
+    ]
+    gold = lg.parse(("\n".join(rows).replace(" ", "\t") + "\n\n") * 10)
+    edits = lg.learn(gold, save("t.lg", task)).edits(gold)
+    assert {"a", "b"} <= set(edits["rule"])

@@ -25,6 +25,9 @@ FEWEST_MISSED = 3
 """A small training set may have much of one or two values that are rare elsewhere."""
 CHANCE = 1.5
 """Among n values, a share of up to CHANCE / sqrt(n) may be unknown by chance."""
+FREQUENT, LEAST_EXPECTED, LEAST_TRAINED = 0.03, 30, 500
+"""Values that each have this share in training are missed if the input should have so many of
+them, and has none. The shares among fewer training values than the last say too little."""
 
 
 def objects_of(shard: Shard, kind: str) -> Ids:
@@ -108,3 +111,18 @@ class InputCheck:
                 f"the corpus seems to have another label set than the model: {share:.0%} of its"
                 f" {what} values were not seen in training, such as {', '.join(unknown[:3])}"
             )
+        elif not self.tolerance and (absent := _missed(trained, seen)):
+            share = sum(trained[value] for value in absent) / sum(trained.values())
+            yield (
+                f"the corpus may have another label set than the model: no {what} is"
+                f" {' or '.join(absent[:3])}{' or the like' * (len(absent) > 3)},"
+                f" and in training {share:.0%} were"
+            )
+
+
+def _missed(trained: Mapping[str, int], seen: Counter[str]) -> list[str]:
+    """The frequent values of training that the input lacks, if it is large enough to have them."""
+    total = sum(trained.values())
+    absent = [v for v, n in Counter(trained).most_common() if n >= FREQUENT * total and not seen[v]]
+    expected = seen.total() * sum(trained[value] for value in absent) / total
+    return absent if expected >= LEAST_EXPECTED and total >= LEAST_TRAINED else []

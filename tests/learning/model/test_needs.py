@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 import logicgraph as lg
-from tests.support.learning import TEST
+from tests.support.learning import TEST, corpus, enhanced
 from tests.support.models import GOLD
 from tests.support.paths import TESTS
 
@@ -15,10 +15,10 @@ UNPARSED = re.sub(r"(?m)^(\d+\t(?:[^\t]*\t){5}).*$", r"\1_\t_\t_\t_", GOLD)
 OTHER_LABELS = {"nsubj": "SBJ", "obj": "OBJ", "case": "PMOD", "root": "ROOT", "obl": "ADV"}
 
 
-def told(model, corpus):
+def told(model, sentences):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        len(model.apply(corpus))
+        len(model.apply(sentences))
     return [str(warning.message) for warning in caught]
 
 
@@ -57,3 +57,17 @@ def test_roles_need_predicates_and_rolesets(shared_data, save, is_old):
             model, test.rewrite(save("r.lg", f"rule r: P[type=predicate] => {action}."))
         )
         assert lacking in message
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lacking"),
+    [("obl", "nmod", "dep label is obl"), ("NOUN", "VERB", "word upos is NOUN")],
+)
+def test_one_frequent_value_is_missing(old, new, lacking):
+    model = lg.learn(lg.parse(corpus(enhanced, 200)), "ud-enhance", preset="quick")
+    text = corpus(enhanced, 200, seed=5)
+    assert told(model, lg.parse(text)) == []
+    other = text.replace(f"\t{old}\t", f"\t{new}\t")
+    [message] = told(model, lg.parse(other))
+    assert lacking in message
+    assert told(model, lg.parse("\n\n".join(other.split("\n\n")[:5]) + "\n\n")) == []
