@@ -3,6 +3,7 @@
 import glob
 import io
 import os
+import re
 import stat
 from collections import deque
 from collections.abc import Collection, Hashable, Iterable, Iterator
@@ -17,6 +18,7 @@ STANDARD_STREAM = "-"
 STANDARD_INPUT = Path("/dev/stdin")
 """It leads to the file that `<` names, where the system has such a path."""
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+ONTONOTES_VERSION = re.compile(r"^\.v[0-9]+_(?=gold_|auto_)")
 MAX_DOCUMENT_BYTES = 64 * 2**20
 """The limit for a file in a format that is read whole."""
 
@@ -84,9 +86,10 @@ class HasInputs(Protocol):
 
 
 def format_suffix(path: str | Path) -> str:
-    """`.conllu` for `a.conllu` and for `a.CONLLU.gz`."""
+    """`.conllu` for `a.conllu` and for `a.CONLLU.gz`, and `.gold_conll` for `a.v4_gold_conll`."""
     name = Path(str(path).lower())
-    return (name.with_suffix("") if name.suffix in COMPRESSION_SUFFIXES else name).suffix
+    suffix = (name.with_suffix("") if name.suffix in COMPRESSION_SUFFIXES else name).suffix
+    return ONTONOTES_VERSION.sub(".", suffix)
 
 
 def stem(path: str) -> str:

@@ -65,6 +65,10 @@ class Format:
 _TREES = (".mrg", ".tree", ".ptb", ".penn", ".parse", ".psd")
 _CONLLU, _CONLLX = (".conllu", ".conllup", ".cupt"), (".conllx", ".conll")
 _STANDOFF = (".ann", ".a1", ".a2")
+ONTONOTES = tuple(
+    f".{origin}_{kind}" for kind in ("conll", "skel") for origin in ("gold", "gold_parse", "auto")
+)
+"""The suffixes of the versions of one document, the best first. A skeleton lacks the words."""
 _COMMENTS = rb"(?:#[^\r\n]*\s*)*+"  # possessive, or each # in a comment would double the work
 _COMMENTS_TO = rb"(?:#[^\r\n]*+\s*+)*?"
 _CELL = rb"(?:\t[^\t\r\n]++)"
@@ -80,7 +84,7 @@ FORMATS = {
         Format(
             "columns",
             "roles.columns",
-            (".gold_conll", ".v4_gold_conll", ".auto_conll", ".gold_skel"),
+            ONTONOTES,
             _COMMENTS + rb"[^#\n][^\n]*[ \t](?:\([^\s()*]+)+\*\)*\s",
             also_named=(".conll",),
             has_roles=True,

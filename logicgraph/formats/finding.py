@@ -3,14 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
 
 from logicgraph import files
-from logicgraph.errors import JoinWarning, warn
+from logicgraph.errors import FileError, JoinWarning, warn
 from logicgraph.files import File
-from logicgraph.formats import DEFAULT_FORMAT, READABLE, format_by_suffix
+from logicgraph.formats import DEFAULT_FORMAT, ONTONOTES, READABLE, format_by_suffix
 
 FRAMENET_ROOTS = (b"fullTextAnnotation", b"lexUnit")
 ELEMENT = re.compile(rb"<(?![?!])(?:\w+:)?(\w+)")
+FIRST_CONLL_WORD = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*+(?:#[^\r\n]*\s*)*+1(?:-[0-9]+)?(?:\t[^\t\r\n]+){9}"
+)
 
 
 def corpus_files(corpora: Iterable[str]) -> list[str]:
@@ -20,9 +25,42 @@ def corpus_files(corpora: Iterable[str]) -> list[str]:
     """
     paths = []
     for corpus in corpora:
-        found = _documents(files.expand(corpus, READABLE))
-        paths += _of_folder(corpus, found) if files.at_home(corpus).is_dir() else found
+        with files.explaining(corpus, "read"):
+            is_folder = files.at_home(corpus).is_dir()
+        paths += _in_folder(corpus) if is_folder else _documents(files.expand(corpus, READABLE))
     return _documents(paths)
+
+
+def _in_folder(folder: str) -> list[str]:
+    """The corpus in a folder. `.txt` files in CoNLL's columns count if there is no other."""
+    with files.explaining(folder, "read"):
+        found = list(map(str, files.files_in(files.at_home(folder), [*READABLE, ".txt"])))
+    texts = {path for path in found if files.format_suffix(path) == ".txt"}
+    paths = [path for path in found if path not in texts]
+    stems = set(map(files.stem, paths)) if texts else set()
+    tables = sorted(path for path in texts if files.stem(path) not in stems and _is_conll(path))
+    if tables and all(map(_is_other_xml, paths)):
+        return tables
+    _warn_of(f"unless named too, the .txt files of {folder} in CoNLL columns are left out", tables)
+    # Of a folder without any, `expand` raises the error.
+    return _best_versions(_of_folder(folder, _documents(paths or files.expand(folder, READABLE))))
+
+
+def _is_conll(path: str) -> bool:
+    if Path(path).is_file():
+        with suppress(FileError), files.reading(path) as stream:
+            return bool(FIRST_CONLL_WORD.match(stream.peek()))
+    return False
+
+
+def _best_versions(paths: list[str]) -> list[str]:
+    """The paths with one version of each document of OntoNotes, lest its words count twice."""
+    versions = [path for path in paths if files.format_suffix(path) in ONTONOTES]
+    versions.sort(key=lambda path: ONTONOTES.index(files.format_suffix(path)))
+    best = {files.stem(path): path for path in reversed(versions)}
+    others = set(versions) - set(best.values())
+    _warn_of("unless named too, further versions of a document are left out", others)
+    return [path for path in paths if path not in others]
 
 
 def _of_folder(folder: str, paths: list[str]) -> list[str]:

@@ -42,8 +42,13 @@ def record(header: Mapping[str, Any], columns: Mapping[str, pl.Series]) -> bytes
             compression="zstd" if column.dtype == pl.Binary else "uncompressed",
             compat_level=pl.CompatLevel.oldest(),
         )
-        streams.append(stream := sink.getvalue())
-        buffers = [(b.dtype.str, len(b), stream.index(b.tobytes())) for b in _buffers(column)]
+        stream, buffers = sink.getvalue(), []
+        for buffer in _buffers(column):
+            # Polars cuts a long column into batches. Its buffers then follow the stream, whole.
+            if (place := stream.find(data := buffer.tobytes())) < 0:
+                place, stream = len(stream), stream + data + bytes(-len(data) % WORD)
+            buffers.append((buffer.dtype.str, len(buffer), place))
+        streams.append(stream)
         entries[name] = start, len(stream), _checksum(stream), buffers
         start += len(stream)
     text = json.dumps({**header, "columns": entries}, separators=(",", ":")).encode()
