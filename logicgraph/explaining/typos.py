@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 
+import numpy as np
+
 from logicgraph.engine.selections import selection
 from logicgraph.errors import SpellingWarning, nearest
 from logicgraph.graph.shard import TREE_TYPES, Shard
@@ -16,6 +18,8 @@ from logicgraph.language.strata import dependencies
 
 Mention = tuple[str, ValueTest]
 """An attribute, and one value that is asked of it or `PRESENT`."""
+Untyped = tuple[str, str, tuple[str, ...]]
+"""An attribute and its value, asked without a `type` test, and the types that are then meant."""
 META = "# "
 """What stands before the name of a comment, to tell it from an attribute."""
 MAX_KNOWN = 200_000
@@ -60,12 +64,23 @@ class TypoCheck:
             if not written or not any(_could_write(mention, *write) for write in written)
         ]
         self._missing += [m for m in _misspelt_columns(written) if m not in self._missing]
+        changed = {name for name, _ in written}
+        asked = [found for query in queries for found in _untyped(query)]
+        self._hidden: dict[Untyped, set[str]] = {
+            found: set() for found in asked if changed.isdisjoint((found[0], "type"))
+        }
+        """For a value that nothing of the types that are meant has had, the types that had it."""
         self._names: set[str] = set()
         self._elsewhere: dict[str, set[str]] = {}
         """For a missing label, the other attributes that have it as a value."""
         self._values: dict[str, set[str]] = {}
 
     def see(self, shard: Shard) -> None:
+        for untyped in list(self._hidden):
+            name, value, meant = untyped
+            self._hidden[untyped] |= _types_having(shard, name, value)
+            if not self._hidden[untyped].isdisjoint(meant):
+                del self._hidden[untyped]
         self._missing = [mention for mention in self._missing if not _occurs(shard, *mention)]
         if not self._missing:
             return
@@ -83,13 +98,18 @@ class TypoCheck:
         """A check that has seen nothing, and looks only for what this one still misses."""
         fresh = TypoCheck.__new__(TypoCheck)
         fresh._missing, fresh._names, fresh._values = self._missing, set(), {}
-        fresh._elsewhere = {}
+        fresh._elsewhere, fresh._hidden = {}, {untyped: set() for untyped in self._hidden}
         return fresh
 
     def merge(self, other: "TypoCheck") -> None:
         """Take in what a `fresh` of this one has seen."""
         self._missing = [mention for mention in self._missing if mention in other._missing]
         self._names |= other._names
+        self._hidden = {
+            untyped: types | other._hidden[untyped]
+            for untyped, types in self._hidden.items()
+            if untyped in other._hidden
+        }
         for label, names in other._elsewhere.items():
             self._elsewhere.setdefault(label, set()).update(names)
         for name, values in other._values.items():
@@ -116,6 +136,10 @@ class TypoCheck:
                 near = f"[{min(tags, key=TAGS.index)}={test.values[0]}]"
                 message = f"label={test.values[0]} occurs nowhere in the corpus"
             messages.append(f"{message}; did you mean {near}?" if near else message)
+        for (name, value, _), types in self._hidden.items():
+            if types:
+                needed = f"type={'|'.join(sorted(types))}"
+                messages.append(f"{name}={value} occurs only with {needed}; add it in the brackets")
         return [SpellingWarning(message) for message in dict.fromkeys(messages)]
 
     def _asked_of(self, name: str) -> str:
@@ -130,6 +154,27 @@ def _occurs(shard: Shard, name: str, test: ValueTest) -> bool:
     if test == core.PRESENT:
         return name in shard.attributes
     return selection(shard, name, test).count > 0
+
+
+def _types_having(shard: Shard, name: str, value: str) -> set[str]:
+    """The types of the objects that have a value."""
+    types = shard.column("type")[selection(shard, name, ValueTest((value,))).objects]
+    return set(shard.symbols.strings(np.unique(types[types > 0])))
+
+
+def _untyped(query: Query) -> Iterator[Untyped]:
+    """The values that a query asks of edges of the tree, and of words and phrases."""
+    atoms = () if query.syntax.source.shipped else query.body
+    meant: dict[core.Variable, tuple[str, ...]] = {}
+    for atom in atoms:
+        if isinstance(atom, core.Edge) and atom.types == TREE_TYPES:
+            meant[atom.edge] = TREE_TYPES
+        elif isinstance(atom, core.Has) and atom.test is WORD_OR_PHRASE:
+            meant[atom.object] = WORD_OR_PHRASE.values
+    for atom in atoms:
+        if isinstance(atom, core.Has) and atom.object in meant and not atom.test.negated:
+            values = () if atom.name == "type" else atom.test.values
+            yield from ((atom.name, value, meant[atom.object]) for value in values)
 
 
 def _could_write(mention: Mention, name: str, value: core.Expression | None) -> bool:
