@@ -2,7 +2,8 @@
 
 import pickle
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,7 +12,10 @@ import numpy as np
 import logicgraph as lg
 from logicgraph.bridges.from_docs import read_sentences
 from logicgraph.bridges.to_docs import Sentence, sentences_of
+from logicgraph.formats.conllu.faults import NO_WORDS
+from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.graph.arrays import scatter
+from logicgraph.graph.shard import Fault, Shard
 
 
 class Annotated(NamedTuple):
@@ -20,6 +24,18 @@ class Annotated(NamedTuple):
     sentence: Sentence
     origins: list[int]
     """For each word, its place in the sentence before, from 0, or -1 if it is new."""
+
+
+class _DocLayout(ConlluLayout):
+    """A Doc holds what CoNLL-U does, but may also lose a whole sentence."""
+
+    def faults(self, shard: Shard) -> Iterator[Fault]:
+        return (fault for fault in super().faults(shard) if fault.cause != NO_WORDS)
+
+
+def _of_docs(shard: Shard) -> Shard:
+    parts = (getattr(shard.layout, field.name) for field in fields(ConlluLayout))
+    return replace(shard, layout=_DocLayout(*parts))
 
 
 def load(rules: str | None, model: str | None) -> bytes:
@@ -34,7 +50,7 @@ def _unpickled(program: bytes) -> Any:
 
 def annotate(program: bytes, sentences: Sequence[str]) -> list[Annotated]:
     """What the result of `load` makes of each of some sentences in CoNLL-U."""
-    before, applied = lg.Corpus(read_sentences(sentences)), _unpickled(program)
+    before, applied = lg.Corpus(map(_of_docs, read_sentences(sentences))), _unpickled(program)
     # A batch is too small a sample to call a value misspelt.
     with warnings.catch_warnings(action="ignore", category=lg.SpellingWarning):
         after = applied.apply(before) if isinstance(applied, lg.Model) else before.rewrite(applied)

@@ -38,10 +38,11 @@ class Component:
             for doc in batch:
                 spans, parts, origins = sentences_in(doc), [], []
                 for span, result in zip(spans, islice(results, len(spans)), strict=True):
-                    parts.append(doc_of(result.sentence, doc.vocab))
+                    if result.origins:
+                        parts.append(doc_of(result.sentence, doc.vocab))
                     origins += [span.start + n if n >= 0 else -1 for n in result.origins]
                 made = spacy.tokens.Doc.from_docs(parts, ensure_whitespace=False)
-                yield updated(doc, made, origins) if parts else doc
+                yield updated(doc, made or spacy.tokens.Doc(doc.vocab), origins) if spans else doc
 
 
 def make(nlp: Any, name: str, rules: str | None, model: str | None) -> Component:

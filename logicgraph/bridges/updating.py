@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from logicgraph.bridges import extra
@@ -24,8 +25,9 @@ def updated(doc: Any, made: Any, origins: Sequence[int]) -> Any:
 
     `origins` has the place in `doc` of each token of `made`, or -1.
     """
-    words, spaces = [token.text for token in made], [bool(token.whitespace_) for token in made]
-    spaces[-1] = bool(doc[-1].whitespace_)
+    if not origins:
+        return _Transfer(doc, made, origins).run()
+    words, spaces = [token.text for token in made], _spaces(doc, made, origins)
     is_same = [(t.i, t.text, bool(t.whitespace_)) for t in doc] == list(
         zip(origins, words, spaces, strict=True)
     )
@@ -40,6 +42,32 @@ def updated(doc: Any, made: Any, origins: Sequence[int]) -> Any:
     for token, source in zip(doc, made, strict=True):
         _annotate(token, source)
     return doc
+
+
+def _spaces(doc: Any, made: Any, origins: Sequence[int]) -> list[bool]:
+    """Whether each token has a space after it. Where words went, punctuation decides."""
+    spaces, kept = [bool(token.whitespace_) for token in made], set(origins)
+    for place, (left, right) in enumerate(pairwise(origins)):
+        is_gap = 0 <= left < right - 1 and kept.isdisjoint(range(left + 1, right))
+        if is_gap and spaces[place] == bool(doc[left].whitespace_):  # else a rule has set it
+            had_space = any(token.whitespace_ for token in doc[left:right])
+            spaces[place] = had_space and not (_opens(doc[left]) or _closes(doc[right]))
+    spaces[-1] = bool(doc[-1].whitespace_)
+    return spaces
+
+
+def _opens(token: Any) -> bool:
+    """Whether a token is punctuation that clings to the next one, as "(" does."""
+    before = token.doc[max(token.i - 1, 0) : token.i]
+    is_first = all(other.whitespace_ or other.is_left_punct for other in before)
+    return bool(token.is_punct and not token.whitespace_ and is_first)
+
+
+def _closes(token: Any) -> bool:
+    """Whether a token is punctuation that clings to the one before, as "," does."""
+    after = token.doc[token.i + 1 : token.i + 2]
+    is_last = token.whitespace_ or all(other.is_punct for other in after)
+    return bool(token.is_punct and not token.nbor(-1).whitespace_ and is_last)
 
 
 def _set_entities(doc: Any, made: Any) -> None:
@@ -72,6 +100,9 @@ def _annotate(token: Any, source: Any) -> None:
         name: old[name] if name in old and as_cell(str(old[name])) == value else value
         for name, value in source._.misc.items()
     }
+    if token.whitespace_ != source.whitespace_ and token.i + 1 < len(token.doc):
+        token._.misc.pop("SpaceAfter", None)
+        token._.misc |= {} if token.whitespace_ else {"SpaceAfter": "No"}
 
 
 class _Transfer:

@@ -161,3 +161,19 @@ def test_each_doc_has_the_text_of_its_sentence(format):
     docs = lg.to_spacy(lg.parse(corpus.to_text(format), format))
     texts = [text for shard in corpus.shards for text in shard.meta["text"]]
     assert [doc.text.strip() for doc in docs] == texts
+
+
+def test_punctuation_keeps_its_side_when_a_word_goes(pipeline):
+    texts = ["a very, good", "a (very big) dog", 'a "big very" dog', "a very (big)", "a very."]
+    expected = ["a, good", "a (big) dog", 'a "big" dog', "a (big)", "a."]
+    assert [doc.text for doc in pipeline(DELETE).pipe(texts)] == expected
+    assert pipeline('rule r: X[form=","] => delete X.')("good, old").text == "good old"
+
+
+def test_a_text_or_a_sentence_may_lose_all_its_words(pipeline):
+    nlp = pipeline(DELETE)
+    found = nlp.pipe([("a dog", 1), ("very", 2), ("a very big dog", 3)], as_tuples=True)
+    assert [(doc.text, n) for doc, n in found] == [("a dog", 1), ("", 2), ("a big dog", 3)]
+    assert nlp("very").text == ""
+    doc = Doc(nlp.vocab, ["Hi", "very", "Bye"], heads=[0, 1, 2], deps=["ROOT"] * 3)
+    assert [sentence.text for sentence in nlp(doc).sents] == ["Hi", "Bye"]

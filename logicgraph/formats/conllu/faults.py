@@ -19,6 +19,7 @@ from logicgraph.graph.arrays import Ids, mask_of, run_starts
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import EDGE, GONE, Fault, Shard
 
+NO_WORDS = "the sentence has no words"
 # Whoever sets one of these means the column, and would get a FEATS item of that name.
 NOT_ATTRIBUTES = {
     "id": "IDs follow from the order of the words",
@@ -42,7 +43,7 @@ def of_structure(shard: Shard, original: Shard) -> Iterator[Fault]:
     lost = original.words[shard.kind[original.words] == GONE]
     parsed[shard.graph[lost[original.adjacency(("dep",)).incoming.degree(lost) > 0]]] = True
     yield at(shard, words[(heads == 0) & parsed[shard.graph[words]]], "a word has no head")
-    yield in_graphs(~mask_of(shard.graph[words], shard.graph_count), "the sentence has no words")
+    yield in_graphs(~mask_of(shard.graph[words], shard.graph_count), NO_WORDS)
 
     roots = original.nodes[original.has_type(original.nodes, "root")]
     now = nodes[shard.has_type(nodes, "root")]
