@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ from logicgraph.files import File
 
 if TYPE_CHECKING:
     from logicgraph.formats.base import Codec
-    from logicgraph.formats.pieces import Unread
+    from logicgraph.formats.pieces import Piece, Unread
     from logicgraph.graph.shard import Shard
 
 INDEX_MAGIC, INDEX_SUFFIX = b"\x89LGINDEX", ".lgi"
@@ -72,6 +72,15 @@ ONTONOTES = tuple(
 _COMMENTS = rb"(?:#[^\r\n]*\s*)*+"  # possessive, or each # in a comment would double the work
 _COMMENTS_TO = rb"(?:#[^\r\n]*+\s*+)*?"
 _CELL = rb"(?:\t[^\t\r\n]++)"
+# Where CoNLL-U has HEAD, CoNLL-2009 has FEAT, and where that has DEPS and MISC, two heads.
+_PARSED_2009 = rb"1%b{5}(?!\t[0-9]+\t)%b{2}\t(?:[0-9]+\t[0-9_]+|_\t[0-9]+)%b{2}" % ((_CELL,) * 3)
+# Without heads, it shows by a lemma in the place of UPOS: the form or lemma again, or no tag.
+_UNPARSED_2009 = (
+    rb"1\t([^\t\r\n]++)\t([^\t\r\n]++)(?=\t(?!_\t)(?:\1|\2)\t|\t(?![A-Z$_]+\t))"
+    rb"%b{3}(?!\t[0-9]+\t)%b{2}(?:\t_){4}\t[Y_](?!\S)" % (_CELL, _CELL)
+)
+_PREDICATE_MARK = re.compile(rb"\tY\t(?:_|[^\t\n]+\.\w+)[\t\n]")
+"""A quick sign of Universal Propositions in another language than English."""
 FORMATS = {
     format.name: format
     for format in (
@@ -93,9 +102,7 @@ FORMATS = {
             "conll2009",
             "roles.conll2009",
             (".conll09", ".conll2009"),
-            # Where CoNLL-U has HEAD it has FEAT, and where that has DEPS and MISC, two heads.
-            _COMMENTS
-            + rb"1%b{5}(?!\t[0-9]+\t)%b{2}\t(?:[0-9]+\t[0-9_]+|_\t[0-9]+)%b{2}" % ((_CELL,) * 3),
+            _COMMENTS + b"(?:%b|%b)" % (_PARSED_2009, _UNPARSED_2009),
             also_named=(".conll",),
             has_roles=True,
         ),
@@ -159,7 +166,19 @@ def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unrea
 
                     yield from Index(path).facts() if facts_only else Index(path).texts()
                 else:
-                    yield from recognised(stream.peek(), format).codec.cut([File(path, stream)])
+                    yield from _cut(File(path, stream), recognised(stream.peek(), format))
+
+
+def _cut(file: File, format: Format) -> "Iterator[Piece]":
+    """The pieces of a file. What begins like CoNLL-U may show its roles later in the first."""
+    pieces = iter(format.codec.cut([file]))
+    if format.module == DEFAULT_FORMAT and (first := next(pieces, None)):
+        pieces = chain([first], pieces)
+        if _PREDICATE_MARK.search(first.texts[0].data):
+            from logicgraph.formats.roles.universal import in_their_dialect
+
+            return in_their_dialect(pieces)
+    return pieces
 
 
 def recognised(head: bytes, otherwise: Format) -> Format:

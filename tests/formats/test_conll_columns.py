@@ -256,3 +256,46 @@ def test_a_string_is_recognised_as_standard_input_is():
     text = "\n".join(rows).replace(" ", "\t") + "\n\n"
     assert len(lg.parse(text).query("V[xpos=VB] -[SBJ]-> S[lemma=owl]")) == 1
     assert len(lg.parse("(S (NN owls))").query("X[xpos=NN]")) == 1
+
+
+@pytest.mark.parametrize("start", ["Dogs dog dog", "Dogs _ dog", "IBM IBM IBM"])
+@pytest.mark.parametrize("features", ["_ _", "Num=Pl Num=Pl"])
+def test_conll_2009_needs_neither_heads_nor_predicates(start, features, save):
+    text = table(f"1 {start} NNS NNS {features} _ _ _ _ _ _")
+    corpus = lg.read(save("a.conll", text))
+    assert counts(corpus, f'X[PLEMMA="{start.split()[2]}", PPOS=NNS]') == [1]
+    assert corpus.to_text() == text
+
+
+def test_unparsed_conllu_with_further_columns_keeps_its_tags(save):
+    text = table("1 Dogs dog NOUN NNS _ _ _ _ _ _ _ _ _")
+    assert counts(lg.read(save("a.conll", text)), "X[upos=NOUN]") == [1]
+
+
+def test_a_comment_may_have_as_many_tabs_as_a_word(save):
+    text = "# global.columns = FORM NE\n# note = a\tb\n#\tO\n#tag\tO\n\n"
+    corpus = lg.read(save("a.conllup", text))
+    assert [match["X"].form for match in corpus.query("X[]")] == ["#", "#tag"]
+    assert corpus.to_text() == text
+
+
+def test_an_empty_line_may_follow_the_header(save):
+    assert lg.read(save("a.conllup", NARROW.replace("\n", "\n\n", 1))).to_text() == NARROW
+
+
+def test_unnamed_columns_may_follow_the_ten_under_a_header(save):
+    text = WIDE.replace(" X:NE", "")
+    assert lg.read(save("a.conllu", text)).to_text() == text
+
+
+def test_an_expression_keeps_its_category_without_its_first_word(save):
+    header = "# global.columns = ID FORM PARSEME:MWE\n"
+    path = save("a.cupt", table(header + "1 a 1:VID\n2 b *\n3 c 1;2:IRV\n4 d 1;2"))
+    expected = table(header + "1 b *\n2 c 1:VID;2:IRV\n3 d 1;2")
+    assert rewritten(path, "rule r: X[form=a] => delete X.") == expected
+
+
+def test_the_first_predicate_may_come_late(save):
+    text = table("1 Ja ja INTJ _ _ 0 root _ _") * 4000 + GERMAN
+    corpus = lg.read(save("a.conllu", text))
+    assert (counts(corpus, *ROLES), corpus.to_text()) == ([1, 1], text)

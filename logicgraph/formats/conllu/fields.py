@@ -61,7 +61,7 @@ class Columns:
     def are_tokens(self, lines: pl.Series) -> pl.Series:
         """Which lines are neither empty nor comments. Any column but ID may begin with `#`."""
         has_cells = lines.str.count_matches("\t") == len(self.names) - 1
-        may_be_word = has_cells & (self.names[0] != "ID") & ~lines.str.contains(r"^# [^\t]*$")
+        may_be_word = has_cells & (self.names[0] != "ID") & ~lines.str.contains(r"^#( |[^\t]* =)")
         return (lines != "") & (~lines.str.starts_with("#") | may_be_word)
 
     def split(self, lines: pl.Series) -> pl.DataFrame:

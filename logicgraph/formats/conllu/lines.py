@@ -10,8 +10,8 @@ import numpy as np
 from logicgraph.errors import CorpusError
 from logicgraph.files import File, check_utf8
 from logicgraph.formats.cells import WORD, Cells
-from logicgraph.formats.conllu.fields import NOTHING, TEN_COLUMNS, Columns
-from logicgraph.formats.conllu.headers import by_header
+from logicgraph.formats.conllu.fields import FIELDS, NOTHING, TEN_COLUMNS, Columns
+from logicgraph.formats.conllu.headers import HEADER, by_header
 from logicgraph.formats.lines import NumberedLines
 from logicgraph.formats.pieces import BYTE_ORDER_MARK, Piece, after_empty_line, stretches
 from logicgraph.graph.arrays import Ids, Mask, kept, repeat_numbers, run_starts
@@ -92,7 +92,12 @@ def scan(
     if not len(rows):
         return None
     # A sentence is a run of lines with consecutive numbers.
-    sentences = np.cumsum(run_starts(rows - np.arange(len(rows))), dtype=np.int32) - 1
+    is_first = run_starts(rows - np.arange(len(rows)))
+    if columns.is_declared:  # an empty line may set the header apart from its sentence
+        after = np.flatnonzero(is_first[1:] & (initials.take(rows[:-1]) == HASH))
+        for row, line in zip(after, every.gather(rows.take(after)).strings(), strict=True):
+            is_first[row + 1] = not re.match(HEADER, line)
+    sentences = np.cumsum(is_first, dtype=np.int32) - 1
     lines = NumberedLines(path, every.gather(rows), rows + first_line, sentences, columns.names)
     is_comment = initials.take(rows) == HASH
     if columns.names[0] != "ID":
@@ -128,7 +133,11 @@ def _comments(lines: NumberedLines, is_comment: Mask) -> NumberedLines:
 def _check_widths(lines: NumberedLines, widths: Ids, columns: Columns) -> None:
     expected = len(columns.names)
     wrong = widths < expected
-    if columns.is_declared and (wide := np.flatnonzero(widths > expected)).size:
+    if (
+        columns.names != FIELDS
+        and columns.is_declared
+        and (wide := np.flatnonzero(widths > expected)).size
+    ):
         tabs = lines[wide].text.str.strip_chars_end().str.count_matches("\t")
         wrong[wide] = tabs.to_numpy() >= expected
     if wrong.any():

@@ -201,7 +201,7 @@ class _NodeLines:
         yield "DEPS", self._reattached(("enhanced", "projective"))
         for name, field in self.columns.others.items():
             stale = self._differs(name)
-            if field in references.REFERRING and not self._is_adopted:
+            if field in (*references.REFERRING, references.EXPRESSIONS) and not self._is_adopted:
                 shifted = self._changes.graphs_of(self.renumbered)
                 stale = stale | shifted[self.shard.graph[self.nodes]]
             yield field, stale
@@ -217,6 +217,8 @@ class _NodeLines:
         for name, other in self.columns.others.items():
             if field == other:
                 values = shard.strings(name, nodes)
+                if field == references.EXPRESSIONS and not self._is_adopted:
+                    return self._with_categories(name, nodes, values.fill_null(NOTHING))
                 return (
                     self._referring(name, nodes, values)
                     if field in references.REFERRING
@@ -237,6 +239,17 @@ class _NodeLines:
             case "FEATS" | "MISC":
                 return self._items(field, nodes, old)
         return shard.strings(field.lower(), nodes)
+
+    def _with_categories(self, name: str, nodes: Ids, values: pl.Series) -> pl.Series:
+        """The cells of PARSEME's column. The category of a deleted word goes to the next one."""
+        original = self.original
+        gone = original.words[self.shard.kind[original.words] == GONE]
+        lost = original.strings(name, gone).fill_null(NOTHING)
+        deleted = zip(original.graph[gone].tolist(), lost, strict=True)
+        rows = values.str.contains("^[0-9]").arg_true()
+        graphs = self.shard.graph[nodes[rows.to_numpy()]].tolist()
+        made = references.with_categories(zip(graphs, values.gather(rows), strict=True), deleted)
+        return values.scatter(rows, pl.Series(list(made), dtype=pl.String))
 
     def _referring(self, name: str, nodes: Ids, values: pl.Series) -> pl.Series:
         """The cells of a column that names words. One that a rule has set is left as it is."""

@@ -89,12 +89,17 @@ class UniversalLayout(FileLayout):
 def cut(files: Iterable[File]) -> Iterator[Piece]:
     """A file whose further columns hold something else is plain CoNLL-U."""
     for file in files:
-        first = None
-        for piece in conllu.cut([file]):
-            first = first or _recognised(piece)
-            if first:
-                settings = piece.settings if first.format == "conllu" else first.settings
-                yield replace(piece, format=first.format, settings=settings)
+        yield from in_their_dialect(conllu.cut([file]))
+
+
+def in_their_dialect(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """The pieces of a CoNLL file, in the format that the first with words shows."""
+    first = None
+    for piece in pieces:
+        first = first or _recognised(piece)
+        if first:
+            settings = piece.settings if first.format == "conllu" else first.settings
+            yield replace(piece, format=first.format, settings=settings)
 
 
 def _recognised(piece: Piece) -> Piece | None:
