@@ -56,6 +56,8 @@ class _Codec:
     """Reads one piece, in any thread or process. It may give None for a piece without graphs."""
     check: Callable[[Shard], Iterator[Fault]] = no_faults
     """Finds what the format cannot hold of a shard, whatever format that was read in."""
+    needs_words: bool = False
+    """Whether it cannot write a sentence without words, which a conversion then leaves out."""
     styles: Styles | None = None
     losses: Callable[[Shard], Mapping[str, int]] | None = None
     """Counts what writing loses of a shard that was read in this format; see `losses`."""

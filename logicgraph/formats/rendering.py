@@ -27,9 +27,6 @@ from logicgraph.graph.arrays import mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Excerpt, select
 
-NO_WORDS = "the sentence has no words"
-"""The cause of the fault by which a format says that it needs words."""
-
 
 def converted(shard: Shard, name: str) -> Shard:
     """The shard, to be held and written by the format of that name from now on."""
@@ -149,7 +146,7 @@ def losses(shard: Shard, rendered: Rendered) -> Mapping[str, int]:
 def _without_wordless(shard: Shard, codec: Codec) -> Shard:
     """The shard without sentences such as failed parses, if the format cannot hold them."""
     has_words = mask_of(shard.graph[shard.words], shard.graph_count)
-    if has_words.all() or all(fault.cause != NO_WORDS for fault in codec.check(shard)):
+    if has_words.all() or not codec.needs_words:
         return shard
     return select(shard, np.flatnonzero(has_words))
 

@@ -12,6 +12,7 @@ CODEC = FileCodec(
     cut=cut,
     parse=parse,
     check=check,
+    needs_words=True,
     write=write,
     dialects={"conllu": write_conllu, "conllup": write_conllup, "conllx": write_conllx},
 )

@@ -230,4 +230,6 @@ def _words(stretches: pl.DataFrame) -> tuple[Ids, Ids]:
     return ranges(starts, stretches["end"].to_numpy() - starts)
 
 
-CODEC = FileCodec(cut=cut, parse=parse, check=check, write=write, write_apart=write_apart)
+CODEC = FileCodec(
+    cut=cut, parse=parse, check=check, needs_words=True, write=write, write_apart=write_apart
+)

@@ -42,4 +42,4 @@ def write(shard: Shard) -> bytes:
     return to_bytes(text.filter(is_word), graphs[is_word.to_numpy()])
 
 
-CODEC = FileCodec(cut=cut, parse=parse, check=check, write=write)
+CODEC = FileCodec(cut=cut, parse=parse, check=check, needs_words=True, write=write)

@@ -275,4 +275,4 @@ def _columns(shard: Shard, nodes: Ids, dialect: Dialect) -> pl.Series:
     return words.select(pl.concat_str(cells, separator="\t", ignore_nulls=True)).to_series()
 
 
-CODEC = FileCodec(cut=cut, parse=parse, check=check, write=write)
+CODEC = FileCodec(cut=cut, parse=parse, check=check, needs_words=True, write=write)
