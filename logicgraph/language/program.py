@@ -272,6 +272,7 @@ class _Compiler:
         lowering = self._lowering(syntax)
         member = lowering.fresh()
         lowering.draft.connected.add(member)
+        lowering.draft.typed.add(member)  # it may be any node or edge
         lowering.draft.atoms.append(core.Has(member, "type", core.PRESENT))
         lowering.tests(member, tests)
         for name in attributes.parts:

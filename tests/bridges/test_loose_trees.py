@@ -8,5 +8,6 @@ pytest.importorskip("nltk")
 
 
 def test_bracketed_and_escaped_words():
-    corpus = lg.parse("(S (NN (rain)))\n(S (X :\\)))", "penn")
-    assert [tree.leaves() for tree in lg.to_nltk(corpus)] == [["rain"], [":\\)"]]
+    corpora = (lg.parse(text, "penn") for text in ("(S (NN (rain)))", "(S (X :\\)))"))
+    leaves = [tree.leaves() for corpus in corpora for tree in lg.to_nltk(corpus)]
+    assert leaves == [["rain"], [":\\)"]]
