@@ -77,9 +77,10 @@ class TypoCheck:
 
     def see(self, shard: Shard) -> None:
         for untyped in list(self._hidden):
-            name, value, meant = untyped
-            self._hidden[untyped] |= _types_having(shard, name, value)
-            if not self._hidden[untyped].isdisjoint(meant):
+            types = _types_having(shard, *untyped)
+            if types.isdisjoint(untyped[2]):
+                self._hidden[untyped] |= types
+            else:
                 del self._hidden[untyped]
         self._missing = [mention for mention in self._missing if not _occurs(shard, *mention)]
         if not self._missing:
@@ -156,10 +157,23 @@ def _occurs(shard: Shard, name: str, test: ValueTest) -> bool:
     return selection(shard, name, test).count > 0
 
 
-def _types_having(shard: Shard, name: str, value: str) -> set[str]:
-    """The types of the objects that have a value."""
-    types = shard.column("type")[selection(shard, name, ValueTest((value,))).objects]
-    return set(shard.symbols.strings(np.unique(types[types > 0])))
+@lru_cache(maxsize=1024)
+def _test_for(value: str) -> ValueTest:
+    """Kept, since making and comparing a new test would be much of a query on one sentence."""
+    return ValueTest((value,))
+
+
+def _types_having(shard: Shard, name: str, value: str, meant: tuple[str, ...]) -> set[str]:
+    """The types of the objects that have a value. If the first one's is meant, that will do."""
+    objects, types = selection(shard, name, _test_for(value)).objects, shard.column("type")
+    if not len(objects):
+        return set()
+    first = types[objects[:1]].item()
+    for kind in meant:
+        if shard.symbols.find(kind) == first:
+            return {kind}
+    found = types[objects]
+    return set(shard.symbols.strings(np.unique(found[found > 0])))
 
 
 def _untyped(query: Query) -> Iterator[Untyped]:
