@@ -60,7 +60,7 @@ def _report(corpus: Shard, parses: Shard, partners: Ids) -> None:
     """Warn of what is left unjoined, or raise an error if that is too much."""
     unparsed, spare = _unjoined(partners, parses.graph_count)
     # A spare parse that stands just where a sentence lacks one is most likely a wrong parse of it.
-    expected = np.append(-1, partners)[unparsed] + 1
+    expected = np.append([-1], partners)[unparsed] + 1
     misfits = np.isin(expected, spare) & ((unparsed == 0) | (expected > 0))
     if misfits.any():
         graph, parse = int(unparsed[misfits][0]), int(expected[misfits][0])

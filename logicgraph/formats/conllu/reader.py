@@ -70,7 +70,7 @@ class _TokenReader:
         empties = np.flatnonzero(tokens.decimal.take(self.rows) > 0)
         self.fields = Fields(self.symbols, tokens.table[self.rows], self.nodes, empties)
         # Roots and words are what a whole number in HEAD or DEPS can name.
-        self._heads = np.delete(np.arange(self.nodes[-1] + 1), np.append(self.nodes[empties], 0))
+        self._heads = np.delete(np.arange(self.nodes[-1] + 1), np.append(self.nodes[empties], [0]))
         self._first_head = ending_in(np.searchsorted(self._heads, self.roots), len(self._heads))
 
     def shard(self) -> Shard:

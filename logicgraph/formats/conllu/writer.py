@@ -119,7 +119,7 @@ def _comments(shard: Shard, layout: ConlluLayout) -> tuple[pl.Series, Ids]:
     )
     comments, sentences = comments.filter(is_kept), sentences[is_kept]
     if layout.is_adopted and layout.columns.is_declared:
-        return pl.concat([pl.Series([layout.columns.header]), comments]), np.append(0, sentences)
+        return pl.concat([pl.Series([layout.columns.header]), comments]), np.append([0], sentences)
     return comments, sentences
 
 

@@ -217,7 +217,7 @@ class Features:
         """For each node, the `previous` and `next` word of its sentence, or 0. For a phrase of
         several words, also its `first` and `last`."""
         shard, nodes, words = self.shard, self.shard.nodes, ending_in(self.shard.words, 0)
-        words_before = np.cumsum(np.append(0, shard.has_type(nodes, "word")))
+        words_before = np.cumsum(np.append([0], shard.has_type(nodes, "word")))
         start, end = words_before[:-1], words_before[shard.order.last(nodes) + 1]
         found = {"previous": words[start - 1], "next": words[end]}
         if shard.has_phrases:

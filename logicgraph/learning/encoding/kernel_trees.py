@@ -44,7 +44,7 @@ def trees_of(shard: Shard, objects: Mapping[str, Ids], whole: bool) -> PackedTre
     present = np.stack([has_function, np.ones_like(is_leaf), is_leaf], axis=1)
     places = np.cumsum(present).reshape(present.shape) - 1
     highest = np.where(has_function, places[:, FUNCTION], places[:, CATEGORY])
-    above = np.append(highest, -1)[find_rows([rows, parse.parents[nodes]], [rows, nodes])]
+    above = np.append(highest, [-1])[find_rows([rows, parse.parents[nodes]], [rows, nodes])]
     parents = np.stack([above, np.where(has_function, highest, above), places[:, CATEGORY]], axis=1)
 
     labels = parse.labels(nodes)

@@ -41,7 +41,7 @@ def test_plain_weights_score_as_the_linear_classifier_does(classifier, monkeypat
     assert plain.score(rows, None) == pytest.approx(fitted.score(rows, None), abs=1e-5)
 
 
-@pytest.mark.parametrize("classifier", ["memory", LogisticRegression(C=10)], ids=str)
+@pytest.mark.parametrize("classifier", ["memory", LogisticRegression(fit_intercept=False)], ids=str)
 def test_a_classifier_that_can_be_saved(classifier, tmp_path):
     model = lg.learn(lg.parse(TRAIN), "ud-enhance", classifier=classifier)
     model.save(tmp_path / "m")
