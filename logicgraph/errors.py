@@ -10,6 +10,8 @@ from itertools import takewhile
 from traceback import walk_stack
 
 EXCERPT_WIDTH = 160
+OR_FORCE = "or give --force (force=True in Python)"
+"""The end of the hint of any refusal that can be overridden."""
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\udc80-\udc9f]")
 
 

@@ -13,7 +13,7 @@ from logicgraph.api.drawing import Drawable
 from logicgraph.api.rules import inputs_of
 from logicgraph.compare.grafting import Graft, grafts
 from logicgraph.compare.pairing import paired
-from logicgraph.errors import AnnotationWarning, ModelError
+from logicgraph.errors import OR_FORCE, AnnotationWarning, ModelError
 from logicgraph.files import Input, at_home
 from logicgraph.formats.faults import refuse
 from logicgraph.graph.shard import Shard
@@ -22,7 +22,6 @@ from logicgraph.learning.model import folder
 from logicgraph.learning.model.applying import Applier
 from logicgraph.learning.model.needs import InputCheck
 from logicgraph.learning.model.stored import StoredModel
-from logicgraph.output.guard import OR_FORCE
 from logicgraph.output.transaction import transaction
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.sources import Generated

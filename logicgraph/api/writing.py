@@ -73,12 +73,9 @@ def _format_of_rewrite(origin: Origin, path: str | Path) -> str | None:
 
 def _rendered(shards: Pipeline[Shard], renderer: Renderer) -> Iterator[Rendered]:
     """The bytes of each shard. After the last, a warning counts what they leave out."""
-    if not renderer.is_sequential:
-        yield from shards.then(Stage(partial(_render, renderer), _new_report, needs_text=True))
-        return
-    report = _new_report()
-    yield from (_render(renderer, shard, report) for shard in shards)
-    report.issue_warnings()
+    if renderer.is_sequential:
+        shards = shards.through(iter)  # later stages then run here, in order
+    return iter(shards.then(Stage(partial(_render, renderer), _new_report, needs_text=True)))
 
 
 def _new_report() -> Report:

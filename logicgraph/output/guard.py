@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from logicgraph.errors import FileError, LogicGraphError
+from logicgraph.errors import OR_FORCE, FileError, LogicGraphError
 from logicgraph.files import HasInputs, Input, Stamp, format_suffix, identity_of
 from logicgraph.formats import INDEX_MAGIC, INDEX_SUFFIX, READABLE, cut_files
 from logicgraph.report import Report
-
-OR_FORCE = "or give --force (force=True in Python)"
 
 Content = Literal["corpus", "index", "other"]
 

@@ -7,11 +7,11 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
-from logicgraph.errors import FileError
+from logicgraph.errors import OR_FORCE, FileError
 from logicgraph.files import HasInputs, Stamp, at_home, explaining, identity_of, is_stream
 from logicgraph.output import interruptions
 from logicgraph.output.drafts import FileDraft, StreamDraft, descriptor_of, open_stream
-from logicgraph.output.guard import OR_FORCE, Content, Destination, Guard
+from logicgraph.output.guard import Content, Destination, Guard
 
 _current: ContextVar["Transaction | None"] = ContextVar("transaction", default=None)
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from logicgraph import files
-from logicgraph.errors import FileError, StaleIndexWarning, warn
+from logicgraph.errors import OR_FORCE, FileError, StaleIndexWarning, warn
 from logicgraph.files import FileSearch, Input, Stamp
 from logicgraph.formats import READABLE
 from logicgraph.formats.index.file import Index
@@ -83,7 +83,7 @@ def check(index: Index, sources: list[Input], force: bool) -> None:
         intact = {source.name for source in sources if source.stamp}
         is_certain = index.sources is not None and any(s.name not in intact for s in changed)
         if is_certain and not force:
-            hint = "make the index anew, or give --force (force=True in Python) to read it as it is"
+            hint = f"make the index anew, {OR_FORCE} to read it as it is"
             raise FileError(cause, hint=hint)
         warn(StaleIndexWarning(cause))
     added = [
