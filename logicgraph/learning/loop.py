@@ -21,7 +21,8 @@ from logicgraph.learning.model.constraints import Constraint, Constraints
 from logicgraph.learning.model.records import RuleStatistics
 from logicgraph.learning.settings import Settings
 from logicgraph.learning.training import fold_count, train
-from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
+from logicgraph.rewriting.rewriter import Rewriter
+from logicgraph.rewriting.steps import find_occurrences
 
 HELD_OUT_EVERY = 10
 MOST_JUDGED_NODES = 300_000

@@ -14,7 +14,8 @@ from logicgraph.learning.model.constraints import Constraints
 from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
 from logicgraph.learning.requirements import needs_of
 from logicgraph.learning.settings import Settings
-from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
+from logicgraph.rewriting.rewriter import Rewriter
+from logicgraph.rewriting.steps import find_occurrences
 
 HEADER = f"""\
 % Learned rules, which run after those of {TASK} and can use its predicates.

@@ -12,7 +12,7 @@ from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.rewriting import choose as choosing
 from logicgraph.rewriting import repair
 from logicgraph.rewriting.choose import choose
-from logicgraph.rewriting.rewriter import find_occurrences
+from logicgraph.rewriting.steps import find_occurrences
 from tests.support.corpora import conllu, facts, program, read_shard
 from tests.support.queries import chain
 

@@ -15,7 +15,8 @@ from logicgraph.learning.mining.candidates import Extractor
 from logicgraph.learning.mining.mismatches import Mismatches
 from logicgraph.learning.mining.notation import format_sides
 from logicgraph.learning.mining.subgraphs import support
-from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
+from logicgraph.rewriting.rewriter import Rewriter
+from logicgraph.rewriting.steps import find_occurrences
 from tests.support.corpora import conllu, facts, program, read_shard
 
 

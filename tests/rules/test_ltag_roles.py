@@ -13,7 +13,8 @@ from logicgraph.language.rules import rules_in
 from logicgraph.learning.encoding.latent_features import options_at
 from logicgraph.learning.encoding.table import Sites
 from logicgraph.learning.model.constraints import Scoreboard
-from logicgraph.rewriting.rewriter import Rewriter, find_occurrences
+from logicgraph.rewriting.rewriter import Rewriter
+from logicgraph.rewriting.steps import find_occurrences
 from tests.support.paths import EXAMPLES
 
 
