@@ -17,6 +17,7 @@ from logicgraph.files import File
 from logicgraph.formats import format_named
 from logicgraph.formats.faults import at, unheld
 from logicgraph.formats.pieces import Piece
+from logicgraph.graph.regrouping import Regrouped, Regrouping, SentenceEdit
 from logicgraph.graph.shard import Fault, Layout, Shard
 from logicgraph.graph.slicing import Excerpt, select
 from logicgraph.report import Report
@@ -119,6 +120,16 @@ class FileLayout(ABC):
     def sources(self, shard: Shard) -> Sequence[str]:
         """The path of each graph's place. A layout may know a quicker way to find them."""
         return _paths_of_places(shard)
+
+    def refusal(self, edit: SentenceEdit) -> str:
+        """Why the format cannot take this kind of edit, or "" if it can."""
+        if edit is SentenceEdit.COMMENT:
+            return f"the format {self.format} has no comments"
+        return f"the format {self.format} cannot {edit.value} a sentence"
+
+    def regrouped(self, regrouping: Regrouping) -> Layout:
+        """The layout of the new graphs. One that keeps the text of its files must have its own."""
+        return Regrouped(regrouping)
 
     def excerpt(self, shard: Shard, run: range) -> Shard:
         """A run of the shard's graphs, with the facts and the `meta` that they would have alone."""

@@ -27,8 +27,8 @@ from logicgraph.errors import ConversionWarning, CorpusError, FileError
 from logicgraph.files import File, format_suffix
 from logicgraph.formats import Format
 from logicgraph.formats.base import FileCodec, FileLayout, FolderCodec, layout_as_read, no_faults
+from logicgraph.formats.conllu.comments import COMMENT
 from logicgraph.formats.conllu.fields import ESCAPED_BAR
-from logicgraph.formats.conllu.layout import COMMENT
 from logicgraph.formats.conllu.remainder import remainder_of
 from logicgraph.formats.pieces import Piece, Text
 from logicgraph.graph.arrays import NO_IDS

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -102,16 +103,16 @@ class Builder:
         start = self._start
         kind, graph = np.concatenate(self._kinds, dtype=np.int8), _joined(self._graphs)
         columns = {name: self._column(name) for name in self._writes}
-        return Shard(
-            self.symbols,
-            start.graph_count,
-            kind,
-            graph,
-            _joined(self._sources),
-            _joined(self._targets),
-            self._nodes(kind, graph) if nodes is None else nodes,
-            {**start.attributes, **columns} if columns else start.attributes,
-            layout or start.layout,
+        return replace(
+            start,
+            kind=kind,
+            graph=graph,
+            source=_joined(self._sources),
+            target=_joined(self._targets),
+            nodes=self._nodes(kind, graph) if nodes is None else nodes,
+            attributes={**start.attributes, **columns} if columns else start.attributes,
+            layout=layout or start.layout,
+            adjacencies={},
         )
 
     def _nodes(self, kind: Ids, graph: Ids) -> Ids:

@@ -41,6 +41,8 @@ class Changes:
             and after.target is before.target
             and after.nodes is before.nodes
             and after.attributes is before.attributes
+            and after.graph is before.graph
+            and after.comments is before.comments
         )
 
     @cached_property
@@ -93,12 +95,52 @@ class Changes:
             return NO_IDS
         size = self.after.size
         old, new = old[mask_of(new, size)[old]], new[mask_of(old, size)[new]]
+        if self.after.graph_count > self.before.graph_count:  # later parts stand at the end
+            old = old.take(np.argsort(self.after.graph.take(old), kind="stable"))
         displaced: Ids = new[new != old]
         return displaced
 
     def graphs(self, names: Iterable[str] | None = None) -> Mask:
-        """The graphs that have one of `objects(names)`, or whose nodes are in another order."""
-        return self.graphs_of(self.objects(names)) | self.graphs_of(self.displaced_nodes())
+        """The graphs that have one of `objects(names)`, or whose nodes are in another order.
+
+        Without names, `sentences()` count too.
+        """
+        differs = self.graphs_of(self.objects(names)) | self.graphs_of(self.displaced_nodes())
+        return differs | (self.sentences() if names is None else self.split())
+
+    def sentences(self) -> Mask:
+        """The graphs that were split or discarded, or whose comments were edited.
+
+        An edit that was refused counts as well, since its result holds the refusal.
+        """
+        before, after = self.before, self.after
+        differs = self.split()
+        for name, values in after.comments.items():
+            if values is not before.comments.get(name):
+                differs |= self.comments_differ(name)
+        for refusal in after.refusals[len(before.refusals) :]:
+            differs[refusal.graphs] = True
+        if after.grouping and after.grouping is not before.grouping:
+            was_discarded = before.grouping.is_discarded if before.grouping else False
+            old = slice(before.graph_count)
+            differs[old] |= after.grouping.is_discarded[old] != was_discarded
+        return differs
+
+    def comments_differ(self, name: str) -> Mask:
+        """For each graph, whether its value of the comment is not as it was."""
+        added = max(0, self.after.graph_count - self.before.graph_count)
+        old = self.before.comment(name).extend_constant(None, added)
+        return old.ne_missing(self.after.comment(name)).to_numpy()
+
+    def split(self) -> Mask:
+        """The graphs that are a part of what was one graph."""
+        before, after = self.before, self.after
+        is_part = np.zeros(after.graph_count, bool)
+        if after.graph_count > before.graph_count:
+            nodes = before.nodes
+            moved = nodes[after.graph.take(nodes) != before.graph.take(nodes)]
+            is_part[before.graph[moved]] = is_part[before.graph_count :] = True
+        return is_part
 
     def graphs_of(self, objects: Ids | Mask) -> Mask:
         """For each graph, whether it has, or had, one of these objects."""

@@ -1,9 +1,10 @@
 """The fact store: some graphs of a corpus, as columns."""
 
+from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 import polars as pl
@@ -49,6 +50,19 @@ class Layout(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
+class Grouping:
+    """What splits and discards have done to the graphs since they were last in written order."""
+
+    origins: Ids
+    """For each graph, the one that it was split from, or else itself."""
+    sequence: Ids
+    """The graphs in the order in which they are to be written."""
+    is_discarded: Mask
+    stems: pl.Series
+    """For each graph whose id is that of a whole sentence and a letter, the id of the whole."""
+
+
+@dataclass(frozen=True, eq=False)
 class Shard:
     """Graphs as immutable columns, indexed by object.
 
@@ -69,6 +83,11 @@ class Shard:
     attributes: Mapping[str, Column]
     layout: Layout
     adjacencies: dict[tuple[str, ...], Adjacency] = field(default_factory=dict, repr=False)
+    comments: Mapping[str, pl.Series] = field(default_factory=dict)
+    """The columns of `meta` that edits have written to. They overrule those of the layout."""
+    grouping: Grouping | None = None
+    refusals: tuple[Fault, ...] = ()
+    """The edits of sentences that could not be made; see `sentences`."""
 
     @property
     def size(self) -> int:
@@ -146,7 +165,15 @@ class Shard:
     @cached_property
     def meta(self) -> Mapping[str, pl.Series]:
         """What is known of each graph, such as its comments: per name, a string or null."""
-        return self.layout.meta(self)
+        read = self.layout.meta(self)
+        # A `ChainMap` reads no column before it is asked for, and this one is never written to.
+        return ChainMap(dict(self.comments), cast(Any, read)) if self.comments else read
+
+    def comment(self, name: str) -> pl.Series:
+        """The value of a comment for each graph, or null."""
+        if name in self.meta:
+            return self.meta[name]
+        return pl.repeat(None, self.graph_count, dtype=pl.String, eager=True)
 
     def text(self, graph: int) -> str:
         """The forms of a graph's words, with a space between each two."""

@@ -1,7 +1,7 @@
 """What a CoNLL-U file holds beside the facts."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -10,7 +10,7 @@ import polars as pl
 from logicgraph.errors import Place
 from logicgraph.formats.base import FileLayout
 from logicgraph.formats.cells import Cells
-from logicgraph.formats.conllu import faults
+from logicgraph.formats.conllu import comments, faults
 from logicgraph.formats.conllu.fields import NOTHING, REST, TEN_COLUMNS, Columns
 from logicgraph.formats.conllu.items import is_settled
 from logicgraph.formats.conllu.remainder import CELLS, COMMENTS, Remainder
@@ -18,9 +18,8 @@ from logicgraph.formats.conllu.tokens import TEXT, MultiwordTokens, reworded, te
 from logicgraph.formats.lines import NumberedLines, as_series
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.changes import Changes
+from logicgraph.graph.regrouping import ByName, Regrouping, SentenceEdit
 from logicgraph.graph.shard import Fault, Shard
-
-COMMENT = r"^#\s*(?<name>[^=]*?)\s*(?:=\s*(?<value>.*?)\s*)?$"
 
 
 @dataclass(frozen=True)
@@ -35,12 +34,14 @@ class ConlluLayout(FileLayout):
     multiword: MultiwordTokens
     original: Shard = field(repr=False)
     columns: Columns = TEN_COLUMNS
+    handed_on: Sequence[str] = ()
+    """The comments, such as `# newdoc`, that discarded sentences have left for the next piece."""
     format = "conllu"
 
     @property
     def is_adopted(self) -> bool:
         """Whether the graphs are from another format, so that every cell has to be made."""
-        return not len(self.original.nodes)
+        return self.original.size == 1
 
     @cached_property
     def node_lines(self) -> pl.Series:
@@ -53,18 +54,39 @@ class ConlluLayout(FileLayout):
         return [self.comments.path] * shard.graph_count
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
-        items = self.comment_lines(shard).str.extract_groups(COMMENT).struct.unnest().fill_null("")
-        items = items.with_columns(graph=self.comments.sentences).filter(pl.col("name") != "")
-        items = items.unique(["graph", "name"], keep="first", maintain_order=True)
-        return _CommentColumns(items, shard.graph_count)
+        return ByName(comments.parsed(self._comments_as_read(shard)), shard.graph_count)
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from faults.of_structure(shard, self.original)
         yield from faults.of_columns(shard, self.original, self.columns)
         yield from faults.of_attributes(shard, self.original, self.columns)
+        yield from comments.faults(shard)
         yield faults.of_tokens(shard, self.original, *self.multiword.members(self.original))
 
-    def comment_lines(self, shard: Shard) -> pl.Series:
+    def refusal(self, edit: SentenceEdit) -> str:
+        return ""
+
+    def regrouped(self, regrouping: Regrouping) -> "ConlluLayout":
+        lines = self.comment_lines(regrouping.shard)
+        lines, handed_on = comments.regrouped(lines, self.handed_on, regrouping)
+        numbers, graphs = np.zeros(len(lines), int), lines["graph"].to_numpy()
+        return replace(
+            self,
+            comments=NumberedLines(self.comments.path, lines["line"], numbers, graphs),
+            starts=self.starts[regrouping.sources],
+            original=regrouping.original(self.original),
+            handed_on=handed_on,
+        )
+
+    def comment_lines(self, shard: Shard) -> pl.DataFrame:
+        """The `graph` and the `line` of each comment, as edits have left them."""
+        return comments.edited(self._comments_as_read(shard), shard.comments)
+
+    def _comments_as_read(self, shard: Shard) -> pl.DataFrame:
+        lines = {"graph": self.comments.sentences, "line": self._with_new_texts(shard)}
+        return pl.DataFrame(lines, COMMENTS)
+
+    def _with_new_texts(self, shard: Shard) -> pl.Series:
         """The comments, with `# text` made anew where the words are not as they were."""
         changes = Changes(self.original, shard)
         if changes.is_untouched or self.is_adopted or "FORM" not in self.columns.names:
@@ -82,13 +104,12 @@ class ConlluLayout(FileLayout):
         return {"cell of an unnamed column": int(rest.str.count_matches(r"[^\t]+").sum())}
 
     def remainder(self, shard: Shard) -> Remainder:
-        lines = {"graph": self.comments.sentences, "line": self.comment_lines(shard)}
         multiword = self.multiword.left_in(shard)
         ends = {"first node": multiword.first, "last node": multiword.last}
         tokens = pl.DataFrame(ends).cast(pl.Int32).hstack(multiword.cells.drop("ID", REST))
         graphs = np.arange(shard.graph_count)
         cells = partial(self._cells, self._with_lines(shard))
-        return Remainder(self.columns, pl.DataFrame(lines, COMMENTS), tokens, cells, graphs)
+        return Remainder(self.columns, self.comment_lines(shard), tokens, cells, graphs)
 
     def _with_lines(self, shard: Shard) -> Ids:
         """The nodes of the shard that were read from a line of their own."""
@@ -105,27 +126,3 @@ class ConlluLayout(FileLayout):
         cells = cells.with_columns(pl.when(~test).then(name) for name, test in settled.items())
         cells = cells.filter(pl.any_horizontal(pl.col(*settled).is_not_null()))
         return cells.select(CELLS.names()).cast(CELLS)
-
-
-class _CommentColumns(Mapping[str, pl.Series]):
-    """The comments by name. Free text makes a name of each, so a column is built on request."""
-
-    def __init__(self, items: pl.DataFrame, graph_count: int) -> None:
-        self._items, self._graph_count = items, graph_count
-        self._names = dict.fromkeys(items["name"].unique(maintain_order=True))
-        self._columns: dict[str, pl.Series] = {}
-
-    def __getitem__(self, name: str) -> pl.Series:
-        if name not in self._names:
-            raise KeyError(name)
-        if name not in self._columns:
-            items = self._items.filter(pl.col("name") == name)
-            column = pl.repeat(None, self._graph_count, dtype=pl.String, eager=True)
-            self._columns[name] = column.scatter(items["graph"], items["value"])
-        return self._columns[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)

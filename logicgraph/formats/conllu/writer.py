@@ -110,7 +110,8 @@ def lines(shard: Shard, columns: Columns | None = None) -> tuple[pl.Series, Ids]
 
 def _comments(shard: Shard, layout: ConlluLayout) -> tuple[pl.Series, Ids]:
     """The comments with no more than one header, and the sentence of each."""
-    comments, sentences = layout.comment_lines(shard), layout.comments.sentences
+    table = layout.comment_lines(shard)
+    comments, sentences = table["line"], table["graph"].to_numpy()
     if not (layout.is_adopted or layout.columns.is_declared):
         return comments, sentences
     is_header = comments.str.contains(HEADER).to_numpy()

@@ -1,0 +1,110 @@
+"""The comment lines of sentences, as a table of `graph` and `line`, and the edits of them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import polars as pl
+
+from logicgraph.formats.conllu.remainder import COMMENTS
+from logicgraph.formats.faults import in_graphs
+from logicgraph.graph.regrouping import OF_DOCUMENT, OF_FILE, OF_PARAGRAPH, Regrouping, table_of
+from logicgraph.graph.shard import Fault, Shard
+
+COMMENT = r"^#\s*(?<name>[^=]*?)\s*(?:=\s*(?<value>.*?)\s*)?$"
+HEADER_NAME = "global.columns"
+LEADING = (
+    r"^global\.columns$",
+    r"^newdoc(?:$|\s)",
+    f"{OF_FILE}|{OF_DOCUMENT}",
+    OF_PARAGRAPH,
+    "^sent_id$",
+    "^text$",
+)
+"""The names that have a place of their own, in their order. Any other new comment comes last."""
+LINE_BREAK = "[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]"
+
+
+def parsed(lines: pl.DataFrame) -> pl.DataFrame:
+    """The table with the `name` and the `value` of each line. Free text is a name."""
+    return lines.hstack(lines["line"].str.extract_groups(COMMENT).struct.unnest().fill_null(""))
+
+
+def edited(lines: pl.DataFrame, comments: Mapping[str, pl.Series]) -> pl.DataFrame:
+    r"""The lines with these values, by name and graph. Only those that differ are touched.
+
+    >>> lines = pl.DataFrame({"graph": 0, "line": ["#a=1", "#b=2", "#c=3"]}, COMMENTS)
+    >>> new = {"a": None, "b": "2", "c": "4", "d": "", "sent_id": "s"}
+    >>> comments = {name: pl.Series([value], dtype=pl.String) for name, value in new.items()}
+    >>> edited(lines, comments)["line"].to_list()
+    ['# sent_id = s', '#b=2', '# c = 4', '# d']
+    """
+    if not comments:
+        return lines
+    table = parsed(lines).with_columns(place=pl.int_range(pl.len()).cast(pl.Float64))
+    wanted, keys = table_of(comments).rename({"value": "new"}), ["graph", "name"]
+    table = table.join(wanted, keys, "left", maintain_order="left")
+    is_edited, new = pl.col("name").is_in(list(comments)), pl.col("new")
+    # Of several lines with one name, the first is the one that is read and set. All are unset.
+    is_stale = (new != pl.col("value")) & pl.struct(keys).is_first_distinct()
+    table = table.filter(~is_edited | new.is_not_null())
+    table = table.with_columns(line=pl.when(is_stale).then(_line()).otherwise("line"))
+    added = wanted.join(table, keys, "anti", maintain_order="left")
+    if added.is_empty():
+        return table.select(COMMENTS.names())
+    added = _placed(added.with_columns(line=_line()), table)
+    both = pl.concat([table, added], how="diagonal")
+    return both.sort("graph", "place", maintain_order=True).select(COMMENTS.names())
+
+
+def _line() -> pl.Expr:
+    """The line of a `name` and its `new` value. An empty value is the bare name, as `# newpar`."""
+    is_bare = (pl.col("new") == "") & (pl.col("name") != "text")
+    full = pl.format("# {} = {}", "name", "new")
+    return pl.when(is_bare).then(pl.format("# {}", "name")).otherwise(full)
+
+
+def _rank() -> pl.Expr:
+    """The place of each `name` among the `LEADING` ones, or else null."""
+    tests = enumerate(pl.col("name").str.contains(pattern) for pattern in LEADING)
+    return pl.coalesce(pl.when(test).then(rank) for rank, test in tests)
+
+
+def _placed(added: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:
+    """New comments with their `place`: a leading one is right after the last that precedes it."""
+    added = added.with_columns(rank=_rank()).sort("rank", nulls_last=True, maintain_order=True)
+    leading = table.select("graph", "place", earlier=_rank()).drop_nulls()
+    pairs = added.drop_nulls("rank").join(leading, "graph")
+    anchors = pairs.filter(pl.col("earlier") <= pl.col("rank"))
+    anchors = anchors.group_by("graph", "name").agg(pl.col("place").max() + 0.5)
+    added = added.join(anchors, ["graph", "name"], "left", maintain_order="left")
+    otherwise = pl.when(pl.col("rank").is_null()).then(float("inf")).otherwise(-1.0)
+    return added.with_columns(pl.col("place").fill_null(otherwise)).drop("rank")
+
+
+def regrouped(
+    lines: pl.DataFrame, handed_on: Sequence[str], regrouping: Regrouping
+) -> tuple[pl.DataFrame, list[str]]:
+    """The lines of the new graphs, and those that are handed on to the next piece of the file."""
+    beyond = [(regrouping.shard.graph_count, line) for line in handed_on]
+    lines = pl.concat([lines, pl.DataFrame(beyond, COMMENTS, orient="row")])
+    lines = regrouping.comments(parsed(lines)).select(COMMENTS.names())
+    is_here = pl.col("graph") < len(regrouping.sources)
+    return lines.filter(is_here), lines.filter(~is_here)["line"].to_list()
+
+
+def faults(shard: Shard) -> Iterator[Fault]:
+    """The names and values that edits have set, and that a line would not give back."""
+    for name, values in shard.comments.items():
+        if name == HEADER_NAME:
+            is_changed = values.ne_missing(shard.layout.meta(shard).get(name))
+            yield in_graphs(is_changed.to_numpy(), f"{name} is not a comment: it names the columns")
+        if re.search(rf"^$|^\s|\s$|=|{LINE_BREAK}", name):
+            cause = f'"{name}" cannot be the name of a comment'
+            yield in_graphs(values.is_not_null().to_numpy(), cause)
+        illegal, cause = rf"^\s|\s$|{LINE_BREAK}", "holds a line break, or has space at an end"
+        if name == "text":  # it follows from the forms, which may hold anything else
+            illegal, cause = r"[\n\r]", "holds a line break"
+        elif name in ("sent_id", "newdoc id", "newpar id"):
+            illegal, cause = r"^$|\s", "is empty, or holds a space or a line break"
+        is_illegal = values.str.contains(illegal).fill_null(False).to_numpy()
+        yield in_graphs(is_illegal, f"the comment {name} {cause}")

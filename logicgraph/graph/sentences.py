@@ -1,0 +1,197 @@
+"""Edits of whole sentences: their comments, splits and discards.
+
+While rules run, graphs keep their numbers as objects do: the later part of a split graph gets the
+next number, and a discarded graph stays, empty. `regrouped` then puts them in written order.
+
+An edit that cannot be made is noted in the shard's `refusals`, and `faults` tells of it.
+Each function returns the shard itself if it has changed nothing.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import count, product
+from string import ascii_lowercase
+
+import numpy as np
+import polars as pl
+
+from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, kept, mask_of, scatter
+from logicgraph.graph.build import Builder
+from logicgraph.graph.cutting import Cuts
+from logicgraph.graph.regrouping import Regrouped, Regrouping, Regroups, SentenceEdit
+from logicgraph.graph.rooting import rooted
+from logicgraph.graph.shard import EDGE, GONE, Fault, Grouping, Shard
+
+ID = "sent_id"
+DERIVED = ("file", "document")
+"""The names that `meta` answers for every graph. They follow from where it stands."""
+
+
+def origins(shard: Shard) -> Ids:
+    """For each graph, the one that it was split from, or else itself."""
+    return shard.grouping.origins if shard.grouping else np.arange(shard.graph_count)
+
+
+def with_meta(shard: Shard, name: str, graphs: Ids, values: pl.Series) -> Shard:
+    """The shard in which these graphs have these values of a comment. A null unsets it."""
+    if not len(graphs):
+        return shard
+    if name in DERIVED:
+        return _refusing(shard, [Fault(f"meta.{name} cannot be set or unset", graphs, ())])
+    old = shard.comment(name)
+    new = old.clone().scatter(graphs, values.cast(pl.String))
+    changed = new.ne_missing(old).arg_true().to_numpy()
+    if not len(changed):
+        return shard
+    if cause := _refusal(shard, SentenceEdit.COMMENT):
+        return _refusing(shard, [Fault(cause, changed, ())])
+    grouping = shard.grouping
+    if grouping and name == ID:
+        grouping = replace(grouping, stems=grouping.stems.clone().scatter(changed, None))
+    return replace(shard, comments={**shard.comments, name: new}, grouping=grouping)
+
+
+def discard(shard: Shard, graphs: Ids) -> Shard:
+    """The shard in which these graphs are empty, and are not to be written."""
+    grouping = _grouping(shard)
+    graphs = graphs[~grouping.is_discarded.take(graphs)]
+    if not len(graphs):
+        return shard
+    if cause := _refusal(shard, SentenceEdit.DISCARD):
+        return _refusing(shard, [Fault(cause, graphs, ())])
+    is_discarded = grouping.is_discarded | mask_of(graphs, shard.graph_count)
+    is_gone = is_discarded.take(shard.graph)
+    return replace(
+        shard,
+        kind=np.where(is_gone, np.int8(GONE), shard.kind),
+        nodes=kept(shard.nodes, ~is_gone.take(shard.nodes)),
+        adjacencies={},
+        grouping=replace(grouping, is_discarded=is_discarded),
+    )
+
+
+def split(shard: Shard, words: Ids) -> Shard:
+    """The shard in which each of these words, or other nodes, begins a graph."""
+    cuts = Cuts(shard, words)
+    if not len(cuts.nodes):
+        return shard
+    if cause := _refusal(shard, SentenceEdit.SPLIT):
+        return _refusing(shard, [Fault(cause, cuts.graphs, (cuts.nodes,))])
+    if refusals := [fault for fault in cuts.refusals() if len(fault.graphs)]:
+        is_refused = np.isin(cuts.graphs, np.concatenate([fault.graphs for fault in refusals]))
+        return split(_refusing(shard, refusals), cuts.nodes[~is_refused])
+    sources = np.concatenate([np.arange(shard.graph_count), cuts.graphs])
+    parted = _parted(shard, cuts, sources)
+    parted = replace(parted, grouping=_with_parts(_grouping(shard), sources, shard.comment(ID)))
+    return _lettered(_with_layout(parted, Regrouping(shard, sources)), cuts.graphs)
+
+
+def regrouped(shard: Shard) -> Shard:
+    """The shard with its graphs in written order, less the discarded. There may be none left."""
+    if not (grouping := shard.grouping):
+        return shard
+    sequence = grouping.sequence
+    regrouping = Regrouping(shard, sequence[~grouping.is_discarded.take(sequence)])
+    result = replace(regrouping.renumbered(), grouping=None, refusals=())
+    return _with_layout(result, regrouping)
+
+
+def faults(shard: Shard) -> Iterator[Fault]:
+    """The edits that were refused, and what the format cannot hold of the graphs that are left."""
+    yield from shard.refusals
+    yield from (undiscarded(shard, fault) for fault in shard.layout.faults(shard))
+
+
+def undiscarded(shard: Shard, fault: Fault) -> Fault:
+    """The fault without its instances in discarded graphs."""
+    if not shard.grouping:
+        return fault
+    return _instances(fault, np.flatnonzero(~shard.grouping.is_discarded.take(fault.graphs)))
+
+
+def _instances(fault: Fault, rows: Ids) -> Fault:
+    return Fault(fault.cause, fault.graphs[rows], tuple(column[rows] for column in fault.witnesses))
+
+
+def _refusal(shard: Shard, edit: SentenceEdit) -> str:
+    return shard.layout.refusal(edit) if isinstance(shard.layout, Regroups) else ""
+
+
+def _refusing(shard: Shard, refusals: Iterable[Fault]) -> Shard:
+    """The shard with these refusals noted. One that it has is no change, so that a repeat ends."""
+    for fault in refusals:
+        for old in (old for old in shard.refusals if old.cause == fault.cause):
+            found = find_rows([fault.graphs, *fault.witnesses], [old.graphs, *old.witnesses])
+            fault = _instances(fault, np.flatnonzero(found < 0))
+        if len(fault.graphs):
+            shard = replace(shard, refusals=(*shard.refusals, fault))
+    return shard
+
+
+def _grouping(shard: Shard) -> Grouping:
+    graphs = np.arange(shard.graph_count)
+    no_stems = pl.repeat(None, len(graphs), dtype=pl.String, eager=True)
+    return shard.grouping or Grouping(graphs, graphs, np.zeros(len(graphs), bool), no_stems)
+
+
+def _with_layout(result: Shard, regrouping: Regrouping) -> Shard:
+    """The result with a layout for its graphs, and its edited comments as that has placed them."""
+    old = regrouping.shard.layout
+    layout = old.regrouped(regrouping) if isinstance(old, Regroups) else Regrouped(regrouping)
+    result = replace(result, layout=layout, comments={})
+    comments = {name: result.comment(name) for name in regrouping.shard.comments}
+    return replace(result, comments=comments)
+
+
+def _parted(shard: Shard, cuts: Cuts, sources: Ids) -> Shard:
+    """The nodes and edges in their parts. Each later part gets a copy of its graph's top node."""
+    graph = np.where(shard.kind == GONE, shard.graph, cuts.parts)
+    edges = np.flatnonzero(shard.kind == EDGE)
+    graph[edges] = graph.take(shard.target.take(edges))
+    old_tops = shard.nodes[cuts.tops.take(shard.nodes)]
+    old_tops = old_tops[distinct_rows([shard.graph.take(old_tops)])]
+    tops = scatter(shard.graph.take(old_tops), old_tops, shard.graph_count).take(sources)
+    later = shard.graph_count + np.flatnonzero(tops[shard.graph_count :])
+    builder = Builder(replace(shard, graph=graph, graph_count=len(sources)))
+    copied = {name: shard.column(name)[tops[later]] for name in ("type", "label")}
+    tops[later] = builder.add_nodes(later, **{k: v for k, v in copied.items() if v.any()})
+    nodes = np.concatenate([tops[later], shard.nodes])
+    order = np.argsort(np.append(graph, later).take(nodes), kind="stable")
+    is_part = mask_of(cuts.graphs, shard.graph_count).take(sources)
+    return rooted(builder.shard(nodes=nodes.take(order)), tops, is_part)
+
+
+def _with_parts(grouping: Grouping, sources: Ids, ids: pl.Series) -> Grouping:
+    """The grouping in which each later part follows the one before it."""
+    ranks = np.argsort(grouping.sequence).take(sources)
+    split_graphs = sources[len(ids) :]
+    stems = grouping.stems.fill_null(ids).gather(split_graphs)
+    return Grouping(
+        grouping.origins.take(sources),
+        np.argsort(ranks, kind="stable"),
+        grouping.is_discarded.take(sources),
+        grouping.stems.clone().scatter(split_graphs, stems).gather(sources),
+    )
+
+
+def _lettered(shard: Shard, split_graphs: Ids) -> Shard:
+    """The parts of these graphs' sentences get `a`, `b`, … in order, but no id that is taken."""
+    grouping = _grouping(shard)
+    is_part = np.isin(grouping.origins, grouping.origins.take(split_graphs))
+    is_part &= grouping.stems.is_not_null().to_numpy()
+    graphs = grouping.sequence[is_part.take(grouping.sequence)]
+    if not len(graphs) or _refusal(shard, SentenceEdit.COMMENT):
+        return shard
+    taken, ids = set(shard.comment(ID).filter(~is_part)), []
+    candidates: dict[str, Iterator[str]] = {}
+    for stem in grouping.stems.gather(graphs):
+        names = candidates.setdefault(stem, _with_letters(stem))
+        ids.append(next(name for name in names if name not in taken))
+        taken.add(ids[-1])
+    return replace(with_meta(shard, ID, graphs, pl.Series(ids)), grouping=grouping)
+
+
+def _with_letters(stem: str) -> Iterator[str]:
+    """The stem with `a` to `z`, then `aa`, `ab` and so on."""
+    for length in count(1):
+        yield from (stem + "".join(letters) for letters in product(ascii_lowercase, repeat=length))
