@@ -45,6 +45,7 @@ def _name(number: int, before: Shard, after: Shard) -> str:
     shard, node = before if number < before.size else after, np.array([number])
     kind, form, label = (shard.strings(name, node)[0] for name in ("type", "form", "label"))
     text = f' "{form or label}"' if form or label else ""
+    kind = "empty node" if kind == "empty" else kind
     if shard is after:
         return f"the new {kind}{text}"
     return f"word {shard.order.position(node)[0]}{text}" if kind == "word" else f"the {kind}{text}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from logicgraph.errors import RewriteError
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.language.rules import rules_in
+from logicgraph.rewriting import enhanced
 from logicgraph.rewriting.legality import culprits, faults, new_faults
 from logicgraph.rewriting.misnomers import refuse_misnomers
 from logicgraph.rewriting.steps import StepRunner, rule_names
@@ -19,20 +20,23 @@ class Rewriter(StepRunner):
             refuse_misnomers(rules_in(self.program.steps), shard)
         result = self.run(self.program.steps, shard)
         if result is not shard:
+            result = enhanced.followed(shard, result)
             for fault in self._new_faults(result, shard):
                 raise self._blame(shard, result, fault)
         return result
 
     def _new_faults(self, after: Shard, before: Shard) -> Iterator[Fault]:
         forbids = self.program.forbids
-        return new_faults(faults(after, forbids, self.engine), faults(before, forbids, self.engine))
+        yield from new_faults(*(faults(shard, forbids, self.engine) for shard in (after, before)))
+        if self.constraints is None:  # a model's task says what its graphs must be like
+            yield from (fault for fault in enhanced.faults(before, after) if len(fault.graphs))
 
     def _blame(self, shard: Shard, result: Shard, fault: Fault) -> RewriteError:
         """Run the steps again, to find the last that brought the fault into its graph."""
         graph, rules, present = int(fault.graphs.min()), [], False
         for change in self.scratch().changes(self.program.steps, shard):
             if graph in change.graphs:
-                found = self._new_faults(change.after, shard)
+                found = self._new_faults(enhanced.followed(shard, change.after), shard)
                 was_present = present
                 present = any(f.cause == fault.cause and graph in f.graphs for f in found)
                 if present and not was_present:

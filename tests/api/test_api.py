@@ -224,7 +224,7 @@ def test_a_value_that_only_a_late_shard_has_is_no_misspelling(small_shards):
 def test_rewrite_leaves_the_corpus_alone_and_tallies_one_pass(stream, small_shards):
     corpus = lg.read(TRAIN, stream=stream)
     result = corpus.rewrite(AGENT)
-    assert (len(result), result.to_text().count("obl:agent")) == (60, 4)
+    assert (len(result), result.to_text().count("\tobl:agent")) == (60, 4)
     assert result.tallies["agent"].applied == 4
     assert corpus.to_text() == TRAIN.read_text()
 

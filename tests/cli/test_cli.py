@@ -180,7 +180,7 @@ def test_a_failed_run_says_why_and_leaves_no_output(arguments, message, run, sav
 
 def test_rewrite_to_standard_output_and_in_place(run):
     printed = run("rewrite", AGENT, TRAIN)
-    assert (printed.out.count("obl:agent"), printed.err) == (4, "agent: 4 applied\n")
+    assert (printed.out.count("\tobl:agent"), printed.err) == (4, "agent: 4 applied\n")
     assert run("rewrite", AGENT, TRAIN, "-o", TRAIN).out == ""
     assert Path(TRAIN).read_text() == printed.out
 

@@ -8,7 +8,7 @@ from udtools.incident import Error
 
 import logicgraph as lg
 from logicgraph.api.checking import check
-from tests.support.corpora import cases, conllu, random_corpus
+from tests.support.corpora import cases, conllu, sentence_of
 from tests.support.paths import EXAMPLES
 
 BASICS, CHECKS = lg.load_rules("ud/basics.lg"), lg.load_rules("ud/checks.lg")
@@ -184,16 +184,6 @@ def test_the_checks_raise_no_false_alarm(shared_data, name):
     assert not check(lg.read(shared_data / f"{name}.conllu"), CHECKS)
 
 
-def with_deps(rules):
-    return lg.parse_rules(f'import "ud/deps.lg". run remember_tree. {rules} run update_deps.')
-
-
-def sentence_of(table):
-    """From lines of ID, FORM, HEAD, DEPREL, DEPS and, optionally, FEATS."""
-    rows = [[*line.split(), "_"] for line in table.splitlines()]
-    return conllu("\n".join(f"{r[0]} {r[1]} {r[1]} X _ {r[5]} {r[2]} {r[3]} {r[4]}" for r in rows))
-
-
 @pytest.mark.parametrize("title", cases("enhancements.txt"))
 def test_enhancing(title):
     expected = sentence_of(*cases("enhancements.txt")[title])
@@ -212,14 +202,3 @@ def test_the_converter_scores_well_and_reads_no_answers(shared_data, name, least
         enhanced.to_text() == gold.rewrite(lg.parse_rules(CLEAR)).rewrite("ud/enhance.lg").to_text()
     )
     assert not enhanced.query("W[], not _[type=root] -[type=enhanced]->> W")
-
-
-@pytest.mark.parametrize("title", cases("deps.txt"))
-def test_deps_follow_the_tree(title):
-    rules, before, after = cases("deps.txt")[title]
-    assert lg.parse(sentence_of(before)).rewrite(with_deps(rules)).to_text() == sentence_of(after)
-
-
-def test_deps_stay_while_the_tree_does():
-    text = random_corpus(random.Random(0), 60)
-    assert lg.parse(text).rewrite(with_deps("")).to_text() == text

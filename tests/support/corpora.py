@@ -104,3 +104,9 @@ def random_sentence(rng, name="s", most_words=5):
 
 def random_corpus(rng, sentences=4):
     return "".join(random_sentence(rng, f"s{number}") for number in range(sentences))
+
+
+def sentence_of(table):
+    """From lines of ID, FORM, HEAD, DEPREL, DEPS and, optionally, FEATS."""
+    rows = [[*line.split(), "_"] for line in table.splitlines()]
+    return conllu("\n".join(f"{r[0]} {r[1]} {r[1]} X _ {r[5]} {r[2]} {r[3]} {r[4]}" for r in rows))

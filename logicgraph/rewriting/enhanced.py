@@ -1,0 +1,199 @@
+"""Carries changes of the basic tree into the enhanced graph, and keeps that graph whole.
+
+Which enhanced edges repeat a basic one, and what becomes of their labels, is said by the rules in
+`ud/deps.lg`. They run on a copy of the changed sentences that also shows the tree as it was.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from logicgraph.formats.faults import at
+from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
+from logicgraph.graph.build import Builder
+from logicgraph.graph.changes import Changes
+from logicgraph.graph.shard import EDGE, GONE, NODE, Fault, Shard
+from logicgraph.graph.slicing import Part, assemble
+from logicgraph.language.program import Program, compile_program, load_program
+from logicgraph.language.sources import LIBRARY
+from logicgraph.language.syntax import Source
+from logicgraph.rewriting.steps import StepRunner
+
+RULES = "ud/deps.lg"
+BASIC, ENHANCED = ("dep",), ("enhanced",)
+UNSPECIFIED = "dep"
+"""The label of an edge that is there only so that the root reaches an empty node."""
+
+
+def followed(before: Shard, after: Shard) -> Shard:
+    """`after`, with the changes of its trees in DEPS, at every node whose DEPS no rule has set."""
+    if not _may_concern_deps(before, after):
+        return after
+    changes = Changes(before, after)
+    nodes_came_or_went = changes.added_or_deleted() & (after.target == 0)
+    is_changed = changes.graphs_of(changes.incoming_differ(BASIC) | nodes_came_or_went)
+    is_changed &= changes.graphs_of(before.adjacency(ENHANCED).targets)
+    is_changed &= ~_without_deps(before, after)
+    if not is_changed.any():
+        return after
+    is_edited = _edited(before, after)
+    result = _with_copies_updated(before, after, is_changed, is_edited)
+    return _reconnected(result, _to_be_reached(before, after, is_changed) & ~is_edited)
+
+
+def faults(before: Shard, after: Shard) -> Iterator[Fault]:
+    """What the rules have broken in enhanced graphs that were whole. `after` has been followed."""
+    if not _may_concern_deps(before, after):
+        return
+    changes, graph = Changes(before, after), after.adjacency(ENHANCED)
+    is_touched = changes.objects(["type"])
+    loops = graph.edges[(graph.sources == graph.targets) & is_touched[graph.edges]]
+    yield at(after, after.target[loops], "a node is its own head in DEPS")
+    is_changed = changes.graphs_of(is_touched) & changes.graphs_of(graph.edges)
+    is_cut_off = _to_be_reached(before, after, is_changed) & ~_reached(after, is_changed)
+    yield at(after, np.flatnonzero(is_cut_off), "the root no longer reaches a node through DEPS")
+
+
+def _may_concern_deps(before: Shard, after: Shard) -> bool:
+    """A quick test, which most rewrites of words alone, and all of other formats, fail."""
+    has_same_edges = (
+        after.kind is before.kind
+        and after.source is before.source
+        and after.target is before.target
+        and all(after.column(name) is before.column(name) for name in ("type", "label"))
+    )
+    return not has_same_edges and len(before.adjacency(ENHANCED).edges) > 0
+
+
+def _removed_edges(before: Shard, after: Shard) -> Ids:
+    """The enhanced edges that were deleted for their own sake, and not with a node."""
+    edges = before.adjacency(ENHANCED).edges
+    edges = edges[after.kind[edges] == GONE]
+    sources, targets = after.source[edges], after.target[edges]
+    has_ends = (after.kind[sources] == NODE) & (after.kind[targets] == NODE)
+    removed: Ids = edges[has_ends & (after.graph[sources] == after.graph[targets])]
+    return removed
+
+
+def _without_deps(before: Shard, after: Shard) -> Mask:
+    """The graphs from which the rules have taken the whole enhanced graph."""
+    changes = Changes(before, after)
+    has_some = changes.graphs_of(after.adjacency(ENHANCED).edges)
+    return changes.graphs_of(after.target[_removed_edges(before, after)]) & ~has_some
+
+
+def _edited(before: Shard, after: Shard) -> Mask:
+    """The nodes into which the rules have added, deleted or relabelled an enhanced edge."""
+    edges = after.adjacency(ENHANCED).edges
+    is_set = (edges >= before.size) | Changes(before, after).values_differ("label", edges)
+    edited = np.concatenate([edges[is_set], _removed_edges(before, after)])
+    return mask_of(after.target[edited], after.size)
+
+
+@cache
+def _program() -> Program:
+    return compile_program(Source("<deps>", "run follow_tree."), load_program(LIBRARY / RULES))
+
+
+def _with_copies_updated(before: Shard, after: Shard, is_changed: Mask, is_edited: Mask) -> Shard:
+    """Run the rules on the changed graphs, and give `after` the enhanced edges that result."""
+    part = Part(_with_past(before, after, is_changed, is_edited), np.flatnonzero(is_changed))
+    excerpt, numbers = assemble([part], after.symbols), np.append([0], part.objects())
+    result = StepRunner(_program()).run(_program().steps, excerpt)
+
+    kind = after.kind.copy()
+    deleted = numbers[np.flatnonzero(result.kind[: excerpt.size] != excerpt.kind)]
+    kind[deleted[deleted < after.size]] = GONE
+    added = excerpt.size + np.flatnonzero(result.kind[excerpt.size :] == EDGE)
+    sources, targets = numbers[result.source[added]], numbers[result.target[added]]
+    has_ends = (kind[sources] == NODE) & (kind[targets] == NODE)
+    labels = result.column("label")[added[has_ends]]
+    return _with_edges(replace(after, kind=kind), sources[has_ends], targets[has_ends], labels)
+
+
+def _with_past(before: Shard, after: Shard, is_changed: Mask, is_edited: Mask) -> Shard:
+    """`after`, in whose changed graphs the old tree and the deleted nodes are in view again."""
+
+    def in_one_changed_graph(shard: Shard, edges: Ids) -> Ids:
+        sources, targets = after.graph[shard.source[edges]], after.graph[shard.target[edges]]
+        inside: Ids = edges[is_changed[targets] & (sources == targets)]
+        return inside
+
+    gone = before.nodes[after.kind[before.nodes] == GONE]
+    gone = gone[is_changed[after.graph[gone]]]
+    lost = in_one_changed_graph(after, before.adjacency(ENHANCED).edges)
+    lost = lost[mask_of(gone, after.size)[after.source[lost]]]
+    lost = lost[after.kind[after.target[lost]] == NODE]
+    kind = after.kind.copy()
+    kind[gone], kind[lost] = NODE, EDGE
+    nodes = np.concatenate([after.nodes, gone])
+    nodes = nodes[np.argsort(after.graph[nodes], kind="stable")]
+
+    builder = Builder(replace(after, kind=kind, nodes=nodes, adjacencies={}))
+    builder.write("type", gone, "deleted")
+    # A word whose DEPS the rules have set is remembered as it is now, and so seems unchanged.
+    for shard, is_wanted in (before, ~is_edited), (after, is_edited):
+        edges = in_one_changed_graph(shard, shard.adjacency(BASIC).edges)
+        edges = edges[is_wanted[shard.target[edges]]]
+        ends, labels = (shard.source[edges], shard.target[edges]), shard.column("label")[edges]
+        builder.add_edges(*ends, type="remembered", label=labels)
+    return builder.shard()
+
+
+def _with_edges(shard: Shard, sources: Ids, targets: Ids, labels: Ids | str) -> Shard:
+    builder = Builder(shard)
+    builder.add_edges(sources, targets, type="enhanced", label=labels)
+    return builder.shard()
+
+
+def _reached(shard: Shard, in_graphs: Mask) -> Mask:
+    """The nodes of some graphs to which a path of enhanced edges leads from the root."""
+    nodes = shard.nodes[in_graphs[shard.graph[shard.nodes]]]
+    front, outgoing = nodes[shard.has_type(nodes, "root")], shard.adjacency(ENHANCED).outgoing
+    is_reached = mask_of(front, shard.size)
+    while len(front):
+        targets = shard.target[outgoing.follow(front)[1]]
+        front = np.unique(targets[~is_reached[targets]])
+        is_reached[front] = True
+    return is_reached
+
+
+def _to_be_reached(before: Shard, after: Shard, in_graphs: Mask) -> Mask:
+    """The words and empty nodes of those among some graphs whose enhanced graph was whole."""
+    nodes = after.nodes[in_graphs[after.graph[after.nodes]]]
+    nodes = nodes[after.has_type(nodes, "word", "empty")]
+    old = before.nodes[in_graphs[after.graph[before.nodes]]]
+    old = old[before.has_type(old, "word", "empty")]
+    was_reached = _reached(before, mask_of(before.graph[old], before.graph_count))
+    was_broken = mask_of(after.graph[old[~was_reached[old]]], after.graph_count)
+    return mask_of(nodes[~was_broken[after.graph[nodes]]], after.size)
+
+
+def _reconnected(shard: Shard, is_wanted: Mask) -> Shard:
+    """The shard with further enhanced edges, which let the root reach the wanted nodes.
+
+    A word gets a copy of its basic edge. An empty node has none, and hangs from the top word.
+    """
+    cut_off = np.flatnonzero(is_wanted)
+    while True:
+        is_reached = _reached(shard, mask_of(shard.graph[cut_off], shard.graph_count))
+        cut_off = cut_off[~is_reached[cut_off]]
+        # Most that are cut off only hang below one that has lost all its edges.
+        is_loose = shard.adjacency(ENHANCED).incoming.degree(cut_off) == 0
+        edges = shard.adjacency(BASIC).incoming.only_edge(cut_off)
+        heads = np.where(edges > 0, shard.source[edges], _top_words(shard)[shard.graph[cut_off]])
+        can_hang = (heads > 0) & (heads != cut_off)
+        is_next = can_hang & is_loose if (can_hang & is_loose).any() else is_reached[heads]
+        if not is_next.any():
+            return shard
+        labels = np.where(edges > 0, shard.column("label")[edges], shard.symbols.add(UNSPECIFIED))
+        shard = _with_edges(shard, heads[is_next], cut_off[is_next], labels[is_next])
+
+
+def _top_words(shard: Shard) -> Ids:
+    """For each graph, the word that depends on the root, or 0."""
+    tree = shard.adjacency(BASIC)
+    tops = tree.targets[shard.has_type(tree.sources, "root")]
+    return scatter(shard.graph[tops], tops, shard.graph_count)
