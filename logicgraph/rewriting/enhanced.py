@@ -35,7 +35,7 @@ def followed(before: Shard, after: Shard) -> Shard:
     nodes_came_or_went = changes.added_or_deleted() & (after.target == 0)
     is_changed = changes.graphs_of(changes.incoming_differ(BASIC) | nodes_came_or_went)
     is_changed &= changes.graphs_of(before.adjacency(ENHANCED).targets)
-    is_changed &= ~_without_deps(before, after)
+    is_changed &= changes.graphs_of(after.nodes) & ~_without_deps(before, after)
     if not is_changed.any():
         return after
     is_edited = _edited(before, after)
