@@ -14,6 +14,7 @@ from logicgraph.formats.conllu.fields import (
     Columns,
     item_of,
 )
+from logicgraph.formats.conllu.tokens import MultiwordTokens
 from logicgraph.formats.faults import at, having, in_graphs, matching, of_types
 from logicgraph.graph.arrays import Ids, mask_of, run_starts
 from logicgraph.graph.changes import Changes
@@ -33,21 +34,24 @@ NOT_ATTRIBUTES = {
 
 def of_structure(shard: Shard, original: Shard) -> Iterator[Fault]:
     """The nodes and edges that the columns ID, HEAD and DEPS cannot express."""
-    nodes, words, edges = shard.nodes, shard.words, shard.adjacency().edges
+    words, edges = shard.words, shard.adjacency().edges
     tree = shard.adjacency(("dep",))
     heads = tree.incoming.degree(words)
     yield at(shard, words[heads > 1], "a word has two heads")
     yield at(shard, tree.on_cycles, "the dependencies form a cycle")
-    # Taking every edge away unparses a sentence; taking its last head word away does not.
+    # Taking all edges away unparses a corpus; taking those of one sentence, or a word, does not.
     parsed = mask_of(shard.graph[tree.edges], shard.graph_count)
-    lost = original.words[shard.kind[original.words] == GONE]
-    parsed[shard.graph[lost[original.adjacency(("dep",)).incoming.degree(lost) > 0]]] = True
+    attached = original.adjacency(("dep",)).targets
+    if not len(tree.edges):
+        attached = attached[shard.kind[attached] == GONE]
+    parsed[shard.graph[attached]] = True
     yield at(shard, words[(heads == 0) & parsed[shard.graph[words]]], "a word has no head")
+    tops = _tops(shard)
+    tops = tops[np.bincount(shard.graph[tops])[shard.graph[tops]] > 1]
+    yield at(shard, np.setdiff1d(tops, _tops(original)), "the sentence has a second root")
     yield in_graphs(~mask_of(shard.graph[words], shard.graph_count), NO_WORDS)
 
-    roots = original.nodes[original.has_type(original.nodes, "root")]
-    now = nodes[shard.has_type(nodes, "root")]
-    yield at(shard, np.setxor1d(roots, now), "the root node is added or removed")
+    yield at(shard, _wrong_roots(shard, original), "the root node is added or removed")
     yield at(
         shard, edges[shard.has_type(shard.target.take(edges), "root")], "an edge enters the root"
     )
@@ -59,6 +63,25 @@ def of_structure(shard: Shard, original: Shard) -> Iterator[Fault]:
         crowded = shard.adjacency(("enhanced", "projective")).incoming.degree(projective) > 1
         cause = "PHEAD leaves no column for another head: run `convert --to conllu` first"
         yield at(shard, projective[crowded], cause)
+
+
+def _wrong_roots(shard: Shard, original: Shard) -> Ids:
+    """The nodes that are a root, or were, where a sentence does not begin with its only one."""
+    is_root = shard.has_type(shard.nodes, "root")
+    is_wrong = is_root != run_starts(shard.graph[shard.nodes])
+    was_root = original.nodes[original.has_type(original.nodes, "root")]
+    is_rootless = mask_of(shard.graph[shard.nodes[is_wrong & ~is_root]], shard.graph_count)
+    lost = was_root[is_rootless[shard.graph[was_root]]]
+    # The root of a later part of a split sentence is not in `original`.
+    is_rootless[shard.graph[lost]] = False
+    is_wrong &= is_root | is_rootless[shard.graph[shard.nodes]]
+    return np.union1d(shard.nodes[is_wrong], lost)
+
+
+def _tops(shard: Shard) -> Ids:
+    """The words that hang from a root."""
+    tree = shard.adjacency(("dep",))
+    return tree.targets[shard.has_type(tree.sources, "root")]
 
 
 def of_columns(shard: Shard, original: Shard, columns: Columns) -> Iterator[Fault]:
@@ -110,4 +133,13 @@ def of_tokens(shard: Shard, original: Shard, tokens: Ids, members: Ids) -> Fault
     broken = ~run_starts(tokens) & (
         (is_word != np.roll(is_word, 1)) | (is_word & (position != np.roll(position, 1) + 1))
     )
-    return at(original, members[broken], "a word is added to or deleted from a multiword token")
+    return at(shard, members[broken], "a word is added to or deleted from a multiword token")
+
+
+def of_multiword(shard: Shard, tokens: MultiwordTokens) -> Fault:
+    """The multiword tokens that no longer fit their words, and have not been made to follow."""
+    is_word, first, last = mask_of(shard.words, shard.size), tokens.first, tokens.last
+    sizes = shard.order.position(last) - shard.order.position(first) + 1
+    fits = is_word[first] & is_word[last] & (shard.graph[first] == shard.graph[last])
+    is_broken = (is_word[first] | is_word[last]) & ~(fits & (sizes == tokens.sizes))
+    return at(shard, first[is_broken], "a word is added to or deleted from a multiword token")

@@ -54,6 +54,16 @@ def names_in(cell: str) -> list[str]:
     return [name for item in items if (name := item.partition("=")[0])]
 
 
+def value_in(cell: str, name: str) -> str | None:
+    """The value of the first item of that name.
+
+    >>> value_in("Gloss=to|Typo", "Gloss"), value_in("Gloss=to|Typo", "Typo"), value_in("_", "Typo")
+    ('to', '', None)
+    """
+    items = (item.partition("=") for item in cell.strip(" ").split("|"))
+    return next((value for key, _, value in items if key == name), None)
+
+
 def is_settled(cell: str, field: str) -> bool:
     """Whether the cell would be written as it is from its facts alone, in whatever order."""
     if field == "DEPS":

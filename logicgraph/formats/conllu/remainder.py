@@ -1,17 +1,17 @@
 """What a CoNLL file holds beside the facts, in a form that another format can carry."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.base import layout_as_read
+from logicgraph.formats.base import Converted, layout_as_read
 from logicgraph.formats.conllu.fields import TEN_COLUMNS, Columns
 from logicgraph.graph.arrays import Ids, scatter
-from logicgraph.graph.shard import Shard
+from logicgraph.graph.shard import Layout, Shard
 from logicgraph.graph.slicing import Excerpt
 
 COMMENTS = pl.Schema({"graph": pl.Int32(), "line": pl.String()})
@@ -47,15 +47,34 @@ class HasRemainder(Protocol):
     def remainder(self, shard: Shard) -> Remainder: ...
 
 
+@dataclass(frozen=True)
+class Retokenized(Converted):
+    """A layout with other multiword tokens than its original, which has no place to note them."""
+
+    tokens: pl.DataFrame
+
+
 def remainder_of(shard: Shard) -> Remainder:
     """What the shard's files held beside its facts, whatever it has been converted to since."""
     if Remainder not in shard.indexes:  # each excerpt of the shard asks again
-        layout = layout_as_read(shard)
-        if isinstance(layout, Excerpt):
-            shard.indexes[Remainder] = _of_excerpt(layout)
-        elif isinstance(layout, HasRemainder):
-            shard.indexes[Remainder] = layout.remainder(shard)
-    return shard.indexes.get(Remainder) or Remainder()
+        shard.indexes[Remainder] = _with_latest_tokens(_as_read(shard), shard.layout)
+    remainder: Remainder = shard.indexes[Remainder]
+    return remainder
+
+
+def _as_read(shard: Shard) -> Remainder:
+    layout = layout_as_read(shard)
+    if isinstance(layout, Excerpt):
+        return _of_excerpt(layout)
+    return layout.remainder(shard) if isinstance(layout, HasRemainder) else Remainder()
+
+
+def _with_latest_tokens(remainder: Remainder, layout: Layout) -> Remainder:
+    if isinstance(layout, Retokenized):
+        return replace(remainder, tokens=layout.tokens)
+    if isinstance(layout, Converted):
+        return _with_latest_tokens(remainder, layout.original)
+    return remainder
 
 
 def _of_excerpt(excerpt: Excerpt) -> Remainder:

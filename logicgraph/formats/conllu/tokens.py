@@ -1,11 +1,20 @@
 """Multiword tokens, and the text of a sentence, in which they stand for their words."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.conllu.fields import NOTHING, TEN_COLUMNS, Columns
+from logicgraph.formats.conllu.fields import (
+    NOTHING,
+    PLAIN_ATTRIBUTES,
+    TEN_COLUMNS,
+    Columns,
+    item_of,
+)
+from logicgraph.formats.conllu.items import edited, names_in, value_in
 from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Shard
@@ -26,9 +35,52 @@ class MultiwordTokens:
     def of(cls, cells: pl.DataFrame, first: Ids, last: Ids, columns: Columns) -> "MultiwordTokens":
         return cls(columns.join(cells), first, last, columns)
 
-    @property
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def __getitem__(self, rows: Ids) -> "MultiwordTokens":
+        first, last = self.first[rows], self.last[rows]
+        return MultiwordTokens(self.lines.gather(rows), first, last, self.columns)
+
+    @cached_property
     def cells(self) -> pl.DataFrame:
         return self.columns.split(self.lines)
+
+    @cached_property
+    def sizes(self) -> Ids:
+        """The number of words in each token, by its ID."""
+        ends = self.cells["ID"].str.split("-").cast(pl.List(pl.Int32), strict=False)
+        return (ends.list.last() - ends.list.first() + 1).to_numpy()
+
+    def attribute_names(self) -> Iterator[str]:
+        """The attributes that the tokens may have. They are named like those of words."""
+        yield from (*PLAIN_ATTRIBUTES, *self.columns.others)
+        for field in "FEATS", "MISC":
+            cells = self.cells[field].drop_nulls().unique()
+            names = sorted({name for cell in cells for name in names_in(cell)})
+            yield from (self.columns.item_attribute(field, name) for name in names)
+
+    def values(self, name: str) -> pl.Series:
+        """Each token's value of an attribute, or null."""
+        field = self.columns.field_of(name)
+        cells = self.cells[field]
+        if field not in ("FEATS", "MISC"):
+            return cells if field == "FORM" else cells.replace(NOTHING, None)
+        found = {cell: value_in(cell, item_of(name)[1]) for cell in cells.drop_nulls().unique()}
+        return cells.replace_strict(found, default=None, return_dtype=pl.String)
+
+    def with_values(self, name: str, rows: Ids, values: pl.Series) -> "MultiwordTokens":
+        """The tokens with an attribute set in some rows, or unset where the value is null."""
+        field = self.columns.field_of(name)
+        if not len(rows) or field not in self.columns.names:
+            return self
+        cells = self.cells[rows]
+        if field in ("FEATS", "MISC"):
+            pairs, item = list(zip(cells[field], values, strict=True)), item_of(name)[1]
+            made = {(old, new): edited(old, [(item, new)], field) for old, new in set(pairs)}
+            values = pl.Series([made[pair] for pair in pairs], dtype=pl.String)
+        lines = self.columns.join(cells.with_columns(values.alias(field)))
+        return replace(self, lines=self.lines.clone().scatter(rows, lines))
 
     def members(self, shard: Shard) -> tuple[Ids, Ids]:
         """Each word of each token, beside the number of the token."""
@@ -40,10 +92,7 @@ class MultiwordTokens:
     def left_in(self, shard: Shard) -> "MultiwordTokens":
         """The tokens that still have their words."""
         is_word = mask_of(shard.words, shard.size)
-        rows = np.flatnonzero(is_word[self.first] & is_word[self.last])
-        return MultiwordTokens(
-            self.lines.gather(rows), self.first[rows], self.last[rows], self.columns
-        )
+        return self[np.flatnonzero(is_word[self.first] & is_word[self.last])]
 
 
 def reworded(changes: Changes) -> Mask:

@@ -1,0 +1,49 @@
+"""Where each layout keeps its multiword tokens while they are no nodes."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from logicgraph.formats import format_named
+from logicgraph.formats.conllu.fields import REST
+from logicgraph.formats.conllu.layout import ConlluLayout
+from logicgraph.formats.conllu.remainder import TOKENS, Retokenized, remainder_of
+from logicgraph.formats.conllu.tokens import MultiwordTokens
+from logicgraph.formats.roles.universal import UniversalLayout
+from logicgraph.graph.arrays import Mask, mask_of
+from logicgraph.graph.shard import Shard
+
+CONLL_FORMATS = ("conllu", "up", "conll2009")
+
+
+def conll_graphs(shard: Shard) -> Mask:
+    """The graphs that are CoNLL sentences. In any other, `token` is a type like all others."""
+    format = shard.layout.format
+    if format == "jsonl":
+        return mask_of(remainder_of(shard).sentences, shard.graph_count)
+    modules = [format_named(name).module for name in CONLL_FORMATS]
+    return np.full(shard.graph_count, bool(format) and format_named(format).module in modules)
+
+
+def tokens_of(shard: Shard) -> MultiwordTokens:
+    """The multiword tokens that the shard's layout has."""
+    layout = shard.layout.base if isinstance(shard.layout, UniversalLayout) else shard.layout
+    if isinstance(layout, ConlluLayout):
+        return layout.multiword.left_in(shard)
+    remainder = remainder_of(shard)
+    first, last = (remainder.tokens[name].to_numpy() for name in TOKENS)
+    return MultiwordTokens.of(remainder.tokens, first, last, remainder.columns).left_in(shard)
+
+
+def with_tokens(shard: Shard, tokens: MultiwordTokens) -> Shard:
+    """The shard with these multiword tokens in its layout."""
+    match layout := shard.layout:
+        case ConlluLayout():
+            layout = replace(layout, multiword=tokens)
+        case UniversalLayout():
+            layout = replace(layout, base=replace(layout.base, multiword=tokens))
+        case _:
+            ends = pl.DataFrame([tokens.first, tokens.last], TOKENS, orient="col")
+            layout = Retokenized(layout, layout.format, ends.hstack(tokens.cells.drop("ID", REST)))
+    return replace(shard, layout=layout)
