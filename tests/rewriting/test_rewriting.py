@@ -157,7 +157,7 @@ LEGAL_EDITS = [
     "X[type=empty, upos=N] => delete X",
     "_ -> X[upos=N, N=2], not X -> _ => delete X",
     "H[type=word] -[obj:x]-> D[upos=V] => move outgoing of D to H, delete D",
-    "G -[conj]-> H, E: H -[obj]-> D => delete E, add G -[obj]-> D",
+    "G[type=word] -[conj]-> H, E: H -[obj]-> D => delete E, add G -[obj]-> D",
     "E: _ -[obj:*, type=enhanced]-> D[upos=N], _[type=root] -[conj, type=enhanced]-> D => delete E",
     'E: H -[conj]-> D[upos=V] => add H -["{E.label}:y", type=enhanced]-> D',
 ]
