@@ -191,3 +191,18 @@ def test_only_a_plain_argument_keeps_a_preposition(sent, tmp_path, label):
         changed(sent, f"{rule}.")
     corpus = changed(sent, f"{rule}, unset E.preposition.")
     assert saved(corpus, tmp_path, "a.prop").read_text() == SENT.replace("ARG2-to", label)
+
+
+@widened
+def test_a_changed_set_of_a_lexical_unit_keeps_its_indentation_and_its_layers(save, tmp_path):
+    rule = 'rule r: E: _ -[Goal, type=role]-> _ => E.label = "Path".'
+    text = saved(changed(lg.read(save("lu1.xml", UNIT)), rule), tmp_path, "lu1.xml").read_text()
+    assert re.findall(r'<layer rank="1" name="(\w+)"', text) == ["BNC", "FE", "GF", "PT", "Target"]
+    assert re.findall(r"( *)</?annotationSet", text) == ["    "] * 4
+
+
+def test_a_target_without_offsets_is_no_target(save, tmp_path):
+    text = UNIT.replace('start="3" end="7" ', "")
+    with pytest.warns(UserWarning, match="frames that have no target and are left out: 1"):
+        corpus = lg.read(save("lu1.xml", text))
+    assert saved(corpus, tmp_path, "lu1.xml").read_text() == text

@@ -126,8 +126,10 @@ class FullText:
         self, frame: AnnotationSet, label: dict[str, str], layer: dict[str, str]
     ) -> None:
         span, is_target = _span(label), layer["name"] == "Target"
-        if not span and (is_target or label.get("start") or label.get("end")):
+        if not span and (label.get("start") or label.get("end")):
             raise CorpusError("a label needs whole numbers for start and end", self._place())
+        if is_target and not span:  # it marks no word
+            return
         if not label.get("name"):
             raise CorpusError("a label has no name", self._place())
         found = Label(
@@ -203,10 +205,18 @@ def rewritten(document: FullText, edits: Iterable[Edit]) -> bytes:
         sentence, old, _ = edit
         start, end = (old.start, old.end) if old else (sentence.end, sentence.end)
         text = _element(data[start:end] or b"<annotationSet/>", edit, document.common)
-        text = text if old else f"{INDENT}{text}\n{INDENT}"
+        margin = _margin(data, start)
+        text = text.replace("\n", f"\n{margin}" + INDENT * (not old))
+        text = text if old else f"{INDENT}{text}\n{margin}"
         pieces += [data[done:start], text.encode().replace(b"\n", line_end)]
         done = end
     return b"".join([*pieces, data[done:]])
+
+
+def _margin(data: bytes, place: int) -> str:
+    """The white space with which the line of a byte begins."""
+    line = data[data.rfind(b"\n", 0, place) + 1 : place]
+    return line[: len(line) - len(line.lstrip(b" \t"))].decode()
 
 
 def _element(text: bytes, edit: Edit, common: Mapping[str, str]) -> str:
@@ -220,18 +230,17 @@ def _element(text: bytes, edit: Edit, common: Mapping[str, str]) -> str:
     for name, value in new.attributes.items():
         if name in element.attrib or value != common.get(name):
             element.set(name, value)
-    layers = {layer.get("name"): layer for layer in element}
+    keys = [(layer.get("name"), layer.get("rank", "1")) for layer in element]
+    made: dict[tuple[str | None, str], ElementTree.Element] = {}
     targets, elements = edit.exact(new.targets), edit.exact(new.elements)
     if not old or {label.span for label in old.targets} != {label.span for label in targets}:
-        layers["Target"] = _layer("Target", "1", targets, element)
+        made["Target", "1"] = _layer("Target", "1", targets, element)
     _move_syntax(element, edit.moves())
-    ranks = sorted({"1", *(label.rank for label in elements)})
-    element[:] = [
-        layers["Target"],
-        *(_layer("FE", rank, elements, element) for rank in ranks),
-        *(layer for layer in element if layer.get("name") not in ("Target", "FE")),
-    ]
-    ElementTree.indent(element, INDENT, level=2)
+    ranks = {"1", *(label.rank for label in elements), *(r for name, r in keys if name == "FE")}
+    made |= {("FE", rank): _layer("FE", rank, elements, element) for rank in sorted(ranks)}
+    # A layer that is made anew stays in its place.
+    element[:] = list(dict.fromkeys([*map(made.get, keys, element), *made.values()]))
+    ElementTree.indent(element, INDENT)
     return ElementTree.tostring(element, "unicode").replace(" />", "/>")
 
 
