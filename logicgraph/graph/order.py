@@ -5,16 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from logicgraph.graph.arrays import Ids, Mask, over_subtrees, scatter
+from logicgraph.graph.arrays import NO_IDS, Ids, Mask, over_subtrees, scatter
 
 
 class Order:
     """Where each node stands.
 
     A node's *rank* is its place in `nodes`, which lists the nodes graph by graph, as they are
-    written. A phrase reaches to its last descendant, and any other node ends with itself. Only
-    words have a width, so the nodes that start where A ends are those after that end, up to and
-    including the next word. Every order relation is therefore a range of `nodes` or of `by_end`.
+    written. A phrase reaches to its last descendant, a multiword token to its last word, and any
+    other node ends with itself. Only words have a width, so the nodes that start where A ends are
+    those after that end, up to and including the next word. Every order relation is therefore a
+    range of `nodes` or of `by_end`.
 
     In `(NP the dog) barks`, let the phrase be node 1, and the words 2, 3 and 4:
 
@@ -36,8 +37,13 @@ class Order:
         graphs: Ids,
         graph_count: int,
         parents: Callable[[], Ids | None],
+        members: tuple[Ids, Ids] = (NO_IDS, NO_IDS),
     ) -> None:
-        """`parents` gives the phrase above each object, or None if there are no phrases."""
+        """`parents` gives the phrase above each object, or None if there are no phrases.
+
+        `members` pairs each multiword token with each of its words.
+        """
+        self._members = members
         self.nodes, self._is_word, self._graphs, self._parents = nodes, is_word, graphs, parents
         self._rank = scatter(nodes, np.arange(len(nodes)), int(nodes.max(initial=0)) + 1)
         self.bounds = np.searchsorted(graphs, np.arange(graph_count + 1))
@@ -52,15 +58,15 @@ class Order:
 
     def start(self, nodes: Ids) -> Ids:
         """The number of words before a node in its sentence."""
-        return self._words_up_to(self.rank(nodes), 0)
+        return self._words_up_to(self._first.take(nodes, mode="clip"), 0)
 
     def end(self, nodes: Ids) -> Ids:
         """The number of words before a node and in it."""
         return self._words_up_to(self.last(nodes), 1)
 
     def position(self, nodes: Ids) -> Ids:
-        """The number of a word in its sentence; for another node, that of the word before it."""
-        return self._words_up_to(self.rank(nodes), 1)
+        """The number of a word, or of a token's first word; else that of the word before a node."""
+        return self._words_up_to(self._first.take(nodes, mode="clip"), 1)
 
     def precedes(self, first: Ids, second: Ids, adjacent: bool) -> Mask:
         """For each pair, whether `first` ends before `second`; if `adjacent`, right before it."""
@@ -111,12 +117,24 @@ class Order:
         return before.take(ranks + beyond) - before.take(self.bounds.take(self._graphs.take(ranks)))
 
     @cached_property
-    def _last(self) -> Ids:
-        """`last` for every node. Without phrases it is `_rank` itself, which callers test for."""
-        parents = self._parents()
-        if parents is None:
+    def _first(self) -> Ids:
+        """For a token the rank of its first word, and for any other node its own."""
+        tokens, words = self._members
+        if not len(tokens):
             return self._rank
-        return over_subtrees(parents[: len(self._rank)], self._rank, np.maximum)
+        first = self._rank.copy()
+        first[tokens] = len(self.nodes)
+        np.minimum.at(first, tokens, self.rank(words))
+        return first
+
+    @cached_property
+    def _last(self) -> Ids:
+        """`last` for every node. If none spans others it is `_rank`, which callers test for."""
+        parents, (tokens, words), last = self._parents(), self._members, self._rank
+        if len(tokens):
+            last = last.copy()
+            np.maximum.at(last, tokens, self.rank(words))
+        return last if parents is None else over_subtrees(parents[: len(last)], last, np.maximum)
 
     @cached_property
     def _ended_before(self) -> Ids:
