@@ -17,7 +17,7 @@ from logicgraph.files import File
 from logicgraph.formats import format_named
 from logicgraph.formats.faults import at, unheld
 from logicgraph.formats.pieces import Piece
-from logicgraph.graph.regrouping import Regrouped, Regrouping, SentenceEdit
+from logicgraph.graph.regrouping import Regrouped, Regrouping, Regroups, SentenceEdit
 from logicgraph.graph.shard import Fault, Layout, Shard
 from logicgraph.graph.slicing import Excerpt, select
 from logicgraph.report import Report
@@ -42,6 +42,22 @@ class FolderFile(NamedTuple):
     data: bytes
 
 
+class Remains(NamedTuple):
+    """What is left of a file in a shard when all its sentences there are discarded."""
+
+    graph: int
+    """The graph that follows it, or the number of graphs."""
+    source: str
+    text: str
+
+
+class Bequest(NamedTuple):
+    """Comment lines, such as `# newdoc`, for the next sentence of a file."""
+
+    source: str
+    lines: Sequence[str]
+
+
 def no_faults(_: Shard) -> Iterator[Fault]:
     """The check of a format that can hold any facts."""
     return iter(())
@@ -62,6 +78,13 @@ class _Codec:
     styles: Styles | None = None
     losses: Callable[[Shard], Mapping[str, int]] | None = None
     """Counts what writing loses of a shard that was read in this format; see `losses`."""
+    last_comment: Callable[[bytes, Sequence[str]], str | None] | None = None
+    """Finds in a text the value of the last comment that has one of these names."""
+    inherit: Callable[[bytes, Sequence[str]], bytes] | None = None
+    """Gives the first sentence of written bytes the comment lines that discarded ones have left.
+
+    A format has it if, and only if, it has comments.
+    """
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,16 +147,28 @@ class FileLayout(ABC):
     def refusal(self, edit: SentenceEdit) -> str:
         """Why the format cannot take this kind of edit, or "" if it can."""
         if edit is SentenceEdit.COMMENT:
-            return f"the format {self.format} has no comments"
-        return f"the format {self.format} cannot {edit.value} a sentence"
+            return _refusal_of_comments(self.format)
+        return f"a sentence in the format {self.format} cannot be {edit.value}"
 
     def regrouped(self, regrouping: Regrouping) -> Layout:
         """The layout of the new graphs. One that keeps the text of its files must have its own."""
         return Regrouped(regrouping)
 
+    def remains(self) -> Sequence[Remains]:
+        """What stood around the sentences of the files that have none left, in order."""
+        return ()
+
+    def bequest(self) -> Bequest | None:
+        """What discarded sentences have left for the next piece of their file."""
+        return None
+
     def excerpt(self, shard: Shard, run: range) -> Shard:
         """A run of the shard's graphs, with the facts and the `meta` that they would have alone."""
         return _selected(shard, run)
+
+
+def _refusal_of_comments(format: str) -> str:
+    return "" if format_named(format).codec.inherit else f"the format {format} has no comments"
 
 
 @dataclass(frozen=True)
@@ -179,6 +214,14 @@ class PlainLayout(FileLayout):
             for name in names
         }
 
+    def refusal(self, edit: SentenceEdit) -> str:
+        return "" if edit is SentenceEdit.DISCARD else super().refusal(edit)
+
+    def regrouped(self, regrouping: Regrouping) -> Layout:
+        sources = regrouping.sources.tolist()
+        comments = [self.comments[graph] for graph in sources] if self.comments else ()
+        return replace(self, places=[self.places[graph] for graph in sources], comments=comments)
+
     def excerpt(self, shard: Shard, run: range) -> Shard:
         comments = [items if graph in run else {} for graph, items in enumerate(self.comments)]
         return _selected(replace(shard, layout=replace(self, comments=comments)), run)
@@ -199,6 +242,15 @@ class Converted:
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         return format_named(self.format).codec.check(shard)
+
+    def refusal(self, edit: SentenceEdit) -> str:
+        if edit is SentenceEdit.COMMENT:
+            return _refusal_of_comments(self.format)
+        return self.original.refusal(edit) if isinstance(self.original, Regroups) else ""
+
+    def regrouped(self, regrouping: Regrouping) -> Layout:
+        as_read = replace(regrouping, shard=replace(regrouping.shard, layout=self.original))
+        return replace(self, original=as_read.layout())
 
 
 def layout_as_read(shard: Shard) -> Layout:

@@ -2,28 +2,33 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
 from logicgraph.errors import CorpusError, Place
 from logicgraph.files import File
 from logicgraph.formats import jsonl_remainder
 from logicgraph.formats.base import (
+    Bequest,
     FileCodec,
     PlainLayout,
 )
+from logicgraph.formats.conllu import comments
 from logicgraph.formats.conllu.remainder import Remainder, remainder_of
 from logicgraph.formats.jsonl_remainder import KEY, Carried, with_comments
 from logicgraph.formats.pieces import Piece, between_lines, packed, stretches
 from logicgraph.graph.arrangement import in_preorder
-from logicgraph.graph.arrays import scatter
+from logicgraph.graph.arrays import Ids, mask_of, run_starts, scatter
 from logicgraph.graph.build import RowBuilder, blank
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.shard import EDGE, NODE, Shard
+from logicgraph.graph.regrouping import TABLE, Regrouping, SentenceEdit
+from logicgraph.graph.shard import EDGE, NODE, Fault, Shard
 from logicgraph.report import Report
 
 SHARD_BYTES = 8 * 2**20
@@ -56,16 +61,74 @@ class JsonLayout(PlainLayout):
     carried: Mapping[int, Carried]
     """By graph, for the lines that were converted from a CoNLL file."""
     original: Shard = field(repr=False)
+    last_path: str
+    handed_on: Sequence[str] = ()
+    """The comment lines that discarded graphs have left for the next piece of the last file."""
 
     def remainder(self, shard: Shard) -> Remainder:
         if not self.carried:
             return Remainder()
-        return jsonl_remainder.read(Changes(self.original, shard), self.carried, self.comments)
+        read = jsonl_remainder.read(Changes(self.original, shard), self.carried, self.comments)
+        lines = comments.edited(read.comments, shard.comments)
+        return replace(read, comments=lines.filter(pl.col("graph").is_in(read.sentences)))
+
+    def faults(self, shard: Shard) -> Iterator[Fault]:
+        yield from super().faults(shard)
+        is_carried = mask_of(np.fromiter(self.carried, int), shard.graph_count)
+        for cause, graphs, _ in comments.faults(shard) if self.carried else ():
+            yield Fault(cause, graphs[is_carried[graphs]], ())
+
+    def refusal(self, edit: SentenceEdit) -> str:
+        return ""
+
+    def regrouped(self, regrouping: Regrouping) -> "JsonLayout":
+        shard, sources = regrouping.shard, regrouping.sources.tolist()
+        files = np.cumsum(run_starts(np.array(self.sources(shard))))
+        metas, handed_on = self._regrouped_comments(regrouping, files)
+        lines, _ = comments.regrouped(self.remainder(shard).comments, (), regrouping, files)
+        lines_of = dict(lines.group_by("graph").all().iter_rows())
+        carried = {
+            graph: old._replace(record=old.record | {"comments": lines_of.get(graph, [])})
+            for graph, old in enumerate(map(self.carried.get, sources))
+            if old
+        }
+        return replace(
+            self,
+            places=[self.places[graph] for graph in sources],
+            comments=metas,
+            firsts=[self.firsts[graph] for graph in sources],
+            attribute_names=[self.attribute_names[graph] for graph in sources],
+            carried=carried,
+            original=regrouping.original(self.original),
+            handed_on=handed_on,
+        )
+
+    def _regrouped_comments(
+        self, regrouping: Regrouping, files: Ids
+    ) -> tuple[list[Attributes], list[str]]:
+        """The comments of each new graph, and the lines for the next piece."""
+        old = [_edited(meta, regrouping.shard, graph) for graph, meta in enumerate(self.comments)]
+        old.append(comments.meta_of(self.handed_on))
+        rows = [(graph, *item) for graph, meta in enumerate(old) for item in meta.items()]
+        new: list[Attributes] = [{} for _ in range(len(regrouping.sources) + 1)]
+        table = pl.DataFrame(rows, TABLE, orient="row")
+        for graph, name, value in regrouping.comments(table, files).iter_rows():
+            new[graph][name] = value
+        return new[:-1], comments.lines_of(new[-1])
+
+    def bequest(self) -> Bequest | None:
+        return Bequest(self.last_path, self.handed_on) if self.handed_on else None
 
     def excerpt(self, shard: Shard, run: range) -> Shard:
         excerpt = super().excerpt(shard, run)
         names = dict.fromkeys(chain(*self.attribute_names[run.start : run.stop], shard.attributes))
         return replace(excerpt, attributes={name: excerpt.column(name) for name in names})
+
+
+def _edited(meta: Mapping[str, str], shard: Shard, graph: int) -> Attributes:
+    """The comments that a graph was read with, as edits have left them."""
+    items = {**meta, **{name: values[graph] for name, values in shard.comments.items()}}
+    return {name: value for name, value in items.items() if value is not None}
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
@@ -76,12 +139,12 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
 def parse(piece: Piece, _: Report) -> Shard:
     lines = [line for text in piece.texts for line in text.lines() if line.text]
     builder = RowBuilder(blank(len(lines)))
-    firsts, comments, names, carried = [], [], [], {}
+    firsts, metas, names, carried = [], [], [], {}
     for number, graph in enumerate(map(_graph, lines)):
         nodes = [_attributes(node, NODE) for node in graph.nodes]
         edges = [_attributes(edge, EDGE) for edge in graph.edges]
         firsts.append(first := builder.size)
-        comments.append(_as_strings(graph.record.get("graph", {})))
+        metas.append(_as_strings(graph.record.get("graph", {})))
         names.append(list(dict.fromkeys(chain(*nodes, *edges))))
         if KEY in graph.record:
             ids = {node.get("id", place): first + place for place, node in enumerate(graph.nodes)}
@@ -96,11 +159,12 @@ def parse(piece: Piece, _: Report) -> Shard:
         "jsonl",
         lines,
         None,
-        comments,
+        metas,
         firsts=firsts,
         attribute_names=names,
         carried=carried,
         original=shard,
+        last_path=piece.texts[-1].path,
     )
     return replace(shard, layout=layout)
 
@@ -200,20 +264,53 @@ def _lines(shard: Shard) -> Iterator[str]:
 def _outlines(shard: Shard) -> Iterator[tuple[Graph, Record]]:
     """Each graph as it was read in this format, and the keys that its line is to have."""
     layout, remainder = shard.layout, remainder_of(shard)
-    comments = jsonl_remainder.comments_of(remainder)
+    lines = jsonl_remainder.comments_of(remainder)
     if isinstance(layout, JsonLayout):
         for graph, old in enumerate(map(_graph, layout.places)):
-            keys = old.record
-            yield old, with_comments(keys, comments[graph]) if graph in comments else keys
+            keys = _with_meta(old.record, _edited(layout.comments[graph], shard, graph))
+            yield old, with_comments(keys, lines[graph]) if graph in lines else keys
         return
     places = shard.order.rank(shard.nodes) - shard.order.bounds[shard.graph[shard.nodes]]
     carried = jsonl_remainder.records(shard, remainder, scatter(shard.nodes, places, shard.size))
     for graph in range(shard.graph_count):
-        if graph in comments:
-            keys = with_comments({"graph": {}, KEY: carried[graph]}, comments[graph])
+        if graph in lines:
+            keys = with_comments({"graph": {}, KEY: carried[graph]}, lines[graph])
         else:
             keys = {"graph": _as_strings({name: meta[graph] for name, meta in shard.meta.items()})}
         yield Graph({}, [], [], []), keys
+
+
+def _with_meta(record: Record, meta: Mapping[str, str]) -> Record:
+    """The line with these comments. Those that it has keep their kinds of value."""
+    old = record.get("graph", {})
+    if (strings := _as_strings(old)) == meta:
+        return record
+    new = {name: old[name] if strings.get(name) == value else value for name, value in meta.items()}
+    return record | {"graph": new} if "graph" in record else {"graph": new} | record
+
+
+def last_comment(data: bytes, names: Sequence[str]) -> str | None:
+    """The value of the last comment with one of the names, which all begin with the last."""
+    start = len(data)
+    while (found := data.rfind(f'"{names[-1]}'.encode(), 0, start)) >= 0:
+        start, end = data.rfind(b"\n", 0, found) + 1, data.find(b"\n", found)
+        with suppress(ValueError, AttributeError, RecursionError):  # parsing tells what is wrong
+            meta = _as_strings(json.loads(data[start : end if end >= 0 else None]).get("graph", {}))
+            for name in filter(meta.__contains__, names):
+                return meta[name]
+    return None
+
+
+def inherit(data: bytes, lines: Sequence[str]) -> bytes:
+    """Written graphs, of which the first has these comment lines too."""
+    first, _, rest = data.partition(b"\n")
+    record = json.loads(first)
+    own = _as_strings(record.get("graph", {}))
+    names = comments.meta_of(comments.merged(lines, comments.lines_of(own)))
+    record = _with_meta(record, {name: own.get(name, value) for name, value in names.items()} | own)
+    if written := record.get(KEY, {}).get("comments"):
+        record[KEY]["comments"] = comments.merged(lines, written)
+    return dumps(record).encode() + b"\n" + rest
 
 
 def _line(
@@ -258,4 +355,11 @@ def _line(
     return text if new == old.record else dumps(new)
 
 
-CODEC = FileCodec(cut=cut, parse=parse, write=write, write_apart=write_apart)
+CODEC = FileCodec(
+    cut=cut,
+    parse=parse,
+    write=write,
+    write_apart=write_apart,
+    last_comment=last_comment,
+    inherit=inherit,
+)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,15 +13,19 @@ from logicgraph import files
 from logicgraph.errors import Place
 from logicgraph.formats import READABLE, SUFFIXES, Format, format_by_suffix, format_named
 from logicgraph.formats.base import (
+    Bequest,
     Codec,
     Converted,
+    FileLayout,
     FolderCodec,
     NumberingCodec,
+    Remains,
     Style,
     excerpts,
     layout_as_read,
     sources_of,
 )
+from logicgraph.formats.conllu import comments
 from logicgraph.formats.losses import left_out
 from logicgraph.formats.pieces import Text
 from logicgraph.graph.arrays import mask_of
@@ -68,6 +73,7 @@ class Rendered(NamedTuple):
     is_as_read: bool
     """Whether the bytes are in the format and the dialect that the graphs were read in."""
     files: Sequence[RenderedFile]
+    bequest: Bequest | None = None
 
 
 class Renderer:
@@ -90,40 +96,35 @@ class Renderer:
         asked = self._named or _asked_by_suffix(shard, self._path)
         format = asked or format_named(shard.layout.format)
         codec, is_as_read = format.codec, _modules_read(shard) == {format.module}
+        layout = layout_as_read(shard)
+        bequest = layout.bequest() if isinstance(layout, FileLayout) else None
+        remains = layout.remains() if is_as_read and isinstance(layout, FileLayout) else ()
+        place = shard.layout.place(0) if shard.graph_count else Place("", 1)
         if isinstance(codec, FolderCodec):
-            rendered = [RenderedFile(*file) for file in codec.write(shard)]
-            return Rendered(format, shard.layout.place(0), is_as_read, rendered)
+            is_empty = not (shard.graph_count or is_as_read)
+            rendered = [] if is_empty else [RenderedFile(*file) for file in codec.write(shard)]
+            return Rendered(format, place, is_as_read, rendered)
 
-        place = shard.layout.place(0)
         if not is_as_read:
             shard = _without_wordless(shard, codec)
         if not shard.graph_count:
-            return Rendered(format, place, is_as_read, [])
+            return Rendered(format, place, is_as_read, _with_remains([], [], remains), bequest)
 
-        sources, runs = self._runs(shard)
+        is_apart = self._by_source or bool(remains)
+        sources, runs = _runs(shard, is_apart)
         if isinstance(codec, NumberingCodec):
             contents = list(self._numbered(codec, shard, sources, runs))
         elif asked and asked.name in codec.dialects:
             contents = list(map(codec.dialects[asked.name], _apart(shard, runs)))
             is_as_read = is_as_read and _keeps_dialect(asked, codec.write, shard, contents)
-        elif codec.write_apart and self._by_source:
+        elif codec.write_apart and is_apart:
             contents = list(codec.write_apart(shard, runs))
         else:
             contents = list(map(codec.write, _apart(shard, runs)))
         rendered = [
             RenderedFile(path, "", data) for path, data in zip(sources, contents, strict=True)
         ]
-        return Rendered(format, place, is_as_read, rendered)
-
-    def _runs(self, shard: Shard) -> tuple[list[str], list[range]]:
-        """The source and the graphs of each file that is to be written."""
-        sources, runs, start = [], [], 0
-        for source, graphs in groupby(sources_of(shard)):
-            sources.append(source)
-            runs.append(range(start, start := start + len(list(graphs))))
-        if self._by_source or len(runs) == 1:
-            return sources, runs
-        return [""], [range(shard.graph_count)]
+        return Rendered(format, place, is_as_read, _with_remains(rendered, runs, remains), bequest)
 
     def _numbered(
         self, codec: NumberingCodec, shard: Shard, sources: Sequence[str], runs: Sequence[range]
@@ -135,9 +136,45 @@ class Renderer:
             self._objects_written += len(part.objects)
 
 
+def _runs(shard: Shard, is_apart: bool) -> tuple[list[str], list[range]]:
+    """The source and the graphs of each file that is to be written."""
+    sources, runs, start = [], [], 0
+    for source, graphs in groupby(sources_of(shard)):
+        sources.append(source)
+        runs.append(range(start, start := start + len(list(graphs))))
+    if is_apart or len(runs) == 1:
+        return sources, runs
+    return [""], [range(shard.graph_count)]
+
+
+def _with_remains(
+    rendered: Sequence[RenderedFile], runs: Sequence[range], remains: Sequence[Remains]
+) -> list[RenderedFile]:
+    """The files of the runs, and in their places those that have no sentence left."""
+    placed = [(graph, RenderedFile(source, "", text.encode())) for graph, source, text in remains]
+    placed += [(run.start, file) for run, file in zip(runs, rendered, strict=True)]
+    return [file for _, file in sorted(placed, key=itemgetter(0))]
+
+
+def with_bequests(shards: Iterable[Rendered]) -> Iterator[Rendered]:
+    """The shards, in which what discarded sentences have left is with the next of their file."""
+    pending: Bequest | None = None
+    for shard in shards:
+        own, files = shard.bequest, list(shard.files)
+        inherit = None if shard.format.is_lossy_dialect else shard.format.codec.inherit
+        if pending and files and inherit and shard.place.path == pending.source:
+            files[0] = files[0]._replace(data=inherit(files[0].data, pending.lines))
+        if pending and own and not files and own.source == pending.source:
+            own = own._replace(lines=comments.merged(pending.lines, own.lines))
+        pending = own if own or files else pending
+        yield shard._replace(files=files)
+
+
 def losses(shard: Shard, rendered: Rendered) -> Mapping[str, int]:
     """What the bytes lack of the shard, by noun. Only those of a conversion are read back."""
     format = rendered.format
+    if not shard.graph_count:
+        return {}
     if isinstance(shard.layout, Converted) or not rendered.is_as_read:
         return left_out(shard, format, [Text(file.name, file.data) for file in rendered.files])
     return format.codec.losses(shard) if format.codec.losses else {}

@@ -32,6 +32,7 @@ from logicgraph.graph.arrays import (
     scatter,
 )
 from logicgraph.graph.build import Builder, blank
+from logicgraph.graph.regrouping import Regrouping, SentenceEdit
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.report import Report
 
@@ -68,6 +69,15 @@ class SpinalLayout(FileLayout):
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         return {"sent_id": self.headers.text}
+
+    def refusal(self, edit: SentenceEdit) -> str:
+        if edit is SentenceEdit.SPLIT:
+            return "a derivation cannot be split, since its parts would need other spines"
+        return "" if edit is SentenceEdit.DISCARD else super().refusal(edit)
+
+    def regrouped(self, regrouping: Regrouping) -> "SpinalLayout":
+        sources, original = regrouping.sources, regrouping.original(self.original)
+        return SpinalLayout(self.headers[sources], self.texts.gather(sources), original)
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:

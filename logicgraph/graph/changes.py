@@ -80,6 +80,7 @@ class Changes:
         differs, old = self.added_or_deleted() | self.reattached(), np.arange(self.before.size)
         for name in self.attributes if names is None else names:
             differs[: len(old)] |= self.values_differ(name, old)
+        differs[: len(old)] &= self.before.kind != GONE
         return differs
 
     def displaced_nodes(self) -> Ids:
@@ -135,11 +136,11 @@ class Changes:
     def split(self) -> Mask:
         """The graphs that are a part of what was one graph."""
         before, after = self.before, self.after
-        is_part = np.zeros(after.graph_count, bool)
-        if after.graph_count > before.graph_count:
-            nodes = before.nodes
-            moved = nodes[after.graph.take(nodes) != before.graph.take(nodes)]
-            is_part[before.graph[moved]] = is_part[before.graph_count :] = True
+        is_part = np.arange(after.graph_count) >= before.graph_count
+        if after.graph is not before.graph:
+            old, new = before.graph.take(before.nodes), after.graph.take(before.nodes)
+            moved = np.flatnonzero(old != new)
+            is_part[old.take(moved)] = is_part[new.take(moved)] = True
         return is_part
 
     def graphs_of(self, objects: Ids | Mask) -> Mask:

@@ -13,6 +13,8 @@ from logicgraph.errors import Place
 from logicgraph.graph.arrays import Ids, Mask, join_rows, kept, repeat_numbers
 from logicgraph.graph.shard import GONE, Fault, Layout, Shard
 
+TABLE = pl.Schema({"graph": pl.Int32(), "name": pl.String(), "value": pl.String()})
+"""That of a table of comments."""
 OF_FILE = r"^global\."
 OF_DOCUMENT = r"^(?:newdoc(?:$|[\s_])|meta::)"
 OF_PARAGRAPH = r"^newpar(?:$|[\s_])"
@@ -24,9 +26,9 @@ OF_WHOLE = r"(?i)^text.|.text$|transl|^gloss|^(?:english|en|eng|parallel_id|comm
 class SentenceEdit(Enum):
     """The edits that concern a sentence as a whole."""
 
-    COMMENT = "comment on"
+    COMMENT = "commented on"
     SPLIT = "split"
-    DISCARD = "discard"
+    DISCARD = "discarded"
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,16 @@ class Regrouping:
     @cached_property
     def heirs(self) -> Ids:
         """For each old graph, the first new one from its place on, or else the new count."""
-        grouping, count = self.shard.grouping, len(self.sources)
-        sequence = grouping.sequence if grouping else np.arange(self.shard.graph_count)
+        sequence, count = self.shard.sequence, len(self.sources)
         numbers = np.where(self.numbers < 0, count, self.numbers)
         heirs = numbers.copy()
         heirs[sequence] = np.minimum.accumulate(numbers[sequence][::-1])[::-1]
         return np.where(self.numbers < 0, heirs, numbers)
+
+    def layout(self) -> Layout:
+        """The shard's layout, for the new graphs."""
+        old = self.shard.layout
+        return old.regrouped(self) if isinstance(old, Regroups) else Regrouped(self)
 
     def renumbered(self) -> Shard:
         """The shard in the new numbering, but with its old layout."""
@@ -102,28 +108,31 @@ class Regrouping:
             adjacencies={},
         )
 
-    def comments(self, table: pl.DataFrame) -> pl.DataFrame:
+    def comments(self, table: pl.DataFrame, files: Ids | None = None) -> pl.DataFrame:
         """The rows of a table of comments, by `graph`, `name` and `value`, for the new graphs.
 
-        What a discarded graph opened goes to its heir. The graph after the last stands for the
-        next shard, in both numberings.
+        What a discarded graph opened goes to its heir, unless `files`, which has a number for each
+        old graph, sets the two apart. The graph after the last stands for the next shard, in both
+        numberings.
         """
-        count, old_count = len(self.sources), self.shard.graph_count
-        graphs = table["graph"].to_numpy()
+        graphs, name = table["graph"].to_numpy(), pl.col("name")
         new, rows = join_rows([self.sources], [graphs])
-        opens = pl.col("name").str.contains(f"{OF_FILE}|{OF_DOCUMENT}|{OF_PARAGRAPH}")
-        stays_first = opens | pl.col("name").str.contains(OF_WHOLE) | (pl.col("value") == "")
+        opens = name.str.contains(f"{OF_FILE}|{OF_DOCUMENT}|{OF_PARAGRAPH}")
+        stays_first = opens | name.str.contains(OF_WHOLE) | (pl.col("value") == "")
         copies = table[rows].with_columns(origin="graph", graph=pl.Series(new, dtype=pl.Int32))
         copies = copies.filter(~(stays_first & pl.Series(self.is_later_part[new])))
-        is_left_out = np.append(self.numbers < 0, True)[graphs]
-        if not is_left_out.any():
+        is_passed = np.append(self.numbers < 0, True)[graphs]
+        if not is_passed.any():
             return copies.drop("origin")
-        grouping = self.shard.grouping
-        ranks = np.argsort(grouping.sequence) if grouping else np.arange(old_count)
-        heirs = pl.Series(np.append(self.heirs, count)[graphs], dtype=pl.Int32)
-        passed = table.with_columns(origin="graph", graph=heirs).filter(opens & is_left_out)
-        both = pl.concat([passed, copies])
-        both = both.with_columns(origin=np.append(ranks, old_count)[both["origin"].to_numpy()])
+        heirs = np.append(self.heirs, len(self.sources))[graphs]
+        sequence = self.shard.sequence
+        if files is not None:
+            files = np.append(files, files[sequence[-1]])
+            is_passed &= files[graphs] == files[np.append(self.sources, len(sequence))[heirs]]
+        passed = table.with_columns(origin="graph", graph=pl.Series(heirs, dtype=pl.Int32))
+        both = pl.concat([passed.filter(opens & is_passed), copies])
+        ranks = np.append(np.argsort(sequence), len(sequence))
+        both = both.with_columns(origin=ranks[both["origin"].to_numpy()])
         return without_superseded(both.sort("graph", "origin", maintain_order=True))
 
 
@@ -184,12 +193,11 @@ class Regrouped:
 
 def table_of(meta: Mapping[str, pl.Series]) -> pl.DataFrame:
     """The `graph`, `name` and `value` of each comment, graph by graph."""
-    schema = pl.Schema({"graph": pl.Int32(), "name": pl.String(), "value": pl.String()})
-    tables = [pl.DataFrame(schema=schema)]
+    tables = [pl.DataFrame(schema=TABLE)]
     for name, values in meta.items():
         graphs = values.is_not_null().arg_true()
         rows = pl.select(graph=graphs, name=pl.lit(name), value=values.drop_nulls())
-        tables.append(rows.cast(schema))
+        tables.append(rows.cast(TABLE))
     return pl.concat(tables).sort("graph", maintain_order=True)
 
 

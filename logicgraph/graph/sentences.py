@@ -18,7 +18,7 @@ import polars as pl
 from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, kept, mask_of, scatter
 from logicgraph.graph.build import Builder
 from logicgraph.graph.cutting import Cuts
-from logicgraph.graph.regrouping import Regrouped, Regrouping, Regroups, SentenceEdit
+from logicgraph.graph.regrouping import Regrouping, Regroups, SentenceEdit
 from logicgraph.graph.rooting import rooted
 from logicgraph.graph.shard import EDGE, GONE, Fault, Grouping, Shard
 
@@ -136,9 +136,7 @@ def _grouping(shard: Shard) -> Grouping:
 
 def _with_layout(result: Shard, regrouping: Regrouping) -> Shard:
     """The result with a layout for its graphs, and its edited comments as that has placed them."""
-    old = regrouping.shard.layout
-    layout = old.regrouped(regrouping) if isinstance(old, Regroups) else Regrouped(regrouping)
-    result = replace(result, layout=layout, comments={})
+    result = replace(result, layout=regrouping.layout(), comments={})
     comments = {name: result.comment(name) for name in regrouping.shard.comments}
     return replace(result, comments=comments)
 

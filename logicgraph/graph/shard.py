@@ -85,6 +85,8 @@ class Shard:
     adjacencies: dict[tuple[str, ...], Adjacency] = field(default_factory=dict, repr=False)
     comments: Mapping[str, pl.Series] = field(default_factory=dict)
     """The columns of `meta` that edits have written to. They overrule those of the layout."""
+    context: Mapping[str, str] = field(default_factory=dict)
+    """If the shard continues a `file`: its path, and the comments from before that still hold."""
     grouping: Grouping | None = None
     refusals: tuple[Fault, ...] = ()
     """The edits of sentences that could not be made; see `sentences`."""
@@ -93,6 +95,11 @@ class Shard:
     def size(self) -> int:
         """One more than the highest object number."""
         return len(self.kind)
+
+    @property
+    def sequence(self) -> Ids:
+        """The graphs in the order in which they are written."""
+        return self.grouping.sequence if self.grouping else np.arange(self.graph_count)
 
     def column(self, name: str) -> Column:
         """The values of an attribute. All are absent if no object has it."""

@@ -1,13 +1,21 @@
 """The comment lines of sentences, as a table of `graph` and `line`, and the edits of them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import polars as pl
 
 from logicgraph.formats.conllu.remainder import COMMENTS
 from logicgraph.formats.faults import in_graphs
-from logicgraph.graph.regrouping import OF_DOCUMENT, OF_FILE, OF_PARAGRAPH, Regrouping, table_of
+from logicgraph.graph.arrays import Ids
+from logicgraph.graph.regrouping import (
+    OF_DOCUMENT,
+    OF_FILE,
+    OF_PARAGRAPH,
+    Regrouping,
+    table_of,
+    without_superseded,
+)
 from logicgraph.graph.shard import Fault, Shard
 
 COMMENT = r"^#\s*(?<name>[^=]*?)\s*(?:=\s*(?<value>.*?)\s*)?$"
@@ -27,6 +35,20 @@ LINE_BREAK = "[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]"
 def parsed(lines: pl.DataFrame) -> pl.DataFrame:
     """The table with the `name` and the `value` of each line. Free text is a name."""
     return lines.hstack(lines["line"].str.extract_groups(COMMENT).struct.unnest().fill_null(""))
+
+
+def meta_of(lines: Iterable[str]) -> dict[str, str]:
+    """The comments of one sentence by name, as `parsed` has them. The first of a name counts."""
+    meta: dict[str, str] = {}
+    for line in lines:
+        name, _, value = line.removeprefix("#").partition("=")
+        if name.strip():
+            meta.setdefault(name.strip(), value.strip())
+    return meta
+
+
+def lines_of(meta: Mapping[str, str]) -> list[str]:
+    return [f"# {name} = {value}" if value else f"# {name}" for name, value in meta.items()]
 
 
 def edited(lines: pl.DataFrame, comments: Mapping[str, pl.Series]) -> pl.DataFrame:
@@ -82,14 +104,51 @@ def _placed(added: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:
 
 
 def regrouped(
-    lines: pl.DataFrame, handed_on: Sequence[str], regrouping: Regrouping
+    lines: pl.DataFrame, handed_on: Sequence[str], regrouping: Regrouping, files: Ids | None = None
 ) -> tuple[pl.DataFrame, list[str]]:
     """The lines of the new graphs, and those that are handed on to the next piece of the file."""
     beyond = [(regrouping.shard.graph_count, line) for line in handed_on]
     lines = pl.concat([lines, pl.DataFrame(beyond, COMMENTS, orient="row")])
-    lines = regrouping.comments(parsed(lines)).select(COMMENTS.names())
+    lines = regrouping.comments(parsed(lines), files).select(COMMENTS.names())
     is_here = pl.col("graph") < len(regrouping.sources)
     return lines.filter(is_here), lines.filter(~is_here)["line"].to_list()
+
+
+def merged(earlier: Sequence[str], later: Sequence[str]) -> list[str]:
+    """The lines of a sentence that has inherited the `earlier` ones.
+
+    >>> merged(["# newdoc id = a", "# newpar id = a1"], ["# newpar id = a2", "# sent_id = 7"])
+    ['# newdoc id = a', '# newpar id = a2', '# sent_id = 7']
+    """
+    origins = [0] * len(earlier) + [1] * len(later)
+    lines = pl.DataFrame({"line": [*earlier, *later], "origin": origins, "graph": 0})
+    lines = without_superseded(parsed(lines))
+    return lines.sort(pl.col("name") != HEADER_NAME, maintain_order=True)["line"].to_list()
+
+
+def inherit(data: bytes, lines: Sequence[str]) -> bytes:
+    """Written sentences, of which the first has these comment lines too."""
+    end = 0
+    while data.startswith(b"#", end):
+        end = data.index(b"\n", end) + 1
+    own = data[:end].decode().split("\n")[:-1]
+    return "".join(f"{line}\n" for line in merged(lines, own)).encode() + data[end:]
+
+
+def last_comment(data: bytes, names: Sequence[str]) -> str | None:
+    r"""The value of the last comment with one of the names, which all begin with the last.
+
+    >>> last_comment(b"# newdoc id = a\n# newdoc id = b\n1\tnewdoc\n", ["newdoc id", "newdoc"])
+    'b'
+    """
+    start = len(data)
+    while (found := data.rfind(names[-1].encode(), 0, start)) >= 0:
+        start, end = data.rfind(b"\n", 0, found) + 1, data.find(b"\n", found)
+        line = data[start : end if end >= 0 else None].decode("utf-8-sig", errors="replace")
+        for name, value in meta_of([line] if line.startswith("#") else []).items():
+            if name in names:
+                return value
+    return None
 
 
 def faults(shard: Shard) -> Iterator[Fault]:

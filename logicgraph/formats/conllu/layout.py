@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import Place
-from logicgraph.formats.base import FileLayout
+from logicgraph.formats.base import Bequest, FileLayout
 from logicgraph.formats.cells import Cells
 from logicgraph.formats.conllu import comments, faults
 from logicgraph.formats.conllu.fields import NOTHING, REST, TEN_COLUMNS, Columns
@@ -77,6 +77,9 @@ class ConlluLayout(FileLayout):
             original=regrouping.original(self.original),
             handed_on=handed_on,
         )
+
+    def bequest(self) -> Bequest | None:
+        return Bequest(self.comments.path, self.handed_on) if self.handed_on else None
 
     def comment_lines(self, shard: Shard) -> pl.DataFrame:
         """The `graph` and the `line` of each comment, as edits have left them."""

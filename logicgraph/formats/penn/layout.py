@@ -15,13 +15,15 @@ from logicgraph.errors import Place
 from logicgraph.files import stem
 from logicgraph.formats.base import (
     FileLayout,
+    Remains,
 )
 from logicgraph.formats.faults import matching
-from logicgraph.formats.penn import faults, historical
+from logicgraph.formats.penn import faults, gaps, historical
 from logicgraph.formats.penn.documents import unread
 from logicgraph.formats.penn.indices import Indices
 from logicgraph.formats.pieces import Text, count_lines
 from logicgraph.graph.arrays import Ids, Mask, repeat_numbers
+from logicgraph.graph.regrouping import Regrouping, SentenceEdit
 from logicgraph.graph.shard import Fault, Shard
 
 
@@ -45,6 +47,11 @@ class PennLayout(FileLayout):
     """How to write indices if the documents show no way of their own."""
     is_file_by_file: bool = False
     """Whether a file is to follow no example of the other files in the shard."""
+
+    @property
+    def as_read(self) -> "PennLayout":
+        """The layout before any tree was split or discarded."""
+        return self
 
     @cached_property
     def document(self) -> Ids:
@@ -111,6 +118,58 @@ class PennLayout(FileLayout):
         yield from faults.of_the_rest(shard)
         yield from faults.of_trees(shard)
         yield from faults.of_notation(shard, self.has_metadata, self.is_historical)
+
+    def refusal(self, edit: SentenceEdit) -> str:
+        return super().refusal(edit) if edit is SentenceEdit.COMMENT else ""
+
+    def regrouped(self, regrouping: Regrouping) -> "PennLayout":
+        sources = regrouping.sources
+        return _RegroupedLayout(
+            self.documents,
+            self.starts[sources],
+            self.indices,
+            regrouping.original(self.original),
+            self.has_metadata[sources],
+            self.is_historical[sources],
+            self.style,
+            read=self.as_read,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _RegroupedLayout(PennLayout):
+    """The layout after splits and discards. Each tree has the start of the one it comes from."""
+
+    read: PennLayout = field(repr=False)
+
+    @property
+    def as_read(self) -> PennLayout:
+        return self.read
+
+    @cached_property
+    def _trees(self) -> Ids:
+        """For each tree, the one that was read."""
+        return np.searchsorted(self.read.starts, self.starts)
+
+    @cached_property
+    def numbers(self) -> Ids:
+        return self.read.numbers.take(self._trees)
+
+    @cached_property
+    def _lines(self) -> Ids:
+        return self.read._lines.take(self._trees)
+
+    @cached_property
+    def texts(self) -> pl.Series:
+        return self._texts_and_remains[0]
+
+    def remains(self) -> Sequence[Remains]:
+        return self._texts_and_remains[1]
+
+    @cached_property
+    def _texts_and_remains(self) -> tuple[pl.Series, list[Remains]]:
+        paths = [self.documents[number].path for number in self.read.document.tolist()]
+        return gaps.regrouped(self.read.texts, paths, self._trees)
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ def other_ways(layout: PennLayout) -> list[Mask]:
 
 def _votes(layout: PennLayout) -> dict[str, Ids]:
     """Per document, how much more often the other way is used than that of the Penn Treebank."""
+    layout = layout.as_read
     forest, indices = PhraseForest(layout.original), layout.indices
     traces, gapped = map(np.flatnonzero, forest.links)
     is_other = (

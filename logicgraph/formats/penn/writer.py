@@ -126,10 +126,11 @@ def _habits(forest: PhraseForest, layout: PennLayout | None) -> Habits:
     if not layout:
         nothing = np.zeros(len(forest.nodes), np.int32)
         return Habits(Indices(*[nothing] * 3), Links(nothing, nothing), nothing > 0, nothing > 0)
-    read = forest.nodes * (forest.nodes <= len(layout.original.nodes))
+    original = layout.as_read.original
+    read = forest.nodes * (forest.nodes <= len(original.nodes))
     return Habits(
         Indices(*(column[read] for column in layout.indices)),
-        Links(*(forest.rows[column[read]] for column in PhraseForest(layout.original).links)),
+        Links(*(forest.rows[column[read]] for column in PhraseForest(original).links)),
         *(ways[forest.trees] for ways in styles.other_ways(layout)),
     )
 

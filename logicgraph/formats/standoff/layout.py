@@ -17,6 +17,7 @@ from logicgraph.formats.standoff.annotations import is_offsets, unread
 from logicgraph.formats.standoff.documents import TEXT, Document
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.changes import Changes
+from logicgraph.graph.regrouping import SentenceEdit
 from logicgraph.graph.shard import Fault, Shard
 
 
@@ -51,6 +52,11 @@ class StandoffLayout(FileLayout):
         is_placed = np.fromiter(map(is_offsets, self.offsets(shard, entities), texts), bool)
         cause = "an entity needs offsets in the text, or mention edges to words"
         yield at(shard, entities[~is_placed], cause)
+
+    def refusal(self, edit: SentenceEdit) -> str:
+        if edit is SentenceEdit.COMMENT:
+            return super().refusal(edit)
+        return f"a stand-off document is one graph with one text, and cannot be {edit.value}"
 
     def offsets(self, shard: Shard, entities: Ids) -> list[str]:
         """The `offsets` of each entity or, if it has none, from its first word to its last."""

@@ -1,0 +1,95 @@
+"""The file and the document of each sentence, and the comments that hold for later sentences too.
+
+Such a comment may stand in an earlier piece of a large file. Cutting notes it in the settings of
+the next piece, from where it gets into `Shard.context`.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from logicgraph.files import stem
+from logicgraph.formats import format_named
+from logicgraph.formats.base import layout_as_read, sources_of
+from logicgraph.formats.pieces import Piece
+from logicgraph.graph.shard import Shard
+from logicgraph.graph.slicing import Excerpt
+
+DOCUMENT_ID, NAMELESS_DOCUMENT = "newdoc id", "newdoc"
+LASTING = ((DOCUMENT_ID, NAMELESS_DOCUMENT), ("global.Entity",))
+"""The comments that hold until the next of their group."""
+
+
+def meta_column(shard: Shard, name: str) -> pl.Series:
+    """What `meta` says of each graph under this name, or null.
+
+    `file` and `document` are never null. A comment of either name comes first.
+    """
+    given = shard.comment(name)
+    if name == "file":
+        return given.fill_null(_files(shard))
+    if name == "document" and given.has_nulls():
+        files = _files(shard)
+        names = files.replace(
+            {path: Path(stem(path)).name if path else "" for path in files.unique()}
+        )
+        return given.fill_null(in_force(shard, DOCUMENT_ID).replace("", None)).fill_null(names)
+    return given
+
+
+def in_force(shard: Shard, name: str) -> pl.Series:
+    """For each graph, the last value that its file has so far given to one of `LASTING`, or null."""
+    layout = layout_as_read(shard)
+    if isinstance(layout, Excerpt) and name not in shard.comments:
+        return pl.concat(in_force(part.shard, name).gather(part.graphs) for part in layout.parts)
+    values = shard.comment(name)
+    if name == DOCUMENT_ID:
+        values = values.fill_null(shard.comment(NAMELESS_DOCUMENT))
+    sequence = shard.sequence
+    table = pl.DataFrame({"file": _files(shard), "value": values})[sequence]
+    is_continued = pl.col("file") == _printable(shard.context.get("file", ""))
+    earlier = pl.when(is_continued).then(pl.lit(shard.context.get(name), pl.String))
+    filled = pl.col("value").forward_fill().over(pl.col("file").rle_id()).fill_null(earlier)
+    return table.select(filled).to_series().gather(np.argsort(sequence))
+
+
+def _files(shard: Shard) -> pl.Series:
+    if _files not in shard.indexes:
+        sources = sources_of(shard)
+        printable = {path: _printable(path) for path in set(sources)}
+        shard.indexes[_files] = pl.Series(map(printable.get, sources), dtype=pl.String)
+    files: pl.Series = shard.indexes[_files]
+    return files
+
+
+def _printable(path: str) -> str:
+    """A file's name need not be UTF-8, as a Polars string must."""
+    return path.encode(errors="replace").decode()
+
+
+def with_context(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """The pieces, of which each that continues a file has what is in force there as `context`."""
+    before: Piece | None = None
+    for piece in pieces:
+        first = piece.texts[0]
+        is_continued = before and first.line > 1 and first.path == before.texts[-1].path
+        if before and is_continued and (context := _context_after(before)):
+            before = replace(piece, settings={**piece.settings, "context": context})
+        else:
+            before = piece
+        yield before
+
+
+def _context_after(piece: Piece) -> Mapping[str, str]:
+    """What is in force where a piece ends, with the path of that file. Empty if nothing is."""
+    find, path = format_named(piece.format).codec.last_comment, piece.texts[-1].path
+    context = dict(piece.settings.get("context", {}))
+    context = context if context.get("file") == path else {}
+    for text in (text for text in piece.texts if text.path == path):
+        for names in LASTING:
+            if find and (value := find(text.data, names)) is not None:
+                context |= {"file": path, names[0]: value}
+    return context
