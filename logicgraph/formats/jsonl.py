@@ -222,6 +222,17 @@ def _as_strings(record: Record) -> Attributes:
     return {k: v if isinstance(v, str) else dumps(v) for k, v in record.items() if v is not None}
 
 
+def _like(old: Any, text: str) -> Any:
+    """A new value as JSON of the old one's kind, such as a number, if it is read back as `text`."""
+    if old is not None and not isinstance(old, str):
+        with suppress(ValueError, RecursionError):
+            new = json.loads(text)
+            is_alike = type(new) is type(old) or {type(new), type(old)} == {int, float}
+            if is_alike and dumps(new, allow_nan=False) == text:
+                return new
+    return text
+
+
 def _attributes(record: Record, kind: int) -> Attributes:
     """The attributes of a node or an edge.
 
@@ -341,7 +352,7 @@ def _line(
         old_values = _as_strings(was)
         for name, value in facts[number].items():
             key = ESCAPE + name if name in STRUCTURE[kind] or name.startswith(ESCAPE) else name
-            made[key] = was[key] if old_values.get(key) == value else value
+            made[key] = was[key] if old_values.get(key) == value else _like(was.get(key), value)
         return made
 
     new = keys | {"nodes": [record(node, NODE, {"id": ids[node]}) for node in nodes]}

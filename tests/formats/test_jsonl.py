@@ -85,6 +85,23 @@ def test_a_changed_line_keeps_its_ids_other_keys_and_kinds_of_value():
     assert len(parse(graph).query("A[id=x]")) == 1
 
 
+@pytest.mark.parametrize(
+    ("old", "value", "new"),
+    [
+        (61, "A.x + 1", 62),
+        (61, "A.x / 2", 30.5),
+        (True, "false", False),
+        (61, "unknown", "unknown"),
+        (61, '"007"', "007"),
+        (0.5, '"NaN"', "NaN"),
+        ("61", "A.x + 1", "62"),
+    ],
+)
+def test_a_changed_value_keeps_its_kind_where_it_can(old, value, new):
+    [node] = rewritten({"nodes": [{"x": old}]}, f"rule r: A[] => A.x = {value}.")["nodes"]
+    assert (node["x"], type(node["x"])) == (new, type(new))
+
+
 def test_edges_follow_nodes_that_had_no_id():
     graph = {"nodes": [{"n": 1}, {"n": 2}, {"n": 3}], "edges": [{"source": 1, "target": 2}]}
     result = parse(rewritten(graph, "rule r: X[n=1] => delete X."))
