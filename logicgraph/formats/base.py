@@ -168,7 +168,8 @@ class FileLayout(ABC):
 
 
 def _refusal_of_comments(format: str) -> str:
-    return "" if format_named(format).codec.inherit else f"the format {format} has no comments"
+    has_comments = format_named(format).codec.inherit is not None
+    return "" if has_comments else f"the format {format} has no comments to set or unset"
 
 
 @dataclass(frozen=True)

@@ -33,15 +33,13 @@ def meta_column(shard: Shard, name: str) -> pl.Series:
         return given.fill_null(_files(shard))
     if name == "document" and given.has_nulls():
         files = _files(shard)
-        names = files.replace(
-            {path: Path(stem(path)).name if path else "" for path in files.unique()}
-        )
+        names = files.replace({path: Path(stem(path)).name for path in files.unique() if path})
         return given.fill_null(in_force(shard, DOCUMENT_ID).replace("", None)).fill_null(names)
     return given
 
 
 def in_force(shard: Shard, name: str) -> pl.Series:
-    """For each graph, the last value that its file has so far given to one of `LASTING`, or null."""
+    """For each graph, the last value of a `LASTING` comment in its file so far, or null."""
     layout = layout_as_read(shard)
     if isinstance(layout, Excerpt) and name not in shard.comments:
         return pl.concat(in_force(part.shard, name).gather(part.graphs) for part in layout.parts)

@@ -2,10 +2,8 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import chain
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +11,7 @@ import polars as pl
 
 from logicgraph.errors import CorpusError, Place
 from logicgraph.files import File
-from logicgraph.formats import jsonl_remainder
+from logicgraph.formats import jsonl_comments, jsonl_remainder
 from logicgraph.formats.base import (
     Bequest,
     FileCodec,
@@ -21,13 +19,14 @@ from logicgraph.formats.base import (
 )
 from logicgraph.formats.conllu import comments
 from logicgraph.formats.conllu.remainder import Remainder, remainder_of
+from logicgraph.formats.json_values import Attributes, Record, as_strings, dumps, like
 from logicgraph.formats.jsonl_remainder import KEY, Carried, with_comments
 from logicgraph.formats.pieces import Piece, between_lines, packed, stretches
 from logicgraph.graph.arrangement import in_preorder
-from logicgraph.graph.arrays import Ids, mask_of, run_starts, scatter
+from logicgraph.graph.arrays import mask_of, run_starts
 from logicgraph.graph.build import RowBuilder, blank
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.regrouping import TABLE, Regrouping, SentenceEdit
+from logicgraph.graph.regrouping import Regrouping, SentenceEdit
 from logicgraph.graph.shard import EDGE, NODE, Fault, Shard
 from logicgraph.report import Report
 
@@ -35,10 +34,6 @@ SHARD_BYTES = 8 * 2**20
 STRUCTURE = {NODE: ("id",), EDGE: ("source", "target")}
 """The keys that are no attributes. An attribute of such a name has `ESCAPE` in front."""
 ESCAPE = "attr."
-
-Record = dict[str, Any]
-Attributes = dict[str, str]
-dumps = partial(json.dumps, ensure_ascii=False)
 
 
 class Graph(NamedTuple):
@@ -62,15 +57,19 @@ class JsonLayout(PlainLayout):
     """By graph, for the lines that were converted from a CoNLL file."""
     original: Shard = field(repr=False)
     last_path: str
+    tokens: pl.DataFrame | None = None
+    """The multiword tokens as in `Remainder`, once rules have edited those that lines carried."""
     handed_on: Sequence[str] = ()
     """The comment lines that discarded graphs have left for the next piece of the last file."""
 
     def remainder(self, shard: Shard) -> Remainder:
-        if not self.carried:
-            return Remainder()
         read = jsonl_remainder.read(Changes(self.original, shard), self.carried, self.comments)
         lines = comments.edited(read.comments, shard.comments)
-        return replace(read, comments=lines.filter(pl.col("graph").is_in(read.sentences)))
+        lines = lines.filter(pl.col("graph").is_in(read.sentences))
+        if self.tokens is None:
+            return replace(read, comments=lines)
+        is_left = shard.kind[self.tokens["first node"].to_numpy()] == NODE
+        return replace(read, comments=lines, tokens=self.tokens.filter(is_left))
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from super().faults(shard)
@@ -84,7 +83,9 @@ class JsonLayout(PlainLayout):
     def regrouped(self, regrouping: Regrouping) -> "JsonLayout":
         shard, sources = regrouping.shard, regrouping.sources.tolist()
         files = np.cumsum(run_starts(np.array(self.sources(shard))))
-        metas, handed_on = self._regrouped_comments(regrouping, files)
+        metas, handed_on = jsonl_comments.regrouped(
+            self.comments, self.handed_on, regrouping, files
+        )
         lines, _ = comments.regrouped(self.remainder(shard).comments, (), regrouping, files)
         lines_of = dict(lines.group_by("graph").all().iter_rows())
         carried = {
@@ -103,19 +104,6 @@ class JsonLayout(PlainLayout):
             handed_on=handed_on,
         )
 
-    def _regrouped_comments(
-        self, regrouping: Regrouping, files: Ids
-    ) -> tuple[list[Attributes], list[str]]:
-        """The comments of each new graph, and the lines for the next piece."""
-        old = [_edited(meta, regrouping.shard, graph) for graph, meta in enumerate(self.comments)]
-        old.append(comments.meta_of(self.handed_on))
-        rows = [(graph, *item) for graph, meta in enumerate(old) for item in meta.items()]
-        new: list[Attributes] = [{} for _ in range(len(regrouping.sources) + 1)]
-        table = pl.DataFrame(rows, TABLE, orient="row")
-        for graph, name, value in regrouping.comments(table, files).iter_rows():
-            new[graph][name] = value
-        return new[:-1], comments.lines_of(new[-1])
-
     def bequest(self) -> Bequest | None:
         return Bequest(self.last_path, self.handed_on) if self.handed_on else None
 
@@ -123,12 +111,6 @@ class JsonLayout(PlainLayout):
         excerpt = super().excerpt(shard, run)
         names = dict.fromkeys(chain(*self.attribute_names[run.start : run.stop], shard.attributes))
         return replace(excerpt, attributes={name: excerpt.column(name) for name in names})
-
-
-def _edited(meta: Mapping[str, str], shard: Shard, graph: int) -> Attributes:
-    """The comments that a graph was read with, as edits have left them."""
-    items = {**meta, **{name: values[graph] for name, values in shard.comments.items()}}
-    return {name: value for name, value in items.items() if value is not None}
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
@@ -144,7 +126,7 @@ def parse(piece: Piece, _: Report) -> Shard:
         nodes = [_attributes(node, NODE) for node in graph.nodes]
         edges = [_attributes(edge, EDGE) for edge in graph.edges]
         firsts.append(first := builder.size)
-        metas.append(_as_strings(graph.record.get("graph", {})))
+        metas.append(as_strings(graph.record.get("graph", {})))
         names.append(list(dict.fromkeys(chain(*nodes, *edges))))
         if KEY in graph.record:
             ids = {node.get("id", place): first + place for place, node in enumerate(graph.nodes)}
@@ -217,29 +199,13 @@ def _records(record: Record, key: str, line: Place) -> list[Record]:
     return items
 
 
-def _as_strings(record: Record) -> Attributes:
-    """The values that are not null. What is no string becomes its JSON."""
-    return {k: v if isinstance(v, str) else dumps(v) for k, v in record.items() if v is not None}
-
-
-def _like(old: Any, text: str) -> Any:
-    """A new value as JSON of the old one's kind, such as a number, if it is read back as `text`."""
-    if old is not None and not isinstance(old, str):
-        with suppress(ValueError, RecursionError):
-            new = json.loads(text)
-            is_alike = type(new) is type(old) or {type(new), type(old)} == {int, float}
-            if is_alike and dumps(new, allow_nan=False) == text:
-                return new
-    return text
-
-
 def _attributes(record: Record, kind: int) -> Attributes:
     """The attributes of a node or an edge.
 
     Without a type, a node is a word and an edge a dependency, which plain patterns see.
     """
     defaults = {"type": "word" if kind == NODE else "dep"} | _name(record, kind)
-    values = _as_strings(defaults | record).items()
+    values = as_strings(defaults | record).items()
     return {key.removeprefix(ESCAPE): value for key, value in values if key not in STRUCTURE[kind]}
 
 
@@ -266,10 +232,24 @@ def _lines(shard: Shard) -> Iterator[str]:
     edges = np.flatnonzero(shard.kind == EDGE)
     edges = edges[np.argsort(shard.graph[edges], kind="stable")]
     bounds = np.searchsorted(shard.graph[edges], np.arange(shard.graph_count + 1))
+    is_untouched = isinstance(layout := shard.layout, JsonLayout) and (
+        Changes(layout.original, shard).is_untouched and layout.tokens is None
+    )
+    rows = None if is_untouched else jsonl_remainder.rows_by_graph(shard, remainder_of(shard))
     for graph, (old, keys) in enumerate(_outlines(shard)):
         nodes = shard.nodes[slice(*shard.order.bounds[graph : graph + 2])]
         graph_edges = edges[slice(*bounds[graph : graph + 2])]
-        yield _line(shard, graph, old, keys, nodes.tolist(), graph_edges.tolist(), facts)
+        ids = _ids(shard, graph, old, nodes.tolist())
+        keys = keys if rows is None else jsonl_remainder.with_rows(keys, rows.get(graph, {}), ids)
+        yield _line(shard, graph, old, keys, ids, graph_edges.tolist(), facts)
+
+
+def _ids(shard: Shard, graph: int, old: Graph, nodes: list[int]) -> dict[int, str | int]:
+    """The id of each of a graph's nodes, in their order. A new node has the next free number."""
+    first = shard.layout.firsts[graph] if isinstance(shard.layout, JsonLayout) else 0
+    read = {first + place: node.get("id", place) for place, node in enumerate(old.nodes)}
+    free = count(1 + max((name for name in read.values() if isinstance(name, int)), default=-1))
+    return {node: read[node] if node in read else next(free) for node in nodes}
 
 
 def _outlines(shard: Shard) -> Iterator[tuple[Graph, Record]]:
@@ -277,51 +257,18 @@ def _outlines(shard: Shard) -> Iterator[tuple[Graph, Record]]:
     layout, remainder = shard.layout, remainder_of(shard)
     lines = jsonl_remainder.comments_of(remainder)
     if isinstance(layout, JsonLayout):
+        metas = jsonl_comments.edited(layout.comments, shard)
         for graph, old in enumerate(map(_graph, layout.places)):
-            keys = _with_meta(old.record, _edited(layout.comments[graph], shard, graph))
+            keys = jsonl_comments.with_meta(old.record, metas[graph])
             yield old, with_comments(keys, lines[graph]) if graph in lines else keys
         return
-    places = shard.order.rank(shard.nodes) - shard.order.bounds[shard.graph[shard.nodes]]
-    carried = jsonl_remainder.records(shard, remainder, scatter(shard.nodes, places, shard.size))
+    columns = jsonl_remainder.of_columns(remainder.columns)
     for graph in range(shard.graph_count):
         if graph in lines:
-            keys = with_comments({"graph": {}, KEY: carried[graph]}, lines[graph])
+            keys = with_comments({"graph": {}, KEY: columns}, lines[graph])
         else:
-            keys = {"graph": _as_strings({name: meta[graph] for name, meta in shard.meta.items()})}
+            keys = {"graph": as_strings({name: meta[graph] for name, meta in shard.meta.items()})}
         yield Graph({}, [], [], []), keys
-
-
-def _with_meta(record: Record, meta: Mapping[str, str]) -> Record:
-    """The line with these comments. Those that it has keep their kinds of value."""
-    old = record.get("graph", {})
-    if (strings := _as_strings(old)) == meta:
-        return record
-    new = {name: old[name] if strings.get(name) == value else value for name, value in meta.items()}
-    return record | {"graph": new} if "graph" in record else {"graph": new} | record
-
-
-def last_comment(data: bytes, names: Sequence[str]) -> str | None:
-    """The value of the last comment with one of the names, which all begin with the last."""
-    start = len(data)
-    while (found := data.rfind(f'"{names[-1]}'.encode(), 0, start)) >= 0:
-        start, end = data.rfind(b"\n", 0, found) + 1, data.find(b"\n", found)
-        with suppress(ValueError, AttributeError, RecursionError):  # parsing tells what is wrong
-            meta = _as_strings(json.loads(data[start : end if end >= 0 else None]).get("graph", {}))
-            for name in filter(meta.__contains__, names):
-                return meta[name]
-    return None
-
-
-def inherit(data: bytes, lines: Sequence[str]) -> bytes:
-    """Written graphs, of which the first has these comment lines too."""
-    first, _, rest = data.partition(b"\n")
-    record = json.loads(first)
-    own = _as_strings(record.get("graph", {}))
-    names = comments.meta_of(comments.merged(lines, comments.lines_of(own)))
-    record = _with_meta(record, {name: own.get(name, value) for name, value in names.items()} | own)
-    if written := record.get(KEY, {}).get("comments"):
-        record[KEY]["comments"] = comments.merged(lines, written)
-    return dumps(record).encode() + b"\n" + rest
 
 
 def _line(
@@ -329,7 +276,7 @@ def _line(
     graph: int,
     old: Graph,
     keys: Record,
-    nodes: list[int],
+    ids: Mapping[int, str | int],
     edges: list[int],
     facts: list[Attributes],
 ) -> str:
@@ -338,10 +285,7 @@ def _line(
     if isinstance(layout, JsonLayout):
         text, first = layout.places[graph].text, layout.firsts[graph]
     records = dict(enumerate(old.nodes + old.edges, first))
-    ids = {first + place: node.get("id", place) for place, node in enumerate(old.nodes)}
-    free = 1 + max((name for name in ids.values() if isinstance(name, int)), default=-1)
-    ids |= {node: name for name, node in enumerate((n for n in nodes if n not in ids), free)}
-    in_place = nodes == list(range(first, first + len(old.nodes)))
+    in_place = list(ids) == list(range(first, first + len(old.nodes)))
 
     def record(number: int, kind: int, structure: Record) -> Record:
         """The JSON object of a node or an edge."""
@@ -349,13 +293,13 @@ def _line(
         if was is not None and _attributes(was, kind) == facts[number]:
             return was if kind == NODE and in_place else was | structure
         was, made = was or {}, structure | dict.fromkeys(["type", *_name(structure, kind)])
-        old_values = _as_strings(was)
+        old_values = as_strings(was)
         for name, value in facts[number].items():
             key = ESCAPE + name if name in STRUCTURE[kind] or name.startswith(ESCAPE) else name
-            made[key] = was[key] if old_values.get(key) == value else _like(was.get(key), value)
+            made[key] = was[key] if old_values.get(key) == value else like(was.get(key), value)
         return made
 
-    new = keys | {"nodes": [record(node, NODE, {"id": ids[node]}) for node in nodes]}
+    new = keys | {"nodes": [record(node, NODE, {"id": name}) for node, name in ids.items()]}
     if edges or old.edges:
         new[_edges_key(new)] = [
             record(edge, EDGE, {"source": ids[source], "target": ids[target]})
@@ -371,6 +315,6 @@ CODEC = FileCodec(
     parse=parse,
     write=write,
     write_apart=write_apart,
-    last_comment=last_comment,
-    inherit=inherit,
+    last_comment=jsonl_comments.last_comment,
+    inherit=jsonl_comments.inherit,
 )

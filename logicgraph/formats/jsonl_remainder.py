@@ -8,16 +8,17 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, Place
+from logicgraph.formats.conllu.comments import lines_of, meta_of
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING, TEN_COLUMNS, Columns
 from logicgraph.formats.conllu.remainder import CELLS, COMMENTS, TOKENS, Remainder, united
 from logicgraph.formats.conllu.tokens import TEXT, MultiwordTokens, reworded, texts
-from logicgraph.graph.arrays import Ids
+from logicgraph.formats.json_values import Record, as_strings
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Shard
 
 KEY = "conll"
-Record = dict[str, Any]
-COMMENT = re.compile(r"#\s*([^=]*?)\s*(?:=\s*(.*?)\s*)?")
+NODE_KEYS = {"multiword": ("first", "last"), "cells": ("id",)}
+"""The lists in it whose rows name nodes, and the keys of a row that do."""
 
 
 class Carried(NamedTuple):
@@ -50,23 +51,41 @@ def checked(record: Any, nodes: Mapping[str | int, int], line: Place) -> Carried
     return Carried(record, nodes)
 
 
-def records(shard: Shard, remainder: Remainder, ids: Ids) -> dict[int, Record]:
-    """The value of the key for each graph that has a remainder."""
-    made: dict[int, Record] = {graph: {} for graph in remainder.sentences.tolist()}
-    if remainder.columns != TEN_COLUMNS:
-        made = {graph: {"columns": list(remainder.columns.names)} for graph in made}
-    for key, table, ends in (
-        ("multiword", remainder.tokens, dict(zip(("first", "last"), TOKENS, strict=True))),
-        ("cells", remainder.cells, {"id": "node"}),
-    ):
+def of_columns(columns: Columns) -> Record:
+    """The value of the key for a graph with these columns, and nothing else."""
+    return {} if columns == TEN_COLUMNS else {"columns": list(columns.names)}
+
+
+def rows_by_graph(shard: Shard, remainder: Remainder) -> dict[int, dict[str, list[Record]]]:
+    """The rows under each of `NODE_KEYS`, with the numbers of nodes in place of their ids."""
+    rows: dict[int, dict[str, list[Record]]] = {}
+    tables = (remainder.tokens, TOKENS.names()), (remainder.cells, ["node"])
+    for (key, names), (table, columns) in zip(NODE_KEYS.items(), tables, strict=True):
         for row in table.iter_rows(named=True):
-            nodes = {name: row.pop(column) for name, column in ends.items()}
-            cells = {name: cell for name, cell in row.items() if cell not in (None, NOTHING)}
-            record = made[int(shard.graph[min(nodes.values())])]
-            record.setdefault(key, []).append(
-                {k: int(ids[node]) for k, node in nodes.items()} | cells
-            )
-    return made
+            nodes = dict(zip(names, map(row.pop, columns), strict=True))
+            of_graph = rows.setdefault(int(shard.graph[nodes[names[0]]]), {})
+            of_graph.setdefault(key, []).append(nodes | _filled(row))
+    return rows
+
+
+def _filled(row: Record) -> Record:
+    return {name: cell for name, cell in row.items() if cell not in (None, NOTHING)}
+
+
+def with_rows(
+    record: Record, rows: Mapping[str, list[Record]], ids: Mapping[int, str | int]
+) -> Record:
+    """The line with the rows of its graph. It stays as it is if it has them."""
+    old = record.get(KEY, {})
+    new = {
+        key: [row | {name: ids[row[name]] for name in NODE_KEYS[key]} for row in of_key]
+        for key, of_key in rows.items()
+    }
+    if all(new.get(key, []) == list(map(_filled, old.get(key, []))) for key in NODE_KEYS):
+        return record
+    others = {key: value for key, value in old.items() if key not in NODE_KEYS}
+    last = {"comments": others.pop("comments")} if "comments" in others else {}
+    return record | {KEY: others | new | last}
 
 
 def comments_of(remainder: Remainder) -> dict[int, list[str]]:
@@ -78,28 +97,15 @@ def comments_of(remainder: Remainder) -> dict[int, list[str]]:
 
 def with_comments(record: Record, comments: list[str]) -> Record:
     """The line with these comments in `graph`, and as they are if that does not settle them."""
-    meta, old = _meta_of(comments), record.get("graph", {})
+    meta, old = meta_of(comments), record.get("graph", {})
     carried = {key: value for key, value in record[KEY].items() if key != "comments"}
-    if comments != _lines_of(meta):
+    if comments != lines_of(meta):
         carried["comments"] = comments
     if not old and meta:
         record = record | {"graph": meta}
-    elif "text" in meta:
+    elif "text" in meta and meta["text"] != as_strings(old).get("text"):
         record = record | {"graph": old | {"text": meta["text"]}}
     return record | {KEY: carried}
-
-
-def _meta_of(comments: Sequence[str]) -> dict[str, str]:
-    """The values of comments by name, in their order."""
-    meta: dict[str, str] = {}
-    for found in map(COMMENT.fullmatch, comments):
-        if found and found[1]:
-            meta.setdefault(found[1], found[2] or "")
-    return meta
-
-
-def _lines_of(meta: Mapping[str, str]) -> list[str]:
-    return [f"# {name} = {value}" if value else f"# {name}" for name, value in meta.items()]
 
 
 def read(
@@ -107,17 +113,20 @@ def read(
 ) -> Remainder:
     """What some lines carry. Comments yield to `graph`, and `# text` to words that changed."""
     shard, comments, tokens, cells = changes.after, [], [], []
-    is_left = set(shard.nodes.tolist()).__contains__
+    if not carried:
+        return Remainder()
+    # The parts of a split sentence all carry its rows.
+    graph_of = dict(zip(shard.nodes.tolist(), shard.graph[shard.nodes].tolist(), strict=True))
     for graph, (record, nodes) in carried.items():
         lines = record.get("comments", [])
-        lines = lines if _meta_of(lines) == metas[graph] else _lines_of(metas[graph])
+        lines = lines if meta_of(lines) == metas[graph] else lines_of(metas[graph])
         comments += [(graph, line) for line in lines]
         for row in record.get("multiword", []):
             first, last = nodes.get(row["first"], 0), nodes.get(row["last"], 0)
-            if is_left(first) and is_left(last) and first < last:
+            if graph_of.get(first) == graph and last in graph_of and first < last:
                 tokens.append(row | dict(zip(TOKENS, (first, last), strict=True)))
         rows = (row | {"node": nodes.get(row["id"], 0)} for row in record.get("cells", []))
-        cells += [row for row in rows if is_left(row["node"])]
+        cells += [row for row in rows if graph_of.get(row["node"]) == graph]
     named = dict.fromkeys(tuple(record.get("columns", FIELDS)) for record, _ in carried.values())
     is_declared = any("columns" in record for record, _ in carried.values())
     columns = united([Columns(names, is_declared) for names in named])

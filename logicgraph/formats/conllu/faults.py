@@ -126,16 +126,6 @@ def of_attributes(shard: Shard, original: Shard, columns: Columns) -> Iterator[F
         yield at(shard, matching(shard, name, objects, illegal), f"a value of {name} {cause}")
 
 
-def of_tokens(shard: Shard, original: Shard, tokens: Ids, members: Ids) -> Fault:
-    """A multiword token must keep all its words, side by side, or lose them all."""
-    is_word = mask_of(shard.words, shard.size)[members]
-    position = np.where(is_word, shard.order.position(members), 0)
-    broken = ~run_starts(tokens) & (
-        (is_word != np.roll(is_word, 1)) | (is_word & (position != np.roll(position, 1) + 1))
-    )
-    return at(shard, members[broken], "a word is added to or deleted from a multiword token")
-
-
 def of_multiword(shard: Shard, tokens: MultiwordTokens) -> Fault:
     """The multiword tokens that no longer fit their words, and have not been made to follow."""
     is_word, first, last = mask_of(shard.words, shard.size), tokens.first, tokens.last

@@ -61,7 +61,7 @@ class ConlluLayout(FileLayout):
         yield from faults.of_columns(shard, self.original, self.columns)
         yield from faults.of_attributes(shard, self.original, self.columns)
         yield from comments.faults(shard)
-        yield faults.of_tokens(shard, self.original, *self.multiword.members(self.original))
+        yield faults.of_multiword(shard, self.multiword)
 
     def refusal(self, edit: SentenceEdit) -> str:
         return ""
