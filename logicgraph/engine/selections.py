@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
+from logicgraph.engine.derived import column_of
 from logicgraph.engine.values import accepted, among
 from logicgraph.graph.adjacency import Adjacency
 from logicgraph.graph.arrays import Ids, Mask, kept
@@ -22,7 +23,8 @@ class Selection:
     """The objects whose value in a column passes a test, deleted objects included."""
 
     def __init__(self, shard: Shard, name: str, test: ValueTest) -> None:
-        self._values, counts = shard.column(name).values, shard.column(name).counts
+        column = column_of(shard, name)
+        self._values, counts = column.values, column.counts
         symbols = accepted(shard, name, test)
         self._symbols = symbols[symbols < len(counts)]
         self.count = int(counts.take(self._symbols).sum())
@@ -37,7 +39,7 @@ class Selection:
 
 def selection(shard: Shard, name: str, test: ValueTest) -> Selection:
     """The selection for a test. It is kept with its column, and outlives edits of others."""
-    indexes = shard.column(name).indexes
+    indexes = column_of(shard, name).indexes
     return remembered(indexes, test, MAX_SELECTIONS, lambda: Selection(shard, name, test))
 
 
@@ -58,7 +60,7 @@ def adjacency(
         edges = kept(edges, shard.kind.take(edges) == EDGE)
         edges = kept(edges, shard.has_type(edges, *types)) if types else edges
         for name in absent:
-            edges = kept(edges, shard.column(name)[edges] == 0)
+            edges = kept(edges, column_of(shard, name)[edges] == 0)
         return Adjacency(passing(shard, edges, tests[1:]), shard.source, shard.target)
 
     if not tests and not absent:

@@ -6,8 +6,10 @@ from unicodedata import is_normalized, normalize
 import numpy as np
 import polars as pl
 
+from logicgraph.engine.derived import column_of
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
+from logicgraph.graph.parts import SEPARATOR
 from logicgraph.graph.shard import NODE, Shard
 from logicgraph.graph.symbols import UNKNOWN, Symbols, compose, has_one_spelling
 from logicgraph.language.builtins import functions_of
@@ -16,7 +18,10 @@ from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest
 MAX_VALUE_BYTES = 100_000
 ON_COMPOSED = ("matches", "capture", "replace", "length")
 """The functions that would else tell a text from its canonical equivalents."""
+ON_ALL_COMPOSED = ("has",)
+"""Those that compare their arguments, and give back no part of them."""
 
+VALUE_FUNCTIONS: dict[str, Callable[..., Ids]] = functions_of("value")
 NUMBER_FUNCTIONS: dict[str, Callable[..., Floats]] = functions_of("number")
 NODE_FUNCTIONS: dict[str, Callable[..., Ids]] = functions_of("node")
 TEXT_FUNCTIONS: dict[str, Callable[..., pl.Series]] = functions_of("text")
@@ -30,8 +35,12 @@ ORDERINGS: dict[str, Callable[[Floats, Floats], Mask]] = {
 
 def accepted(shard: Shard, name: str, test: ValueTest) -> Ids:
     """The symbols in a column that pass a test."""
-    present = shard.column(name).distinct  # first, since building a column may add symbols
+    present = column_of(shard, name).distinct  # first, since building a column may add symbols
     table = shard.symbols
+    if test.in_list:
+        lists = SEPARATOR + table.decode(table.composed(present)) + SEPARATOR
+        members = [SEPARATOR + compose(value) + SEPARATOR for value in test.values]
+        return present.compress(lists.str.contains_any(members).to_numpy())
     symbols: Ids = np.array([s for value in test.values for s in table.equivalents(value)], np.intp)
     if not (test.stems or test.regexes or test.negated):
         return symbols
@@ -72,6 +81,10 @@ class Calculator:
         match expression:
             case Constant(text):
                 return np.full(self._count, self._symbols.add(text), np.int32)
+            case Apply(function, arguments) if function in VALUE_FUNCTIONS:
+                return VALUE_FUNCTIONS[function](*map(self.of, arguments))
+            case Apply(function, arguments) if function in ON_ALL_COMPOSED:
+                return self._text(function, [self.composed(argument) for argument in arguments])
             case Apply(function, arguments) if function in TEXT_FUNCTIONS:
                 return self._text(function, [self.of(argument) for argument in arguments])
         return self._symbols.from_numbers(self.numbers(expression))
@@ -153,7 +166,7 @@ class Values(Calculator):
         """The values of an expression as symbols, or the objects of an object variable."""
         match expression:
             case Get(owner, name):
-                return self._shard.column(name)[self._bindings[owner]]
+                return column_of(self._shard, name)[self._bindings[owner]]
             case Variable():
                 return self._bindings[expression]
         return super().of(expression)

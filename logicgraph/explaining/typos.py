@@ -12,7 +12,7 @@ from logicgraph.graph.shard import TREE_TYPES, Shard
 from logicgraph.language import core
 from logicgraph.language.core import Constant, Get, Query, ValueTest
 from logicgraph.language.lowering import NOT_ROOT
-from logicgraph.language.rules import AddEdge, AddNode, Move, Rule, Set, expressions
+from logicgraph.language.rules import AddEdge, AddNode, Rule, Set, edge_filter, expressions
 from logicgraph.language.scopes import WORD_OR_PHRASE
 from logicgraph.language.strata import dependencies
 
@@ -56,8 +56,8 @@ class TypoCheck:
             elif isinstance(action, Set):
                 written.append((action.name, action.value))
                 mentions += [(action.name, core.PRESENT)] if action.value is None else []
-            elif isinstance(action, Move):
-                mentions += [mention for test in action.tests for mention in _each_value(*test)]
+            elif edges := edge_filter(action):
+                mentions += [mention for test in edges.tests for mention in _each_value(*test)]
         self._missing = [
             mention
             for mention in dict.fromkeys([*mentions, *_reads(read)])

@@ -18,6 +18,7 @@ from logicgraph.graph.arrays import (
     scatter,
 )
 from logicgraph.graph.shard import TREE_NODES, Fault, Shard
+from logicgraph.graph.spans import SPANS
 
 
 class Side(IntEnum):
@@ -48,6 +49,8 @@ class Arrangement:
         """The nodes whose edges from their parents are yet to follow."""
         self.impossible: list[Fault] = []
         """The wraps and moves that could not be done as they were asked for."""
+        self.spanned: list[tuple[str, tuple[Ids, Ids]]] = []
+        """The type and the ends of the edges that new tokens and entities are yet to get."""
         self._shard, self._given = shard, given
         self._waiting = np.flatnonzero(given)
         self._placed = mask_of(shard.nodes, shard.size)
@@ -79,6 +82,18 @@ class Arrangement:
         firsts = np.where(rank[firsts] < rank[lasts], firsts, lasts)
         self.add(phrases, firsts, np.full(len(phrases), Side.BEFORE), np.zeros_like(phrases))
         self._adopt(members, phrases[rows])
+
+    def span(self, spans: Ids, firsts: Ids, lasts: Ids, kind: str) -> None:
+        """Put each new token or entity before its first word, and note the words that it spans."""
+        rank = self._ranks()
+        last = over_subtrees(self.parents, rank, np.maximum)
+        starts = np.minimum(rank[firsts], rank[lasts])
+        rows, ranks = ranges(starts, np.maximum(last[firsts], last[lasts]) - starts + 1)
+        edge_type, member_types = SPANS[kind]
+        members = self.nodes[ranks]
+        is_member = self._shard.has_type(members, *member_types)
+        self.spanned.append((edge_type, (spans[rows[is_member]], members[is_member])))
+        self.add(spans, self.nodes[starts], np.full(len(spans), Side.BEFORE), np.zeros_like(spans))
 
     def move(self, tops: Ids, anchors: Ids, sides: Ids) -> None:
         """Move subtrees. One waits for an anchor that moves too, and none moves into itself."""

@@ -7,22 +7,29 @@ from typing import Self, TypeVar
 
 import numpy as np
 
+from logicgraph.graph import sentences
 from logicgraph.graph.arrangement import Arrangement, Side, in_preorder
 from logicgraph.graph.arrays import (
     NO_IDS,
     Ids,
     Mask,
     concatenate,
+    distinct_rows,
     ending_in,
     find_rows,
     mask_of,
     nearest,
     over_subtrees,
+    repeat_numbers,
     scatter,
 )
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
+from logicgraph.graph.column import Column
+from logicgraph.graph.parts import with_members, with_part, without_members
 from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Fault, Shard
+from logicgraph.graph.spans import with_tokens_in_place
+from logicgraph.graph.symbols import Symbols
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,57 @@ class Write(Edit):
 
     name: str
     values: Ids
+
+
+@dataclass(frozen=True)
+class Amend(Write):
+    """Changes a part of an attribute's value, as the edits before it have left that."""
+
+    def amended(self, symbols: Symbols, old: Ids) -> Ids:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class WritePart(Amend):
+    """Sets one of the `LABEL_PARTS`."""
+
+    part: str
+
+    def amended(self, symbols: Symbols, old: Ids) -> Ids:
+        return with_part(symbols, old, self.part, self.values)
+
+
+@dataclass(frozen=True)
+class WriteMember(Amend):
+    """Adds values to lists such as `Int,Rel`, or removes them."""
+
+    removes: bool
+
+    def amended(self, symbols: Symbols, old: Ids) -> Ids:
+        return (without_members if self.removes else with_members)(symbols, old, self.values)
+
+
+@dataclass(frozen=True)
+class OfSentences(Edit):
+    """An edit of the sentences that the objects are in."""
+
+
+@dataclass(frozen=True)
+class WriteComment(OfSentences):
+    """Sets a comment. The absent symbol unsets it."""
+
+    name: str
+    values: Ids
+
+
+@dataclass(frozen=True)
+class Split(OfSentences):
+    """Makes each of the nodes begin a sentence."""
+
+
+@dataclass(frozen=True)
+class Discard(OfSentences):
+    """Leaves the sentences out."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +145,14 @@ class Wrap(AddNodes):
     """Adds phrases around the sisters from `anchors` to `lasts`."""
 
     lasts: Ids
+
+
+@dataclass(frozen=True)
+class Span(AddNodes):
+    """Adds tokens or entities, with an edge to each word from `anchors` to `lasts`."""
+
+    lasts: Ids
+    type: str
 
 
 @dataclass(frozen=True)
@@ -183,10 +249,16 @@ def apply(batch: Batch) -> Applied:
     shard = _write(shard, [edit.rows(new_edges[edit.objects]) for edit in writes], numbers)
     if arrangement:
         shard = _attach(replace(shard, nodes=arrangement.nodes), arrangement)
-    shard = _remove(batch, shard, numbers)
-    if any(not isinstance(edit, Write) for edit in batch.edits) and shard.has_phrases:
-        shard = in_preorder(shard)
+        for kind, (spans, members) in arrangement.spanned:
+            types = np.full(len(spans), shard.symbols.add(kind))
+            shard = _with_edges(shard, spans, members, types, 0 * types)
+    complete, shard = shard, _remove(batch, shard, numbers)
+    if any(not isinstance(edit, Write | OfSentences) for edit in batch.edits):
+        shard = with_tokens_in_place(in_preorder(shard) if shard.has_phrases else shard)
     changed = _changed(batch, shard, numbers)
+    if of_sentences := batch.of(OfSentences):
+        before, shard = shard, _edit_sentences(shard, of_sentences, numbers, complete.nodes)
+        changed = np.union1d(changed, _in_edited_sentences(before, shard, of_sentences, numbers))
     impossible = arrangement.impossible if arrangement else []
     return Applied(shard if len(changed) else old, changed, numbers, impossible)
 
@@ -204,6 +276,44 @@ def _changed(batch: Batch, shard: Shard, numbers: Ids) -> Ids:
         is_reordered = changes.graphs_of(changes.displaced_nodes())
         differs[moved[is_reordered[shard.graph[moved]] & (moved < old.size)]] = True
     return np.flatnonzero(differs)
+
+
+def _edit_sentences(shard: Shard, edits: list[OfSentences], numbers: Ids, order: Ids) -> Shard:
+    """Comments and splits come in their order, and discards last. `order` has deleted nodes too."""
+    discards = [edit for edit in edits if isinstance(edit, Discard)]
+    for edit in edits:
+        objects = _survivors(shard, numbers[edit.objects], order)
+        if isinstance(edit, WriteComment):
+            values = shard.symbols.decode(edit.values)
+            shard = sentences.with_meta(shard, edit.name, shard.graph[objects], values)
+        elif isinstance(edit, Split):
+            shard = sentences.split(shard, objects)
+    objects = _survivors(shard, numbers[merged(discards, "objects")], order)
+    return sentences.discard(shard, shard.graph[objects]) if len(objects) else shard
+
+
+def _survivors(shard: Shard, objects: Ids, order: Ids) -> Ids:
+    """The objects, with the next word of its graph for a deleted node, if there is one."""
+    is_gone = shard.kind[objects] == GONE
+    if not is_gone.any():
+        return objects
+    ranks = np.flatnonzero(mask_of(shard.words, shard.size)[order])
+    rank = scatter(order, np.arange(len(order)), shard.size)[objects]
+    following = ending_in(order[ranks], 0)[np.searchsorted(ranks, rank)]
+    is_gone &= (following > 0) & (shard.graph[following] == shard.graph[objects])
+    return np.where(is_gone & (shard.source[objects] == 0), following, objects)
+
+
+def _in_edited_sentences(
+    before: Shard, after: Shard, edits: list[OfSentences], numbers: Ids
+) -> Ids:
+    """An object of each sentence that these edits have changed: one that they name, if possible."""
+    is_edited = Changes(before, after).sentences()
+    named = numbers[merged(edits, "objects")]
+    named = named[is_edited[after.graph[named]]]
+    is_edited = is_edited & ~mask_of(after.graph[named], after.graph_count)
+    others = before.nodes[is_edited[after.graph[before.nodes]]]
+    return np.concatenate([named, others[distinct_rows([after.graph[others]])]])
 
 
 def _add_nodes(shard: Shard, edits: list[AddNodes], numbers: Ids) -> Shard:
@@ -241,6 +351,8 @@ def _arrange(batch: Batch, shard: Shard, numbers: Ids) -> Arrangement | None:
             if kind is AddNodes:
                 turns = np.where(sides == Side.END, merged(together, "bundles"), turns)
                 arrangement.add(nodes, anchors, sides, turns)
+            elif isinstance(span := together[0], Span):
+                arrangement.span(nodes, anchors, numbers[span.lasts], span.type)
             elif kind is Wrap:
                 arrangement.wrap(nodes, anchors, numbers[merged(together, "lasts")])
             else:
@@ -315,14 +427,30 @@ def _with_edges(shard: Shard, sources: Ids, targets: Ids, types: Ids, labels: Id
 def _write(shard: Shard, edits: list[Write], numbers: Ids) -> Shard:
     for name in dict.fromkeys(edit.name for edit in edits if len(edit.objects)):
         same = [edit for edit in edits if edit.name == name]
-        column = shard.column(name).written(
-            numbers[merged(same, "objects")], merged(same, "values")
-        )
+        column = shard.column(name)
+        for amends, group in groupby(same, lambda edit: isinstance(edit, Amend)):
+            together = list(group)
+            if not amends:
+                objects = numbers[merged(together, "objects")]
+                column = column.written(objects, merged(together, "values"))
+            for edit in together:
+                if isinstance(edit, Amend):
+                    column = _amended(column, replace(edit, objects=numbers[edit.objects]), shard)
         adjacencies = {} if name == "type" else shard.adjacencies
         shard = replace(
             shard, attributes={**shard.attributes, name: column}, adjacencies=adjacencies
         )
     return shard
+
+
+def _amended(column: Column, edit: Amend, shard: Shard) -> Column:
+    """Several rows may amend one value, so each object takes one row in a turn."""
+    edit = edit.rows(mask_of(distinct_rows([edit.objects, edit.values]), len(edit.objects)))
+    turns = repeat_numbers([edit.objects])
+    for turn in range(int(turns.max(initial=-1)) + 1):
+        now = edit.rows(turns == turn)
+        column = column.written(now.objects, now.amended(shard.symbols, column[now.objects]))
+    return column
 
 
 def _remove(batch: Batch, shard: Shard, numbers: Ids) -> Shard:

@@ -10,6 +10,7 @@ import polars as pl
 
 from logicgraph.graph.arrays import Floats, Ids
 from logicgraph.graph.order import Order
+from logicgraph.graph.parts import SEPARATOR
 from logicgraph.graph.symbols import compose
 from logicgraph.language.core import Sort
 from logicgraph.language.syntax import Syntax
@@ -34,12 +35,13 @@ class Function(NamedTuple):
 
     - `text`: it takes and gives Polars series, none of which holds a null.
     - `number`: it takes and gives arrays of floats, in which NaN is an absent value.
+    - `value`: it takes and gives symbols, of which 0 is an absent value.
     - `node`: it takes the shard's `Order` and arrays of nodes, and gives numbers.
 
     A `regex` is a constant, and so is a `group`, which may be left out.
     """
 
-    parameters: tuple[Literal["text", "number", "node", "regex", "group"], ...]
+    parameters: tuple[Literal["text", "number", "value", "node", "regex", "group"], ...]
     compute: Callable[..., pl.Series | Floats | Ids]
 
 
@@ -79,6 +81,21 @@ def _concat(*texts: pl.Series) -> pl.Series:
     return pl.select(pl.concat_str(map(pl.lit, texts))).to_series()
 
 
+def _strip_prefix(text: pl.Series, prefix: pl.Series) -> pl.Series:
+    whole, beginning = pl.lit(text), pl.lit(prefix)
+    rest = pl.when(whole.str.starts_with(beginning)).then(whole.str.strip_prefix(beginning))
+    return pl.select(rest).to_series()
+
+
+def _has(members: pl.Series, member: pl.Series) -> pl.Series:
+    whole, part = (pl.lit(SEPARATOR + texts + SEPARATOR) for texts in (members, member))
+    return pl.select(whole.str.contains(part, literal=True)).to_series()
+
+
+def _default(values: Ids, others: Ids) -> Ids:
+    return np.where(values > 0, values, others)
+
+
 def _distance(order: Order, first: Ids, second: Ids) -> Ids:
     return np.asarray(np.abs(order.position(first) - order.position(second)))
 
@@ -89,6 +106,8 @@ FUNCTIONS = {
     "length": Function(("text",), lambda text: text.str.len_chars()),
     "capture": Function(("text", "regex", "group"), _capture),
     "replace": Function(("text", "regex", "text"), _replace),
+    "strip_prefix": Function(("text", "text"), _strip_prefix),
+    "default": Function(("value", "value"), _default),
     "abs": Function(("number",), np.abs),
     "floor": Function(("number",), np.floor),
     "mod": Function(("number", "number"), np.mod),
@@ -106,8 +125,9 @@ OPERATORS = {
     "/": Function(("number", "number"), np.divide),
     "concat": Function(("text", "text"), _concat),
     "matches": Function(("text", "regex"), lambda text, regex: text.str.contains(regex[0])),
+    "has": Function(("text", "text"), _has),
 }
-"""The functions that lowering writes for arithmetic, a template and `= /regex/`."""
+"""The functions that lowering writes for arithmetic, a template, `= /regex/` and `has`."""
 
 
 def functions_of(kind: str) -> dict[str, Callable[..., Any]]:

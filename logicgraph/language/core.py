@@ -5,11 +5,21 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import TypeAlias
 
+from logicgraph.graph.parts import LABEL_PARTS
 from logicgraph.language.syntax import Syntax
 
 Variable: TypeAlias = str
 """The user's variables start with a capital, those that lowering invents with `_`."""
 Variables = frozenset[Variable]
+META = "meta."
+"""What stands before the name of a comment, as in `X.meta.text`."""
+FIELDS = ("feats", "misc")
+"""The names that stand for many attributes at once."""
+
+
+def is_derived(name: str) -> bool:
+    """Whether an attribute follows from other facts, as `label.base` does."""
+    return name in LABEL_PARTS or name in FIELDS or name.startswith(META)
 
 
 class Sort(Enum):
@@ -36,7 +46,10 @@ class Get:
 
 @dataclass(frozen=True)
 class Apply:
-    """A call of one of `builtins.FUNCTIONS` or `OPERATORS`. It is absent if an argument is."""
+    """A call of one of `builtins.FUNCTIONS` or `OPERATORS`.
+
+    It is absent if an argument is, unless the function is `default`.
+    """
 
     function: str
     arguments: tuple["Expression", ...]
@@ -55,6 +68,8 @@ class ValueTest:
     """A value, and the separator after which it may have subtypes."""
     regexes: tuple[str, ...] = ()
     negated: bool = False
+    in_list: bool = False
+    """Whether the attribute is a list, such as `Int,Rel`, that must have one of the `values`."""
 
 
 PRESENT = ValueTest(negated=True)
@@ -270,6 +285,12 @@ def subexpressions(expression: Expression) -> Iterator[Expression]:
     if isinstance(expression, Apply):
         for argument in expression.arguments:
             yield from subexpressions(argument)
+
+
+def default_in(*expressions: Expression) -> Apply | None:
+    """An outermost call of `default` in the expressions, if they have one."""
+    parts = (part for expression in expressions for part in subexpressions(expression))
+    return next((p for p in parts if isinstance(p, Apply) and p.function == "default"), None)
 
 
 def variables_in(*expressions: Expression) -> frozenset[Variable]:

@@ -15,6 +15,8 @@ from logicgraph.language.sources import library_defining
 from logicgraph.language.syntax import Syntax
 
 NOT_ROOT = ValueTest(("root",), negated=True)
+SIGNS = {"values": "=", "equal": "=", "unequal": "!=", "has": "has"}
+"""The comparison of texts that each kind of item in brackets makes."""
 NUMBER = r"[-+]?[0-9]+(\.[0-9]+)?"
 
 
@@ -179,7 +181,7 @@ class Lowering:
         types: tuple[str, ...] = () if edge in draft.typed else TREE_TYPES
         for atom in draft.atoms:
             match atom:
-                case Has(_, "type", ValueTest(values, (), (), False)) if not types:
+                case Has(_, "type", ValueTest(values, (), (), False, False)) if not types:
                     types = tuple(sorted(values))
                     draft.atoms = [other for other in draft.atoms if other is not atom]
         self.draft.connected |= {edge, source, target}
@@ -227,13 +229,11 @@ class Lowering:
             negated = item.kind == "unequal"
             fixed = [value for value in values if value.kind != "template"]
             options: list[core.Atom] = [
-                core.Compare(
-                    "!=" if negated else "=", core.Get(variable, name), self.expression(value)
-                )
+                _comparison(SIGNS[item.kind], core.Get(variable, name), self.expression(value))
                 for value in values
                 if value.kind == "template"
             ]
-            options += [Has(variable, name, self.value_test(fixed, negated))] if fixed else []
+            options += [Has(variable, name, self.value_test(fixed, item.kind))] if fixed else []
             if negated or len(options) == 1:
                 self.draft.atoms += options
             else:
@@ -243,7 +243,13 @@ class Lowering:
         if variable not in self._edges:
             self.draft.floating.add(variable)
 
-    def value_test(self, values: list[Syntax], negated: bool) -> ValueTest:
+    def value_test(self, values: list[Syntax], kind: str) -> ValueTest:
+        """The test for the fixed values of an item of this kind."""
+        negated = kind == "unequal"
+        if kind == "has":
+            for pattern in (value for value in values if value.kind not in ("WORD", "STRING")):
+                raise pattern.error("has takes plain values", "test the whole list: Name=/…/")
+            return ValueTest(tuple(value.text for value in values), in_list=True)
         for star in (value for value in values if value.kind == "STAR"):
             if negated:
                 raise star.error("!=* never holds", "an absent attribute is written !Name")
@@ -260,10 +266,10 @@ class Lowering:
             found = core.Apply("matches", (self.expression(left), Constant(regex(right))))
             self.draft.atoms.append(core.Compare(operator, found, Constant("true")))
             return
-        lower = self.expression if operator in ("=", "!=") else self._number
+        lower = self.expression if operator in SIGNS.values() else self._number
         sides = lower(left), lower(right)
         bare = [side for side in sides if isinstance(side, Variable) and operator == "="]
-        self.draft.atoms.append(core.Compare(operator, *sides, frozenset(bare)))
+        self.draft.atoms.append(_comparison(operator, *sides, frozenset(bare)))
 
     def term(self, syntax: Syntax, constant: bool = True) -> core.Term:
         """An argument as a variable or, if `constant` allows it, as a constant."""
@@ -375,8 +381,17 @@ class Lowering:
         outer, inner = self.draft, self._inside(self.body, body)
         self.draft = inner
         value = self.expression(head.parts[1]) if arity else Constant("1")
+        value = self.holder(value) if core.default_in(value) else value
         self.draft = outer
         result = self.fresh()
         self._values.add(result)
         outer.parts.append(NestedDraft(name, [inner], syntax, result, value))
         return result
+
+
+def _comparison(
+    sign: str, left: Expression, right: Expression, assignable: core.Variables = frozenset()
+) -> core.Compare:
+    if sign == "has":
+        return core.Compare("=", core.Apply("has", (left, right)), Constant("true"))
+    return core.Compare(sign, left, right, assignable)

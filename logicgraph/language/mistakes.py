@@ -29,6 +29,9 @@ COMMON_MISTAKES = (
 TERMINALS = {
     "$END": "the end",
     "_ABOUT": "`about`",
+    "_AND_NAME": "`,`",
+    "_ONCE": "`once`",
+    "_ONE_BY_ONE": "`one by one`",
     "ARROW": "an arrow",
     "CALLED": "a name",
     "LABEL": "a name",
@@ -43,7 +46,7 @@ TERMINALS = {
     "VARIABLE": "a variable",
     "WORD": "a word",
 }
-RARELY_MEANT = {"`+`", "`-`", "`*`", "`/`", "`?`"}
+RARELY_MEANT = {"`+`", "`-`", "`*`", "`/`", "`?`", "`has`"}
 
 
 def explain(before: str, after: str, width: int, expected: Iterable[str]) -> tuple[str, str]:

@@ -35,7 +35,7 @@ def item(name: str, test: ValueTest) -> str:
     >>> item("upos", ValueTest(("NOUN", "a b")))
     'upos=NOUN|"a b"'
     """
-    operator = "!=" if excludes(test) else "="
+    operator = " has " if test.in_list else "!=" if excludes(test) else "="
     return f"{_key(name)}{operator}{values(test)}"
 
 
@@ -95,12 +95,13 @@ def action_pieces(action: rules.Action, show: Operands[Shown]) -> list[str | Sho
 
     The name of a copy is left out, and so is which edges of a node move.
     """
+    return ["try ", *_pieces(action, show)] if action.only_with else _pieces(action, show)
+
+
+def _pieces(action: rules.Action, show: Operands[Shown]) -> list[str | Shown]:
     match action:
-        case rules.Set(owner, name, value):
-            target: list[str | Shown] = [show.object(owner), quoting.attribute("", name)]
-            if value is None:
-                return ["unset ", *target]
-            return [*target, " = ", show.expression(value)]
+        case rules.Set():
+            return _setting(action, show)
         case rules.AddEdge(source, end, attributes):
             return ["add ", show.object(source), " ", show.arrow(attributes), " ", show.object(end)]
         case rules.AddNode(node, attributes, anchor=str(first), last=str(last)):
@@ -116,6 +117,28 @@ def action_pieces(action: rules.Action, show: Operands[Shown]) -> list[str | Sho
             return ["move edges of ", show.object(old), " to ", show.object(new)]
         case rules.Remove(doomed, how):
             return [f"{how} ", show.object(doomed)]
+        case rules.Attach(dependent, head):
+            return ["attach ", show.object(dependent), " to ", show.object(head)]
+        case rules.Reverse(edge):
+            return ["reverse ", show.object(edge)]
+        case rules.Split(node):
+            return ["split before ", show.object(node)]
+        case rules.Discard(node):
+            return ["discard ", show.object(node)]
+
+
+def _setting(action: rules.Set, show: Operands[Shown]) -> list[str | Shown]:
+    owner, selector = show.object(action.object), quoting.attribute("", action.name)
+    if action.value is None:
+        return ["unset ", owner, selector]
+    if action.original and action.how == "copy":
+        return [f"copy {action.name} of ", show.object(action.original), " to ", owner]
+    if action.original:
+        return [owner, selector, " = ", show.object(action.original), selector]
+    value = show.expression(action.value)
+    if action.how == "set":
+        return [owner, selector, " = ", value]
+    return [f"{action.how} ", value, " to " if action.how == "add" else " from ", owner, selector]
 
 
 def _place(
@@ -213,6 +236,8 @@ class Printer:
                 return f"{show(first)} != {show(second)}"
             case core.Compare(operator, Apply("matches", (text, Constant(regex)))):
                 return f"{show(text)} {operator} /{regex}/"
+            case core.Compare(_, Apply("has", (members, member))):
+                return f"{show(members)} has {show(member)}"
             case core.Compare(operator, left, right):
                 return f"{show(left)} {operator} {show(right)}"
             case core.Call(predicate, arguments):

@@ -22,6 +22,7 @@ from logicgraph.language.rules import (
     Group,
     Learnable,
     Named,
+    Once,
     Repeat,
     Rule,
     Step,
@@ -290,11 +291,15 @@ class _Compiler:
                     for written in (rule for rule in competing if not rule.parts[1]):
                         raise written.parts[0].error("only trained rules stand in choose")
                     yield Choose(tuple(map(self._rule, competing)))
-                case Syntax("repeat", [inner]):
-                    repeated = tuple(self._steps(inner.parts))
-                    for trained in trained_in(repeated):
-                        raise trained.syntax.parts[0].error("a trained rule cannot stand in repeat")
-                    yield Repeat(repeated)
+                case Syntax("repeat" | "once" | "one_by_one" as kind, [block]):
+                    inner = tuple(self._steps(block.parts))
+                    for trained in trained_in(inner):
+                        cause = f"a trained rule cannot stand in {kind.replace('_', ' ')}"
+                        raise trained.syntax.parts[0].error(cause)
+                    if kind == "once":
+                        yield Once(inner)
+                    else:
+                        yield Repeat(inner if kind == "repeat" else (Once(inner),))
                 case Syntax("run", [name]):
                     if name.text not in self.program.rule_sets:
                         hint = did_you_mean(name.text, self.program.rule_sets)

@@ -4,7 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from logicgraph.language.core import Expression, Query, ValueTest, Variable, variables_in
+from logicgraph.language.core import (
+    FIELDS,
+    Expression,
+    Get,
+    Query,
+    ValueTest,
+    Variable,
+    variables_in,
+)
 from logicgraph.language.syntax import Source, Syntax
 
 Attributes: TypeAlias = dict[str, Expression]
@@ -13,17 +21,37 @@ OPEN, CONFIDENCE = "?", "Confidence"
 
 
 @dataclass(frozen=True)
-class Set:
-    """The action `X.name = VALUE`, or `unset X.name`."""
+class _Action:
+    """What all actions have."""
+
+    only_with: tuple[Expression, ...] = field(default=(), kw_only=True, repr=False)
+    """After `try`: the values without which the action does nothing, while the others go ahead."""
+
+
+@dataclass(frozen=True)
+class Set(_Action):
+    """The action `X.name = VALUE`, `unset X.name`, or another that writes to an attribute.
+
+    The name may be one that `core.is_derived`.
+    """
 
     object: Variable
     name: str
     value: Expression | None
     """None unsets the attribute."""
+    how: str = "set"
+    """Or the keyword of `add V to X.name`, `remove V from X.name` or `copy feats of A to X`."""
+
+    @property
+    def original(self) -> Variable | None:
+        """The A of `X.feats = A.feats` or `copy feats of A to X`, and likewise for `misc`."""
+        value = self.value
+        is_whole = self.name in FIELDS and isinstance(value, Get) and value.name == self.name
+        return value.object if is_whole and isinstance(value, Get) else None
 
 
 @dataclass(frozen=True)
-class AddNode:
+class AddNode(_Action):
     """The action `add N[…]`, or `wrap`."""
 
     node: Variable
@@ -34,11 +62,12 @@ class AddNode:
     inside: bool = False
     """Whether it goes first or last in the anchor, rather than before or after it."""
     last: Variable | None = None
-    """If given, the node is wrapped around the sisters from the anchor to this one."""
+    """If given, a phrase is wrapped around the sisters from the anchor to this one, and a token
+    or an entity gets an edge to each word from the anchor to this one."""
 
 
 @dataclass(frozen=True)
-class MoveNode:
+class MoveNode(_Action):
     """The action `move X after Y`, and the like. The place is given as for `AddNode`."""
 
     node: Variable
@@ -48,7 +77,7 @@ class MoveNode:
 
 
 @dataclass(frozen=True)
-class CopyNode:
+class CopyNode(_Action):
     """The action `copy X as N after Y`, and the like. The place is given as for `AddNode`."""
 
     original: Variable
@@ -59,16 +88,18 @@ class CopyNode:
 
 
 @dataclass(frozen=True)
-class AddEdge:
+class AddEdge(_Action):
     """The action `add H -[…]-> D`."""
 
     source: Variable
     target: Variable
     attributes: Attributes
+    edge: Variable | None = None
+    """The name by which later actions know the edge."""
 
 
 @dataclass(frozen=True)
-class Remove:
+class Remove(_Action):
     """An action that removes a node or an edge."""
 
     object: Variable
@@ -77,17 +108,71 @@ class Remove:
 
 
 @dataclass(frozen=True)
-class Move:
-    """The action `move edges of OLD to NEW`, for the edges that pass the tests."""
+class EdgeFilter:
+    """Which of a node's edges an action takes."""
+
+    tests: tuple[tuple[str, ValueTest], ...] = ()
+    absent: tuple[str, ...] = ()
+    """The attributes that they must lack."""
+    exceptions: tuple[Variable, ...] = ()
+    """Edges that are left, and nodes whose edges are."""
+
+
+@dataclass(frozen=True)
+class Move(_Action):
+    """The action `move edges of OLD to NEW`."""
 
     old: Variable
     new: Variable
     incoming: bool
     outgoing: bool
-    tests: tuple[tuple[str, ValueTest], ...]
+    edges: EdgeFilter
 
 
-Action: TypeAlias = Set | AddNode | AddEdge | Remove | Move | MoveNode | CopyNode
+@dataclass(frozen=True)
+class Attach(_Action):
+    """The action `attach X to H`, where X is an edge, or a node with an edge of the tree."""
+
+    object: Variable
+    head: Variable
+
+
+@dataclass(frozen=True)
+class Reverse(_Action):
+    """The action `reverse E`."""
+
+    object: Variable
+    taking: EdgeFilter | None = None
+    """The dependents of the old head that go to the new one."""
+
+
+@dataclass(frozen=True)
+class Split(_Action):
+    """The action `split before W`."""
+
+    object: Variable
+
+
+@dataclass(frozen=True)
+class Discard(_Action):
+    """The action `discard X`."""
+
+    object: Variable
+
+
+Action: TypeAlias = (
+    Set
+    | AddNode
+    | AddEdge
+    | Remove
+    | Move
+    | Attach
+    | Reverse
+    | MoveNode
+    | CopyNode
+    | Split
+    | Discard
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,13 +204,20 @@ class Repeat:
 
 
 @dataclass(frozen=True, eq=False)
+class Once:
+    """Steps of which each graph takes one: the first match, of the first rule, that changes it."""
+
+    steps: tuple["Step", ...]
+
+
+@dataclass(frozen=True, eq=False)
 class Choose:
     """Trained rules whose occurrences compete."""
 
     rules: tuple[Rule, ...]
 
 
-Step: TypeAlias = Rule | Repeat | Choose
+Step: TypeAlias = Rule | Repeat | Once | Choose
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,11 +288,11 @@ class Declarations:
 
 
 def rules_in(steps: Iterable[Step]) -> list[Rule]:
-    """The rules of some steps, also those inside `repeat` and `choose`."""
+    """The rules of some steps, also those inside `repeat`, `once` and `choose`."""
     rules = []
     for step in steps:
         match step:
-            case Repeat(inner):
+            case Repeat(inner) | Once(inner):
                 rules += rules_in(inner)
             case Choose(competing):
                 rules += competing
@@ -225,6 +317,11 @@ def expressions(action: Action) -> list[Expression]:
     return [action.value] if isinstance(action, Set) and action.value is not None else []
 
 
+def required(action: Action) -> list[Expression]:
+    """The values that an action cannot do without. A word may well have no features to copy."""
+    return [] if isinstance(action, Set) and action.original else expressions(action)
+
+
 def reads(value: Expression | None, *names: Variable) -> bool:
     """Whether a value depends on one of the variables."""
     return value is not None and not variables_in(value).isdisjoint(names)
@@ -238,8 +335,23 @@ def objects(action: Action) -> list[Variable]:
         case (
             AddEdge(first, second)
             | Move(first, second)
+            | Attach(first, second)
             | MoveNode(first, second)
             | CopyNode(first, _, second)
         ):
             return [first, second]
     return [action.object]
+
+
+def edge_filter(action: Action) -> EdgeFilter | None:
+    """The filter of a `move edges` or of a `reverse … taking`."""
+    if isinstance(action, Reverse):
+        return action.taking
+    return action.edges if isinstance(action, Move) else None
+
+
+def added(action: Action) -> Variable | None:
+    """The name of the node or the edge that an action adds."""
+    if isinstance(action, AddNode | CopyNode):
+        return action.node
+    return action.edge if isinstance(action, AddEdge) else None

@@ -9,8 +9,9 @@ from logicgraph.language.syntax import Syntax
 
 Signature = tuple[str, int]
 """The name and the arity of a predicate."""
-OF_OBJECTS = "node", "get", "named", "place"
-"""A variable that stands directly in one of these, or in an action but `set`, is an object."""
+OF_OBJECTS = "node", "get", "named", "place", "except"
+"""A variable that stands directly in one of these, or in most actions, is an object."""
+OF_VALUES = "arithmetic", "negative", "template", "set", "add_value", "remove_value"
 
 
 def signature(call: Syntax) -> Signature:
@@ -40,14 +41,15 @@ class Sorts:
         if statement.kind == "lexicon":
             self._require(statement, Sort.VALUE, *statement.parts[0].parts[1:])
         actions = statement.parts[-1].parts if statement.kind == "rule" else ()
-        on_objects = {action for action in actions if action.kind != "set"}
+        actions = tuple(action.parts[0] if action.kind == "try" else action for action in actions)
+        on_objects = {action for action in actions if action.kind not in OF_VALUES}
         for syntax in statement.walk():
             match syntax:
                 case Syntax(kind, parts) if kind in OF_OBJECTS or syntax in on_objects:
                     self._require(
                         statement, Sort.OBJECT, *(p for p in parts if p.kind == "VARIABLE")
                     )
-                case Syntax("arithmetic" | "negative" | "template" | "set", parts):
+                case Syntax(kind, parts) if kind in OF_VALUES:
                     self._require(
                         statement, Sort.VALUE, *(p for p in parts if p.kind == "VARIABLE")
                     )
@@ -69,7 +71,7 @@ class Sorts:
     def _link(self, statement: Syntax, link: Syntax, left: Syntax, right: Syntax) -> None:
         if link.kind == "arrow" or link.text in ("<<", "?="):
             self._require(statement, Sort.OBJECT, left, right)
-        elif link.text in ("<=", ">", ">="):
+        elif link.text in ("<=", ">", ">=", "has"):
             if link.text == ">" and Sort.OBJECT in (
                 self._find(self._key(statement, side)) for side in (left, right)
             ):

@@ -4,7 +4,16 @@ from collections.abc import Iterable, Iterator
 
 from logicgraph.language import core
 from logicgraph.language.core import Constant, Get, Query, ValueTest
-from logicgraph.language.rules import AddEdge, AddNode, Declarations, Move, Rule, Set, rules_in
+from logicgraph.language.rules import (
+    AddEdge,
+    AddNode,
+    Declarations,
+    EdgeFilter,
+    Move,
+    Rule,
+    Set,
+    rules_in,
+)
 from logicgraph.language.strata import dependencies
 
 
@@ -60,5 +69,5 @@ def _of_actions(rule: Rule) -> Iterator[str]:
                 | Set(_, "type", Constant(text))
             ):
                 yield text
-            case Move(tests=tests):
+            case Move(edges=EdgeFilter(tests)):
                 yield from _of_tests(tests)

@@ -1,5 +1,6 @@
 """What bundles of edits claim, which of them cannot stand together, and which of them win."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,13 +15,15 @@ from logicgraph.graph.arrays import (
     concatenate,
     depths,
     distinct_rows,
+    factorize,
     mask_of,
     nearest,
     pack,
+    ranges,
     run_starts,
 )
 from logicgraph.graph.edits import Applied, Batch, apply, merged
-from logicgraph.graph.shard import TREE_TYPES, Shard
+from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
 
 
 class Claims(NamedTuple):
@@ -35,8 +38,10 @@ def claims_of(batch: Batch) -> Iterator[Claims]:
     """The claims on each attribute, on heads, places and ends of edges, and on existence."""
     shard, writes = batch.shard, batch.of(edits.Write)
     for name in dict.fromkeys(write.name for write in writes):
-        same = [write for write in writes if write.name == name]
-        yield Claims(*(merged(same, column) for column in ("bundles", "objects", "values")))
+        yield from _on_attribute([write for write in writes if write.name == name])
+    yield from _on_comments(batch)
+    if tokens := [_spanning(shard, s) for s in batch.of(edits.Span) if s.type == "token"]:
+        yield Claims(*(concatenate(column) for column in zip(*tokens, strict=True)))
 
     tree_types = [shard.symbols.find(name) for name in TREE_TYPES]
     heads = [edit.rows(np.isin(edit.types, tree_types)) for edit in batch.of(edits.Connect)]
@@ -66,6 +71,72 @@ def claims_of(batch: Batch) -> Iterator[Claims]:
         yield Claims(bundles[contested], objects[contested], deleted[contested])
 
 
+def _on_attribute(writes: Sequence[edits.Write]) -> Iterator[Claims]:
+    """The claims on one attribute. Bundles may change different parts or members of a value."""
+    wholes = [write for write in writes if not isinstance(write, edits.Amend)]
+    yield _on_values(wholes)
+    if len(wholes) == len(writes):
+        return
+    amends = [np.full(len(write.objects), isinstance(write, edits.Amend)) for write in writes]
+    yield Claims(merged(writes, "bundles"), merged(writes, "objects"), concatenate(amends))
+    parts = [write for write in writes if isinstance(write, edits.WritePart)]
+    for part in dict.fromkeys(write.part for write in parts):
+        yield _on_values([write for write in parts if write.part == part])
+    members = [write for write in writes if isinstance(write, edits.WriteMember)]
+    removes = concatenate([np.full(len(write.objects), write.removes) for write in members])
+    keys = factorize(pack([merged(members, "objects"), merged(members, "values")]))[1]
+    yield Claims(merged(members, "bundles"), keys, removes)
+
+
+def _on_values(writes: Sequence[edits.Write]) -> Claims:
+    return Claims(*(merged(writes, column) for column in ("bundles", "objects", "values")))
+
+
+def _on_comments(batch: Batch) -> Iterator[Claims]:
+    """The claims on each comment of each sentence, or of each part of one after a split."""
+    if not batch.of(edits.WriteComment):
+        return
+    shard, claims = batch.shard, defaultdict(list)
+    places = _places(batch)
+    starts = mask_of(shard.order.bounds[:-1], len(shard.nodes) + 1)
+    for edit in batch.edits:
+        if isinstance(edit, edits.Split):
+            starts[places[edit.objects]] = True
+        elif isinstance(edit, edits.WriteComment):
+            parts = np.cumsum(starts)[places[edit.objects]]
+            claims[edit.name].append(Claims(edit.bundles, parts, edit.values))
+    for same in claims.values():
+        yield Claims(*(concatenate(column) for column in zip(*same, strict=True)))
+
+
+def _places(batch: Batch) -> Ids:
+    """The rank at which each object stands: an edge at its target, a new node at its anchor."""
+    shard, objects = batch.shard, np.arange(batch.shard.size)
+    places = shard.order.rank(np.where(shard.kind == EDGE, shard.target, objects))
+    places = np.pad(places, (0, batch.added_count))
+    for nodes in batch.of(edits.AddNodes):
+        places[nodes.objects] = places[nodes.anchors]
+    for edges in batch.of(edits.AddEdges):
+        places[edges.objects] = places[edges.targets]
+    return places
+
+
+def _spanning(shard: Shard, span: edits.Span) -> Claims:
+    """The claims of new tokens on the nodes that were there before."""
+    old, firsts, lasts = _old_ends(shard, span)
+    ends = shard.order.rank(firsts), shard.order.rank(lasts)
+    rows, ranks = ranges(np.minimum(*ends), np.abs(ends[0] - ends[1]) + 1)
+    return Claims(span.bundles[old[rows]], ranks, span.objects[old[rows]])
+
+
+def _old_ends(shard: Shard, wrap: edits.Wrap | edits.Span) -> tuple[Ids, Ids, Ids]:
+    """The rows in which an end was there before, and their ends. That end stands for a new one."""
+    firsts = np.where(wrap.anchors < shard.size, wrap.anchors, wrap.lasts)
+    lasts = np.where(wrap.lasts < shard.size, wrap.lasts, firsts)
+    old = np.flatnonzero(firsts < shard.size)
+    return old, firsts[old], lasts[old]
+
+
 def _trees(shard: Shard) -> Mask:
     """The graphs that stand for trees: they have a root or a phrase, and no node has two heads."""
     nodes, count = shard.nodes, shard.graph_count
@@ -76,11 +147,9 @@ def _trees(shard: Shard) -> Mask:
 
 def _wrapping(shard: Shard, wrap: edits.Wrap) -> edits.Connect:
     """The edges from the new phrases to the nodes that were there before."""
-    firsts = np.where(wrap.anchors < shard.size, wrap.anchors, wrap.lasts)
-    lasts = np.where(wrap.lasts < shard.size, wrap.lasts, firsts)
-    old = np.flatnonzero(firsts < shard.size)
+    old, firsts, lasts = _old_ends(shard, wrap)
     rank = shard.order.rank(np.arange(shard.size))
-    rows, members = sisters_between(shard.nodes, rank, shard.parents, firsts[old], lasts[old])
+    rows, members = sisters_between(shard.nodes, rank, shard.parents, firsts, lasts)
     rows, none = old[rows], np.zeros_like(rows)
     return edits.Connect(wrap.bundles[rows], none, wrap.objects[rows], members, none, none)
 
@@ -101,14 +170,14 @@ def _pruned_above(batch: Batch, needs: Sequence[tuple[Ids, Ids]]) -> list[tuple[
 
 def _needed(batch: Batch, edit: edits.Edit) -> Iterator[tuple[Ids, Ids]]:
     """The objects that an edit works on, beside their bundles."""
-    if isinstance(edit, edits.Delete):
+    if isinstance(edit, edits.Delete | edits.OfSentences):
         return
     yield edit.bundles, edit.objects
     if isinstance(edit, edits.Connect):
         yield from ((edit.bundles, edit.sources), (edit.bundles, edit.targets))
     elif isinstance(edit, edits.Placement):
         yield edit.bundles, edit.anchors
-        if isinstance(edit, edits.Wrap):
+        if isinstance(edit, edits.Wrap | edits.Span):
             yield edit.bundles, edit.lasts
     else:
         old = edit.rows(edit.objects < batch.shard.size)

@@ -6,6 +6,7 @@ from logicgraph.errors import RewriteError
 from logicgraph.formats.conllu.faults import NOT_ATTRIBUTES
 from logicgraph.formats.conllu.fields import PLAIN_ATTRIBUTES, attribute_name
 from logicgraph.graph.shard import Shard
+from logicgraph.language.core import FIELDS
 from logicgraph.language.rules import AddEdge, AddNode, Rule, Set
 
 FEATURES = ("Form",)
@@ -42,11 +43,11 @@ def _advice(name: str, unsets: bool) -> str:
     column, _, item = name.partition(".")
     column = column.lower()
     if item:
-        meant = attribute_name(column.upper(), item) if column in ("feats", "misc") else name
+        meant = attribute_name(column.upper(), item) if column in FIELDS else name
         return "" if meant == name else f"write {meant}"
     if column in PLAIN_ATTRIBUTES:
         return "" if name in (column, *FEATURES) else f"write {column}"
-    if unsets and column in ("feats", "misc"):
-        return f"un{NOT_ATTRIBUTES[column]}"
+    if column in FIELDS:
+        return "" if name == column else f"write {column}"
     # The format's own check finds those in lower case, if they are still there at the end.
     return NOT_ATTRIBUTES.get(column, "") if unsets or name != column else ""

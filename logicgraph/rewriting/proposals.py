@@ -3,25 +3,28 @@
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH, Answers
-from logicgraph.engine.selections import passing
 from logicgraph.errors import RewriteError
 from logicgraph.graph import edits
 from logicgraph.graph.arrangement import Side
-from logicgraph.graph.arrays import Ids, Mask, find_rows, join_rows, over_subtrees, ranges
+from logicgraph.graph.arrays import Ids, Mask, find_rows, mask_of, over_subtrees, ranges
 from logicgraph.graph.edits import Batch
-from logicgraph.graph.shard import EDGE, Shard
+from logicgraph.graph.parts import LABEL_PARTS, with_part
+from logicgraph.graph.shard import EDGE, TREE_NODES, Shard
+from logicgraph.graph.spans import SPANS, members_of, outermost
 from logicgraph.language import rules
-from logicgraph.language.core import Expression, Variable
+from logicgraph.language.core import Constant, Variable
 from logicgraph.language.rules import Rule
+from logicgraph.rewriting.rewiring import Rewiring
+from logicgraph.rewriting.writes import Writes
 
 REMOVALS = {"delete": edits.Delete, "prune": edits.Prune, "excise": edits.Excise}
 
 
 def readable(rule: Rule, matches: Answers) -> Mask:
-    """The matches in which no action reads an absent value."""
+    """The matches in which no action reads an absent value, unless after `try`."""
     present = np.ones(len(matches), bool)
     for action in rule.actions:
-        for expression in rules.expressions(action):
+        for expression in () if action.only_with else rules.required(action):
             if not rules.reads(expression, *rule.blanks):
                 present &= matches.values.of(expression) > 0
     return present
@@ -41,7 +44,11 @@ class _Proposer:
         self.batch, self.shard, self.rule, self.matches = batch, batch.shard, rule, matches
         self.bundles = batch.new_bundles(len(matches))
         self.added: dict[Variable, Ids] = {}
-        """The new node of each match, for each name that an earlier action has added."""
+        """The new object of each match, for each name that an earlier action has added."""
+        self.added_edges: set[Variable] = set()
+        self.spanned: dict[Variable, tuple[Ids, Ids]] = {}
+        """The first and the last node of each token or entity that an earlier action has added."""
+        self.writes, self.rewiring = Writes(matches, self.bundles), Rewiring(batch, self.bundles)
         self.types: dict[Variable, Ids] = {}
         self.rearranged = False
         """Whether earlier actions may have changed the tree that the pattern has seen."""
@@ -49,40 +56,53 @@ class _Proposer:
     def add(self, action: rules.Action) -> None:
         """Add the edits of one action to the batch."""
         objects = [self._objects(name) for name in rules.objects(action)]
-        bound = np.all([np.ones(len(self.bundles)), *objects], axis=0)
-        deletes = isinstance(action, rules.Remove) and action.how == "delete"
-        if not (deletes or isinstance(action, rules.Set)):
-            self._require_nodes(rules.objects(action))
+        values = map(self.writes.values, action.only_with)
+        bound = np.all([np.ones(len(self.bundles)), *objects, *values], axis=0)
+        self._require_nodes(_used_as_nodes(action))
         if isinstance(action, rules.AddNode | rules.CopyNode):
             self.added[action.node] = self.batch.new_objects(len(bound)) * bound
-        new: list[edits.Edit]
+        edge_filter = rules.edge_filter(action) or rules.EdgeFilter()
+        exceptions = [self._objects(name) for name in edge_filter.exceptions]
+        new: list[edits.Edit] = []
         match action:
-            case rules.Set(_, name, value):
-                new = [self._write(objects[0], name, value)]
+            case rules.Set():
+                new = self.writes.of(action, objects[0])
+            case rules.Split():
+                new = [edits.Split(self.bundles, self._ends(action.object, last=False))]
+            case rules.Discard():
+                new = [edits.Discard(self.bundles, objects[0])]
+            case rules.Attach(dependent, head):
+                is_loose = self.rewiring.attach(objects[0] * bound, objects[1])
+                if is_loose.any():
+                    edge = rules.AddEdge(head, dependent, {})
+                    new, bound = self._edge(edge, objects[1], objects[0], is_loose), is_loose
+            case rules.Reverse():
+                self._reverse(action, objects[0] * bound, exceptions)
             case rules.Remove(_, how):
                 new = [REMOVALS[how](self.bundles, objects[0])]
             case rules.AddNode():
                 new = self._node(action, objects)
             case rules.AddEdge():
-                new = self._edge(action, *objects)
+                new = self._edge(action, objects[0], objects[1], bound)
             case rules.Move():
-                new = [self._move(action, objects[0] * bound, objects[1])]
+                new = [self.rewiring.move(action, objects[0] * bound, objects[1], exceptions)]
             case rules.MoveNode():
                 self._require_outside(action, *objects)
-                new = self._placed(edits.MoveNodes, action, objects[0])
+                new = self._placed(edits.MoveNodes, action, *self._moving(action.node))
             case rules.CopyNode():
                 new = self._copy(action, objects[0] * bound)
         if not bound.all():
             new = [edit.rows(bound[edit.bundles - self.bundles[0]]) for edit in new]
         self.batch.edits += new
-        self.rearranged |= any(not isinstance(edit, edits.Write) for edit in new)
+        self.rearranged |= not isinstance(action, rules.Set)
 
     def _objects(self, name: Variable) -> Ids:
         return self.added[name] if name in self.added else self.matches[name]
 
     def _require_nodes(self, names: list[Variable]) -> None:
         for name in names:
-            if name not in self.added and (self.shard.kind[self.matches[name]] == EDGE).any():
+            is_edge = name not in self.added and (self.shard.kind[self.matches[name]] == EDGE).any()
+            if is_edge or name in self.added_edges:
                 cause = f"{name} is an edge, but rule {self.rule.name} uses it as a node"
                 raise RewriteError(cause, self.rule.syntax.parts[0].place)
 
@@ -103,19 +123,47 @@ class _Proposer:
     def _types(self, name: Variable) -> Ids:
         return self.types.get(name, self.shard.column("type")[self._objects(name)])
 
-    def _values(self, value: Expression | None) -> Ids:
-        if value is None:
-            return np.zeros(len(self.bundles), np.int32)
-        return self.matches.values.of(value)
+    def _ends(self, name: Variable, last: bool) -> Ids:
+        """The nodes of a name, with its first or its last word for a token or an entity."""
+        if name in self.spanned:
+            return self.spanned[name][last]
+        return outermost(self.shard, self._objects(name), last)
 
-    def _write(self, objects: Ids, name: str, value: Expression | None) -> edits.Write:
-        return edits.Write(self.bundles, objects, name, self._values(value))
+    def _moving(self, name: Variable) -> tuple[Ids, Ids]:
+        """What `move` moves, and the match of each: a node itself, but the words of a token."""
+        nodes = self._objects(name)
+        is_token = self.shard.has_type(nodes, "token")
+        others = np.flatnonzero(~is_token)
+        if not is_token.any():
+            return nodes, others
+        rows, words = members_of(self.shard, nodes * is_token)
+        return np.concatenate([nodes[others], words]), np.concatenate([others, rows])
+
+    def _described(self, objects: Ids, attributes: rules.Attributes) -> list[edits.Edit]:
+        """The edits that give new objects their attributes."""
+        actions = (rules.Set("", name, value) for name, value in attributes.items())
+        return [edit for action in actions for edit in self.writes.of(action, objects)]
+
+    def _reverse(self, action: rules.Reverse, edges: Ids, exceptions: list[Ids]) -> None:
+        links, count = self.rewiring.links(edges), len(edges)
+        self._refuse((edges > 0) & ~mask_of(links.rows, count), f"reverse the node {action.object}")
+        from_root = mask_of(links.rows[self.shard.has_type(links.sources, "root")], count)
+        self._refuse(from_root, f"reverse {action.object}, which starts at the root")
+        self.rewiring.reverse(links, action.taking, exceptions)
 
     def _node(self, action: rules.AddNode, anchors: list[Ids]) -> list[edits.Edit]:
         """The edits that add a node, or wrap a phrase, and write its attributes."""
         nodes, new = self.added[action.node], list[edits.Edit]()
         self.types[action.node] = self.matches.values.of(action.attributes["type"])
-        if action.last:
+        kind = action.attributes["type"]
+        if action.anchor and action.last and isinstance(kind, Constant) and kind.text in SPANS:
+            firsts, lasts = (
+                self._ends(action.anchor, last=False),
+                self._ends(action.last, last=True),
+            )
+            self.spanned[action.node] = firsts, lasts
+            new.append(edits.Span(self.bundles, nodes, firsts, Side.BEFORE, lasts, kind.text))
+        elif action.last:
             if not self.rearranged:
                 apart = np.not_equal(*self.shard.parents[anchors]) & (nodes > 0)
                 self._refuse(apart, f"wrap {action.anchor} to {action.last}: they are not sisters")
@@ -125,7 +173,7 @@ class _Proposer:
         else:
             ends = _last_nodes(self.shard, self.matches[GRAPH])
             new.append(edits.AddNodes(self.bundles, nodes, ends, Side.END))
-        return new + [self._write(nodes, *item) for item in action.attributes.items()]
+        return new + self._described(nodes, action.attributes)
 
     def _placed(
         self,
@@ -136,26 +184,45 @@ class _Proposer:
     ) -> list[edits.Edit]:
         """The edits that put nodes at an action's place. `rows` has the match of each node.
 
-        First or last in a word means at that end of its subtree.
+        First or last in a word means at that end of its subtree. A word that goes first or last in
+        a token or an entity joins it.
         """
         assert action.anchor
         shard, anchors = self.shard, self._objects(action.anchor)
         beside = Side.AFTER if action.after else Side.BEFORE
+        ends = self._ends(action.anchor, last=action.after)
         if not action.inside:
-            return [kind(self.bundles[rows], nodes, anchors[rows], beside)]
-        is_phrase = self._types(action.anchor) == shard.symbols.find("phrase")
-        ends = anchors
+            # A node of another layer stands right beside its anchor, whatever that is.
+            stays = ~np.isin(
+                self._types(action.node), shard.symbols.find_all((*TREE_NODES, "token"))
+            )
+            return [kind(self.bundles[rows], nodes, np.where(stays, anchors, ends)[rows], beside)]
+        is_phrase, is_span = (
+            self._types(action.anchor) == shard.symbols.find("phrase"),
+            ends != anchors,
+        )
         if action.anchor not in self.added and not is_phrase.all():
             is_leaf = ~is_phrase & (shard.parents[anchors] > 0)
             self._refuse(is_leaf, f"put a node in {action.anchor}, which is no phrase")
             ranks = shard.order.rank(np.arange(shard.size))
             ranks = over_subtrees(shard.heads, ranks, np.maximum if action.after else np.minimum)
-            ends = shard.nodes[ranks[anchors]]
+            ends = np.where(is_span, ends, shard.nodes[ranks[anchors]])
         inside = Side.LAST if action.after else Side.FIRST
         return [
             kind(self.bundles[rows], nodes, anchors[rows], inside).rows(is_phrase[rows]),
             kind(self.bundles[rows], nodes, ends[rows], beside).rows(~is_phrase[rows]),
+            *(self._joining(action.anchor, nodes, rows) if is_span.any() else []),
         ]
+
+    def _joining(self, span: Variable, nodes: Ids, rows: Ids | slice) -> list[edits.Edit]:
+        """The edits that make nodes members of a token or an entity."""
+        symbols, spans, span_types = self.shard.symbols, self._objects(span), self._types(span)
+        types = np.zeros(len(nodes), np.int32)
+        for kind, (edge_type, _) in SPANS.items():
+            types[span_types[rows] == symbols.find(kind)] = symbols.add(edge_type)
+        edges = self.batch.new_objects(len(nodes))
+        edit = edits.AddEdges(self.bundles[rows], edges, spans[rows], nodes, types, 0 * types)
+        return [edit.rows(types > 0)]
 
     def _copy(self, action: rules.CopyNode, tops: Ids) -> list[edits.Edit]:
         """The edits that copy subtrees.
@@ -188,43 +255,40 @@ class _Proposer:
             *(write.rows(write.values > 0) for write in writes),
         ]
 
-    def _edge(self, action: rules.AddEdge, sources: Ids, targets: Ids) -> list[edits.Edit]:
+    def _edge(
+        self, action: rules.AddEdge, sources: Ids, targets: Ids, bound: Mask
+    ) -> list[edits.Edit]:
         """The edits that add an edge. Unless told, it is a `child` of a phrase, else a `dep`."""
         attributes, symbols = dict(action.attributes), self.shard.symbols
         if "type" in attributes:
-            types = self._values(attributes.pop("type"))
+            types = self.writes.values(attributes.pop("type"))
         else:
             above = self._types(action.source)
             types = np.where(
                 above == symbols.find("phrase"), symbols.add("child"), symbols.add("dep")
             )
-        labels = self._values(attributes.pop("label", None))
+        labels = self.writes.values(attributes.pop("label", None))
+        for part in LABEL_PARTS:
+            if part in attributes:
+                labels = with_part(symbols, labels, part, self.writes.values(attributes.pop(part)))
         edges = self.batch.new_objects(len(self.bundles))
+        if action.edge:
+            self.added[action.edge] = edges * bound
+            self.added_edges.add(action.edge)
         return [
             edits.AddEdges(self.bundles, edges, sources, targets, types, labels),
-            *(self._write(edges, *item) for item in attributes.items()),
+            *self._described(edges, attributes),
         ]
 
-    def _move(self, action: rules.Move, old: Ids, new: Ids) -> edits.Edit:
-        """The edit that moves edges to a new node. One between the two stays, or it would loop."""
-        shard = self.shard
-        edges = passing(shard, shard.adjacency().edges, action.tests)
-        ends = [
-            end
-            for end, moves in ((shard.source, action.outgoing), (shard.target, action.incoming))
-            if moves
-        ]
-        rows, places = join_rows([old], [np.concatenate([end[edges] for end in ends])])
-        edges, old, new = np.tile(edges, len(ends))[places], old[rows], new[rows]
-        sources, targets = shard.source[edges], shard.target[edges]
-        return edits.MoveEdges(
-            self.bundles[rows],
-            edges,
-            np.where((sources == old) & action.outgoing, new, sources),
-            np.where((targets == old) & action.incoming, new, targets),
-            shard.column("type")[edges],
-            shard.column("label")[edges],
-        ).rows((sources != new) & (targets != new))
+
+def _used_as_nodes(action: rules.Action) -> list[Variable]:
+    """The objects of an action that cannot be edges."""
+    match action:
+        case rules.Set() | rules.Remove(how="delete") | rules.Reverse() | rules.Discard():
+            return []
+        case rules.Attach(_, head):
+            return [head]
+    return rules.objects(action)
 
 
 def _last_nodes(shard: Shard, graphs: Ids) -> Ids:

@@ -22,7 +22,7 @@ from tests.support.corpora import (
     written,
 )
 
-CASES = cases("rewrites.txt")
+CASES = cases("rewrites.txt") | cases("actions.txt")
 
 
 @pytest.mark.parametrize("title", CASES)

@@ -126,7 +126,7 @@ def test_a_move_to_where_it_is_changes_nothing():
         ("A[form=a] => wrap A in N[Z], move N after A", "earlier actions.*inside itself"),
         ("A[form=a], B[form=b] => wrap A in N[Z], wrap A to B in M[Y]", "earlier.*not sisters"),
         (f"A[form=a] => add {X} first in A", "A, which is no phrase"),
-        ("A[S] => wrap A in N[type=word]", "only a phrase can be wrapped"),
+        ("A[S] => wrap A in N[type=word]", "a token or an entity can be wrapped"),
         ("A[S] => wrap A in A[Z]", "needs a new name"),
         (f"A[PP] => add {X} after A, copy X after A", "X is added by this rule"),
         ("E: _ -> A => prune E", "E is an edge"),

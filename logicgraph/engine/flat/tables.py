@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from logicgraph.engine.derived import column_of
 from logicgraph.engine.selections import passing
 from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
@@ -112,8 +113,8 @@ def rows_of(shard: Shard, table: FactTable) -> Rows:
         case PassingTable(name, test):
             return of_objects(shard, passing(shard, shard.objects, [(name, test)]))
         case AttributeTable(wanted):
-            names = [name for name in shard.attributes if wanted in (name, None)]
-            places, *pair = _present(shard, {n: shard.column(n)[shard.objects] for n in names})
+            names = list(shard.attributes) if wanted is None else [wanted]
+            places, *pair = _present(shard, {n: column_of(shard, n)[shard.objects] for n in names})
             objects = shard.objects[places]
             return Rows(shard.graph[objects], (objects, *pair), (Sort.OBJECT, *[Sort.VALUE] * 2))
     assert isinstance(table, CommentTable)

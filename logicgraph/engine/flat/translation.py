@@ -6,6 +6,7 @@ it starts from a *context*: the values that the atoms before it give to the name
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from graphlib import TopologicalSorter
 from itertools import count
 
@@ -213,6 +214,7 @@ class _Translation:
             ready = [atom for atom in waiting if core.is_ready(atom, bound)]
             atom = min(ready, key=lambda atom: isinstance(atom, core.Nested))
             waiting.remove(atom)
+            atom = _without_default(atom, bound)
             if isinstance(atom, core.Nested):
                 conditions += self._nested(atom, conditions, bound)
             else:
@@ -369,8 +371,32 @@ class _Translation:
         return total(*self.graph, *keys, result)
 
 
+def _without_default(atom: core.Atom, bound: Variables) -> core.Atom:
+    """A comparison that calls `default(V, W)`, as two: with V, or with W where V is absent."""
+    if not isinstance(atom, core.Compare) or not (call := core.default_in(atom.left, atom.right)):
+        return atom
+    value = call.arguments[0]
+    with_value, with_other = (
+        replace(atom, left=_put(new, call, atom.left), right=_put(new, call, atom.right))
+        for new in call.arguments
+    )
+    is_absent = core.Not(
+        ((core.Compare("=", value, value),),), core.variables_in(value), Variables()
+    )
+    names = core.variables(atom)
+    return core.Or(((with_value,), (is_absent, with_other)), names & bound, names - bound)
+
+
+def _put(new: Expression, old: Expression, expression: Expression) -> Expression:
+    """The expression with one part in place of another."""
+    if expression == old or not isinstance(expression, Apply):
+        return new if expression == old else expression
+    return Apply(expression.function, tuple(_put(new, old, part) for part in expression.arguments))
+
+
 def _simple_atoms(body: core.Body) -> core.Body:
-    return tuple(atom for atom in body if not isinstance(atom, core.Nested))
+    atoms = (_without_default(atom, Variables()) for atom in body)
+    return tuple(atom for atom in atoms if not isinstance(atom, core.Nested))
 
 
 def _text(term: core.Term) -> str | None:

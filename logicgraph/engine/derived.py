@@ -1,0 +1,82 @@
+"""The attributes that follow from the facts: a label's parts, comments, and all FEATS or MISC.
+
+An attribute that the shard has under one of these names hides the derived one.
+"""
+
+import numpy as np
+import polars as pl
+
+from logicgraph.formats.conllu.fields import RESERVED, TEN_COLUMNS, Columns, item_of
+from logicgraph.graph.arrays import Ids, ending_in, factorize, pack, scatter
+from logicgraph.graph.column import EMPTY, Column, column_values
+from logicgraph.graph.parts import LABEL_PARTS, part_of
+from logicgraph.graph.shard import Shard
+from logicgraph.language.core import FIELDS, META, is_derived
+
+WITH_ITEMS = ("word", "empty", "token")
+"""The nodes that have FEATS and MISC."""
+
+
+def column_of(shard: Shard, name: str) -> Column:
+    """The values of an attribute, be it stated or derived."""
+    if not derives(shard, name):
+        return shard.column(name)
+    # A part is kept with the labels, and so outlives edits of anything else.
+    labels = shard.column("label") if name in LABEL_PARTS else None
+    if labels is EMPTY:
+        return EMPTY
+    store = labels.indexes if labels else shard.indexes
+    if name not in store:
+        store[name] = Column(_derived(shard, name))
+    column: Column = store[name]
+    return column
+
+
+def derives(shard: Shard, name: str) -> bool:
+    return is_derived(name) and name not in shard.attributes
+
+
+def is_item(shard: Shard, name: str, field: str) -> bool:
+    """Whether an attribute of a word is an item of `feats` or `misc`, whichever is the field."""
+    columns = getattr(shard.layout, "columns", None)
+    if not isinstance(columns, Columns):
+        # Other formats have attributes of their own, such as `start`, and none with a capital.
+        if name[:1].islower() and not name.startswith(("feats.", "misc.")):
+            return False
+        columns = TEN_COLUMNS
+    return name not in RESERVED and columns.field_of(name) == field.upper()
+
+
+def items_of(shard: Shard, objects: Ids, field: str) -> dict[str, Ids]:
+    """The values of each item of `feats` or `misc` that one of the objects has."""
+    objects = objects * shard.has_type(objects, *WITH_ITEMS)
+    names = (name for name in shard.attributes if is_item(shard, name, field))
+    items = ((name, shard.column(name)[objects]) for name in names)
+    return {name: values for name, values in items if values.any()}
+
+
+def _derived(shard: Shard, name: str) -> Ids:
+    symbols = shard.symbols
+    if name in LABEL_PARTS:
+        labels = shard.column("label")
+        parts = part_of(symbols, labels.distinct, name)
+        return scatter(labels.distinct, parts, len(labels.counts)).take(labels.values)
+    if name in FIELDS:
+        return column_values(shard.nodes, _cells(shard, name))
+    values = symbols.encode(shard.comment(name.removeprefix(META))).take(shard.graph[1:])
+    return ending_in(np.pad(values, (1, 0)), 0)
+
+
+def _cells(shard: Shard, field: str) -> Ids:
+    """For each node, its items as in CoNLL-U, in alphabetical order: `Case=Nom|Number=Sing`."""
+    items = items_of(shard, shard.nodes, field)
+    if not items:
+        return np.zeros_like(shard.nodes)
+    distinct, kinds = factorize(pack(list(items.values())))
+    examples = scatter(kinds, np.arange(len(kinds)), len(distinct))
+    texts = [
+        (f"{item_of(name)[1]}=" + shard.symbols.decode(items[name][examples])).str.strip_suffix("=")
+        for name in sorted(items, key=lambda name: item_of(name)[1].lower())
+    ]
+    cells = pl.select(pl.concat_str(map(pl.lit, texts), separator="|", ignore_nulls=True))
+    return shard.symbols.encode(cells.to_series().replace("", None)).take(kinds)

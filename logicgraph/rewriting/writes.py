@@ -1,0 +1,73 @@
+"""From an action that sets an attribute to edits, whatever the attribute's name stands for."""
+
+import numpy as np
+
+from logicgraph.engine.answers import Answers
+from logicgraph.engine.derived import derives, is_item, items_of
+from logicgraph.formats.conllu.fields import NOTHING, attribute_name
+from logicgraph.graph import edits
+from logicgraph.graph.arrays import Ids, factorize
+from logicgraph.graph.parts import LABEL_PARTS
+from logicgraph.graph.shard import Shard
+from logicgraph.language import rules
+from logicgraph.language.core import FIELDS, META, Expression
+
+
+class Writes:
+    """Makes the edits that write to attributes, for all the matches of a rule."""
+
+    def __init__(self, matches: Answers, bundles: Ids) -> None:
+        self._shard, self._matches, self._bundles = matches.shard, matches, bundles
+        self._written: dict[str, None] = {}
+        """The attributes that earlier actions have written to."""
+
+    def values(self, value: Expression | None) -> Ids:
+        if value is None:
+            return np.zeros(len(self._bundles), np.int32)
+        return self._matches.values.of(value)
+
+    def of(self, action: rules.Set, objects: Ids) -> list[edits.Edit]:
+        """The edits of an action on these objects, one for each match."""
+        name, rows = action.name, (self._bundles, objects)
+        if name in FIELDS and derives(self._shard, name):
+            return self._whole_field(action, objects)
+        values = self.values(action.value)
+        if name in LABEL_PARTS and derives(self._shard, name):
+            return [edits.WritePart(*rows, "label", values, name)]
+        if derives(self._shard, name):
+            return [edits.WriteComment(*rows, name.removeprefix(META), values)]
+        self._written[name] = None
+        if action.how in ("add", "remove"):
+            return [edits.WriteMember(*rows, name, values, action.how == "remove")]
+        return [edits.Write(*rows, name, values)]
+
+    def _whole_field(self, action: rules.Set, objects: Ids) -> list[edits.Edit]:
+        """The edits that replace all items of `feats` or `misc`, or that `copy` others in."""
+        shard, field = self._shard, action.name
+        if action.original:
+            originals = self._matches[action.original]
+            items, is_due = items_of(shard, originals, field), originals > 0
+        else:
+            items, is_due = _parsed(shard, self.values(action.value), field), objects > 0
+        if action.how != "copy":
+            earlier = [name for name in self._written if is_item(shard, name, field)]
+            old = [*items_of(shard, objects * (objects < shard.size), field), *earlier]
+            items |= {name: self.values(None) for name in old if name not in items}
+        self._written |= dict.fromkeys(items)
+        writes = (edits.Write(self._bundles, objects, *item) for item in items.items())
+        return [
+            write.rows(write.values > 0 if action.how == "copy" else is_due) for write in writes
+        ]
+
+
+def _parsed(shard: Shard, cells: Ids, field: str) -> dict[str, Ids]:
+    """The values of each item in texts such as `Case=Nom|Number=Sing`."""
+    distinct, kinds = factorize(cells)
+    found: dict[str, list[str | None]] = {}
+    for kind, cell in enumerate(shard.symbols.strings(distinct)):
+        for item in (cell or NOTHING).split("|"):
+            name, _, value = item.partition("=")
+            if name and item != NOTHING:
+                attribute = attribute_name(field.upper(), name)
+                found.setdefault(attribute, [None] * len(distinct))[kind] = value
+    return {name: shard.symbols.add_all(values)[kinds] for name, values in found.items()}
