@@ -1,7 +1,7 @@
 """Checks a corpus against forbids."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -19,9 +19,11 @@ from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RuleError
 from logicgraph.explaining.typos import TypoCheck
 from logicgraph.files import Input
+from logicgraph.formats import layers
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Query
 from logicgraph.language.rules import Named
+from logicgraph.language.types import types_asked
 from logicgraph.output.transaction import transaction
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.stage import Stage
@@ -44,9 +46,11 @@ class Violations:
 
     def __init__(self, forbids: list[Named], shards: Pipeline[Shard]) -> None:
         self._names = list(dict.fromkeys(forbid.name for forbid in forbids))
+        types = types_asked(forbid.query for forbid in forbids)
         search = Stage(
-            partial(_broken, [(forbid.name, forbid.query) for forbid in forbids]),
+            partial(_broken, [(forbid.name, forbid.query) for forbid in forbids], types),
             lambda: Report(checks=[TypoCheck(forbid.query for forbid in forbids)]),
+            needs_text=layers.needs_text(types),
             gives_shard=True,
         )
         self._found = shards.then(search).settled()
@@ -104,8 +108,10 @@ class Violations:
         yield pl.DataFrame(schema=violations.SCHEMA)
 
 
-def _broken(queries: list[tuple[str, Query]], shard: Shard, report: Report) -> violations.Found:
-    report.see(shard)
+def _broken(
+    queries: list[tuple[str, Query]], types: Set[str], shard: Shard, report: Report
+) -> violations.Found:
+    report.see(shard := layers.unfolded(shard, types))
     solver = Columnar(shard)
     every = ((name, solver.answers(query)) for name, query in queries)
     return [(name, answers.in_order()) for name, answers in every if len(answers)]

@@ -1,6 +1,7 @@
 """Explains matches, edits and plans."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -14,9 +15,11 @@ from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import CorpusError, RuleError
 from logicgraph.explaining.plans import Plan, measure
 from logicgraph.explaining.typos import TypoCheck
+from logicgraph.formats import layers
 from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
+from logicgraph.language.types import types_asked, types_used
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.stage import Stage
 from logicgraph.report import Report
@@ -40,7 +43,7 @@ def why(
     query = as_pattern(pattern, rules).query
 
     def explanations() -> Iterator[Explanation]:
-        shards = _watched(corpus, TypoCheck([query]))
+        shards = _watched(corpus, types_asked([query]), TypoCheck([query]))
         for alone in _sentences(shards, sentence, lambda s: Columnar(s).answers(query)[GRAPH]):
             explainer = Explainer(alone)
             answers = explainer.prover.answers(query).in_order()
@@ -72,7 +75,8 @@ def why_edited(
         return concatenate([found.matches[GRAPH] for found in applied(shard)])
 
     def explanations() -> Iterator[Explanation | None]:
-        for alone in _sentences(_watched(corpus, TypoCheck(rules=every_rule)), sentence, touched):
+        shards = _watched(corpus, types_used(program), TypoCheck(rules=every_rule))
+        for alone in _sentences(shards, sentence, touched):
             for found in applied(alone):
                 explainer = Explainer(found.matches.shard)
                 yield from (explainer.edit(found.rule, found.matches, n) for n in range(len(found)))
@@ -85,19 +89,21 @@ def explain(
 ) -> Plan:
     """Run a query, and return its steps with the rows that went into and out of each."""
     query, plan = as_pattern(pattern, rules).query, Plan("sentences in, matches out")
-    for shard in _watched(corpus, TypoCheck([query])):
+    for shard in _watched(corpus, types_asked([query]), TypoCheck([query])):
         measure(query, shard, plan)
     return plan
 
 
-def _watched(corpus: Corpus | Paths, typos: TypoCheck) -> Pipeline[Shard]:
-    """The shards, and after the last a warning of what was in none."""
-    stage = Stage(_seen, lambda: Report(checks=[typos]), needs_text=True, gives_shard=True)
+def _watched(corpus: Corpus | Paths, types: Set[str], typos: TypoCheck) -> Pipeline[Shard]:
+    """The shards with the layers of these types; after the last, a warning of what none had."""
+    stage = Stage(
+        partial(_seen, types), lambda: Report(checks=[typos]), needs_text=True, gives_shard=True
+    )
     return as_corpus(corpus).pipeline.then(stage)
 
 
-def _seen(shard: Shard, report: Report) -> Shard:
-    report.see(shard)
+def _seen(types: Set[str], shard: Shard, report: Report) -> Shard:
+    report.see(shard := layers.unfolded(shard, types))
     return shard
 
 

@@ -18,8 +18,9 @@ from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RuleError
 from logicgraph.explaining.typos import TypoCheck
 from logicgraph.files import Input
+from logicgraph.formats import layers
 from logicgraph.graph.shard import Shard
-from logicgraph.language.core import Expression, Query
+from logicgraph.language.core import Expression
 from logicgraph.output.transaction import transaction
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.stage import Stage
@@ -52,7 +53,7 @@ class Matches(Drawable):
     def find(
         cls, pattern: Pattern, shards: Pipeline[Shard], engine: Engine = Columnar
     ) -> "Matches":
-        search = _search(pattern, partial(_answers, engine, pattern.query), engine is not Columnar)
+        search = _search(pattern, partial(_answers, engine, pattern), engine is not Columnar)
         can_stop = shards.is_streamed and engine is Columnar
         return cls(pattern, shards.then(search).settled(), shards if can_stop else None)
 
@@ -188,7 +189,7 @@ class Matches(Drawable):
         """The matches of each shard, or only some that include its first `count`."""
         if count is None or self._shards is None:
             return self.answers
-        return self._shards.then(_search(self.pattern, partial(_enough, count, self.pattern.query)))
+        return self._shards.then(_search(self.pattern, partial(_enough, count, self.pattern)))
 
     def _type_of(self, text: str) -> type[pl.DataType]:
         return tables.type_of(self.pattern.query, self.pattern.expression(text))
@@ -223,17 +224,18 @@ def _search(
     def new_report() -> Report:
         return Report(checks=[_typo_check(pattern).fresh()])
 
-    return Stage(find, new_report, holds_lock=holds_lock, gives_shard=True)
+    needs_text = layers.needs_text(pattern.types)
+    return Stage(find, new_report, needs_text=needs_text, holds_lock=holds_lock, gives_shard=True)
 
 
-def _answers(engine: Engine, query: Query, shard: Shard, report: Report) -> Answers:
-    report.see(shard)
-    return engine(shard).answers(query)
+def _answers(engine: Engine, pattern: Pattern, shard: Shard, report: Report) -> Answers:
+    report.see(shard := layers.unfolded(shard, pattern.types))
+    return engine(shard).answers(pattern.query)
 
 
-def _enough(count: int, query: Query, shard: Shard, report: Report) -> Answers:
-    report.see(shard)
-    return Columnar(shard).leading_answers(query, count)
+def _enough(count: int, pattern: Pattern, shard: Shard, report: Report) -> Answers:
+    report.see(shard := layers.unfolded(shard, pattern.types))
+    return Columnar(shard).leading_answers(pattern.query, count)
 
 
 def _batches(answers: Answers, limit: int | None) -> Iterator[Answers]:

@@ -8,6 +8,7 @@ from logicgraph.engine.answers import Engine
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import AnnotationWarning
 from logicgraph.explaining.typos import TypoCheck
+from logicgraph.formats import layers
 from logicgraph.formats.rendering import converted
 from logicgraph.graph.shard import GONE, Shard
 from logicgraph.graph.symbols import UNKNOWN
@@ -57,8 +58,8 @@ def _rewritten(
     before: Shard,
     report: Report,
 ) -> Shard:
-    report.see(before)
     rewriter = Rewriter(rules.program, engine)
+    report.see(layers.unfolded(before, rewriter.types))
     after = rewriter.rewrite(converted(before, format) if format else before)
     report.add_tallies({name: rewriter.tallies[rule] for name, rule in rules.by_name().items()})
     _count_lost_roles(before, after, report)

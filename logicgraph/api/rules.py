@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +15,7 @@ from logicgraph.language.program import Program, compile_program, load_program
 from logicgraph.language.rules import Rule, rules_in
 from logicgraph.language.sources import folder_of
 from logicgraph.language.syntax import Source
+from logicgraph.language.types import types_asked
 from logicgraph.learning.task import checked
 from logicgraph.learning.task import load_task as load_task_file
 
@@ -76,6 +77,11 @@ class Pattern:
     @property
     def variables(self) -> tuple[str, ...]:
         return self.query.outputs
+
+    @cached_property
+    def types(self) -> frozenset[str]:
+        """The types of nodes and edges that it names."""
+        return types_asked([self.query])
 
     def expression(self, text: str) -> Expression:
         """Something to know about each match, such as `V.lemma`."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from logicgraph.engine.answers import Engine, Solver
+from logicgraph.graph import sentences
 from logicgraph.graph.arrays import Ids, equal_ranges, find_rows
 from logicgraph.graph.shard import GONE, Fault, Shard
 from logicgraph.language.core import Sort
@@ -24,9 +25,11 @@ def _breaking(forbid: Named) -> str:
     return f"the result breaks forbid {forbid.name} ({place.path}:{place.line})"
 
 
-def culprits(fault: Fault, forbids: Sequence[Named], before: Shard, after: Shard) -> list[str]:
-    """The nodes and edges of the fault's first instance, as messages name them."""
-    row, witnesses = int(fault.graphs.argmin()), fault.witnesses
+def culprits(
+    fault: Fault, graph: int, forbids: Sequence[Named], before: Shard, after: Shard
+) -> list[str]:
+    """The nodes and edges of the fault's first instance in a graph of `before`, by name."""
+    row, witnesses = int((fault.graphs == graph).argmax()), fault.witnesses
     for query in (forbid.query for forbid in forbids if _breaking(forbid) == fault.cause):
         columns = zip(fault.witnesses, query.sorts, strict=True)
         witnesses = tuple(column for column, sort in columns if sort == Sort.OBJECT)
@@ -34,7 +37,7 @@ def culprits(fault: Fault, forbids: Sequence[Named], before: Shard, after: Shard
     return [
         _name(number, before, after)
         for number in objects
-        if 0 < number < after.size and after.graph[number] == fault.graphs[row]
+        if 0 < number < after.size and sentences.origins(after)[after.graph[number]] == graph
     ]
 
 
@@ -49,12 +52,6 @@ def _name(number: int, before: Shard, after: Shard) -> str:
     if shard is after:
         return f"the new {kind}{text}"
     return f"word {shard.order.position(node)[0]}{text}" if kind == "word" else f"the {kind}{text}"
-
-
-def faults(shard: Shard, forbids: Sequence[Named], engine: Engine) -> Iterator[Fault]:
-    """What the shard's format cannot hold, and then the violations of the forbids."""
-    yield from shard.layout.faults(shard)
-    yield from violations(shard, forbids, engine)
 
 
 def new_faults(after: Iterator[Fault], before: Iterator[Fault]) -> Iterator[Fault]:

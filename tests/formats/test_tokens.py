@@ -18,7 +18,9 @@ def test_rewrite(title):
     after = Rewriter(steps).run(steps.steps, before)
     faults = [fault for fault in multiword.faults(before, after) if len(fault.graphs)]
     if expected.startswith("error: "):
-        message = " ".join([faults[0].cause, *culprits(faults[0], [], before, after)])
+        message = " ".join(
+            [faults[0].cause, *culprits(faults[0], faults[0].graphs[0], [], before, after)]
+        )
         assert all(part in message for part in expected.removeprefix("error: ").splitlines())
     else:
         assert not faults
