@@ -11,7 +11,7 @@ import polars as pl
 
 from logicgraph.errors import Place
 from logicgraph.graph.adjacency import Adjacency
-from logicgraph.graph.arrays import Ids, Mask, kept, scatter
+from logicgraph.graph.arrays import NO_IDS, Ids, Mask, kept, scatter
 from logicgraph.graph.column import EMPTY, Column
 from logicgraph.graph.order import Order
 from logicgraph.graph.symbols import UNKNOWN, Symbols
@@ -136,7 +136,16 @@ class Shard:
     def order(self) -> Order:
         is_word = self.has_type(self.nodes, "word")
         graphs = self.graph.take(self.nodes)
-        return Order(self.nodes, is_word, graphs, self.graph_count, self._parents)
+        return Order(self.nodes, is_word, graphs, self.graph_count, self._parents, self.members)
+
+    @cached_property
+    def members(self) -> tuple[Ids, Ids]:
+        """Each node that is a multiword token, beside each node that a `member` edge gives it."""
+        if self.symbols.find("member") == UNKNOWN:
+            return NO_IDS, NO_IDS
+        edges = self.adjacency(("member",))
+        is_token = self.has_type(edges.sources, "token")
+        return edges.sources[is_token], edges.targets[is_token]
 
     @property
     def has_phrases(self) -> bool:
