@@ -9,7 +9,10 @@ import polars as pl
 
 from logicgraph.errors import harmless
 from logicgraph.formats import conllu, format_named, penn
-from logicgraph.formats.penn.spacing import LEAD
+from logicgraph.formats.penn.gaps import LINE_ENDS
+from logicgraph.formats.penn.spacing import LEAD, TAIL
+from logicgraph.graph.arrays import scatter
+from logicgraph.graph.regrouping import table_of
 from logicgraph.graph.shard import EDGE, Shard
 from logicgraph.view.names import Names
 from logicgraph.view.text.terminal import Palette, printable, to_bytes
@@ -100,6 +103,7 @@ class Diff:
         """The `@@` line of each hunk."""
         growth = hunks["new"] - hunks["old"]
         new_start = hunks["start"] + growth.cum_sum() - growth + self._growth
+        new_start -= (hunks["new"] == 0).cast(pl.Int64)  # an empty range names the line before
         self._growth += int(growth.sum())
         header = pl.format("@@ -{},{} +{},{} @@ {}", "start", "old", new_start, "new", "title")
         return hunks.select("graph", text=self._palette.paint(header, "cyan"))
@@ -138,16 +142,37 @@ def _with_context(lines: pl.DataFrame) -> pl.DataFrame:
     return lines.filter(offset.is_between(first - context, last + context))
 
 
-def _listings(*shards: Shard) -> list[pl.DataFrame]:
-    """For each shard, a table of its lines: `row`, `graph` and `text`.
+def _listings(before: Shard, after: Shard) -> list[pl.DataFrame]:
+    """For each shard, a table of its lines: `row`, `text`, and the `graph` of `before`.
 
     They are the lines of the file where that has a stretch for each graph, and else of the facts.
     """
-    listers = [LISTERS.get(format_named(shard.layout.format).module) for shard in shards]
-    return [
-        (lister if lister and all(listers) else _of_facts)(shard).with_row_index("row")
-        for lister, shard in zip(listers, shards, strict=True)
-    ]
+    modules = [format_named(shard.layout.format).module for shard in (before, after)]
+    if not set(modules) <= set(LISTERS):
+        old, new = (_of_facts(shard, after.comments) for shard in (before, after))
+        is_continued = _origins(before, after).diff() == 0
+        breaks = pl.DataFrame({"text": "", "graph": is_continued.arg_true()})
+        new = pl.concat([breaks, new]).sort(
+            "graph", maintain_order=True
+        )  # an empty line at a split
+    elif modules == ["penn", "penn"]:
+        return [lines.with_row_index("row") for lines in _of_both_trees(before, after)]
+    else:
+        old = LISTERS[modules[0]](before)
+        new = LISTERS[modules[1]](after) if after.graph_count else old.clear()
+    new = new.with_columns(graph=_origins(before, after).gather(new["graph"]))
+    return [old.with_row_index("row"), new.with_row_index("row")]
+
+
+def _origins(before: Shard, after: Shard) -> pl.Series:
+    """For each graph of `after`, the one of `before` that it is, or is a part of."""
+    nodes = after.nodes[after.nodes < before.size]
+    origins = np.arange(after.graph_count)
+    if after.graph_count != before.graph_count or (after.graph[nodes] != before.graph[nodes]).any():
+        # A graph that has none of its old nodes is listed with the one before it.
+        found = scatter(after.graph[nodes], before.graph[nodes], after.graph_count)
+        origins = np.maximum.accumulate(found)
+    return pl.Series(origins, dtype=pl.UInt32)
 
 
 def _of_conllu(shard: Shard) -> pl.DataFrame:
@@ -156,13 +181,33 @@ def _of_conllu(shard: Shard) -> pl.DataFrame:
 
 
 def _of_trees(shard: Shard) -> pl.DataFrame:
-    texts = penn.trees(shard).str.replace(LEAD, "").str.replace(r"\n[ \t]*$", "")
-    lines = pl.DataFrame({"text": texts.str.split("\n")}).with_row_index("graph")
-    return lines.explode("text").select("text", "graph")
+    return _lines_of(penn.trees(shard).str.replace(LEAD, ""))
 
 
-def _of_facts(shard: Shard) -> pl.DataFrame:
-    """A line for each node, and below it for each of its incoming edges."""
+def _of_both_trees(before: Shard, after: Shard) -> list[pl.DataFrame]:
+    """What stands after a tree is listed with it, also if the tree itself is discarded."""
+    old = penn.trees(before).str.replace(LEAD, "")
+    tails = old.str.extract(TAIL).fill_null("")
+    new = tails.str.replace(f"^{LINE_ENDS.pattern}", "")
+    if after.graph_count:
+        parts = pl.DataFrame({"graph": _origins(before, after), "text": penn.trees(after)})
+        joined = parts.group_by("graph").agg(pl.col("text").str.join(""))
+        bare = joined["text"].str.replace(LEAD, "").str.replace(TAIL, ")")
+        new.scatter(joined["graph"], bare + tails.gather(joined["graph"]))
+    return [_lines_of(old), _lines_of(new)]
+
+
+def _lines_of(texts: pl.Series) -> pl.DataFrame:
+    """The lines of each graph's text, less the indentation of the next."""
+    table = pl.DataFrame({"text": texts}).with_row_index("graph")
+    lines = pl.col("text").str.replace(r"\n[ \t]*$", "").str.split("\n")
+    return table.filter(texts.str.strip_chars() != "").select(lines, "graph").explode("text")
+
+
+def _of_facts(shard: Shard, comments: Iterable[str]) -> pl.DataFrame:
+    """A line for each of these comments, each node, and below it each of its incoming edges."""
+    if not shard.graph_count:
+        return pl.DataFrame(schema={"text": pl.String, "graph": pl.UInt32})
     objects, is_edge = shard.objects, shard.kind[shard.objects] == EDGE
     nodes = np.where(is_edge, shard.target[objects], objects)
     sources = shard.order.rank(shard.source[objects])
@@ -170,7 +215,12 @@ def _of_facts(shard: Shard) -> pl.DataFrame:
     items = (f"{name}=" + shard.strings(name, objects) for name in sorted(shard.attributes))
     text = pl.concat_str(Names(shard).ids(objects), *items, separator="\t", ignore_nulls=True)
     graphs = pl.Series(shard.graph[objects], dtype=pl.UInt32)
-    return pl.select(text=text.str.replace_all("\n", " "), graph=graphs)
+    heading = table_of({name: shard.comment(name) for name in comments}).select(
+        text=pl.format("# {} = {}", "name", "value"), graph=pl.col("graph").cast(pl.UInt32)
+    )
+    lines = pl.concat([heading, pl.select(text=text, graph=graphs)])
+    lines = lines.with_columns(pl.col("text").str.replace_all("\n", " "))
+    return lines.sort("graph", maintain_order=True)
 
 
 LISTERS = {"conllu": _of_conllu, "penn": _of_trees}
