@@ -151,7 +151,9 @@ def _listings(before: Shard, after: Shard) -> list[pl.DataFrame]:
     if not set(modules) <= set(LISTERS):
         old, new = (_of_facts(shard, after.comments) for shard in (before, after))
         is_continued = _origins(before, after).diff() == 0
-        breaks = pl.DataFrame({"text": "", "graph": is_continued.arg_true()})
+        breaks = pl.DataFrame({"graph": is_continued.arg_true()}).select(
+            text=pl.lit(""), graph="graph"
+        )
         new = pl.concat([breaks, new]).sort(
             "graph", maintain_order=True
         )  # an empty line at a split
