@@ -75,7 +75,17 @@ class RuleError(LogicGraphError):
 
 
 class RewriteError(LogicGraphError):
-    """Rules gave an illegal result, or would never end."""
+    """Rules gave an illegal result, or would never end.
+
+    If the trouble is with particular graphs, `graphs` has all that are known to share it, by their
+    numbers in the shard that the rules were given. The message names the first.
+    """
+
+    def __init__(
+        self, cause: str, place: Place | None = None, hint: str = "", graphs: Iterable[int] = ()
+    ) -> None:
+        super().__init__(cause, place, hint)
+        self.graphs = sorted({int(graph) for graph in graphs})
 
 
 class LimitError(LogicGraphError):
