@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from logicgraph.formats import coreference
 from logicgraph.formats.conllu import underscores
-from logicgraph.formats.tokens import multiword
+from logicgraph.formats.tokens import multiword, spacing
 from logicgraph.graph.shard import Fault, Shard
 
 
@@ -28,6 +28,7 @@ class Follower(NamedTuple):
 FOLLOWERS = (
     Follower(underscores.followed),
     Follower(multiword.followed, multiword.faults),
+    Follower(spacing.followed, spacing.faults),
     Follower(coreference.followed, coreference.faults),
 )
 

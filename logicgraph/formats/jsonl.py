@@ -63,7 +63,7 @@ class JsonLayout(PlainLayout):
     """The comment lines that discarded graphs have left for the next piece of the last file."""
 
     def remainder(self, shard: Shard) -> Remainder:
-        read = jsonl_remainder.read(Changes(self.original, shard), self.carried, self.comments)
+        read = jsonl_remainder.read(shard, self.carried, self.comments)
         lines = comments.edited(read.comments, shard.comments)
         lines = lines.filter(pl.col("graph").is_in(read.sentences))
         if self.tokens is None:

@@ -11,9 +11,7 @@ from logicgraph.errors import CorpusError, Place
 from logicgraph.formats.conllu.comments import lines_of, meta_of
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING, TEN_COLUMNS, Columns
 from logicgraph.formats.conllu.remainder import CELLS, COMMENTS, TOKENS, Remainder, united
-from logicgraph.formats.conllu.tokens import TEXT, MultiwordTokens, reworded, texts
 from logicgraph.formats.json_values import Record, as_strings
-from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Shard
 
 KEY = "conll"
@@ -109,10 +107,10 @@ def with_comments(record: Record, comments: list[str]) -> Record:
 
 
 def read(
-    changes: Changes, carried: Mapping[int, Carried], metas: Sequence[Mapping[str, str]]
+    shard: Shard, carried: Mapping[int, Carried], metas: Sequence[Mapping[str, str]]
 ) -> Remainder:
-    """What some lines carry. Comments yield to `graph`, and `# text` to words that changed."""
-    shard, comments, tokens, cells = changes.after, [], [], []
+    """What some lines carry. Comments yield to `graph`."""
+    comments, tokens, cells = [], [], []
     if not carried:
         return Remainder()
     # The parts of a split sentence all carry its rows.
@@ -132,12 +130,6 @@ def read(
     columns = united([Columns(names, is_declared) for names in named])
     table = pl.DataFrame(tokens, dict(TOKENS) | dict.fromkeys(columns.names, pl.String))
     lines = pl.DataFrame(comments, COMMENTS, orient="row")
-    graphs = lines["graph"].to_numpy()
-    stale = np.flatnonzero(reworded(changes)[graphs] & lines["line"].str.contains(TEXT).to_numpy())
-    if len(stale):
-        firsts, lasts = (table[name].to_numpy() for name in TOKENS)
-        made = texts(shard, MultiwordTokens.of(table, firsts, lasts, columns), graphs[stale])
-        lines = lines.with_columns(lines["line"].scatter(stale, "# text = " + made))
     return Remainder(
         columns, lines, table, lambda: pl.DataFrame(cells, CELLS), np.fromiter(carried, np.int32)
     )

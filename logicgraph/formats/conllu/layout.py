@@ -14,10 +14,9 @@ from logicgraph.formats.conllu import comments, faults
 from logicgraph.formats.conllu.fields import NOTHING, REST, TEN_COLUMNS, Columns
 from logicgraph.formats.conllu.items import is_settled
 from logicgraph.formats.conllu.remainder import CELLS, COMMENTS, Remainder
-from logicgraph.formats.conllu.tokens import TEXT, MultiwordTokens, reworded, texts
+from logicgraph.formats.conllu.tokens import MultiwordTokens
 from logicgraph.formats.lines import NumberedLines, as_series
 from logicgraph.graph.arrays import Ids
-from logicgraph.graph.changes import Changes
 from logicgraph.graph.regrouping import ByName, Regrouping, SentenceEdit
 from logicgraph.graph.shard import Fault, Shard
 
@@ -54,7 +53,7 @@ class ConlluLayout(FileLayout):
         return [self.comments.path] * shard.graph_count
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
-        return ByName(comments.parsed(self._comments_as_read(shard)), shard.graph_count)
+        return ByName(comments.parsed(self._comments_as_read()), shard.graph_count)
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from faults.of_structure(shard, self.original)
@@ -83,24 +82,11 @@ class ConlluLayout(FileLayout):
 
     def comment_lines(self, shard: Shard) -> pl.DataFrame:
         """The `graph` and the `line` of each comment, as edits have left them."""
-        return comments.edited(self._comments_as_read(shard), shard.comments)
+        return comments.edited(self._comments_as_read(), shard.comments)
 
-    def _comments_as_read(self, shard: Shard) -> pl.DataFrame:
-        lines = {"graph": self.comments.sentences, "line": self._with_new_texts(shard)}
+    def _comments_as_read(self) -> pl.DataFrame:
+        lines = {"graph": self.comments.sentences, "line": self.comments.text}
         return pl.DataFrame(lines, COMMENTS)
-
-    def _with_new_texts(self, shard: Shard) -> pl.Series:
-        """The comments, with `# text` made anew where the words are not as they were."""
-        changes = Changes(self.original, shard)
-        if changes.is_untouched or self.is_adopted or "FORM" not in self.columns.names:
-            return self.comments.text
-        lines, sentences = self.comments.text, self.comments.sentences
-        rows = np.flatnonzero(reworded(changes)[sentences])
-        rows = rows[lines.gather(rows).str.contains(TEXT).to_numpy()]
-        if not len(rows):
-            return lines
-        made = texts(shard, self.multiword, sentences[rows])
-        return lines.clone().scatter(rows, "# text = " + made)
 
     def extras(self, shard: Shard) -> Mapping[str, int]:
         rest = self.columns.split(self.node_lines.gather(self._with_lines(shard)))[REST]

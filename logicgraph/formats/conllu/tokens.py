@@ -15,11 +15,8 @@ from logicgraph.formats.conllu.fields import (
     item_of,
 )
 from logicgraph.formats.conllu.items import edited, names_in, value_in
-from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges
-from logicgraph.graph.changes import Changes
+from logicgraph.graph.arrays import Ids, mask_of, ranges
 from logicgraph.graph.shard import Shard
-
-TEXT = r"^#\s*text\s*="
 
 
 @dataclass(frozen=True)
@@ -93,14 +90,6 @@ class MultiwordTokens:
         """The tokens that still have their words."""
         is_word = mask_of(shard.words, shard.size)
         return self[np.flatnonzero(is_word[self.first] & is_word[self.last])]
-
-
-def reworded(changes: Changes) -> Mask:
-    """The graphs in which a word was added, deleted, moved or given another form."""
-    old, new, size = changes.before.words, changes.after.words, changes.after.size
-    stale = changes.graphs_of(mask_of(old, size) != mask_of(new, size))
-    stale |= changes.graphs_of(new[changes.values_differ("form", new)])
-    return stale | changes.graphs_of(changes.displaced_words())
 
 
 def texts(shard: Shard, multiword: MultiwordTokens, graphs: Ids) -> pl.Series:

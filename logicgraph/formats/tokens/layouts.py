@@ -10,6 +10,7 @@ from logicgraph.formats.conllu.fields import REST
 from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.formats.conllu.remainder import TOKENS, Retokenized, remainder_of
 from logicgraph.formats.conllu.tokens import MultiwordTokens
+from logicgraph.formats.jsonl import JsonLayout
 from logicgraph.formats.roles.universal import UniversalLayout
 from logicgraph.graph.arrays import Mask, mask_of
 from logicgraph.graph.shard import Shard
@@ -43,7 +44,13 @@ def with_tokens(shard: Shard, tokens: MultiwordTokens) -> Shard:
             layout = replace(layout, multiword=tokens)
         case UniversalLayout():
             layout = replace(layout, base=replace(layout.base, multiword=tokens))
+        case JsonLayout():
+            layout = replace(layout, tokens=_as_in_remainder(tokens))
         case _:
-            ends = pl.DataFrame([tokens.first, tokens.last], TOKENS, orient="col")
-            layout = Retokenized(layout, layout.format, ends.hstack(tokens.cells.drop("ID", REST)))
+            layout = Retokenized(layout, layout.format, _as_in_remainder(tokens))
     return replace(shard, layout=layout)
+
+
+def _as_in_remainder(tokens: MultiwordTokens) -> pl.DataFrame:
+    ends = pl.DataFrame([tokens.first, tokens.last], TOKENS, orient="col")
+    return ends.hstack(tokens.cells.drop("ID", REST))

@@ -28,9 +28,6 @@ from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import GONE, Fault, Shard
 
-TYPES = ("token", "member")
-"""A query or a rule file that names one of these needs the tokens unfolded."""
-
 
 def unfolded(shard: Shard) -> Shard:
     """The shard with a node for each multiword token."""

@@ -1,0 +1,348 @@
+"""`# text` and the marks of spacing follow the tokens of a sentence, and each other.
+
+The old text is cut into what stands for each token, and the *gaps* between. A gap has its white
+space and its marks. The new text is put together from those pieces: two tokens that were
+neighbours keep their gap, and `typography` chooses one for any others.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from logicgraph.formats.conllu.fields import PLAIN_ATTRIBUTES
+from logicgraph.formats.faults import at, having
+from logicgraph.formats.tokens.alignment import Aligned, aligned, code_points, is_white, letters_of
+from logicgraph.formats.tokens.layouts import conll_graphs, tokens_of, with_tokens
+from logicgraph.formats.tokens.marks import (
+    MARKS,
+    SPACE_AFTER,
+    SPACES_AFTER,
+    SPACES_BEFORE,
+    marked_gaps,
+)
+from logicgraph.formats.tokens.surface import Surface, joined
+from logicgraph.formats.tokens.typography import GLUE, SPACE, UNKNOWN, Typesetter
+from logicgraph.graph.arrays import (
+    Ids,
+    Mask,
+    find_rows,
+    mask_of,
+    ranges,
+    run_starts,
+    scatter,
+)
+from logicgraph.graph.build import Builder
+from logicgraph.graph.changes import Changes
+from logicgraph.graph.sentences import origins, with_meta
+from logicgraph.graph.shard import Fault, Shard
+
+TEXT = "text"
+NEW_GAPS = pl.DataFrame(
+    {TEXT: ["", " "], SPACE_AFTER: ["No", None], SPACES_AFTER: None, SPACES_BEFORE: None}
+).cast(pl.String)
+"""The gaps `GLUE` and `SPACE`, which are the last rows of a table of gaps."""
+
+
+def followed(before: Shard, after: Shard) -> Shard:
+    """`after` with its texts and marks in line with its tokens, which must have been folded."""
+    changes = Changes(before, after)
+    if changes.is_untouched and after.layout is before.layout:
+        return after
+    after = _without_marks_on_empty_nodes(changes)
+    is_stale = _stale_sentences(changes)
+    if not is_stale.any() or "FORM" not in tokens_of(before).columns.names:
+        return after
+    return _Respacing(before, after, is_stale).shard()
+
+
+def faults(before: Shard, after: Shard) -> Iterator[Fault]:
+    """The marks that rules have set, and that mean nothing."""
+    changes = Changes(before, after)
+    if SPACE_AFTER in changes.attributes:
+        nodes = having(after, SPACE_AFTER, after.nodes)
+        nodes = nodes[changes.values_differ(SPACE_AFTER, nodes)]
+        nodes = nodes[after.column(SPACE_AFTER)[nodes] != after.symbols.find("No")]
+        nodes = nodes[conll_graphs(after)[after.graph[nodes]]] if len(nodes) else nodes
+        yield at(after, nodes, "SpaceAfter has another value than No: unset it for a space")
+
+
+def _without_marks_on_empty_nodes(changes: Changes) -> Shard:
+    """An empty node is not in the text. One that is made of a word does not take its marks."""
+    after = changes.after
+    if not {"type", *MARKS} & set(changes.attributes):
+        return after
+    empties = after.nodes[after.has_type(after.nodes, "empty")]
+    builder, is_retyped = Builder(after), changes.values_differ("type", empties)
+    for name in MARKS:
+        marked = having(after, name, empties[is_retyped | changes.values_differ(name, empties)])
+        if len(marked) and len(marked := marked[conll_graphs(after)[after.graph[marked]]]):
+            builder.write(name, marked, np.zeros_like(marked))
+            after = builder.shard()
+    return after
+
+
+def _stale_sentences(changes: Changes) -> Mask:
+    """The graphs of `before` that are still there, with other tokens, marks or text."""
+    before, after = changes.before, changes.after
+    differs = mask_of(before.words, after.size) != mask_of(after.words, after.size)
+    for name in {"form", *MARKS} & set(changes.attributes):
+        differs[after.words] |= changes.values_differ(name, after.words)
+    differs[changes.displaced_words()] = True
+    if after.layout is not before.layout:
+        differs[_of_other_multiword_tokens(before, after)] = True
+    is_stale = changes.graphs_of(differs) | changes.split()
+    if TEXT in after.comments:
+        is_stale |= changes.comments_differ(TEXT)
+    if not is_stale.any():
+        return is_stale[: before.graph_count]
+    sources, count = origins(after), before.graph_count
+    has_words = mask_of(sources[after.graph[after.words]], count)
+    has_words &= mask_of(before.graph[before.words], count)
+    return mask_of(sources[is_stale], count) & has_words & conll_graphs(before)
+
+
+def _of_other_multiword_tokens(before: Shard, after: Shard) -> Ids:
+    """The first words of the multiword tokens that only one of the two has in just that way."""
+    old, new = (
+        [
+            tokens.first,
+            tokens.last,
+            *(after.symbols.encode(tokens.values(n)) for n in ("form", *MARKS)),
+        ]
+        for tokens in (tokens_of(before), tokens_of(after))
+    )
+    return np.concatenate([old[0][find_rows(old, new) < 0], new[0][find_rows(new, old) < 0]])
+
+
+class _Respacing:
+    """The tokens of some sentences in two versions. A split sentence still counts as one."""
+
+    def __init__(self, before: Shard, after: Shard, is_stale: Mask) -> None:
+        self.before, self.after, self.changes = before, after, Changes(before, after)
+        self.graphs, numbers = np.flatnonzero(is_stale), np.cumsum(is_stale) - 1
+        self.old = Surface(before, before.words[is_stale[before.graph[before.words]]], numbers)
+        sources, words = origins(after), after.words
+        words = words[is_stale[sources[after.graph[words]]]]
+        if after.grouping:
+            places = np.argsort(after.grouping.sequence)
+            words = words[np.argsort(places[after.graph[words]], kind="stable")]
+        self.new = new = Surface(after, words, numbers[sources])
+        was_in = scatter(self.old.words, self.old.tokens + 1, after.size)[words]
+        tokens, was_in = new.tokens[was_in > 0], was_in[was_in > 0]
+        is_first = run_starts(tokens)
+        self.heads, self.tails = (
+            scatter(tokens[is_end], was_in[is_end], len(new.first)) - 1
+            for is_end in (is_first, np.roll(is_first, -1))
+        )
+        """For each new token, the old tokens of its first and its last old word, or -1."""
+        self.is_same = (self.heads >= 0) & (self.heads == self.tails)
+        self.is_same &= (self.old.forms.gather(self.heads) == new.forms).to_numpy()
+
+    def shard(self) -> Shard:
+        gaps = self._with_edited_marks(self._gaps[self._chosen_gaps()])
+        return self._with_texts(self._with_marks(gaps), gaps[TEXT])
+
+    @cached_property
+    def _old_texts(self) -> pl.Series:
+        return self.before.comment(TEXT).gather(self.graphs)
+
+    @cached_property
+    def _old_marks(self) -> pl.DataFrame:
+        """The marks of the gap after each old token."""
+        marks = {name: self.old.values(name) for name in MARKS}
+        following = marks[SPACES_BEFORE].shift(-1).scatter(np.flatnonzero(self.old.is_last), None)
+        return pl.DataFrame(marks | {SPACES_BEFORE: following})
+
+    @cached_property
+    def _pieces(self) -> Aligned:
+        """The old texts. A sentence without one has that which its marks would give."""
+        old, texts = self.old, self._old_texts
+        if texts.has_nulls():
+            texts = texts.fill_null(joined(old.forms + marked_gaps(self._old_marks), old.sentences))
+        return aligned(texts, old.forms, old.sentences)
+
+    @cached_property
+    def _gaps(self) -> pl.DataFrame:
+        """The `TEXT` and the `MARKS` of the gap after each old token, and the `NEW_GAPS`."""
+        old = self._old_marks.select(self._pieces.gaps.alias(TEXT), *MARKS)
+        return pl.concat([old, NEW_GAPS])
+
+    def _chosen_gaps(self) -> Ids:
+        """The row in `_gaps` for the gap after each new token."""
+        new, heads, tails = self.new, self.heads, self.tails
+        gaps = np.where((tails >= 0) & (tails + 1 == np.roll(heads, -1)), tails, UNKNOWN)
+        gaps[new.is_last] = np.flatnonzero(self.old.is_last)
+        if (gaps == UNKNOWN).any():
+            gaps = np.where(gaps == UNKNOWN, self._gaps_of_same_letters(), gaps)
+        if (gaps == UNKNOWN).any():
+            setter = Typesetter(self.old, self._pieces.gaps, new, heads, tails)
+            is_inner = (tails >= 0) & (tails == np.roll(heads, -1))  # of one old token
+            gaps = np.where(
+                gaps == UNKNOWN, np.where(is_inner, setter.usual, setter.chosen()), gaps
+            )
+        return self._as_in_edited_texts(gaps)
+
+    def _gaps_of_same_letters(self) -> Ids:
+        """The old gaps in and around each run of new tokens that only cuts its letters anew."""
+        old, new, gaps = self.old, self.new, np.full(len(self.heads), UNKNOWN)
+        tokens = np.flatnonzero(~self.is_same)
+        if not len(tokens):
+            return gaps
+        is_start = new.is_first[tokens] | run_starts(tokens - np.arange(len(tokens)))
+        runs, firsts, lasts = (
+            np.cumsum(is_start) - 1,
+            tokens[is_start],
+            tokens[np.roll(is_start, -1)],
+        )
+        # Each run replaces the old tokens from `begins` up to `stops`, if it replaces any.
+        bounds = np.searchsorted(old.sentences, new.sentences[firsts] + np.arange(2)[:, None])
+        begins = np.where(new.is_first[firsts], bounds[0], self.heads[firsts - 1] + 1)
+        stops = np.where(new.is_last[lasts], bounds[1], self.heads.take(lasts + 1, mode="clip"))
+        old_letters, new_letters = letters_of(old.forms), letters_of(new.forms.gather(tokens))
+        offsets = np.concatenate([[0], old_letters.str.len_chars().cum_sum()]).astype(int)
+        lengths = new_letters.str.len_chars().to_numpy().astype(int)
+        starts = np.cumsum(lengths) - lengths
+        starts += (offsets[begins] - starts[is_start])[runs]
+        owners, places = ranges(starts, lengths)
+        was, now = (code_points(side.str.join("").item()) for side in (old_letters, new_letters))
+        is_equal = np.bincount(runs, lengths) == offsets[stops] - offsets[begins]
+        is_equal[runs[owners[np.append(was, [0]).take(places, mode="clip") != now]]] = False
+        is_equal &= stops > begins
+        # A cut is between two old tokens, or else within one, where a form may hold a space.
+        cuts = (starts + lengths)[is_equal[runs]]
+        between = find_rows([cuts], [offsets[1:]])
+        white = is_white(old.forms.str.join("").item())
+        within = np.where(np.isin(cuts, np.cumsum(~white)[white]), SPACE, GLUE)
+        gaps[tokens[is_equal[runs]]] = np.where(between >= 0, between, within)
+        follows = is_equal & ~new.is_first[firsts]
+        gaps[firsts[follows] - 1] = begins[follows] - 1
+        return gaps
+
+    @cached_property
+    def _has_edited_text(self) -> Mask:
+        """For each graph of `after`, whether a rule has set or unset its text."""
+        old = self.before.comment(TEXT).gather(origins(self.after))
+        return old.ne_missing(self.after.comment(TEXT)).to_numpy()
+
+    def _as_in_edited_texts(self, gaps: Ids) -> Ids:
+        """Where a rule has set a text that has just the letters of the tokens, that decides."""
+        graphs, texts = self.after.graph[self.new.first], self.after.comment(TEXT)
+        tokens = np.flatnonzero((self._has_edited_text & texts.is_not_null().to_numpy())[graphs])
+        if not len(tokens):
+            return gaps
+        is_first = run_starts(graphs[tokens])
+        parts, texts = np.cumsum(is_first) - 1, texts.gather(graphs[tokens[is_first]])
+        pieces = aligned(texts, self.new.forms.gather(tokens), parts)
+        differs = (pieces.gaps != self._gaps[TEXT].gather(gaps[tokens])).to_numpy()
+        differs = differs & pieces.is_exact[parts] & ~np.roll(is_first, -1)
+        gaps[tokens[differs]] = np.where((pieces.gaps == "").to_numpy(), GLUE, SPACE)[differs]
+        return gaps
+
+    def _edits(self, name: str) -> tuple[Mask, pl.Series]:
+        """The new tokens for which a rule has set or unset a mark, and the values.
+
+        For a multiword token it may have done so on its node, or on the word at that end.
+        """
+        after, new = self.after, self.new
+        holders = new.first if name == SPACES_BEFORE else new.last
+        if name not in self.changes.attributes:
+            return np.zeros(len(holders), bool), after.strings(name, 0 * holders)
+        edges = np.flatnonzero(after.has_type(np.arange(after.size), "member"))
+        nodes = scatter(after.target[edges], after.source[edges], after.size)[new.first]
+        is_on_node = (new.rows >= 0) & self.changes.values_differ(name, nodes)
+        holders = np.where(is_on_node, nodes, holders)
+        is_edited = self.changes.values_differ(name, holders) & ~self._is_copy[holders]
+        return is_edited, after.strings(name, holders)
+
+    @cached_property
+    def _is_copy(self) -> Mask:
+        """The added words that are just like an old one, whose marks are those of another place."""
+        before, after, old = self.before, self.after, self.old.words
+        added = self.new.words[self.new.words >= before.size]
+        names = (*PLAIN_ATTRIBUTES, *MARKS) if len(added) else ()
+        found = find_rows(
+            [origins(after)[after.graph[added]], *(after.column(name)[added] for name in names)],
+            [before.graph[old], *(before.column(name)[old] for name in names)],
+        )
+        return mask_of(added[found >= 0], after.size)
+
+    def _with_edited_marks(self, gaps: pl.DataFrame) -> pl.DataFrame:
+        """The gaps as rules have marked them. Another mark that says otherwise gives way."""
+        gaps = gaps.with_columns(pl.when(self._is_marked[self.new.sentences]).then(SPACE_AFTER))
+        is_set = {}
+        for name in MARKS:
+            is_edited, values = self._edits(name)
+            if name == SPACES_BEFORE:
+                is_edited, values = np.roll(is_edited & ~self.new.is_first, -1), values.shift(-1)
+            is_set[name] = pl.Series(is_edited)
+            gaps = gaps.with_columns(values.zip_with(is_set[name], gaps[name]).alias(name))
+        is_glued = is_set[SPACE_AFTER] & gaps[SPACE_AFTER].is_not_null()
+        widened = (is_set[name] & gaps[name].ne("").fill_null(False) for name in MARKS[1:])
+        is_widened = pl.any_horizontal(widened) & ~is_glued
+        is_emptied = is_set[SPACES_AFTER] & gaps[SPACES_AFTER].eq_missing("") & ~is_widened
+        gaps = gaps.with_columns(
+            pl.when(is_emptied)
+            .then(pl.lit("No"))
+            .when(~is_widened)
+            .then(SPACE_AFTER)
+            .alias(SPACE_AFTER),
+            *(pl.when(~is_glued).then(name) for name in MARKS[1:]),
+        )
+        # Where `SpaceAfter` is only brought in line with the text, that keeps its own spaces.
+        is_stale = is_set[SPACE_AFTER] & (is_glued | (gaps[TEXT] == ""))
+        is_stale = is_stale | is_set[SPACES_AFTER] | is_set[SPACES_BEFORE]
+        return gaps.with_columns(marked_gaps(gaps).zip_with(is_stale, gaps[TEXT]).alias(TEXT))
+
+    @cached_property
+    def _is_marked(self) -> Mask:
+        """The sentences that use `SpaceAfter`: they have it, or a text that has not needed it."""
+        old, new, texts = self.old, self.new, self.after.comment(TEXT)
+        is_glued = (self._pieces.gaps == "").to_numpy() & ~old.is_last
+        has_text = new.in_sentence(texts.is_not_null().to_numpy()[self.after.graph[new.first]])
+        has_marks = old.in_sentence(self._old_marks[SPACE_AFTER].is_not_null().to_numpy())
+        return has_marks | (has_text & ~old.in_sentence(is_glued))
+
+    def _with_marks(self, gaps: pl.DataFrame) -> Shard:
+        """`after` with the marks of the gaps on its tokens, and none on the words within them."""
+        after, new, builder = self.after, self.new, Builder(self.after)
+        tokens, is_word = new.multiword, new.rows < 0
+        if "MISC" not in tokens.columns.names:
+            return after
+        members = new.words[new.multiword_rows >= 0]
+        was_member = mask_of(self.old.words[self.old.multiword_rows >= 0], after.size)[members]
+        for name in MARKS:
+            values = self._spaces_before(gaps) if name == SPACES_BEFORE else gaps[name]
+            differs = values.ne_missing(new.values(name)).to_numpy()
+            if len(rows := np.flatnonzero(differs & is_word)):
+                builder.write(name, new.first[rows], after.symbols.encode(values.gather(rows)))
+            rows = np.flatnonzero(differs & ~is_word)
+            tokens = tokens.with_values(name, new.rows[rows], values.gather(rows))
+            inner = members[~was_member | self.changes.values_differ(name, members)]
+            if len(marked := having(after, name, inner)):
+                builder.write(name, marked, np.zeros_like(marked))
+        result = builder.shard()
+        return result if tokens is new.multiword else with_tokens(result, tokens)
+
+    def _spaces_before(self, gaps: pl.DataFrame) -> pl.Series:
+        """The `SpacesBefore` of each new token. That of a sentence stays at its beginning."""
+        firsts, (is_edited, values) = np.flatnonzero(self.new.is_first), self._edits(SPACES_BEFORE)
+        leading = self.old.values(SPACES_BEFORE).filter(self.old.is_first)
+        leading = values.gather(firsts).zip_with(pl.Series(is_edited[firsts]), leading)
+        return gaps[SPACES_BEFORE].shift(1).scatter(firsts, leading)
+
+    def _with_texts(self, shard: Shard, gaps: pl.Series) -> Shard:
+        """The shard with a new text for each graph that had one, unless a rule has set that."""
+        new, pieces = self.new, self._pieces
+        spellings = pieces.spellings.gather(self.heads).zip_with(pl.Series(self.is_same), new.forms)
+        is_heir = (self.tails >= 0) & np.roll(run_starts(self.tails), -1)
+        surplus = pl.select(pl.when(is_heir).then(pieces.surplus.gather(self.tails))).to_series()
+        leads = pl.select(
+            pl.when(new.is_first).then(pieces.leads.gather(new.sentences))
+        ).to_series()
+        parts = leads.fill_null("") + spellings + surplus.fill_null("") + gaps
+        graphs = shard.graph[new.first]
+        texts, graphs = joined(parts, graphs).str.strip_chars(), graphs[run_starts(graphs)]
+        is_wanted = shard.comment(TEXT).is_not_null().to_numpy() & ~self._has_edited_text
+        return with_meta(shard, TEXT, graphs[is_wanted[graphs]], texts.filter(is_wanted[graphs]))
