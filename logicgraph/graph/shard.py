@@ -88,6 +88,8 @@ class Shard:
     context: Mapping[str, str] = field(default_factory=dict)
     """If the shard continues a `file`: its path, and the comments from before that still hold."""
     grouping: Grouping | None = None
+    struck: tuple[Ids, ...] = ()
+    """The edges that edits have deleted by name. Any other that is gone went with a node."""
     refusals: tuple[Fault, ...] = ()
     """The edits of sentences that could not be made; see `sentences`."""
 
