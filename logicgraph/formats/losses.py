@@ -30,6 +30,7 @@ from logicgraph.formats.base import FileCodec, FileLayout, FolderCodec, layout_a
 from logicgraph.formats.conllu.comments import COMMENT
 from logicgraph.formats.conllu.fields import ESCAPED_BAR
 from logicgraph.formats.conllu.remainder import remainder_of
+from logicgraph.formats.coreference.brackets import ENTITY
 from logicgraph.formats.pieces import Piece, Text
 from logicgraph.graph.arrays import NO_IDS
 from logicgraph.graph.shard import EDGE, GONE, Shard
@@ -53,7 +54,7 @@ SCAFFOLDING = ("root", "part", ("role", "start"), ("role", "end"))
 """Types and attributes that only fit the annotation to one kind of syntax."""
 MOVED = {"projective": ("word", "misc.PHEAD")}
 """Edges that may come back as an attribute."""
-POSITIONS = ("document", "part", "tree")
+POSITIONS = ("document", "part", "tree", "newdoc id", "global.Entity")
 """The names in `meta` that say where a graph stands, and are no comments."""
 HEADER = "global.columns"
 """The comment that describes a file, and none of its sentences."""
@@ -133,13 +134,20 @@ class Inventory:
             renamed = missing & gained[attribute.type]
             gained[attribute.type].subtract(renamed)
             missing -= renamed
+            if self._holds_mentions(attribute):
+                missing = Counter({cell: n * cell.count("(") for cell, n in missing.items()})
             yield attribute, missing.total() - _parted(missing, gained[attribute.type])
+
+    def _holds_mentions(self, attribute: Attribute) -> bool:
+        return attribute.name == ENTITY and any("(" in cell for cell in self.values[attribute])
 
     def _noun(self, kind: str) -> str:
         return NOUNS.get(kind, f"{kind} {'edge' if kind in self.edge_types else 'node'}")
 
     def _noun_of_value(self, attribute: Attribute) -> str:
         kind, name = attribute
+        if self._holds_mentions(attribute):
+            return "coreference mention"
         if name.startswith("misc."):
             return "MISC item"
         if kind in ("word", "empty"):

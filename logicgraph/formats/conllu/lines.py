@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import BinaryIO
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from logicgraph.formats.cells import WORD, Cells
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING, TEN_COLUMNS, Columns
 from logicgraph.formats.conllu.headers import HEADER, by_header
 from logicgraph.formats.lines import NumberedLines
-from logicgraph.formats.pieces import BYTE_ORDER_MARK, Piece, after_empty_line, stretches
+from logicgraph.formats.pieces import BYTE_ORDER_MARK, Cut, Piece, Text, after_empty_line, stretches
 from logicgraph.graph.arrays import Ids, Mask, kept, repeat_numbers, run_starts
 
 SHARD_BYTES = 6 * 2**20
@@ -63,13 +64,22 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
     """Every line of a piece ends in a line feed alone."""
     for file in files:
         columns = TEN_COLUMNS
-        for text in stretches(file, after_empty_line, SHARD_BYTES):
+        for text in stretches(file, _between_documents, SHARD_BYTES):
             if b"\r" in text.data:
                 text = text._replace(data=text.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
             for part, columns in by_header(text, columns):  # noqa: B020
                 yield Piece(
                     "conllu", [part], {"columns": columns.names} if columns.is_declared else {}
                 )
+
+
+def _between_documents(text: Text, stream: BinaryIO) -> Cut:
+    """Cuts after a sentence. A document with coreference stays whole, as chains run through it."""
+    data = after_empty_line(text, stream).whole
+    if b"Entity=(" not in data or (last := data.rfind(b"\n# newdoc")) < 0:
+        return Cut(data)
+    end = max(data.rfind(b"\n\n", 0, last + 1) + 2, data.rfind(b"\n\r\n", 0, last + 1) + 3)
+    return Cut(data[:end], data[end:]) if end > 2 else Cut(data)
 
 
 def scan(
