@@ -3,14 +3,18 @@
 An attribute that the shard has under one of these names hides the derived one.
 """
 
+from collections.abc import Iterable
+from functools import reduce
+
 import numpy as np
 import polars as pl
 
 from logicgraph.formats.conllu.fields import RESERVED, TEN_COLUMNS, Columns, item_of
-from logicgraph.graph.arrays import Ids, ending_in, factorize, pack, scatter
+from logicgraph.graph.arrays import Ids, factorize, pack, scatter
 from logicgraph.graph.column import EMPTY, Column, column_values
 from logicgraph.graph.parts import LABEL_PARTS, part_of
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.symbols import compose
 from logicgraph.language.core import FIELDS, META, is_derived
 
 WITH_ITEMS = ("word", "empty", "token")
@@ -18,8 +22,8 @@ WITH_ITEMS = ("word", "empty", "token")
 
 
 def column_of(shard: Shard, name: str) -> Column:
-    """The values of an attribute, be it stated or derived."""
-    if not derives(shard, name):
+    """The values of an attribute, be it stated or derived, in any spelling of its name."""
+    if name.isascii() and not derives(shard, name):
         return shard.column(name)
     # A part is kept with the labels, and so outlives edits of anything else.
     labels = shard.column("label") if name in LABEL_PARTS else None
@@ -30,6 +34,13 @@ def column_of(shard: Shard, name: str) -> Column:
         store[name] = Column(_derived(shard, name))
     column: Column = store[name]
     return column
+
+
+def spellings(name: str, known: Iterable[str]) -> list[str]:
+    """The known names that are canonically equivalent to a name, or else that name."""
+    if name.isascii():
+        return [name]
+    return [other for other in known if compose(other) == compose(name)] or [name]
 
 
 def derives(shard: Shard, name: str) -> bool:
@@ -63,8 +74,13 @@ def _derived(shard: Shard, name: str) -> Ids:
         return scatter(labels.distinct, parts, len(labels.counts)).take(labels.values)
     if name in FIELDS:
         return column_values(shard.nodes, _cells(shard, name))
-    values = symbols.encode(shard.comment(name.removeprefix(META))).take(shard.graph[1:])
-    return ending_in(np.pad(values, (1, 0)), 0)
+    objects = np.arange(1, shard.size)
+    if derives(shard, name):
+        names = spellings(name.removeprefix(META), shard.meta)
+        found = [symbols.encode(shard.comment(other)).take(shard.graph[1:]) for other in names]
+    else:
+        found = [shard.column(other)[objects] for other in spellings(name, shard.attributes)]
+    return column_values(objects, reduce(lambda first, next_: np.where(first, first, next_), found))
 
 
 def _cells(shard: Shard, field: str) -> Ids:

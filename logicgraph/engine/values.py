@@ -1,12 +1,12 @@
 """Tests, expressions and comparisons, on whole columns. Every engine gets its values here."""
 
 from collections.abc import Callable, Mapping
-from unicodedata import is_normalized, normalize
 
 import numpy as np
 import polars as pl
 
 from logicgraph.engine.derived import column_of
+from logicgraph.engine.respelling import spelled_like
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
 from logicgraph.graph.parts import SEPARATOR
@@ -16,10 +16,10 @@ from logicgraph.language.builtins import functions_of
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
 
 MAX_VALUE_BYTES = 100_000
-ON_COMPOSED = ("matches", "capture", "replace", "length")
+ON_COMPOSED = ("matches", "capture", "replace", "length", "has", "strip_prefix")
 """The functions that would else tell a text from its canonical equivalents."""
-ON_ALL_COMPOSED = ("has",)
-"""Those that compare their arguments, and give back no part of them."""
+COMPARING = ("has", "strip_prefix")
+"""Those that look for their second argument in the first, so that both must be composed."""
 
 VALUE_FUNCTIONS: dict[str, Callable[..., Ids]] = functions_of("value")
 NUMBER_FUNCTIONS: dict[str, Callable[..., Floats]] = functions_of("number")
@@ -83,8 +83,6 @@ class Calculator:
                 return np.full(self._count, self._symbols.add(text), np.int32)
             case Apply(function, arguments) if function in VALUE_FUNCTIONS:
                 return VALUE_FUNCTIONS[function](*map(self.of, arguments))
-            case Apply(function, arguments) if function in ON_ALL_COMPOSED:
-                return self._text(function, [self.composed(argument) for argument in arguments])
             case Apply(function, arguments) if function in TEXT_FUNCTIONS:
                 return self._text(function, [self.of(argument) for argument in arguments])
         return self._symbols.from_numbers(self.numbers(expression))
@@ -131,10 +129,11 @@ class Calculator:
         """A function's results. If it reads composed text, they are spelled as its subjects are."""
         symbols = self._symbols
         composed = symbols.composed(subjects) if function in ON_COMPOSED else subjects
+        others = tuple(map(symbols.composed, others)) if function in COMPARING else others
         texts = TEXT_FUNCTIONS[function](*map(symbols.decode, (composed, *others))).cast(pl.String)
         if len(variants := np.flatnonzero(composed != subjects)):
             read = symbols.strings(subjects[variants])
-            respelled = pl.Series(map(_spelled_like, texts.gather(variants), read), dtype=pl.String)
+            respelled = pl.Series(map(spelled_like, texts.gather(variants), read), dtype=pl.String)
             texts = texts.scatter(variants, respelled)
         return texts
 
@@ -144,15 +143,6 @@ def _spelling_matters(*sides: Expression) -> bool:
     if all(isinstance(side, Variable) for side in sides):  # objects, or values that are composed
         return False
     return not any(isinstance(side, Constant) and has_one_spelling(side.text) for side in sides)
-
-
-def _spelled_like(text: str | None, model: str) -> str | None:
-    """Text that was made from the composed form of `model`, in the spelling of that."""
-    if text is None:
-        return None
-    if text == compose(model):
-        return model
-    return normalize("NFD", text) if is_normalized("NFD", model) else text
 
 
 class Values(Calculator):

@@ -6,15 +6,19 @@ from functools import lru_cache
 
 import numpy as np
 
+from logicgraph.engine.derived import column_of, derives, spellings
 from logicgraph.engine.selections import selection
 from logicgraph.errors import SpellingWarning, nearest
+from logicgraph.graph.parts import LABEL_PARTS, SEPARATOR
 from logicgraph.graph.shard import TREE_TYPES, Shard
 from logicgraph.language import core
-from logicgraph.language.core import Constant, Get, Query, ValueTest
+from logicgraph.language.core import FIELDS, Apply, Constant, Get, Query, ValueTest
 from logicgraph.language.lowering import NOT_ROOT
 from logicgraph.language.rules import AddEdge, AddNode, Rule, Set, edge_filter, expressions
 from logicgraph.language.scopes import WORD_OR_PHRASE
+from logicgraph.language.slips import shown_attributes
 from logicgraph.language.strata import dependencies
+from logicgraph.language.syntax import Syntax
 
 Mention = tuple[str, ValueTest]
 """An attribute, and one value that is asked of it or `PRESENT`."""
@@ -29,6 +33,8 @@ NEAR_A_COLUMN = 0.75
 """How like one of these a name must be to count as a slip: three letters in four."""
 ARROWS = {"deprel": "_ -[{}]-> X", "head": "H -> X", "deps": "_ -[{}, type=enhanced]-> X"}
 """How to write what other tools have as attributes of a word."""
+FREE_TEXT = ("form", "lemma", "misc", "meta")
+"""The attributes, and their prefixes, of which any word may be a value."""
 
 
 class TypoCheck:
@@ -58,13 +64,18 @@ class TypoCheck:
                 mentions += [(action.name, core.PRESENT)] if action.value is None else []
             elif edges := edge_filter(action):
                 mentions += [mention for test in edges.tests for mention in _each_value(*test)]
+        written = list(dict.fromkeys(written))
         self._missing = [
-            mention
+            _of_comment(mention)
             for mention in dict.fromkeys([*mentions, *_reads(read)])
-            if not written or not any(_could_write(mention, *write) for write in written)
+            if mention[0] not in FIELDS and not any(_could_write(mention, *w) for w in written)
         ]
+        self._shown = [found for query in queries for found in shown_attributes(query.syntax)]
+        self._doubtful: dict[str, None] = {}
+        """What to say of the variables that may be constants without their quotes."""
         self._missing += [m for m in _misspelt_columns(written) if m not in self._missing]
         changed = {name for name, _ in written}
+        changed |= {"label", *LABEL_PARTS} if changed & {"label", *LABEL_PARTS} else set()
         asked = [found for query in queries for found in _untyped(query)]
         self._hidden: dict[Untyped, set[str]] = {
             found: set() for found in asked if changed.isdisjoint((found[0], "type"))
@@ -76,6 +87,9 @@ class TypoCheck:
         self._values: dict[str, set[str]] = {}
 
     def see(self, shard: Shard) -> None:
+        for variable, name in self._shown:
+            if _occurs(shard, name, _test_for(variable.text)):
+                self._doubtful[_unquoted(variable, name)] = None
         for untyped in list(self._hidden):
             types = _types_having(shard, *untyped)
             if types.isdisjoint(untyped[2]):
@@ -90,7 +104,9 @@ class TypoCheck:
             if name.startswith(META):
                 self._names.update(META + known for known in shard.meta)
             elif len(self._values.setdefault(name, set())) < MAX_KNOWN:
-                self._values[name].update(shard.symbols.strings(shard.column(name).distinct))
+                values = shard.symbols.strings(column_of(shard, name).distinct)
+                self._values[name].update(values)
+                self._names.update([name] if values else [])
         for label in {v for name, test in self._missing if name == "label" for v in test.values}:
             having = (name for name in TAGS if _occurs(shard, name, ValueTest((label,))))
             self._elsewhere.setdefault(label, set()).update(having)
@@ -99,6 +115,7 @@ class TypoCheck:
         """A check that has seen nothing, and looks only for what this one still misses."""
         fresh = TypoCheck.__new__(TypoCheck)
         fresh._missing, fresh._names, fresh._values = self._missing, set(), {}
+        fresh._shown, fresh._doubtful = self._shown, {}
         fresh._elsewhere, fresh._hidden = {}, {untyped: set() for untyped in self._hidden}
         return fresh
 
@@ -106,6 +123,7 @@ class TypoCheck:
         """Take in what a `fresh` of this one has seen."""
         self._missing = [mention for mention in self._missing if mention in other._missing]
         self._names |= other._names
+        self._doubtful |= other._doubtful
         self._hidden = {
             untyped: types | other._hidden[untyped]
             for untyped, types in self._hidden.items()
@@ -119,8 +137,10 @@ class TypoCheck:
 
     def warnings(self) -> list[Warning]:
         """A warning for each mention that no shard had, with the nearest thing that one had."""
-        messages = []
+        messages = list(self._doubtful)
         for name, test in self._missing if self._names else []:
+            if name not in self._names and name.startswith(core.META):
+                continue  # the warning for the comment says it
             if name not in self._names:
                 near = nearest(name, self._names) or nearest(
                     f"misc.{name}", self._names & {f"misc.{name}"}
@@ -131,8 +151,13 @@ class TypoCheck:
                     near = ARROWS[name.lower()].format(self._asked_of(name))
             else:
                 value = test.values[0] if test.values else test.stems[0][0]
-                near = nearest(value, self._values[name])
-                message = f"{name}={value} occurs nowhere in the corpus"
+                values = self._values[name]
+                if test.in_list:
+                    values = {member for text in values for member in text.split(SEPARATOR)}
+                near = nearest(value, values)
+                message = (
+                    f"{name}{' has ' if test.in_list else '='}{value} occurs nowhere in the corpus"
+                )
             if name == "label" and test.values and (tags := self._elsewhere.get(test.values[0])):
                 near = f"[{min(tags, key=TAGS.index)}={test.values[0]}]"
                 message = f"label={test.values[0]} occurs nowhere in the corpus"
@@ -149,11 +174,30 @@ class TypoCheck:
         return next(asked, "LABEL")
 
 
+def _unquoted(variable: Syntax, name: str) -> str:
+    """The warning for `Plur = X.Number`, where the variable is a value. If it is a tag, an error.
+
+    `Word = X.form` and `POS = X.xpos` may be meant as they stand, though these values occur.
+    """
+    cause = f"{variable.text} is a variable that nothing else uses, and also a value of {name}"
+    hint = f'if it is a constant, quote it: "{variable.text}"; to show the value, use another name'
+    if name.partition(".")[0] in FREE_TEXT or variable.text.lower() in name.lower():
+        return f"{cause}; {hint}"
+    raise variable.error(cause, hint)
+
+
+def _of_comment(mention: Mention) -> Mention:
+    """The mention of `X.meta.text` as that of the comment `text`, and any other as it is."""
+    name, test = mention
+    is_comment = name.startswith(core.META) and test == core.PRESENT
+    return (META + name.removeprefix(core.META), test) if is_comment else mention
+
+
 def _occurs(shard: Shard, name: str, test: ValueTest) -> bool:
     if name.startswith(META):
-        return name.removeprefix(META) in shard.meta
-    if test == core.PRESENT:
-        return name in shard.attributes
+        return spellings(name.removeprefix(META), shard.meta)[0] in shard.meta
+    if test == core.PRESENT and not derives(shard, name):
+        return spellings(name, shard.attributes)[0] in shard.attributes
     return selection(shard, name, test).count > 0
 
 
@@ -187,16 +231,20 @@ def _untyped(query: Query) -> Iterator[Untyped]:
             meant[atom.object] = WORD_OR_PHRASE.values
     for atom in atoms:
         if isinstance(atom, core.Has) and atom.object in meant and not atom.test.negated:
-            values = () if atom.name == "type" else atom.test.values
+            values = () if atom.name == "type" or atom.test.in_list else atom.test.values
             yield from ((atom.name, value, meant[atom.object]) for value in values)
 
 
 def _could_write(mention: Mention, name: str, value: core.Expression | None) -> bool:
     """Whether writing a value to an attribute could bring about what is mentioned."""
     mentioned, test = mention
-    if name != mentioned or value is None:
+    if name in FIELDS and value is not None and not isinstance(value, Get):
+        return mentioned.startswith("misc.") if name == "misc" else mentioned[:1].isupper()
+    if name != mentioned and {name, mentioned} <= {"label", *LABEL_PARTS}:
+        return "label" in (name, mentioned)
+    if value is None or mentioned not in (name, name.replace(core.META, META, 1)):
         return False
-    if test == core.PRESENT or not isinstance(value, Constant):
+    if test == core.PRESENT or test.in_list or not isinstance(value, Constant):
         return True
     return value.text in test.values or any(value.text.startswith(stem) for stem, _ in test.stems)
 
@@ -212,7 +260,7 @@ def _misspelt_columns(written: list[tuple[str, core.Expression | None]]) -> Iter
 def _each_value(name: str, test: ValueTest) -> Iterator[Mention]:
     yield name, core.PRESENT
     if test not in (WORD_OR_PHRASE, NOT_ROOT):
-        yield from ((name, ValueTest((value,))) for value in test.values)
+        yield from ((name, ValueTest((value,), in_list=test.in_list)) for value in test.values)
         yield from ((name, ValueTest(stems=(stem,))) for stem in test.stems)
 
 
@@ -247,6 +295,8 @@ def _mentions(atom: core.Atom) -> Iterator[Mention]:
             "=" | "!=", Constant(value), Get(_, name)
         ):
             yield from _each_value(name, ValueTest((value,)))
+        case core.Compare(_, Apply("has", (Get(_, name), Constant(value)))):
+            yield from _each_value(name, ValueTest((value,), in_list=True))
         case core.Compare(_, left, right):
             yield from _reads([left, right])
         case core.Aggregate(value=read):

@@ -15,6 +15,11 @@ WEIGHT_PLACES = 3
 """A weight counts to so many decimal places."""
 LOCAL = ("negation", "aggregate")
 """The parts that keep the names that they bind to themselves."""
+UPOS_TAGS = (
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN"),
+    *("PUNCT", "SCONJ", "SYM", "VERB"),
+)
+"""The universal tags, but for `X`. No one names a variable so that is to hold any tag."""
 
 Scope = tuple[tuple[Syntax, int], ...]
 """The `not`s, aggregates and `or`s around a mention, each with the number of its branch."""
@@ -38,6 +43,24 @@ def refuse_slips(statement: Syntax, sorts: Sorts) -> None:
                 _long_numbers(operands)
             case Syntax("chain", [left, Syntax(text="<" | "<=" | ">" | ">="), right]):
                 _long_numbers((left, right))
+
+
+def shown_attributes(statement: Syntax) -> Iterator[tuple[Syntax, str]]:
+    """The variables of a query or a `forbid` that only show an attribute, each with its name.
+
+    Whether `Plur = X.Number` is a slip, only the values in a corpus can tell.
+    """
+    lone = _lone_variables(statement) if statement.kind in ("query", "forbid") else []
+    for part in statement.walk():
+        match part:
+            case Syntax("chain", [name, Syntax("EQUALS"), Syntax("get", [_, *selectors])]):
+                attribute = ".".join(selector.text for selector in selectors)
+            case Syntax("call", [Syntax(text="attr"), _, Syntax("NAME" | "STRING") as key, name]):
+                attribute = key.text
+            case _:
+                continue
+        if name.kind == "VARIABLE" and name.text in lone and len(name.text) > 1:
+            yield name, attribute
 
 
 def _lone_variables(statement: Syntax) -> list[str]:
@@ -86,15 +109,23 @@ def _suspects(syntax: Syntax, is_output: bool) -> Iterator[tuple[Syntax, str]]:
     """What stands where a constant might, each with the value that it would show as an output."""
     is_output &= syntax.kind not in LOCAL
     match syntax:
-        case Syntax("chain", [Syntax("call") as call]) if not is_output:
-            yield from ((argument, "") for argument in _constant_like(call))
+        case Syntax("chain", [Syntax("call") as call]):
+            arguments = _constant_like(call)
+            yield from ((a, "") for a in arguments if not is_output or _is_tag(a, call))
     for place, part in enumerate(syntax.parts):
         if syntax.kind == "chain" and part.kind == "EQUALS":
             left, right = syntax.parts[place - 1], syntax.parts[place + 1]
-            yield right, left.written if is_output else ""
-            if right.kind in ("get", "call", "template") and not is_output:
+            yield right, left.written if is_output and not _is_tag(right, left) else ""
+            if right.kind in ("get", "call", "template") and (
+                not is_output or _is_tag(left, right)
+            ):
                 yield left, ""
         yield from _suspects(part, is_output)
+
+
+def _is_tag(name: Syntax, value: Syntax) -> bool:
+    """Whether a name is a universal tag, and stands beside something that reads `upos`."""
+    return name.text in UPOS_TAGS and any(part.text == "upos" for part in value.walk())
 
 
 def _constant_like(call: Syntax) -> list[Syntax]:

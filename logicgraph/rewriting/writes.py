@@ -1,9 +1,11 @@
 """From an action that sets an attribute to edits, whatever the attribute's name stands for."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from logicgraph.engine.answers import Answers
-from logicgraph.engine.derived import derives, is_item, items_of
+from logicgraph.engine.derived import derives, is_item, items_of, spellings
 from logicgraph.formats.conllu.fields import NOTHING, attribute_name
 from logicgraph.graph import edits
 from logicgraph.graph.arrays import Ids, factorize
@@ -35,11 +37,22 @@ class Writes:
         if name in LABEL_PARTS and derives(self._shard, name):
             return [edits.WritePart(*rows, "label", values, name)]
         if derives(self._shard, name):
-            return [edits.WriteComment(*rows, name.removeprefix(META), values)]
-        self._written[name] = None
+            comment = spellings(name.removeprefix(META), self._shard.meta)[0]
+            return [edits.WriteComment(*rows, comment, values)]
         if action.how in ("add", "remove"):
-            return [edits.WriteMember(*rows, name, values, action.how == "remove")]
-        return [edits.Write(*rows, name, values)]
+            return self._as_spelled(edits.WriteMember(*rows, name, values, action.how == "remove"))
+        return self._as_spelled(edits.Write(*rows, name, values))
+
+    def _as_spelled(self, write: edits.Write) -> list[edits.Edit]:
+        """The edit, with the name spelled as each object has it, or else as the shard first has."""
+        usual, *others = names = spellings(write.name, self._shard.attributes)
+        self._written |= dict.fromkeys(names)
+        found: list[edits.Edit] = []
+        for name in others:
+            has_it = self._shard.column(name)[write.objects] > 0
+            found.append(replace(write.rows(has_it), name=name))
+            write = write.rows(~has_it)
+        return [*found, replace(write, name=usual)]
 
     def _whole_field(self, action: rules.Set, objects: Ids) -> list[edits.Edit]:
         """The edits that replace all items of `feats` or `misc`, or that `copy` others in."""

@@ -7,8 +7,11 @@ from logicgraph.engine.asp.text import AspWriter, atom, rule
 from logicgraph.engine.flat import tables
 from logicgraph.engine.flat.tables import FactTable, FixedTable
 from logicgraph.engine.flat.translation import FlatProgram
+from logicgraph.errors import RuleError
 from logicgraph.formats.asp import string
-from logicgraph.language.core import Query, ValueTest
+from logicgraph.graph.parts import LABEL, LABEL_PARTS
+from logicgraph.graph.symbols import compose
+from logicgraph.language.core import FIELDS, META, Query, ValueTest
 from logicgraph.language.program import Program
 from logicgraph.language.rules import rules_in
 
@@ -36,7 +39,7 @@ def export(program: Program, pattern: Query | None = None) -> str:
     It shows the pattern's matches or, without one, the predicates and what the rules and forbids
     match.
     """
-    flat, writer = FlatProgram(), AspWriter(lambda text: "none" if text is None else string(text))
+    flat, writer = FlatProgram(), AspWriter(lambda text: "none" if text is None else _string(text))
     if pattern:
         shown = [flat.query(pattern, "match")]
     else:
@@ -49,6 +52,7 @@ def export(program: Program, pattern: Query | None = None) -> str:
     sections = {
         "What is read of the facts. G is the sentence.": [
             "#defined last_descendant/2.",
+            *dict.fromkeys(line for table in flat.tables for line in _sources(table)),
             *(
                 line
                 for table, relation in flat.tables.items()
@@ -64,6 +68,42 @@ def export(program: Program, pattern: Query | None = None) -> str:
     return "\n".join("\n".join([f"% {title}", *lines, ""]) for title, lines in sections.items())
 
 
+def _string(text: str) -> str:
+    return string(compose(text))
+
+
+def _sources(table: FactTable) -> Iterator[str]:
+    """The rules for the part of `attr'` or `comment'` that a table reads: the facts, composed."""
+    if isinstance(table, tables.CommentTable):
+        yield from _composed("comment", table.name)
+    elif isinstance(table, tables.AttributeTable | tables.PassingTable):
+        name = table.name
+        if name in FIELDS:
+            raise RuleError(f"{name} as a whole has no equivalent in ASP", hint="name each item")
+        yield from _composed("attr", name)
+        head = atom("attr'", "X", _string(name or ""), "V")
+        if name in LABEL_PARTS:
+            yield from _composed("attr", "label")
+            part = f'("capture",L,{string(LABEL.pattern)},"{LABEL_PARTS.index(name) + 1}")'
+            yield rule(head, """attr'(X,"label",L)""", f"V = @value({part})", 'V != ""')
+        elif name and name.startswith(META):
+            comment = name.removeprefix(META)
+            yield from _composed("comment", comment)
+            yield rule(head, atom("comment'", "G", _string(comment), "V"), "in(X,G)")
+
+
+def _composed(fact: str, name: str | None) -> Iterator[str]:
+    """The rules that compose the names and values of one attribute or comment, or of all."""
+    key = "Name" if name is None else _string(name)
+    yield "#defined composed/2."
+    named = [[atom(fact, "X", key, "T"), *["not composed(Name,_)"] * (name is None)]]
+    if name is None or not name.isascii():
+        named.append([atom(fact, "X", "N", "T"), atom("composed", "N", key)])
+    for body in named:
+        yield rule(atom(f"{fact}'", "X", key, "T"), *body, "not composed(T,_)")
+        yield rule(atom(f"{fact}'", "X", key, "V"), *body, "composed(T,V)")
+
+
 def _table(table: FactTable, name: str) -> Iterator[str]:
     """The rules that derive a table from the facts."""
     match table:
@@ -74,13 +114,13 @@ def _table(table: FactTable, name: str) -> Iterator[str]:
             typed = [f'attr(E,"type",({";".join(map(string, types))}))'] if types else []
             yield rule(atom(name, "G,E,A,B"), "edge(E,A,B), in(E,G)", *typed)
         case tables.AttributeTable(wanted):
-            key = "Name" if wanted is None else string(wanted)
-            yield rule(atom(name, "G,X", key, "V"), atom("attr", "X", key, "V"), "in(X,G)")
+            key = "Name" if wanted is None else _string(wanted)
+            yield rule(atom(name, "G,X", key, "V"), atom("attr'", "X", key, "V"), "in(X,G)")
         case tables.CommentTable(wanted):
-            key = "Name" if wanted is None else string(wanted)
-            yield rule(atom(name, "G", key, "V"), atom("comment", "G", key, "V"))
+            key = "Name" if wanted is None else _string(wanted)
+            yield rule(atom(name, "G", key, "V"), atom("comment'", "G", key, "V"))
         case tables.PassingTable(attribute, test):
-            head, has = atom(name, "G,X"), f"attr(X,{string(attribute)},V)"
+            head, has = atom(name, "G,X"), f"attr'(X,{_string(attribute)},V)"
             options = list(_options(test))
             if not test.negated:
                 yield from (rule(head, has, option, "in(X,G)") for option in options)
@@ -93,8 +133,9 @@ def _table(table: FactTable, name: str) -> Iterator[str]:
 def _options(test: ValueTest) -> Iterator[str]:
     """A condition on the value `V` for each thing that a test lists."""
     for value in [*test.values, *(stem for stem, _ in test.stems)]:
-        yield f"V = {string(value)}"
+        text = _string(value)
+        yield f'@value(("has",V,{text})) = "true"' if test.in_list else f"V = {text}"
     for stem, separator in test.stems:  # strings are ordered, so those with one prefix are a range
-        yield f"V >= {string(stem + separator)}, V < {string(stem + chr(ord(separator) + 1))}"
+        yield f"V >= {_string(stem + separator)}, V < {_string(stem + chr(ord(separator) + 1))}"
     for regex in test.regexes:
         yield f'@value(("matches",V,{string(regex)})) = "true"'

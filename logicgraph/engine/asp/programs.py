@@ -15,6 +15,7 @@ from logicgraph.errors import LimitError, Place, RuleError
 from logicgraph.files import at_home
 from logicgraph.formats import asp
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.symbols import compose
 from logicgraph.language.sources import read_source
 
 GIVEN = {**asp.SIGNATURES, "meta": 3}
@@ -122,4 +123,4 @@ class _StringFunctions(running.Functions):
             self._made.add(text)
             if len(self._made) > MOST_NEW_VALUES:
                 raise LimitError("a recursion keeps making new values")
-        return String(text)
+        return String(compose(text))

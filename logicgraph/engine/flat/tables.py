@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from logicgraph.engine.derived import column_of
+from logicgraph.engine.derived import column_of, spellings
 from logicgraph.engine.selections import passing
 from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
@@ -118,8 +118,8 @@ def rows_of(shard: Shard, table: FactTable) -> Rows:
             objects = shard.objects[places]
             return Rows(shard.graph[objects], (objects, *pair), (Sort.OBJECT, *[Sort.VALUE] * 2))
     assert isinstance(table, CommentTable)
-    names = [name for name in shard.meta if table.name in (name, None)]
-    graphs, *pair = _present(shard, {name: symbols.encode(shard.meta[name]) for name in names})
+    names = list(shard.meta) if table.name is None else spellings(table.name, shard.meta)
+    graphs, *pair = _present(shard, {name: symbols.encode(shard.comment(name)) for name in names})
     return Rows(graphs, tuple(pair), (Sort.VALUE, Sort.VALUE))
 
 

@@ -1,12 +1,14 @@
 """A rule as the merge of its left side and its right side."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from logicgraph.graph.shard import TREE_TYPES
 from logicgraph.language import core, printing, rules
+from logicgraph.language.syntax import Syntax
 from logicgraph.view.pictures.figures import EDGE_NAME, NODE_NAME, Figure, Item
 
 DRAWN_ACTIONS = ("set", "unset", "delete", "add")
@@ -31,16 +33,22 @@ def of_rule(rule: rules.Rule) -> list[Figure]:
     after = {name: dict(attributes) for name, attributes in before.items()}
     for number, action in enumerate(rule.actions):
         match action:
-            case rules.Set(name, attribute, value):
+            case rules.Attach() | rules.Reverse():
+                for edge, new_ends in _rewired(action, {e: ends[e] for e in ends if e in after}):
+                    # An edge with other ends is drawn as a new one, which takes over its name.
+                    old = f"{edge} before {number}"
+                    ends[old], ends[edge] = ends[edge], new_ends
+                    before |= {old: before.pop(edge)} if edge in before else {}
+            case rules.Set(name, attribute, value, "set") if not core.is_derived(attribute):
                 after.get(name, {}).pop(attribute, None)
                 after.get(name, {}).update(_captions({attribute: value} if value else {}))
             case rules.Remove(name):
                 edges = [edge for edge in ends if name in ends[edge]]
                 for deleted in name, *edges:
                     after.pop(deleted, None)
-            case rules.AddEdge(source, target, attributes) if {source, target} <= set(after):
-                after[str(number)] = {"type": "dep"} | _captions(attributes)
-                ends[str(number)] = source, target
+            case rules.AddEdge(source, target, attributes, name) if {source, target} <= set(after):
+                after[name or str(number)] = {"type": "dep"} | _captions(attributes)
+                ends[name or str(number)] = source, target
             case rules.AddNode(name, attributes, anchor):
                 after[name] = _captions(attributes) | {NODE_NAME: name}
                 order.insert(order.index(anchor) + action.after if anchor in order else 0, name)
@@ -56,8 +64,28 @@ def of_rule(rule: rules.Rule) -> list[Figure]:
     left.notes = conditions
     # A picture quotes the rule file, so these actions keep their author's wording.
     actions = rule.syntax.parts[3].parts
-    right.notes = [action.written for action in actions if action.kind not in DRAWN_ACTIONS]
+    right.notes = [action.written for action in actions if _needs_note(action)]
     return [left, right]
+
+
+def _needs_note(action: Syntax) -> bool:
+    if action.kind in ("set", "unset"):
+        return core.is_derived(".".join(name.text for name in action.parts[0].parts[1:]))
+    return action.kind not in DRAWN_ACTIONS
+
+
+def _rewired(
+    action: rules.Attach | rules.Reverse, ends: dict[str, tuple[str, str]]
+) -> Iterator[tuple[str, tuple[str, str]]]:
+    """The drawn edges to which an action gives other ends, with those."""
+    for edge, (source, target) in ends.items():
+        if isinstance(action, rules.Attach):
+            if action.object in (edge, target):
+                yield edge, (action.head, target)
+        elif edge == action.object:
+            yield edge, (target, source)
+        elif action.object in ends and target == ends[action.object][0]:
+            yield edge, (source, ends[action.object][1])
 
 
 def _left_side(query: core.Query) -> _LeftSide:
@@ -69,7 +97,7 @@ def _left_side(query: core.Query) -> _LeftSide:
                 tests[name]["type"] = "dep" if types == TREE_TYPES else "|".join(types)
                 tests[name].update({} if name.startswith("_") else {EDGE_NAME: name})
                 ends[name] = source, target
-            case core.Has(name, attribute, test) if attribute not in tests[name]:
+            case core.Has(name, attribute, test) if not (attribute in tests[name] or test.in_list):
                 values = printing.values(test)
                 tests[name][attribute] = f"not {values}" if printing.excludes(test) else values
             case _:

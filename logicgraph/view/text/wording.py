@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logicgraph.engine.derived import column_of
 from logicgraph.graph.edits import Applied
 from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Shard
 from logicgraph.language import printing, rules
@@ -99,4 +100,4 @@ class Wording:
         return int(self.shard.source[edge]), int(self.shard.target[edge])
 
     def _get(self, number: int, name: str) -> str | None:
-        return self.shard.symbols[self.shard.column(name)[np.array(number)].item()]
+        return self.shard.symbols[column_of(self.shard, name)[np.array(number)].item()]
