@@ -1,5 +1,6 @@
 """Batches of edits, and the shard that results from one."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import groupby
@@ -7,7 +8,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from logicgraph.graph import sentences
+from logicgraph.graph import parts, sentences
 from logicgraph.graph.arrangement import Arrangement, Side, in_preorder
 from logicgraph.graph.arrays import (
     NO_IDS,
@@ -25,8 +26,6 @@ from logicgraph.graph.arrays import (
 )
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.column import Column
-from logicgraph.graph.parts import with_members, with_part, without_members
 from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Fault, Shard
 from logicgraph.graph.spans import with_tokens_in_place
 from logicgraph.graph.symbols import Symbols
@@ -39,7 +38,7 @@ class Edit:
     bundles: Ids
     objects: Ids
 
-    def rows(self, keep: Mask) -> Self:
+    def rows(self, keep: Mask | Ids) -> Self:
         """The same edit of fewer objects."""
         values = {item.name: getattr(self, item.name) for item in fields(self)}
         cut = {name: value[keep] for name, value in values.items() if isinstance(value, np.ndarray)}
@@ -55,11 +54,16 @@ class Write(Edit):
 
 
 @dataclass(frozen=True)
-class Amend(Write):
+class Amend(Write, ABC):
     """Changes a part of an attribute's value, as the edits before it have left that."""
 
+    @abstractmethod
     def amended(self, symbols: Symbols, old: Ids) -> Ids:
-        raise NotImplementedError
+        """What each row makes of an old value."""
+
+    def gathered(self, symbols: Symbols) -> "Amend":
+        """The same edit, with the rows that add up for one object made into one."""
+        return self
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ class WritePart(Amend):
     part: str
 
     def amended(self, symbols: Symbols, old: Ids) -> Ids:
-        return with_part(symbols, old, self.part, self.values)
+        return parts.with_part(symbols, old, self.part, self.values)
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,28 @@ class WriteMember(Amend):
     removes: bool
 
     def amended(self, symbols: Symbols, old: Ids) -> Ids:
-        return (without_members if self.removes else with_members)(symbols, old, self.values)
+        changed = parts.without_members if self.removes else parts.with_members
+        return changed(symbols, old, self.values)
+
+    def gathered(self, symbols: Symbols) -> Amend:
+        rows, values = parts.gathered(symbols, self.objects, self.values, parts.SEPARATOR)
+        return replace(self.rows(rows), values=values)
+
+
+@dataclass(frozen=True)
+class Append(Amend):
+    """Puts values after those that are there, or before them."""
+
+    separator: str
+    after: bool
+
+    def amended(self, symbols: Symbols, old: Ids) -> Ids:
+        firsts, seconds = (old, self.values) if self.after else (self.values, old)
+        return parts.concatenated(symbols, firsts, seconds, self.separator)
+
+    def gathered(self, symbols: Symbols) -> Amend:
+        rows, values = parts.gathered(symbols, self.objects, self.values, self.separator)
+        return replace(self.rows(rows), values=values)
 
 
 @dataclass(frozen=True)
@@ -230,6 +255,10 @@ class Applied:
     """The final number of every old and provisional object."""
     impossible: Sequence[Fault] = ()
     """The wraps and moves that the edits before them had made impossible."""
+    within_sentences: "Applied | None" = None
+    """The result before any comments, splits and discards, if these have changed something."""
+    of_sentences: Sequence[OfSentences] = ()
+    """Those of them that have, with final numbers."""
 
     @classmethod
     def nothing(cls, shard: Shard) -> "Applied":
@@ -253,14 +282,16 @@ def apply(batch: Batch) -> Applied:
             types = np.full(len(spans), shard.symbols.add(kind))
             shard = _with_edges(shard, spans, members, types, 0 * types)
     complete, shard = shard, _remove(batch, shard, numbers)
+    shard = _merge_equals(shard, merged(batch.of(MoveEdges), "objects"))
     if any(not isinstance(edit, Write | OfSentences) for edit in batch.edits):
         shard = with_tokens_in_place(in_preorder(shard) if shard.has_phrases else shard)
     changed = _changed(batch, shard, numbers)
-    if of_sentences := batch.of(OfSentences):
-        before, shard = shard, _edit_sentences(shard, of_sentences, numbers, complete.nodes)
-        changed = np.union1d(changed, _in_edited_sentences(before, shard, of_sentences, numbers))
     impossible = arrangement.impossible if arrangement else []
-    return Applied(shard if len(changed) else old, changed, numbers, impossible)
+    applied = Applied(shard if len(changed) else old, changed, numbers, impossible)
+    of_sentences = [replace(edit, objects=numbers[edit.objects]) for edit in batch.of(OfSentences)]
+    return (
+        _edit_sentences(applied, shard, of_sentences, complete.nodes) if of_sentences else applied
+    )
 
 
 def _changed(batch: Batch, shard: Shard, numbers: Ids) -> Ids:
@@ -278,18 +309,26 @@ def _changed(batch: Batch, shard: Shard, numbers: Ids) -> Ids:
     return np.flatnonzero(differs)
 
 
-def _edit_sentences(shard: Shard, edits: list[OfSentences], numbers: Ids, order: Ids) -> Shard:
+def _edit_sentences(
+    applied: Applied, shard: Shard, edits: list[OfSentences], order: Ids
+) -> Applied:
     """Comments and splits come in their order, and discards last. `order` has deleted nodes too."""
-    discards = [edit for edit in edits if isinstance(edit, Discard)]
-    for edit in edits:
-        objects = _survivors(shard, numbers[edit.objects], order)
+    start, effective = shard, []
+    for edit in sorted(edits, key=lambda edit: isinstance(edit, Discard)):
+        before, objects = shard, _survivors(shard, edit.objects, order)
         if isinstance(edit, WriteComment):
             values = shard.symbols.decode(edit.values)
             shard = sentences.with_meta(shard, edit.name, shard.graph[objects], values)
         elif isinstance(edit, Split):
             shard = sentences.split(shard, objects)
-    objects = _survivors(shard, numbers[merged(discards, "objects")], order)
-    return sentences.discard(shard, shard.graph[objects]) if len(objects) else shard
+        else:
+            shard = sentences.discard(shard, shard.graph[objects])
+        effective += [edit] if shard is not before else []
+    changed = _in_edited_sentences(start, shard, merged(edits, "objects"))
+    if not len(changed):
+        return applied
+    changed = np.union1d(applied.changed, changed)
+    return Applied(shard, changed, applied.numbers, applied.impossible, applied, effective)
 
 
 def _survivors(shard: Shard, objects: Ids, order: Ids) -> Ids:
@@ -304,12 +343,9 @@ def _survivors(shard: Shard, objects: Ids, order: Ids) -> Ids:
     return np.where(is_gone & (shard.source[objects] == 0), following, objects)
 
 
-def _in_edited_sentences(
-    before: Shard, after: Shard, edits: list[OfSentences], numbers: Ids
-) -> Ids:
-    """An object of each sentence that these edits have changed: one that they name, if possible."""
+def _in_edited_sentences(before: Shard, after: Shard, named: Ids) -> Ids:
+    """An object of each sentence that was edited as a whole: the named ones, where it has any."""
     is_edited = Changes(before, after).sentences()
-    named = numbers[merged(edits, "objects")]
     named = named[is_edited[after.graph[named]]]
     is_edited = is_edited & ~mask_of(after.graph[named], after.graph_count)
     others = before.nodes[is_edited[after.graph[before.nodes]]]
@@ -398,6 +434,20 @@ def _move_edges(shard: Shard, edits: list[MoveEdges], numbers: Ids) -> Shard:
     return replace(shard, source=source, target=target, adjacencies={})
 
 
+def _merge_equals(shard: Shard, moved: Ids) -> Shard:
+    """Delete each moved edge that is now equal to another, in its ends and all its attributes."""
+    if not len(moved):
+        return shard
+    edges = _edges_into(shard, shard.target[moved])
+    is_moved = mask_of(moved, shard.size)
+    edges = edges[np.argsort(is_moved[edges], kind="stable")]  # one that has stayed is kept
+    keys = [shard.target[edges], shard.source[edges], shard.column("type")[edges]]
+    if len(distinct_rows(keys)) == len(edges):
+        return shard
+    keys += [shard.column(name)[edges] for name in shard.attributes]
+    return _delete(shard, edges[(repeat_numbers(keys) > 0) & is_moved[edges]])
+
+
 def _add_edges(shard: Shard, edits: list[AddEdges], numbers: Ids) -> Shard:
     """An edge that is there, or is asked for twice, gets the number of its equal."""
     provisional = merged(edits, "objects")
@@ -429,28 +479,17 @@ def _write(shard: Shard, edits: list[Write], numbers: Ids) -> Shard:
         same = [edit for edit in edits if edit.name == name]
         column = shard.column(name)
         for amends, group in groupby(same, lambda edit: isinstance(edit, Amend)):
-            together = list(group)
+            together = [replace(edit, objects=numbers[edit.objects]) for edit in group]
             if not amends:
-                objects = numbers[merged(together, "objects")]
-                column = column.written(objects, merged(together, "values"))
-            for edit in together:
-                if isinstance(edit, Amend):
-                    column = _amended(column, replace(edit, objects=numbers[edit.objects]), shard)
+                column = column.written(merged(together, "objects"), merged(together, "values"))
+            for amend in (e.gathered(shard.symbols) for e in together if isinstance(e, Amend)):
+                values = amend.amended(shard.symbols, column[amend.objects])
+                column = column.written(amend.objects, values)
         adjacencies = {} if name == "type" else shard.adjacencies
         shard = replace(
             shard, attributes={**shard.attributes, name: column}, adjacencies=adjacencies
         )
     return shard
-
-
-def _amended(column: Column, edit: Amend, shard: Shard) -> Column:
-    """Several rows may amend one value, so each object takes one row in a turn."""
-    edit = edit.rows(mask_of(distinct_rows([edit.objects, edit.values]), len(edit.objects)))
-    turns = repeat_numbers([edit.objects])
-    for turn in range(int(turns.max(initial=-1)) + 1):
-        now = edit.rows(turns == turn)
-        column = column.written(now.objects, now.amended(shard.symbols, column[now.objects]))
-    return column
 
 
 def _remove(batch: Batch, shard: Shard, numbers: Ids) -> Shard:
@@ -462,8 +501,10 @@ def _remove(batch: Batch, shard: Shard, numbers: Ids) -> Shard:
     doomed = objects(Delete)
     doomed = doomed[~mask_of(objects(AddEdges), shard.size)[doomed]]
     excised, pruned = objects(Excise), mask_of(objects(Prune), shard.size)
+    if len(edges := doomed[shard.kind[doomed] == EDGE]):
+        shard = replace(shard, struck=(*shard.struck, edges))
     if len(excised) or pruned.any():
-        shard = _delete(shard, doomed[shard.kind[doomed] == EDGE])
+        shard = _delete(shard, edges)
     if pruned.any():
         parents, gone = shard.parents, mask_of(doomed, shard.size)
         gone |= nearest(shard.heads, pruned) > 0

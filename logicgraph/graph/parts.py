@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 
 import numpy as np
+import polars as pl
 
 from logicgraph.graph.arrays import Ids, factorize, pack
 from logicgraph.graph.symbols import Symbols, compose
@@ -60,11 +61,33 @@ def without_members(symbols: Symbols, lists: Ids, values: Ids) -> Ids:
     """The lists without these values. One that has no other is absent."""
 
     def shortened(old: str, unwanted: str) -> str:
-        members = old.split(SEPARATOR)
-        return SEPARATOR.join(text for text in members if compose(text) not in _members(unwanted))
+        members, lost = old.split(SEPARATOR), _members(unwanted)
+        return SEPARATOR.join(text for text in members if compose(text) not in lost)
 
     is_bare = lists == symbols.find("")  # an item without a value, which has no member to lose
     return np.where(is_bare, lists, _mapped(symbols, shortened, lists, values))
+
+
+def concatenated(symbols: Symbols, firsts: Ids, seconds: Ids, separator: str) -> Ids:
+    """Each two values with a separator between them, or the only one that is present."""
+    joined = _mapped(symbols, lambda *both: separator.join(filter(None, both)), firsts, seconds)
+    return np.where(joined > 0, joined, np.maximum(firsts, seconds))  # "" is a value too
+
+
+def gathered(symbols: Symbols, objects: Ids, values: Ids, separator: str) -> tuple[Ids, Ids]:
+    """The first row of each object, and all its values in their order as one text.
+
+    >>> symbols = Symbols()
+    >>> rows, values = gathered(symbols, np.array([7, 2, 7]), symbols.add_all("abc"), "+")
+    >>> rows.tolist(), symbols.strings(values)
+    ([0, 1], ['a+c', 'b'])
+    """
+    if len(np.unique(objects)) == len(objects):
+        return np.arange(len(objects)), values
+    table = pl.DataFrame({"object": objects, "text": symbols.decode(values)}).with_row_index()
+    groups = table.group_by("object", maintain_order=True)
+    table = groups.agg(pl.first("index"), pl.col("text").str.join(separator))
+    return table["index"].to_numpy(), symbols.encode(table["text"])
 
 
 def _parts(label: str) -> dict[str, str]:

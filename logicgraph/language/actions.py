@@ -6,11 +6,13 @@ from itertools import pairwise
 
 from logicgraph.graph.spans import SPANS
 from logicgraph.language import core, rules
+from logicgraph.language.builtins import regex
 from logicgraph.language.lowering import Lowering
 from logicgraph.language.rules import Action, AddEdge, AddNode, Attributes, Rule
 from logicgraph.language.syntax import Syntax
 
 PHRASE, WORD = core.Constant("phrase"), core.Constant("word")
+COPIES = rules.CopyNode, rules.CopyItems
 WRAPPERS = (PHRASE, *map(core.Constant, SPANS))
 
 
@@ -26,7 +28,7 @@ def lower_rule(lowering: Lowering) -> Rule:
             read = core.variables_in(*rules.expressions(action)) - blanks
             if rules.OPEN in read:
                 raise syntax.error("only a trained rule can leave a value open")
-            copied = {action.original} if isinstance(action, rules.CopyNode) else set()
+            copied = {action.original} if isinstance(action, COPIES) else set()
             exceptions = (rules.edge_filter(action) or rules.EdgeFilter()).exceptions
             if trained and not _can_be_trained(action):
                 cause = "a trained rule can only add, delete, and set whole attributes"
@@ -60,7 +62,7 @@ def _can_be_trained(action: Action) -> bool:
         action.edge or any(map(core.is_derived, action.attributes))
     ):
         return False
-    untrainable = rules.Attach | rules.Reverse | rules.Split | rules.Discard
+    untrainable = rules.CopyItems | rules.Attach | rules.Reverse | rules.Split | rules.Discard
     return not (action.only_with or isinstance(action, untrainable))
 
 
@@ -79,8 +81,17 @@ def _actions(lowering: Lowering, syntax: Syntax, known: set[str]) -> Iterator[Ac
                 raise get.error(f"{attribute} is no list of values", "set it with =")
             how = syntax.kind.removesuffix("_value")
             yield rules.Set(owner, attribute, lowering.expression(member), how)
-        case Syntax("copy_items", [field, original, node]):
-            yield rules.Set(node.text, field.text, core.Get(original.text, field.text), "copy")
+        case Syntax("copy_items", [field, names, original, node, side, separator]):
+            if separator.kind == "template":
+                raise separator.error("the separator must be a constant")
+            yield rules.CopyItems(
+                original.text,
+                node.text,
+                field.text,
+                regex(names) if names else "",
+                separator.text if separator else None,
+                side.kind != "BEFORE",
+            )
         case Syntax("split", [node]):
             yield rules.Split(node.text)
         case Syntax("discard", [node]):

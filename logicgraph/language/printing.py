@@ -93,7 +93,7 @@ class Operands(Protocol[Shown]):
 def action_pieces(action: rules.Action, show: Operands[Shown]) -> list[str | Shown]:
     """The keywords and operands of an action, which give its text when they are concatenated.
 
-    The name of a copy is left out, and so is which edges of a node move.
+    The name of a copy is left out, and so is which edges move and which items are copied.
     """
     return ["try ", *_pieces(action, show)] if action.only_with else _pieces(action, show)
 
@@ -117,6 +117,8 @@ def _pieces(action: rules.Action, show: Operands[Shown]) -> list[str | Shown]:
             return ["move edges of ", show.object(old), " to ", show.object(new)]
         case rules.Remove(doomed, how):
             return [f"{how} ", show.object(doomed)]
+        case rules.CopyItems(original, node, field):
+            return [f"copy {field} of ", show.object(original), " to ", show.object(node)]
         case rules.Attach(dependent, head):
             return ["attach ", show.object(dependent), " to ", show.object(head)]
         case rules.Reverse(edge):
@@ -131,8 +133,6 @@ def _setting(action: rules.Set, show: Operands[Shown]) -> list[str | Shown]:
     owner, selector = show.object(action.object), quoting.attribute("", action.name)
     if action.value is None:
         return ["unset ", owner, selector]
-    if action.original and action.how == "copy":
-        return [f"copy {action.name} of ", show.object(action.original), " to ", owner]
     if action.original:
         return [owner, selector, " = ", show.object(action.original), selector]
     value = show.expression(action.value)

@@ -40,14 +40,28 @@ class Set(_Action):
     value: Expression | None
     """None unsets the attribute."""
     how: str = "set"
-    """Or the keyword of `add V to X.name`, `remove V from X.name` or `copy feats of A to X`."""
+    """Or the keyword of `add V to X.name` or `remove V from X.name`."""
 
     @property
     def original(self) -> Variable | None:
-        """The A of `X.feats = A.feats` or `copy feats of A to X`, and likewise for `misc`."""
-        value = self.value
-        is_whole = self.name in FIELDS and isinstance(value, Get) and value.name == self.name
-        return value.object if is_whole and isinstance(value, Get) else None
+        """The A of `X.feats = A.feats` or `X.misc = A.misc`."""
+        if self.name in FIELDS and isinstance(self.value, Get) and self.value.name == self.name:
+            return self.value.object
+        return None
+
+
+@dataclass(frozen=True)
+class CopyItems(_Action):
+    """The action `copy feats of A to B`, or `copy misc`."""
+
+    original: Variable
+    object: Variable
+    field: str
+    names: str = ""
+    """A regular expression that the names of the items must match."""
+    separator: str | None = None
+    """If given, a value joins one that is there, and does not replace it."""
+    after: bool = True
 
 
 @dataclass(frozen=True)
@@ -162,6 +176,7 @@ class Discard(_Action):
 
 Action: TypeAlias = (
     Set
+    | CopyItems
     | AddNode
     | AddEdge
     | Remove
@@ -336,6 +351,7 @@ def objects(action: Action) -> list[Variable]:
             AddEdge(first, second)
             | Move(first, second)
             | Attach(first, second)
+            | CopyItems(first, second)
             | MoveNode(first, second)
             | CopyNode(first, _, second)
         ):

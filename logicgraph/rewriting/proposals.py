@@ -47,7 +47,7 @@ class _Proposer:
         """The new object of each match, for each name that an earlier action has added."""
         self.added_edges: set[Variable] = set()
         self.spanned: dict[Variable, tuple[Ids, Ids]] = {}
-        """The first and the last node of each token or entity that an earlier action has added."""
+        """The first and the last node of each token or entity that the rule has added or grown."""
         self.writes, self.rewiring = Writes(matches, self.bundles), Rewiring(batch, self.bundles)
         self.types: dict[Variable, Ids] = {}
         self.rearranged = False
@@ -67,6 +67,8 @@ class _Proposer:
         match action:
             case rules.Set():
                 new = self.writes.of(action, objects[0])
+            case rules.CopyItems():
+                new = self.writes.copies(action, objects[0], objects[1])
             case rules.Split():
                 new = [edits.Split(self.bundles, self._ends(action.object, last=False))]
             case rules.Discard():
@@ -94,7 +96,7 @@ class _Proposer:
         if not bound.all():
             new = [edit.rows(bound[edit.bundles - self.bundles[0]]) for edit in new]
         self.batch.edits += new
-        self.rearranged |= not isinstance(action, rules.Set)
+        self.rearranged |= not isinstance(action, rules.Set | rules.CopyItems)
 
     def _objects(self, name: Variable) -> Ids:
         return self.added[name] if name in self.added else self.matches[name]
@@ -207,6 +209,10 @@ class _Proposer:
             ranks = shard.order.rank(np.arange(shard.size))
             ranks = over_subtrees(shard.heads, ranks, np.maximum if action.after else np.minimum)
             ends = np.where(is_span, ends, shard.nodes[ranks[anchors]])
+        if is_span.any() and isinstance(action, rules.AddNode):
+            grown = np.where(is_span & (nodes > 0), nodes, self._ends(action.anchor, action.after))
+            other = self._ends(action.anchor, not action.after)
+            self.spanned[action.anchor] = (other, grown) if action.after else (grown, other)
         inside = Side.LAST if action.after else Side.FIRST
         return [
             kind(self.bundles[rows], nodes, anchors[rows], inside).rows(is_phrase[rows]),

@@ -3,14 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from logicgraph.engine.answers import Answers
 from logicgraph.engine.derived import derives, is_item, items_of, spellings
-from logicgraph.formats.conllu.fields import NOTHING, attribute_name
+from logicgraph.formats.conllu.fields import NOTHING, attribute_name, item_of
 from logicgraph.graph import edits
 from logicgraph.graph.arrays import Ids, factorize
 from logicgraph.graph.parts import LABEL_PARTS
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.symbols import compose
 from logicgraph.language import rules
 from logicgraph.language.core import FIELDS, META, Expression
 
@@ -43,6 +45,19 @@ class Writes:
             return self._as_spelled(edits.WriteMember(*rows, name, values, action.how == "remove"))
         return self._as_spelled(edits.Write(*rows, name, values))
 
+    def copies(self, action: rules.CopyItems, originals: Ids, objects: Ids) -> list[edits.Edit]:
+        """The edits that give the objects the items of the originals, beside their own."""
+        found, separator = [], action.separator
+        for name, values in items_of(self._shard, originals, action.field).items():
+            if pl.Series([compose(item_of(name)[1])]).str.contains(action.names).item():
+                write = edits.Write(self._bundles, objects, name, values)
+                if separator is not None:
+                    write = edits.Append(
+                        self._bundles, objects, name, values, separator, action.after
+                    )
+                found += self._as_spelled(write.rows(values > 0))
+        return found
+
     def _as_spelled(self, write: edits.Write) -> list[edits.Edit]:
         """The edit, with the name spelled as each object has it, or else as the shard first has."""
         usual, *others = names = spellings(write.name, self._shard.attributes)
@@ -55,22 +70,18 @@ class Writes:
         return [*found, replace(write, name=usual)]
 
     def _whole_field(self, action: rules.Set, objects: Ids) -> list[edits.Edit]:
-        """The edits that replace all items of `feats` or `misc`, or that `copy` others in."""
+        """The edits that replace all items of `feats` or `misc`."""
         shard, field = self._shard, action.name
         if action.original:
             originals = self._matches[action.original]
             items, is_due = items_of(shard, originals, field), originals > 0
         else:
             items, is_due = _parsed(shard, self.values(action.value), field), objects > 0
-        if action.how != "copy":
-            earlier = [name for name in self._written if is_item(shard, name, field)]
-            old = [*items_of(shard, objects * (objects < shard.size), field), *earlier]
-            items |= {name: self.values(None) for name in old if name not in items}
+        earlier = [name for name in self._written if is_item(shard, name, field)]
+        old = [*items_of(shard, objects, field), *earlier]
+        items |= {name: self.values(None) for name in old if name not in items}
         self._written |= dict.fromkeys(items)
-        writes = (edits.Write(self._bundles, objects, *item) for item in items.items())
-        return [
-            write.rows(write.values > 0 if action.how == "copy" else is_due) for write in writes
-        ]
+        return [edits.Write(self._bundles, objects, *item).rows(is_due) for item in items.items()]
 
 
 def _parsed(shard: Shard, cells: Ids, field: str) -> dict[str, Ids]:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from logicgraph.engine.derived import column_of
-from logicgraph.graph.edits import Applied
+from logicgraph.graph.edits import Applied, OfSentences, Split, WriteComment
 from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Shard
 from logicgraph.language import printing, rules
-from logicgraph.language.core import Constant, ValueTest
+from logicgraph.language.core import META, Constant, ValueTest
 from logicgraph.view.names import Names
 
 PRINTER = printing.Printer()
@@ -46,6 +46,11 @@ class Wording:
 
     def edits(self, applied: Applied) -> Iterator[str]:
         """The actions that lead from this shard to an edited one, with objects for variables."""
+        if applied.within_sentences:
+            yield from self.edits(applied.within_sentences)
+            after = Wording(applied.within_sentences.shard, self.names)
+            yield from (text for edit in applied.of_sentences for text in after._of_sentences(edit))
+            return
         after = Wording(applied.shard, self.names)
         for number in applied.changed.tolist():
             if number >= self.shard.size:
@@ -56,6 +61,17 @@ class Wording:
                 yield from differences
             else:
                 yield PRINTER.action(rules.MoveNode(self.of(number), *after._place(number)))
+
+    def _of_sentences(self, edit: OfSentences) -> Iterator[str]:
+        for row, named in enumerate(map(self.of, edit.objects.tolist())):
+            if isinstance(edit, WriteComment):
+                text = self.shard.symbols[edit.values[row]]
+                value = None if text is None else Constant(text)
+                yield PRINTER.action(rules.Set(named, META + edit.name, value))
+            else:
+                yield PRINTER.action(
+                    (rules.Split if isinstance(edit, Split) else rules.Discard)(named)
+                )
 
     def _addition(self, number: int) -> rules.Action:
         if self.shard.kind[number] == EDGE:
@@ -88,7 +104,7 @@ class Wording:
 
     def _differences(self, after: "Wording", number: int) -> Iterator[str]:
         if after._ends(number) != self._ends(number):
-            # No action names a single edge that gets other ends, so both versions are shown.
+            # Several actions give an edge other ends, so both versions are shown.
             yield f"move {self.of(number)} to {after.of(number)}"
         for name in sorted(after.shard.attributes):
             text = after._get(number, name)
