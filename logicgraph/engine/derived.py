@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.formats.conllu.fields import RESERVED, TEN_COLUMNS, Columns, item_of
+from logicgraph.formats.documents import meta_column
 from logicgraph.graph.arrays import Ids, factorize, pack, scatter
 from logicgraph.graph.column import EMPTY, Column, column_values
 from logicgraph.graph.parts import LABEL_PARTS, part_of
@@ -77,7 +78,7 @@ def _derived(shard: Shard, name: str) -> Ids:
     objects = np.arange(1, shard.size)
     if derives(shard, name):
         names = spellings(name.removeprefix(META), shard.meta)
-        found = [symbols.encode(shard.comment(other)).take(shard.graph[1:]) for other in names]
+        found = [symbols.encode(meta_column(shard, other)).take(shard.graph[1:]) for other in names]
     else:
         found = [shard.column(other)[objects] for other in spellings(name, shard.attributes)]
     return column_values(objects, reduce(lambda first, next_: np.where(first, first, next_), found))

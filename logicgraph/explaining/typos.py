@@ -10,6 +10,7 @@ from logicgraph.engine.derived import column_of, derives, spellings
 from logicgraph.engine.selections import selection
 from logicgraph.errors import SpellingWarning, nearest
 from logicgraph.graph.parts import LABEL_PARTS, SEPARATOR
+from logicgraph.graph.sentences import DERIVED
 from logicgraph.graph.shard import TREE_TYPES, Shard
 from logicgraph.language import core
 from logicgraph.language.core import FIELDS, Apply, Constant, Get, Query, ValueTest
@@ -102,7 +103,7 @@ class TypoCheck:
         self._names.update(shard.attributes)
         for name in {name for name, _ in self._missing}:
             if name.startswith(META):
-                self._names.update(META + known for known in shard.meta)
+                self._names.update(META + known for known in (*shard.meta, *DERIVED))
             elif len(self._values.setdefault(name, set())) < MAX_KNOWN:
                 values = shard.symbols.strings(column_of(shard, name).distinct)
                 self._values[name].update(values)
@@ -195,7 +196,7 @@ def _of_comment(mention: Mention) -> Mention:
 
 def _occurs(shard: Shard, name: str, test: ValueTest) -> bool:
     if name.startswith(META):
-        return spellings(name.removeprefix(META), shard.meta)[0] in shard.meta
+        return spellings(name.removeprefix(META), shard.meta)[0] in (*DERIVED, *shard.meta)
     if test == core.PRESENT and not derives(shard, name):
         return spellings(name, shard.attributes)[0] in shard.attributes
     return selection(shard, name, test).count > 0

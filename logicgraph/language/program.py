@@ -30,7 +30,13 @@ from logicgraph.language.rules import (
 )
 from logicgraph.language.slips import refuse_slips
 from logicgraph.language.sorts import Signature, Sorts, signature
-from logicgraph.language.sources import folder_of, lexicon_rows, read_source, refuse_columns
+from logicgraph.language.sources import (
+    LIBRARY,
+    folder_of,
+    lexicon_rows,
+    read_source,
+    refuse_columns,
+)
 from logicgraph.language.strata import stratify
 from logicgraph.language.syntax import Source, Syntax, parse
 
@@ -98,13 +104,17 @@ def compile_program(source: Source, *imported: Program, is_stored: bool = False)
 
     A text that `is_stored` in a model may hold slips, since the model was trained with them.
     """
-    return _Compiler(source, {}, is_stored).compile(imported)
+    return _Compiler(source, {}, is_stored, Path()).compile(imported)
 
 
 class _Compiler:
     """Compiles one file. `loaded` has the files met so far, with None for unfinished ones."""
 
-    def __init__(self, source: Source, loaded: dict[Path, Program | None], is_stored: bool) -> None:
+    def __init__(
+        self, source: Source, loaded: dict[Path, Program | None], is_stored: bool, home: Path
+    ) -> None:
+        self.home = home if source.shipped else folder_of(source)
+        """The folder of the user's own file: this one, or else the one that imports it."""
         self.statements = parse(source, "file").parts
         self.program = Program(source=source)
         self.loaded, self.is_stored = loaded, is_stored
@@ -138,14 +148,19 @@ class _Compiler:
         return (part for whole in self.statements for part in whole.walk() if part.kind in kinds)
 
     def _read(self, name: Syntax) -> Source:
-        return read_source(name.text, folder_of(self.program.source), name.place)
+        """A file that the library names and does not hold is the user's, but never a model's."""
+        folder = folder_of(self.program.source)
+        is_shipped = (folder / name.text).exists() or (LIBRARY / name.text).exists()
+        return read_source(
+            name.text, folder if is_shipped or self.is_stored else self.home, name.place
+        )
 
     def _import(self, name: Syntax) -> Program:
         source = self._read(name)
         path = (folder_of(source) / Path(source.path).name).resolve()
         if path not in self.loaded:
             self.loaded[path] = None
-            self.loaded[path] = _Compiler(source, self.loaded, self.is_stored).compile()
+            self.loaded[path] = _Compiler(source, self.loaded, self.is_stored, self.home).compile()
         program = self.loaded[path]
         if program is None:
             raise name.error(f"{name.text} imports itself")

@@ -8,6 +8,7 @@ import numpy as np
 
 from logicgraph.engine.derived import column_of, spellings
 from logicgraph.engine.selections import passing
+from logicgraph.formats.documents import meta_column
 from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Predicate, Sort, ValueTest
@@ -119,7 +120,9 @@ def rows_of(shard: Shard, table: FactTable) -> Rows:
             return Rows(shard.graph[objects], (objects, *pair), (Sort.OBJECT, *[Sort.VALUE] * 2))
     assert isinstance(table, CommentTable)
     names = list(shard.meta) if table.name is None else spellings(table.name, shard.meta)
-    graphs, *pair = _present(shard, {name: symbols.encode(shard.comment(name)) for name in names})
+    graphs, *pair = _present(
+        shard, {name: symbols.encode(meta_column(shard, name)) for name in names}
+    )
     return Rows(graphs, tuple(pair), (Sort.VALUE, Sort.VALUE))
 
 
