@@ -5,7 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from logicgraph.graph.arrays import Ids, Mask, distinct_rows, mask_of, scatter
+from logicgraph.graph.arrays import (
+    Ids,
+    Mask,
+    distinct_rows,
+    mask_of,
+    nearest,
+    over_subtrees,
+    scatter,
+)
 from logicgraph.graph.shard import NODE, Fault, Shard
 
 LEAVES = ("word", "empty", "metadata", "root")
@@ -50,26 +58,32 @@ class Cuts:
         last_cut = np.searchsorted(shard.order.rank(self.nodes), np.arange(len(nodes)), "right") - 1
         is_cut_off = (last_cut >= 0) & (self.graphs.take(last_cut) == graphs)
         parts = np.where(is_cut_off, shard.graph_count + last_cut, graphs)
-        parts = self._with_empty_nodes(scatter(nodes, parts, shard.size))
-        return _lowest(shard, parts)
-
-    def _with_empty_nodes(self, parts: Ids) -> Ids:
-        """An empty node right before a cut goes after it if all its neighbours are there."""
-        shard, edges = self.shard, self.shard.adjacency()
-        empties = shard.nodes[shard.has_type(shard.nodes, "empty")]
+        parts = scatter(nodes, parts, shard.size)
+        empties = nodes[shard.has_type(nodes, "empty")]
         following = np.searchsorted(shard.order.rank(shard.words), shard.order.rank(empties))
         following = shard.words.take(following, mode="clip")
-        later = parts.take(following) * (shard.graph.take(following) == shard.graph.take(empties))
-        # Dependents decide, since the head of an elided predicate is in the clause before it.
-        votes = np.zeros(shard.size, int)
+        # An empty node right before a cut may belong with the word after it.
+        moves = shard.graph.take(following) == shard.graph.take(empties)
+        moves &= (parts.take(following) > parts.take(empties)) & self._lean_forward(parts)[empties]
+        parts[empties[moves]] = parts.take(following[moves])
+        return _lowest(shard, parts)
+
+    def _lean_forward(self, parts: Ids) -> Mask:
+        """The nodes that are tied to a later part rather than to their own."""
+        shard = self.shard
+        if shard.has_phrases:  # a leaf goes with the highest phrase above it that is no wrapper
+            parents = np.where(self.tops.take(shard.parents), 0, shard.parents)
+            latest = over_subtrees(parents, parts, np.maximum)
+            return latest.take(nearest(parents, parents == 0)) > parts
+        # Dependents count double, since the head of an elided predicate is in the clause before.
+        edges, votes = shard.adjacency(), np.zeros(shard.size, int)
         ends = (edges.sources, edges.targets, 2), (edges.targets, edges.sources, 1)
         for own, others, weight in ends:
             is_later = parts.take(others) > parts.take(own)
-            is_word = ~shard.has_type(others, "empty", "root")
-            np.add.at(votes, own, np.where(is_later, weight, -weight) * is_word)
-        moves = (votes.take(empties) > 0) & (later > parts.take(empties))
-        parts[empties[moves]] = later[moves]
-        return parts
+            np.add.at(
+                votes, own, np.where(is_later, weight, -weight) * shard.has_type(others, "word")
+            )
+        return votes > 0
 
     @cached_property
     def tops(self) -> Mask:
@@ -94,13 +108,16 @@ class Cuts:
 
 def _lowest(shard: Shard, values: Ids) -> Ids:
     """The values of the nodes, in which one that is no leaf has the lowest that it leads to."""
+    highest, nodes = np.iinfo(values.dtype).max, shard.nodes
+    if shard.has_phrases:
+        is_phrase = mask_of(nodes[shard.has_type(nodes, "phrase")], shard.size)
+        of_leaves = over_subtrees(shard.parents, np.where(is_phrase, highest, values), np.minimum)
+        values = np.where(is_phrase & (of_leaves < highest), of_leaves, values)
     edges = shard.adjacency()
-    is_inner = ~shard.has_type(edges.sources, *LEAVES)
-    # A phrase stands right before its first leaf, so its own value is the right one.
-    is_inner &= ~shard.has_type(edges.sources, "phrase")
+    is_inner = ~shard.has_type(edges.sources, *LEAVES, "phrase")
     is_inner &= shard.has_type(edges.targets, *LEAVES, "phrase")
     sources, targets = edges.sources[is_inner], edges.targets[is_inner]
     lowest = values.copy()
-    lowest[sources] = np.iinfo(lowest.dtype).max
+    lowest[sources] = highest
     np.minimum.at(lowest, sources, values.take(targets))
     return lowest

@@ -21,8 +21,9 @@ def rooted(shard: Shard, tops: Ids, is_part: Mask) -> Shard:
     root_words = _root_words(shard, edges)
     _join_tree(edges, "dep", root_words)
     _join_tree(edges, "projective", root_words)
-    has_enhanced = mask_of(shard.graph[shard.adjacency(("enhanced",)).sources], shard.graph_count)
-    has_enhanced[shard.graph[shard.adjacency(("enhanced",)).edges]] = True
+    enhanced = shard.adjacency(("enhanced",))
+    ends = np.concatenate([enhanced.sources, enhanced.targets])
+    has_enhanced = mask_of(shard.graph.take(ends), shard.graph_count)
     _join_enhanced(edges, root_words)
     return _reachable(edges.result(), root_words, tops * (has_enhanced & is_part))
 
@@ -45,8 +46,12 @@ class _Edges:
         self.source[edges[sources > 0]] = sources[sources > 0]
 
     def make_roots(self, edges: Ids) -> None:
+        """Hang the edges on their root nodes. Their label is in capitals if those of others are."""
+        shard, tree = self.shard, self.shard.adjacency(("dep",))
+        others = self.labels.take(tree.edges[shard.has_type(tree.sources, ROOT)])
+        in_capitals = len(others) and (others == shard.symbols.find(ROOT.upper())).all()
         self.move(edges, self.tops)
-        self.labels[edges] = self.shard.symbols.add(ROOT)
+        self.labels[edges] = shard.symbols.add(ROOT.upper() if in_capitals else ROOT)
 
     def result(self) -> Shard:
         shard = self.shard
@@ -61,19 +66,19 @@ class _Edges:
 
 
 def _root_words(shard: Shard, edges: _Edges) -> Ids:
-    """For each graph in which a word loses its head, the word that is to be its root."""
+    """For each graph, the word that is to be its root: the highest, and of those the first."""
     tree = shard.adjacency(("dep",))
     loose = shard.target.take(edges.crossing("dep"))
-    is_under_top = shard.has_type(tree.sources, ROOT)
+    on_root = tree.targets[shard.has_type(tree.sources, ROOT)]
     headless = shard.words[tree.incoming.degree(shard.words) == 0]
-    words = np.concatenate([loose, tree.targets[is_under_top], headless])
-    is_punctuation = shard.column("upos")[words] == shard.symbols.find("PUNCT")
+    words = np.concatenate([loose, on_root, headless])
+    # Punctuation is the root only of a part that has nothing else, or if it was the root before.
     labels = shard.column("label")[tree.incoming.only_edge(words)]
+    is_punctuation = shard.column("upos")[words] == shard.symbols.find("PUNCT")
     is_punctuation |= labels == shard.symbols.find("punct")
-    height = depths(shard.heads).take(words)
-    is_punctuation &= ~shard.has_type(shard.heads.take(words), ROOT)
-    graphs = shard.graph.take(words)
-    words = words[distinct_rows([graphs, is_punctuation, height, shard.order.rank(words)])]
+    is_punctuation &= ~mask_of(on_root, shard.size).take(words)
+    keys = [shard.graph.take(words), is_punctuation, depths(shard.heads).take(words)]
+    words = words[distinct_rows([*keys, shard.order.rank(words)])]
     words = words[distinct_rows([shard.graph.take(words)])]
     return scatter(shard.graph.take(words), words, shard.graph_count)
 

@@ -9,20 +9,19 @@ Each function returns the shard itself if it has changed nothing.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import count, product
-from string import ascii_lowercase
 
 import numpy as np
 import polars as pl
 
+from logicgraph.graph import part_ids
 from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, kept, mask_of, scatter
 from logicgraph.graph.build import Builder
 from logicgraph.graph.cutting import Cuts
+from logicgraph.graph.part_ids import ID, PARALLEL_ID
 from logicgraph.graph.regrouping import Regrouping, Regroups, SentenceEdit
 from logicgraph.graph.rooting import rooted
 from logicgraph.graph.shard import EDGE, GONE, Fault, Grouping, Shard
 
-ID = "sent_id"
 DERIVED = ("file", "document")
 """The names that `meta` answers for every graph. They follow from where it stands."""
 
@@ -83,7 +82,11 @@ def split(shard: Shard, words: Ids) -> Shard:
     sources = np.concatenate([np.arange(shard.graph_count), cuts.graphs])
     parted = _parted(shard, cuts, sources)
     parted = replace(parted, grouping=_with_parts(_grouping(shard), sources, shard.comment(ID)))
-    return _lettered(_with_layout(parted, Regrouping(shard, sources)), cuts.graphs)
+    parted = _with_layout(parted, Regrouping(shard, sources))
+    if _refusal(parted, SentenceEdit.COMMENT):
+        return parted
+    lettered = with_meta(parted, ID, *part_ids.lettered(parted, cuts.graphs))
+    return replace(lettered, grouping=parted.grouping)
 
 
 def regrouped(shard: Shard) -> Shard:
@@ -91,9 +94,22 @@ def regrouped(shard: Shard) -> Shard:
     if not (grouping := shard.grouping):
         return shard
     sequence = grouping.sequence
-    regrouping = Regrouping(shard, sequence[~grouping.is_discarded.take(sequence)])
+    graphs = sequence[~grouping.is_discarded.take(sequence)]
+    if PARALLEL_ID in shard.meta:
+        shard = with_meta(shard, PARALLEL_ID, *part_ids.parallel(shard, graphs))
+    regrouping = Regrouping(shard, graphs)
     result = replace(regrouping.renumbered(), grouping=None, refusals=())
     return _with_layout(result, regrouping)
+
+
+def sources_in(before: Shard, after: Shard) -> Ids:
+    """For each graph of a regrouped shard, the one of an earlier version that it comes from."""
+    nodes = after.nodes[after.nodes < before.size]
+    old, new = before.graph.take(nodes), after.graph.take(nodes)
+    if after.graph_count == before.graph_count and np.array_equal(old, new):
+        return np.arange(after.graph_count)
+    # A graph that has none of its old nodes counts with the one before it.
+    return np.maximum.accumulate(scatter(new, old, after.graph_count))
 
 
 def faults(shard: Shard) -> Iterator[Fault]:
@@ -170,26 +186,3 @@ def _with_parts(grouping: Grouping, sources: Ids, ids: pl.Series) -> Grouping:
         grouping.is_discarded.take(sources),
         grouping.stems.clone().scatter(split_graphs, stems).gather(sources),
     )
-
-
-def _lettered(shard: Shard, split_graphs: Ids) -> Shard:
-    """The parts of these graphs' sentences get `a`, `b`, … in order, but no id that is taken."""
-    grouping = _grouping(shard)
-    is_part = np.isin(grouping.origins, grouping.origins.take(split_graphs))
-    is_part &= grouping.stems.is_not_null().to_numpy()
-    graphs = grouping.sequence[is_part.take(grouping.sequence)]
-    if not len(graphs) or _refusal(shard, SentenceEdit.COMMENT):
-        return shard
-    taken, ids = set(shard.comment(ID).filter(~is_part)), []
-    candidates: dict[str, Iterator[str]] = {}
-    for stem in grouping.stems.gather(graphs):
-        names = candidates.setdefault(stem, _with_letters(stem))
-        ids.append(next(name for name in names if name not in taken))
-        taken.add(ids[-1])
-    return replace(with_meta(shard, ID, graphs, pl.Series(ids)), grouping=grouping)
-
-
-def _with_letters(stem: str) -> Iterator[str]:
-    """The stem with `a` to `z`, then `aa`, `ab` and so on."""
-    for length in count(1):
-        yield from (stem + "".join(letters) for letters in product(ascii_lowercase, repeat=length))

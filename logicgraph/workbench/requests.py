@@ -14,7 +14,6 @@ from logicgraph.api.models import load_model
 from logicgraph.api.rules import Rules, load_rules, parse_pattern
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.errors import LimitError, ModelError, did_you_mean
-from logicgraph.graph.changes import Changes
 from logicgraph.graph.edits import Batch, apply
 from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program, compile_program
@@ -31,6 +30,7 @@ from logicgraph.view.pictures.rules import of_rule
 from logicgraph.view.text import tables
 from logicgraph.view.text.terminal import as_text
 from logicgraph.workbench.examples import examples
+from logicgraph.workbench.preview import Preview
 
 PAGE, TABLE_ROWS, TRIAL_SENTENCES = 10, 2000, 500
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -113,14 +113,13 @@ class Workbench:
     def preview(self, request: Request) -> Json:
         """The sentences that the rules change, and what became of the rules' matches."""
         rules = self._compiled(request.rules)
-        rewritten, changed = self._corpus.rewrite(rules), []
-        for before, after in zip(self._corpus.shards, rewritten.shards, strict=True):
-            graphs = np.flatnonzero(Changes(before, after).graphs())
-            changed += [(before, after, graph) for graph in graphs.tolist()]
+        rewritten = self._corpus.rewrite(rules)
+        previews = map(Preview, self._corpus.shards, rewritten.shards)
+        changed = [(preview, graph) for preview in previews for graph in preview.graphs.tolist()]
         tallies = rewritten.tallies
         page = changed[request.page * PAGE :][:PAGE]
         return {
-            "cards": [_card(of_rewrite(*change), request, sides=True) for change in page],
+            "cards": [_card(preview.figure(graph), request, sides=True) for preview, graph in page],
             "more": len(changed) > (request.page + 1) * PAGE,
             "sentences": len(changed),
             "rules": [

@@ -132,6 +132,17 @@ def test_a_preview_counts_the_sentences_that_change(workbench, files, action):
     assert workbench.export_matches(Request("X[]", keys=("X.lemma",))) == before
 
 
+@pytest.mark.parametrize(
+    ("action", "note"),
+    [("split before X", "split into"), ("discard X", "discarded"), ("X.meta.a = b", "# a = b")],
+)
+def test_a_preview_tells_what_becomes_of_a_whole_sentence(workbench, action, note):
+    pattern = "_ -[obj]-> X[upos=NOUN]"
+    preview = workbench.preview(Request(rules=f"rule r: {pattern} => {action}."))
+    assert preview["sentences"] == workbench.count(Request(pattern))["sentences"] > 0
+    assert all(card["notes"][0].startswith(note) for card in preview["cards"])
+
+
 def test_only_the_library_and_the_named_rule_file_are_read(workbench, save, monkeypatch):
     secret = save("secret.lg", "secret(a).")
     save("ud/basics.lg", "not a rule file")

@@ -23,6 +23,7 @@ from logicgraph.formats.lines import NumberedLines
 from logicgraph.graph.arrays import mask_of, repeat_numbers
 from logicgraph.graph.build import Builder, blank
 from logicgraph.graph.column import EMPTY, Column
+from logicgraph.graph.part_ids import with_letters
 from logicgraph.graph.shard import GONE, Fault, Shard
 
 
@@ -109,8 +110,11 @@ def _comments(
         meta["# text"] = texts(shard, tokens, graphs)
         table = pl.DataFrame({"graph": graphs, **meta})
         if "# sent_id" not in meta and {"# document", "# tree"} <= set(meta):
-            name = pl.format("{}-{}", "# document", "# tree")
-            table = table.select(name.alias("# sent_id"), pl.all())
+            names = table.select(pl.format("{}-{}", "# document", "# tree")).to_series()
+            # The parts of a tree that was split have one number.
+            parts = ((names == names.shift(1)) | (names == names.shift(-1))).arg_true()
+            names.scatter(parts, with_letters(names.gather(parts), set()))
+            table = table.select(names.alias("# sent_id"), pl.all())
         items = table.unpivot(index="graph").drop_nulls()
         lines = pl.concat(
             [lines, items.select("graph", line=pl.format("{} = {}", "variable", "value"))]

@@ -11,8 +11,8 @@ from logicgraph.errors import harmless
 from logicgraph.formats import conllu, format_named, penn
 from logicgraph.formats.penn.gaps import LINE_ENDS
 from logicgraph.formats.penn.spacing import LEAD, TAIL
-from logicgraph.graph.arrays import scatter
 from logicgraph.graph.regrouping import table_of
+from logicgraph.graph.sentences import sources_in
 from logicgraph.graph.shard import EDGE, Shard
 from logicgraph.view.names import Names
 from logicgraph.view.text.terminal import Palette, printable, to_bytes
@@ -167,14 +167,7 @@ def _listings(before: Shard, after: Shard) -> list[pl.DataFrame]:
 
 
 def _origins(before: Shard, after: Shard) -> pl.Series:
-    """For each graph of `after`, the one of `before` that it is, or is a part of."""
-    nodes = after.nodes[after.nodes < before.size]
-    origins = np.arange(after.graph_count)
-    if after.graph_count != before.graph_count or (after.graph[nodes] != before.graph[nodes]).any():
-        # A graph that has none of its old nodes is listed with the one before it.
-        found = scatter(after.graph[nodes], before.graph[nodes], after.graph_count)
-        origins = np.maximum.accumulate(found)
-    return pl.Series(origins, dtype=pl.UInt32)
+    return pl.Series(sources_in(before, after), dtype=pl.UInt32)
 
 
 def _of_conllu(shard: Shard) -> pl.DataFrame:
