@@ -78,3 +78,15 @@ def f1(model, gold, task="ud-enhance"):
 
 def files_of(folder):
     return {file.name: file.read_bytes() for file in Path(folder).iterdir()}
+
+
+RELABEL = 'rule mark trained: E: H -[obl]-> D => E.label = "obl:x".\n'
+UNDO = 'input { rule undo: E: _ -[obl:x]-> _ => E.label = "obl". }\n'
+METRIC = "metric marked(D) :- _ -[obl:x]-> D.\n"
+
+
+def marked(rng, depends_on):
+    """The label depends on what only a declared feature shows: the letters of the forms."""
+    head, word = ("".join(rng.choices("ab") + rng.choices("cdefghij", k=6)) for _ in range(2))
+    is_marked = word[0] == (head[0] if depends_on == "both" else "a")
+    return conllu(f"1 {head} _ V _ _ 0 root\n2 {word} _ N _ _ 1 {'obl:x' if is_marked else 'obl'}")

@@ -4,7 +4,7 @@ import pytest
 
 import logicgraph as lg
 from tests.support.corpora import conllu
-from tests.support.learning import corpus, f1
+from tests.support.learning import METRIC, RELABEL, UNDO, corpus, f1, marked
 
 
 def test_misc_is_no_feature():
@@ -14,18 +14,6 @@ def test_misc_is_no_feature():
 
     with pytest.raises(lg.ModelError, match="nothing was learned"):
         lg.learn(lg.parse(corpus(sentence, 90)), "ud-enhance")
-
-
-RELABEL = 'rule mark trained: E: H -[obl]-> D => E.label = "obl:x".\n'
-UNDO = 'input { rule undo: E: _ -[obl:x]-> _ => E.label = "obl". }\n'
-METRIC = "metric marked(D) :- _ -[obl:x]-> D.\n"
-
-
-def marked(rng, depends_on):
-    """The label depends on what only a declared feature shows: the letters of the forms."""
-    head, word = ("".join(rng.choices("ab") + rng.choices("cdefghij", k=6)) for _ in range(2))
-    is_marked = word[0] == (head[0] if depends_on == "both" else "a")
-    return conllu(f"1 {head} _ V _ _ 0 root\n2 {word} _ N _ _ 1 {'obl:x' if is_marked else 'obl'}")
 
 
 @pytest.mark.parametrize(
