@@ -1,10 +1,11 @@
-"""Cross-validated output in which no sentence has had a say in the choice of its rules.
+"""Cross-validated output in which no sentence has had a say in the making of its rules.
 
-A rule is kept if it helps on the cross-validated sentences, and so their score flatters: among many
-rules, some help by luck. Here each fold gets the rules that the other folds would have kept. For
-most sentences that changes nothing, and only the others are rewritten anew.
+A rule is mined from the sentences, and kept if it helps on them, and so their score flatters: among
+many rules, some help by luck. Here each fold gets the rules that the other folds would have mined,
+tightened and kept. For most sentences that changes nothing, and only the others are rewritten anew.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate
+from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program
@@ -73,16 +74,22 @@ class FoldModels:
         kept: Collection[Rule],
         without_fold: list[dict[str, Constraint]],
     ) -> None:
-        count = len(without_fold)
-        keepers: dict[Rule, Mask] = {rule: np.zeros(count, bool) for rule in trial.helps()}
+        count, sentence_count = len(without_fold), self._start.graph_count
+        keepers: dict[Rule, Mask] = defaultdict(lambda: np.zeros(count, bool))
+        places = {rule: place for place, rule in enumerate(trial.helps())}
         for fold in range(count):
-            inside = np.arange(self._start.graph_count) % count == fold
-            chosen = proposer.would_keep(trial.helps(~inside))
-            self.differing |= inside & trial.sentences_of(set(chosen) ^ set(kept))
-            for rule in chosen:
-                keepers[rule][fold] = True
-        if keepers := {rule: folds for rule, folds in keepers.items() if folds.any()}:
-            self._steps.append(_FoldStep(keepers, without_fold))
+            inside = np.arange(sentence_count) % count == fold
+            versions = proposer.would_keep(trial.helps(~inside), fold)
+            differing = trial.sentences_of(versions.keys() ^ set(kept))
+            for rule, (version, sentences) in versions.items():
+                keepers[version][fold], places[version] = True, places[rule]
+                if version is not rule:
+                    in_reach = True if sentences is None else mask_of(sentences, sentence_count)
+                    differing |= trial.sentences_of([rule]) & in_reach
+            self.differing |= inside & differing
+        if keepers:
+            in_order = {rule: keepers[rule] for rule in sorted(keepers, key=places.__getitem__)}
+            self._steps.append(_FoldStep(in_order, without_fold))
 
     def result(self, sentences: Ids) -> Shard:
         """What becomes of some sentences, each under the model of its fold."""

@@ -19,6 +19,7 @@ from logicgraph.learning.layers import attributes_counted, respells
 from logicgraph.learning.mining.proposers import Proposer, Written, miners
 from logicgraph.learning.model.constraints import Constraint, Constraints
 from logicgraph.learning.model.records import RuleStatistics
+from logicgraph.learning.scorers.recipes import DEFAULT
 from logicgraph.learning.settings import Settings
 from logicgraph.learning.training import fold_count, train
 from logicgraph.rewriting.rewriter import Rewriter
@@ -162,7 +163,9 @@ class _Learner:
         # Align the sentences with the gold, and propose rules from where they differ.
         merge = align(self._training, self.goal, respells(self.task))
         solver = Columnar(merge.left)
-        found = [find_occurrences(rule, solver)[0] for rule in proposer.propose(merge)]
+        recipe = self.settings.recipes(self.task)[DEFAULT]
+        folds = fold_count(recipe, self.settings, len(merge.left.nodes)) if self._folds else 0
+        found = [find_occurrences(rule, solver)[0] for rule in proposer.propose(merge, folds)]
         if not found:
             return Choose(())
 

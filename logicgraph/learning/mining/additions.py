@@ -59,7 +59,7 @@ def additions(
                 fillings = addition.fillings
             sketches += addition.sketches()
         if sketches:
-            yield Candidates(sketches, weight, fillings)
+            yield Candidates(sketches, weight, fillings, subgraph.graph)
 
 
 class _Addition:

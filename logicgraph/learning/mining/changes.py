@@ -25,7 +25,8 @@ from logicgraph.learning.mining.templates import FARTHEST, concatenation, templa
 def changes(mismatches: Mismatches, generalise: bool) -> Iterator[Candidates]:
     """The pattern is the object with its old value, and the action sets the new one."""
     for item, name, weight in mismatches.changed_attributes():
-        yield Candidates(list(_sketches(mismatches, item, name, generalise)), weight)
+        sketches = list(_sketches(mismatches, item, name, generalise))
+        yield Candidates(sketches, weight, graph=int(mismatches.merge.left.graph[item]))
 
 
 def _sketches(mismatches: Mismatches, item: int, name: str, generalise: bool) -> Iterator[Sketch]:

@@ -3,25 +3,34 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from logicgraph.compare.merge import Merge
+from logicgraph.graph.arrays import Ids
 from logicgraph.language.program import Program
 from logicgraph.language.rules import Choose, Remove, Rule, Set, rules_in
 from logicgraph.learning.mining.candidates import Extractor
 from logicgraph.learning.mining.mismatches import Mismatches
 from logicgraph.learning.mining.notation import compile_rules, format_rule
-from logicgraph.learning.mining.selection import covering, most_frequent
+from logicgraph.learning.mining.selection import Selected, covering, most_frequent
 from logicgraph.learning.mining.sketches import Candidates, Effect, Sketch
-from logicgraph.learning.mining.tightening import Tightener
+from logicgraph.learning.mining.tightening import Tightened, Tightener
 from logicgraph.learning.settings import Settings
 
 CandidateKind = Callable[[Extractor], Iterator[Candidates]]
+
+
+class Version(NamedTuple):
+    """A rule as it would be without the sentences of one fold."""
+
+    rule: Rule
+    sentences: Ids | None = None
+    """If it is another rule: those in which it can do something else, or None for all."""
 
 
 class Proposer(Protocol):
@@ -31,13 +40,14 @@ class Proposer(Protocol):
     def exact(self) -> bool:
         """Whether what a rule adds must be right in every attribute, or only in shape."""
 
-    def propose(self, merge: Merge) -> Sequence[Rule]: ...
+    def propose(self, merge: Merge, fold_count: int) -> Sequence[Rule]:
+        """The rules to try. `fold_count` is that of the folds that `would_keep` is asked about."""
 
     def keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
         """The proposed rules that stay, given whether each helped on held-out data."""
 
-    def would_keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
-        """What `keep` would give, with no effect on later proposals."""
+    def would_keep(self, helps: Mapping[Rule, bool], fold: int) -> Mapping[Rule, Version]:
+        """What `propose` and `keep` would give without a fold. Later proposals are not affected."""
 
 
 @dataclass(frozen=True)
@@ -47,14 +57,14 @@ class Written:
     step: Choose
     exact: bool = True
 
-    def propose(self, merge: Merge) -> Sequence[Rule]:
+    def propose(self, merge: Merge, fold_count: int) -> Sequence[Rule]:
         return self.step.rules
 
     def keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
         return helps.keys()
 
-    def would_keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
-        return helps.keys()
+    def would_keep(self, helps: Mapping[Rule, bool], fold: int) -> Mapping[Rule, Version]:
+        return {rule: Version(rule) for rule in helps}
 
 
 class Mined:
@@ -73,20 +83,38 @@ class Mined:
         self._proposed: dict[Rule, Sketch] = {}
         """The sketch of each rule as it was selected, which is how a later round would find it."""
         self._useless: set[Sketch] = set()
+        self._versions: dict[tuple[Rule, int], Version | None] = {}
+        """For the latest rules, by fold. None where the other folds would not have mined one."""
 
-    def propose(self, merge: Merge) -> Sequence[Rule]:
+    def propose(self, merge: Merge, fold_count: int) -> Sequence[Rule]:
         settings = self._settings
         extractor = Extractor(Mismatches(merge, self._task, self._random), settings.generalise)
         mismatches = [candidates for kind in self._kinds for candidates in kind(extractor)]
         if settings.generalise:
-            selected = covering(mismatches, self._useless, merge.left, settings)
-            selected += dict.fromkeys(sketch.keep_rule for sketch in selected if sketch.keep_rule)
-            tightener = Tightener(merge)
-            rules = self._named([tightener.tightened(sketch) for sketch in selected])
-        else:
-            selected = most_frequent(mismatches, self._proposed.values(), settings)
-            rules = self._named(selected)
-        self._proposed |= zip(rules, selected, strict=True)
+            return self._general_rules(mismatches, merge, fold_count)
+        sketches = most_frequent(mismatches, self._proposed.values(), settings)
+        rules = self._named(sketches)
+        self._proposed |= zip(rules, sketches, strict=True)
+        return rules
+
+    def _general_rules(
+        self, mismatches: Sequence[Candidates], merge: Merge, fold_count: int
+    ) -> list[Rule]:
+        """The rules that cover the mismatches, tightened, and then their keep rules."""
+        selection = covering(mismatches, self._useless, merge.left, self._settings)
+        sketches = [selected.sketch for selected in selection]
+        sketches += dict.fromkeys(sketch.keep_rule for sketch in sketches if sketch.keep_rule)
+        tightener = Tightener(merge)
+        tight = [tightener.tightened(sketch, fold_count) for sketch in sketches]
+        rules = self._named(
+            [replace(sketch, pattern=t.pattern) for sketch, t in zip(sketches, tight, strict=True)]
+        )
+        self._proposed |= zip(rules, sketches, strict=True)
+        self._versions = {
+            (rule, fold): _version(rule, selected, tightened, fold, fold_count)
+            for rule, selected, tightened in zip(rules, selection, tight, strict=False)
+            for fold in range(fold_count)
+        }
         return rules
 
     def _named(self, sketches: Sequence[Sketch]) -> list[Rule]:
@@ -105,15 +133,37 @@ class Mined:
     def keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
         if self._settings.generalise:
             self._useless |= {self._proposed[rule] for rule in helps if not helps[rule]}
-        return self.would_keep(helps)
+        return self._kept(helps)
 
-    def would_keep(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
+    def would_keep(self, helps: Mapping[Rule, bool], fold: int) -> Mapping[Rule, Version]:
+        versions = {rule: self._versions.get((rule, fold), Version(rule)) for rule in helps}
+        mined = {rule: version for rule, version in versions.items() if version}
+        kept = self._kept({rule: helps[rule] for rule in mined})
+        return {rule: version for rule, version in mined.items() if rule in kept}
+
+    def _kept(self, helps: Mapping[Rule, bool]) -> Collection[Rule]:
         if not self._settings.generalise:
             return helps.keys()
         sketches = {rule: self._proposed[rule] for rule in helps}
         # A keep rule mends nothing itself, and stays as long as one of its rivals does.
         keep_rules = {sketches[rule].keep_rule for rule in helps if helps[rule]}
         return {rule for rule in helps if helps[rule] or sketches[rule] in keep_rules}
+
+
+def _version(
+    rule: Rule, selected: Selected, tightened: Tightened, fold: int, fold_count: int
+) -> Version | None:
+    """The rule as the other folds would mine it. It has the same name, and so the same weights."""
+    sketch = selected.without(fold, fold_count)
+    if sketch is None:
+        return None
+    pattern, sentences = tightened.without_fold.get(fold, (tightened.pattern, None))
+    if sketch != selected.sketch:
+        sentences = None
+    elif sentences is None:
+        return Version(rule)
+    (other,) = compile_rules(format_rule(replace(sketch, pattern=pattern), rule.name, rule.scorer))
+    return Version(other, sentences)
 
 
 def miners(task: Program, settings: Settings, has_phrases: bool) -> list[Proposer]:

@@ -22,4 +22,4 @@ def removals(
             builder.tests[item] = mismatches.permissions.required_tests(item)
         actions = tuple(Remove(builder.variables[item]) for item in deleted)
         labels = builder.wider_labels(mismatches.families) if generalise else {}
-        yield Candidates(builder.sketches(actions, REMOVE, labels), weight)
+        yield Candidates(builder.sketches(actions, REMOVE, labels), weight, graph=subgraph.graph)

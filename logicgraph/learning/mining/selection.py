@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +30,26 @@ COUNTING_SAMPLE = 1500
 """The number of sentences on which a pattern's occurrences are counted."""
 
 
+class Selected(NamedTuple):
+    """A rule of a step, with the evidence for it."""
+
+    sketch: Sketch
+    """With its blanks filled."""
+    candidate: Sketch
+    mends: Sequence[Candidates]
+    """The mismatches that no rule before it has mended."""
+    price: float
+    """The weight that these must exceed for the rule to be worth its occurrences."""
+
+    def without(self, fold: int, fold_count: int) -> Sketch | None:
+        """The rule as the other folds alone would select and fill it, if they would."""
+        others = [mismatch for mismatch in self.mends if mismatch.graph % fold_count != fold]
+        weight = sum(mismatch.weight for mismatch in others)
+        if len(others) < _least_mended(self.sketch) or weight <= self.price * (1 - 1 / fold_count):
+            return None
+        return self.candidate.filled(_best_fillings(self.candidate, others))
+
+
 def most_frequent(
     mismatches: Sequence[Candidates], used: Collection[Sketch], settings: Settings
 ) -> list[Sketch]:
@@ -48,7 +69,7 @@ def most_frequent(
 
 def covering(
     mismatches: Sequence[Candidates], useless: Collection[Sketch], left: Shard, settings: Settings
-) -> list[Sketch]:
+) -> list[Selected]:
     """Greedily, the rule that mends most of what is left, less the cost of its occurrences.
 
     A mismatch has many candidates, from the constant to the most general. Counting it only for the
@@ -75,13 +96,13 @@ def covering(
         if len(numbers) >= LEAST_MENDED
     ]
     heapq.heapify(heap)
-    chosen: list[Sketch] = []
+    chosen: list[Selected] = []
     mended, right_sides = set[int](), Counter[Conditions]()
     while heap and len(right_sides) < settings.most_patterns:
         priority, length, place, sketch = heapq.heappop(heap)
         numbers = [number for number in mends[sketch] if number not in mended]
-        least = LEAST_MENDED_IF_NARROW if sketch.is_narrow else LEAST_MENDED
-        if len(numbers) < least or right_sides[sketch.pattern] >= settings.most_right_sides:
+        is_full = right_sides[sketch.pattern] >= settings.most_right_sides
+        if is_full or len(numbers) < _least_mended(sketch):
             continue
         gain, last_gain = weight_of(numbers), -priority
         if gain >= last_gain:  # counting occurrences is expensive, so it waits until it can matter
@@ -90,12 +111,18 @@ def covering(
             if gain > total * LEAST_SHARE:
                 heapq.heappush(heap, (-gain, length, place, sketch))
             continue
-        filled = sketch.filled(_best_fillings(sketch, [mismatches[number] for number in numbers]))
+        evidence = [mismatches[number] for number in numbers]
+        filled = sketch.filled(_best_fillings(sketch, evidence))
         mended.update(numbers)
         if filled not in useless:
-            chosen.append(filled)
+            price = total * LEAST_SHARE + cost * occurrence_count(sketch.pattern)
+            chosen.append(Selected(filled, sketch, evidence, price))
             right_sides[sketch.pattern] += 1
     return chosen
+
+
+def _least_mended(sketch: Sketch) -> int:
+    return LEAST_MENDED_IF_NARROW if sketch.is_narrow else LEAST_MENDED
 
 
 def _best_fillings(sketch: Sketch, mismatches: Sequence[Candidates]) -> list[Expression]:

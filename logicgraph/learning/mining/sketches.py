@@ -200,6 +200,8 @@ class Candidates:
     """The number of like mismatches that this one was sampled from."""
     fillings: Sequence[Sequence[Expression]] = ()
     """For each blank in the actions, the values that would be right at this mismatch."""
+    graph: int = 0
+    """The sentence of the mismatch."""
 
 
 def _has_open_path(condition: Condition) -> bool:

@@ -18,6 +18,7 @@ class Subgraph:
     edges: tuple[int, ...]
     border: tuple[int, ...]
     """The common nodes that the edges touch."""
+    graph: int
 
 
 def grow(side: Walker, seed: int, one_sided: Mask) -> Subgraph:
@@ -25,9 +26,10 @@ def grow(side: Walker, seed: int, one_sided: Mask) -> Subgraph:
 
     A node of a phrase tree brings only its place in the tree, and its other edges come later.
     """
+    graph = int(side.shard.graph[seed])
     if side.is_edge(seed):
         ends = dict.fromkeys([side.source[seed], side.target[seed]])
-        return Subgraph(nodes=(), edges=(seed,), border=tuple(ends))
+        return Subgraph(nodes=(), edges=(seed,), border=tuple(ends), graph=graph)
     reached, edges = [seed], set[int]()
     for node in reached:  # a breadth-first search: the list grows as it is read
         for edge in side.edges_at(node) if one_sided[node] else []:
@@ -42,6 +44,7 @@ def grow(side: Walker, seed: int, one_sided: Mask) -> Subgraph:
         tuple(node for node in reached if one_sided[node]),
         tuple(sorted(edges, key=lambda edge: (rank[side.target[edge]], rank[side.source[edge]]))),
         tuple(node for node in reached if not one_sided[node]),
+        graph,
     )
 
 

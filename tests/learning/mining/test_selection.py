@@ -31,7 +31,7 @@ def mismatch(label, wanted, weight=1):
 
 def test_a_general_rule_keeps_out_those_that_it_covers():
     mismatches = [mismatch("a", "x"), mismatch("a", "x"), mismatch("b", "y", weight=3)]
-    chosen = covering(mismatches, (), LEFT, Settings())
+    chosen = [selected.sketch for selected in covering(mismatches, (), LEFT, Settings())]
     assert texts(chosen) == ["H -[*]-> D => add D -[y]-> H"]
     assert covering(mismatches, chosen, LEFT, Settings()) == []
 
@@ -49,7 +49,19 @@ def test_a_rule_must_mend_two_mismatches_and_a_narrow_one_twelve():
 
 def test_the_shorter_of_two_equal_rules_is_taken():
     long, short = (turning(label, Constant("x")) for label in ("long", "a"))
-    assert covering([Candidates([long, short], 1)] * 2, (), LEFT, Settings()) == [short]
+    [selected] = covering([Candidates([long, short], 1)] * 2, (), LEFT, Settings())
+    assert selected.sketch == short
+
+
+def test_a_fold_has_no_say_in_whether_it_gets_a_rule_or_with_what_value():
+    def by_fold(*wanted):
+        mismatches = [replace(mismatch("a", value), graph=graph) for graph, value in wanted]
+        [selected] = covering(mismatches, (), LEFT, Settings())
+        sketches = (selected.without(fold, 3) for fold in range(3))
+        return [sketch and sketch.actions[0].attributes[0][1].text for sketch in sketches]
+
+    assert by_fold((0, "x"), (1, "x")) == [None, None, "x"]
+    assert by_fold((0, "x"), (3, "x"), (6, "x"), (1, "y"), (2, "y")) == ["y", "x", "x"]
 
 
 def test_the_thesis_takes_the_most_frequent_new_patterns():

@@ -1,5 +1,7 @@
 """The tests that a pattern gets where most of its occurrences are hopeless."""
 
+from dataclasses import replace
+
 import pytest
 
 from logicgraph.language.core import Constant
@@ -11,7 +13,7 @@ from tests.support.mining import merge_of, texts
 ACTION = Set("D", "xpos", Constant("new"))
 
 
-def tightened(label, right_words, other_word, other_count=1200):
+def tightened(label, right_words, other_word, other_count=1200, fold=None):
     """The rule that sets `xpos`, which is right at some `(upos, label)` and not at another."""
 
     def corpus(xpos):
@@ -21,7 +23,9 @@ def tightened(label, right_words, other_word, other_count=1200):
 
     merge = merge_of(corpus("_"), corpus("new"))
     sketch = Sketch((PatternEdge("H", "D", (label,), variable="E1"),), (ACTION,), Effect(ACTION))
-    (text,) = texts([Tightener(merge).tightened(sketch)])
+    pattern, without_fold = Tightener(merge).tightened(sketch, fold_count=2)
+    pattern = without_fold[fold][0] if fold in without_fold else pattern
+    (text,) = texts([replace(sketch, pattern=pattern)])
     return text.removesuffix(" => D.xpos = new")
 
 
@@ -38,3 +42,9 @@ def test_a_node_gets_the_values_at_which_the_rule_is_right(label, written):
 
 def test_a_test_that_spares_few_occurrences_is_not_added():
     assert tightened("obj", [("NOUN", "obj")], ("X", "obj"), other_count=1000) == "H -[obj]-> D"
+
+
+@pytest.mark.parametrize(("fold", "tags"), [(0, "NOUN"), (1, "ADJ")])
+def test_a_fold_gets_only_the_values_that_the_others_have(fold, tags):
+    right_words = [("ADJ", "obj"), ("NOUN", "obj")]
+    assert tightened("obj", right_words, ("X", "obj"), fold=fold) == f"H -[obj]-> D, D[upos={tags}]"
