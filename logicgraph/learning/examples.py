@@ -120,12 +120,16 @@ class _Oracle:
                     self._link(anchor, node, {"type": core.Constant("child")})
                 elif anchor and not self._is_parent(anchor, node):
                     ends = (anchor, node) if after else (node, anchor)
-                    self._body.append(core.Precedes(*ends, adjacent=True))
+                    self._body.append(core.Precedes(*ends, adjacent=not self._shares_gap(action)))
             case rules.AddEdge(source, target, attributes):
                 self._link(source, target, attributes)
             case _:
                 cause = "a trained rule cannot move, copy or wrap; write delete and add"
                 raise RuleError(cause, self._rule.syntax.parts[0].place)
+
+    def _shares_gap(self, action: rules.AddNode) -> bool:
+        """Whether it adds a certain word, which other missing words may part from its anchor."""
+        return self._exact and action.attributes["type"] == core.Constant("word")
 
     def _is_parent(self, anchor: str, node: str) -> bool:
         """`add N after P, add P -> N` puts N last in the phrase P."""
@@ -166,10 +170,20 @@ class _Oracle:
             found = found.where(merge.left_of[found[name]] == 0)
             if action.anchor and _has_place(action) and merge.right.has_phrases:
                 found = found.where(self._is_in_place(action, found[name], found[action.anchor]))
+            elif action.anchor and not action.inside and self._shares_gap(action):
+                found = found.where(self._is_in_gap(found[name], found[action.anchor]))
         self.right &= mask_of(found[ROW], count)
         if is_open:  # of several values, the first in the alphabet
             order = np.argsort(merge.right.symbols.alphabetical(found[OPEN]))[::-1]
             self.wanted[found[ROW][order]] = found[OPEN][order]
+
+    def _is_in_gap(self, words: Ids, anchors: Ids) -> Mask:
+        """Whether only missing words stand between each word and its anchor."""
+        shard = self._merge.right
+        is_given = (self._merge.left_of[shard.nodes] > 0) & shard.has_type(shard.nodes, "word")
+        given_so_far = np.append(0, np.cumsum(is_given))
+        first, last = np.sort([shard.order.rank(words), shard.order.rank(anchors)], axis=0)
+        return np.asarray(given_so_far[last] == given_so_far[first + 1])
 
     def _is_in_place(self, action: rules.AddNode, nodes: Ids, anchors: Ids) -> Mask:
         """Whether each node stands where the action would put it in a phrase tree.

@@ -1,7 +1,7 @@
 """Picks, among scored bundles of edits, the best set that the task allows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -35,12 +35,14 @@ class Occurrences:
 
     rule: Rule
     matches: Answers
+    is_exact: bool = False
+    """Whether the score vouches for every value of a new node, and not only for its place."""
 
     def __len__(self) -> int:
         return len(self.matches)
 
     def rows(self, rows: Ids | Mask) -> "Occurrences":
-        return Occurrences(self.rule, self.matches.rows(rows))
+        return replace(self, matches=self.matches.rows(rows))
 
 
 def by_rule(rows: Ids, occurrences: Sequence[Occurrences]) -> list[Ids]:
@@ -108,7 +110,7 @@ class _Candidates:
 
     def bundle(self, wanted: Mask) -> tuple[Batch, list[Claims]]:
         """A batch with a bundle for each wanted occurrence, and the claims of those bundles."""
-        batch, alternatives = Batch(self._shard), []
+        batch, alternatives, exact = Batch(self._shard), [], []
         for of_rule, rows in zip(
             self._occurrences, by_rule(wanted, self._occurrences), strict=True
         ):
@@ -116,10 +118,12 @@ class _Candidates:
                 matches = of_rule.matches.rows(rows)
                 bundles = batch.bundle_count + np.arange(len(matches))
                 propose(batch, of_rule.rule, matches)
+                exact += [bundles] if of_rule.is_exact else []
                 if OPEN in of_rule.rule.blanks:  # an occurrence takes one of its values
                     keys = pack([matches[name] for name in (GRAPH, *of_rule.rule.pattern.outputs)])
                     alternatives.append(Claims(bundles, factorize(keys)[1], bundles))
-        return batch, [*alternatives, *compete(batch, self._task.groups, self._engine)]
+        claims = compete(batch, self._task.groups, self._engine, concatenate(exact))
+        return batch, [*alternatives, *claims]
 
     def greedy(self) -> tuple[Mask, Applied]:
         """The occurrences that score above 0 and win their conflicts, and their result."""

@@ -8,22 +8,34 @@ import polars as pl
 from logicgraph.engine.answers import Engine
 from logicgraph.graph import edits
 from logicgraph.graph.arrangement import Side
-from logicgraph.graph.arrays import Ids, Mask, concatenate, factorize, join_rows, pack
+from logicgraph.graph.arrays import (
+    NO_IDS,
+    Ids,
+    Mask,
+    concatenate,
+    factorize,
+    find_rows,
+    join_rows,
+    pack,
+)
 from logicgraph.graph.edits import Batch, merged
 from logicgraph.graph.shard import TREE_NODES
 from logicgraph.language.rules import Group
 from logicgraph.rewriting.conflicts import Claims, claims_of, with_additions
 
 
-def compete(batch: Batch, groups: Sequence[Group], engine: Engine) -> list[Claims]:
+def compete(
+    batch: Batch, groups: Sequence[Group], engine: Engine, exact: Ids = NO_IDS
+) -> list[Claims]:
     """All claims of scored bundles: those of `claims_of`, on groups, and on new nodes.
 
-    A bundle that adds a member of a group is extended to delete the old one.
+    A bundle that adds a member of a group is extended to delete the old one. The `exact` bundles
+    say what node they add. Any other stands for whichever node is missing at its place.
     """
-    return [*_group_claims(batch, groups, engine), *_node_claims(batch), *claims_of(batch)]
+    return [*_group_claims(batch, groups, engine), *_node_claims(batch, exact), *claims_of(batch)]
 
 
-def _node_claims(batch: Batch) -> Iterator[Claims]:
+def _node_claims(batch: Batch, exact: Ids) -> Iterator[Claims]:
     """Claims that keep one missing node from being added twice.
 
     A node that is put at a place in the syntax is known by its gap, and any other by its edges.
@@ -37,11 +49,63 @@ def _node_claims(batch: Batch) -> Iterator[Claims]:
         has_place = np.isin(edit.objects, in_syntax) & (edit.side != Side.END)
         placed.append(edit.rows(has_place & (edit.anchors < shard.size)))
         placeless.append(edit.rows(~has_place))
-    order = shard.order
-    gaps = [order.last(e.anchors) + 1 if e.after else order.rank(e.anchors) for e in placed]
-    yield Claims(merged(placed, "bundles"), concatenate(gaps), merged(placed, "bundles"))
+    yield from _gap_claims(batch, placed, exact)
     if len(merged(placeless, "objects")):
         yield from _link_claims(batch, placeless)
+
+
+def _gap_claims(batch: Batch, added: Sequence[edits.AddNodes], exact: Ids) -> Iterator[Claims]:
+    """Claims on gaps. Two rules may both fill one, if their nodes cannot be the same."""
+    order, bundles = batch.shard.order, merged(added, "bundles")
+    gaps = concatenate(
+        [order.last(e.anchors) + 1 if e.after else order.rank(e.anchors) for e in added]
+    )
+    if not len(bundles) or not len(exact):
+        yield Claims(bundles, gaps, bundles)
+        return
+    yield Claims(bundles, pack([gaps, _rule_numbers(batch, added)[bundles]]), bundles)
+    # Only what all the bundles at a gap state can tell their nodes apart.
+    places = pl.DataFrame({"bundle": bundles, "gap": gaps}).cast(pl.Int64)
+    descriptions = (
+        places.unique()
+        .with_columns(rivals=pl.len().over("gap"))
+        .join(_statements(batch).filter(pl.col("bundle").is_in(exact.tolist())), "bundle")
+        .filter(pl.len().over("gap", "subject") == pl.col("rivals"))
+        .group_by("bundle", "gap")
+        .agg(pl.col("value").sum())
+    )
+    described = places.join(descriptions, ["bundle", "gap"], "left", maintain_order="left")
+    keys = [gaps, factorize(described["value"].fill_null(0).to_numpy())[1]]
+    yield Claims(bundles, find_rows(keys, keys), bundles)
+
+
+def _statements(batch: Batch) -> pl.DataFrame:
+    """What each bundle says of its new nodes: hashes of a `subject`, and of its `value`.
+
+    A subject is an attribute, or the label of an edge of some type to or from an old node.
+    """
+    size, nodes = batch.shard.size, merged(batch.of(edits.AddNodes), "objects")
+    parts = []
+    for write in batch.of(edits.Write):
+        own = write.rows(np.isin(write.objects, nodes))
+        names = np.full(len(own.values), batch.shard.symbols.add(own.name))
+        parts.append((own.bundles, _hashes(names), own.values))
+    for edges in batch.of(edits.AddEdges):
+        links = edges.rows((edges.sources < size) != (edges.targets < size))
+        old_ends = (np.where(end < size, end, 0) for end in (links.sources, links.targets))
+        parts.append((links.bundles, _hashes(*old_ends, links.types), links.labels))
+    bundles, subjects, values = map(np.concatenate, zip(*parts, strict=True))
+    hashes = _hashes(subjects, values) >> 16  # leaves room for sums
+    columns = {"bundle": bundles, "subject": subjects >> 1, "value": hashes}
+    return pl.DataFrame(columns).cast(pl.Int64).group_by("bundle", "subject").sum()
+
+
+def _rule_numbers(batch: Batch, added: Sequence[edits.AddNodes]) -> Ids:
+    """For each bundle that adds a node, a number that only those of its rule have."""
+    rules = np.zeros(batch.bundle_count, int)
+    for number, edit in enumerate(added):
+        rules[edit.bundles] = number
+    return rules
 
 
 def _link_claims(batch: Batch, added: Sequence[edits.AddNodes]) -> Iterator[Claims]:
@@ -63,9 +127,7 @@ def _link_claims(batch: Batch, added: Sequence[edits.AddNodes]) -> Iterator[Clai
         own = write.rows(np.isin(write.objects, nodes))
         hashes = _hashes(np.full(len(own.values), batch.shard.symbols.add(own.name)), own.values)
         np.add.at(links if own.name == "type" else attributes, own.bundles, hashes)
-    rules = np.zeros(batch.bundle_count, int)
-    for number, edit in enumerate(added):
-        rules[edit.bundles] = number
+    rules = _rule_numbers(batch, added)
     for keys, values in (links, rules[bundles]), (links + attributes, bundles):
         # A key is named by its first bundle, since hashes of symbols vary from run to run.
         _, firsts, places = np.unique(keys[bundles], return_index=True, return_inverse=True)

@@ -112,16 +112,34 @@ def test_the_predicates_of_a_treebank_are_found_as_well_as_without_training(shar
     assert lg.evaluate(test, result, task)["predicates"].f1 >= 68.55
 
 
-def test_rules_in_separate_blocks_fill_one_gap_twice(save):
-    add = 'add P[type=empty, form="{0}"] after W, add W -[{0}, type=enhanced]-> P'.format
-    rules = "".join(f"choose {{ rule {n} trained: W[upos=VERB] => {add(n)}. }}\n" for n in "ab")
-    task = "input { rule clear: P[type=empty] => delete P. }\n" + rules
-    task += "metric e(W, E.label) :- E: W -[type=enhanced]-> _[type=empty]."
-    rows = [
-        "1 ran _ VERB _ _ 0 root 0:root _",
-        "1.1 a _ _ _ _ _ _ 1:a _",
-        "1.2 b _ _ _ _ _ _ 1:b _",
-    ]
-    gold = lg.parse(("\n".join(rows).replace(" ", "\t") + "\n\n") * 10)
-    edits = lg.learn(gold, save("t.lg", task)).edits(gold)
-    assert {"a", "b"} <= set(edits["rule"])
+def filled(save, actions, gold_actions):
+    """The gold in which some actions are done at each verb, and a model's result with others."""
+    plain = lg.parse(corpus(words, 20))
+    rules = (f"rule g{n}: W[upos=VERB] => {action}." for n, action in enumerate(gold_actions))
+    gold = lg.parse(plain.rewrite(lg.parse_rules("".join(rules))).to_text())
+    rules = (f"rule r{n} trained: W[upos=VERB|NOUN] => {a}." for n, a in enumerate(actions))
+    task = save("t.lg", f"choose {{ {''.join(rules)} }} metric n(X) :- X[type=empty|word].")
+    lg.learn(gold, task, input=plain).save(task.parent / "m")
+    return gold.to_text(), lg.load_model(task.parent / "m").apply(plain).to_text()
+
+
+@pytest.mark.parametrize("place", ["after W", "before W"])
+@pytest.mark.parametrize(
+    "action",
+    [
+        "add N[type=empty, form={name}] {place}",
+        "add N[type=empty] {place}, add W -[{name}, type=enhanced]-> N",
+        "add N[form={name}] {place}, add W -[dep]-> N",
+    ],
+)
+def test_two_rules_fill_one_gap_with_different_nodes(save, action, place):
+    actions = [action.format(name=name, place=place) for name in "ab"]
+    gold, result = filled(save, actions, actions)
+    assert result == gold
+
+
+@pytest.mark.parametrize("more", ["", ", lemma=b"])
+def test_two_rules_that_may_mean_one_node_add_it_once(save, more):
+    full, other = (f"add N[type=empty, form=a{tests}] after W" for tests in (", lemma=b", more))
+    gold, result = filled(save, [full, other], [full])
+    assert result.count("\ta\t") == gold.count("\ta\t") > 0

@@ -25,7 +25,10 @@ class Scoreboard:
     """Hands out the rows of a step's table to their scorers, and takes the scores back."""
 
     def __init__(self, found: Sequence[Occurrences], task: Declarations, share: bool) -> None:
-        self._found, self._task = found, task
+        # What a mined rule adds is mended by later steps, and an open value is a guess.
+        exact = {rule for rule in task.trained_rules if not rule.blanks}
+        self._found = [replace(matched, is_exact=matched.rule in exact) for matched in found]
+        self._task = task
         rules = [occurrences.rule for occurrences in found]
         declared = recipes(task.classifiers, only_scoring=True)
         self.recipes = {
@@ -131,4 +134,4 @@ def _filled(matched: Occurrences, values: Ids, scores: Floats) -> Occurrences:
         columns[CONFIDENCE] = matches.shard.symbols.from_numbers(rounded)
     sorts = matches.query.sorts + (Sort.VALUE,) * len(blanks)
     query = replace(matches.query, outputs=matches.query.outputs + blanks, sorts=sorts)
-    return Occurrences(matched.rule, replace(matches, query=query, columns=columns))
+    return replace(matched, matches=replace(matches, query=query, columns=columns))
