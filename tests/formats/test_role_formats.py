@@ -297,7 +297,6 @@ def test_what_framenet_adjusts_is_counted(sample, old, new, message):
         ("a.gold_conll", 'E: _ -[ARG1, type=role]-> _ => E.label = "a b"', "holds a space"),
         ("a.gold_conll", "W[form=hope] => W.lemma2 = x", "no place for this lemma2"),
         ("a.gold_conll", "W[form=hope] => W.lemma = x", "no place for this lemma"),
-        ("a.gold_conll", "W[form=hope] => add N[form=x, xpos=X] before W", "words came or went"),
         ("a.conllu", "P[type=predicate] => unset P.roleset", "no roleset"),
         ("a.prop", "P -[type=cotarget]-> W => add P -[type=target]-> W", "two targets"),
         ("a.gold_conll", 'E: _ -[ARG1, type=role]-> _ => E.label = "V"', "another meaning"),

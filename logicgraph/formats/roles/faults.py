@@ -13,10 +13,7 @@ from logicgraph.formats.roles.layer import (
     layer_edges,
     layer_nodes,
     word_counts,
-    words_at,
 )
-from logicgraph.graph.arrays import Ids, Mask
-from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Fault, Shard
 
 NO_CELL = r"^$|[ \t\r\n]"
@@ -29,7 +26,7 @@ def reserved(shard: Shard, pattern: str) -> Fault:
     return at(shard, roles, "this format gives the label of a role another meaning")
 
 
-def of_layer(shard: Shard, original: Shard | None = None) -> Iterator[Fault]:
+def of_layer(shard: Shard) -> Iterator[Fault]:
     """What is wrong with predicates, entities and their edges, over whatever syntax."""
     edges, nodes = layer_edges(shard), layer_nodes(shard)
     known = (*WORD_EDGES, *ARGUMENT_EDGES)
@@ -52,13 +49,3 @@ def of_layer(shard: Shard, original: Shard | None = None) -> Iterator[Fault]:
     for name in "start", "end":
         fits &= ~np.isin(roles, matching(shard, name, roles, r"^$|[^0-9]"))
     yield at(shard, roles[~fits], "a role covers no stretch of its sentence's words")
-    if original and shard.nodes is not original.nodes:
-        stale = roles[fits][_stale(shard, original, roles[fits], ends[fits])]
-        yield at(shard, stale, "words came or went before the `end` of a role, which must follow")
-
-
-def _stale(shard: Shard, original: Shard, roles: Ids, ends: Ids) -> Mask:
-    """For each role, whether it has kept an `end` that now is at another word."""
-    kept = ~Changes(original, shard).objects(["end"])[roles] & (shard.column("end")[roles] > 0)
-    now, before = (words_at(s, shard.graph[roles], (ends - 1) * kept) for s in (shard, original))
-    return np.asarray(kept & (now != before))

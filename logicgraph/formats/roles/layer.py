@@ -159,6 +159,6 @@ def changed_predicates(changes: Changes, names: tuple[str, ...]) -> Mask:
 
 def changed_syntax(changes: Changes, *names: str) -> Mask:
     """The graphs in which something outside the layer changed, in structure or these names."""
-    objects = np.flatnonzero(changes.objects(names))
+    objects = np.append(np.flatnonzero(changes.objects(names)), changes.displaced_nodes())
     in_layer = changes.after.has_type(objects, *NODE_TYPES, *WORD_EDGES, *ARGUMENT_EDGES)
     return changes.graphs_of(objects[~in_layer])

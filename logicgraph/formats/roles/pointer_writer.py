@@ -24,7 +24,7 @@ WITH_PREPOSITION = r"^(?<label>(?:[CR]-)*ARG.*?)-(?<preposition>\p{Ll}.*)$"
 
 def faults_of(shard: Shard, original: Shard | None) -> Iterator[Fault]:
     """What the lines of a pointer file cannot hold."""
-    yield from faults.of_layer(shard, original)
+    yield from faults.of_layer(shard)
     edges = shard.adjacency(("role", "trace", "link")).edges
     wrong = lacking_or_matching(shard, "label", edges, r"^$|\s")
     yield at(shard, wrong, "a label is empty or has a space")
