@@ -67,10 +67,11 @@ def test_a_name_of_one_word_needs_no_star(save):
 def test_the_counts_of_ontonotes(shared_data, name, counts):
     path = shared_data / f"formats/ontonotes/{name}.gold_skel"
     corpus = lg.read(path)
-    patterns = "X[type=word]", "X[type=entity]", "X[type=predicate]", "E: _ -[type=role]-> _"
+    names = "X[type=entity, label=*]"
+    patterns = "X[type=word]", names, "X[type=predicate]", "E: _ -[type=role]-> _"
     parts = {part for shard in corpus.shards for part in shard.meta["part"]}
     longer = "X[type=entity] -[type=mention]-> A, X -[type=mention]-> B"
-    short = corpus.query(f"X[type=entity], not {{ {longer}, A != B }}")
+    short = corpus.query(f"{names}, not {{ {longer}, A != B }}")
     found = [len(corpus), *(len(corpus.query(p)) for p in patterns), len(parts), len(short)]
     assert corpus.to_text().encode() == path.read_bytes()
     # All else stays, with the mentions and the chains of the last column.

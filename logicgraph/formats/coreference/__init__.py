@@ -5,6 +5,6 @@ the programs that ask for them. `followed` writes the brackets anew after a rewr
 """
 
 from logicgraph.formats.coreference.following import faults, followed
-from logicgraph.formats.coreference.nodes import TYPES, unfolded
+from logicgraph.formats.coreference.nodes import unfolded
 
-__all__ = ["TYPES", "faults", "followed", "unfolded"]
+__all__ = ["faults", "followed", "unfolded"]

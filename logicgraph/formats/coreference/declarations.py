@@ -3,7 +3,9 @@
 import numpy as np
 import polars as pl
 
+from logicgraph.formats.documents import DOCUMENT_ID, NAMELESS_DOCUMENT, in_force, meta_column
 from logicgraph.graph.arrays import Ids, run_starts
+from logicgraph.graph.sentences import origins, with_meta
 from logicgraph.graph.shard import Shard
 
 COMMENT = "global.Entity"
@@ -30,18 +32,24 @@ def attributes(declaration: str) -> list[str]:
 
 def declared(shard: Shard) -> pl.Series:
     """The declaration that holds in each graph."""
-    return shard.comment(COMMENT).forward_fill().fill_null(DEFAULT).alias("declaration")
+    return in_force(shard, COMMENT).fill_null(DEFAULT).alias("declaration")
+
+
+def with_default(shard: Shard, graphs: Ids) -> Shard:
+    """The shard with the `DEFAULT` at the top of each file where one of the graphs has none."""
+    files = np.cumsum(run_starts(shard.symbols.encode(meta_column(shard, "file"))))
+    lacking = origins(shard)[graphs[in_force(shard, COMMENT).is_null().to_numpy()[graphs]]]
+    firsts = np.searchsorted(files, np.unique(files[lacking]))
+    return with_meta(shard, COMMENT, firsts, pl.Series([DEFAULT] * len(firsts)))
 
 
 def documents(shard: Shard) -> Ids:
     """For each graph, the number of the document within which a name means one chain."""
     begins = np.zeros(shard.graph_count, bool)
-    for name in "newdoc", "newdoc id":
-        if name in shard.meta:
-            begins |= shard.meta[name].is_not_null().to_numpy()
-    for name in "document", "part":
-        if name in shard.meta:
-            begins |= run_starts(shard.symbols.encode(shard.meta[name]))
+    for name in DOCUMENT_ID, NAMELESS_DOCUMENT:
+        begins |= shard.comment(name).is_not_null().to_numpy()
+    for name in "file", "document", "part":
+        begins |= run_starts(shard.symbols.encode(meta_column(shard, name)))
     return np.cumsum(begins)
 
 

@@ -35,7 +35,11 @@ def followed(before: Shard, after: Shard) -> Shard:
     """`after` with the brackets and links that its mentions now need, and without their nodes."""
     columns = _outcome(before, after).columns
     shard = replace(after, attributes={**after.attributes, **columns}) if columns else after
-    return nodes.folded(shard, found) if len(found := nodes.mention_nodes(after)) else shard
+    if not len(found := nodes.mention_nodes(after)):
+        return shard
+    if not cells.has_brackets(before) and after.layout.format != "columns":
+        shard = declarations.with_default(shard, after.graph[found])
+    return nodes.folded(shard, found)
 
 
 def faults(before: Shard, after: Shard) -> Iterator[Fault]:
@@ -67,7 +71,9 @@ class _Following:
     def __init__(self, before: Shard, after: Shard) -> None:
         self.before, self.after, self.changes = before, after, Changes(before, after)
         self.origins, self.line = origins(after), Line(after)
-        self.declared = declarations.declared(before)
+        # Rules that make the first mentions may declare their fields too.
+        declaring = before if cells.has_brackets(before) else after
+        self.declared = declarations.declared(declaring).head(before.graph_count)
         self.documents = declarations.documents(before)[self.origins]
         self.old_nodes, self.new_nodes = nodes.mention_nodes(before), nodes.mention_nodes(after)
         self.faults: list[Fault] = []
@@ -204,7 +210,7 @@ class _Following:
         new = spans.in_one_sentence(new, old, after)
         new = spans.with_gaps_closed(new, old, before, after)
         if after.layout.format == "columns":
-            new = self._without_gaps(new, reshaped)
+            new, reshaped = self._without_gaps(new, reshaped)
         twins = spans.twins(new, old, reshaped)
         wanted = twins.filter("is_wanted")["mention"]
         self.faults.append(mistakes.at_mentions(new, wanted, after, "two mentions have one span"))
@@ -213,14 +219,18 @@ class _Following:
         new = chains.with_shared_fields(new, old, self.documents)
         return chains.with_links_followed(new, old, self.documents)
 
-    def _without_gaps(self, new: Mentions, reshaped: Ids) -> Mentions:
-        """In CoNLL-2012, a mention whose words have moved apart takes in those between."""
+    def _without_gaps(self, new: Mentions, reshaped: Ids) -> tuple[Mentions, Ids]:
+        """In CoNLL-2012, a mention whose words have moved apart takes in those between.
+
+        It then counts among the `reshaped`, which may not displace another.
+        """
         parted = new.stretches(self.line).filter(part=2)["mention"]
         wrong = parted.filter(parted.is_in(reshaped.tolist()))
         cause = "a mention has a gap, which a column file cannot hold"
         self.faults.append(mistakes.at_mentions(new, wrong, self.after, cause))
         everywhere = np.ones(len(self.line.nodes), bool)
-        return new.with_members(*self.line.closed(*new.pairs(), everywhere))
+        closed = new.with_members(*self.line.closed(*new.pairs(), everywhere))
+        return closed, np.append(reshaped, parted.to_numpy())
 
     def _columns(
         self, new: Mentions, old: Mentions, literal: Mask, scope: Mask

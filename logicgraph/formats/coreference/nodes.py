@@ -16,8 +16,6 @@ from logicgraph.graph.arrays import NO_IDS, Ids, mask_of
 from logicgraph.graph.build import Builder
 from logicgraph.graph.shard import GONE, Shard
 
-TYPES = ("entity", "mention", *LINK_CELLS)
-"""The types of the nodes and edges that `unfolded` adds."""
 BRACKETING_FORMATS = ("conllu", "conllup", "columns", "up")
 
 

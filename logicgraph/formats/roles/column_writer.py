@@ -9,6 +9,7 @@ import polars as pl
 
 from logicgraph.files import stem
 from logicgraph.formats import penn
+from logicgraph.formats.coreference.brackets import ENTITY, to_column
 from logicgraph.formats.faults import (
     at,
     in_graphs,
@@ -17,16 +18,16 @@ from logicgraph.formats.faults import (
     of_types,
     unheld,
 )
-from logicgraph.formats.roles import faults, layer, unread
+from logicgraph.formats.roles import faults, layer, names, unread
 from logicgraph.formats.roles.bits import STARLESS, write_bits
 from logicgraph.formats.roles.faults import NO_CELL, NO_LABEL
-from logicgraph.formats.roles.schemes import CELL, PROPBANK, Scheme
+from logicgraph.formats.roles.schemes import CELL, COREFERENCE, PROPBANK, Scheme
 from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges, repeat_numbers, scatter
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Fault, Shard
 
 EDGE_TYPES = ("child", "role", "part", *layer.WORD_EDGES)
-WRITTEN = ("type", "label", "form", "xpos", "lemma", "roleset", "start", "end")
+WRITTEN = ("type", "label", "form", "xpos", "lemma", "roleset", "start", "end", ENTITY)
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class AsRead:
 
 def faults_of(shard: Shard, read: AsRead | None) -> Iterator[Fault]:
     """What a column file cannot hold. With `read`, also what a conversion would leave out."""
-    yield from faults.of_layer(shard, read.original if read else None)
+    yield from faults.of_layer(shard)
     yield in_graphs(layer.word_counts(shard) == 0, "the sentence has no words")
     wrong = lacking_or_matching(shard, "form", shard.words, NO_CELL)
     yield at(shard, wrong, "a form is empty or has a space")
@@ -70,7 +71,9 @@ def faults_of(shard: Shard, read: AsRead | None) -> Iterator[Fault]:
         node_types = ("phrase", "word", "predicate", *entities)
         yield from of_types(shard, "column file's", node_types, EDGE_TYPES)
         yield from unheld(shard, shard.objects, WRITTEN, "a column file")
-        yield from unheld(shard, shard.words, ("type", "form", "xpos"), "a word's line")
+        of_words = ("type", "form", "xpos", *[ENTITY] * read.scheme.trailing)
+        yield from unheld(shard, shard.words, of_words, "a word's line")
+        yield from names.faults(shard)
         if layer.changed_syntax(Changes(read.original, shard)).any():
             yield from penn.check(shard)
 
@@ -85,7 +88,7 @@ def new_lines(shard: Shard) -> pl.Series:
 def edited_lines(shard: Shard, read: AsRead) -> tuple[pl.Series, Ids]:
     """The lines of the files after the edits, and the old line that each stands at."""
     changes = Changes(read.original, shard)
-    changed = changes.graphs_of(changes.objects(WRITTEN))
+    changed = changes.graphs(WRITTEN)
     if not changed.any():
         return read.text, np.arange(len(read.text))
     return _spliced(_Sentences(shard, changed, read), read)
@@ -134,6 +137,8 @@ class _Sentences:
         cells[scheme.parse] = self._anew(cells, scheme.parse, self._parse_bits(), "label")
         if scheme.entity is not None:
             cells[scheme.entity] = self._entity_bits(cells[scheme.entity])
+        if scheme.trailing:
+            cells[COREFERENCE] = self._coreference(cells[COREFERENCE])
         self._mark_predicates(cells, scheme)
         fixed = [
             cells[n].fill_null("-") for n in (*range(scheme.roles), *range(-scheme.trailing, 0))
@@ -225,6 +230,11 @@ class _Sentences:
         if self.read.scheme.numbered and not self.read.text.str.contains(starred).any():
             bits = bits.str.replace(r"^(\(.+)\*\)", "${1})")
         return old.zip_with(is_same, bits)
+
+    def _coreference(self, old: pl.Series) -> pl.Series:
+        assert self.read
+        is_stale = Changes(self.read.original, self.shard).values_differ(ENTITY, self.words)
+        return to_column(self.shard.strings(ENTITY, self.words)).zip_with(pl.Series(is_stale), old)
 
     def _mark_predicates(self, cells: dict[int, pl.Series], scheme: Scheme) -> None:
         lemma = pl.coalesce("lemma", self.shard.strings("form", self.predicates["node"].to_numpy()))

@@ -1,6 +1,7 @@
 """Column files with parse bits: PropBank's own, CoNLL-2005 and CoNLL-2012."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import ClassVar
@@ -13,8 +14,12 @@ from logicgraph.formats import penn
 from logicgraph.formats.base import (
     FileCodec,
     FileLayout,
+    Remains,
     excerpts,
 )
+from logicgraph.formats.coreference.brackets import ENTITY, from_column
+from logicgraph.formats.coreference.declarations import COMMENT
+from logicgraph.formats.documents import DOCUMENT_ID
 from logicgraph.formats.faults import refuse
 from logicgraph.formats.penn.historical import Dialect
 from logicgraph.formats.penn.notation import EMPTY_TAG, escape
@@ -22,8 +27,10 @@ from logicgraph.formats.pieces import Piece, Text
 from logicgraph.formats.roles import layer, unread
 from logicgraph.formats.roles.bits import STARLESS, read_bits
 from logicgraph.formats.roles.column_writer import AsRead, edited_lines, faults_of, new_lines
-from logicgraph.formats.roles.schemes import CELL, NO_WORD, Scheme, closed_text, cut
-from logicgraph.graph.arrays import Ids, Mask, ranges, run_starts
+from logicgraph.formats.roles.schemes import CELL, COREFERENCE, NO_WORD, Scheme, closed_text, cut
+from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges, run_starts
+from logicgraph.graph.build import Builder
+from logicgraph.graph.regrouping import Regrouping, SentenceEdit
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.report import Report
 
@@ -54,13 +61,35 @@ class ColumnLayout(FileLayout):
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         cells = self.lines.cells(self.lines.firsts)
         names = ("document", "part") if self.lines.scheme.numbered else ()
-        return {name: cells.list.get(column) for column, name in enumerate(names)}
+        meta = {name: cells.list.get(column) for column, name in enumerate(names)}
+        return meta | self._declarations(meta) if ENTITY in self.original.attributes else meta
+
+    def _declarations(self, meta: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
+        """What CorefUD must be told where a part begins: that chains are numbered anew."""
+        names = meta["document"] + "-" + meta["part"]
+        begins = names.ne_missing(names.shift())
+        if self.lines.origins[0].line > 1 and len(begins):  # the piece may continue a part
+            begins[0] = self.lines.text.head(int(self.lines.rows[0])).str.starts_with("#").any()
+        values = {DOCUMENT_ID: pl.lit(names), COMMENT: pl.lit("GRP")}
+        return pl.select(pl.when(begins).then(v).alias(n) for n, v in values.items()).to_dict()
 
     def extras(self, shard: Shard) -> Mapping[str, int]:
         return unread.counts(self.lines.scheme, self.lines.cells())
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         return faults_of(shard, self.as_read)
+
+    def refusal(self, edit: SentenceEdit) -> str:
+        if edit is SentenceEdit.SPLIT:
+            return "a sentence of a column file cannot be split, since brackets span its words"
+        return "" if edit is SentenceEdit.DISCARD else super().refusal(edit)
+
+    def regrouped(self, regrouping: Regrouping) -> "ColumnLayout":
+        lines = self.lines.without(regrouping.numbers < 0)
+        return replace(self, lines=lines, original=regrouping.original(self.original))
+
+    def remains(self) -> Sequence[Remains]:
+        return self.lines.remains
 
 
 def parse(piece: Piece, report: Report) -> Shard:
@@ -84,6 +113,9 @@ def write_apart(shard: Shard, runs: Sequence[range]) -> Iterable[bytes]:
         return map(write, excerpts(shard, runs))
     lines, old_rows = edited_lines(shard, layout.as_read)
     first_texts = layout.lines.texts_of(layout.lines.firsts[[run.start for run in runs]])
+    # An earlier text of the same file may have nothing left but comments.
+    is_first = run_starts(np.array([origin.path for origin in layout.lines.origins]))
+    first_texts = np.maximum.accumulate(np.arange(len(is_first)) * is_first)[first_texts]
     starts = np.searchsorted(old_rows, layout.lines.bounds[first_texts]).tolist()
     return [_joined(lines[start:stop]) for start, stop in pairwise([*starts, len(lines)])]
 
@@ -102,10 +134,41 @@ class _WordLines:
         self.bounds = np.cumsum([0, *lines.list.len()])
         """The first line of each text."""
         self.text = lines.explode()
+        firsts = np.array([text.line for text in texts])
+        self._numbers = ranges(firsts, np.diff(self.bounds))[1]
+        """The number of each line in its file."""
+        self.remains: Sequence[Remains] = ()
+        self._find_words()
+
+    def _find_words(self) -> None:
         self.rows = (~self.text.str.contains(NO_WORD)).arg_true().to_numpy().astype(int)
         """The line of each word."""
         is_first = run_starts(self.rows - np.arange(len(self.rows)))
         self.firsts, self.graphs = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+
+    def without(self, graphs: Mask) -> "_WordLines":
+        """The lines less those of some sentences, each with the empty line after it.
+
+        Comments stay. Those of a file that has no sentence left are set aside as its remains.
+        """
+        is_gone = mask_of(self.rows[graphs[self.graphs]], len(self.text))
+        is_gone |= np.roll(is_gone, 1) & (self.text.str.strip_chars() == "").to_numpy()
+        paths = [origin.path for origin in self.origins]
+        files = (np.cumsum(run_starts(np.array(paths))) - 1).repeat(np.diff(self.bounds))
+        left = files[self.rows[self.firsts[~graphs]]]  # the file of each sentence that is left
+        is_aside = ~np.isin(files, left)
+        graphs_before = np.append([0], np.cumsum(~graphs))
+        remains = [old._replace(graph=int(graphs_before[old.graph])) for old in self.remains]
+        for file in np.unique(files[is_aside]).tolist():
+            text = np.searchsorted(self.bounds, np.argmax(files == file), side="right") - 1
+            rest = "".join(f"{line}\n" for line in self.text.filter((files == file) & ~is_gone))
+            remains.append(Remains(int(np.searchsorted(left, file)), paths[text], rest))
+        stays, lines = np.flatnonzero(~is_gone & ~is_aside), copy(self)
+        lines.text, lines._numbers = self.text.gather(stays), self._numbers[stays]
+        lines.bounds = np.searchsorted(stays, self.bounds)
+        lines.remains = sorted(remains, key=lambda rest: paths.index(rest.source))
+        lines._find_words()
+        return lines
 
     def cells(self, words: Ids | slice = slice(None)) -> pl.Series:
         return self.text.gather(self.rows[words]).str.extract_all(CELL)
@@ -118,8 +181,7 @@ class _WordLines:
 
     def place(self, word: int) -> Place:
         row, (text,) = int(self.rows[word]), self.texts_of(np.array([word]))
-        origin = self.origins[text]
-        return Place(origin.path, origin.line + row - int(self.bounds[text]), self.text[row])
+        return Place(self.origins[text].path, int(self._numbers[row]), self.text[row])
 
     def error(self, word: int, cause: str) -> CorpusError:
         return CorpusError(cause, self.place(word))
@@ -148,7 +210,17 @@ def _shard(lines: _WordLines, report: Report) -> Shard:
         shard, nodes = layer.add_nodes(shard, entities["owner"].to_numpy(), attributes)
         members, offsets = _words(entities)
         shard = layer.add_word_edges(shard, nodes[members], offsets, "mention")
+    if scheme.trailing:
+        shard = _with_coreference(shard, cells.list.get(COREFERENCE))
     return replace(shard, layout=ColumnLayout(lines, shard))
+
+
+def _with_coreference(shard: Shard, cells: pl.Series) -> Shard:
+    """The words with the brackets of their mentions, as CorefUD has them."""
+    brackets = {cell: from_column(cell) for cell in cells.unique()}
+    builder = Builder(shard)
+    builder.write(ENTITY, shard.words, cells.replace_strict(brackets, return_dtype=pl.String))
+    return builder.shard()
 
 
 def _trees(lines: _WordLines, cells: pl.Series, report: Report) -> Shard:

@@ -42,4 +42,12 @@ def write(shard: Shard) -> bytes:
     return to_bytes(text.filter(is_word), graphs[is_word.to_numpy()])
 
 
-CODEC = FileCodec(cut=cut, parse=parse, check=check, needs_words=True, write=write)
+CODEC = FileCodec(
+    cut=cut,
+    parse=parse,
+    check=check,
+    needs_words=True,
+    write=write,
+    last_comment=conllu.last_comment,
+    inherit=conllu.inherit,
+)

@@ -1,9 +1,10 @@
 """FrameNet's XML of full texts and lexical units. Its words are its text, split at white space."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import ClassVar
 
@@ -38,7 +39,8 @@ from logicgraph.formats.roles.fulltext import (
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.build import Builder, blank
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.shard import Fault, Shard
+from logicgraph.graph.regrouping import Regrouping, SentenceEdit
+from logicgraph.graph.shard import GONE, Fault, Shard
 from logicgraph.report import Report
 
 SHARD_BYTES = 64 * 2**20
@@ -59,6 +61,7 @@ class FrameLayout(FileLayout):
     sets: Mapping[int, AnnotationSet] = field(repr=False)
     """By the node of their predicate."""
     original: Shard = field(repr=False)
+    discarded: Sequence[Sentence] = field(default=(), repr=False)
 
     def place(self, graph: int) -> Place:
         return self.sentences[graph].place
@@ -70,6 +73,21 @@ class FrameLayout(FileLayout):
 
     def extras(self, shard: Shard) -> Mapping[str, int]:
         return {"label of GF, PT or another layer": sum(s.other_labels for s in self.sentences)}
+
+    def refusal(self, edit: SentenceEdit) -> str:
+        if edit is SentenceEdit.SPLIT:
+            return "a FrameNet sentence cannot be split, since its labels count its characters"
+        return "" if edit is SentenceEdit.DISCARD else super().refusal(edit)
+
+    def regrouped(self, regrouping: Regrouping) -> "FrameLayout":
+        original, left_out = regrouping.original(self.original), regrouping.numbers < 0
+        return replace(
+            self,
+            sentences=list(compress(self.sentences, ~left_out)),
+            sets={node: frame for node, frame in self.sets.items() if original.kind[node] != GONE},
+            original=original,
+            discarded=[*self.discarded, *compress(self.sentences, left_out)],
+        )
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from of_types(shard, "FrameNet", ("word", "predicate"), EDGE_TYPES)
@@ -186,9 +204,11 @@ def write_files(shard: Shard) -> Iterator[FolderFile]:
     if not isinstance(layout, FrameLayout):
         cause = "only what was read as FrameNet is written so: its documents need their numbers"
         raise FileError(cause, layout.place(0))
-    edits = _edits(shard, layout)
+    edits, discarded = _edits(shard, layout), defaultdict(list)
+    for sentence in layout.discarded:
+        discarded[sentence.place.path].append(sentence)
     for document in layout.documents:
-        data = rewritten(document, edits.get(document.path, []))
+        data = rewritten(document, edits.get(document.path, []), discarded[document.path])
         yield FolderFile(document.path, Path(document.path).name, data)
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -51,6 +52,8 @@ class Sentence:
 
     id: str | None
     place: Place
+    start: int
+    """The byte at which its opening tag begins."""
     text: str = ""
     end: int = 0
     """The byte at which its closing tag begins."""
@@ -111,7 +114,8 @@ class FullText:
             cause = f"expected a fullTextAnnotation or a lexUnit, not a {tag}"
             raise CorpusError(cause, self._place())
         elif tag == "sentence":
-            self.sentences.append(Sentence(attributes.get("ID"), self._place()))
+            start = self._parser.CurrentByteIndex
+            self.sentences.append(Sentence(attributes.get("ID"), self._place(), start))
         elif parent == "sentence" and tag == "text":
             self._parser.CharacterDataHandler = self._add_text
         elif parent == "sentence" and tag == "annotationSet":
@@ -197,20 +201,34 @@ class Edit(NamedTuple):
         return sum(not self.new or moves.get(span, span) is None for span in spans)
 
 
-def rewritten(document: FullText, edits: Iterable[Edit]) -> bytes:
-    """The document with the edits made."""
+def rewritten(document: FullText, edits: Iterable[Edit], discarded: Iterable[Sentence]) -> bytes:
+    """The document with the edits made, and without the discarded sentences."""
     data, pieces, done = document.data, [], 0
+    splices = [_splice(document, edit) for edit in edits]
+    splices += [(*_extent(data, sentence), "") for sentence in discarded]
     line_end = b"\r\n" if b"\r\n" in data else b"\n"
-    for edit in sorted(edits, key=lambda e: e.old.start if e.old else e.sentence.end):
-        sentence, old, _ = edit
-        start, end = (old.start, old.end) if old else (sentence.end, sentence.end)
-        text = _element(data[start:end] or b"<annotationSet/>", edit, document.common)
-        margin = _margin(data, start)
-        text = text.replace("\n", f"\n{margin}" + INDENT * (not old))
-        text = text if old else f"{INDENT}{text}\n{margin}"
+    for start, end, text in sorted(splices, key=itemgetter(0)):
         pieces += [data[done:start], text.encode().replace(b"\n", line_end)]
         done = end
     return b"".join([*pieces, data[done:]])
+
+
+def _splice(document: FullText, edit: Edit) -> tuple[int, int, str]:
+    """Where the bytes that an edit replaces begin and end, and the text that replaces them."""
+    data, (sentence, old, _) = document.data, edit
+    start, end = (old.start, old.end) if old else (sentence.end, sentence.end)
+    text = _element(data[start:end] or b"<annotationSet/>", edit, document.common)
+    margin = _margin(data, start)
+    text = text.replace("\n", f"\n{margin}" + INDENT * (not old))
+    return start, end, text if old else f"{INDENT}{text}\n{margin}"
+
+
+def _extent(data: bytes, sentence: Sentence) -> tuple[int, int]:
+    """Where a sentence's element begins and ends, with the white space before it."""
+    start, is_closed = sentence.start, data.startswith(b"</sentence", sentence.end)
+    while data[start - 1 : start].isspace():
+        start -= 1
+    return start, data.index(b">", sentence.end) + 1 if is_closed else sentence.end
 
 
 def _margin(data: bytes, place: int) -> str:

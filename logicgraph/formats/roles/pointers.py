@@ -23,10 +23,11 @@ from logicgraph.formats.penn.faults import of_the_rest
 from logicgraph.formats.penn.layout import LayoutOverTrees, PennLayout
 from logicgraph.formats.pieces import Piece, Text, packed
 from logicgraph.formats.roles import layer, pointer_writer
-from logicgraph.graph.arrays import Ids, Mask, run_starts
+from logicgraph.graph.arrays import Ids, Mask, ending_in, repeat_numbers, run_starts
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.shard import Fault, Shard
+from logicgraph.graph.regrouping import Regrouping, SentenceEdit
+from logicgraph.graph.shard import GONE, Fault, Shard
 from logicgraph.report import Report
 
 PROPOSITION = (
@@ -34,6 +35,7 @@ PROPOSITION = (
     r"(?<annotator>\S+)\s+(?:(?<lemma>\S+)\s+)?(?<roleset>\S+\.\S+)\s+(?<aspects>[^\s:]+)"
     r"(?<arguments>(?:\s+\S+)*)\s*$"
 )
+AROUND_TREE_NUMBER = r"^(?<before>\ufeff?\s*(?:\S*[^0-9\s]\S*\s+)?)[0-9]+(?<after>(?s).*)"
 POINTER = r"[0-9]{1,9}:[0-9]{1,9}"
 ARGUMENT = rf"^(?<pointers>{POINTER}(?:[*,;]{POINTER})*)-(?<label>.+)$"
 HELD = ("type", "label", "lemma", "roleset", "start", "end", "chain", "preposition")
@@ -57,6 +59,28 @@ class PointerLayout(LayoutOverTrees):
         yield from pointer_writer.faults_of(shard, self.original)
         objects = np.append(layer.layer_nodes(shard), layer.layer_edges(shard))
         yield from unheld(shard, objects, HELD, "a pointer file")
+
+    def refusal(self, edit: SentenceEdit) -> str:
+        if edit is SentenceEdit.SPLIT:
+            return "a tree that a pointer file points into cannot be split"
+        return self.trees.refusal(edit)
+
+    def regrouped(self, regrouping: Regrouping) -> "PointerLayout":
+        trees, original = self.trees.regrouped(regrouping), regrouping.original(self.original)
+        lines = _renumbered(self.lines, original, repeat_numbers([trees.document]))
+        return replace(self, trees=trees, lines=lines, original=original)
+
+
+def _renumbered(lines: pl.DataFrame, original: Shard, numbers: Ids) -> pl.DataFrame:
+    """The lines of the propositions that are left, each with the number that its tree has now."""
+    predicates = lines["predicate"].fill_null(0).to_numpy()
+    is_left = original.kind[predicates] != GONE
+    number = pl.Series(ending_in(numbers, 0)[np.where(is_left, original.graph[predicates], -1)])
+    parts = pl.col("text").str.extract_groups(AROUND_TREE_NUMBER).struct
+    new = pl.concat_str(parts.field("before"), number, parts.field("after"))
+    text = pl.when(pl.col("tree").cast(int) != number).then(new).otherwise("text")
+    lines = lines.with_columns(text=text, tree=number.cast(pl.String))
+    return lines.filter(is_left | (predicates == 0))
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
@@ -258,11 +282,14 @@ def write_files(shard: Shard) -> Iterator[FolderFile]:
         documents, trees = np.cumsum(is_first) - 1, penn.trees(shard, None)
         names = [(f"{title}.prop", f"{title}.mrg") for title in titles.filter(is_first)]
         lines = pointer_writer.lines(shard, documents)
+    remains = layout.trees.remains() if isinstance(layout, PointerLayout) else ()
+    without_trees = {source: text for _, source, text in remains}
     tables = lines, pl.DataFrame({"document": documents, "text": trees})
     for side, table in enumerate(tables):
         texts = dict(table.group_by("document").agg(pl.col("text").str.join("")).rows())
         for number, (source, pair) in enumerate(zip(sources, names, strict=True)):
-            yield FolderFile(source, Path(pair[side]).name, texts.get(number, "").encode())
+            text = texts.get(number, without_trees.get(pair[side], ""))
+            yield FolderFile(source, Path(pair[side]).name, text.encode())
 
 
 def losses(shard: Shard) -> dict[str, int]:

@@ -44,6 +44,8 @@ class Scheme:
 
 PROPBANK = Scheme(3, 4, 5, lemma=6, roleset=7, roles=8)
 CONLL_2012 = Scheme(3, 4, 5, lemma=6, sense=7, entity=10, roles=11, trailing=1)
+COREFERENCE = -1
+"""The trailing column of CoNLL-2012."""
 
 
 def closed_text(stretch: Text) -> str:

@@ -13,7 +13,7 @@ import polars as pl
 from logicgraph.errors import CorpusError, Place
 from logicgraph.files import File
 from logicgraph.formats import conllu
-from logicgraph.formats.base import FileCodec, FileLayout
+from logicgraph.formats.base import Bequest, FileCodec, FileLayout
 from logicgraph.formats.conllu import reader, writer
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING, REST, TEN_COLUMNS, Columns
 from logicgraph.formats.conllu.layout import ConlluLayout
@@ -24,6 +24,7 @@ from logicgraph.formats.roles import faults, layer
 from logicgraph.graph.arrays import Ids, ranges
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
+from logicgraph.graph.regrouping import Regrouping, SentenceEdit
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.report import Report
 
@@ -74,10 +75,20 @@ class UniversalLayout(FileLayout):
         return self.base.place(graph)
 
     def sources(self, shard: Shard) -> Sequence[str]:
-        return [self.place(0).path] * shard.graph_count
+        return self.base.sources(shard)
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         return self.base.meta(shard)
+
+    def refusal(self, edit: SentenceEdit) -> str:
+        return ""
+
+    def regrouped(self, regrouping: Regrouping) -> "UniversalLayout":
+        base, original = self.base.regrouped(regrouping), regrouping.original(self.original)
+        return replace(self, base=base, original=original)
+
+    def bequest(self) -> Bequest | None:
+        return self.base.bequest()
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from self.base.faults(layer.syntax_of(shard))
@@ -227,6 +238,7 @@ def lines(shard: Shard, dialect: Dialect) -> tuple[pl.Series, Ids]:
         stale = np.flatnonzero(layer.changed_predicates(changes, HELD[2:]))
         stale = stale[shard.has_type(stale, "predicate") | (stale >= layout.original.size)]
         changed = changes.graphs_of(stale) | changes.graphs_of(changes.displaced_words())
+        changed |= changes.split()
     text, graphs = writer.lines(syntax, dialect.columns)
     nodes = layer.layer_nodes(shard, ("word", "empty"))
     stale = np.flatnonzero(changed[shard.graph[nodes]])
@@ -275,4 +287,12 @@ def _columns(shard: Shard, nodes: Ids, dialect: Dialect) -> pl.Series:
     return words.select(pl.concat_str(cells, separator="\t", ignore_nulls=True)).to_series()
 
 
-CODEC = FileCodec(cut=cut, parse=parse, check=check, needs_words=True, write=write)
+CODEC = FileCodec(
+    cut=cut,
+    parse=parse,
+    check=check,
+    needs_words=True,
+    write=write,
+    last_comment=conllu.last_comment,
+    inherit=conllu.inherit,
+)
