@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self
 
-from logicgraph.errors import JoinWarning, warn
+from logicgraph.errors import JoinWarning, RewriteError, warn
 
 
 @dataclass
@@ -49,6 +49,8 @@ class Report:
 
     tallies: dict[str, Tally] = field(default_factory=dict)
     """What became of each rule's matches, by the name of the rule."""
+    refusals: list[RewriteError] = field(default_factory=list)
+    """An error for each sentence that a rewrite has left as it was."""
     counts: dict[str, int] = field(default_factory=dict)
     """Anything else that is counted, such as the violations of each forbid."""
     checks: list[CorpusCheck] = field(default_factory=list)
@@ -98,6 +100,7 @@ class Report:
 
     def merge(self, later: "Report") -> None:
         self.add_tallies(later.tallies)
+        self.refusals += later.refusals
         for name, count in later.counts.items():
             self.count(name, count)
         for check, seen in zip(self.checks, later.checks, strict=True):

@@ -13,6 +13,7 @@ from logicgraph.api.drawing import Drawable
 from logicgraph.api.matches import Matches
 from logicgraph.api.rules import Pattern, Rules, as_pattern, as_rules
 from logicgraph.engine.registry import engine_named
+from logicgraph.errors import RewriteError
 from logicgraph.files import File, Input
 from logicgraph.formats import DEFAULT_FORMAT, FORMATS, cut_files, format_named, recognised
 from logicgraph.graph.shard import Shard
@@ -20,7 +21,8 @@ from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import CorpusFiles, Origin
 from logicgraph.pipeline.sources import Held, Indexed, Streamed
 from logicgraph.pipeline.workers import Workers
-from logicgraph.report import Tally
+from logicgraph.report import Report, Tally
+from logicgraph.view.text.terminal import Palette
 
 if TYPE_CHECKING:
     import polars as pl
@@ -40,6 +42,8 @@ class Corpus(Drawable):
         )
         self.tallies: dict[str, Tally] = {}
         """Per rule of the `rewrite` that made this corpus; if streamed, from its latest pass."""
+        self.refusals: list[RewriteError] = []
+        """In the same way, an error for each sentence that `keep_going` has left as it was."""
 
     def __len__(self) -> int:
         return sum(self.pipeline.view(attrgetter("graph_count")))
@@ -81,22 +85,30 @@ class Corpus(Drawable):
         engine: str | None = None,
         *,
         to: str | None = None,
+        keep_going: bool = False,
         on_diff: Callable[[str], object] | None = None,
         coloured: bool = False,
     ) -> "Corpus":
         """The corpus after the rules, held by the format `to` if one is named.
 
+        With `keep_going`, a sentence whose result is illegal stays as it was; see `refusals`.
         `on_diff` gets a unified diff of the changes, a stretch at a time, `coloured` if asked.
         """
-        from logicgraph.api.rewriting import rewriting  # a query starts sooner without it
+        from logicgraph.api.rewriting import Rewriting  # a query starts sooner without it
 
-        compiled, tallies = as_rules(rules), dict[str, Tally]()
+        compiled, tallies, refusals = as_rules(rules), dict[str, Tally](), list[RewriteError]()
+
+        def note(report: Report) -> None:
+            tallies.update(report.tallies)
+            refusals[:] = report.refusals
+
         format = format_named(to).name if to else compiled.program.format
-        stage = rewriting(compiled, engine_named(engine), format, tallies.update, on_diff, coloured)
+        palette = Palette(coloured) if on_diff else None
+        work = Rewriting(compiled, engine_named(engine), format, keep_going, palette)
         origin = self.pipeline.origin
         origin = replace(origin.using(compiled), format=format or origin.format)
-        result = Corpus(self.pipeline.then(stage).settled(origin))
-        result.tallies = tallies
+        result = Corpus(self.pipeline.then(work.stage(on_diff, note)).settled(origin))
+        result.tallies, result.refusals = tallies, refusals
         return result
 
     def run_asp(self, path: str | Path) -> "pl.DataFrame":

@@ -1,7 +1,7 @@
 """A rule file as a stage of a pipeline."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from logicgraph.api.rules import Rules
 from logicgraph.engine.answers import Engine
@@ -21,51 +21,50 @@ from logicgraph.view.text.terminal import Palette
 LOST_ROLES = "roles that went with a deleted phrase or word: {count}, the first at {first}"
 
 
-def rewriting(
-    rules: Rules,
-    engine: Engine,
-    format: str | None,
-    on_tallies: Callable[[Mapping[str, Tally]], object],
-    on_diff: Callable[[str], object] | None,
-    coloured: bool,
-) -> Stage[Shard, Shard]:
-    """The arguments are those of `Corpus.rewrite`. `on_tallies` is called after each pass."""
-    palette = Palette(coloured)
+@dataclass(frozen=True)
+class Rewriting:
+    """What `Corpus.rewrite` does to each shard. It may be sent to other processes."""
 
-    def new_report() -> Report:
-        by_name, diff = rules.by_name(), Diff(palette)
-        return Report(
-            tallies={name: Tally() for name in by_name},
-            checks=[TypoCheck(rules=by_name.values())],
-            on_detail=on_diff and (lambda changed: on_diff(diff.of(changed).decode())),
+    rules: Rules
+    engine: Engine
+    format: str | None
+    keep_going: bool
+    diff_palette: Palette | None
+    """None if no diff is wanted."""
+
+    def __call__(self, before: Shard, report: Report) -> Shard:
+        rewriter = Rewriter(self.rules.program, self.engine)
+        report.see(layers.unfolded(before, rewriter.types))
+        shard = converted(before, self.format) if self.format else before
+        if self.keep_going:
+            after, refusals = rewriter.rewrite_where_legal(shard)
+            report.refusals += refusals
+        else:
+            after = rewriter.rewrite(shard)
+        by_name = self.rules.by_name()
+        report.add_tallies({name: rewriter.tallies[rule] for name, rule in by_name.items()})
+        _count_lost_roles(before, after, report)
+        if self.diff_palette and (changed := changes(before, after, self.diff_palette)):
+            report.add_detail(changed)
+        return after
+
+    def stage(
+        self, on_diff: Callable[[str], object] | None, on_end: Callable[[Report], object]
+    ) -> Stage[Shard, Shard]:
+        """`on_diff` gets each stretch of the diff, and `on_end` the report of each pass."""
+
+        def new_report() -> Report:
+            by_name, diff = self.rules.by_name(), Diff(self.diff_palette or Palette(False))
+            return Report(
+                tallies={name: Tally() for name in by_name},
+                checks=[TypoCheck(rules=by_name.values())],
+                on_detail=on_diff and (lambda changed: on_diff(diff.of(changed).decode())),
+            )
+
+        holds_lock = self.engine is not Columnar
+        return Stage(
+            self, new_report, on_end, needs_text=True, holds_lock=holds_lock, gives_shard=True
         )
-
-    return Stage(
-        partial(_rewritten, rules, engine, format, palette if on_diff else None),
-        new_report,
-        on_end=lambda report: on_tallies(report.tallies),
-        needs_text=True,
-        holds_lock=engine is not Columnar,
-        gives_shard=True,
-    )
-
-
-def _rewritten(
-    rules: Rules,
-    engine: Engine,
-    format: str | None,
-    diff_palette: Palette | None,
-    before: Shard,
-    report: Report,
-) -> Shard:
-    rewriter = Rewriter(rules.program, engine)
-    report.see(layers.unfolded(before, rewriter.types))
-    after = rewriter.rewrite(converted(before, format) if format else before)
-    report.add_tallies({name: rewriter.tallies[rule] for name, rule in rules.by_name().items()})
-    _count_lost_roles(before, after, report)
-    if diff_palette and (changed := changes(before, after, diff_palette)):
-        report.add_detail(changed)
-    return after
 
 
 def _count_lost_roles(before: Shard, after: Shard, report: Report) -> None:

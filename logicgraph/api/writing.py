@@ -17,7 +17,7 @@ from logicgraph.files import (
 from logicgraph.formats import DEFAULT_FORMAT, READABLE, SUFFIXES, format_named
 from logicgraph.formats.conllu.headers import OneHeader
 from logicgraph.formats.losses import Losses
-from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer, losses
+from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer, losses, with_bequests
 from logicgraph.graph.shard import Shard
 from logicgraph.output.drafts import descriptor_of
 from logicgraph.output.guard import is_corpus, name_key
@@ -75,7 +75,8 @@ def _rendered(shards: Pipeline[Shard], renderer: Renderer) -> Iterator[Rendered]
     """The bytes of each shard. After the last, a warning counts what they leave out."""
     if renderer.is_sequential:
         shards = shards.through(iter)  # later stages then run here, in order
-    return iter(shards.then(Stage(partial(_render, renderer), _new_report, needs_text=True)))
+    stage = Stage(partial(_render, renderer), _new_report, needs_text=True)
+    return with_bequests(shards.then(stage))
 
 
 def _new_report() -> Report:

@@ -1,17 +1,17 @@
 """The commands that write a corpus anew: `rewrite`, `convert` and `index`."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import logicgraph as lg
 from logicgraph.cli.console import running, say
 from logicgraph.cli.options import Cluster, Corpora, EngineName, Force, OutputPath, refuse_cluster
+from logicgraph.errors import RewriteError
 from logicgraph.formats import FORMATS
-
-if TYPE_CHECKING:
-    from logicgraph.report import Tally
+from logicgraph.report import Tally
 
 TO = typer.Option(metavar="FORMAT", help=f"One of {', '.join(FORMATS)}.")
 
@@ -22,6 +22,12 @@ def rewrite(
     output: OutputPath = "-",
     diff: Annotated[
         bool, typer.Option("--diff", help="Print the changes. Only -o then writes the corpus.")
+    ] = False,
+    keep_going: Annotated[
+        bool,
+        typer.Option(
+            "--keep-going", help="Leave a sentence as it was if its result is illegal, and say so."
+        ),
     ] = False,
     engine: EngineName = None,
     to: Annotated[str | None, TO] = None,
@@ -45,6 +51,7 @@ def rewrite(
             loaded,
             engine,
             to=to,
+            keep_going=keep_going,
             on_diff=(lambda text: changes.write(text.encode())) if changes else None,
             coloured=coloured,
         )
@@ -53,6 +60,9 @@ def rewrite(
         else:
             rewritten.write(output, to)
     _say_tallies(rewritten.tallies, rules)
+    if rewritten.refusals:
+        _say_refusals(rewritten.refusals)
+        raise typer.Exit(1)
 
 
 def _check_cluster(cluster: str | None, format: str | None) -> None:
@@ -62,13 +72,27 @@ def _check_cluster(cluster: str | None, format: str | None) -> None:
         refuse_cluster(cluster, f"--to {format}")
 
 
-def _say_tallies(tallies: "dict[str, Tally]", rules: str) -> None:
+def _say_tallies(tallies: dict[str, Tally], rules: str) -> None:
     if not tallies:
         say(f"warning: {rules} holds no rule to run")
-    for name, tally in tallies.items():
+    busy = {name: tally for name, tally in tallies.items() if tally != Tally()}
+    if tallies and not busy:
+        say("no rule applied")
+    for name, tally in busy.items():
         dropped = f", {tally.dropped:,} dropped in a conflict" if tally.dropped else ""
         skipped = f", {tally.skipped:,} skipped for an absent value" if tally.skipped else ""
         say(f"{name}: {tally.applied:,} applied{dropped}{skipped}")
+
+
+def _say_refusals(refusals: Sequence[RewriteError]) -> None:
+    """Each reason once, with all the sentences that it holds for."""
+    by_reason: dict[str, list[str]] = {}
+    for refusal in refusals:
+        reason = str(RewriteError(refusal.cause, refusal.place))
+        by_reason.setdefault(reason, []).append(refusal.hint.replace("\n", ", "))
+    for reason, sentences in by_reason.items():
+        say("\n".join([reason, *sentences]))
+    say(f"sentences left as they were: {len(refusals):,}")
 
 
 def convert(

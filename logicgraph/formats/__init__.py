@@ -154,9 +154,11 @@ def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unrea
 
     With `facts_only`, the shards of an index come quickly, but cannot be written.
     """
+    from logicgraph.formats.documents import with_context
+
     for format, run in groupby(paths, format_by_suffix):
         if format.module != DEFAULT_FORMAT:
-            yield from format.codec.cut(map(File, run))
+            yield from with_context(format.codec.cut(map(File, run)))
             continue
         # Standard input has no suffix, and CoNLL's suffixes are in use for all kinds of columns.
         for path in run:
@@ -166,7 +168,8 @@ def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unrea
 
                     yield from Index(path).facts() if facts_only else Index(path).texts()
                 else:
-                    yield from _cut(File(path, stream), recognised(stream.peek(), format))
+                    shown = recognised(stream.peek(), format)
+                    yield from with_context(_cut(File(path, stream), shown))
 
 
 def _cut(file: File, format: Format) -> "Iterator[Piece]":

@@ -4,7 +4,7 @@ Cutting is quick and goes through the files in order. Parsing is slow, and needs
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -78,7 +78,10 @@ class Piece:
 
     def shard(self, report: Report) -> Shard | None:
         shard = format_named(self.format).codec.parse(self, report)
-        return shard if shard and shard.graph_count else None
+        if not (shard and shard.graph_count):
+            return None
+        context = self.settings.get("context")
+        return replace(shard, context=context) if context else shard
 
 
 def shards_of(pieces: Iterable[Unread]) -> Iterator[Shard]:

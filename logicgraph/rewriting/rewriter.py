@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from logicgraph.errors import RewriteError
 from logicgraph.formats import following, layers
 from logicgraph.graph import sentences
-from logicgraph.graph.arrays import Ids, concatenate
+from logicgraph.graph.arrays import mask_of
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.language.rules import Rule, rules_in
 from logicgraph.language.types import types_used
@@ -38,17 +40,44 @@ class Rewriter(StepRunner):
 
     def rewrite(self, shard: Shard) -> Shard:
         """The result of the program's steps, which must be legal."""
+        result, refusals = self._attempt(shard, most_refusals=1)
+        if refusals:
+            raise refusals[0]
+        return result
+
+    def rewrite_where_legal(self, shard: Shard) -> tuple[Shard, list[RewriteError]]:
+        """Like `rewrite`, but a graph whose result is illegal stays as it was, and has an error."""
+        self.frozen, refusals = np.zeros(shard.graph_count, bool), list[RewriteError]()
+        while True:
+            self.tallies.clear()
+            try:
+                result, found = self._attempt(shard, most_refusals=None)
+            except RewriteError as error:
+                if not error.graphs:
+                    raise
+                found = [_for_one_graph(error, graph, shard) for graph in error.graphs]
+            if not found:
+                return result, sorted(refusals, key=lambda refusal: refusal.graphs)
+            new = [refusal for refusal in found if not self.frozen[refusal.graphs[0]]]
+            if not new:  # the edits of other sentences have done the harm
+                raise found[0]
+            refusals += new
+            self.frozen[[refusal.graphs[0] for refusal in new]] = True
+
+    def _attempt(self, shard: Shard, most_refusals: int | None) -> tuple[Shard, list[RewriteError]]:
+        """The result, or the shard itself and an error for each of the first faulty graphs."""
         start = layers.unfolded(shard, self.types)
         if self.constraints is None:  # a model writes whatever names its gold had
             refuse_misnomers(rules_in(self.program.steps), start)
         edited = self.run(self.program.steps, start)
         if edited is start:
-            return shard
+            return shard, []
         result, faults = self._outcome(start, edited)
-        if faults:
-            first = concatenate([fault.graphs for fault in faults]).min(keepdims=True)
-            raise next(self._refusals(start, edited, faults, first))
-        return sentences.regrouped(result)
+        if not faults:
+            return sentences.regrouped(result), []
+        by_graph = {graph: fault for fault in faults[::-1] for graph in fault.graphs.tolist()}
+        by_graph = {graph: by_graph[graph] for graph in sorted(by_graph)[:most_refusals]}
+        return shard, list(self._refusals(start, edited, by_graph))
 
     def _outcome(self, start: Shard, edited: Shard) -> Outcome:
         with_deps = enhanced.followed(start, edited)
@@ -70,35 +99,36 @@ class Rewriter(StepRunner):
         return Outcome(result, list(new_faults(found, faults_in(start, start))))
 
     def _refusals(
-        self, start: Shard, edited: Shard, faults: list[Fault], graphs: Ids
+        self, start: Shard, edited: Shard, faults: dict[int, Fault]
     ) -> Iterator[RewriteError]:
-        """For each of the graphs, an error that tells of its first fault."""
-        first_faults = {
-            graph: next(fault for fault in faults if graph in fault.graphs)
-            for graph in graphs.tolist()
-        }
-        blamed = self._blamed(start, {graph: f.cause for graph, f in first_faults.items()})
-        for graph, fault in first_faults.items():
-            hint = f"in {start.describe(graph)}"
+        """For each graph, an error that names its fault, the words, and the rules to blame."""
+        suspects = [rule for rule, tally in self.tallies.items() if tally.applied]
+        blamed = self._blamed(start, faults) if len(suspects) > 1 else {}
+        for graph, fault in faults.items():
+            rules, hint = blamed.get(graph, suspects), f"in {start.describe(graph)}"
             if named := culprits(fault, graph, self.program.forbids, start, edited):
                 hint += f"\nat {', '.join(named)}"
-            cause = f"after {rule_names(blamed[graph])}, {fault.cause}"
-            yield RewriteError(cause, blamed[graph][0].syntax.parts[0].place, hint)
+            cause = f"after {rule_names(rules)}, {fault.cause}"
+            yield RewriteError(cause, rules[0].syntax.parts[0].place, hint, [graph])
 
-    def _blamed(self, start: Shard, causes: dict[int, str]) -> dict[int, list[Rule]]:
+    def _blamed(self, start: Shard, faults: dict[int, Fault]) -> dict[int, list[Rule]]:
         """Run the steps again, to find for each graph the last that brought its fault about."""
-        blamed: dict[int, list[Rule]] = {}
-        faulty = set[int]()
-        for change in self.scratch().changes(self.program.steps, start):
-            origins = sentences.origins(change.after)
-            parts = {int(origins[part]): int(part) for part in change.graphs[::-1]}
-            if not (graphs := parts.keys() & causes.keys()):
-                continue
-            faults = self._outcome(start, change.after).faults
-            for graph in graphs:
-                if not any(f.cause == causes[graph] and graph in f.graphs for f in faults):
-                    faulty.discard(graph)
-                elif graph not in faulty:
-                    faulty.add(graph)
-                    blamed[graph] = change.rules_at(parts[graph])
+        runner = self.scratch()
+        runner.frozen = ~mask_of(np.array(list(faults)), start.graph_count)
+        blamed, is_faulty = dict[int, list[Rule]](), dict.fromkeys(faults, False)
+        for change in runner.changes(self.program.steps, start):
+            found = self._outcome(start, change.after).faults
+            present = {(fault.cause, graph) for fault in found for graph in fault.graphs.tolist()}
+            for part in change.graphs.tolist():
+                graph = int(sentences.origins(change.after)[part])
+                was_faulty, is_faulty[graph] = (
+                    is_faulty[graph],
+                    (faults[graph].cause, graph) in present,
+                )
+                if is_faulty[graph] and not was_faulty:
+                    blamed[graph] = change.rules_at(part)
         return blamed
+
+
+def _for_one_graph(error: RewriteError, graph: int, shard: Shard) -> RewriteError:
+    return RewriteError(error.cause, error.place, f"in {shard.describe(graph)}", [graph])
