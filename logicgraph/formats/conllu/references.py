@@ -107,7 +107,7 @@ class _Renumbering:
         ids = self._ids(items, rows, nodes)
         if kind == PREDICTED_HEAD:
             ids = ids.fill_null("0")
-        is_reference = mask_of(rows, len(items))
+        is_reference = pl.Series(mask_of(rows, len(items)))
         item = pl.when(is_reference).then(pl.concat_str("prefix", ids, "suffix")).otherwise("item")
         items = items.select("holder", item.alias("item")).drop_nulls()
         cells = items.group_by("holder").agg(pl.col("item").str.join(_separator(name)))
