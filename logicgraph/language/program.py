@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from itertools import takewhile
 from pathlib import Path
@@ -150,10 +151,10 @@ class _Compiler:
     def _read(self, name: Syntax) -> Source:
         """A file that the library names and does not hold is the user's, but never a model's."""
         folder = folder_of(self.program.source)
-        is_shipped = (folder / name.text).exists() or (LIBRARY / name.text).exists()
-        return read_source(
-            name.text, folder if is_shipped or self.is_stored else self.home, name.place
-        )
+        with suppress(OSError):  # reading will say what is wrong with the name
+            if not (self.is_stored or any((f / name.text).exists() for f in (folder, LIBRARY))):
+                folder = self.home
+        return read_source(name.text, folder, name.place)
 
     def _import(self, name: Syntax) -> Program:
         source = self._read(name)

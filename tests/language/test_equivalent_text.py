@@ -34,6 +34,50 @@ def test_tests_and_comparisons(engine, word):
         assert len(found) == count, pattern
 
 
+NAMED = conllu(f"# {NFD} = a\n1 a _ _ _ {NFC}=x,{NFD}\n2 b _ _ _ {NFD}=x\n3 c")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("word", [NFC, NFD], ids=["NFC", "NFD"])
+def test_the_names_of_attributes(engine, word):
+    for pattern, count in [
+        ("X[WORD=*]", 2),
+        ("X[!WORD]", 1),
+        ("X[WORD has WORD]", 1),
+        ("X[], X.WORD has WORD", 1),
+        ("X[], X.WORD = x", 1),
+        ("X[meta.WORD=a]", 3),
+    ]:
+        found = lg.parse(NAMED).query(pattern.replace("WORD", word), engine=engine)
+        assert len(found) == count, pattern
+
+
+@pytest.mark.parametrize("word", [NFC, NFD], ids=["NFC", "NFD"])
+def test_an_attribute_is_set_under_the_name_that_it_has(word):
+    result = rewritten(f"rule r: X[form=a|b] => X.{word} = y, X.meta.{word} = b.", NAMED)
+    assert result == conllu(f"# {NFD} = b\n1 a _ _ _ {NFC}=y\n2 b _ _ _ {NFD}=y\n3 c")
+    assert "=x" not in rewritten(f"rule r: X[] => unset X.{word}.", NAMED)
+
+
+@pytest.mark.parametrize(
+    "kept",
+    [
+        f"{NFC}-{NFD}",
+        "\u0958\xe9",
+        "\u1f71",
+        "a\u0301\u0323\xe9",
+        "\u1112\u1161\u11ab\xe9",
+        "\uf900",
+    ],
+)
+def test_replace_leaves_the_rest_as_it_was(kept):
+    rules = (
+        'rule r: X[] => X.lemma = replace(X.form, /x/, "yz"), X.xpos = capture(X.form, /x(.*)/).'
+    )
+    form = f"{kept}x{kept}"
+    assert rewritten(rules, conllu(f"1 {form}")) == conllu(f"1 {form} {kept}yz{kept} _ {kept}")
+
+
 def test_an_index(save, run, tmp_path):
     index = tmp_path / "a.lgx"
     assert run("index", save("a.conllu", TEXT), "-o", index).status == 0

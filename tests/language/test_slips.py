@@ -28,6 +28,10 @@ def count(pattern, rules=None, **options):
         "X[], upper(X.upos) = NOUN",
         "X[], attr(X, upos, V), V = NOUN",
         "X[], not NOUN = X.upos",
+        "X[], NOUN = X.upos",
+        "X[], NOUN = upper(X.upos)",
+        "X[], attr(X, upos, NOUN)",
+        "X -> Y, { NOUN = X.upos } or { NOUN = Y.upos }",
         "X -> Y, not X.upos = NOUN, not Y.upos = NOUN",
         "X -> Y, { X.upos = NOUN } or { Y.upos = NOUN }",
         "N = count { X[], X.upos = NOUN }",
@@ -38,10 +42,22 @@ def test_a_constant_without_quotes_is_no_variable(pattern):
         count(pattern)
 
 
+@pytest.mark.parametrize("pattern", ["X[], Plur = X.Number", 'X[], attr(X, "Number", Plur)'])
+def test_an_output_is_not_named_after_one_of_its_tags(pattern):
+    with pytest.raises(lg.RuleError, match=r'(?s)also a value of Number.*quote it: "Plur"'):
+        count(pattern)
+
+
+def test_an_output_that_is_named_after_a_word_is_only_doubted():
+    with pytest.warns(lg.SpellingWarning, match="She is a variable that nothing else uses"):
+        assert count("X[], She = X.form") == 3
+
+
 @pytest.mark.parametrize(
     ("pattern", "expected"),
     [
         ("V[], L = V.lemma", 3),
+        ("V[], VERB = V.lemma, POS = V.upos, Num = V.Number", 2),
         ("X[], X.Number = N, Y[], Y.Number = N, X ?= Y", 2),
         ("X[], X.upos = U, not { Y[], Y.upos = U }", 3),
         ("X[], { X.upos = U } or { X.lemma = U }, U = row", 1),

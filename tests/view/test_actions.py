@@ -49,6 +49,17 @@ def logged(rule):
         "move A last in S",
         "move edges of V to S",
         "copy A after S",
+        "attach A to S",
+        "reverse E",
+        "E.label.subtype = pass",
+        "S.feats = A.feats",
+        "copy misc of A to S",
+        'add "Rel" to S.PronType',
+        "remove A.Case from S.Case",
+        'try S.Case = default(A.Case, "Nom")',
+        'S.meta.genre = "News"',
+        "split before A",
+        "discard V",
     ],
 )
 def test_a_printed_action_is_the_one_that_was_written(text):
@@ -103,3 +114,48 @@ def test_the_log_leaves_out_an_action_on_what_is_unbound():
 def test_a_picture_quotes_the_actions_that_it_cannot_draw():
     _, right = of_rule(rule_with("delete E, move outgoing [advmod] of V to S"))
     assert right.notes == ["move outgoing [advmod] of V to S"]
+
+
+@pytest.mark.parametrize(
+    ("action", "edits"),
+    [
+        ("E.label.subtype = pass", [f'{SUBJECT}.label = "nsubj:pass"']),
+        ('add "Rel" to S.PronType', ['owls/1.PronType = "Rel"']),
+        ("attach S to A", [f"move {SUBJECT} to (now/3 -[nsubj]-> owls/1)"]),
+        ("S.lemma = a, V.meta.genre = news", ["owls/1.lemma = a", "hoot/2.meta.genre = news"]),
+        ("split before A", ["split before now/3"]),
+        ("discard A, V.lemma = hoot", ["discard now/3"]),
+    ],
+)
+def test_an_explanation_says_what_came_of_an_action(action, edits):
+    rules = lg.parse_rules(f"rule r: {PATTERN} => {action}.")
+    (explanation,) = lg.why_edited(lg.parse(SENTENCE), rules)
+    assert list(explanation.edits) == edits
+
+
+def test_a_proof_shows_derived_values():
+    (explanation,) = lg.why(lg.parse(SENTENCE), "V -[label.base=nsubj]-> S[lemma has owl]")
+    assert "[label.base=nsubj]" in str(explanation)
+    assert "owls/1[lemma=owl]" in str(explanation)
+
+
+@pytest.mark.parametrize(
+    ("action", "arrows"),
+    [
+        ("attach A to S", {"R root V", "V nsubj S", "S advmod A"}),
+        ("reverse E", {"R root S", "S nsubj V", "V advmod A"}),
+        ("reverse E, E.label = x, attach A to S", {"R root S", "S x V", "S advmod A"}),
+        ("E.label.deep = x", {"R root V", "V nsubj S", "V advmod A"}),
+    ],
+)
+def test_a_picture_shows_the_new_ends_of_edges(action, arrows):
+    def drawn(side):
+        nodes, edges = side.parts()
+        names = {key: node.attributes["#node"] for key, node in nodes.items()}
+        return {f"{names[e.ends[0]]} {e.attributes['label']} {names[e.ends[1]]}" for e in edges}
+
+    left, right = of_rule(rule_with(action, f"R -[root]-> V, {PATTERN}"))
+    assert drawn(left) == {"R root V", "V nsubj S", "V advmod A"}
+    assert drawn(right) == arrows
+    assert right.notes
+    assert lg.parse_rules(f"rule r: {PATTERN} => {action}.").to_svg()
