@@ -21,6 +21,7 @@ from logicgraph.language.rules import (
     Classifier,
     Declarations,
     Group,
+    If,
     Learnable,
     Named,
     Once,
@@ -307,20 +308,28 @@ class _Compiler:
                     for written in (rule for rule in competing if not rule.parts[1]):
                         raise written.parts[0].error("only trained rules stand in choose")
                     yield Choose(tuple(map(self._rule, competing)))
-                case Syntax("repeat" | "once" | "one_by_one" as kind, [block]):
-                    inner = tuple(self._steps(block.parts))
-                    for trained in trained_in(inner):
-                        cause = f"a trained rule cannot stand in {kind.replace('_', ' ')}"
-                        raise trained.syntax.parts[0].error(cause)
-                    if kind == "once":
-                        yield Once(inner)
-                    else:
-                        yield Repeat(inner if kind == "repeat" else (Once(inner),))
+                case Syntax("repeat", [block]):
+                    yield Repeat(self._block(block, "repeat"))
+                case Syntax("once", [block]):
+                    yield Once(self._block(block, "once"))
+                case Syntax("one_by_one", [block]):
+                    yield Repeat((Once(self._block(block, "one by one")),))
+                case Syntax("attempt", [block]):
+                    tried = self._block(block, "try")
+                    yield If(tried, tried)
+                case Syntax("if", blocks):
+                    yield If(*(self._block(block, "if") for block in blocks if block))
                 case Syntax("run", [name]):
                     if name.text not in self.program.rule_sets:
                         hint = did_you_mean(name.text, self.program.rule_sets)
                         raise name.error(f"no rules named {name.text} are defined above", hint)
                     yield from self.program.rule_sets[name.text]
+
+    def _block(self, block: Syntax, keyword: str) -> tuple[Step, ...]:
+        steps = tuple(self._steps(block.parts))
+        for trained in trained_in(steps):
+            raise trained.syntax.parts[0].error(f"a trained rule cannot stand in {keyword}")
+        return steps
 
     def _rule(self, statement: Syntax) -> Rule:
         name = statement.parts[0]

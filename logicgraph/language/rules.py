@@ -226,13 +226,25 @@ class Once:
 
 
 @dataclass(frozen=True, eq=False)
+class If:
+    """Steps for the graphs in which a trial of others does not fail, and steps for the rest.
+
+    A `Once` fails where it changes nothing. `try { S }` is `if { S } then { S }`.
+    """
+
+    test: tuple["Step", ...]
+    then: tuple["Step", ...]
+    otherwise: tuple["Step", ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Choose:
     """Trained rules whose occurrences compete."""
 
     rules: tuple[Rule, ...]
 
 
-Step: TypeAlias = Rule | Repeat | Once | Choose
+Step: TypeAlias = Rule | Repeat | Once | If | Choose
 
 
 @dataclass(frozen=True, eq=False)
@@ -303,12 +315,14 @@ class Declarations:
 
 
 def rules_in(steps: Iterable[Step]) -> list[Rule]:
-    """The rules of some steps, also those inside `repeat`, `once` and `choose`."""
+    """The rules of some steps, also those inside blocks."""
     rules = []
     for step in steps:
         match step:
             case Repeat(inner) | Once(inner):
                 rules += rules_in(inner)
+            case If(test, then, otherwise):
+                rules += rules_in(dict.fromkeys([*test, *then, *otherwise]))
             case Choose(competing):
                 rules += competing
             case Rule():

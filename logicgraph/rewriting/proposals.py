@@ -9,6 +9,7 @@ from logicgraph.graph.arrangement import Side
 from logicgraph.graph.arrays import Ids, Mask, find_rows, mask_of, over_subtrees, ranges
 from logicgraph.graph.edits import Batch
 from logicgraph.graph.parts import LABEL_PARTS, with_part
+from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import EDGE, TREE_NODES, Shard
 from logicgraph.graph.spans import SPANS, members_of, outermost
 from logicgraph.language import rules
@@ -120,7 +121,8 @@ class _Proposer:
         if wrong.any():
             hint = f"in {self.shard.describe(int(self.matches[GRAPH][wrong][0]))}"
             place = self.rule.syntax.parts[0].place
-            raise RewriteError(f"rule {self.rule.name} cannot {what}", place, hint)
+            graphs = origins(self.shard).take(self.matches[GRAPH][wrong])
+            raise RewriteError(f"rule {self.rule.name} cannot {what}", place, hint, graphs)
 
     def _types(self, name: Variable) -> Ids:
         return self.types.get(name, self.shard.column("type")[self._objects(name)])

@@ -158,4 +158,4 @@ def test_a_picture_shows_the_new_ends_of_edges(action, arrows):
     assert drawn(left) == {"R root V", "V nsubj S", "V advmod A"}
     assert drawn(right) == arrows
     assert right.notes
-    assert lg.parse_rules(f"rule r: {PATTERN} => {action}.").to_svg()
+    assert "<svg" in lg.draw(lg.parse_rules(f"rule r: {PATTERN} => {action}.")).to_svg()
