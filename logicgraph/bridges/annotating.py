@@ -19,7 +19,7 @@ from logicgraph.graph.shard import Fault, Shard
 
 
 class Annotated(NamedTuple):
-    """A sentence as the rules have left it."""
+    """A sentence, or a part of one that was split, as the rules have left it."""
 
     sentence: Sentence
     origins: list[int]
@@ -48,16 +48,30 @@ def _unpickled(program: bytes) -> Any:
     return pickle.loads(program)
 
 
-def annotate(program: bytes, sentences: Sequence[str]) -> list[Annotated]:
-    """What the result of `load` makes of each of some sentences in CoNLL-U."""
-    before, applied = lg.Corpus(map(_of_docs, read_sentences(sentences))), _unpickled(program)
-    # A batch is too small a sample to call a value misspelt.
-    with warnings.catch_warnings(action="ignore", category=lg.SpellingWarning):
-        after = applied.apply(before) if isinstance(applied, lg.Model) else before.rewrite(applied)
-    annotated: list[Annotated] = []
-    for old, new in zip(before.shards, after.shards, strict=True):
-        positions = scatter(old.words, old.order.position(old.words), new.size)
-        starts = np.searchsorted(new.graph[new.words], np.arange(1, new.graph_count))
-        origins = np.split(positions[new.words] - 1, starts)
-        annotated += map(Annotated, sentences_of(new), (places.tolist() for places in origins))
+def annotate(program: bytes, sentences: Sequence[str]) -> list[list[Annotated]]:
+    """What the result of `load` makes of each sentence in CoNLL-U: one, several or none."""
+    applied, annotated = _unpickled(program), []
+    for old in map(_of_docs, read_sentences(sentences)):
+        before, parts = lg.Corpus([old]), [list[Annotated]() for _ in range(old.graph_count)]
+        # A batch is too small a sample to call a value misspelt.
+        with warnings.catch_warnings(action="ignore", category=lg.SpellingWarning):
+            is_model = isinstance(applied, lg.Model)
+            after = applied.apply(before) if is_model else before.rewrite(applied)
+        for new in after.shards:
+            for graph, part in _parts(old, new):
+                parts[graph].append(part)
+        annotated += parts
     return annotated
+
+
+def _parts(old: Shard, new: Shard) -> Iterator[tuple[int, Annotated]]:
+    """Each sentence of a rewritten shard, beside the number of that from which it comes."""
+    kept, sources = new.nodes[new.nodes < old.size], np.zeros(new.graph_count, int)
+    sources[new.graph[kept]] = old.graph[kept]
+    # A part that has only new nodes comes from the same sentence as the one before it.
+    sources = np.maximum.accumulate(sources)
+    positions = scatter(old.words, old.order.position(old.words), new.size)
+    bounds = np.searchsorted(new.graph[new.words], np.arange(new.graph_count + 1))
+    origins = (positions[new.words] - 1).tolist()
+    for graph, sentence in enumerate(sentences_of(new)):
+        yield int(sources[graph]), Annotated(sentence, origins[bounds[graph] : bounds[graph + 1]])

@@ -32,15 +32,17 @@ class Component:
         from logicgraph.bridges.from_docs import as_conllu, sentences_in
         from logicgraph.bridges.to_docs import doc_of
         from logicgraph.bridges.updating import updated
+        from logicgraph.report import Report
 
         for batch in spacy.util.minibatch(docs, batch_size):
             results = iter(safely(annotate, self._program, list(as_conllu(batch))))
             for doc in batch:
-                spans, parts, origins = sentences_in(doc), [], []
-                for span, result in zip(spans, islice(results, len(spans)), strict=True):
-                    if result.origins:
-                        parts.append(doc_of(result.sentence, doc.vocab))
-                    origins += [span.start + n if n >= 0 else -1 for n in result.origins]
+                spans, parts, origins, report = sentences_in(doc), [], [], Report()
+                for span, annotated in zip(spans, islice(results, len(spans)), strict=True):
+                    for sentence, places in (part for part in annotated if part.origins):
+                        parts.append(doc_of(sentence, doc.vocab, report))
+                        origins += [span.start + n if n >= 0 else -1 for n in places]
+                report.issue_warnings()
                 made = spacy.tokens.Doc.from_docs(parts, ensure_whitespace=False)
                 yield updated(doc, made or spacy.tokens.Doc(doc.vocab), origins) if spans else doc
 

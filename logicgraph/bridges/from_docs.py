@@ -112,14 +112,39 @@ def sentences_in(doc: Any) -> list[Any]:
 def _sentence(span: Any, name: str) -> str:
     """The CoNLL-U of one sentence."""
     lines = [f"# sent_id = {name}", f"# text = {as_cell(span.text)}"]
+    multiwords = {words.start: words for words in _multiwords(span)}
+    members = {token.i for words in multiwords.values() for token in words}
     for token, edges in zip(span, _enhanced(span), strict=True):
+        form, misc = token.text, list(_misc(token))
+        if token.i in multiwords:
+            lines.append(_multiword_line(multiwords[token.i], span.start))
+        if token.i in members:
+            form = _extension(token, "word")[1]
+            misc = [item for item in misc if not item.startswith(("SpaceAfter=", "Text="))]
         head, label = str(token.head.i - span.start + 1), token.dep_
         if token.head == token:
             head, label = ("0", "root" if label == "ROOT" else label) if label else ("", "")
-        cells = [str(token.i - span.start + 1), token.text, token.lemma_, token.pos_, token.tag_]
-        cells += [str(token.morph), head, label, "|".join(edges), "|".join(_misc(token))]
+        cells = [str(token.i - span.start + 1), form, token.lemma_, token.pos_, token.tag_]
+        cells += [str(token.morph), head, label, "|".join(edges), "|".join(misc)]
         lines.append("\t".join(map(as_cell, cells)))
     return "\n".join(lines) + "\n\n"
+
+
+def _multiwords(span: Any) -> Iterator[Any]:
+    """The spans of the tokens that share the text of a multiword token, by `token._.word`."""
+    places = [(_extension(token, "word") or [None])[0] for token in span]
+    for start in (start for start, place in enumerate(places) if place == 0):
+        stop = start + 1
+        while places[stop : stop + 1] == [stop - start] and not span[stop - 1].whitespace_:
+            stop += 1
+        if stop > start + 1:
+            yield span[start:stop]
+
+
+def _multiword_line(words: Any, offset: int) -> str:
+    misc = "SpaceAfter=No" if "SpaceAfter=No" in _misc(words[-1]) else ""
+    cells = [f"{words.start - offset + 1}-{words.end - offset}", words.text, *[""] * 7, misc]
+    return "\t".join(map(as_cell, cells))
 
 
 def _extension(token: Any, name: str) -> Any:

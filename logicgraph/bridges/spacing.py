@@ -1,43 +1,28 @@
 """Which words have a space after them."""
 
-import numpy as np
+from collections.abc import Sequence
+
 import polars as pl
 
-from logicgraph.formats.conllu.fields import NOTHING
-from logicgraph.formats.conllu.remainder import TOKENS, remainder_of
-from logicgraph.graph.arrays import Mask, ranges, scatter
+from logicgraph.bridges.multiword import Multiword
+from logicgraph.graph.arrays import Mask
 from logicgraph.graph.shard import Shard
 
 
-def spaces_after(shard: Shard) -> Mask:
-    """For each word, by `SpaceAfter` or, if no word has that, by the `text`."""
+def spaces_after(shard: Shard, texts: Sequence[str], tokens: Sequence[Multiword]) -> Mask:
+    """For each word, by `SpaceAfter` or, if no word has that, by the sentence's `text`."""
     spaces = shard.strings("misc.SpaceAfter", shard.words).ne_missing("No").to_numpy(writable=True)
     if spaces.all() and "text" in shard.meta:
-        _follow_text(shard, spaces)
-    _join_tokens(shard, spaces)
+        _follow_text(shard, texts, spaces)
+    for token in tokens:
+        spaces[token.rows[:-1]] = token.shares is None
+        spaces[token.rows[-1]] &= token.has_space_after
     return spaces
 
 
-def _join_tokens(shard: Shard, spaces: Mask) -> None:
-    """Close the gaps in each multiword token that its words spell, unlike "de le" for "du"."""
-    cells = remainder_of(shard).tokens
-    if cells.is_empty():
-        return
-    row_of = scatter(shard.words, np.arange(len(shard.words)), shard.size)
-    first, last = (row_of[cells[end].to_numpy()] for end in TOKENS)
-    tokens, rows = ranges(first, last - first + 1)
-    absent = {name: pl.lit(NOTHING) for name in ("FORM", "MISC") if name not in cells}
-    forms = shard.strings("form", shard.words[rows])
-    members = cells[tokens].with_columns(token=tokens, form=forms, **absent)
-    is_glued = pl.col("MISC").fill_null(NOTHING).str.split("|").list.contains("SpaceAfter=No")
-    is_spelt = pl.col("form").str.join("").over("token").eq_missing(pl.col("FORM"))
-    glued = pl.when(pl.Series(rows == last[tokens])).then(is_glued).otherwise(is_spelt)
-    spaces[rows[members.select(glued).to_series().to_numpy()]] = False
-
-
-def _follow_text(shard: Shard, spaces: Mask) -> None:
+def _follow_text(shard: Shard, texts: Sequence[str], spaces: Mask) -> None:
     """Close the gaps that a sentence's text does not have, if its words spell that text."""
-    forms = shard.strings("form", shard.words).fill_null("").str.replace_all(r"\s", "")
+    forms = pl.Series(texts, dtype=pl.String).str.replace_all(r"\s", "")
     length = pl.col("form").str.len_chars().cum_sum().over("graph")
     words = pl.DataFrame({"graph": shard.graph[shard.words], "form": forms})
     tokens = pl.DataFrame({"form": shard.meta["text"].str.extract_all(r"\S+")})

@@ -1,6 +1,6 @@
 """To spaCy's Docs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from textwrap import shorten
 from typing import Any, NamedTuple
@@ -11,11 +11,18 @@ import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.bridges import extra
+from logicgraph.bridges.multiword import Multiword, multiwords
 from logicgraph.bridges.spacing import spaces_after
-from logicgraph.errors import CorpusError, Place
+from logicgraph.errors import ConversionWarning, CorpusError, Place
 from logicgraph.formats.conllu.fields import NOTHING, RESERVED
 from logicgraph.graph.arrays import mask_of, scatter
 from logicgraph.graph.shard import Shard
+from logicgraph.report import Report
+
+OTHER_TEXT = (
+    "sentences whose words cannot spell their text, so that their Doc has another:"
+    " {count}, the first at {first}"
+)
 
 
 class Sentence(NamedTuple):
@@ -25,26 +32,37 @@ class Sentence(NamedTuple):
     """Those of `Doc`."""
     miscs: list[dict[str, str]]
     edges: list[list[tuple[int, str | None, str | None]]]
+    words: list[tuple[int, str] | None]
+    """For a word of a multiword token that is spelt otherwise: its place there, and its form."""
+    is_faithful: bool
+    """Whether the Doc will have the sentence's text."""
     place: Place
 
 
 def to_spacy(corpus: Corpus | Paths, vocab: Any = None) -> list[Any]:
     """A Doc for each sentence. `vocab` is that of the pipeline or matcher that will get them."""
     vocab = extra("spacy").vocab.Vocab() if vocab is None else vocab
-    shards = as_corpus(corpus).shards
-    return [doc_of(sentence, vocab) for shard in shards for sentence in sentences_of(shard)]
+    docs, report = [], Report()
+    for sentence in (s for shard in as_corpus(corpus).shards for s in sentences_of(shard)):
+        if spaces := sentence.arguments["spaces"]:
+            spaces[-1] = False
+        docs.append(doc_of(sentence, vocab, report))
+    report.issue_warnings()
+    return docs
 
 
 def add_extensions() -> None:
-    """Give spaCy's tokens `._.misc` and `._.edges`, for what they have no field for."""
+    """Give spaCy's tokens `._.misc`, `._.edges` and `._.word`, for what they have no field for."""
     token = extra("spacy").tokens.Token
-    for name in "misc", "edges":
+    for name in "misc", "edges", "word":
         if not token.has_extension(name):
             token.set_extension(name, default=None)
 
 
-def doc_of(sentence: Sentence, vocab: Any) -> Any:
+def doc_of(sentence: Sentence, vocab: Any, report: Report) -> Any:
     add_extensions()
+    if not sentence.is_faithful:
+        report.warn(OTHER_TEXT, sentence.place, category=ConversionWarning)
     try:
         doc = extra("spacy").tokens.Doc(vocab, **sentence.arguments)
     except ValueError as error:
@@ -52,6 +70,9 @@ def doc_of(sentence: Sentence, vocab: Any) -> Any:
         raise CorpusError(f'spaCy refuses the sentence "{text}": {error}', sentence.place) from None
     for token, misc, incoming in zip(doc, sentence.miscs, sentence.edges, strict=True):
         token._.misc, token._.edges = misc, incoming
+    for place, word in enumerate(sentence.words):
+        if word:
+            doc[place]._.word, doc[place].norm_ = word, word[1].lower()
     return doc
 
 
@@ -59,7 +80,11 @@ def sentences_of(shard: Shard) -> Iterator[Sentence]:
     """A sentence for each graph of the shard."""
     bounds = np.searchsorted(shard.graph[shard.words], np.arange(shard.graph_count + 1)).tolist()
     columns, miscs, edges = _columns(shard), _items(shard, "misc."), _other_edges(shard)
-    spaces = spaces_after(shard).tolist()
+    tokens = list(multiwords(shard))
+    words = _share_out(tokens, columns["words"])
+    spaces = spaces_after(shard, columns["words"], tokens).tolist()
+    too_short = {token.rows[0] for token in tokens if token.shares is None}
+    texts = shard.comment("text").to_list()
     for graph in range(shard.graph_count):
         rows = slice(*bounds[graph : graph + 2])
         given = {name: values[rows] for name, values in columns.items() if any(values[rows])}
@@ -71,7 +96,27 @@ def sentences_of(shard: Shard) -> Iterator[Sentence]:
         if "ents" in given:
             given["ents"] = list(entity_tags(given["ents"]))
         given["spaces"] = spaces[rows]
-        yield Sentence(given, miscs[rows], edges[rows], shard.layout.place(graph))
+        is_faithful = too_short.isdisjoint(range(rows.start, rows.stop)) and _spell(
+            columns["words"][rows], spaces[rows], texts[graph]
+        )
+        place = shard.layout.place(graph)
+        yield Sentence(given, miscs[rows], edges[rows], words[rows], is_faithful, place)
+
+
+def _share_out(tokens: Sequence[Multiword], texts: list[str]) -> list[tuple[int, str] | None]:
+    """Put the shares of multiword tokens in the `texts` of all words. Gives `Sentence.words`."""
+    words: list[tuple[int, str] | None] = [None] * len(texts)
+    for token in tokens:
+        if token.shares and token.shares != token.forms:
+            rows = slice(token.rows.start, token.rows.stop)
+            texts[rows], words[rows] = token.shares, enumerate(token.forms)
+    return words
+
+
+def _spell(words: Sequence[str], spaces: Sequence[bool], text: str | None) -> bool:
+    """Whether the words give the text, if there is one. All white space counts as one space."""
+    spelt = "".join(word + " " * space for word, space in zip(words, spaces, strict=True))
+    return text is None or spelt.split() == text.split()
 
 
 def entity_tags(tags: list[str]) -> Iterator[str]:

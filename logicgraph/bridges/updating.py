@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from logicgraph.bridges import extra
-from logicgraph.bridges.from_docs import EDGE_TYPE, as_cell
+from logicgraph.bridges.from_docs import EDGE_TYPE, as_cell, sentences_in
 from logicgraph.bridges.to_docs import entity_tags
 
 KEPT_OF_DOCS = (
@@ -36,7 +36,7 @@ def updated(doc: Any, made: Any, origins: Sequence[int]) -> Any:
         doc = _Transfer(doc, new, origins).run()
     if made.has_annotation("DEP") or doc.has_annotation("DEP"):
         doc.from_array(["HEAD", "DEP"], made.to_array(["HEAD", "DEP"]))
-    elif not is_same:
+    elif not is_same or len(list(made.sents)) > len(sentences_in(doc)):
         doc.from_array(["SENT_START"], made.to_array(["SENT_START"]))
     _set_entities(doc, made)
     for token, source in zip(doc, made, strict=True):
@@ -93,6 +93,8 @@ def _annotate(token: Any, source: Any) -> None:
         token.lemma_ = source.lemma_
     if str(token.morph) != str(source.morph):
         token.set_morph(str(source.morph))
+    if token._.word or source._.word:
+        token._.word, token.norm_ = source._.word, source.norm_
     others = [edge for edge in token._.edges or () if edge[2] != EDGE_TYPE]  # rules never saw them
     token._.edges = list(dict.fromkeys(map(tuple, [*source._.edges, *others])))
     old = token._.misc or {}

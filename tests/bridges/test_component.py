@@ -9,6 +9,7 @@ import spacy
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 import logicgraph as lg
+from logicgraph.bridges.from_docs import sentences_in
 from tests.support.paths import EXAMPLES
 
 DELETE = "rule r: X[form=very] => delete X."
@@ -142,17 +143,70 @@ def lines(*rows):
 
 @pytest.mark.parametrize(
     ("token", "first", "second", "expected"),
-    [("don't", "do", "n't", "don't!"), ("du", "de", "le", "de le!")],
+    [("don't", "do", "n't", "don't!"), ("du", "de", "le", "du!")],
 )
 def test_the_words_of_a_multiword_token_are_spaced_as_it_is(token, first, second, expected):
     rows = ("1-2", token, "SpaceAfter=No"), (1, first, "_"), (2, second, "_"), (3, "!", "_")
-    assert lg.to_spacy(lg.parse(lines(*rows)))[0].text.strip() == expected
+    assert lg.to_spacy(lg.parse(lines(*rows)))[0].text == expected
 
 
-@pytest.mark.parametrize(("text", "expected"), [("I don't", "I don't"), ("Ido not", "I do n't")])
-def test_without_other_signs_the_text_tells_the_spaces(text, expected):
+DU = lines((1, "x", "_"), ("2-3", "du", "_"), (2, "de", "_"), (3, "le", "_"), (4, "pain", "_"))
+
+
+def test_words_share_the_letters_of_their_token_and_come_back():
+    [doc] = lg.to_spacy(lg.parse(DU))
+    assert [(t.text, t.norm_, t._.word) for t in doc[1:3]] == [
+        ("d", "de", (0, "de")),
+        ("u", "le", (1, "le")),
+    ]
+    restored = Doc(doc.vocab).from_bytes(doc.to_bytes())
+    assert lg.from_spacy(restored).to_text().endswith(f"# text = x du pain\n{DU}\n")
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "norms"),
+    [
+        ("X[form=le] => X.lemma = le", "x du pain", "x de le pain"),
+        ("X[form=x] => delete X", "du pain", "de le pain"),
+        ("T[type=token] => delete T", "x de le pain", "x de le pain"),
+    ],
+)
+def test_the_component_sees_the_words_of_a_token(pipeline, rule, text, norms):
+    nlp = pipeline(f"rule r: {rule}.")
+    doc = nlp(lg.to_spacy(lg.parse(DU), nlp.vocab)[0])
+    assert (doc.text, [token.norm_ for token in doc]) == (text, norms.split())
+    assert ("lemma" in rule) == (doc[2].lemma_ == "le")
+
+
+def test_without_other_signs_the_text_tells_the_spaces():
     words = lines((1, "I", "_"), (2, "do", "_"), (3, "n't", "_"))
-    assert lg.to_spacy(lg.parse(f"# text = {text}\n{words}"))[0].text.strip() == expected
+    assert lg.to_spacy(lg.parse(f"# text = I don't\n{words}"))[0].text == "I don't"
+
+
+@pytest.mark.parametrize("first", [lines(("1-2", "à", "_")), "# text = other\n"])
+def test_a_text_that_the_words_cannot_spell_is_told(first):
+    with pytest.warns(lg.ConversionWarning, match="their Doc has another: 1, the first at <text>"):
+        [doc] = lg.to_spacy(lg.parse(first + lines((1, "a", "_"), (2, "a", "_"))))
+    assert doc.text == "a a"
+
+
+def test_each_doc_of_a_french_treebank_has_its_text(shared_data):
+    corpus = lg.read(shared_data / "sud-fr-gsd/test.ud.conllu")
+    docs = lg.to_spacy(corpus)
+    assert [doc.text for doc in docs] == corpus.shards[0].meta["text"].to_list()
+    back = lg.from_spacy(docs)
+    for pattern in "X[]", "X[type=token]":
+        assert back.query(pattern).group_by("X").equals(corpus.query(pattern).group_by("X"))
+
+
+@pytest.mark.parametrize("parse", [{}, {"heads": [0, 0, 0], "deps": ["ROOT", "dep", "dep"]}])
+def test_rules_split_and_discard_sentences(pipeline, parse):
+    nlp = pipeline("rule s: X[form=cut] => split before X. rule d: X[form=drop] => discard X.")
+    texts = "a cut b", "drop it all", "c d e", "f cut drop", "drop cut g"
+    docs = nlp.pipe(Doc(nlp.vocab, text.split(), **parse) for text in texts)
+    found = [[sentence.text for sentence in sentences_in(doc)] for doc in docs]
+    assert found == [["a", "cut b"], [], ["c d e"], ["f"], ["cut g"]]
+    assert nlp("drop").text == ""
 
 
 @pytest.mark.parametrize("format", ["conllu", "jsonl"])
@@ -160,7 +214,7 @@ def test_each_doc_has_the_text_of_its_sentence(format):
     corpus = lg.read(EXAMPLES / "train.conllu")
     docs = lg.to_spacy(lg.parse(corpus.to_text(format), format))
     texts = [text for shard in corpus.shards for text in shard.meta["text"]]
-    assert [doc.text.strip() for doc in docs] == texts
+    assert [doc.text for doc in docs] == texts
 
 
 def test_punctuation_keeps_its_side_when_a_word_goes(pipeline):
