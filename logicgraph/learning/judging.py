@@ -15,7 +15,7 @@ from logicgraph.language.rules import Rule
 from logicgraph.learning.examples import Labels
 from logicgraph.learning.model.records import RuleStatistics, record
 from logicgraph.learning.training import TrainedStep
-from logicgraph.rewriting.choose import Occurrences, by_rule, choose
+from logicgraph.rewriting.choose import Occurrences, breaks_a_tree, by_rule, choose, choose_within
 
 
 class Trial:
@@ -33,7 +33,9 @@ class Trial:
         self._scores = offers.scores
         # Rules are judged without the forbids, whose search is expensive and changes little.
         lenient = replace(task, forbids=[])
-        self._choice = choose(self._shard, offers.occurrences, self._scores, lenient, Columnar)
+        self._choice = choose_within(
+            self._shard, offers.occurrences, self._scores, lenient, Columnar
+        )
         self._is_chosen = concatenate(self._choice.chosen)
         self._graphs = concatenate([found.matches[GRAPH] for found in offers.occurrences])
         self._is_right = offers.are_right(labels.wanted)
@@ -87,8 +89,10 @@ class Trial:
     def result(self, rules: Collection[Rule]) -> Shard:
         """The sentences after the edits of these rules alone, within the task's forbids."""
         kept = [n for n, occurrences in enumerate(self._found) if occurrences.rule in rules]
-        if len(kept) == len(self._found) and not self._task.forbids:
-            return self._choice.applied.shard
+        tried = self._choice.applied.shard
+        is_as_tried = len(kept) == len(self._found) and not self._task.forbids
+        if is_as_tried and not breaks_a_tree(self._shard, tried, Columnar):
+            return tried
         offers = [self._offers.occurrences[n] for n in kept]
         scores = [self._scores[n] for n in kept]
         return choose(self._shard, offers, scores, self._task, Columnar).applied.shard

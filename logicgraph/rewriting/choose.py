@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -19,7 +20,9 @@ from logicgraph.graph.arrays import (
 )
 from logicgraph.graph.edits import Applied, Batch, apply
 from logicgraph.graph.shard import Shard
-from logicgraph.language.rules import OPEN, Declarations, Rule
+from logicgraph.language.program import compile_program
+from logicgraph.language.rules import OPEN, Declarations, Named, Rule
+from logicgraph.language.syntax import Source
 from logicgraph.rewriting.competition import compete
 from logicgraph.rewriting.conflicts import Claims, winners, with_additions
 from logicgraph.rewriting.legality import graphs_breaking, new_faults, violations
@@ -27,6 +30,10 @@ from logicgraph.rewriting.proposals import propose
 
 RESERVES = 2
 """Per key, the occurrences that score below 0 and may still be needed to make a graph legal."""
+TREE = """
+forbid second_root: R[type=root] -[type=dep]-> A, R -[type=dep]-> B.
+forbid cycle: X -[type=dep]->> X.
+"""
 
 
 @dataclass(frozen=True)
@@ -78,7 +85,40 @@ def choose(
     """The best of each group or, in a graph where that is illegal, the best legal set.
 
     A new member of a group takes the place of the old one, which stays if none beats it.
+    A CoNLL sentence gets no second root and no cycle, whether or not the task forbids them.
     """
+    decision = choose_within(shard, occurrences, scores, task, engine)
+    if breaks_a_tree(shard, decision.applied.shard, engine):
+        strict = replace(task, forbids=[*task.forbids, *_tree_forbids()])
+        return choose_within(shard, occurrences, scores, strict, engine)
+    return decision
+
+
+@cache
+def _tree_forbids() -> list[Named]:
+    return compile_program(Source("<tree>", TREE)).forbids
+
+
+def breaks_a_tree(before: Shard, after: Shard, engine: Engine) -> bool:
+    """Whether a sentence has got a second root or a cycle, in a format that holds only trees."""
+    if after is before or after.layout.format == "jsonl":
+        return False
+    tree = after.adjacency(("dep",))
+    tops = tree.sources[after.has_type(tree.sources, "root")]
+    if len(np.unique(tops)) == len(tops) and not len(tree.on_cycles):
+        return False
+    found = (violations(version, _tree_forbids(), engine) for version in (after, before))
+    return any(new_faults(*found))
+
+
+def choose_within(
+    shard: Shard,
+    occurrences: Sequence[Occurrences],
+    scores: Sequence[Floats],
+    task: Declarations,
+    engine: Engine,
+) -> Decision:
+    """As `choose`, where only the task says what is illegal."""
     candidates = _Candidates(shard, occurrences, concatenate(scores), task, engine)
     chosen, applied = candidates.greedy()
     given_up = broken = candidates.broken(applied)
