@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.formats.node_ids import given_ids
+from logicgraph.formats.tokens.layouts import conll_graphs
 from logicgraph.graph.arrays import (
     Ids,
     distinct_rows,
@@ -35,6 +36,12 @@ def join_words(words: pl.Series, rows: Ids, count: int) -> pl.Series:
     table = pl.DataFrame({"row": rows, "word": words})
     joined = table.group_by("row").agg(pl.col("word").str.join(" "))
     return nulls(count).scatter(joined["row"], joined["word"])
+
+
+def unnamed_tokens(shard: Shard) -> Ids:
+    """The multiword tokens that a file has as lines, and so gives no id of their own."""
+    tokens = np.unique(shard.members[0])
+    return tokens[conll_graphs(shard)[shard.graph[tokens]]] if len(tokens) else tokens
 
 
 def _numbered(names: pl.Series, sign: str, numbers: Ids) -> pl.Series:
@@ -123,17 +130,23 @@ class Names:
         given = given_ids(self.shard)
         if given is None:
             return self._positions()
-        has_all = not given.gather(self.shard.nodes).has_nulls()
-        return given if has_all else given.zip_with(given.is_not_null(), self._positions())
+        if given.gather(self.shard.nodes).has_nulls():
+            given = given.zip_with(given.is_not_null(), self._positions())
+        tokens, order = unnamed_tokens(self.shard), self.shard.order
+        if not len(tokens):
+            return given
+        first, last = (self.shard.nodes[r] for r in (order.rank(tokens) + 1, order.last(tokens)))
+        return given.clone().scatter(tokens, given.gather(first) + "-" + given.gather(last))
 
     def _positions(self) -> pl.Series:
         """`3` for a word, `3.1` for a node after it.
 
-        A phrase goes by its first and last leaf, as in `1-3`. Further phrases over the same leaves
-        are `1-3#2` and so on, from the top down.
+        A phrase or a multiword token goes by its first and last leaf, as in `1-3`. Further ones
+        over the same leaves are `1-3#2` and so on, from the top down.
         """
         shard, order = self.shard, self.shard.order
         is_phrase = shard.has_type(shard.nodes, "phrase")
+        is_phrase |= mask_of(shard.members[0], shard.size)[shard.nodes]
         others, phrases = shard.nodes[~is_phrase], shard.nodes[is_phrase]
         graphs, words = shard.graph[others], order.position(others)
         # Decimals count from 1 also before the first word of a graph that has no root node.

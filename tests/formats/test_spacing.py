@@ -49,6 +49,7 @@ QUOTING = 'W[form=no] => add A[form="\\""] before W, add B[form="\\""] after W'
         ('said "|the end|" so', deleting("end"), 'said "|the|" so'),
         ('said|,|"|no|"', deleting(","), 'said "|no|"'),
         ("er sagt „|das Wort|“|.", deleting("Wort"), "er sagt „|das|“|."),
+        ('no "|, he said', deleting(","), 'no " he said'),
         ("a|,|b", deleting(","), "a b"),
         ("a well|-|known b", deleting("well"), "a -|known b"),
         ("for $|5 more", deleting("5"), "for $ more"),

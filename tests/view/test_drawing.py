@@ -133,7 +133,9 @@ def test_a_rule_has_two_sides():
     )
 
 
-def test_every_rule_of_the_library_is_drawn():
+def test_every_rule_of_the_library_is_drawn(save, tmp_path, monkeypatch):
+    save("contractions.tsv", "")
+    monkeypatch.chdir(tmp_path)
     names = [name for name in library_files() if name.startswith(("ud/", "penn/", "ltag/b"))]
     drawn = [lg.draw(lg.load_rules(name), limit=None) for name in names]
     assert sum(len(pictures.figures) for pictures in drawn) > 40

@@ -26,6 +26,7 @@ from logicgraph.graph.arrays import (
 )
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
+from logicgraph.graph.restating import is_stated
 from logicgraph.graph.shard import GONE, Fault, Shard
 
 
@@ -140,7 +141,7 @@ class _Folding:
         """By attribute, the tokens in which a rule has set or unset it."""
         rows = np.flatnonzero(self.is_node)
         names = [name for name in self.changes.attributes if name != "type"] if len(rows) else []
-        edits = {name: rows[self.changes.values_differ(name, self.nodes[rows])] for name in names}
+        edits = {name: rows[is_stated(self.changes, name, self.nodes[rows])] for name in names}
         return {name: edited for name, edited in edits.items() if len(edited)}
 
     @cached_property
@@ -250,6 +251,7 @@ class _Folding:
         for name, rows in self._edits.items():
             field, values = columns.field_of(name), after.strings(name, self.nodes[rows])
             is_set = values.is_not_null().to_numpy()
+            is_set = is_set & self.changes.values_differ(name, self.nodes[rows])
             if field not in columns.names:
                 yield self._at(rows[is_set], f"the file has no column {field}")
             elif field not in ("FORM", "MISC", *columns.others.values()):

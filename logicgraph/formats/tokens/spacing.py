@@ -22,6 +22,7 @@ from logicgraph.formats.tokens.marks import (
     SPACES_BEFORE,
     marked_gaps,
 )
+from logicgraph.formats.tokens.strays import without_stray_marks
 from logicgraph.formats.tokens.surface import Surface, joined
 from logicgraph.formats.tokens.typography import GLUE, SPACE, UNKNOWN, Typesetter
 from logicgraph.graph.arrays import (
@@ -35,6 +36,7 @@ from logicgraph.graph.arrays import (
 )
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
+from logicgraph.graph.restating import is_stated
 from logicgraph.graph.sentences import origins, with_meta
 from logicgraph.graph.shard import Fault, Shard
 
@@ -50,11 +52,10 @@ def followed(before: Shard, after: Shard) -> Shard:
     changes = Changes(before, after)
     if changes.is_untouched and after.layout is before.layout:
         return after
-    after = _without_marks_on_empty_nodes(changes)
     is_stale = _stale_sentences(changes)
-    if not is_stale.any() or "FORM" not in tokens_of(before).columns.names:
-        return after
-    return _Respacing(before, after, is_stale).shard()
+    if is_stale.any() and "FORM" in tokens_of(before).columns.names:
+        after = _Respacing(before, after, is_stale).shard()
+    return without_stray_marks(before, after)
 
 
 def faults(before: Shard, after: Shard) -> Iterator[Fault]:
@@ -66,21 +67,6 @@ def faults(before: Shard, after: Shard) -> Iterator[Fault]:
         nodes = nodes[after.column(SPACE_AFTER)[nodes] != after.symbols.find("No")]
         nodes = nodes[conll_graphs(after)[after.graph[nodes]]] if len(nodes) else nodes
         yield at(after, nodes, "SpaceAfter has another value than No: unset it for a space")
-
-
-def _without_marks_on_empty_nodes(changes: Changes) -> Shard:
-    """An empty node is not in the text. One that is made of a word does not take its marks."""
-    after = changes.after
-    if not {"type", *MARKS} & set(changes.attributes):
-        return after
-    empties = after.nodes[after.has_type(after.nodes, "empty")]
-    builder, is_retyped = Builder(after), changes.values_differ("type", empties)
-    for name in MARKS:
-        marked = having(after, name, empties[is_retyped | changes.values_differ(name, empties)])
-        if len(marked) and len(marked := marked[conll_graphs(after)[after.graph[marked]]]):
-            builder.write(name, marked, np.zeros_like(marked))
-            after = builder.shard()
-    return after
 
 
 def _stale_sentences(changes: Changes) -> Mask:
@@ -243,7 +229,7 @@ class _Respacing:
     def _edits(self, name: str) -> tuple[Mask, pl.Series]:
         """The new tokens for which a rule has set or unset a mark, and the values.
 
-        For a multiword token it may have done so on its node, or on the word at that end.
+        That of a multiword token may also have been set on the word at that end.
         """
         after, new = self.after, self.new
         holders = new.first if name == SPACES_BEFORE else new.last
@@ -251,9 +237,12 @@ class _Respacing:
             return np.zeros(len(holders), bool), after.strings(name, 0 * holders)
         edges = np.flatnonzero(after.has_type(np.arange(after.size), "member"))
         nodes = scatter(after.target[edges], after.source[edges], after.size)[new.first]
-        is_on_node = (new.rows >= 0) & self.changes.values_differ(name, nodes)
+        is_on_node = (new.rows >= 0) & is_stated(self.changes, name, nodes)
         holders = np.where(is_on_node, nodes, holders)
-        is_edited = self.changes.values_differ(name, holders) & ~self._is_copy[holders]
+        is_edited = is_stated(self.changes, name, holders) & ~self._is_copy[holders]
+        # It says nothing that a new node has no mark, or a word within a token.
+        can_unset = (holders < self.before.size) & ((new.rows < 0) | is_on_node)
+        is_edited &= can_unset | (after.column(name)[holders] > 0)
         return is_edited, after.strings(name, holders)
 
     @cached_property

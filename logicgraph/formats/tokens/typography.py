@@ -43,7 +43,9 @@ def _sides(surface: Surface, is_glued: Mask) -> tuple[Mask, Mask]:
     """
     opens, closes = _has(surface.forms, OPENER), _has(surface.forms, CLOSER)
     is_quote = _has(surface.forms, QUOTE)
-    to_left, to_right = np.roll(is_glued & ~opens, 1), is_glued & ~np.roll(closes, -1)
+    # Glue beside an opener or a closer is theirs. But what a closer follows so has not just opened.
+    is_closed = is_glued & np.roll(closes, -1) & ~surface.is_first
+    to_left, to_right = np.roll(is_glued & ~opens, 1) | is_closed, is_glued & ~is_closed
     is_odd, quoted = np.zeros(len(opens), bool), surface.sentences[is_quote]
     is_odd[is_quote] = repeat_numbers([quoted]) % 2 == 0
     is_unpaired = np.bincount(surface.sentences, is_quote)[surface.sentences] % 2 == 1

@@ -12,11 +12,12 @@ from logicgraph.errors import LimitError
 from logicgraph.formats.node_ids import given_ids
 from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
 from logicgraph.language import core
+from logicgraph.view.names import Names
 
 KEPT, REMOVED, ADDED, MARKED, MINOR = "kept", "removed", "added", "marked", "minor"
 """The styles of text. The first three are also the states of an item in a merge."""
 MAX_NODES, MAX_EDGES = 600, 1500
-ANCHORS = ("target", "cotarget", "mention", "trigger")
+ANCHORS = ("target", "cotarget", "mention", "trigger", "member")
 """The edges that say which words a node of another layer covers."""
 DETAILS = ("part", "constituent")
 """Edges that add nothing to the bars under the words."""
@@ -178,7 +179,9 @@ def of_graph(shard: Shard, graph: int) -> Figure:
         attributes[row][names[column]] = value
     ends = zip(shard.source[objects].tolist(), shard.target[objects].tolist(), strict=True)
     given = given_ids(shard)
-    ids = [None] * len(objects) if given is None else given.gather(objects).to_list()
+    ids = (
+        [None] * len(objects) if given is None else Names(shard).node_ids.gather(objects).to_list()
+    )
     items = (
         Item(values, values, (source, target) if source else (), id=id)
         for values, (source, target), id in zip(attributes, ends, ids, strict=True)

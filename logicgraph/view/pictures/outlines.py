@@ -38,12 +38,17 @@ def _lines(figure: Figure) -> Iterator[list[Text]]:
     for key in nodes:
         if key in incoming:
             children[incoming[key].ends[0]].append(key)
-    spans = _spans(nodes, children)
+    members = defaultdict[int, list[int]](list)
+    for edge in edges:
+        if edge.type == "member" and nodes[edge.ends[0]].type == "token":
+            members[edge.ends[0]].append(edge.ends[1])
+    spans = _spans(nodes, children | members)
 
     other_edges = defaultdict[int, list[Text]](list)
     for edge in edges:
         source, target = edge.ends
-        if edge is not incoming.get(target):
+        is_in_range = source in members and edge.type == "member" and not edge.stands_out
+        if edge is not incoming.get(target) and not is_in_range:
             other_edges[source] += _pointer(figure, edge, nodes[target], spans.get(target))
 
     # The nodes of a cycle have no top, so each node is a start of last resort.
@@ -59,8 +64,8 @@ def _lines(figure: Figure) -> Iterator[list[Text]]:
             line += _branch(figure, incoming[key])
         if (given := nodes[key].id) is not None:
             line += _id(figure, nodes[key], given)
-        elif nodes[key].type == "word":
-            line.append((str(spans[key][0]), MINOR))
+        elif key in spans and nodes[key].type != "phrase":
+            line.append((_range(*spans[key]), MINOR))
         yield [*line, *figure.texts(nodes[key]), *other_edges[key]]
         for place, child in enumerate(reversed(children[key])):
             fork, below = ("├─", "│  ") if place else ("└─", "   ")
@@ -68,12 +73,12 @@ def _lines(figure: Figure) -> Iterator[list[Text]]:
 
 
 def _spans(nodes: dict[int, Item], children: dict[int, list[int]]) -> dict[int, tuple[int, int]]:
-    """The numbers of the first and the last word of each word, and each phrase that has any."""
+    """The numbers of the first and the last word of each word, phrase and multiword token."""
     words = [key for key, node in nodes.items() if node.type == "word"]
     spans = {key: (number, number) for number, key in enumerate(words, 1)}
     for key in reversed(nodes):
         ends = [end for child in children.get(key, ()) for end in spans.get(child, ())]
-        if ends and nodes[key].type == "phrase":
+        if ends and nodes[key].type in ("phrase", "token"):
             spans[key] = min(ends), max(ends)
     return spans
 
@@ -96,6 +101,9 @@ def _pointer(figure: Figure, edge: Item, target: Item, span: tuple[int, int] | N
     if target.id is not None:
         texts += _id(figure, target, target.id)
     elif span:
-        first, last = span
-        texts.append((str(first) if first == last else f"{first}-{last}", MINOR))
+        texts.append((_range(*span), MINOR))
     return texts
+
+
+def _range(first: int, last: int) -> str:
+    return str(first) if first == last else f"{first}-{last}"

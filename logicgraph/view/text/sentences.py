@@ -75,8 +75,8 @@ def _marked_sentences(answers: Answers, sizes: Ids, palette: Palette) -> pl.Seri
 
 
 def _spans(shard: Shard, nodes: Ids) -> tuple[Ids, Ids, Mask]:
-    """The first and last rank of each node, and whether it is a phrase or mentions words."""
-    order, edges = shard.order, shard.adjacency(("mention",)).edges
+    """The first and last rank of each node, and whether it is a phrase or has words of its own."""
+    order, edges = shard.order, shard.adjacency(("mention", "member")).edges
     rows, mentions = join_rows([nodes], [shard.source[edges]])
     words = shard.target[edges[mentions]]
     starts, ends = order.rank(nodes), order.last(nodes)
@@ -98,7 +98,9 @@ def _near(shard: Shard, nodes: Ids, owners: Ids, marked: Ids) -> Mask:
 
 def _bracketed(words: pl.Series, spans: pl.DataFrame, palette: Palette) -> pl.Series:
     """The words with `[A:NP` before the start of each span, and `]` after its end."""
-    opening = palette.paint(pl.format("[{}:{}", "name", pl.coalesce("label", "type")), "marked")
+    opening = palette.paint(
+        pl.format("[{}:{}", "name", pl.coalesce("label", "form", "type")), "marked"
+    )
     opens = spans.sort("end", descending=True).group_by("start").agg(text=opening.str.join(" "))
     parts = pl.lit(opens["text"]), pl.lit(words.gather(opens["start"]))
     opened = pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series()
