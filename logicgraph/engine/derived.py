@@ -37,6 +37,12 @@ def column_of(shard: Shard, name: str) -> Column:
     return column
 
 
+def comment_of(shard: Shard, name: str) -> Ids:
+    """The value of a comment in each graph, in any spelling of its name."""
+    columns = (meta_column(shard, spelled) for spelled in spellings(name, shard.meta))
+    return _first_present(map(shard.symbols.encode, columns))
+
+
 def spellings(name: str, known: Iterable[str]) -> list[str]:
     """The known names that are canonically equivalent to a name, or else that name."""
     if name.isascii():
@@ -77,11 +83,14 @@ def _derived(shard: Shard, name: str) -> Ids:
         return column_values(shard.nodes, _cells(shard, name))
     objects = np.arange(1, shard.size)
     if derives(shard, name):
-        names = spellings(name.removeprefix(META), shard.meta)
-        found = [symbols.encode(meta_column(shard, other)).take(shard.graph[1:]) for other in names]
+        values = comment_of(shard, name.removeprefix(META)).take(shard.graph[1:])
     else:
-        found = [shard.column(other)[objects] for other in spellings(name, shard.attributes)]
-    return column_values(objects, reduce(lambda first, next_: np.where(first, first, next_), found))
+        values = _first_present(shard.column(n)[objects] for n in spellings(name, shard.attributes))
+    return column_values(objects, values)
+
+
+def _first_present(columns: Iterable[Ids]) -> Ids:
+    return reduce(lambda values, others: np.where(values > 0, values, others), columns)
 
 
 def _cells(shard: Shard, field: str) -> Ids:

@@ -32,6 +32,7 @@ def test_query(engine, corpus, rules, pattern, expected):
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_engines_agree_on_each_built_in_function(name):
     examples = {"text": "A.form", "number": "position(B)", "regex": "/(.)/", "group": "1"}
+    examples["value"] = "B.lemma"
     nodes = iter("AB")
     arguments = (examples.get(kind) or next(nodes) for kind in FUNCTIONS[name].parameters)
     query = PREDICATES.query(f"A -> B, V = {name}({', '.join(arguments)})")

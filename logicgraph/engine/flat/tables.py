@@ -6,9 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from logicgraph.engine.derived import column_of, spellings
+from logicgraph.engine.derived import column_of, comment_of
 from logicgraph.engine.selections import passing
-from logicgraph.formats.documents import meta_column
 from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Predicate, Sort, ValueTest
@@ -94,7 +93,7 @@ def of_objects(shard: Shard, *columns: Ids) -> Rows:
 
 def rows_of(shard: Shard, table: FactTable) -> Rows:
     """The content of a table in a shard. The table is no predicate."""
-    nodes, symbols = shard.nodes, shard.symbols
+    nodes = shard.nodes
     match table:
         case FixedTable.GRAPHS:
             return Rows(np.arange(shard.graph_count))
@@ -119,10 +118,8 @@ def rows_of(shard: Shard, table: FactTable) -> Rows:
             objects = shard.objects[places]
             return Rows(shard.graph[objects], (objects, *pair), (Sort.OBJECT, *[Sort.VALUE] * 2))
     assert isinstance(table, CommentTable)
-    names = list(shard.meta) if table.name is None else spellings(table.name, shard.meta)
-    graphs, *pair = _present(
-        shard, {name: symbols.encode(meta_column(shard, name)) for name in names}
-    )
+    names = list(shard.meta) if table.name is None else [table.name]
+    graphs, *pair = _present(shard, {name: comment_of(shard, name) for name in names})
     return Rows(graphs, tuple(pair), (Sort.VALUE, Sort.VALUE))
 
 
