@@ -51,7 +51,8 @@ def faults(before: Shard, after: Shard) -> Iterator[Fault]:
     is_touched = changes.objects(["type"])
     loops = graph.edges[(graph.sources == graph.targets) & is_touched[graph.edges]]
     yield at(after, after.target[loops], "a node is its own head in DEPS")
-    is_changed = changes.graphs_of(is_touched) & changes.graphs_of(graph.edges)
+    # DEPS may be taken from all sentences, but not from some.
+    is_changed = changes.graphs_of(is_touched) & (len(graph.edges) > 0)
     is_cut_off = _to_be_reached(before, after, is_changed) & ~_reached(after, is_changed)
     yield at(after, np.flatnonzero(is_cut_off), "the root no longer reaches a node through DEPS")
 

@@ -1,0 +1,37 @@
+"""A valid treebank is valid after any rewrite, or the rewrite is refused."""
+
+import random
+
+import pytest
+
+import logicgraph as lg
+from tests.support.corpora import facts
+from tests.support.editing import RULES, random_rules, valid_treebank, validator_errors
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+def graphs_of(corpus):
+    return [graph for shard in corpus.shards for graph in facts(shard)]
+
+
+def test_the_random_treebanks_are_valid_and_have_every_layer():
+    text = valid_treebank(random.Random(0), 40)
+    assert not validator_errors(text)
+    for kind in "token", "empty", "entity", "enhanced":
+        assert lg.parse(text).query(f"attr(X, type, {kind})").count() > 5
+
+
+@pytest.mark.parametrize("number", range(len(RULES)), ids=[actions for _, actions in RULES])
+def test_random_rules_add_no_error_of_the_validator(number):
+    rng = random.Random(number)
+    text = valid_treebank(rng, 30)
+    corpus, has_effect = lg.parse(text), False
+    for _ in range(3):
+        rules = random_rules(rng, RULES[number])
+        result = corpus.rewrite(lg.parse_rules(rules), keep_going=True)
+        written = result.to_text()
+        assert not validator_errors(written), rules
+        assert graphs_of(lg.parse(written)) == graphs_of(result), rules
+        has_effect |= written != text or bool(result.refusals)
+    assert has_effect
