@@ -18,7 +18,7 @@ from logicgraph.rewriting.rewriter import Rewriter
 from logicgraph.view.text.diff import Diff, changes
 from logicgraph.view.text.terminal import Palette
 
-LOST_ROLES = "roles that went with a deleted phrase or word: {count}, the first at {first}"
+LOST_ROLES = "roles whose words are all gone: {count}, the first at {first}"
 
 
 @dataclass(frozen=True)

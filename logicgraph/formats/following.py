@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from logicgraph.formats import coreference
-from logicgraph.formats.conllu import underscores
+from logicgraph.formats.conllu import references, underscores
+from logicgraph.formats.roles import following as roles
 from logicgraph.formats.tokens import multiword, spacing
 from logicgraph.graph.shard import Fault, Shard
 
@@ -30,6 +31,8 @@ FOLLOWERS = (
     Follower(multiword.followed, multiword.faults),
     Follower(spacing.followed, spacing.faults),
     Follower(coreference.followed, coreference.faults),
+    Follower(references.followed),
+    Follower(roles.followed),
 )
 
 

@@ -14,11 +14,12 @@ def role_count(corpus):
     return len(corpus.query("E: _ -[type=role]-> _"))
 
 
-@pytest.mark.parametrize("rules", ["penn/dependencies.lg", "rule r: N[NP] => excise N."])
-def test_roles_that_go_with_their_phrases_are_counted(rules):
+def test_roles_that_go_with_their_words_are_counted():
     before = lg.read(ROLES)
-    with pytest.warns(lg.AnnotationWarning, match="roles that went") as caught:
-        after = before.rewrite(rules if rules.endswith(".lg") else lg.parse_rules(rules))
+    with pytest.warns(lg.AnnotationWarning, match="roles whose words are all gone") as caught:
+        after = before.rewrite(
+            lg.parse_rules("rule r: _ -[type=role]-> N[NP] -> _[xpos=PRP] => prune N.")
+        )
     assert f": {role_count(before) - role_count(after)}, the first" in str(caught[0].message)
 
 
