@@ -3,7 +3,7 @@
 That is no change, but it tells what follows from the facts to leave such a value alone.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
 from logicgraph.graph.arrays import Ids, Mask, concatenate, mask_of
@@ -27,17 +27,17 @@ def _batches(column: Column) -> tuple[Ids, ...]:
     return column.batches if isinstance(column, _Restated) else ()
 
 
-def noting_restated(changes: Changes, written: Mapping[str, Ids], changed: Ids) -> Shard:
+def noting_restated(changes: Changes, written: Iterable[tuple[str, Ids]], changed: Ids) -> Shard:
     """The result of a batch, with a note of the objects that were `written` to and are the same.
 
     Only the graphs of the `changed` objects count, so that no graph depends on the others.
     """
-    shard, columns = changes.after, {}
+    shard, columns = changes.after, dict[str, Column]()
     is_changed = changes.graphs_of(changed)
-    for name, objects in written.items():
+    for name, objects in written:
         objects = objects[is_changed[shard.graph[objects]] & ~changes.values_differ(name, objects)]
         if len(objects):
-            column = shard.column(name)
+            column = columns.get(name, shard.column(name))
             columns[name] = _Restated(column.values, (*_batches(column), objects))
     return replace(shard, attributes={**shard.attributes, **columns}) if columns else shard
 
