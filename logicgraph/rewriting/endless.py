@@ -10,6 +10,7 @@ from logicgraph.graph.arrays import Ids, Mask, kept, mask_of
 from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import EDGE, Shard
 from logicgraph.language.rules import Once, Repeat, Rule, rules_in
+from logicgraph.rewriting.change import Change
 
 SPARE_PASSES = 1000
 SPARE_NODES = 200
@@ -43,11 +44,13 @@ class RepeatWatch:
         self._latest: dict[Rule, Ids] = {}
         """For each rule and sentence, the last pass in which the one was applied in the other."""
 
-    def note(self, rule: Rule, shard: Shard, graphs: Ids) -> None:
-        """Remember that a rule has been applied in some graphs, in the pass that is under way."""
-        if rule not in self._latest:
-            self._latest[rule] = np.zeros(self._start.graph_count, np.int32)
-        self._latest[rule][origins(shard).take(graphs)] = self.passes + 1
+    def note(self, change: Change) -> None:
+        """Remember a change of the pass that is under way."""
+        sentences = origins(change.applied.shard).take(change.graphs)
+        for rule in (occurrences.rule for occurrences in change.occurrences):
+            if rule not in self._latest:
+                self._latest[rule] = np.zeros(self._start.graph_count, np.int32)
+            self._latest[rule][sentences] = self.passes + 1
 
     def verdicts(self, shard: Shard, changing: Mask) -> list[Verdict]:
         """End a pass, in which these graphs have changed, and judge them."""

@@ -1,56 +1,42 @@
 """Runs the steps of a program on a shard."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH, Engine, Solver
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.errors import LimitError, RewriteError, RuleError
+from logicgraph.errors import RewriteError, RuleError
 from logicgraph.graph.arrays import Ids, Mask, mask_of
 from logicgraph.graph.edits import Applied, apply
 from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import Shard
-from logicgraph.graph.slicing import select
-from logicgraph.language.rules import Choose, Declarations, Once, Repeat, Rule, Step
+from logicgraph.language.rules import (
+    Choose,
+    Declarations,
+    If,
+    Once,
+    Repeat,
+    Rule,
+    Split,
+    Step,
+    rules_in,
+)
 from logicgraph.report import Tally
+from logicgraph.rewriting.agenda import Agenda
+from logicgraph.rewriting.change import Change, padded, result_of
+from logicgraph.rewriting.change import rule_names as rule_names
 from logicgraph.rewriting.choose import Occurrences, Scoring, choose
 from logicgraph.rewriting.conflicts import claims_of, winners
-from logicgraph.rewriting.endless import RepeatWatch, Verdict
 from logicgraph.rewriting.firsts import apply_firsts, batch_of
+from logicgraph.rewriting.loops import Loop, Pass
 from logicgraph.rewriting.proposals import readable
 from logicgraph.rewriting.spelling import as_read
 
-SUSPICIOUS_PASSES = 64
-
-
-@dataclass(frozen=True)
-class Change:
-    """What one rule, or one `choose`, did to a shard."""
-
-    applied: Applied
-    occurrences: list[Occurrences]
-    """The occurrences that were applied."""
-
-    @property
-    def after(self) -> Shard:
-        return self.applied.shard
-
-    @cached_property
-    def graphs(self) -> Ids:
-        shard = self.applied.shard
-        return np.flatnonzero(mask_of(shard.graph.take(self.applied.changed), shard.graph_count))
-
-    def rules_at(self, graph: int) -> list[Rule]:
-        """The rules that were applied in a graph, or in the one that they split it from."""
-        if graph not in self.graphs:
-            return []
-        if len(self.occurrences) == 1:
-            return [self.occurrences[0].rule]
-        return [of_rule.rule for of_rule in self.occurrences if graph in of_rule.matches[GRAPH]]
+TURNS = 2
+"""How often in a row a pass of `one by one` tries a rule. The second try mostly finds no more."""
 
 
 def find_occurrences(
@@ -91,8 +77,7 @@ class StepRunner:
 
     def run(self, steps: Sequence[Step], shard: Shard) -> Shard:
         """The result of some steps, which is not checked for faults."""
-        last = deque(self.changes(steps, shard), maxlen=1)
-        return last[0].after if last else shard
+        return result_of(self.changes(steps, shard), shard)[0]
 
     def changes(self, steps: Sequence[Step], shard: Shard) -> Iterator[Change]:
         """Run the steps, and give each change as it is made."""
@@ -109,7 +94,7 @@ class StepRunner:
         for step in steps:
             if change:
                 shard = change.after
-            for change in self._step(step, shard, _widened(active, shard, True)):
+            for change in self._step(step, shard, padded(active, shard, True)):
                 yield change
 
     def _step(self, step: Step, shard: Shard, active: Mask) -> Iterator[Change]:
@@ -120,6 +105,8 @@ class StepRunner:
                 return self._choose(step, shard, active)
             case Once():
                 return self._once(step, shard, active)
+            case If():
+                return self._if(step, shard, active)
             case Repeat():
                 return self._repeat(step, shard, active)
 
@@ -181,7 +168,7 @@ class StepRunner:
         for inner in step.steps:
             if not unchanged.any():
                 return
-            waiting, change = _widened(unchanged, shard, False), None
+            waiting, change = padded(unchanged, shard, False), None
             if isinstance(inner, Rule):
                 found, graphs = find_occurrences(inner, self.engine(shard), waiting)
                 skipped.append((inner, graphs))
@@ -195,66 +182,70 @@ class StepRunner:
         for rule, graphs in skipped:
             self.tallies[rule].skipped += int(unchanged.take(graphs).sum())
 
+    def _if(self, step: If, shard: Shard, active: Mask) -> Iterator[Change]:
+        """Run the test on the side, and then in each graph the branch that it calls for."""
+        holds, change = self._holds(step.test, shard, active), None
+        for change in self._in_turn(step.then, shard, holds):
+            yield change
+        shard = change.after if change else shard
+        yield from self._in_turn(step.otherwise, shard, padded(active & ~holds, shard, False))
+
+    def _holds(self, test: Sequence[Step], shard: Shard, active: Mask) -> Mask:
+        """The graphs in which the steps do not fail or, if they split one, not in all its parts."""
+        decisive = [place for place, step in enumerate(test, 1) if isinstance(step, Once | If)]
+        after, going = self.scratch()._until_failure(
+            test[: max(decisive, default=0)], shard, active
+        )
+        if after.graph_count == shard.graph_count:
+            return going
+        nodes = shard.nodes[going.take(after.graph.take(shard.nodes))]
+        return mask_of(shard.graph.take(nodes), shard.graph_count)
+
+    def _until_failure(
+        self, steps: Sequence[Step], shard: Shard, active: Mask
+    ) -> tuple[Shard, Mask]:
+        """Run steps in each graph until one fails. The result, and the graphs in which none has."""
+        for step in steps:
+            if isinstance(step, If):
+                holds = self._holds(step.test, shard, active)
+                shard, going = self._until_failure(step.then, shard, holds)
+                others = padded(active & ~holds, shard, False)
+                shard, others = self._until_failure(step.otherwise, shard, others)
+                active = padded(going, shard, False) | others
+            else:
+                shard, changed = result_of(self._in_turn([step], shard, active), shard)
+                active = changed if isinstance(step, Once) else padded(active, shard, True)
+        return shard, active
+
     def _repeat(self, step: Repeat, shard: Shard, active: Mask) -> Iterator[Change]:
         """Run the steps again and again in each graph, until a pass does not change it."""
-        watch, start, verdicts = RepeatWatch(step, shard), shard, list[Verdict]()
-        while active.any():
-            changed, symbol_count, change = np.zeros_like(active), len(shard.symbols), None
-            try:
-                for change in self._in_turn(step.steps, shard, active):
-                    changed = _widened(changed, change.applied.shard, True)
-                    changed[change.graphs] = True
-                    watch.note(change.occurrences[0].rule, change.applied.shard, change.graphs)
-                    yield change
-            except LimitError as error:
-                if not watch.passes:
-                    raise
-                verdicts.append(watch.past_limit(shard, active, error.cause))
-                break
-            if not change:
-                break
-            shard, active = change.after, changed
-            for verdict in watch.verdicts(shard, active):
-                verdicts.append(verdict)
-                active &= ~np.isin(origins(shard), verdict.sentences)
-            if self.frozen is None:
-                if verdicts:
+        actions = (action for rule in rules_in([step]) for action in rule.actions)
+        keeps_graphs = not any(isinstance(action, Split) for action in actions)
+        run_pass: Pass = partial(self._in_turn, step.steps)
+        if keeps_graphs and (block := _one_by_one(step)):
+            run_pass = partial(self._sweep, Agenda(block, shard.graph_count))
+        # Those who watch a model at work know the objects by their numbers in the whole shard.
+        may_narrow = keeps_graphs and self.constraints is None
+        probe = partial(self.scratch().run, [step]) if self.frozen is None else None
+        return Loop(step, run_pass, may_narrow, probe).changes(shard, active)
+
+    def _sweep(self, agenda: Agenda, shard: Shard, active: Mask) -> Iterator[Change]:
+        """A pass of `one by one`, in which a graph goes on until an earlier rule is due again."""
+        solver = self.engine(shard)
+        for place, rule in enumerate(agenda.rules):
+            for _ in range(TURNS):
+                if not (due := active & agenda.due(place)).any():
                     break
-                is_suspicious = (
-                    watch.passes >= SUSPICIOUS_PASSES or len(shard.symbols) > symbol_count
-                )
-                if is_suspicious and watch.passes > 1 and watch.passes.bit_count() == 1:
-                    self._probe(step, shard, int(active.argmax()))
-        if verdicts:
-            raise _endless(verdicts, watch, start)
-
-    def _probe(self, step: Repeat, shard: Shard, graph: int) -> None:
-        """See now whether a graph ever settles. A pass over it alone is cheap."""
-        if shard.graph_count > 1:
-            try:
-                self.scratch().run([step], select(shard, np.array([graph])))
-            except RewriteError as error:
-                error.graphs = [int(origins(shard)[graph])] if error.graphs else []
-                raise
+                found, skipped = find_occurrences(rule, solver, due)
+                self.tallies[rule].skipped += agenda.note_matches(place, due, found, skipped)
+                for change in self._counted(*agenda.apply(place, found)):
+                    solver = self.engine(change.after)
+                    yield change
 
 
-def rule_names(rules: Sequence[Rule]) -> str:
-    names = list(dict.fromkeys(rule.name for rule in rules))
-    return ("rules " if len(names) > 1 else "rule ") + ", ".join(names)
-
-
-def _widened(graphs: Mask, shard: Shard, value: bool) -> Mask:
-    """A copy of a mask, with this value for the graphs that have been split off since."""
-    return np.concatenate([graphs, np.full(shard.graph_count - len(graphs), value)])
-
-
-def _endless(verdicts: Sequence[Verdict], watch: RepeatWatch, shard: Shard) -> RewriteError:
-    """The error for all the sentences of a shard in which a repeat has been found not to end."""
-    first = min(verdicts, key=lambda verdict: int(verdict.sentences.min()))
-    sentence = int(first.sentences.min())
-    rules = watch.rules_at(sentence)
-    cause = f"the repeat of {rule_names(rules)} does not end: {first.sign}"
-    graphs = np.concatenate([verdict.sentences for verdict in verdicts])
-    return RewriteError(
-        cause, rules[0].syntax.parts[0].place, f"in {shard.describe(sentence)}", graphs
-    )
+def _one_by_one(step: Repeat) -> tuple[Rule, ...]:
+    """The rules of a `one by one` that holds nothing else. Any other `repeat` has none."""
+    match step.steps:
+        case [Once(steps)] if all(isinstance(inner, Rule) for inner in steps):
+            return tuple(rules_in(steps))
+    return ()

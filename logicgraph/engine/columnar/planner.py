@@ -10,7 +10,10 @@ from functools import lru_cache
 from math import ceil, log2
 from typing import NamedTuple
 
+import numpy as np
+
 from logicgraph.engine.selections import Tests, remembered, selection
+from logicgraph.graph.arrays import run_starts
 from logicgraph.graph.shard import Shard
 from logicgraph.language import core
 from logicgraph.language.core import Atom, Body, Call, Has, Predicate, Variable
@@ -52,7 +55,7 @@ class Planner:
 
     def plan(self, shard: Shard, relation_size: Callable[[Predicate], int]) -> list[PlannedAtom]:
         """The atoms in the order in which to run them: always the one that leaves fewest rows."""
-        nodes, graphs = max(len(shard.nodes), 1), max(shard.graph_count, 1)
+        nodes, graphs = max(len(shard.nodes), 1), max(_occupied(shard), 1)
         counts = [
             selection(shard, atom.name, atom.test).count
             if isinstance(atom, Has)
@@ -83,6 +86,14 @@ class Planner:
 
 
 planner_of = lru_cache(MAX_BODIES)(Planner)
+
+
+def _occupied(shard: Shard) -> int:
+    """The number of graphs that have nodes. A loop leaves those empty that it is done with."""
+    if "occupied" not in shard.indexes:
+        shard.indexes["occupied"] = np.count_nonzero(run_starts(shard.graph.take(shard.nodes)))
+    count: int = shard.indexes["occupied"]
+    return count
 
 
 def _rounded(number: float, step: float) -> float:

@@ -13,6 +13,7 @@ from logicgraph.engine.columnar.bindings import Bindings, stack
 from logicgraph.engine.columnar.planner import Arrow
 from logicgraph.engine.limits import check_paths
 from logicgraph.engine.values import Values
+from logicgraph.formats.documents import meta_column
 from logicgraph.graph.adjacency import Incidence
 from logicgraph.graph.arrays import Ids, Mask, kept, mask_of, scatter
 from logicgraph.graph.shard import GONE, NODE, Shard
@@ -96,8 +97,8 @@ class Steps:
         if isinstance(atom, core.Meta):
             table = self._node(table, atom.object)
             values = np.zeros(table.count, np.int32)
-            if name in shard.meta and table.count:
-                values = shard.symbols.encode(shard.meta[name])[table[GRAPH]]
+            if table.count:
+                values = shard.symbols.encode(meta_column(shard, name))[table[GRAPH]]
         elif atom.object in table:
             values = shard.column(name)[table[atom.object]]
         else:
