@@ -11,9 +11,9 @@ from logicgraph.engine import selections
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.bindings import Bindings, stack
 from logicgraph.engine.columnar.planner import Arrow
+from logicgraph.engine.derived import column_of, comment_of
 from logicgraph.engine.limits import check_paths
 from logicgraph.engine.values import Values
-from logicgraph.formats.documents import meta_column
 from logicgraph.graph.adjacency import Incidence
 from logicgraph.graph.arrays import Ids, Mask, kept, mask_of, scatter
 from logicgraph.graph.shard import GONE, NODE, Shard
@@ -86,7 +86,8 @@ class Steps:
             return self._attribute(table, atom, atom.name.text)
         names = table.names | core.variables(atom)
         known = self.shard.attributes if isinstance(atom, core.Attr) else self.shard.meta
-        return stack((self._attribute(table, atom, name) for name in ["", *known]), names)
+        distinct = dict.fromkeys(map(compose, known))
+        return stack((self._attribute(table, atom, name) for name in ["", *distinct]), names)
 
     def _attribute(self, table: Bindings, atom: core.Attr | core.Meta, name: str) -> Bindings:
         """The join with `attr` or `meta`, for one name."""
@@ -96,14 +97,12 @@ class Steps:
             table = table.bind(atom.name, np.full(table.count, symbol, np.int32))
         if isinstance(atom, core.Meta):
             table = self._node(table, atom.object)
-            values = np.zeros(table.count, np.int32)
-            if table.count:
-                values = shard.symbols.encode(meta_column(shard, name))[table[GRAPH]]
+            values = comment_of(shard, name)[table[GRAPH]]
         elif atom.object in table:
-            values = shard.column(name)[table[atom.object]]
+            values = column_of(shard, name)[table[atom.object]]
         else:
-            objects = self._alive(np.flatnonzero(shard.column(name).values))
-            values = shard.symbols.composed(shard.column(name)[objects])
+            objects = self._alive(np.flatnonzero(column_of(shard, name).values))
+            values = shard.symbols.composed(column_of(shard, name)[objects])
             found = [shard.graph[objects], objects, values]
             return self.join(table, [GRAPH, atom.object, atom.value], found)
         values = shard.symbols.composed(values)
