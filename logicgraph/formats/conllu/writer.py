@@ -1,7 +1,6 @@
 """From facts to lines. Only the fields that changed are made anew."""
 
 import io
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -9,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.files import format_suffix
-from logicgraph.formats.conllu import conversion, fields, items, references
+from logicgraph.formats.conllu import conversion, fields, items
 from logicgraph.formats.conllu.fields import (
     FIELDS,
     NOTHING,
@@ -32,7 +31,7 @@ from logicgraph.graph.arrays import (
     scatter,
 )
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.shard import GONE, Shard
+from logicgraph.graph.shard import Shard
 
 
 def write(shard: Shard) -> bytes:
@@ -201,11 +200,7 @@ class _NodeLines:
         yield "DEPREL", self._reattached(("dep",))
         yield "DEPS", self._reattached(("enhanced", "projective"))
         for name, field in self.columns.others.items():
-            stale = self._differs(name)
-            if field in (*references.REFERRING, references.EXPRESSIONS) and not self._is_adopted:
-                shifted = self._changes.graphs_of(self.renumbered)
-                stale = stale | shifted[self.shard.graph[self.nodes]]
-            yield field, stale
+            yield field, self._differs(name)
 
     def _reattached(self, types: tuple[str, ...], labels: bool = True) -> Mask:
         """The nodes whose incoming edges, or the IDs of their heads, are not as they were."""
@@ -217,14 +212,7 @@ class _NodeLines:
         shard = self.shard
         for name, other in self.columns.others.items():
             if field == other:
-                values = shard.strings(name, nodes)
-                if field == references.EXPRESSIONS and not self._is_adopted:
-                    return self._with_categories(name, nodes, values.fill_null(NOTHING))
-                return (
-                    self._referring(name, nodes, values)
-                    if field in references.REFERRING
-                    else values
-                )
+                return shard.strings(name, nodes)
         match field:
             case "ID":
                 return self._ids.gather(shard.order.rank(nodes))
@@ -240,33 +228,6 @@ class _NodeLines:
             case "FEATS" | "MISC":
                 return self._items(field, nodes, old)
         return shard.strings(field.lower(), nodes)
-
-    def _with_categories(self, name: str, nodes: Ids, values: pl.Series) -> pl.Series:
-        """The cells of PARSEME's column. The category of a deleted word goes to the next one."""
-        original = self.original
-        gone = original.words[self.shard.kind[original.words] == GONE]
-        lost = original.strings(name, gone).fill_null(NOTHING)
-        deleted = zip(original.graph[gone].tolist(), lost, strict=True)
-        rows = values.str.contains("^[0-9]").arg_true()
-        graphs = self.shard.graph[nodes[rows.to_numpy()]].tolist()
-        made = references.with_categories(zip(graphs, values.gather(rows), strict=True), deleted)
-        return values.scatter(rows, pl.Series(list(made), dtype=pl.String))
-
-    def _referring(self, name: str, nodes: Ids, values: pl.Series) -> pl.Series:
-        """The cells of a column that names words. One that a rule has set is left as it is."""
-        shard, original = self.shard, self.original
-        rows = np.flatnonzero(
-            values.is_not_null().to_numpy() & ~self._changes.values_differ(name, nodes)
-        )
-        words = original.words[shard.kind[original.words] != GONE]
-        words = words[mask_of(shard.graph[nodes[rows]], shard.graph_count)[shard.graph[words]]]
-        ids: dict[int, dict[int, int]] = defaultdict(lambda: {0: 0})
-        places = shard.graph[words], original.order.position(words), shard.order.position(words)
-        for graph, old, new in np.transpose(places).tolist():
-            ids[graph][old] = new
-        cells = zip(values.gather(rows), shard.graph[nodes[rows]].tolist(), strict=True)
-        made = [references.renumbered(cell, ids[graph]) for cell, graph in cells]
-        return values.scatter(rows, pl.Series(made, dtype=pl.String))
 
     def _deps(self, nodes: Ids) -> pl.Series:
         """The DEPS of each node, in the order of heads and then of labels."""
