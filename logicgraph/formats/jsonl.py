@@ -65,7 +65,7 @@ class JsonLayout(PlainLayout):
     def remainder(self, shard: Shard) -> Remainder:
         read = jsonl_remainder.read(shard, self.carried, self.comments)
         lines = comments.edited(read.comments, shard.comments)
-        lines = lines.filter(pl.col("graph").is_in(read.sentences))
+        lines = lines.filter(pl.col("graph").is_in(read.sentences)).select("graph", "line")
         if self.tokens is None:
             return replace(read, comments=lines)
         is_left = shard.kind[self.tokens["first node"].to_numpy()] == NODE
@@ -87,7 +87,7 @@ class JsonLayout(PlainLayout):
             self.comments, self.handed_on, regrouping, files
         )
         lines, _ = comments.regrouped(self.remainder(shard).comments, (), regrouping, files)
-        lines_of = dict(lines.group_by("graph").all().iter_rows())
+        lines_of = dict(lines.group_by("graph").agg("line").iter_rows())
         carried = {
             graph: old._replace(record=old.record | {"comments": lines_of.get(graph, [])})
             for graph, old in enumerate(map(self.carried.get, sources))

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, Place
-from logicgraph.formats.conllu.comments import lines_of, meta_of
+from logicgraph.formats.conllu.comments import COMMENTS, lines_of, meta_of
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING, TEN_COLUMNS, Columns
-from logicgraph.formats.conllu.remainder import CELLS, COMMENTS, TOKENS, Remainder, united
+from logicgraph.formats.conllu.remainder import CELLS, TOKENS, Remainder, united
 from logicgraph.formats.json_values import Record, as_strings
 from logicgraph.graph.shard import Shard
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import polars as pl
 
-from logicgraph.formats.conllu.remainder import COMMENTS
 from logicgraph.formats.faults import in_graphs
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.regrouping import (
@@ -18,6 +17,9 @@ from logicgraph.graph.regrouping import (
 )
 from logicgraph.graph.shard import Fault, Shard
 
+COMMENTS = pl.Schema({"graph": pl.Int32(), "line": pl.String()})
+PARSED = (*COMMENTS, "name", "value")
+"""The columns of a table that has been `parsed`. The functions here take one of either kind."""
 COMMENT = r"^#\s*(?<name>[^=]*?)\s*(?:=\s*(?<value>.*?)\s*)?$"
 HEADER_NAME = "global.columns"
 LEADING = (
@@ -34,7 +36,12 @@ LINE_BREAK = "[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]"
 
 def parsed(lines: pl.DataFrame) -> pl.DataFrame:
     """The table with the `name` and the `value` of each line. Free text is a name."""
-    return lines.hstack(lines["line"].str.extract_groups(COMMENT).struct.unnest().fill_null(""))
+    if "name" in lines.columns:
+        return lines
+    name, value = lines["line"].str.strip_prefix("#").str.splitn("=", 2).struct.unnest()
+    return lines.with_columns(
+        name=name.str.strip_chars(), value=value.str.strip_chars().fill_null("")
+    )
 
 
 def meta_of(lines: Iterable[str]) -> dict[str, str]:
@@ -69,13 +76,15 @@ def edited(lines: pl.DataFrame, comments: Mapping[str, pl.Series]) -> pl.DataFra
     # Of several lines with one name, the first is the one that is read and set. All are unset.
     is_stale = (new != pl.col("value")) & pl.struct(keys).is_first_distinct()
     table = table.filter(~is_edited | new.is_not_null())
-    table = table.with_columns(line=pl.when(is_stale).then(_line()).otherwise("line"))
+    stale = table.select(is_stale.fill_null(False).arg_true()).to_series()
+    made = table[stale].select(line=_line(), value="new")
+    table = table.with_columns(table[column.name].scatter(stale, column) for column in made)
     added = wanted.join(table, keys, "anti", maintain_order="left")
     if added.is_empty():
-        return table.select(COMMENTS.names())
-    added = _placed(added.with_columns(line=_line()), table)
+        return table.select(PARSED)
+    added = _placed(added.with_columns(line=_line(), value="new"), table)
     both = pl.concat([table, added], how="diagonal")
-    return both.sort("graph", "place", maintain_order=True).select(COMMENTS.names())
+    return both.sort("graph", "place", maintain_order=True).select(PARSED)
 
 
 def _line() -> pl.Expr:
@@ -108,8 +117,8 @@ def regrouped(
 ) -> tuple[pl.DataFrame, list[str]]:
     """The lines of the new graphs, and those that are handed on to the next piece of the file."""
     beyond = [(regrouping.shard.graph_count, line) for line in handed_on]
-    lines = pl.concat([lines, pl.DataFrame(beyond, COMMENTS, orient="row")])
-    lines = regrouping.comments(parsed(lines), files).select(COMMENTS.names())
+    lines = pl.concat(map(parsed, [lines, pl.DataFrame(beyond, COMMENTS, orient="row")]))
+    lines = regrouping.comments(lines, files)
     is_here = pl.col("graph") < len(regrouping.sources)
     return lines.filter(is_here), lines.filter(~is_here)["line"].to_list()
 

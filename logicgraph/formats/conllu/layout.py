@@ -11,9 +11,10 @@ from logicgraph.errors import Place
 from logicgraph.formats.base import Bequest, FileLayout
 from logicgraph.formats.cells import Cells
 from logicgraph.formats.conllu import comments, faults
+from logicgraph.formats.conllu.comments import COMMENTS
 from logicgraph.formats.conllu.fields import NOTHING, REST, TEN_COLUMNS, Columns
 from logicgraph.formats.conllu.items import is_settled
-from logicgraph.formats.conllu.remainder import CELLS, COMMENTS, Remainder
+from logicgraph.formats.conllu.remainder import CELLS, Remainder
 from logicgraph.formats.conllu.tokens import MultiwordTokens
 from logicgraph.formats.lines import NumberedLines, as_series
 from logicgraph.graph.arrays import Ids
@@ -35,6 +36,8 @@ class ConlluLayout(FileLayout):
     columns: Columns = TEN_COLUMNS
     handed_on: Sequence[str] = ()
     """The comments, such as `# newdoc`, that discarded sentences have left for the next piece."""
+    parsed: dict[str, pl.DataFrame] = field(default_factory=dict, repr=False)
+    """Where the parsed `comments` are kept, for all the layouts that have these."""
     format = "conllu"
 
     @property
@@ -53,7 +56,7 @@ class ConlluLayout(FileLayout):
         return [self.comments.path] * shard.graph_count
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
-        return ByName(comments.parsed(self._comments_as_read()), shard.graph_count)
+        return ByName(self._parsed_comments(), shard.graph_count)
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from faults.of_structure(shard, self.original)
@@ -66,7 +69,7 @@ class ConlluLayout(FileLayout):
         return ""
 
     def regrouped(self, regrouping: Regrouping) -> "ConlluLayout":
-        lines = self.comment_lines(regrouping.shard)
+        lines = comments.edited(self._parsed_comments(), regrouping.shard.comments)
         lines, handed_on = comments.regrouped(lines, self.handed_on, regrouping)
         numbers, graphs = np.zeros(len(lines), int), lines["graph"].to_numpy()
         return replace(
@@ -75,6 +78,7 @@ class ConlluLayout(FileLayout):
             starts=self.starts[regrouping.sources],
             original=regrouping.original(self.original),
             handed_on=handed_on,
+            parsed={"comments": lines},
         )
 
     def bequest(self) -> Bequest | None:
@@ -82,7 +86,14 @@ class ConlluLayout(FileLayout):
 
     def comment_lines(self, shard: Shard) -> pl.DataFrame:
         """The `graph` and the `line` of each comment, as edits have left them."""
-        return comments.edited(self._comments_as_read(), shard.comments)
+        if not shard.comments:
+            return self._comments_as_read()
+        return comments.edited(self._parsed_comments(), shard.comments).select(COMMENTS.names())
+
+    def _parsed_comments(self) -> pl.DataFrame:
+        if not self.parsed:
+            self.parsed["comments"] = comments.parsed(self._comments_as_read())
+        return self.parsed["comments"]
 
     def _comments_as_read(self) -> pl.DataFrame:
         lines = {"graph": self.comments.sentences, "line": self.comments.text}
