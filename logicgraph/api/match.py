@@ -8,6 +8,7 @@ import numpy as np
 
 from logicgraph.api.drawing import Drawable
 from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.engine.derived import column_of
 from logicgraph.errors import Place
 from logicgraph.graph.shard import EDGE
 from logicgraph.language.core import Sort
@@ -28,7 +29,7 @@ class _Object:
 
     def __getitem__(self, name: str) -> str | None:
         shard = self._names.shard
-        return shard.symbols[shard.column(name)[np.array(self._number)].item()]
+        return shard.symbols[column_of(shard, name)[np.array(self._number)].item()]
 
     def __getattr__(self, name: str) -> str | None:
         if name.startswith("_"):

@@ -280,7 +280,8 @@ def _counts(
         batch = answers.rows(slice(start, start + ROWS_KEPT_APART))
         values = (tables.typed(batch, expression) for expression in expressions.values())
         table = pl.DataFrame({str(number): column for number, column in enumerate(values)})
-        return table.group_by(table.columns).agg(count=pl.len().cast(pl.Int64))
+        counts = table.group_by(table.columns).agg(count=pl.len().cast(pl.Int64))
+        return counts.with_columns(pl.col(pl.String).str.normalize("NFC"))  # equivalents add up
 
     report.see(answers.shard)
     return Chunks(map(counted, range(0, len(answers), ROWS_KEPT_APART)))

@@ -12,6 +12,7 @@ from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.bindings import Bindings
 from logicgraph.engine.columnar.fixpoint import Relation
 from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.engine.derived import column_of
 from logicgraph.engine.selections import passing
 from logicgraph.graph.arrays import find_rows
 from logicgraph.graph.shard import Shard
@@ -92,7 +93,7 @@ class Prover(Columnar):
         shard, goal = self.shard, binding[atom.target]
         edges = passing(shard, shard.adjacency(atom.types).edges, atom.tests)
         for name in atom.absent:
-            edges = edges[shard.column(name)[edges] == 0]
+            edges = edges[column_of(shard, name)[edges] == 0]
         leaving = defaultdict(list)
         for edge in edges.tolist():
             leaving[int(shard.source[edge])].append(edge)

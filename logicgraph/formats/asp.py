@@ -1,6 +1,6 @@
 """A corpus as facts for clingo. They can be written, but not read back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NoReturn
 
 import numpy as np
@@ -14,6 +14,7 @@ from logicgraph.formats.base import (
 from logicgraph.formats.pieces import Piece
 from logicgraph.graph.arrays import Ids, scatter
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.symbols import compose
 from logicgraph.report import Report
 
 SIGNATURES = {
@@ -25,6 +26,7 @@ SIGNATURES = {
     "span": 3,
     "last_descendant": 2,
     "comment": 3,
+    "composed": 2,
 }
 META = "#defined comment/3.\nmeta(N,Name,Value) :- node(N), in(N,S), comment(S,Name,Value).\n"
 ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\0": "␀"}
@@ -76,6 +78,7 @@ def sentences(shard: Shard, start: int | None) -> list[str]:
     for name, values in sorted(shard.meta.items()):
         rows = np.flatnonzero(values.is_not_null())
         facts.append(_facts(rows, "comment", names[rows], *_pair(name, values.gather(rows))))
+        facts += _composed(rows, name, values.gather(rows))
     facts += [
         of(nodes, "node"),
         of(nodes, "span", order.start(nodes), order.end(nodes)),
@@ -85,14 +88,29 @@ def sentences(shard: Shard, start: int | None) -> list[str]:
     ]
     for name, column in sorted(shard.attributes.items()):
         holders = objects[column[objects] > 0]
-        facts.append(of(holders, "attr", *_pair(name, shard.strings(name, holders))))
+        values = shard.strings(name, holders)
+        facts.append(of(holders, "attr", *_pair(name, values)))
+        facts += _composed(shard.graph[holders], name, values)
     lines = pl.concat(facts).group_by("graph", maintain_order=True).agg(pl.col("fact").str.join(""))
     return lines["fact"].to_list()
 
 
 def _pair(name: str, values: pl.Series) -> tuple[pl.Series, pl.Series]:
     names = pl.repeat(string(name), len(values), dtype=pl.String, eager=True)
-    return names, '"' + values.str.replace_many(ESCAPES) + '"'
+    return names, _quoted(values)
+
+
+def _quoted(texts: pl.Series) -> pl.Series:
+    return '"' + texts.str.replace_many(ESCAPES) + '"'
+
+
+def _composed(graphs: Ids, name: str, values: pl.Series) -> Iterator[pl.DataFrame]:
+    """The facts that give a name and its values in NFC, for those that are spelled otherwise."""
+    for texts in values, pl.repeat(name, len(values) * (name != compose(name)), eager=True):
+        composed = texts.str.normalize("NFC")
+        if len(rows := np.flatnonzero(composed != texts)):
+            pair = _quoted(texts.gather(rows)), _quoted(composed.gather(rows))
+            yield _facts(graphs[rows], "composed", *pair).unique(maintain_order=True)
 
 
 def _facts(graphs: Ids, name: str, *arguments: Ids | pl.Series) -> pl.DataFrame:

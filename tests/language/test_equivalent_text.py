@@ -6,6 +6,7 @@ import re
 import pytest
 
 import logicgraph as lg
+from logicgraph.api.asp import to_asp
 from tests.support.corpora import conllu, random_corpus, rewritten
 
 NFC, NFD = "caf\xe9", "cafe\u0301"
@@ -76,6 +77,21 @@ def test_replace_leaves_the_rest_as_it_was(kept):
     )
     form = f"{kept}x{kept}"
     assert rewritten(rules, conllu(f"1 {form}")) == conllu(f"1 {form} {kept}yz{kept} _ {kept}")
+
+
+def test_equivalent_values_are_counted_together():
+    assert lg.parse(TEXT).query("X[]").group_by("X.form").rows() == [(NFC, 2), ("cafe", 1)]
+
+
+@pytest.mark.filterwarnings("ignore:run this program")
+@pytest.mark.parametrize("word", [NFC, NFD], ids=["NFC", "NFD"])
+def test_a_compiled_program(word, save):
+    named = [("X[WORD=*]", 2), ("X[meta.WORD=a]", 3), ("X[], attr(X, K, _), K = WORD", 2)]
+    for text, tests in (TEXT, TESTS), (NAMED, named):
+        for pattern, count in tests:
+            program = to_asp(lg.parse_rules(""), pattern.replace("WORD", word))
+            assert len(lg.parse(text).run_asp(save("a.lp", program))) == count, pattern
+    assert f'"form","{NFD}"' in lg.parse(TEXT).to_text("asp")
 
 
 def test_an_index(save, run, tmp_path):
