@@ -15,6 +15,7 @@ from logicgraph.cli import (
     query,
     rewrite,
     scoring,
+    translate,
     workbench,
 )
 from logicgraph.cli.console import guarded
@@ -36,6 +37,7 @@ app.command()(scoring.cross_validate)
 app.command()(rewrite.convert)
 app.command()(rewrite.index)
 app.command()(parsing.parse)
+app.command()(translate.translate)
 for more in checking, comparing, workbench, asp:
     app.add_typer(more.app)
 

@@ -1,0 +1,84 @@
+"""Grew's two kinds of regular expression in Rust's syntax. Both must match the whole value."""
+
+import re
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from logicgraph.language.builtins import regex
+from logicgraph.language.syntax import Syntax
+
+STR_PIECE = re.compile(r"\\.|\[\^?\]?[^\]]*\]|.", re.DOTALL)
+STR_OPERATORS = {r"\|": "|", r"\(": "(", r"\)": ")", r"\b": r"\b"}
+SPECIAL = r"\.+*?()|[]{}^$/"
+
+
+@dataclass(frozen=True)
+class Regex:
+    pattern: str
+    """Without its anchors."""
+    flags: str = ""
+
+    def __str__(self) -> str:
+        """The expression in a rule, without the `.*` that an anchor is not needed for.
+
+        >>> print(Regex(".*ing"), Regex("a|b", "i"), Regex(".*x.*"))
+        /ing$/ /^(a|b)$/i /x/
+        """
+        pattern = f"({self.pattern})" if _has_branches(self.pattern) else self.pattern
+        pattern = re.sub(r"^\^\.\*(?=[^?*+])", "", f"^{pattern}$")
+        pattern = re.sub(r"(?<=[^\\])\.\*\$$", "", pattern)
+        return f"/{pattern}/{self.flags}"
+
+    def matches(self, text: str) -> bool:
+        return bool(pl.Series([text]).str.contains(f"(?{self.flags}u)^(?:{self.pattern})$")[0])
+
+    def words(self) -> list[str] | None:
+        """The words that it matches, if it is just a list of them."""
+        words = self.pattern.split("|")
+        return words if not self.flags and all(re.fullmatch(r"\w+", w) for w in words) else None
+
+
+def read_regex(token: Syntax) -> Regex:
+    """The expression of a `re"…"` or a `/…/`. One that Rust cannot match is a `RuleError`."""
+    if token.kind == "STR":
+        found = Regex(_from_str(token))
+    else:
+        found = Regex(*token.text[1:].rsplit("/", 1))
+    regex(replace(token, text=str(found)))
+    return found
+
+
+def escaped(text: str) -> str:
+    return "".join(f"\\{sign}" if sign in SPECIAL else sign for sign in text).replace("\n", r"\n")
+
+
+def _from_str(token: Syntax) -> str:
+    """An expression in the syntax of OCaml's Str, where `(`, `|` and `{` stand for themselves."""
+    pieces: list[str] = []
+    for piece in STR_PIECE.findall(token.text):
+        is_first = not pieces or pieces[-1] in ("(", "|", "^")
+        if re.fullmatch(r"\\[1-9]", piece):
+            raise token.error(f"the back-reference {piece} has no equivalent")
+        if piece == "[":
+            raise token.error("bad regular expression: a [ is not closed")
+        if piece in STR_OPERATORS:
+            pieces.append(STR_OPERATORS[piece])
+        elif piece.startswith("["):
+            negation, members = ("^", piece[2:-1]) if piece[1] == "^" else ("", piece[1:-1])
+            pieces.append(f"[{negation}" + re.sub(r"([\\\[\]&~/])", r"\\\1", members) + "]")
+        elif piece in ".^$" or (piece in "*+?" and not is_first):
+            pieces.append(piece)
+        else:
+            pieces.append(escaped(piece[-1]))
+    return "".join(pieces)
+
+
+def _has_branches(pattern: str) -> bool:
+    """Whether there is a `|` outside all parentheses."""
+    depth = 0
+    for piece in re.findall(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|.", pattern):
+        depth += (piece == "(") - (piece == ")")
+        if piece == "|" and not depth:
+            return True
+    return False
