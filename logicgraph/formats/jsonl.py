@@ -34,6 +34,8 @@ SHARD_BYTES = 8 * 2**20
 STRUCTURE = {NODE: ("id",), EDGE: ("source", "target")}
 """The keys that are no attributes. An attribute of such a name has `ESCAPE` in front."""
 ESCAPE = "attr."
+KNOWN_KEYS = {"nodes", "edges", "links", "graph", KEY, "directed", "multigraph"}
+"""The keys of a line that hold facts, or only say what kind of graph NetworkX is to make."""
 
 
 class Graph(NamedTuple):
@@ -70,6 +72,10 @@ class JsonLayout(PlainLayout):
             return replace(read, comments=lines)
         is_left = shard.kind[self.tokens["first node"].to_numpy()] == NODE
         return replace(read, comments=lines, tokens=self.tokens.filter(is_left))
+
+    def extras(self, shard: Shard) -> Mapping[str, int]:
+        further = (json.loads(place.text).keys() - KNOWN_KEYS for place in self.places)
+        return {"further key of a line": sum(map(len, further))}
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from super().faults(shard)

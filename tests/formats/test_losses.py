@@ -23,6 +23,7 @@ CONLLU = """\
 """
 CONLLX = "1\tA\ta\tD\tDT\t_\t2\tdet\t2\tdet\n2\tB\tb\tN\tNN\t_\t0\tROOT\t0\tROOT\n\n"
 PLUS = "# global.columns = ID FORM UP:ARGS\n1\tGo\tA0:1|A1:2\n\n"
+NOTED = '{"id": 7, "source": "web", "directed": true, "nodes": [{"form": "Go"}]}\n'
 TREE = "(S (NP-1 (PRP We)) (VP (VBD left) (NP (-NONE- *-1))))\n"
 ROLES = """\
 d 0 0 We   PRP (S(NP*) -     -        (ARG0*)
@@ -55,6 +56,8 @@ def told(write):
             "2 features, 1 MISC item, 1 empty node and 1 multiword token",
         ),
         ("a.conllup", PLUS, "conllx", "1 UP:ARGS value of words"),
+        ("a.jsonl", NOTED * 2, "conllu", "4 further keys of a line"),
+        ("a.jsonl", NOTED, "asp", "2 further keys of a line"),
         ("a.conllu", CONLLU, "asp", "1 multiword token"),
         ("a.mrg", TREE, "conllu", "4 phrases and 1 antecedent edge"),
         ("a.gold_conll", ROLES, "penn", "1 predicate and 1 role"),
