@@ -277,6 +277,6 @@ def _plural(noun: str) -> str:
     ('enhanced dependencies', 'prefixes of a role')
     """
     head, of, rest = noun.partition(" of ")
-    if head.endswith("y"):
+    if head.endswith("y") and not head.endswith("ey"):
         return f"{head[:-1]}ies{of}{rest}"
     return f"{head}{'es' if head.endswith(('s', 'x')) else 's'}{of}{rest}"
