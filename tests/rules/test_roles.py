@@ -64,7 +64,8 @@ def test_a_saved_model_labels_the_same_without_the_gold_roles(models, save, tmp_
 )
 def test_a_predicates_further_words_are_answers_too(models, name):
     _, _, dev, parsed = SETTINGS[name]
-    rule = "rule r: P -[type=target]-> V, V < W[type=word] => add P -[type=cotarget]-> W."
+    further = "P -[type=target]-> V, W[type=word], { V < W } or { not W << _[type=word] }"
+    rule = f"rule r: {further} => add P -[type=cotarget]-> W."
     bare = lg.read(dev).rewrite(lg.parse_rules('import "roles/basics.lg". run clear_roles.'))
     marked, parses = bare.rewrite(lg.parse_rules(rule)), DEV_PARSES if parsed else None
     assert marked.to_text() != bare.to_text()
@@ -73,7 +74,13 @@ def test_a_predicates_further_words_are_answers_too(models, name):
     assert with_them.group_by("E.label", "E.start", "E.end").equals(
         without.group_by("E.label", "E.start", "E.end")
     )
-    assert not len(models[name].apply(marked).query("P -[type=cotarget]-> W"))
+    labelled = models[name].apply(marked, input=parses)
+    # They come back, but for those that a role has taken.
+    spans = lg.parse_rules('import "roles/basics.lg".')
+    in_role = "E: P -[type=role]-> _, span(E, Start, End), Start <= start(W), start(W) < End"
+    free = labelled.query(f"{further}, not {{ {in_role} }}", spans)
+    kept = labelled.query(further) if parsed else free  # the corpus itself never lost them
+    assert 0 < len(labelled.query("P -[type=cotarget]-> W")) == len(kept)
 
 
 def test_the_commands_fit_together(models, run, tmp_path):
