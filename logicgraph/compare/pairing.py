@@ -20,7 +20,7 @@ def paired(
     lefts: Iterable[Shard], rights: Iterable[Shard], respelled: bool = False
 ) -> Iterator[tuple[Shard, Shard]]:
     """Shards with the same sentences and one symbol table, however the corpora are cut up."""
-    others = (Part(shard, np.arange(shard.graph_count)) for shard in rights if shard.graph_count)
+    others = (Part(shard, np.arange(shard.graph_count)) for shard in rights)
     rest, check = next(others, None), _PairingCheck(respelled)
     for left in lefts:
         parts, missing = [], left.graph_count

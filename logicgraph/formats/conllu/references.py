@@ -1,7 +1,5 @@
 """Cells that name other words by their IDs, and have to follow when those change."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.formats.conllu import expressions
-from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING
+from logicgraph.formats.conllu.fields import ESCAPED_BAR
 from logicgraph.formats.faults import having
 from logicgraph.formats.renumbering import Line, keeps_nodes, renumbered_graphs
 from logicgraph.graph.arrays import (
@@ -211,43 +209,3 @@ def _constructions(shard: Shard) -> list[Ids]:
     names = shard.strings(MISC + CONSTRUCTIONS, words).str.split(",")
     table = pl.DataFrame({"word": words, "name": names}).explode("name").drop_nulls()
     return [table["word"].to_numpy(), shard.symbols.encode(table["name"])]
-
-
-EXPRESSIONS = "PARSEME:MWE"
-"""Each word of an expression has its number, and the first also its category: `1:VID`."""
-REFERENCE = re.compile(r"(.*:)?([0-9]+)(?:-([0-9]+))?")
-
-
-def renumbered(cell: str, ids: Mapping[int, int]) -> str:
-    """The cell with the new `ids` of the words that are left. An item goes with its last word.
-
-    >>> renumbered("A0:1-2|A1:3-3|A2:4", {0: 0, 2: 1, 4: 2})
-    'A0:1-1|A2:2'
-    """
-    items = []
-    for item in cell.split("|"):
-        if not (found := REFERENCE.fullmatch(item)):
-            items.append(item)
-            continue
-        label, first, last = found.groups("")
-        if left := [new for old, new in ids.items() if int(first) <= old <= int(last or first)]:
-            items.append(f"{label}{min(left)}-{max(left)}" if last else f"{label}{left[0]}")
-    return "|".join(items) or NOTHING
-
-
-def with_categories(
-    cells: Iterable[tuple[int, str]], deleted: Iterable[tuple[int, str]]
-) -> Iterator[str]:
-    """The cells of `EXPRESSIONS`, with the categories of deleted words. Each has its sentence.
-
-    >>> list(with_categories([(0, "1;2:IRV"), (0, "1;2")], [(0, "1:VID")]))
-    ['1:VID;2:IRV', '1;2']
-    """
-    lost = {
-        (graph, item.partition(":")[0]): item
-        for graph, cell in deleted
-        for item in cell.split(";")
-        if ":" in item
-    }
-    for graph, cell in cells:
-        yield ";".join(lost.pop((graph, item), item) for item in cell.split(";"))
