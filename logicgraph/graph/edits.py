@@ -26,6 +26,7 @@ from logicgraph.graph.arrays import (
 )
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
+from logicgraph.graph.restating import noting_restated
 from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Fault, Shard
 from logicgraph.graph.spans import with_tokens_in_place
 from logicgraph.graph.symbols import Symbols
@@ -286,6 +287,9 @@ def apply(batch: Batch) -> Applied:
     if any(not isinstance(edit, Write | OfSentences) for edit in batch.edits):
         shard = with_tokens_in_place(in_preorder(shard) if shard.has_phrases else shard)
     changed = _changed(batch, shard, numbers)
+    if len(changed) and writes:
+        written = [(edit.name, numbers[edit.objects]) for edit in writes]
+        shard = noting_restated(Changes(old, shard), written, changed)
     impossible = arrangement.impossible if arrangement else []
     applied = Applied(shard if len(changed) else old, changed, numbers, impossible)
     of_sentences = [replace(edit, objects=numbers[edit.objects]) for edit in batch.of(OfSentences)]

@@ -141,12 +141,18 @@ def regex(syntax: Syntax) -> str:
     pattern, _, flags = compose(syntax.text[1:]).rpartition("/")
     pattern = f"(?{flags}){pattern}" if flags else pattern
     try:
-        pl.Series([""]).str.contains(pattern)
+        _compile(pattern)
     except pl.exceptions.ComputeError as error:
         reason = re.search(r"^error: (.*)", str(error), re.MULTILINE)
         cause = reason[1] if reason else str(error).splitlines()[0]
         raise syntax.error(f"bad regular expression: {cause}") from None
     return pattern
+
+
+@lru_cache(maxsize=1024)
+def _compile(pattern: str) -> None:
+    """Raise Polars's error for a bad pattern. A grammar has the same few in many rules."""
+    pl.Series([""]).str.contains(pattern)
 
 
 def group_count(pattern: str) -> int:

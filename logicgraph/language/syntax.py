@@ -49,9 +49,11 @@ class Syntax:
         return self.kind != "none"
 
     def walk(self) -> Iterator["Syntax"]:
-        yield self
-        for part in self.parts:
-            yield from part.walk()
+        """This and all its parts at any depth, as they are written."""
+        waiting = [self]
+        while waiting:
+            yield (syntax := waiting.pop())
+            waiting += syntax.parts[::-1]
 
     @property
     def place(self) -> Place:

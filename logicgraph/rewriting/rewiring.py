@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logicgraph.engine import selections
 from logicgraph.engine.derived import column_of
-from logicgraph.engine.selections import selection
 from logicgraph.graph import edits
+from logicgraph.graph.adjacency import Incidence
 from logicgraph.graph.arrays import Ids, Mask, concatenate, find_rows
 from logicgraph.graph.edits import Batch, merged
 from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
@@ -41,13 +42,14 @@ class Rewiring:
 
     def move(self, action: rules.Move, old: Ids, new: Ids, exceptions: Sequence[Ids]) -> edits.Edit:
         """The edit that moves edges to a new node. One between the two stays, or it would loop."""
-        shard, adjacency = self._shard, self._shard.adjacency()
+        shard, wanted = self._shard, action.edges
+        adjacency = selections.adjacency(shard, (), wanted.tests, wanted.absent)
         sides = (adjacency.outgoing, action.outgoing), (adjacency.incoming, action.incoming)
         found = [incidence.follow(old) for incidence, moves in sides if moves]
         rows, edges = (concatenate(column) for column in zip(*found, strict=True))
         sources, targets, old, new = shard.source[edges], shard.target[edges], old[rows], new[rows]
-        moves = (sources != new) & (targets != new) & _passes(shard, action.edges, edges, edges)
-        if "type" not in dict(action.edges.tests):
+        moves = (sources != new) & (targets != new)
+        if "type" not in dict(wanted.tests):
             moves &= ~(_is_membership(shard, edges) & (targets == old))
         for left in exceptions:
             moves &= (edges != left[rows]) & (
@@ -67,7 +69,7 @@ class Rewiring:
         named = self.links(objects)
         nodes = objects.copy()
         nodes[named.rows] = 0
-        incoming = self._at(nodes, "targets")
+        incoming = self._at(nodes, "targets", self._shard.adjacency(TREE_TYPES).incoming)
         incoming = incoming.where(np.isin(incoming.types, self._shard.symbols.find_all(TREE_TYPES)))
         for links in named, incoming:
             self._redirect(links._replace(sources=heads[links.rows]))
@@ -78,16 +80,20 @@ class Rewiring:
         """Turn edges round. Of the other edges at a head, only those of the same type follow."""
         heads, dependents, types = (self._per_match(links, column) for column in links[2:])
 
-        def others(end: str) -> Links:
-            found = self._at(heads, end)
+        shard, adjacency = self._shard, self._shard.adjacency()
+
+        def others(end: str, incidence: Incidence) -> Links:
+            found = self._at(heads, end, incidence)
             dependent = dependents[found.rows]
             is_between = (found.sources == dependent) | (found.targets == dependent)
             return found.where((found.types == types[found.rows]) & ~is_between)
 
-        above = others("targets")
+        above = others("targets", adjacency.incoming)
         if taking:
-            below = others("sources")
-            goes = _passes(self._shard, taking, below.edges, below.targets)
+            # The tests come first: a head may have many dependents, and as many matches.
+            edges = adjacency.edges[_passes(shard, taking, adjacency.edges, adjacency.targets)]
+            below = others("sources", Incidence(edges, shard.source[edges]))
+            goes = _passes(shard, taking, below.edges, below.targets)
             for objects in left:
                 goes &= (below.edges != objects[below.rows]) & (
                     below.targets != objects[below.rows]
@@ -103,10 +109,9 @@ class Rewiring:
         rows = np.flatnonzero(is_edge)
         return self._current(rows, objects[rows], edited, edited.edges == objects[edited.rows])
 
-    def _at(self, nodes: Ids, end: str) -> Links:
-        """The edges whose `sources` or `targets` are the nodes, one for each match."""
-        adjacency, edited = self._shard.adjacency(), self._edited()
-        incidence = adjacency.outgoing if end == "sources" else adjacency.incoming
+    def _at(self, nodes: Ids, end: str, incidence: Incidence) -> Links:
+        """The edges whose `sources` or `targets` are the nodes. `incidence` has the old ones."""
+        edited = self._edited()
         arrived = getattr(edited, end) == nodes[edited.rows]
         links = self._current(*incidence.follow(nodes), edited, arrived)
         deletes = [edit for edit in self._earlier() if isinstance(edit, edits.Delete)]
@@ -151,15 +156,15 @@ class Rewiring:
         return spread
 
 
-def _passes(shard: Shard, wanted: rules.EdgeFilter, edges: Ids, others: Ids) -> Mask:
-    """Where the tests hold: those of the label and the type on the edges, the rest on `others`."""
+def _passes(shard: Shard, wanted: rules.EdgeFilter, edges: Ids, dependents: Ids) -> Mask:
+    """Where the tests hold: those of label and type on the edges, the rest on their dependents."""
 
     def tested(name: str) -> Ids:
-        return edges if name.partition(".")[0] in ("label", "type") else others
+        return edges if name.partition(".")[0] in ("label", "type") else dependents
 
     passes = np.ones(len(edges), bool)
     for name, test in wanted.tests:
-        passes &= selection(shard, name, test).holds(tested(name))
+        passes &= selections.selection(shard, name, test).holds(tested(name))
     for name in wanted.absent:
         passes &= column_of(shard, name)[tested(name)] == 0
     return passes

@@ -102,8 +102,7 @@ def rows_of(shard: Shard, table: FactTable) -> Rows:
         case FixedTable.NODES:
             return of_objects(shard, nodes)
         case FixedTable.SPANS:
-            ends = shard.order.position(nodes)
-            starts = ends - shard.has_type(nodes, "word")
+            starts, ends = shard.order.start(nodes), shard.order.position(nodes)
             return Rows(shard.graph[nodes], (nodes, starts, ends), (Sort.OBJECT, None, None))
         case FixedTable.LASTS:
             return of_objects(shard, nodes, nodes.take(shard.order.last(nodes)))
