@@ -99,7 +99,11 @@ class Renderer:
         layout = layout_as_read(shard)
         bequest = layout.bequest() if isinstance(layout, FileLayout) else None
         remains = layout.remains() if is_as_read and isinstance(layout, FileLayout) else ()
-        place = shard.layout.place(0) if shard.graph_count else Place("", 1)
+        if shard.graph_count:
+            place = shard.layout.place(0)
+        else:  # its file is written all the same, which may be in place
+            place = Place(shard.context.get("file", ""), 1)
+            remains = remains or [Remains(0, place.path, "")]
         if isinstance(codec, FolderCodec):
             is_empty = not (shard.graph_count or is_as_read)
             rendered = [] if is_empty else [RenderedFile(*file) for file in codec.write(shard)]
@@ -161,12 +165,13 @@ def with_bequests(shards: Iterable[Rendered]) -> Iterator[Rendered]:
     pending: Bequest | None = None
     for shard in shards:
         own, files = shard.bequest, list(shard.files)
+        is_empty = not any(file.data for file in files)
         inherit = None if shard.format.is_lossy_dialect else shard.format.codec.inherit
-        if pending and files and inherit and shard.place.path == pending.source:
+        if pending and not is_empty and inherit and shard.place.path == pending.source:
             files[0] = files[0]._replace(data=inherit(files[0].data, pending.lines))
-        if pending and own and not files and own.source == pending.source:
+        if pending and own and is_empty and own.source == pending.source:
             own = own._replace(lines=comments.merged(pending.lines, own.lines))
-        pending = own if own or files else pending
+        pending = own or (pending if is_empty else None)
         yield shard._replace(files=files)
 
 

@@ -99,6 +99,8 @@ def regrouped(shard: Shard) -> Shard:
         shard = with_meta(shard, PARALLEL_ID, *part_ids.parallel(shard, graphs))
     regrouping = Regrouping(shard, graphs)
     result = replace(regrouping.renumbered(), grouping=None, refusals=())
+    if not len(graphs):  # no place is left to tell which file it is a stretch of
+        result = replace(result, context={"file": shard.layout.place(0).path})
     return _with_layout(result, regrouping)
 
 

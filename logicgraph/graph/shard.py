@@ -86,7 +86,7 @@ class Shard:
     comments: Mapping[str, pl.Series] = field(default_factory=dict)
     """The columns of `meta` that edits have written to. They overrule those of the layout."""
     context: Mapping[str, str] = field(default_factory=dict)
-    """If the shard continues a `file`: its path, and the comments from before that still hold."""
+    """If the shard continues a `file`, or is empty: its path, and the comments still in force."""
     grouping: Grouping | None = None
     struck: tuple[Ids, ...] = ()
     """The edges that edits have deleted by name. Any other that is gone went with a node."""

@@ -59,7 +59,7 @@ def adopted(shard: Shard, columns: Columns | None = None) -> Shard:
     lines = pl.repeat(None, held.size, dtype=pl.String, eager=True)
     lines = lines.scatter(remainder.cells["node"], columns.join(remainder.cells))
     nothing = blank(shard.graph_count, shard.symbols)
-    comments = _comments(held, shard.meta, remainder, tokens)
+    comments = _comments(held, shard.layout.meta(shard), remainder, tokens)
     return replace(held, layout=ConlluLayout(comments, starts, lines, tokens, nothing, columns))
 
 
