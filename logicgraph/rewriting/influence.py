@@ -19,6 +19,7 @@ from logicgraph.graph.changes import Changes
 from logicgraph.graph.edits import Applied
 from logicgraph.graph.parts import LABEL_PARTS
 from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
+from logicgraph.graph.symbols import compose
 from logicgraph.language import core, rules
 from logicgraph.language.core import Body, Constant, Get, ValueTest, Variable
 from logicgraph.language.rules import Rule
@@ -92,7 +93,7 @@ class Influence:
             has_moved |= old.take(objects, mode="clip") != new.take(objects)
         # Objects that had and have the same values are alike to every rule, so one stands for all.
         columns = (
-            shard.column(name)[objects] for shard in (before, after) for name in self._stored
+            column_of(shard, name)[objects] for shard in (before, after) for name in self._stored
         )
         distinct, alike = factorize(pack([*kinds, has_moved, *filter(np.count_nonzero, columns)]))
         rows = scatter(alike, np.arange(len(objects)), len(distinct))
@@ -141,7 +142,7 @@ def is_local(before: Shard, applied: Applied) -> bool:
 
 def stored_name(name: str) -> str:
     """The attribute that holds the value of this name."""
-    return "label" if name in LABEL_PARTS else name
+    return "label" if name in LABEL_PARTS else compose(name)
 
 
 def interests(rule: Rule) -> Iterator[Interest]:

@@ -21,6 +21,8 @@ from logicgraph.language.core import Atom, Body, Call, Has, Predicate, Variable
 # Rows out per row in, where the shard's counts do not tell.
 LOOKUP, COMPARISON, NEGATION, AGGREGATE = 0.2, 0.6, 0.9, 0.95
 CHILDREN, ANCESTORS, DESCENDANTS = 1.5, 3.0, 8.0
+USUAL_LENGTH = 200
+"""In a longer graph, paths are taken to be longer in proportion, as they are in a chain."""
 UNCONNECTED = 4.0
 """A scan is joined to the table by graph alone, which costs more than following an edge."""
 LAST = 1e18
@@ -152,9 +154,12 @@ class _Costs(NamedTuple):
                 # It binds both ends at once, and its count takes in edges of other types.
                 return self._scan(share / 2 if atom.tests else share)
             case core.Reach(source, target):
-                if target in bound:
-                    return NEGATION if source in bound else ANCESTORS
-                return DESCENDANTS if source in bound else self._scan(ANCESTORS)
+                if target in bound and source in bound:
+                    return NEGATION
+                deeper = max(1.0, self.length / USUAL_LENGTH)
+                if target in bound or source in bound:
+                    return deeper * (ANCESTORS if target in bound else DESCENDANTS)
+                return self._scan(deeper * ANCESTORS)
             case core.Precedes(first, second, adjacent):
                 reach = 1.0 if adjacent else self.length
                 if first in bound and second in bound:

@@ -14,8 +14,8 @@ from logicgraph.engine.columnar.planner import Arrow
 from logicgraph.engine.derived import column_of, comment_of
 from logicgraph.engine.limits import check_paths
 from logicgraph.engine.values import Values
-from logicgraph.graph.adjacency import Incidence
-from logicgraph.graph.arrays import Ids, Mask, kept, mask_of, scatter
+from logicgraph.graph.adjacency import Adjacency, Incidence
+from logicgraph.graph.arrays import Ids, Mask, factorize, find_rows, kept, mask_of, scatter
 from logicgraph.graph.shard import GONE, NODE, Shard
 from logicgraph.graph.symbols import compose
 from logicgraph.language import core
@@ -23,6 +23,8 @@ from logicgraph.language.core import Constant, Term, Variable
 
 SHALLOW = 32
 """Few trees are deeper than this."""
+MANY_BELOW = 100
+"""With so many rows to each source of a path, it is cheaper to walk down than up."""
 
 
 class Steps:
@@ -142,6 +144,8 @@ class Steps:
         if upward and end in table and incidence.at_most_one:
             heads = scatter(adjacency.targets, adjacency.sources, shard.size)
             return table.where(_is_above(table[end], table[start], heads))
+        if upward and end in table and len(np.unique(table[end])) * MANY_BELOW < table.count:
+            return table.where(_is_below_few(table, atom, adjacency, shard))
         found, total = [], 0
         for rows, nodes in _walk(
             table[start], incidence, shard.source if upward else shard.target, adjacency.is_forest
@@ -190,6 +194,17 @@ STEPS: dict[type, Callable[[Steps, Bindings, Any], Bindings]] = {
 
 def _gather(column: Ids, table: Bindings, name: Variable) -> Ids:
     return column.take(table[name])
+
+
+def _is_below_few(table: Bindings, atom: core.Reach, adjacency: Adjacency, shard: Shard) -> Mask:
+    """For each row, whether its source reaches its target, by one walk down from each source."""
+    sources, places = factorize(table[atom.source])
+    found, total = [], 0
+    for step in _walk(sources, adjacency.outgoing, shard.target, is_forest=False):
+        found.append(step)
+        table.allow(total := total + len(step[0]))
+    reached = [np.concatenate(column) for column in zip(*found, strict=True)]
+    return find_rows([places, table[atom.target]], reached) >= 0
 
 
 def _is_above(uppers: Ids, lowers: Ids, heads: Ids) -> Mask:
