@@ -6,7 +6,6 @@ of which bears on another or on an earlier rule, is applied in one batch.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -27,7 +26,11 @@ class Agenda:
 
     def __init__(self, block: tuple[Rule, ...], graph_count: int) -> None:
         self.rules = block
-        self._influence, self._may_undo = _analysed(block)
+        self._influence, self._written = Influence(block), list(map(_written, block))
+        self._may_undo = np.array(
+            [[not (a and b and a.isdisjoint(b)) for b in self._written] for a in self._written]
+        )
+        """For each two rules, whether the one may change what the other writes."""
         self._pending = np.ones((len(block), graph_count), bool)
         """For each rule and graph: whether the rule may have a match that changes the graph."""
         self._has_matched = np.zeros_like(self._pending)
@@ -70,7 +73,7 @@ class Agenda:
         None if there is no run, or if it cannot be told what each occurrence does.
         """
         shard, graphs = found.matches.shard, found.matches[GRAPH]
-        if _written(found.rule) is None or run_starts(graphs).all():
+        if self._written[place] is None or run_starts(graphs).all():
             return None
         batch = batch_of(found)
         is_busy = ~idle(batch)
@@ -105,14 +108,6 @@ class Agenda:
                 effects.feeds[:, other].take(kinds) | disturbs[:, other].take(kinds) & has_matched
             )
             self._pending[other, graphs[wakes]] = True
-
-
-@lru_cache(maxsize=256)
-def _analysed(block: tuple[Rule, ...]) -> tuple[Influence, Mask]:
-    """The interests of the rules, and for each two whether one may undo what the other writes."""
-    written = [_written(rule) for rule in block]
-    may_undo = [[a is None or b is None or not a.isdisjoint(b) for b in written] for a in written]
-    return Influence(block), np.array(may_undo, bool)
 
 
 def _written(rule: Rule) -> set[str] | None:

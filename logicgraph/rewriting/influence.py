@@ -8,6 +8,7 @@ that there be none. So a rule is summed up as its *interests*: the tests on each
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -64,14 +65,42 @@ class Effects(NamedTuple):
 
 
 class Influence:
-    """The interests of some rules, as tables that are asked about all changed objects at once."""
+    """What edits do to some rules, in the versions of one shard.
+
+    Objects that had and have the same values are alike to every rule. So the effects of each such
+    *kind* of change are worked out once, when it is first seen.
+    """
+
+    def __init__(self, block: tuple[Rule, ...]) -> None:
+        self._interests = _interests_of(block)
+        self._known: dict[bytes, Mask] = {}
+
+    def of(self, before: Shard, after: Shard, objects: Ids) -> tuple[Effects, Ids]:
+        """The effects of each kind of change among the objects, and the kind of each object.
+
+        The edit must have been `is_local`.
+        """
+        columns = [_kinds(before, objects), _kinds(after, objects), _moved(before, after, objects)]
+        for shard in before, after:
+            columns += (column_of(shard, name)[objects] for name in self._interests.stored_names)
+        distinct, kinds = factorize(pack(list(filter(np.count_nonzero, columns))))
+        examples = scatter(kinds, np.arange(len(objects)), len(distinct))
+        keys = [row.tobytes() for row in np.array(columns, np.int32).T.take(examples, axis=0)]
+        if new := [kind for kind, key in enumerate(keys) if key not in self._known]:
+            found = self._interests.effects(before, after, objects[examples[new]])
+            self._known.update(zip([keys[kind] for kind in new], np.stack(found, 1), strict=True))
+        return Effects(*np.array([self._known[key] for key in keys]).swapaxes(0, 1)), kinds
+
+
+class _Interests:
+    """The interests of some rules, as tables that are asked about many objects at once."""
 
     def __init__(self, block: Sequence[Rule]) -> None:
         of_rules = [set(interests(rule)) for rule in block]
         every = list(set().union(*of_rules))
         self._tests = list({test for one in every for test in (*one.tests, *one.context)})
         self._reads = list({name for one in every for name in one.reads} - {ENDS})
-        self._stored = {stored_name(name) for name in (*dict(self._tests), *self._reads)}
+        self.stored_names = {stored_name(name) for name in (*dict(self._tests), *self._reads)}
         self._test_table = _table(self._tests, [one.tests for one in every])
         self._context_table = _table(self._tests, [one.context for one in every])
         self._read_table = _table([ENDS, *self._reads], [one.reads for one in every])
@@ -81,50 +110,43 @@ class Influence:
         self._is_output = np.array([one.is_output for one in every], bool)
         self._is_opaque = np.array([_is_opaque(rule) for rule in block], bool)
 
-    def of(self, before: Shard, after: Shard, objects: Ids) -> tuple[Effects, Ids]:
-        """The effects of each kind of change among the objects, and the kind of each object.
+    def effects(self, before: Shard, after: Shard, objects: Ids) -> Effects:
+        """Until the last line, each array has a row for each object and a column per interest."""
+        passed, was_relevant = self._passing(before, objects)
+        passes, is_relevant = self._passing(after, objects)
+        differ = [_moved(before, after, objects)]
+        differ += (column_of(before, n)[objects] != column_of(after, n)[objects] for n in self._reads)
+        is_altered = passed & passes & _any(np.array(differ).T, self._read_table)
+        either_way = is_altered | ((passes != passed) & (self._signs == Sign.EITHER))
+        gain, matters = (passes.astype(int) - passed) * self._signs, was_relevant & is_relevant
+        feeds, bleeds = matters & (either_way | (gain > 0)), matters & (either_way | (gain < 0))
+        effects = feeds, bleeds, bleeds & ~self._is_output
+        return Effects(*(_any(effect, self._rule_table) | self._is_opaque for effect in effects))
 
-        The edit must have been `is_local`.
-        """
-        old_kinds = before.kind.take(objects, mode="clip") * (objects < before.size)
-        kinds = old_kinds, after.kind.take(objects)
-        has_moved = np.zeros(len(objects), bool)
-        for old, new in (before.source, after.source), (before.target, after.target):
-            has_moved |= old.take(objects, mode="clip") != new.take(objects)
-        # Objects that had and have the same values are alike to every rule, so one stands for all.
-        columns = (
-            column_of(shard, name)[objects] for shard in (before, after) for name in self._stored
-        )
-        distinct, alike = factorize(pack([*kinds, has_moved, *filter(np.count_nonzero, columns)]))
-        rows = scatter(alike, np.arange(len(objects)), len(distinct))
-        objects = objects.take(rows)
-
-        passed, was_relevant = self._passing(before, objects, kinds[0].take(rows))
-        passes, is_relevant = self._passing(after, objects, kinds[1].take(rows))
-        differ = [
-            column_of(before, name)[objects] != column_of(after, name)[objects]
-            for name in self._reads
-        ]
-        altered = (
-            passed & passes & _any(np.array([has_moved.take(rows), *differ]).T, self._read_table)
-        )
-        gain = (passes.astype(int) - passed) * self._signs
-        either = altered | (passes != passed) & (self._signs == Sign.EITHER)
-        feeds, bleeds = (
-            was_relevant & is_relevant & (either | way) for way in (gain > 0, gain < 0)
-        )
-        of_interests = feeds, bleeds, bleeds & ~self._is_output
-        return Effects(
-            *(_any(of, self._rule_table) | self._is_opaque for of in of_interests)
-        ), alike
-
-    def _passing(self, shard: Shard, objects: Ids, kinds: Ids) -> tuple[Mask, Mask]:
+    def _passing(self, shard: Shard, objects: Ids) -> tuple[Mask, Mask]:
         """For each object and interest, whether it passes the tests, and those of the context."""
         fails = np.empty((len(objects), len(self._tests)), bool)
         for place, test in enumerate(self._tests):
             fails[:, place] = ~selection(shard, *test).holds(objects)
-        is_there = np.where(self._is_arrow, (kinds == EDGE)[:, None], (kinds != GONE)[:, None])
+        kinds = _kinds(shard, objects)[:, None]
+        is_there = np.where(self._is_arrow, kinds == EDGE, kinds != GONE)
         return is_there & ~_any(fails, self._test_table), ~_any(fails, self._context_table)
+
+
+_interests_of = lru_cache(maxsize=256)(_Interests)
+
+
+def _kinds(shard: Shard, objects: Ids) -> Ids:
+    """Whether each object is a node or an edge. One that is yet to be added counts as gone."""
+    return np.where(objects < shard.size, shard.kind.take(objects, mode="clip"), GONE)
+
+
+def _moved(before: Shard, after: Shard, objects: Ids) -> Mask:
+    """For each object, whether it has another source or target. Of a new one it says nothing."""
+    old = objects * (objects < before.size)
+    moved: Mask = before.source.take(old) != after.source.take(old)
+    moved |= before.target.take(old) != after.target.take(old)
+    return moved
 
 
 def is_local(before: Shard, applied: Applied) -> bool:
