@@ -113,6 +113,8 @@ class Order:
 
     def _words_up_to(self, ranks: Ids, beyond: int) -> Ids:
         """The number of words in the graph before each rank, or with `beyond=1` up to it."""
+        if not len(self.nodes):  # all are deleted, but may still be asked about
+            return np.zeros_like(ranks)
         before = self._words_before
         return before.take(ranks + beyond) - before.take(self.bounds.take(self._graphs.take(ranks)))
 
