@@ -155,3 +155,20 @@ def test_reversals_keep_a_tree_and_undo_each_other(seed):
     assert rewritten(there, text) != text
     assert rewritten(there + back, text) == text
     assert rewritten(there.replace("reverse E", "reverse E taking [y]"), text).count("\t0\t") == 1
+
+
+@pytest.mark.filterwarnings("ignore:run this program")
+@pytest.mark.parametrize(
+    ("pattern", "count"),
+    [
+        ("T[type=token] -[type=member]-> W", 2),
+        ("T[type=token], position(T) = 2, end(T) = 3", 1),
+        ("A[], T[type=token], A < T", 1),
+        ("node(X), position(X) >= 0", 4),
+        ("X[meta.document=d]", 3),
+    ],
+)
+def test_a_compiled_program_gets_the_layers_that_it_names(pattern, count, save):
+    corpus = lg.parse(conllu("# newdoc id = d\n1 a\n2-3 bc\n2 b\n3 c"))
+    table = corpus.run_asp(save("a.lp", to_asp(lg.parse_rules(""), pattern)))
+    assert len(table) == len(corpus.query(pattern)) == count

@@ -159,3 +159,9 @@ def test_a_picture_shows_the_new_ends_of_edges(action, arrows):
     assert drawn(right) == arrows
     assert right.notes
     assert "<svg" in lg.draw(lg.parse_rules(f"rule r: {PATTERN} => {action}.")).to_svg()
+
+
+def test_the_log_shows_what_was_tried_only_where_it_was_done():
+    rule = rule_with("try S.a = V.Case, try S.b = V.lemma, S.feats = V.feats, attach A to S")
+    done = "try owls/1.b = hoot, owls/1.feats = hoot/2.feats, attach now/3 to owls/1"
+    assert logged(rule) == done

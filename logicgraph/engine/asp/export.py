@@ -22,7 +22,10 @@ FIXED_TABLES = {
     FixedTable.SPANS: (
         "G,X,Start,End",
         "span(X,Start,End), in(X,G), not last_descendant(X,_)",
-        "span(X,Start,_), End = Start, in(X,G), last_descendant(X,_)",
+        'span(X,Start,_), End = Start, in(X,G), last_descendant(X,_), attr(X,"type","phrase")',
+        # A multiword token is where its first word is.
+        "span(X,Start,_), End = Start + 1, in(X,G), last_descendant(X,_), "
+        'not attr(X,"type","phrase")',
     ),
     FixedTable.LASTS: (
         "G,X,Last",

@@ -13,7 +13,9 @@ from logicgraph.engine.asp import running
 from logicgraph.engine.flat.scalars import MOST_NEW_VALUES
 from logicgraph.errors import LimitError, Place, RuleError
 from logicgraph.files import at_home
-from logicgraph.formats import asp
+from logicgraph.formats import asp, layers
+from logicgraph.formats.documents import meta_column
+from logicgraph.graph.sentences import DERIVED
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import compose
 from logicgraph.language.sources import read_source
@@ -45,12 +47,20 @@ class AspProgram:
                 start = statement.location.begin
                 place = _place(start.filename, start.line, start.column)
                 raise RuleError("a program cannot run code, so #script is not allowed", place)
+        self._named = frozenset(re.findall(r'"(\w+)"', " ".join(map(str, self._statements))))
+        """The strings in the program. Some facts are given only to one that names them."""
         shows = (ASTType.ShowSignature, ASTType.ShowTerm)
         self._shows = any(statement.ast_type in shows for statement in self._statements)
 
     def models(self, shard: Shard) -> Iterator[list[Symbol] | None]:
         """The shown atoms of each sentence's best model, or None for one that has no model."""
+        shard = layers.unfolded(shard, self._named)
+        derived = {name: meta_column(shard, name) for name in DERIVED if name in self._named}
         for graph, facts in enumerate(asp.sentences(shard, None)):
+            facts += "".join(
+                f'comment(0,"{name}",{asp.string(values[graph])}).'
+                for name, values in derived.items()
+            )
             try:
                 outcome = self._solve(facts)
                 if not outcome.certain:
