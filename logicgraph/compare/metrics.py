@@ -17,6 +17,7 @@ from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Query, Sort
 from logicgraph.language.program import quantifier
 from logicgraph.language.rules import Named
+from logicgraph.language.types import types_asked
 
 COUNTS = ("correct", "system", "gold")
 SENTENCE_COUNTS = {
@@ -147,7 +148,7 @@ def evaluate(
 ) -> dict[str, Score]:
     """The score of each metric over two whole corpora."""
     total = dict.fromkeys((metric.name for metric in metrics), Score())
-    for left, right in paired(system, gold, respelled):
+    for left, right in paired(system, gold, respelled, types_asked(m.query for m in metrics)):
         for name, score in scores(align(left, right, respelled), metrics).items():
             total[name] += score
     return total
@@ -173,7 +174,7 @@ def by_sentence(
     The totals have a null label. With `by_label`, there are rows for each label too.
     """
     tables, seen = [pl.DataFrame(schema=SENTENCE_COUNTS)], 0
-    for left, right in paired(system, gold, respelled):
+    for left, right in paired(system, gold, respelled, types_asked(m.query for m in metrics)):
         merge = align(left, right, respelled)
         solvers = _solvers(merge)
         for metric in metrics:

@@ -1,12 +1,13 @@
 """Walks two corpora side by side."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from difflib import SequenceMatcher
 
 import numpy as np
 
 from logicgraph.compare.alignment import differ_in_words
 from logicgraph.errors import CorpusError
+from logicgraph.formats.layers import unfolded
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Part, assemble, select
 
@@ -17,9 +18,16 @@ LEAST_SIMILARITY = 0.5
 
 
 def paired(
-    lefts: Iterable[Shard], rights: Iterable[Shard], respelled: bool = False
+    lefts: Iterable[Shard],
+    rights: Iterable[Shard],
+    respelled: bool = False,
+    types: Set[str] = frozenset(),
 ) -> Iterator[tuple[Shard, Shard]]:
-    """Shards with the same sentences and one symbol table, however the corpora are cut up."""
+    """Shards with the same sentences and one symbol table, however the corpora are cut up.
+
+    They have the tokens and the mentions as nodes, if those are among the `types`.
+    """
+    lefts, rights = ((unfolded(shard, types) for shard in side) for side in (lefts, rights))
     others = (Part(shard, np.arange(shard.graph_count)) for shard in rights)
     rest, check = next(others, None), _PairingCheck(respelled)
     for left in lefts:

@@ -8,12 +8,13 @@ import numpy as np
 from logicgraph.compare.grafting import grafts
 from logicgraph.compare.pairing import paired
 from logicgraph.errors import ModelError
+from logicgraph.formats.layers import unfolded
 from logicgraph.graph.arrays import Mask
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import combine, select
 from logicgraph.graph.symbols import Symbols
 from logicgraph.language.program import Program
-from logicgraph.learning.layers import check_syntax, respells, takes_roles
+from logicgraph.learning.layers import check_syntax, respells, takes_roles, types_named
 from logicgraph.report import Report
 
 
@@ -46,7 +47,7 @@ def dataset(
     elif shards and takes_roles(shards[0], task):
         pairs = _with_itself([graft.parsed() for graft in grafts(shards, list(input))], task)
     else:
-        pairs = list(paired(input, shards, respells(task)))
+        pairs = list(paired(input, shards, respells(task), types_named(task)))
     if not pairs:
         raise ModelError(f"nothing can be learned: the {purpose} data has no sentences")
     symbols = Symbols()
@@ -59,4 +60,5 @@ def _with_itself(gold: list[Shard], task: Program) -> list[tuple[Shard, Shard]]:
     for shard in gold:
         check_syntax(shard, task, report)
     report.issue_warnings()
-    return [(shard, shard) for shard in gold]
+    types = types_named(task)
+    return [(shard, shard) for shard in (unfolded(shard, types) for shard in gold)]

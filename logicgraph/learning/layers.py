@@ -6,6 +6,7 @@ something else. A task that wants them as input declares features, which see eve
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from logicgraph.errors import AnnotationWarning
@@ -23,6 +24,7 @@ from logicgraph.language.rules import (
     rules_in,
 )
 from logicgraph.language.strata import dependencies
+from logicgraph.language.types import types_asked, types_used
 from logicgraph.report import Report
 
 ROLE_LAYERS = frozenset(["predicate", "target", "role"])
@@ -159,3 +161,11 @@ def _types_added(rule: Rule) -> Iterator[str]:
             added = action.attributes.get("type")
             if isinstance(added, core.Constant):
                 yield added.text
+
+
+def types_named(task: Declarations) -> frozenset[str]:
+    """The types that any part of a task names. Training and applying must unfold the same."""
+    steps = [*task.inputs, *task.steps, *task.outputs, *task.golds]
+    statements = (task.learnables, task.groups, task.metrics, task.features)
+    queries = (statement.query for of_kind in statements for statement in of_kind)
+    return types_used(replace(task, steps=steps)) | types_asked(queries)

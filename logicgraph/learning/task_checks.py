@@ -2,7 +2,7 @@
 
 from logicgraph.errors import RuleError, did_you_mean
 from logicgraph.language.program import Program
-from logicgraph.language.rules import OPEN, trained_in
+from logicgraph.language.rules import OPEN, Discard, Split, rules_in, trained_in
 from logicgraph.learning.scorers.recipes import DEFAULT, recipes
 
 
@@ -15,9 +15,18 @@ def check_task(task: Program) -> None:
     for block, steps in ("output", task.outputs), ("gold", task.golds):
         for rule in trained_in(steps):
             raise rule.syntax.parts[0].error(f"a trained rule cannot stand in {block}")
+    _check_sentences_stay(task)
     _check_open_values(task)
     _check_classifiers(task)
     _check_sharing(task)
+
+
+def _check_sentences_stay(task: Program) -> None:
+    """Each sentence of the input is compared with that of the gold in its place."""
+    for rule in rules_in([*task.inputs, *task.steps, *task.outputs, *task.golds]):
+        if any(isinstance(action, Split | Discard) for action in rule.actions):
+            cause = "a task cannot split or discard sentences: they must pair up with the gold's"
+            raise rule.syntax.parts[0].error(cause, "rewrite the corpus first")
 
 
 def _check_open_values(task: Program) -> None:

@@ -90,3 +90,10 @@ def test_sentences_without_the_annotation_are_left_out(model):
 def test_scoring_against_gold_without_the_annotation_warns():
     with pytest.warns(lg.AnnotationWarning, match="nothing that the task's metrics count"):
         lg.evaluate(lg.parse(stripped(TEST)), lg.parse(TEST), "ud-enhance")
+
+
+@pytest.mark.parametrize("action", ["split before X", "discard X"])
+def test_a_task_leaves_the_sentences_as_they_are(action):
+    task = f"{UNDO}{RELABEL}{METRIC}output {{ rule r: X[form=fox] => {action}. }}"
+    with pytest.raises(lg.RuleError, match=r"4:15: a task cannot split or discard"):
+        lg.learn(lg.parse(TRAIN), lg.parse_rules(task))

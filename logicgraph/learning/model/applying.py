@@ -9,6 +9,7 @@ from logicgraph.formats.rendering import converted, with_style
 from logicgraph.graph.arrays import Floats, find_rows
 from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import Rule, Step, rules_in
+from logicgraph.learning.layers import types_named
 from logicgraph.learning.model.scoreboard import confidence_of
 from logicgraph.learning.model.stored import StoredModel
 from logicgraph.rewriting.choose import Occurrences, Scoring
@@ -27,6 +28,7 @@ class Applier(Rewriter):
         self._gate, self._observer = _Gate(model.constraints, confidence), observer
         self._observed = {*rules_in(model.program.steps), *model.trained_rules}
         super().__init__(model.steps_to_apply(), Columnar, self._gate)
+        self.types = types_named(model.program)
         self._style, self._format = model.style, model.program.format or model.task.format
 
     def rewrite(self, shard: Shard, on_input: Callable[[Shard], None] = lambda _: None) -> Shard:
