@@ -15,6 +15,8 @@ from logicgraph.graph.shard import TREE_TYPES, Shard
 
 MISMATCH = ("change", "layer", "left", "right")
 """The columns that say of what kind a difference is."""
+IMPLIED = ("member",)
+"""Layers that say nothing more: a multiword token with other words is another token."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class Layers:
     ignore: Sequence[str] = ()
 
     def __contains__(self, layer: str) -> bool:
-        return _among(layer, self.only or ["*"]) and not _among(layer, self.ignore)
+        is_asked_for = _among(layer, self.only) if self.only else layer not in IMPLIED
+        return is_asked_for and not _among(layer, self.ignore)
 
     def warnings(self, present: set[str]) -> list[str]:
         """A message for each glob that names none of the layers that are there."""
