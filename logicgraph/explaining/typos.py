@@ -15,7 +15,7 @@ from logicgraph.graph.shard import TREE_TYPES, Shard
 from logicgraph.language import core
 from logicgraph.language.core import FIELDS, Apply, Constant, Get, Query, ValueTest
 from logicgraph.language.lowering import NOT_ROOT
-from logicgraph.language.rules import AddEdge, AddNode, Rule, Set, edge_filter, expressions
+from logicgraph.language.rules import Action, AddEdge, AddNode, Rule, Set, edge_filter, expressions
 from logicgraph.language.scopes import WORD_OR_PHRASE
 from logicgraph.language.slips import shown_attributes
 from logicgraph.language.strata import dependencies
@@ -65,11 +65,11 @@ class TypoCheck:
                 mentions += [(action.name, core.PRESENT)] if action.value is None else []
             elif edges := edge_filter(action):
                 mentions += [mention for test in edges.tests for mention in _each_value(*test)]
-        written = list(dict.fromkeys(written))
+        written, expected = list(dict.fromkeys(written)), {*FIELDS, *_moved_if_there(actions)}
         self._missing = [
             _of_comment(mention)
             for mention in dict.fromkeys([*mentions, *_reads(read)])
-            if mention[0] not in FIELDS and not any(_could_write(mention, *w) for w in written)
+            if mention[0] not in expected and not any(_could_write(mention, *w) for w in written)
         ]
         self._shown = [found for query in queries for found in shown_attributes(query.syntax)]
         self._doubtful: dict[str, None] = {}
@@ -173,6 +173,14 @@ class TypoCheck:
         """The first value that is asked of a missing attribute."""
         asked = (v for other, test in self._missing if other == name for v in test.values)
         return next(asked, "LABEL")
+
+
+def _moved_if_there(actions: Iterable[Action]) -> Iterator[str]:
+    """The items that may well be absent, as in `try X.misc.Idiom = X.Idiom`, or the reverse."""
+    for action in actions:
+        match action:
+            case Set(_, name, Get(_, read), only_with=[_, *_]):
+                yield from [read] if name == f"misc.{read}" or read == f"misc.{name}" else []
 
 
 def _unquoted(variable: Syntax, name: str) -> str:

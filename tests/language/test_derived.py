@@ -97,7 +97,7 @@ def test_what_a_rule_writes_by_another_name_is_no_typo():
     rules = lg.parse_rules("""
         rule a: E: _ -> X => E.label.deep = x, add "Neg" to X.PronType, X.meta.seen = yes.
         rule b: _ -[subj@x]-> X[PronType has Neg, meta.seen=yes] => X.feats = "Case=Nom".
-        rule c: X[Case=Nom] => unset X.misc, X.lemma = found.
+        rule c: X[Case=Nom] => try X.misc.Idiom = X.Idiom, unset X.misc, X.lemma = found.
     """)
     with warnings.catch_warnings(action="error"):
         assert "1\twho\tfound" in lg.parse(TEXT).rewrite(rules).to_text()
