@@ -27,7 +27,7 @@ from logicgraph.errors import ConversionWarning, CorpusError, FileError
 from logicgraph.files import File, format_suffix
 from logicgraph.formats import Format
 from logicgraph.formats.base import FileCodec, FileLayout, FolderCodec, layout_as_read, no_faults
-from logicgraph.formats.conllu.comments import COMMENT
+from logicgraph.formats.conllu.comments import parsed
 from logicgraph.formats.conllu.fields import ESCAPED_BAR
 from logicgraph.formats.conllu.remainder import remainder_of
 from logicgraph.formats.coreference.brackets import ENTITY
@@ -192,8 +192,8 @@ def _extras(shard: Shard) -> Counter[str]:
 def _comments(shard: Shard, with_positions: bool) -> Iterator[tuple[str, str]]:
     """The name and the value of each comment. `meta` has only the first of each name."""
     remainder = remainder_of(shard)
-    parts = remainder.comments["line"].str.extract_groups(COMMENT)
-    yield from parts.struct.unnest().fill_null("").filter(pl.col("name") != HEADER).iter_rows()
+    parts = parsed(remainder.comments).select("name", "value")
+    yield from parts.filter(pl.col("name") != HEADER).iter_rows()
     others = np.setdiff1d(np.arange(shard.graph_count), remainder.sentences)
     for name in shard.meta if len(others) else ():
         if name != HEADER and (with_positions or name not in POSITIONS):
@@ -277,6 +277,6 @@ def _plural(noun: str) -> str:
     ('enhanced dependencies', 'prefixes of a role')
     """
     head, of, rest = noun.partition(" of ")
-    if head.endswith("y"):
+    if head.endswith("y") and not head.endswith("ey"):
         return f"{head[:-1]}ies{of}{rest}"
     return f"{head}{'es' if head.endswith(('s', 'x')) else 's'}{of}{rest}"

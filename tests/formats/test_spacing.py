@@ -1,10 +1,11 @@
 """How `# text` and the marks of spacing follow a rewrite."""
 
+import random
 import re
 
 import pytest
 
-from tests.support.corpora import cases, rewritten
+from tests.support.corpora import cases, conllu, rewritten
 from tests.support.rewrites import check_rewrite
 
 CASES = cases("spacing.txt")
@@ -92,3 +93,53 @@ QUOTING = 'W[form=no] => add A[form="\\""] before W, add B[form="\\""] after W'
 )
 def test_words_that_meet_are_spaced_sensibly(before, rule, after):
     assert rewritten(f"rule r: {rule}.", sentence(before)) == sentence(after)
+
+
+EDITS = [
+    deleting("[(),]"),
+    deleting("ab|我"),
+    adding(",", "after", "ab"),
+    adding("new", "before", "."),
+    'W[form=cd] => W.form = "c", add N[form=d] after W',
+    "A[form=ab] < B => move A after B",
+    'W[form="-"] => W.misc.SpaceAfter = "No"',
+    'W[form=","] => unset W.misc.SpaceAfter',
+    'A[form=cd] < B[form=ab] => wrap A to B in T[type=token, form="cab"]',
+    'W[form="("] => split before W',
+]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_text_and_marks_agree_after_any_edit(seed):
+    rng = random.Random(seed)
+    tokens = ["ab", "cd", "我", *'(),."-']
+    cuts = [[rng.choice(tokens) + rng.choice(" |") for _ in range(n % 9)] for n in range(60)]
+    text = "".join(sentence("".join(cut) + "end") for cut in cuts)
+    rules = "".join(f"rule r{n}: {edit}.\n" for n, edit in enumerate(rng.sample(EDITS[:8], 2)))
+    result = rewritten(f"{rules} rule last: {EDITS[8 + seed % 2]}.", text)
+    assert result != text
+    for block in result.split("\n\n")[:-1]:
+        comment, *lines = block.split("\n")
+        surface = re.sub(r"(?m)^(\d+-\d+\t.*)\n.*\t_\n.*\t_$", r"\1", "\n".join(lines))
+        rows = (line.split("\t") for line in surface.split("\n"))
+        spelt = "".join(row[1] + ("" if row[9] == "SpaceAfter=No" else " ") for row in rows)
+        assert comment == f"# text = {spelt.rstrip()}"
+
+
+def test_a_long_text_that_does_not_match_keeps_its_differences():
+    words = [f"w{number}" for number in range(600)]
+    lines = [f"{number} {word}" for number, word in enumerate(words, 1)]
+    text = " ".join(word.replace("w", "vv") if "7" in word else word for word in words)
+    result = rewritten(
+        f"rule r: {deleting('w5|w555')}.", conllu("\n".join([f"# text = {text}", *lines]))
+    )
+    assert result.split("\n")[0] == "# text = " + re.sub(r"\bw(5|555) ", "", text)
+
+
+def test_deleting_the_commas_of_ewt_glues_no_words_together(shared_data):
+    text = (shared_data / "ud-ewt" / "dev.conllu").read_text("utf-8")
+    rule = 'rule r: _ -> W[form=","], not W -> _ => delete W.'
+    old, new = (re.findall(r"(?m)^# text = (.*)", t) for t in (text, rewritten(rule, text)))
+    changed = [(was, now) for was, now in zip(old, new, strict=True) if was != now]
+    assert len(changed) == 506
+    assert all(re.findall(r"\w+", was) == re.findall(r"\w+", now) for was, now in changed)

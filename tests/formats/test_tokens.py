@@ -3,7 +3,7 @@
 import pytest
 
 import logicgraph as lg
-from tests.support.corpora import cases, conllu
+from tests.support.corpora import cases, conllu, rewritten
 from tests.support.rewrites import check_rewrite
 
 CASES = cases("tokens.txt")
@@ -74,3 +74,7 @@ def test_in_any_other_graph_token_is_a_type_like_all():
     graph = lg.parse('{"nodes": [{"id": 0, "type": "token"}]}', "jsonl")
     rules = lg.parse_rules("rule r: T[type=token] => add U[type=token, lemma=a] after T.")
     assert graph.rewrite(rules).to_text().count('"token"') == 2
+
+
+def test_the_only_sentence_is_discarded_with_its_token():
+    assert rewritten("rule r: T[type=token] => discard T.", TEXT) == ""

@@ -20,7 +20,6 @@ from logicgraph.graph.shard import Fault, Shard
 COMMENTS = pl.Schema({"graph": pl.Int32(), "line": pl.String()})
 PARSED = (*COMMENTS, "name", "value")
 """The columns of a table that has been `parsed`. The functions here take one of either kind."""
-COMMENT = r"^#\s*(?<name>[^=]*?)\s*(?:=\s*(?<value>.*?)\s*)?$"
 HEADER_NAME = "global.columns"
 LEADING = (
     r"^global\.columns$",

@@ -9,12 +9,14 @@ import numpy as np
 import polars as pl
 
 from logicgraph.formats.base import Converted, layout_as_read
+from logicgraph.formats.conllu import comments
+from logicgraph.formats.conllu.comments import COMMENTS
 from logicgraph.formats.conllu.fields import TEN_COLUMNS, Columns
 from logicgraph.graph.arrays import Ids, scatter
-from logicgraph.graph.shard import Layout, Shard
+from logicgraph.graph.regrouping import Regrouped, Regrouping
+from logicgraph.graph.shard import GONE, Layout, Shard
 from logicgraph.graph.slicing import Excerpt
 
-COMMENTS = pl.Schema({"graph": pl.Int32(), "line": pl.String()})
 TOKENS = pl.Schema({"first node": pl.Int32(), "last node": pl.Int32()})
 CELLS = pl.Schema(
     {"node": pl.Int32()} | dict.fromkeys(["FEATS", "DEPREL", "DEPS", "MISC"], pl.String())
@@ -65,8 +67,29 @@ def remainder_of(shard: Shard) -> Remainder:
 def _as_read(shard: Shard) -> Remainder:
     layout = layout_as_read(shard)
     if isinstance(layout, Excerpt):
-        return _of_excerpt(layout)
+        return _with_comments(_of_excerpt(layout), shard)
+    if isinstance(layout, Regrouped):
+        return _with_comments(_regrouped(layout.regrouping, shard), shard)
     return layout.remainder(shard) if isinstance(layout, HasRemainder) else Remainder()
+
+
+def _with_comments(remainder: Remainder, shard: Shard) -> Remainder:
+    """The remainder with the comments that edits have set, for a layout that is no file's."""
+    lines = comments.edited(remainder.comments, shard.comments).select(COMMENTS.names())
+    return replace(remainder, comments=lines.filter(pl.col("graph").is_in(remainder.sentences)))
+
+
+def _regrouped(regrouping: Regrouping, shard: Shard) -> Remainder:
+    """That of the graphs before they were split or discarded, less the nodes that are gone."""
+    old = remainder_of(regrouping.shard)
+    numbers = np.where(shard.kind == GONE, -1, np.arange(shard.size))
+    return Remainder(
+        old.columns,
+        comments.regrouped(old.comments, (), regrouping)[0].select(COMMENTS.names()),
+        _renumbered(old.tokens, TOKENS.names(), numbers),
+        partial(_renumbered_cells, old, numbers),
+        np.flatnonzero(np.isin(regrouping.sources, old.sentences)),
+    )
 
 
 def _with_latest_tokens(remainder: Remainder, layout: Layout) -> Remainder:

@@ -14,6 +14,7 @@ import polars as pl
 from logicgraph.formats.conllu import faults as conllu_faults
 from logicgraph.formats.conllu.fields import NOTHING
 from logicgraph.formats.conllu.tokens import MultiwordTokens
+from logicgraph.formats.tokens.forms import fitted_forms, spellings
 from logicgraph.formats.tokens.layouts import conll_graphs, tokens_of, with_tokens
 from logicgraph.graph.arrays import (
     Ids,
@@ -188,11 +189,12 @@ class _Folding:
     @cached_property
     def _edited(self) -> MultiwordTokens:
         """The line of every token, with its ID, its form and the attributes that rules have set."""
-        columns, order = self.old.columns, self.after.order
+        columns, after = self.old.columns, self.after
+        positions = scatter(self.words, after.order.position(self.words), after.size)
         line = "\t".join(NOTHING * len(columns.names))
         blank = pl.repeat(line, self.count - len(self.old), eager=True)
         cells = columns.split(pl.concat([self.old.lines, blank]))
-        first, last = (pl.Series(order.position(ends)) for ends in (self.first, self.last))
+        first, last = (pl.Series(positions[ends]) for ends in (self.first, self.last))
         cells = cells.with_columns(ID=pl.format("{}-{}", first, last))
         tokens = MultiwordTokens.of(cells, self.first, self.last, columns)
         tokens = tokens.with_values("form", *self._respelt())
@@ -205,9 +207,11 @@ class _Folding:
         is_stale = self._is_reworded & ~self.is_new & (self.sizes > 1)
         old, new = [self.old_rows, self.old_words], [self.rows, self.words]
         rows = np.flatnonzero(is_stale)
-        was, now = _spellings(self.before, old, new, rows), _spellings(self.after, new, old, rows)
+        was, now = spellings(self.before, old, new, rows), spellings(self.after, new, old, rows)
         has_new_word = mask_of(self.rows[self.words >= self.before.size], self.count)[rows]
-        return rows, _forms(self.old.values("form").gather(rows), was, now, pl.Series(has_new_word))
+        return rows, fitted_forms(
+            self.old.values("form").gather(rows), was, now, pl.Series(has_new_word)
+        )
 
     def faults(self) -> Iterator[Fault]:
         yield from self._faults_of_members()
@@ -263,43 +267,3 @@ class _Folding:
         ):
             rows = self._rows_of(fault.witnesses[0])
             yield self._at(rows[(rows >= 0) & is_kept[rows]], fault.cause)
-
-
-def _spellings(shard: Shard, members: list[Ids], others: list[Ids], rows: Ids) -> pl.DataFrame:
-    """For some tokens, the forms of their `members` end to end, as `whole`.
-
-    The members that are not among the `others` make up `prefix` and `suffix`. If some stand
-    between the rest, or there is no rest, the token `is_mixed`.
-    """
-    is_wanted = np.isin(members[0], rows)
-    owners, words = (column[is_wanted] for column in members)
-    forms, is_common = shard.strings("form", words), find_rows([owners, words], others) >= 0
-    table = pl.DataFrame({"row": owners, "form": forms.fill_null(NOTHING), "common": is_common})
-    form, common = pl.col("form"), pl.col("common")
-    is_early, is_late = common.cum_sum() == 0, common.cum_sum(reverse=True) == 0
-    return table.group_by("row", maintain_order=True).agg(
-        whole=form.str.join(""),
-        prefix=form.filter(is_early).str.join(""),
-        suffix=form.filter(is_late).str.join(""),
-        is_mixed=(~common & ~is_early & ~is_late).any() | ~common.any(),
-    )
-
-
-def _forms(old: pl.Series, was: pl.DataFrame, now: pl.DataFrame, has_new: pl.Series) -> pl.Series:
-    """The forms of tokens whose words have changed, given the `_spellings` of both versions.
-
-    A form that was its words end to end stays so. Any other, like `du`, says more than its words
-    do, and changes only by the old words that have left or joined it.
-    """
-    form, prefix, suffix = pl.lit(old), pl.lit(was["prefix"]), pl.lit(was["suffix"])
-    core = form.str.strip_prefix(prefix).str.strip_suffix(suffix)
-    is_cut = (prefix + core + suffix == form) & (core != "") & ~(was["is_mixed"] | now["is_mixed"])
-    return pl.select(
-        pl.when(old == was["whole"])
-        .then(now["whole"])
-        .when(has_new | (was["whole"] == now["whole"]))
-        .then(form)
-        .when(is_cut)
-        .then(pl.lit(now["prefix"]) + core + pl.lit(now["suffix"]))
-        .otherwise(now["whole"])
-    ).to_series()

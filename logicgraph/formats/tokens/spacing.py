@@ -13,7 +13,7 @@ import polars as pl
 
 from logicgraph.formats.conllu.fields import PLAIN_ATTRIBUTES
 from logicgraph.formats.faults import at, having
-from logicgraph.formats.tokens.alignment import Aligned, aligned, code_points, is_white, letters_of
+from logicgraph.formats.tokens.alignment import Aligned, aligned
 from logicgraph.formats.tokens.layouts import conll_graphs, tokens_of, with_tokens
 from logicgraph.formats.tokens.marks import (
     MARKS,
@@ -22,15 +22,15 @@ from logicgraph.formats.tokens.marks import (
     SPACES_BEFORE,
     marked_gaps,
 )
+from logicgraph.formats.tokens.pairing import GLUE, SPACE, UNKNOWN, Pairing
 from logicgraph.formats.tokens.strays import without_stray_marks
 from logicgraph.formats.tokens.surface import Surface, joined
-from logicgraph.formats.tokens.typography import GLUE, SPACE, UNKNOWN, Typesetter
+from logicgraph.formats.tokens.typography import Typesetter
 from logicgraph.graph.arrays import (
     Ids,
     Mask,
     find_rows,
     mask_of,
-    ranges,
     run_starts,
     scatter,
 )
@@ -114,17 +114,8 @@ class _Respacing:
         if after.grouping:
             places = np.argsort(after.grouping.sequence)
             words = words[np.argsort(places[after.graph[words]], kind="stable")]
-        self.new = new = Surface(after, words, numbers[sources])
-        was_in = scatter(self.old.words, self.old.tokens + 1, after.size)[words]
-        tokens, was_in = new.tokens[was_in > 0], was_in[was_in > 0]
-        is_first = run_starts(tokens)
-        self.heads, self.tails = (
-            scatter(tokens[is_end], was_in[is_end], len(new.first)) - 1
-            for is_end in (is_first, np.roll(is_first, -1))
-        )
-        """For each new token, the old tokens of its first and its last old word, or -1."""
-        self.is_same = (self.heads >= 0) & (self.heads == self.tails)
-        self.is_same &= (self.old.forms.gather(self.heads) == new.forms).to_numpy()
+        self.new = Surface(after, words, numbers[sources])
+        self.pairing = Pairing(self.old, self.new)
 
     def shard(self) -> Shard:
         gaps = self._with_edited_marks(self._gaps[self._chosen_gaps()])
@@ -157,54 +148,12 @@ class _Respacing:
 
     def _chosen_gaps(self) -> Ids:
         """The row in `_gaps` for the gap after each new token."""
-        new, heads, tails = self.new, self.heads, self.tails
-        gaps = np.where((tails >= 0) & (tails + 1 == np.roll(heads, -1)), tails, UNKNOWN)
-        gaps[new.is_last] = np.flatnonzero(self.old.is_last)
+        gaps = self.pairing.kept_gaps()
         if (gaps == UNKNOWN).any():
-            gaps = np.where(gaps == UNKNOWN, self._gaps_of_same_letters(), gaps)
-        if (gaps == UNKNOWN).any():
-            setter = Typesetter(self.old, self._pieces.gaps, new, heads, tails)
-            is_inner = (tails >= 0) & (tails == np.roll(heads, -1))  # of one old token
             gaps = np.where(
-                gaps == UNKNOWN, np.where(is_inner, setter.usual, setter.chosen()), gaps
+                gaps == UNKNOWN, Typesetter(self.pairing, self._pieces.gaps).chosen(), gaps
             )
         return self._as_in_edited_texts(gaps)
-
-    def _gaps_of_same_letters(self) -> Ids:
-        """The old gaps in and around each run of new tokens that only cuts its letters anew."""
-        old, new, gaps = self.old, self.new, np.full(len(self.heads), UNKNOWN)
-        tokens = np.flatnonzero(~self.is_same)
-        if not len(tokens):
-            return gaps
-        is_start = new.is_first[tokens] | run_starts(tokens - np.arange(len(tokens)))
-        runs, firsts, lasts = (
-            np.cumsum(is_start) - 1,
-            tokens[is_start],
-            tokens[np.roll(is_start, -1)],
-        )
-        # Each run replaces the old tokens from `begins` up to `stops`, if it replaces any.
-        bounds = np.searchsorted(old.sentences, new.sentences[firsts] + np.arange(2)[:, None])
-        begins = np.where(new.is_first[firsts], bounds[0], self.heads[firsts - 1] + 1)
-        stops = np.where(new.is_last[lasts], bounds[1], self.heads.take(lasts + 1, mode="clip"))
-        old_letters, new_letters = letters_of(old.forms), letters_of(new.forms.gather(tokens))
-        offsets = np.concatenate([[0], old_letters.str.len_chars().cum_sum()]).astype(int)
-        lengths = new_letters.str.len_chars().to_numpy().astype(int)
-        starts = np.cumsum(lengths) - lengths
-        starts += (offsets[begins] - starts[is_start])[runs]
-        owners, places = ranges(starts, lengths)
-        was, now = (code_points(side.str.join("").item()) for side in (old_letters, new_letters))
-        is_equal = np.bincount(runs, lengths) == offsets[stops] - offsets[begins]
-        is_equal[runs[owners[np.append(was, [0]).take(places, mode="clip") != now]]] = False
-        is_equal &= stops > begins
-        # A cut is between two old tokens, or else within one, where a form may hold a space.
-        cuts = (starts + lengths)[is_equal[runs]]
-        between = find_rows([cuts], [offsets[1:]])
-        white = is_white(old.forms.str.join("").item())
-        within = np.where(np.isin(cuts, np.cumsum(~white)[white]), SPACE, GLUE)
-        gaps[tokens[is_equal[runs]]] = np.where(between >= 0, between, within)
-        follows = is_equal & ~new.is_first[firsts]
-        gaps[firsts[follows] - 1] = begins[follows] - 1
-        return gaps
 
     @cached_property
     def _has_edited_text(self) -> Mask:
@@ -323,10 +272,12 @@ class _Respacing:
 
     def _with_texts(self, shard: Shard, gaps: pl.Series) -> Shard:
         """The shard with a new text for each graph that had one, unless a rule has set that."""
-        new, pieces = self.new, self._pieces
-        spellings = pieces.spellings.gather(self.heads).zip_with(pl.Series(self.is_same), new.forms)
-        is_heir = (self.tails >= 0) & np.roll(run_starts(self.tails), -1)
-        surplus = pl.select(pl.when(is_heir).then(pieces.surplus.gather(self.tails))).to_series()
+        new, pieces, pairing = self.new, self._pieces, self.pairing
+        spellings = pieces.spellings.gather(pairing.heads).zip_with(
+            pl.Series(pairing.is_same), new.forms
+        )
+        is_heir = (pairing.tails >= 0) & np.roll(run_starts(pairing.tails), -1)
+        surplus = pl.select(pl.when(is_heir).then(pieces.surplus.gather(pairing.tails))).to_series()
         leads = pl.select(
             pl.when(new.is_first).then(pieces.leads.gather(new.sentences))
         ).to_series()

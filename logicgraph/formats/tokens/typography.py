@@ -4,17 +4,14 @@ Nothing here knows a language. A sentence shows how its own punctuation is space
 categories say which side a sign belongs to.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from logicgraph.formats.tokens.pairing import GLUE, SPACE, UNKNOWN, Pairing
 from logicgraph.formats.tokens.surface import Surface
 from logicgraph.graph.arrays import Ids, Mask, ending_in, find_rows, repeat_numbers
-
-SPACE, GLUE, UNKNOWN = -1, -2, -3
-"""A gap is named by the old token that it followed, or is one of these."""
 
 LETTER = r"[\p{L}\p{N}\p{M}]"
 OPENER = r"^[\p{Ps}¿¡]+$"
@@ -55,17 +52,13 @@ def _sides(surface: Surface, is_glued: Mask) -> tuple[Mask, Mask]:
     return opens | (is_quote & is_opening), closes | (is_quote & ~is_opening)
 
 
-@dataclass(frozen=True)
 class Typesetter:
     """Chooses the gap after each new token, as if it had not stood before the next one."""
 
-    old: Surface
-    gaps: pl.Series
-    """The white space after each old token."""
-    new: Surface
-    heads: Ids
-    tails: Ids
-    """For each new token, the old tokens of its first and its last old word, or -1."""
+    def __init__(self, pairing: Pairing, gaps: pl.Series) -> None:
+        """`gaps` has the white space after each old token."""
+        self.old, self.new, self.gaps = pairing.old, pairing.new, gaps
+        self.heads, self.tails = pairing.heads, pairing.tails
 
     def chosen(self) -> Ids:
         """The first of these that applies: what punctuation asks for, an old gap, the usual one."""
@@ -82,6 +75,7 @@ class Typesetter:
         is_free = self._is_spaced & ~_has(self.gaps, NO_BREAK)
         is_unusual = is_free & (self.gaps != " ").to_numpy()
         cases: list[tuple[Mask, Ids | int]] = [
+            ((left >= 0) & (left == np.roll(self.heads, -1)), self._usual),  # they were one token
             (self._clings, GLUE),
             (is_next_added & next_closes, np.roll(self._as_shown(closes, before=True), -1)),
             (is_added & opens, self._as_shown(opens, before=False)),
@@ -92,10 +86,10 @@ class Typesetter:
             (self._is(is_free, right), right),
             (self._is(is_free, left) & ~is_next_added, left),
         ]
-        return np.select([case for case, _ in cases], [gap for _, gap in cases], self.usual)
+        return np.select([case for case, _ in cases], [gap for _, gap in cases], self._usual)
 
     @cached_property
-    def usual(self) -> Ids:
+    def _usual(self) -> Ids:
         """The gap between words: none in a sentence, or beside a script, that is written so."""
         old, new = self.old, self.new
         has_spaces, has_glue = old.in_sentence(self._is_spaced), old.in_sentence(self._is_glued)
