@@ -17,7 +17,7 @@ from logicgraph.graph.arrays import Ids, Mask, run_starts
 WHITE_SPACE = [*range(9, 14), 32, 0x85, 0xA0, 0x1680, *range(0x2000, 0x200B)]
 WHITE_SPACE += [0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
 """The code points that `\\s` matches in Polars."""
-WINDOW = 400
+WINDOW = 120
 """So many letters are compared at once, since the time for that grows with their square."""
 
 

@@ -208,7 +208,8 @@ class _Respacing:
 
     def _with_edited_marks(self, gaps: pl.DataFrame) -> pl.DataFrame:
         """The gaps as rules have marked them. Another mark that says otherwise gives way."""
-        gaps = gaps.with_columns(pl.when(self._is_marked[self.new.sentences]).then(SPACE_AFTER))
+        is_marked = pl.Series(self._is_marked[self.new.sentences])
+        gaps = gaps.with_columns(pl.when(is_marked).then(SPACE_AFTER))
         is_set = {}
         for name in MARKS:
             is_edited, values = self._edits(name)
@@ -277,11 +278,9 @@ class _Respacing:
             pl.Series(pairing.is_same), new.forms
         )
         is_heir = (pairing.tails >= 0) & np.roll(run_starts(pairing.tails), -1)
-        surplus = pl.select(pl.when(is_heir).then(pieces.surplus.gather(pairing.tails))).to_series()
-        leads = pl.select(
-            pl.when(new.is_first).then(pieces.leads.gather(new.sentences))
-        ).to_series()
-        parts = leads.fill_null("") + spellings + surplus.fill_null("") + gaps
+        surplus = pieces.surplus.gather(pairing.tails).scatter(np.flatnonzero(~is_heir), "")
+        leads = pieces.leads.gather(new.sentences).scatter(np.flatnonzero(~new.is_first), "")
+        parts = leads + spellings + surplus + gaps
         graphs = shard.graph[new.first]
         texts, graphs = joined(parts, graphs).str.strip_chars(), graphs[run_starts(graphs)]
         is_wanted = shard.comment(TEXT).is_not_null().to_numpy() & ~self._has_edited_text
