@@ -167,7 +167,7 @@ def diff(
 
     def parts() -> Iterator[Compared]:
         present: set[str] = set()
-        for left_shard, right_shard in paired(left.shards, right.shards):
+        for left_shard, right_shard in paired(left.shards, right.shards, types={"token"}):
             present |= layers_in(left_shard) | layers_in(right_shard)
             yield _compared(align(left_shard, right_shard), constraints, layers)
         warn(*map(SpellingWarning, layers.warnings(present)))

@@ -57,9 +57,10 @@ class Format:
 
     def read(self, files: Iterable[File]) -> "Iterator[Shard]":
         """The shards of files that are known to be in this format."""
+        from logicgraph.formats.documents import with_context
         from logicgraph.formats.pieces import shards_of
 
-        return shards_of(self.codec.cut(files))
+        return shards_of(with_context(self.codec.cut(files)))
 
 
 _TREES = (".mrg", ".tree", ".ptb", ".penn", ".parse", ".psd")

@@ -201,3 +201,12 @@ def test_bad_input_gives_a_message_and_no_output(run, files, save):
         assert (result.status, result.out) == (1, "")
         assert cause in result.err
     assert files[1].read_text() == AFTER
+
+
+def test_multiword_tokens_are_compared():
+    left = lg.parse(
+        "1-2\tdu" + "\t_" * 8 + "\n" + conllu("1 de _ X _ _ 0 root\n2 le _ X _ _ 1 det")
+    )
+    for action, found in ("delete T", ("removed", "token")), ('T.form = "Du"', ("changed", "form")):
+        right = left.rewrite(lg.parse_rules(f"rule r: T[type=token] => {action}."))
+        assert lg.diff(left, right).mismatches().select("change", "layer").rows() == [found]
