@@ -77,6 +77,12 @@ def test_a_reference_follows(save, name, cells, rule, expected, is_converted):
     assert values(result, name) == values(lg.parse(result.to_text()), name) == expected
 
 
+def test_the_phead_of_conll_x_passes_over_a_deleted_word(save):
+    text = conllu("1 a _ _ _ _ 3 x 2 y\n2 b _ _ _ _ 3 x 3 y\n3 c _ _ _ _ 0 ROOT 0 ROOT")
+    result = rewritten(lg.read(save("a.conllx", text)), DELETE_B)
+    assert result.to_text() == conllu("1 a _ _ _ _ 2 x 2 y\n2 c _ _ _ _ 0 ROOT 0 ROOT")
+
+
 def test_a_cell_that_a_rule_sets_stays():
     corpus = lg.parse(with_column("CopyOf", "_ _ 2 2"))
     result = rewritten(corpus, "A[form=a], C[form=c] => delete A, C.CopyOf = 3")

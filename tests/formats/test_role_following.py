@@ -63,6 +63,19 @@ def test_the_edges_of_a_role_are_those_that_its_file_gives():
     assert edges(result) == edges(lg.parse(result.to_text(), "columns"))
 
 
+@pytest.mark.parametrize(
+    ("action", "expected"),
+    [("prune A", "ARG1 falls"), ("move A after B", "ARG1 falls, C-ARG1 Snow")],
+)
+def test_the_first_piece_of_a_role_has_no_prefix(action, expected):
+    text = (
+        "d 0 0 Snow NN (S* - - (ARG1*)\nd 0 1 said VBD * say say.01 (V*)\n"
+        "d 0 2 falls VBZ *) - - (C-ARG1*)\n"
+    )
+    rule = f"rule r: A[form=Snow], B[form=falls] => {action}."
+    assert arguments(changed(lg.parse(text, "columns"), rule)) == expected
+
+
 def test_roles_that_were_cleared_do_not_come_back():
     rules = """import "roles/basics.lg". rules flatten { rule r: X[NP] => excise X. }
         run clear_roles. run flatten."""

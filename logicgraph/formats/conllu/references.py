@@ -13,6 +13,7 @@ from logicgraph.formats.renumbering import Line, keeps_nodes, renumbered_graphs
 from logicgraph.graph.arrays import (
     Ids,
     Mask,
+    concatenate,
     depths,
     distinct_rows,
     ending_in,
@@ -22,9 +23,10 @@ from logicgraph.graph.arrays import (
     repeat_numbers,
     scatter,
 )
+from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.sentences import origins
-from logicgraph.graph.shard import Shard
+from logicgraph.graph.shard import GONE, Shard
 
 ID = r"(?<word>[0-9]{1,9})(?:\.(?<decimal>[0-9]{1,9}))?(?:-(?<last>[0-9]{1,9}))?"
 """That of a word or an empty node, or a stretch of words."""
@@ -55,13 +57,14 @@ CONSTRUCTIONS = "Cxn"
 
 def followed(before: Shard, after: Shard) -> Shard:
     """`after` with the present IDs in the cells that refer to words. One that a rule set stays."""
-    changes = Changes(before, after)
-    if keeps_nodes(before, after) and MISC + CONSTRUCTIONS not in changes.attributes:
+    is_recast = MISC + CONSTRUCTIONS in Changes(before, after).attributes
+    if keeps_nodes(before, after) and not is_recast:
         return after
+    after = _with_projective_heads(before, after)
     names = (prefix + name for name in (*REFERRING, *expressions.NAMES) for prefix in ("", MISC))
     if not (present := [name for name in names if name in before.attributes]):
         return after
-    renumbering, columns = _Renumbering(changes), {}
+    renumbering, columns = _Renumbering(Changes(before, after)), {}
     for name in present:
         if name.removeprefix(MISC) in REFERRING:
             nodes, cells = renumbering.cells(name)
@@ -71,6 +74,25 @@ def followed(before: Shard, after: Shard) -> Shard:
         if (differs := values != after.column(name)[nodes]).any():
             columns[name] = after.column(name).written(nodes[differs], values[differs])
     return replace(after, attributes={**after.attributes, **columns}) if columns else after
+
+
+def _with_projective_heads(before: Shard, after: Shard) -> Shard:
+    """The PHEAD of CoNLL-X is an edge. If its word is gone, the nearest above that takes over."""
+    if before.symbols.find("projective") not in before.column("type").distinct:
+        return after
+    old, new = (shard.adjacency(("projective",)) for shard in (before, after))
+    is_there = after.kind != GONE
+    heads = nearest(scatter(old.targets, old.sources, after.size), is_there)[old.sources]
+    is_loose = is_there[old.targets] & ~is_there[old.sources] & (heads > 0)
+    is_loose &= (new.incoming.degree(old.targets) == 0) & ~np.isin(
+        old.edges, concatenate(after.struck)
+    )
+    is_loose &= after.graph[heads] == after.graph[old.targets]
+    if not is_loose.any():
+        return after
+    builder = Builder(after)
+    builder.add_edges(heads[is_loose], old.targets[is_loose], type="projective")
+    return builder.shard()
 
 
 def _id_numbers(shard: Shard, line: Line) -> list[Ids]:

@@ -56,7 +56,30 @@ def followed(before: Shard, after: Shard) -> Shard:
     after = _on_other_heads(before, after, table.filter("is_orphan", is_on_head))
     is_there = pl.Series(after.kind[table["edge"].to_numpy()] != GONE)
     stretches = table.filter(~is_on_head, pl.col("is_orphan") | (pl.col("has_ends") & is_there))
-    return _Stretches(before, after, stretches, parts).shard() if len(stretches) else after
+    after = _Stretches(before, after, stretches, parts).shard() if len(stretches) else after
+    return _with_first_pieces(after, table.filter(type="role"))
+
+
+def _with_first_pieces(after: Shard, roles: pl.DataFrame) -> Shard:
+    """Where a `C-ARG1` has come to be the first piece, it is the `ARG1`, and that is a `C-ARG1`."""
+    is_later = pl.col("label").str.starts_with("C-")
+    base = pl.col("label").str.strip_prefix("C-")
+    roles = roles.with_columns(base=base).sort("start")
+    key = "predicate", "base"
+    roles = roles.filter(is_later.any().over(key), ~is_later.first().over(key))
+    roles = roles.with_columns(was_first=pl.struct(key).is_first_distinct())
+    if roles.is_empty():
+        return after
+    now = layer.edge_table(after, ("role",)).join(roles, ["edge", "label"], suffix=" before")
+    now = now.sort("start").filter(is_later.first().over(key))
+    is_first = pl.struct(key).is_first_distinct()
+    now = now.with_columns(label=pl.when(is_first).then(base).otherwise("C-" + base))
+    now = now.filter(is_first | pl.col("was_first"))
+    if now.is_empty():
+        return after
+    builder = Builder(after)
+    builder.write("label", now["edge"].to_numpy(), now["label"])
+    return builder.shard()
 
 
 def _on_other_heads(before: Shard, after: Shard, roles: pl.DataFrame) -> Shard:
