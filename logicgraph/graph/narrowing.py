@@ -8,6 +8,7 @@ import numpy as np
 from logicgraph.graph.arrays import Ids, Mask, ending_in, kept, scatter
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.column import Column
+from logicgraph.graph.restating import is_stated, noting_restated
 from logicgraph.graph.shard import GONE, Shard
 
 
@@ -44,6 +45,7 @@ class Narrowing:
             nodes=numbers.take(kept(whole.nodes, is_inside.take(whole.nodes))),
             attributes={name: Column(partial(_values, old, objects)) for name, old in columns},
             adjacencies={},
+            struck=(),
         )
 
     def widened(self, edited: Shard) -> Shard:
@@ -65,12 +67,13 @@ class Narrowing:
             outside = kept(nodes, ~self._is_inside.take(nodes))
             nodes = np.concatenate([outside, numbers.take(edited.nodes)])
             nodes = nodes.take(np.argsort(graph.take(nodes), kind="stable"))
-        changes, every_object, written = Changes(part, edited), np.arange(edited.size), {}
+        changes, every_object = Changes(part, edited), np.arange(edited.size)
+        stated, written = dict[str, Ids](), dict[str, Column]()
         for name in changes.attributes:
-            objects = np.flatnonzero(changes.values_differ(name, every_object))
-            values = edited.column(name)[objects]
-            written[name] = whole.column(name).written(numbers.take(objects), values)
-        return replace(
+            objects = np.flatnonzero(is_stated(changes, name, every_object))
+            stated[name] = numbers.take(objects)
+            written[name] = whole.column(name).written(stated[name], edited.column(name)[objects])
+        result = replace(
             edited,
             kind=merged("kind"),
             graph=graph,
@@ -79,7 +82,9 @@ class Narrowing:
             nodes=nodes,
             attributes={**whole.attributes, **written} if written else whole.attributes,
             adjacencies={},
+            struck=(*whole.struck, *map(numbers.take, edited.struck)),
         )
+        return noting_restated(Changes(whole, result), stated.items(), numbers[1:])
 
 
 def _values(column: Column, objects: Ids) -> Ids:

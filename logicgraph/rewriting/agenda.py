@@ -12,7 +12,7 @@ import numpy as np
 from logicgraph.engine.answers import GRAPH
 from logicgraph.graph.arrays import NO_IDS, Ids, Mask, concatenate, mask_of, run_starts, scatter
 from logicgraph.graph.edits import Applied, Batch, apply, merged
-from logicgraph.graph.shard import EDGE
+from logicgraph.graph.shard import EDGE, Shard
 from logicgraph.language import rules
 from logicgraph.language.core import is_derived
 from logicgraph.language.rules import Rule
@@ -43,6 +43,11 @@ class Agenda:
         due: Mask = self._pending[place] & ~self._pending[:place].any(axis=0)
         return due
 
+    def unfinished(self) -> Mask:
+        """The graphs that some rule may still change."""
+        unfinished: Mask = self._pending.any(axis=0)
+        return unfinished
+
     def note_matches(self, place: int, tried: Mask, found: Occurrences, skipped: Ids) -> int:
         """Note what a rule has found in some graphs. Returns how many more it skips than before."""
         self._pending[place] &= ~tried
@@ -63,6 +68,7 @@ class Agenda:
         if not is_local(before, applied):
             self._pending[:, graphs] = True
         elif len(graphs):
+            _hand_on_order(before, applied.shard)
             self._wake(place, graphs, *self._influence.of(before, applied.shard, applied.changed))
         return firsts, applied
 
@@ -97,7 +103,9 @@ class Agenda:
         taken = tried & _up_to_first(mask_of(owners[bears], len(found)), graphs)
         is_kept = taken.take(owners)
         self._wake(place, graphs.take(owners[is_kept]), effects, kinds[is_kept])
-        return found.rows(taken), applied if is_kept.all() else apply(batch.only(taken))
+        applied = applied if is_kept.all() else apply(batch.only(taken))
+        _hand_on_order(shard, applied.shard)
+        return found.rows(taken), applied
 
     def _wake(self, place: int, graphs: Ids, effects: Effects, kinds: Ids) -> None:
         """Make rules pending after a rule has changed some objects, given the graph of each."""
@@ -108,6 +116,11 @@ class Agenda:
                 effects.feeds[:, other].take(kinds) | disturbs[:, other].take(kinds) & has_matched
             )
             self._pending[other, graphs[wakes]] = True
+
+
+def _hand_on_order(before: Shard, after: Shard) -> None:
+    """Spare the result of a local edit the working out of its word order, which is as it was."""
+    vars(after).setdefault("order", before.order)
 
 
 def _written(rule: Rule) -> set[str] | None:

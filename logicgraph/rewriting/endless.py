@@ -19,7 +19,7 @@ GROWTH = 10
 PARTNERS = 100
 """A `once` may take a pass for each pair of a node and one of so many others."""
 INTERVAL = 8
-"""The facts are read after every so many passes."""
+"""The facts are read after every so many passes, from the second time on."""
 LONG_VALUE = 1000
 
 
@@ -74,7 +74,7 @@ class RepeatWatch:
 
     def _signs(self, shard: Shard, changing: Mask) -> Iterator[tuple[Mask, str]]:
         """Each sign that is due to be looked for, with the sentences that show it."""
-        is_due = self.passes % INTERVAL == 0
+        is_due = self.passes % INTERVAL == 0 and self.passes > INTERVAL
         if is_due:
             objects = kept(shard.objects, changing.take(_sentences(shard, shard.objects)))
             yield self._have_returned(shard, objects, changing), "it comes back to where it was"

@@ -10,7 +10,7 @@ from logicgraph.errors import LimitError, RewriteError
 from logicgraph.graph.arrays import Mask
 from logicgraph.graph.narrowing import Narrowing
 from logicgraph.graph.sentences import origins
-from logicgraph.graph.shard import Shard
+from logicgraph.graph.shard import GONE, Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language.rules import Repeat
 from logicgraph.rewriting.change import Change, rule_names
@@ -19,8 +19,8 @@ from logicgraph.rewriting.endless import RepeatWatch, Verdict
 Pass: TypeAlias = Callable[[Shard, Mask], Iterator[Change]]
 """Runs the steps of a loop once, in some graphs of a shard."""
 
-NARROW_SHARE, FEW_NODES = 0.5, 1000
-"""A shard is narrowed if no more than this share of its nodes is needed, unless it is small."""
+NARROW_SHARE, FEW_OBJECTS = 0.65, 2000
+"""A shard is narrowed if no more than this share of its objects is needed, unless it is small."""
 MANY_PASSES = 64
 
 
@@ -36,6 +36,8 @@ class Loop:
 
     Without it, the loop goes on until it knows all the graphs in which it does not.
     """
+    unfinished: Callable[[], Mask] | None = None
+    """The graphs that may need another pass, if more is known than that the last changed them."""
 
     def changes(self, shard: Shard, active: Mask) -> Iterator[Change]:
         """Make passes over each active graph, until one does not change it."""
@@ -60,6 +62,8 @@ class Loop:
             if not change:
                 break
             shard, active = change.after, changed
+            if self.unfinished:
+                active &= self.unfinished()
             for verdict in watch.verdicts(shard, active):
                 verdicts.append(verdict)
                 active &= ~np.isin(origins(shard), verdict.sentences)
@@ -67,7 +71,9 @@ class Loop:
                 break
             # New values in pass after pass could fill the memory before any other sign shows.
             is_suspect = len(shard.symbols) > symbol_count or watch.passes >= MANY_PASSES
-            if is_suspect and watch.passes > 1 and watch.passes.bit_count() == 1:  # 2, 4, 8, …
+            if (
+                is_suspect and active.any() and watch.passes > 1 and watch.passes.bit_count() == 1
+            ):  # 2, 4, 8, …
                 self._try_alone(shard, int(active.argmax()))
         if verdicts:
             raise _endless(verdicts, watch, start)
@@ -82,10 +88,10 @@ class Loop:
 
 
 def _is_mostly_idle(shard: Shard, active: Mask) -> bool:
-    if len(shard.nodes) <= FEW_NODES:
+    if shard.size <= FEW_OBJECTS:
         return False
-    needed = np.count_nonzero(active.take(shard.graph.take(shard.nodes)))
-    return bool(needed <= NARROW_SHARE * len(shard.nodes))
+    needed = np.count_nonzero(active.take(shard.graph) & (shard.kind != GONE))
+    return bool(needed <= NARROW_SHARE * shard.size)
 
 
 def _endless(verdicts: Sequence[Verdict], watch: RepeatWatch, shard: Shard) -> RewriteError:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -31,7 +32,7 @@ from logicgraph.rewriting.change import rule_names as rule_names
 from logicgraph.rewriting.choose import Occurrences, Scoring, choose
 from logicgraph.rewriting.conflicts import claims_of, winners
 from logicgraph.rewriting.firsts import apply_firsts, batch_of
-from logicgraph.rewriting.loops import Loop, Pass
+from logicgraph.rewriting.loops import Loop
 from logicgraph.rewriting.proposals import readable
 from logicgraph.rewriting.spelling import as_read
 
@@ -221,13 +222,16 @@ class StepRunner:
         """Run the steps again and again in each graph, until a pass does not change it."""
         actions = (action for rule in rules_in([step]) for action in rule.actions)
         keeps_graphs = not any(isinstance(action, Split) for action in actions)
-        run_pass: Pass = partial(self._in_turn, step.steps)
-        if keeps_graphs and (block := _one_by_one(step)):
-            run_pass = partial(self._sweep, Agenda(block, shard.graph_count))
         # Those who watch a model at work know the objects by their numbers in the whole shard.
         may_narrow = keeps_graphs and self.constraints is None
         probe = partial(self.scratch().run, [step]) if self.frozen is None else None
-        return Loop(step, run_pass, may_narrow, probe).changes(shard, active)
+        loop = Loop(step, partial(self._in_turn, step.steps), may_narrow, probe)
+        if keeps_graphs and (block := _one_by_one(step)):
+            agenda = Agenda(block, shard.graph_count)
+            loop = replace(
+                loop, run_pass=partial(self._sweep, agenda), unfinished=agenda.unfinished
+            )
+        return loop.changes(shard, active)
 
     def _sweep(self, agenda: Agenda, shard: Shard, active: Mask) -> Iterator[Change]:
         """A pass of `one by one`, in which a graph goes on until an earlier rule is due again."""

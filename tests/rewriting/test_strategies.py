@@ -169,7 +169,7 @@ def test_one_by_one_may_take_a_pass_for_each_pair_of_words(monkeypatch):
 
 
 def test_the_rule_that_broke_a_sentence_is_blamed_in_a_narrowed_shard(monkeypatch):
-    monkeypatch.setattr(loops, "FEW_NODES", 0)
+    monkeypatch.setattr(loops, "FEW_OBJECTS", 0)
     rules = f"one by one {{ {turning('de', 'cd', 'bc', 'ab')} }} forbid late: X[form=d|e]."
     with pytest.raises(RewriteError, match=r"after rule cd, .*\n(.*\n)*.*conllu:5"):
         Rewriter(program(rules)).rewrite(sentences("x x x | a"))
@@ -270,7 +270,7 @@ def contents(shard, graph):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_one_by_one_is_once_again_and_again(seed, monkeypatch):
-    monkeypatch.setattr(loops, "FEW_NODES", 0)
+    monkeypatch.setattr(loops, "FEW_OBJECTS", 0)
     rng = random.Random(seed)
     shard = read_shard(random_corpus(rng, 5))
     block = "\n".join(random_rule(rng, f"r{number}") for number in range(rng.randint(1, 4)))
@@ -297,5 +297,5 @@ def test_a_narrowed_repeat_writes_the_same_bytes(seed, monkeypatch):
         one by one { rule mark: X[form=n, !N] < _[upos=N] => X.N = 2. }
     }"""
     whole = rewritten(rules, text)
-    monkeypatch.setattr(loops, "FEW_NODES", 0)
+    monkeypatch.setattr(loops, "FEW_OBJECTS", 0)
     assert rewritten(rules, text) == whole != text
