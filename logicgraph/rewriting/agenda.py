@@ -20,6 +20,9 @@ from logicgraph.rewriting.choose import Occurrences
 from logicgraph.rewriting.firsts import apply_firsts, batch_of, idle
 from logicgraph.rewriting.influence import Effects, Influence, is_local, stored_name
 
+MANY_MATCHES = 16
+"""So many matches in one graph are worth another trial, though one has been in vain."""
+
 
 class Agenda:
     """Keeps track of a block of rules in the graphs of a shard. A rule is known by its place."""
@@ -37,6 +40,8 @@ class Agenda:
         """Whether it had any match when it was last tried, if only an idle or a skipped one."""
         self._skipped = [NO_IDS] * len(block)
         """For each rule, the graph of each match that it then skipped."""
+        self._without_runs: set[int] = set()
+        """The rules for which a trial of several matches has been in vain."""
 
     def due(self, place: int) -> Mask:
         """The graphs in which this rule is the first that may change something."""
@@ -45,8 +50,7 @@ class Agenda:
 
     def unfinished(self) -> Mask:
         """The graphs that some rule may still change."""
-        unfinished: Mask = self._pending.any(axis=0)
-        return unfinished
+        return np.asarray(self._pending.any(axis=0))
 
     def note_matches(self, place: int, tried: Mask, found: Occurrences, skipped: Ids) -> int:
         """Note what a rule has found in some graphs. Returns how many more it skips than before."""
@@ -79,7 +83,8 @@ class Agenda:
         None if there is no run, or if it cannot be told what each occurrence does.
         """
         shard, graphs = found.matches.shard, found.matches[GRAPH]
-        if self._written[place] is None or run_starts(graphs).all():
+        enough = MANY_MATCHES if place in self._without_runs else 2
+        if self._written[place] is None or np.bincount(graphs).max() < enough:
             return None
         batch = batch_of(found)
         is_busy = ~idle(batch)
@@ -102,6 +107,8 @@ class Agenda:
             bears |= bleeds & _are_in_others(objects, owners, found, applied.shard.size)
         taken = tried & _up_to_first(mask_of(owners[bears], len(found)), graphs)
         is_kept = taken.take(owners)
+        if run_starts(graphs[taken]).all() and not is_kept.all():
+            self._without_runs.add(place)
         self._wake(place, graphs.take(owners[is_kept]), effects, kinds[is_kept])
         applied = applied if is_kept.all() else apply(batch.only(taken))
         _hand_on_order(shard, applied.shard)

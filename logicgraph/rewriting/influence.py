@@ -115,9 +115,8 @@ class _Interests:
         passed, was_relevant = self._passing(before, objects)
         passes, is_relevant = self._passing(after, objects)
         differ = [_moved(before, after, objects)]
-        differ += (
-            column_of(before, n)[objects] != column_of(after, n)[objects] for n in self._reads
-        )
+        for name in self._reads:
+            differ.append(column_of(before, name)[objects] != column_of(after, name)[objects])
         is_altered = passed & passes & _any(np.array(differ).T, self._read_table)
         either_way = is_altered | ((passes != passed) & (self._signs == Sign.EITHER))
         gain, matters = (passes.astype(int) - passed) * self._signs, was_relevant & is_relevant

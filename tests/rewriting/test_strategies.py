@@ -8,7 +8,9 @@ import pytest
 
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RewriteError
+from logicgraph.graph.changes import Changes
 from logicgraph.graph.edits import apply
+from logicgraph.graph.restating import is_stated
 from logicgraph.graph.slicing import select
 from logicgraph.language.rules import rules_in
 from logicgraph.report import Tally
@@ -179,6 +181,21 @@ def test_matches_that_do_not_bear_on_each_other_are_applied_together():
     rules = program(f'one by one {{ {XY} rule r: X[] => X.lemma = "l". {AB} }}')
     changes = StepRunner(rules).changes(rules.steps, sentences("a " * 500))
     assert [len(change.occurrences[0]) for change in changes] == [500, 500]
+
+
+def test_a_narrowed_loop_tells_which_edges_it_struck_and_which_values_it_restated(monkeypatch):
+    monkeypatch.setattr(loops, "FEW_OBJECTS", 0)
+    rules = program("""repeat { rule r: E: _ -[x]-> D[form=c] => delete E, D.form = "c".
+                                rule s: X[form=b] => X.form = "c". }""")
+    shard = read_shard(conllu("1 a\n2 a\n3 a\n4 a\n\n1 b _ _ _ _ 0 x"))
+    result = StepRunner(rules).run(rules.steps, shard)
+    assert np.concatenate(result.struck).tolist() == shard.adjacency().edges.tolist()
+
+    rules = program("""repeat { rule r: X[form=c] => X.form = "d", X.lemma = "l".
+                                rule s: X[form=b] => X.form = "c". }""")
+    shard = read_shard(conllu("1 a l\n2 a\n3 a\n4 a\n\n1 b l"))
+    changes = Changes(shard, StepRunner(rules).run(rules.steps, shard))
+    assert is_stated(changes, "lemma", shard.words).tolist() == [False] * 4 + [True]
 
 
 # Random rules
