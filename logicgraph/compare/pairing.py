@@ -28,7 +28,7 @@ def paired(
     They have the tokens and the mentions as nodes, if those are among the `types`.
     """
     lefts, rights = ((unfolded(shard, types) for shard in side) for side in (lefts, rights))
-    others = (Part(shard, np.arange(shard.graph_count)) for shard in rights)
+    others = (Part(shard, np.arange(shard.graph_count)) for shard in rights if shard.graph_count)
     rest, check = next(others, None), _PairingCheck(respelled)
     for left in lefts:
         parts, missing = [], left.graph_count

@@ -26,8 +26,8 @@ class Declaration:
         return [*self.parent.path, self.name] if self.parent else []
 
     def rules(self) -> list["Declaration"]:
-        """The rule itself, or those that stand directly in the package."""
-        return [rule for rule in (self, *self.members) if rule.kind == "rule"]
+        """The rule itself, or those directly in the package as Grew tries them: the last first."""
+        return [rule for rule in (self, *reversed(self.members)) if rule.kind == "rule"]
 
     def walk(self) -> Iterator["Declaration"]:
         for member in self.members:

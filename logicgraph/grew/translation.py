@@ -104,6 +104,9 @@ class _File:
     def text(self) -> str:
         name = Path(self._grammar.top.syntax.source.path).name
         settings = f"strategy {self._options.strategy or MAIN}, config {self._options.config}"
+        heading = [f"Translated from the Grew grammar {name} ({settings})."]
+        if any(len(used.rules()) > 1 for used in self._definitions):
+            heading.append("Grew tries the last rule of a package first, so here it stands first.")
         on_root = {name for rule in self._rules.values() for name in rule.commands.on_root()}
         set_names, rule_names = _names(self._definitions), _names(self._rules)
         first, last = (
@@ -116,7 +119,7 @@ class _File:
         ]
         in_order = dict.fromkeys([*shared, *self._definitions])
         parts = [
-            commented([f"Translated from the Grew grammar {name} ({settings})."], ""),
+            commented(heading, ""),
             *(self._definition(used, set_names, rule_names) for used in in_order),
             *first,
             [line for step in self._steps for line in step.lines(set_names, "")],

@@ -25,7 +25,7 @@ def needs_of(training: Shard, program: Program) -> Needs:
     before = select(training, np.arange(0, training.graph_count, stride))
     written = list(takewhile(lambda step: not trained_in([step]), program.inputs))
     after = Rewriter(program).run(written, before)
-    kinds, names = _read_by(program)
+    kinds, names = read_by(program)
     needs: dict[str, dict[str, dict[str, int]]] = {}
     for kind in (kind for kind in GIVEN if kind in kinds):
         given = objects_of(before, kind)
@@ -42,7 +42,7 @@ def needs_of(training: Shard, program: Program) -> Needs:
     return needs
 
 
-def _read_by(program: Program) -> tuple[set[str], set[str]]:
+def read_by(program: Program) -> tuple[set[str], set[str]]:
     """The types and the attributes that a model depends on."""
     rules = rules_in([*program.inputs, *program.steps])
     queries = [rule.pattern for rule in rules] + [feature.query for feature in program.features]

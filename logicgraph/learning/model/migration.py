@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from logicgraph.language.core import Constant
-from logicgraph.language.rules import AddNode, Declarations, rules_in
+from logicgraph.language.program import Program
+from logicgraph.language.rules import AddNode, Declarations, Set, Step, rules_in, trained_in
 from logicgraph.language.strata import dependencies
 from logicgraph.learning.layers import ROLE_LAYERS, layers_of
 from logicgraph.learning.model.constraints import Constraint
-from logicgraph.learning.model.needs import Needs
+from logicgraph.learning.model.needs import TAGS, Needs
+from logicgraph.learning.requirements import MOST_TAGS, read_by
 
 DEPENDENCY = re.compile(r"(?:dep label=|->dep |<-dep )([^-=:\s]+)")
-PHRASE, UPOS = re.compile(r"(?:->|<-)child "), re.compile(r"\bupos=([^\s,|]+)")
+PHRASE = re.compile(r"(?:->|<-)child ")
+CATEGORY = re.compile(r"(?m)(?:^|sister |child \S* )label=(\S[^-=:\s]*)")
 ROLESET = re.compile(r"\broleset=\S+\.(?!01)\d\d")
 """A predicate without a roleset is taken for its lemma's first, so that one proves nothing."""
 
@@ -32,20 +35,34 @@ def saw_gold_roles(task: Declarations) -> bool:
     return bool(words & ROLE_LAYERS) and "role" not in layers_of(task).visible
 
 
-def needs_shown(task: Declarations, scorers: Mapping[str, Constraint]) -> Needs:
-    """What such a model needs of its input, as far as its task and its features' names tell.
+def needs_shown(task: Program, program: Program, scorers: Mapping[str, Constraint]) -> Needs:
+    """What such a model needs of its input, as far as its rules and its features' names tell.
 
-    A value counts as often as there are features that name it.
+    A value counts as often as the features of the first trained step name it. Later steps also
+    see what the model has written.
     """
-    slots = (names for scorer in scorers.values() for names in scorer.vocabulary.names.values())
-    features = "\n".join(name for names in slots for name in names)
+    features = _feature_names(scorers.values())
+    first = next(
+        filter(None, (trained_in([step]) for step in [*program.inputs, *program.steps])), []
+    )
+    earliest = _feature_names(scorers[name] for name in {str(rule.scorer) for rule in first})
+    written = _constants_written(task.inputs)
+
+    def counts(pattern: str | re.Pattern[str]) -> dict[str, int]:
+        given = Counter(value for value in re.findall(pattern, earliest) if value not in written)
+        return {value: given[value] or 1 for value in re.findall(pattern, features)}
+
     needs: dict[str, dict[str, Mapping[str, int]]] = {}
-    if labels := Counter(DEPENDENCY.findall(features)):
+    if labels := counts(DEPENDENCY):
         needs["dep"] = {"label": labels}
     elif PHRASE.search(features):
-        needs["phrase"] = {}
-    if tags := Counter(UPOS.findall(features)):
-        needs["word"] = {"upos": tags}
+        categories = counts(CATEGORY)
+        needs["phrase"] = {"label": categories} if categories else {}
+    # What the input rules take out is in no feature.
+    for name in sorted({"upos", "xpos", "lemma"} & {"upos", *read_by(program)[1]}):
+        if values := counts(rf"(?<![\w.]){name}=(\S+)"):
+            is_tag = name in TAGS and len(values) <= MOST_TAGS
+            needs.setdefault("word", {})[name] = values if is_tag else {}
     about, rules = layers_of(task).about, rules_in([*task.inputs, *task.steps])
     actions = (action for rule in rules for action in rule.actions)
     added = [action.attributes["type"] for action in actions if isinstance(action, AddNode)]
@@ -55,3 +72,14 @@ def needs_shown(task: Declarations, scorers: Mapping[str, Constraint]) -> Needs:
     if "predicate" in needs and ROLESET.search(features):
         needs["predicate"] = {"roleset": {}}
     return needs
+
+
+def _feature_names(scorers: Iterable[Constraint]) -> str:
+    slots = (names for scorer in scorers for names in scorer.vocabulary.names.values())
+    return "\n".join(name for names in slots for name in names)
+
+
+def _constants_written(steps: Iterable[Step]) -> set[str]:
+    actions = (action for rule in rules_in(steps) for action in rule.actions)
+    values = (action.value for action in actions if isinstance(action, Set))
+    return {value.text for value in values if isinstance(value, Constant)}

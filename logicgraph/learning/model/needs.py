@@ -28,6 +28,8 @@ CHANCE = 1.5
 FREQUENT, LEAST_EXPECTED, LEAST_TRAINED = 0.03, 30, 500
 """Values that each have this share in training are missed if the input should have so many of
 them, and has none. The shares among fewer training values than the last say too little."""
+MOST_OVERESTIMATE = 10
+"""Counts that come from the names of features are too high for the values that rules are about."""
 
 
 def objects_of(shard: Shard, kind: str) -> Ids:
@@ -111,18 +113,19 @@ class InputCheck:
                 f"the corpus seems to have another label set than the model: {share:.0%} of its"
                 f" {what} values were not seen in training, such as {', '.join(unknown[:3])}"
             )
-        elif not self.tolerance and (absent := _missed(trained, seen)):
+        elif absent := _missed(trained, seen, is_estimate=bool(self.tolerance)):
             share = sum(trained[value] for value in absent) / sum(trained.values())
             yield (
                 f"the corpus may have another label set than the model: no {what} is"
                 f" {' or '.join(absent[:3])}{' or the like' * (len(absent) > 3)},"
-                f" and in training {share:.0%} were"
+                f" and in training {'about ' * bool(self.tolerance)}{share:.0%} were"
             )
 
 
-def _missed(trained: Mapping[str, int], seen: Counter[str]) -> list[str]:
+def _missed(trained: Mapping[str, int], seen: Counter[str], is_estimate: bool) -> list[str]:
     """The frequent values of training that the input lacks, if it is large enough to have them."""
     total = sum(trained.values())
     absent = [v for v, n in Counter(trained).most_common() if n >= FREQUENT * total and not seen[v]]
     expected = seen.total() * sum(trained[value] for value in absent) / total
+    expected /= MOST_OVERESTIMATE if is_estimate else 1
     return absent if expected >= LEAST_EXPECTED and total >= LEAST_TRAINED else []

@@ -72,7 +72,7 @@ class StoredModel:
     def input_check(self) -> InputCheck:
         """A check that a corpus is like the training input."""
         if self.needs is None:
-            return InputCheck(needs_shown(self.task, self.scorers), FORGOTTEN_VALUES)
+            return InputCheck(needs_shown(self.task, self.program, self.scorers), FORGOTTEN_VALUES)
         return InputCheck(self.needs)
 
     def steps_to_apply(self) -> Program:

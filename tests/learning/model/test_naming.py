@@ -58,6 +58,29 @@ def test_an_ordinary_edit_is_not(name, old, new, tmp_path):
     assert load_edited(name, tmp_path, lambda text: re.sub(old, new, text)).inspect()
 
 
-def test_nodes_away_from_an_edited_edge_cannot_swap_unnoticed_in_format_3(tmp_path):
-    with pytest.raises(lg.ModelError, match="variables P, Q, R, and now has Q, P, R"):
-        load_edited("format-3", tmp_path, lambda text: narrowed(swapped(text, "P", "Q")))
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("pair", [("P", "Q"), ("Q", "R"), ("P", "R")])
+def test_nodes_away_from_an_edited_edge_cannot_swap_unnoticed(name, pair, tmp_path):
+    with pytest.raises(lg.ModelError, match="has weights for the variables P, Q, R, and now has"):
+        load_edited(name, tmp_path, lambda text: narrowed(swapped(text, *pair)))
+
+
+def with_deletions(change):
+    """An edit of the two rules that delete an edge, each with its comment."""
+    pattern = r"(?s)( +% count[^\n]*\n +rule delete_\d).*?E1\.\n\n"
+
+    def edit(text):
+        first, second = re.finditer(pattern, text)
+        return text.replace(first[0] + second[0], change(first, second))
+
+    return edit
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("edit", [str, narrowed])
+def test_names_cannot_swap_along_with_their_comments_but_rules_can_move(name, edit, tmp_path):
+    moved = with_deletions(lambda a, b: b[0] + a[0])
+    assert load_edited(name, tmp_path / "moved", lambda text: edit(moved(text))).inspect()
+    renamed = with_deletions(lambda a, b: a[0].replace(a[1], b[1]) + b[0].replace(b[1], a[1]))
+    with pytest.raises(lg.ModelError, match=r"name it delete_\d again"):
+        load_edited(name, tmp_path, lambda text: edit(renamed(text)))

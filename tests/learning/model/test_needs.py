@@ -71,3 +71,37 @@ def test_one_frequent_value_is_missing(old, new, lacking):
     [message] = told(model, lg.parse(other))
     assert lacking in message
     assert told(model, lg.parse("\n\n".join(other.split("\n\n")[:5]) + "\n\n")) == []
+
+
+def as_old(model):
+    return lg.Model(replace(model.stored, needs=None))
+
+
+def test_an_old_model_misses_lemmas(model):
+    bare = lg.parse(TEST).rewrite(lg.parse_rules("rule r: X[] => unset X.lemma."))
+    [message] = told(as_old(model), bare)
+    assert "has a lemma" in message
+
+
+def test_an_old_converter_misses_frequent_labels_of_its_input_only(shared_data):
+    def first(count, name):
+        text = (shared_data / "sud-fr-gsd" / name).read_text(encoding="utf-8")
+        return lg.parse("\n\n".join(text.split("\n\n")[:count]))
+
+    gold, source = first(40, "train.sud.conllu"), first(40, "train.ud.conllu")
+    model = as_old(lg.learn(gold, "convert", input=source, preset="quick"))
+    test = first(400, "test.ud.conllu")
+    assert told(model, test) == []
+    rule = lg.parse_rules("rule r: E: _ -[det|nmod|obj|nsubj]-> _ => E.label = amod.")
+    [message] = told(model, test.rewrite(rule))
+    assert re.search("no dep label is (det|nmod|obj|nsubj)", message)
+
+
+def test_an_old_model_notices_other_phrase_labels():
+    examples = TESTS.parent / "examples"
+    model = as_old(lg.learn(examples / "train.mrg", "ptb-restore", preset="quick"))
+    trees = lg.read(examples / "train.mrg")
+    assert told(model, trees) == []
+    other = trees.rewrite(lg.parse_rules("rule r: X[type=phrase] => X.label = lower(X.label)."))
+    [message] = told(model, other)
+    assert "phrase label values were not seen" in message
