@@ -4,7 +4,9 @@ Commands run in sequence, and each sees what the others have done, while actions
 it was matched. So the commands are first run on symbols. The actions then make the end state.
 """
 
+import re
 from dataclasses import replace
+from functools import cached_property
 
 from logicgraph.formats.conllu.fields import PLAIN_ATTRIBUTES
 from logicgraph.grew.edge_edits import Attributes, Edge, addition, assignment, successors, updates
@@ -50,8 +52,8 @@ class Commands:
         """The new nodes that have no place, with their commands."""
         self.fields: dict[tuple[str, str], str] = {}
         """The variables for the fields of lexicons that are read."""
-        self.conditions: list[str] = []
-        """What the pattern must bind besides."""
+        self._bindings: dict[str, str] = {}
+        self._lookups: list[str] = []
         for command in commands.parts:
             self._run(command)
         for node, command in self.unordered.items():
@@ -165,16 +167,14 @@ class Commands:
         if value.constant is not None or not any(sign in str(value) for sign in '"{'):
             return value
         variable = self._scope.variables.fresh("Value")
-        self.conditions.append(f"optional {braces([f'{variable} = {value}'])}")
-        return computed(variable)
+        # A variable cannot be bound to an absent value, so the empty one stands in for that.
+        self._bindings[variable] = f'default({value}, "")' if value.is_optional else str(value)
+        return computed(f"capture({variable}, /.+/)" if value.is_optional else variable)
 
     def _joined(self, *values: Value) -> Value:
-        pieces = Value.of(*values).pieces
-        if len(pieces) < 2:
-            return Value(pieces)
-        nested = (isinstance(p, Expression) and ('("' in p.text or ' "' in p.text) for p in pieces)
-        plain = (self._simple(Value((p,))) if n else p for p, n in zip(pieces, nested, strict=True))
-        return Value.of(*plain)
+        if len(Value.of(*values).pieces) < 2:
+            return Value.of(*values)
+        return Value.of(*(self._simple(value) if _has_string(value) else value for value in values))
 
     # Features
 
@@ -317,7 +317,7 @@ class Commands:
         if source not in self._added and target not in self._added:
             name = self._scope.variables.edge()
             found = f"{name}: {source} {filters[0].arrow(False)} {target}"
-            self.conditions.append(f"optional {braces([found])}")
+            self._lookups.append(f"optional {braces([found])}")
             self._removals.append(f"delete {name}")
 
     def _shift(
@@ -347,6 +347,16 @@ class Commands:
         owners = self._scope.anchors & self._values.keys()
         return {name for node in owners for name, value in self._values[node].items() if value}
 
+    def conditions(self) -> list[str]:
+        """What the pattern must bind for the actions."""
+        texts, bindings = list(self.actions), list[str]()
+        for variable, value in reversed(self._bindings.items()):
+            if any(re.search(rf"\b{variable}\b", text) for text in texts):
+                texts.append(value)
+                bindings.insert(0, f"{variable} = {value}")
+        return self._lookups + bindings
+
+    @cached_property
     def actions(self) -> list[str]:
         actions = self._node_actions() + self._edge_actions() + self._removals
         for node in self._nodes.values():
@@ -439,6 +449,11 @@ class Commands:
         for _ in self._scope.edges:
             below |= {e.target for e in self._scope.edges.values() if e.source in below - {"_"}}
         return below.issuperset(self._scope.nodes.values())
+
+
+def _has_string(value: Value) -> bool:
+    """Whether a function in it takes a string, which a template would have to escape."""
+    return any(isinstance(p, Expression) and re.search('[( ]"', p.text) for p in value.pieces)
 
 
 def _can_be_taken(route: Route, dependent: str) -> bool:

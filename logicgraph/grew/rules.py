@@ -35,9 +35,8 @@ class Rule:
         scope = Scope(context, Variables(syntax))
         pattern = pattern_of(request, scope, _deleted_by_label(right_side))
         commands = Commands(right_side, scope)
-        actions = commands.actions()
-        conditions = pattern.conditions(commands.fields) + commands.conditions
-        return cls(syntax, scope, commands, paragraphs(request, conditions, scope), actions)
+        conditions = pattern.conditions(commands.fields) + commands.conditions()
+        return cls(syntax, scope, commands, paragraphs(request, conditions, scope), commands.actions)
 
     def normal(self, stage: Stage) -> Stage:
         """What is left of a stage once the rule, which may clean up, no longer applies."""
