@@ -296,6 +296,9 @@ class Commands:
             case [test]:
                 raise test.error("a new edge takes one label")
         self._edges.append(edge)
+        if name.text in (*self._nodes, *self._named):
+            hint = f"to copy its label, add an edge f and write f.label = {name.text}.label"
+            raise name.error(f"the name {name.text} is used twice", hint)
         if name:
             self._named[name.text] = edge
 

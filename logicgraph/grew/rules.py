@@ -36,7 +36,9 @@ class Rule:
         pattern = pattern_of(request, scope, _deleted_by_label(right_side))
         commands = Commands(right_side, scope)
         conditions = pattern.conditions(commands.fields) + commands.conditions()
-        return cls(syntax, scope, commands, paragraphs(request, conditions, scope), commands.actions)
+        return cls(
+            syntax, scope, commands, paragraphs(request, conditions, scope), commands.actions
+        )
 
     def normal(self, stage: Stage) -> Stage:
         """What is left of a stage once the rule, which may clean up, no longer applies."""

@@ -11,8 +11,10 @@ from spacy.lang.lex_attrs import LEX_ATTRS
 from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
+from udapi.core.document import Document
 
 import logicgraph as lg
+from tests.support.corpora import conllu
 from tests.support.paths import ROOT
 
 PAGE = (ROOT / "docs" / "coming-from.md").read_text(encoding="utf-8")
@@ -22,7 +24,7 @@ MIRRORS = {".": ",", "..": ",,", "$": "$", "$+": "$-", "$++": "$--"}
 
 def table(heading):
     """The first two cells of each row."""
-    rows = PAGE.split(f"\n| {heading} |")[1].split("\n\n")[0].split("\n")[2:]
+    rows = PAGE.split(f"\n| {heading} |")[1].split("\n\n")[0].strip("\n").split("\n")[2:]
     cells = (re.findall(r"`(.*?)`", row.replace("\\|", "|"))[:2] for row in rows)
     return dict(cells)
 
@@ -123,3 +125,44 @@ def test_tregex_pattern(forest, theirs, ours):
 @pytest.mark.parametrize("ours", [*table("in Semgrex").values(), *table("in Grew").values()])
 def test_translation_is_a_pattern(ours):
     assert lg.parse_pattern(ours, LIBRARY).variables
+
+
+@pytest.mark.parametrize(("theirs", "ours"), table("in Udapi").items())
+def test_udapi(theirs, ours):
+    text = conllu("""
+        # sent_id = 1
+        1 cats cat NOUN _ Number=Plur 3 nsubj
+        2 very very ADV _ _ 4 advmod
+        3 sleep sleep VERB _ Mood=Ind 0 root
+        4 days day X _ Number=Plur 3 obl:tmod
+        5 here here ADV _ Deixis=Prox 3 advmod
+    """)
+    document = Document()
+    document.from_conllu_string(text)
+    *_, node, other = document.bundles[0].get_tree().descendants
+    exec(theirs, {"node": node, "other": other})
+    pattern = "E: _ -> X[form=days], Y[form=here]" + ", X < N, N ?= Y" * ("wrap" in ours)
+    result = lg.parse(text).rewrite(lg.parse_rules(f"rule r: {pattern} => {ours}.")).to_text()
+    assert word_lines(result) == word_lines(document.to_conllu_string()) != word_lines(text)
+
+
+def word_lines(text):
+    return [line for line in text.split("\n") if line[:1].isdigit()]
+
+
+def test_depedit():
+    text = """
+        1 we _ PRON _ _ 2 nsubj
+        2 eat _ VERB _ _ 0 root
+        3 only _ ADV _ _ 4 advmod
+        4 pears _ NOUN _ _ 2 dobj
+        5 ? _ PUNCT _ _ 2 punct"""
+    expected = """
+        # s_type = q
+        1 we _ PRON _ Case=Nom 2 nsubj
+        2 eat _ VERB _ _ 0 root
+        3 only _ ADV _ _ 2 advmod
+        4 pears pear NOUN _ _ 2 obj
+        5 ? _ PUNCT _ _ 2 punct"""
+    rules = lg.parse_rules("\n".join(table("in DepEdit").values()))
+    assert lg.parse(conllu(text)).rewrite(rules).to_text() == conllu(expected)

@@ -9,7 +9,9 @@ from logicgraph.errors import LogicGraphError
 from tests.support.corpora import conllu
 from tests.support.grew import translated
 
-TAG = 'rule tag (lex from "words.lex") { pattern { X [form=lex.w, !upos] } commands { X.upos = lex.t } }'
+TAG = """rule tag (lex from "words.lex") {
+  pattern { X [form=lex.w, !upos] } commands { X.upos = lex.t }
+}"""
 
 
 @pytest.fixture
@@ -99,6 +101,7 @@ def rule(commands):
         (rule("del_feat X.a; Y.a = X.a"), "X.a has no value at this point"),
         (rule("add_node N"), "2:12: a node outside the order of words has no equivalent"),
         (rule("insert X :> Y"), "X has a place already"),
+        (rule("add_edge e: Y -> Z"), "the name e is used twice"),
         (rule("add_edge X -[a|b]-> Y"), "a new edge takes one label"),
         (rule("X.a = X.form[-3:2]"), "has no equivalent"),
         (rule("shift X ==> Y; shift Y ==> X"), "2:27: shifting edges back"),
