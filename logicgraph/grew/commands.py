@@ -9,11 +9,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from logicgraph.formats.conllu.fields import PLAIN_ATTRIBUTES
-from logicgraph.grew.edge_edits import Attributes, Edge, addition, assignment, successors, updates
-from logicgraph.grew.edges import DEP, ENHANCED, Filter, MatchedEdge, Stage
+from logicgraph.grew.edge_edits import Attributes, Edge, assignment
+from logicgraph.grew.edges import Stage
 from logicgraph.grew.features import EMPTY, FORMS
 from logicgraph.grew.labels import KINDS
-from logicgraph.grew.regexes import Regex, read_regex
+from logicgraph.grew.regexes import Regex, read_regex, slicing
+from logicgraph.grew.rewiring import Rewiring
 from logicgraph.grew.scopes import Scope, measure, pointed
 from logicgraph.grew.shifts import Route, Shifts
 from logicgraph.grew.writing import Expression, Value, braces, brackets, computed, key
@@ -158,7 +159,7 @@ class Commands:
         value = self._value(whole)
         if value.constant is not None:
             return Value.of(value.constant[start:stop])
-        if (pattern := _slicing(start or 0, stop)) is None:
+        if (pattern := slicing(start or 0, stop)) is None:
             raise syntax.error("a slice from the end to a place from the start has no equivalent")
         return computed(f"capture({self._simple(value)}, /{pattern}/)")
 
@@ -300,7 +301,7 @@ class Commands:
             hint = f"to copy its label, add an edge f and write f.label = {name.text}.label"
             raise name.error(f"the name {name.text} is used twice", hint)
         if name:
-            self._named[name.text] = edge
+            self._named[name.text], edge.name = edge, name.text
 
     def _delete_edge(self, source: str, arrow: Syntax, target: str) -> None:
         """Delete the edge that has a label, which the pattern need not have named or matched."""
@@ -361,7 +362,9 @@ class Commands:
 
     @cached_property
     def actions(self) -> list[str]:
-        actions = self._node_actions() + self._edge_actions() + self._removals
+        edges = [e for e in self._edges if {e.source, e.target}.isdisjoint(self._deleted)]
+        rewiring = Rewiring(edges, self._shifts.merged(), self._scope)
+        actions = self._node_actions() + rewiring.actions() + self._removals
         for node in self._nodes.values():
             actions += self._copies.get(node, [])
             for name, value in self._values.get(node, {}).items():
@@ -394,95 +397,7 @@ class Commands:
                 actions.append(f"move {node} {place}")
         return actions
 
-    def _edge_actions(self) -> list[str]:
-        config = self._config
-        edges = [e for e in self._edges if {e.source, e.target}.isdisjoint(self._deleted)]
-        routes, actions = self._shifts.merged(), list[str]()
-        for old in list(edges):
-            actions += self._reversal(old, edges, routes)
-        becomes = successors(edges, config)
-        for edge in edges:
-            if edge.matched and (edge in becomes or not edge.is_deleted):
-                new = becomes.get(edge, edge)
-                if new.source != edge.source:
-                    actions.append(f"attach {edge.matched.name} to {new.source}")
-                actions += updates(edge.matched, new, config) if edge.matched.name else []
-            elif edge.matched:
-                actions.append(f"delete {edge.matched.name}")
-            elif not edge.is_deleted and edge not in becomes.values():
-                names = [name for name, named in self._named.items() if named is edge]
-                actions += addition(edge, self._scope.variables.edge(*names), config)
-        # The edges to the words of a token must stay where they are.
-        has_tokens = "textform" in self._scope.context.features.used
-        types = () if has_tokens else self._scope.context.stage.types
-        return actions + [route.action(self._scope.nodes.values(), types) for route in routes]
-
-    def _reversal(self, old: Edge, edges: list[Edge], routes: list[Route]) -> list[str]:
-        """`reverse`, if that is what becomes of an edge. It takes what it does from the lists."""
-        matched, config = old.matched, self._config
-        if not (matched and old.is_deleted and matched.types == (DEP,)):
-            return []
-        head, dependent, stage = old.source, old.target, self._scope.context.stage
-        rising = Route("incoming", head, Filter(config, stage.types), dependent)
-        both = replace(rising, direction="edges")
-        turned = [e for e in edges if not e.matched and (e.source, e.target) == (dependent, head)]
-        # Grew would not shift an edge from another node of the pattern.
-        is_alone = len(self._scope.nodes) == 2 or self._is_below(matched)
-        if not (turned and is_alone and {rising, both} & set(routes)) or turned[0].is_deleted:
-            return []
-        if both in routes:
-            routes.append(replace(routes.pop(routes.index(both)), direction="outgoing"))
-        else:
-            routes.remove(rising)
-        if stage.has_enhanced:
-            routes.append(replace(rising, passed=Filter(config, (ENHANCED,))))
-        action = f"reverse {matched.name}"
-        taken = [r for r in routes if (r.direction, r.old) == ("outgoing", head)]
-        if len(taken) == 1 and _can_be_taken(taken[0], dependent):
-            routes.remove(taken[0])
-            action += f" taking {brackets(taken[0].passed.items())}"
-            action += taken[0].exceptions(self._scope.nodes.values())
-        edges.remove(old)
-        edges.remove(turned[0])
-        return [action, *updates(matched, turned[0], config)]
-
-    def _is_below(self, edge: MatchedEdge) -> bool:
-        """Whether the pattern has all its other nodes below the head of an edge."""
-        below = {edge.source}
-        for _ in self._scope.edges:
-            below |= {e.target for e in self._scope.edges.values() if e.source in below - {"_"}}
-        return below.issuperset(self._scope.nodes.values())
-
 
 def _has_string(value: Value) -> bool:
     """Whether a function in it takes a string, which a template would have to escape."""
     return any(isinstance(p, Expression) and re.search('[( ]"', p.text) for p in value.pieces)
-
-
-def _can_be_taken(route: Route, dependent: str) -> bool:
-    """Whether `taking` can say it, which tests only the labels of edges of the tree."""
-    known = ("label", *route.passed.config.signs)
-    is_on_labels = all(test.name in known for test in route.passed.tests)
-    return route.new == dependent and route.passed.types == (DEP,) and is_on_labels
-
-
-def _slicing(start: int, stop: int | None) -> str | None:
-    """A regular expression whose group is a slice of the text.
-
-    >>> _slicing(1, None), _slicing(0, -1), _slicing(2, 4), _slicing(-3, None)
-    ('^.?(.*)', '^(.*?).?$', '^.{0,2}(.{0,2})', '(.{0,3})$')
-    """
-
-    def at_most(count: int) -> str:
-        return "" if count <= 0 else ".?" if count == 1 else f".{{0,{count}}}"
-
-    if start >= 0 and stop is None:
-        return f"^{at_most(start)}(.*)"
-    if stop is None:
-        return f"({at_most(-start)})$"
-    if start >= 0:
-        end = f"({at_most(stop - start)})" if stop >= 0 else f"(.*?){at_most(-stop)}$"
-        return f"^{at_most(start)}{end}"
-    if stop < 0:
-        return f"({at_most(stop - start)}?){at_most(-stop)}$" if stop > start else "^()"
-    return None

@@ -24,6 +24,8 @@ class Edge:
     changes: Attributes = field(default_factory=dict)
     """By Grew's names. `label` is among them if it was computed as a whole."""
     is_deleted: bool = False
+    name: str = ""
+    """The name that a command has given to a new one."""
 
     def types(self, config: Config) -> tuple[str, ...]:
         if ENHANCED in self.changes and config.is_universal:

@@ -82,3 +82,25 @@ def _has_branches(pattern: str) -> bool:
         if piece == "|" and not depth:
             return True
     return False
+
+
+def slicing(start: int, stop: int | None) -> str | None:
+    """A regular expression whose group is a slice of the text.
+
+    >>> slicing(1, None), slicing(0, -1), slicing(2, 4), slicing(-3, None)
+    ('^.?(.*)', '^(.*?).?$', '^.{0,2}(.{0,2})', '(.{0,3})$')
+    """
+
+    def at_most(count: int) -> str:
+        return "" if count <= 0 else ".?" if count == 1 else f".{{0,{count}}}"
+
+    if start >= 0 and stop is None:
+        return f"^{at_most(start)}(.*)"
+    if stop is None:
+        return f"({at_most(-start)})$"
+    if start >= 0:
+        end = f"({at_most(stop - start)})" if stop >= 0 else f"(.*?){at_most(-stop)}$"
+        return f"^{at_most(start)}{end}"
+    if stop < 0:
+        return f"({at_most(stop - start)}?){at_most(-stop)}$" if stop > start else "^()"
+    return None
