@@ -18,7 +18,7 @@ from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, kept, mask_of
 from logicgraph.graph.build import Builder
 from logicgraph.graph.cutting import Cuts
 from logicgraph.graph.part_ids import ID, PARALLEL_ID
-from logicgraph.graph.regrouping import Regrouping, Regroups, SentenceEdit
+from logicgraph.graph.regrouping import ByName, Regrouping, Regroups, SentenceEdit, table_of
 from logicgraph.graph.rooting import rooted
 from logicgraph.graph.shard import EDGE, GONE, Fault, Grouping, Shard
 
@@ -82,7 +82,12 @@ def split(shard: Shard, words: Ids) -> Shard:
     sources = np.concatenate([np.arange(shard.graph_count), cuts.graphs])
     parted = _parted(shard, cuts, sources)
     parted = replace(parted, grouping=_with_parts(_grouping(shard), sources, shard.comment(ID)))
-    parted = _with_layout(parted, Regrouping(shard, sources))
+    # The layout keeps the comments as they were read, so that a check can tell the edited ones.
+    regrouping = Regrouping(replace(shard, comments={}), sources)
+    edited = ByName(regrouping.comments(table_of(shard.comments)), len(sources))
+    nothing = pl.repeat(None, len(sources), dtype=pl.String, eager=True)
+    comments = {name: edited.get(name, nothing) for name in shard.comments}
+    parted = replace(parted, layout=regrouping.layout(), comments=comments)
     if _refusal(parted, SentenceEdit.COMMENT):
         return parted
     lettered = with_meta(parted, ID, *part_ids.lettered(parted, cuts.graphs))
@@ -98,10 +103,13 @@ def regrouped(shard: Shard) -> Shard:
     if PARALLEL_ID in shard.meta:
         shard = with_meta(shard, PARALLEL_ID, *part_ids.parallel(shard, graphs))
     regrouping = Regrouping(shard, graphs)
-    result = replace(regrouping.renumbered(), grouping=None, refusals=())
+    result = replace(
+        regrouping.renumbered(), layout=regrouping.layout(), comments={}, grouping=None, refusals=()
+    )
     if not len(graphs):  # no place is left to tell which file it is a stretch of
         result = replace(result, context={"file": shard.layout.place(0).path})
-    return _with_layout(result, regrouping)
+    # The layout has the edited comments now. The shard still names them, for a diff to show.
+    return replace(result, comments={name: result.comment(name) for name in shard.comments})
 
 
 def sources_in(before: Shard, after: Shard) -> Ids:
@@ -150,13 +158,6 @@ def _grouping(shard: Shard) -> Grouping:
     graphs = np.arange(shard.graph_count)
     no_stems = pl.repeat(None, len(graphs), dtype=pl.String, eager=True)
     return shard.grouping or Grouping(graphs, graphs, np.zeros(len(graphs), bool), no_stems)
-
-
-def _with_layout(result: Shard, regrouping: Regrouping) -> Shard:
-    """The result with a layout for its graphs, and its edited comments as that has placed them."""
-    result = replace(result, layout=regrouping.layout(), comments={})
-    comments = {name: result.comment(name) for name in regrouping.shard.comments}
-    return replace(result, comments=comments)
 
 
 def _parted(shard: Shard, cuts: Cuts, sources: Ids) -> Shard:

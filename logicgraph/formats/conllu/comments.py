@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from logicgraph.formats.faults import in_graphs
-from logicgraph.graph.arrays import Ids
+from logicgraph.graph.arrays import NO_IDS, Ids
 from logicgraph.graph.regrouping import (
     OF_DOCUMENT,
     OF_FILE,
@@ -30,7 +32,6 @@ LEADING = (
     "^text$",
 )
 """The names that have a place of their own, in their order. Any other new comment comes last."""
-LINE_BREAK = "[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]"
 
 
 def parsed(lines: pl.DataFrame) -> pl.DataFrame:
@@ -160,18 +161,33 @@ def last_comment(data: bytes, names: Sequence[str]) -> str | None:
 
 
 def faults(shard: Shard) -> Iterator[Fault]:
-    """The names and values that edits have set, and that a line would not give back."""
+    """The comments that edits have set, and that a line would not give back or UD would refuse."""
+    as_read = replace(shard, comments={}) if shard.comments else shard
     for name, values in shard.comments.items():
-        if name == HEADER_NAME:
-            is_changed = values.ne_missing(shard.layout.meta(shard).get(name))
-            yield in_graphs(is_changed.to_numpy(), f"{name} is not a comment: it names the columns")
-        if re.search(rf"^$|^\s|\s$|=|{LINE_BREAK}", name):
-            cause = f'"{name}" cannot be the name of a comment'
-            yield in_graphs(values.is_not_null().to_numpy(), cause)
-        illegal, cause = rf"^\s|\s$|{LINE_BREAK}", "holds a line break, or has space at an end"
-        if name == "text":  # it follows from the forms, which may hold anything else
-            illegal, cause = r"[\n\r]", "holds a line break"
-        elif name in ("sent_id", "newdoc id", "newpar id"):
-            illegal, cause = r"^$|\s", "is empty, or holds a space or a line break"
-        is_illegal = values.str.contains(illegal).fill_null(False).to_numpy()
-        yield in_graphs(is_illegal, f"the comment {name} {cause}")
+        old = as_read.comment(name)
+        is_changed = values.ne_missing(old)
+        for is_wrong, cause in _mistakes(shard, name, old):
+            yield in_graphs((is_changed & is_wrong).fill_null(False).to_numpy(), cause)
+
+
+def _mistakes(shard: Shard, name: str, old: pl.Series) -> Iterator[tuple[pl.Series | bool, str]]:
+    """For each thing that may be wrong with a comment: the graphs in which it is, and the cause."""
+    values = shard.comment(name)
+    is_set = values.is_not_null()
+    if name == HEADER_NAME:
+        yield True, f"{name} is not a comment: it names the columns"
+    if re.search(r"^$|^\s|\s$|[=\n\r]", name):
+        yield is_set, f'"{name}" cannot be the name of a comment'
+    yield values.str.contains(r"[\n\r]"), f"the comment {name} holds a line break"
+    if name != "text":  # it follows from the forms
+        yield values.str.contains(r"^\s|\s$"), f"the comment {name} has space at an end"
+    if name in ("sent_id", "newdoc id", "newpar id"):
+        is_no_id, was_no_id = (ids.str.contains(r"^$|\s").fill_null(False) for ids in (values, old))
+        yield is_no_id & ~was_no_id, f"the comment {name} is empty, or holds a space"
+    if name == "sent_id":
+        discarded = np.flatnonzero(shard.grouping.is_discarded) if shard.grouping else NO_IDS
+        is_shared = values.clone().scatter(discarded, None).is_duplicated()
+        yield is_set & is_shared, "two sentences have one sent_id"
+    if (bare := name.removesuffix(" id")) in ("newdoc", "newpar"):
+        has_both = shard.comment(bare).is_not_null() & shard.comment(f"{bare} id").is_not_null()
+        yield has_both, f"the sentence has both {bare} and {bare} id: unset one of them"
