@@ -205,6 +205,8 @@ class Block:
             return positions(clause, right, scope, self._tests.mention)
         if operator in ("<<", ">>", "><"):
             raise clause.error(f"{operator} stands between the names of nodes or edges")
+        if sign.kind == "ORDER" and right.kind in ("ID", "STRING") and not pointed(right)[1]:
+            raise right.error(f"{sign.text} compares numbers, and {right.written} is none")
         (first, feature), (second, other) = pointed(left), pointed(right)
         if feature == other == "label" and first in scope.edges and second in scope.edges:
             same = self._same_label(scope.edges[first], scope.edges[second])

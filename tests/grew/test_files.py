@@ -87,6 +87,7 @@ def rule(commands):
         ('pattern { X [form="a] }', "the string is not closed"),
         ("patern { X [] }", "did you mean pattern?"),
         ("pattern { X [];\n Y.lemma = a }", "2:2: there is no node or edge named Y"),
+        ("pattern { X []; X.Person > a }", "1:28: > compares numbers, and a is none"),
         ("pattern { X }", "any node is written X []"),
         ("pattern { e: X -> Y; e: Y -> Z }", "the name e is used twice"),
         ("pattern { e: X -> Y; e << X }", "<< cannot stand between e and X"),
