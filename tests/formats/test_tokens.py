@@ -3,6 +3,7 @@
 import pytest
 
 import logicgraph as lg
+from logicgraph.errors import RewriteError
 from tests.support.corpora import cases, conllu, rewritten
 from tests.support.rewrites import check_rewrite
 
@@ -78,3 +79,17 @@ def test_in_any_other_graph_token_is_a_type_like_all():
 
 def test_the_only_sentence_is_discarded_with_its_token():
     assert rewritten("rule r: T[type=token] => discard T.", TEXT) == ""
+
+
+WRAP = "rule r: A[form=a] < B => wrap A to B in T[type=token, form=ab]."
+
+
+def test_a_new_token_has_a_cell_in_each_column_of_roles():
+    text = "1 a _ _ _ _ 0 root Y a.01 _\n2 b _ _ _ _ 1 obj _ _ A0\n\n".replace(" ", "\t")
+    result = lg.parse(text, "up").rewrite(lg.parse_rules(WRAP)).to_text()
+    assert result == "1-2\tab" + "\t_" * 9 + "\n" + text
+
+
+def test_a_token_needs_the_column_id():
+    with pytest.raises(RewriteError, match="the file has no column ID"):
+        rewritten(WRAP, "# global.columns = FORM UPOS\na\tX\nb\tX\n\n")

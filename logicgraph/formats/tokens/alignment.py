@@ -6,13 +6,14 @@ Both are compared without their white space. The *letters* of a string are its o
 import sys
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from logicgraph.formats.tokens.surface import joined
-from logicgraph.graph.arrays import Ids, Mask, run_starts
+from logicgraph.graph.arrays import Floats, Ids, Mask, run_starts
 
 WHITE_SPACE = [*range(9, 14), 32, 0x85, 0xA0, 0x1680, *range(0x2000, 0x200B)]
 WHITE_SPACE += [0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
@@ -32,8 +33,8 @@ class Aligned(NamedTuple):
     """What follows the token, and belongs to none."""
     gaps: pl.Series
     """The white space before the next token."""
-    is_exact: Mask
-    """For each sentence, whether its text has just the letters of its tokens."""
+    likeness: Floats
+    """For each sentence, the share of the letters that its text and its tokens have in common."""
 
 
 def letters_of(strings: pl.Series) -> pl.Series:
@@ -56,7 +57,7 @@ def aligned(texts: pl.Series, forms: pl.Series, sentences: Ids) -> Aligned:
     >>> list(zip(found.spellings, found.surplus, found.gaps))
     [('“', '', ''), ('Go', '', ''), ('”', '', '  '), ('on', '!', '')]
     """
-    starts, ends, is_exact = _among_letters(letters_of(texts), letters_of(forms), sentences)
+    starts, ends, likeness = _among_letters(letters_of(texts), letters_of(forms), sentences)
     # The texts as one string, in which a mark after each is the letter that it ends before.
     whole = (texts + "|").str.join("").item()
     places, is_empty = np.flatnonzero(~is_white(whole)), ends == starts
@@ -73,26 +74,34 @@ def aligned(texts: pl.Series, forms: pl.Series, sentences: Ids) -> Aligned:
     surplus = between.str.strip_chars_end()
     gaps = between.str.strip_prefix(surplus)
     leads = cut(np.concatenate([[0], marks[:-1] + 1]), starts[is_first])
-    return Aligned(leads, cut(starts, ends), surplus, gaps, is_exact)
+    return Aligned(leads, cut(starts, ends), surplus, gaps, likeness)
 
 
-def _among_letters(texts: pl.Series, forms: pl.Series, sentences: Ids) -> tuple[Ids, Ids, Mask]:
+def _among_letters(texts: pl.Series, forms: pl.Series, sentences: Ids) -> tuple[Ids, Ids, Floats]:
     """Where each form starts and ends among the letters of all texts, with a mark after each."""
     lengths = forms.str.len_chars().to_numpy().astype(int)
     bounds = np.searchsorted(sentences, np.arange(len(texts) + 1))
     starts = np.cumsum(lengths) - lengths
     starts -= starts[bounds[:-1]][sentences]
     ends, spelt = starts + lengths, joined(forms, sentences)
-    is_exact = (spelt == texts).to_numpy()
-    for sentence in np.flatnonzero(~is_exact).tolist():
+    likeness = np.ones(len(texts))
+    for sentence in (spelt != texts).arg_true():
         rows = slice(*bounds[sentence : sentence + 2])
-        in_forms, in_text = np.transpose(list(_common_places(spelt[sentence], texts[sentence])))
+        one, other = spelt[sentence], texts[sentence]
+        places = np.array(list(_common_places(one, other)))
+        common = sum(
+            end - start
+            for (start, there), (end, stop) in pairwise(places.tolist())
+            if one[start:end] == other[there:stop]
+        )
+        likeness[sentence] = common / places.max()
+        in_forms, in_text = places.T
         # Letters that only the text has are left between two tokens, by looking just inside each.
         starts[rows] = np.interp(starts[rows] + 1e-6, in_forms, in_text).round()
         ends[rows] = np.interp(ends[rows] - 1e-6, in_forms, in_text).round().clip(starts[rows])
     sizes = texts.str.len_chars().to_numpy().astype(int) + 1
     offsets = (np.cumsum(sizes) - sizes)[sentences]
-    return starts + offsets, ends + offsets, is_exact
+    return starts + offsets, ends + offsets, likeness
 
 
 def _common_places(one: str, other: str) -> Iterator[tuple[int, int]]:

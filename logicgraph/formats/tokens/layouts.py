@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.formats import format_named
-from logicgraph.formats.conllu.fields import REST
+from logicgraph.formats.conllu.fields import NOTHING, REST
 from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.formats.conllu.remainder import TOKENS, Retokenized, remainder_of
 from logicgraph.formats.conllu.tokens import MultiwordTokens
@@ -14,6 +14,7 @@ from logicgraph.formats.jsonl import JsonLayout
 from logicgraph.formats.roles.universal import UniversalLayout
 from logicgraph.graph.arrays import Mask, mask_of
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.symbols import repeated
 
 CONLL_FORMATS = ("conllu", "up", "conll2009")
 
@@ -43,12 +44,23 @@ def with_tokens(shard: Shard, tokens: MultiwordTokens) -> Shard:
         case ConlluLayout():
             layout = replace(layout, multiword=tokens)
         case UniversalLayout():
+            tokens = _widened(tokens, shard, layout) if layout.dialect.is_marked else tokens
             layout = replace(layout, base=replace(layout.base, multiword=tokens))
         case JsonLayout():
             layout = replace(layout, tokens=_as_in_remainder(tokens))
         case _:
             layout = Retokenized(layout, layout.format, _as_in_remainder(tokens))
     return replace(shard, layout=layout)
+
+
+def _widened(tokens: MultiwordTokens, shard: Shard, layout: UniversalLayout) -> MultiwordTokens:
+    """The new tokens with a `_` for the mark, the roleset and each column of roles."""
+    rows = np.flatnonzero(tokens.cells[REST].is_null().to_numpy())
+    rows = rows[~np.isin(tokens.first[rows], layout.base.multiword.first)]
+    predicates = shard.graph[shard.nodes[shard.has_type(shard.nodes, "predicate")]]
+    counts = np.bincount(predicates, minlength=shard.graph_count)[shard.graph[tokens.first[rows]]]
+    lines = tokens.lines.gather(rows) + repeated(f"\t{NOTHING}", counts + 2)
+    return replace(tokens, lines=tokens.lines.clone().scatter(rows, lines))
 
 
 def _as_in_remainder(tokens: MultiwordTokens) -> pl.DataFrame:

@@ -240,7 +240,7 @@ class _Folding:
         cause = "a multiword token is made of fewer than two words"
         yield self._at(np.flatnonzero(self.is_new & is_small), cause)
         if "ID" not in self.old.columns.names:
-            yield self._at(np.flatnonzero(self.is_new), "the file has no column ID")
+            yield self._at(np.flatnonzero(self.is_new), "the file has no column ID for a token")
 
     def _faults_of_attributes(self) -> Iterator[Fault]:
         after, columns = self.after, self.old.columns
@@ -257,7 +257,7 @@ class _Folding:
             is_set = values.is_not_null().to_numpy()
             is_set = is_set & self.changes.values_differ(name, self.nodes[rows])
             if field not in columns.names:
-                yield self._at(rows[is_set], f"the file has no column {field}")
+                yield self._at(rows[is_set], f"the file has no column {field} for a token")
             elif field not in ("FORM", "MISC", *columns.others.values()):
                 is_typo = values.eq_missing("Yes").to_numpy() & (name == "Typo")
                 cause = f"a multiword token has {name}, and may have only a form, Typo=Yes and MISC"
@@ -266,4 +266,4 @@ class _Folding:
             conllu_faults.of_attributes(after, self.before, columns) if self._edits else ()
         ):
             rows = self._rows_of(fault.witnesses[0])
-            yield self._at(rows[(rows >= 0) & is_kept[rows]], fault.cause)
+            yield self._at(rows[(rows >= 0) & is_kept[rows]], f"in a token, {fault.cause}")

@@ -41,6 +41,8 @@ from logicgraph.graph.sentences import origins, with_meta
 from logicgraph.graph.shard import Fault, Shard
 
 TEXT = "text"
+LEAST_LIKENESS = 1 / 3
+"""A text with less in common with its tokens is something else, and is left as it is."""
 NEW_GAPS = pl.DataFrame(
     {TEXT: ["", " "], SPACE_AFTER: ["No", None], SPACES_AFTER: None, SPACES_BEFORE: None}
 ).cast(pl.String)
@@ -134,11 +136,19 @@ class _Respacing:
 
     @cached_property
     def _pieces(self) -> Aligned:
-        """The old texts. A sentence without one has that which its marks would give."""
+        """The old texts, with the `likeness` that they had.
+
+        A sentence that has none, or one that is not about its words, has what its marks give.
+        """
         old, texts = self.old, self._old_texts
-        if texts.has_nulls():
-            texts = texts.fill_null(joined(old.forms + marked_gaps(self._old_marks), old.sentences))
-        return aligned(texts, old.forms, old.sentences)
+        if not texts.has_nulls():
+            pieces = aligned(texts, old.forms, old.sentences)
+            if (pieces.likeness >= LEAST_LIKENESS).all():
+                return pieces
+        marked = joined(old.forms + marked_gaps(self._old_marks), old.sentences)
+        likeness = aligned(texts := texts.fill_null(marked), old.forms, old.sentences).likeness
+        texts = texts.zip_with(pl.Series(likeness >= LEAST_LIKENESS), marked)
+        return aligned(texts, old.forms, old.sentences)._replace(likeness=likeness)
 
     @cached_property
     def _gaps(self) -> pl.DataFrame:
@@ -171,7 +181,7 @@ class _Respacing:
         parts, texts = np.cumsum(is_first) - 1, texts.gather(graphs[tokens[is_first]])
         pieces = aligned(texts, self.new.forms.gather(tokens), parts)
         differs = (pieces.gaps != self._gaps[TEXT].gather(gaps[tokens])).to_numpy()
-        differs = differs & pieces.is_exact[parts] & ~np.roll(is_first, -1)
+        differs = differs & (pieces.likeness == 1)[parts] & ~np.roll(is_first, -1)
         gaps[tokens[differs]] = np.where((pieces.gaps == "").to_numpy(), GLUE, SPACE)[differs]
         return gaps
 
@@ -284,4 +294,5 @@ class _Respacing:
         graphs = shard.graph[new.first]
         texts, graphs = joined(parts, graphs).str.strip_chars(), graphs[run_starts(graphs)]
         is_wanted = shard.comment(TEXT).is_not_null().to_numpy() & ~self._has_edited_text
+        is_wanted[graphs] &= pieces.likeness[new.sentence_of_graph[graphs]] >= LEAST_LIKENESS
         return with_meta(shard, TEXT, graphs[is_wanted[graphs]], texts.filter(is_wanted[graphs]))
