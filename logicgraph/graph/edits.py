@@ -284,6 +284,7 @@ def apply(batch: Batch) -> Applied:
             shard = _with_edges(shard, spans, members, types, 0 * types)
     complete, shard = shard, _remove(batch, shard, numbers)
     shard = _merge_equals(shard, merged(batch.of(MoveEdges), "objects"))
+    shard = _merge_equals(shard, _relabelled_beside_others(old, shard, writes))
     if any(not isinstance(edit, Write | OfSentences) for edit in batch.edits):
         shard = with_tokens_in_place(in_preorder(shard) if shard.has_phrases else shard)
     changed = _changed(batch, shard, numbers)
@@ -438,8 +439,17 @@ def _move_edges(shard: Shard, edits: list[MoveEdges], numbers: Ids) -> Shard:
     return replace(shard, source=source, target=target, adjacencies={})
 
 
+def _relabelled_beside_others(old: Shard, shard: Shard, writes: list[Write]) -> Ids:
+    """The old edges of the tree that have a new label, if any node has two heads for now."""
+    edges = merged([write for write in writes if write.name == "label"], "objects")
+    if not len(edges) or (tree := shard.adjacency(TREE_TYPES)).incoming.at_most_one:
+        return NO_IDS
+    edges = edges[edges < old.size]
+    return edges.compress(tree.contains[edges] & Changes(old, shard).values_differ("label", edges))
+
+
 def _merge_equals(shard: Shard, moved: Ids) -> Shard:
-    """Delete each moved edge that is now equal to another, in its ends and all its attributes."""
+    """Delete each edited edge that is now equal to another, in its ends and all its attributes."""
     if not len(moved):
         return shard
     edges = _edges_into(shard, shard.target[moved])

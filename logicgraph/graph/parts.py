@@ -5,6 +5,7 @@ Everything here is worked out once for each distinct value.
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -90,6 +91,7 @@ def gathered(symbols: Symbols, objects: Ids, values: Ids, separator: str) -> tup
     return table["index"].to_numpy(), symbols.encode(table["text"])
 
 
+@lru_cache(maxsize=4096)
 def _parts(label: str) -> dict[str, str]:
     found = LABEL.match(label)
     assert found

@@ -69,6 +69,9 @@ class Rewiring:
         named = self.links(objects)
         nodes = objects.copy()
         nodes[named.rows] = 0
+        if not nodes.any():  # the tree's edges need not be indexed
+            self._redirect(named._replace(sources=heads[named.rows]))
+            return nodes > 0
         incoming = self._at(nodes, "targets", self._shard.adjacency(TREE_TYPES).incoming)
         incoming = incoming.where(np.isin(incoming.types, self._shard.symbols.find_all(TREE_TYPES)))
         for links in named, incoming:
