@@ -88,7 +88,7 @@ class Loop:
 
 
 def _is_mostly_idle(shard: Shard, active: Mask) -> bool:
-    if shard.size <= FEW_OBJECTS:
+    if shard.size <= FEW_OBJECTS or shard.graph_count == 1:
         return False
     needed = np.count_nonzero(active.take(shard.graph) & (shard.kind != GONE))
     return bool(needed <= NARROW_SHARE * shard.size)

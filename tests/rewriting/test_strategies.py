@@ -67,6 +67,23 @@ AB, BC, CD, XY = map(turning, ["ab", "bc", "cd", "xy"])
             "a a a a a",
             "b c b c b",
         ),
+        (
+            'one by one { rule r: X[form=a], not _[form=b] < X => X.form = "b". }',
+            "a a a a",
+            "b a b a",
+        ),
+        (
+            """one by one { rule restore: X[] => X.lemma = "l".
+               rule r: X[form=a], not _[form=b, lemma=l] < X => X.form = "b", X.lemma = "m". }""",
+            "a a a a",
+            "b a b a",
+        ),
+        (
+            """one by one { rule stop: X[form=p] < _[form=p] => X.form = "z".
+               rule r: X[form!=z] << Y[!N], position(X) = 1 => X.form = Y.form, Y.N = 1. }""",
+            "x p q",
+            "z p q",
+        ),
         ("one by one { rule r: _ < X[form=a] => split before X. }", "b a a c", "b | a | a c"),
         ("repeat { rule r: X[], position(X) = 2 => split before X. }", "a b c", "a | b | c"),
         (f"one by one {{ {CD} repeat {{ {BC} }} {AB} }}", "a b", "d d"),
