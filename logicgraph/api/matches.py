@@ -42,10 +42,14 @@ class Matches(Drawable):
     """Matches are put in corpus order only when they are looked at: counting needs no order."""
 
     def __init__(
-        self, pattern: Pattern, answers: Pipeline[Answers], shards: Pipeline[Shard] | None = None
+        self,
+        pattern: Pattern,
+        answers: Pipeline[Answers],
+        shards: Pipeline[Shard] | None = None,
+        engine: Engine = Columnar,
     ) -> None:
-        """`shards` are given if the columnar engine is yet to search them: it can stop early."""
-        self.pattern, self._shards = pattern, shards
+        """`shards` are given if the `engine` is yet to search them: it can stop early."""
+        self.pattern, self._shards, self._engine = pattern, shards, engine
         self.answers = answers
         """The matches shard by shard, in no order within a shard."""
 
@@ -54,8 +58,8 @@ class Matches(Drawable):
         cls, pattern: Pattern, shards: Pipeline[Shard], engine: Engine = Columnar
     ) -> "Matches":
         search = _search(pattern, partial(_answers, engine, pattern), engine is not Columnar)
-        can_stop = shards.is_streamed and engine is Columnar
-        return cls(pattern, shards.then(search).settled(), shards if can_stop else None)
+        unsearched = shards if shards.is_streamed else None
+        return cls(pattern, shards.then(search).settled(), unsearched, engine)
 
     def __len__(self) -> int:
         return sum(self.answers.view(len) if self.is_streamed else map(len, self.answers))
@@ -189,7 +193,8 @@ class Matches(Drawable):
         """The matches of each shard, or only some that include its first `count`."""
         if count is None or self._shards is None:
             return self.answers
-        return self._shards.then(_search(self.pattern, partial(_enough, count, self.pattern)))
+        find = partial(_enough, self._engine, count, self.pattern)
+        return self._shards.then(_search(self.pattern, find, self._engine is not Columnar))
 
     def _type_of(self, text: str) -> type[pl.DataType]:
         return tables.type_of(self.pattern.query, self.pattern.expression(text))
@@ -233,9 +238,9 @@ def _answers(engine: Engine, pattern: Pattern, shard: Shard, report: Report) -> 
     return engine(shard).answers(pattern.query)
 
 
-def _enough(count: int, pattern: Pattern, shard: Shard, report: Report) -> Answers:
+def _enough(engine: Engine, count: int, pattern: Pattern, shard: Shard, report: Report) -> Answers:
     report.see(shard := layers.unfolded(shard, pattern.types))
-    return Columnar(shard).leading_answers(pattern.query, count)
+    return engine(shard).leading_answers(pattern.query, count)
 
 
 def _batches(answers: Answers, limit: int | None) -> Iterator[Answers]:

@@ -12,7 +12,7 @@ import numpy as np
 from logicgraph.compare.alignment import node_gain
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.pair_graph import PairGraphs
-from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.engine.answers import GRAPH, Answers, Solver
 from logicgraph.engine.asp.running import WEIGHT_SCALE
 from logicgraph.graph.arrays import NO_IDS, Ids, concatenate, mask_of, ranges
 from logicgraph.graph.edits import Applied
@@ -89,7 +89,7 @@ def _edges(shard: Shard, graph: int) -> tuple[Ids, Ids, Ids]:
 
 
 @dataclass(frozen=True)
-class _Faultless:
+class _Faultless(Solver):
     """A solver that finds no match of any forbid.
 
     A repair tolerates the faults that were there before it, but a schema tolerates none.

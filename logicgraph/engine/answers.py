@@ -94,5 +94,9 @@ class Solver(Protocol):
 
     def answers(self, query: Query) -> Answers: ...
 
+    def leading_answers(self, query: Query, enough: int) -> Answers:
+        """The answers in some first graphs: those that have `enough`, or all."""
+        return self.answers(query)
+
 
 Engine: TypeAlias = Callable[[Shard], Solver]

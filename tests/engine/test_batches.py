@@ -51,10 +51,12 @@ def test_the_violations_are_the_same(format, run, save, monkeypatch):
     assert run(*command) == whole
 
 
-def test_a_limit_ends_a_search_whose_whole_answer_is_too_large(run, save, monkeypatch):
+@pytest.mark.parametrize("engine", ["columnar", "clingo"])
+def test_a_limit_ends_a_search_whose_whole_answer_is_too_large(engine, run, save, monkeypatch):
     small_batches(monkeypatch)
     monkeypatch.setattr(limits, "MAX_CELLS", 1000)
     query = "query", "A[], B[], C[]", save("a.conllu", chain(5) * 40), "--count"
+    query += "--engine", engine
     assert "too large" in run(*query).err
     assert run(*query, "--limit", 3).out == "3\n"
 

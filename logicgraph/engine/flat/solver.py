@@ -46,6 +46,13 @@ class FlatSolver(ABC):
         return {}
 
     def answers(self, query: Query) -> Answers:
+        return self._answers(query, enough=None)
+
+    def leading_answers(self, query: Query, enough: int) -> Answers:
+        """Like `answers`, but it stops after the batch of graphs with which it has `enough`."""
+        return self._answers(query, enough)
+
+    def _answers(self, query: Query, enough: int | None) -> Answers:
         shard, known, constants = self.shard, self.known(query), Scalars()
         flat = FlatProgram(known)
         run = self.prepare(flat, flat.query(query), constants)
@@ -55,6 +62,8 @@ class FlatSolver(ABC):
         for batch in self._numbering.batches(facts, graphs, size, constants):
             parts.append(batch.decode(run(batch), query.sorts))
             count += len(parts[-1][0])
+            if enough is not None and count >= enough:
+                break
             check_size(count, len(names), (batch.graphs[-1] + 1) / shard.graph_count)
         columns = dict(zip(names, stacked(parts, len(names)), strict=True))
         return Answers(shard, query, columns, count)
