@@ -1,6 +1,6 @@
 """The commands that write a corpus anew: `rewrite`, `convert` and `index`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from typing import Annotated
 
@@ -59,10 +59,12 @@ def rewrite(
             len(rewritten)  # makes the pass
         else:
             rewritten.write(output, to)
-    _say_tallies(rewritten.tallies, rules)
+    summary = _summary(rewritten.tallies)
     if rewritten.refusals:
-        _say_refusals(rewritten.refusals)
+        say("\n".join([*summary, *_refused(rewritten.refusals)]))
         raise typer.Exit(1)
+    nothing = "no rule applied" if rewritten.tallies else f"warning: {rules} holds no rule to run"
+    say("\n".join(summary) or nothing)
 
 
 def _check_cluster(cluster: str | None, format: str | None) -> None:
@@ -72,27 +74,26 @@ def _check_cluster(cluster: str | None, format: str | None) -> None:
         refuse_cluster(cluster, f"--to {format}")
 
 
-def _say_tallies(tallies: dict[str, Tally], rules: str) -> None:
-    if not tallies:
-        say(f"warning: {rules} holds no rule to run")
-    busy = {name: tally for name, tally in tallies.items() if tally != Tally()}
-    if tallies and not busy:
-        say("no rule applied")
-    for name, tally in busy.items():
+def _summary(tallies: dict[str, Tally]) -> list[str]:
+    """A line for each rule that had a match."""
+    lines = []
+    for name, tally in tallies.items():
         dropped = f", {tally.dropped:,} dropped in a conflict" if tally.dropped else ""
         skipped = f", {tally.skipped:,} skipped for an absent value" if tally.skipped else ""
-        say(f"{name}: {tally.applied:,} applied{dropped}{skipped}")
+        if tally != Tally():
+            lines.append(f"{name}: {tally.applied:,} applied{dropped}{skipped}")
+    return lines
 
 
-def _say_refusals(refusals: Sequence[RewriteError]) -> None:
-    """Each reason once, with all the sentences that it holds for."""
+def _refused(refusals: Sequence[RewriteError]) -> Iterator[str]:
+    """Each reason once, with a line for each sentence that it holds for."""
     by_reason: dict[str, list[str]] = {}
     for refusal in refusals:
         reason = str(RewriteError(refusal.cause, refusal.place))
         by_reason.setdefault(reason, []).append(refusal.hint.replace("\n", ", "))
     for reason, sentences in by_reason.items():
-        say("\n".join([reason, *sentences]))
-    say(f"sentences left as they were: {len(refusals):,}")
+        yield from (reason, *sentences)
+    yield f"sentences left as they were: {len(refusals):,}"
 
 
 def convert(

@@ -91,3 +91,19 @@ def _context_after(piece: Piece) -> Mapping[str, str]:
             if find and (value := find(text.data, names)) is not None:
                 context |= {"file": path, names[0]: value}
     return context
+
+
+def contexts_of(shards: Iterable[Shard]) -> Iterator[Mapping[str, str]]:
+    """What `with_context` would have given the pieces of these shards, from their facts."""
+    context: dict[str, str] = {}
+    for shard in shards:
+        first, last = shard.layout.place(0), shard.layout.place(shard.graph_count - 1)
+        context = context if first.line > 1 and first.path == context.get("file") else {}
+        yield context
+        context = dict(context) if last.path == first.path else {}
+        for names in LASTING:
+            given = (shard.comment(name) for name in names if name in shard.meta)
+            values = pl.select(pl.coalesce(*given, pl.lit(None, pl.String))).to_series()
+            graph = values.is_not_null().arg_true().last()
+            if isinstance(graph, int) and shard.layout.place(graph).path == last.path:
+                context |= {"file": last.path, names[0]: values[graph]}

@@ -81,9 +81,9 @@ class Rewriter(StepRunner):
 
     def _outcome(self, start: Shard, edited: Shard) -> Outcome:
         with_deps = enhanced.followed(start, edited)
-        result, brought = following.followed(start, with_deps)
-        if self.constraints is None:  # the task of a model says what its DEPS must be like
-            brought += enhanced.faults(start, with_deps)
+        result, unmended = following.followed(start, with_deps)
+        # The task of a model says what its DEPS must be like.
+        in_deps = enhanced.faults(start, with_deps) if self.constraints is None else ()
         # A forbid must see the layers that it names, and the result no longer has them.
         judged = with_deps if layers.are_named(self.types) else result
 
@@ -95,7 +95,7 @@ class Rewriter(StepRunner):
             yield from sentences.faults(held)
             yield from violations(judged, self.program.forbids, self.engine)
 
-        found = map(by_input, [*brought, *faults_in(result, judged)])
+        found = map(by_input, [*unmended, *faults_in(result, judged), *in_deps])
         return Outcome(result, list(new_faults(found, faults_in(start, start))))
 
     def _refusals(

@@ -63,8 +63,6 @@ def stored(shard: Shard, report: Report) -> bytes:
         # The warnings, under the key that the file format has for them.
         "doubts": {template: cases for (_, template), cases in report.cases.items()},
     }
-    if shard.context:
-        header["context"] = shard.context
     return record(header, columns)
 
 
@@ -82,18 +80,9 @@ def restored(record: Record) -> Shard:
     graph, source, target, nodes = map(record.numbers, LINKS)
     attributes = {name: _StoredColumn(record, name) for name in record.header["attributes"]}
     symbols, (kind,) = StoredSymbols(record), record.buffers("kind")
-    count, context = record.header["graphs"], record.header.get("context", {})
+    count = record.header["graphs"]
     return Shard(
-        symbols,
-        count,
-        kind,
-        graph,
-        source,
-        target,
-        nodes,
-        attributes,
-        _StoredLayout(record),
-        context=context,
+        symbols, count, kind, graph, source, target, nodes, attributes, _StoredLayout(record)
     )
 
 

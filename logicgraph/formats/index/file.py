@@ -9,8 +9,9 @@ has to store its layout, and no number in the facts has to agree with a later ve
 import mmap
 import os
 import struct
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from logicgraph.errors import FileError
 from logicgraph.files import stem
 from logicgraph.formats import INDEX_MAGIC as MAGIC
 from logicgraph.formats import format_named
+from logicgraph.formats.documents import contexts_of
 from logicgraph.formats.index import facts as index_facts
 from logicgraph.formats.index.records import Record, damaged, record
 from logicgraph.formats.pieces import Piece, Text, Unread
@@ -49,7 +51,8 @@ def entry_of(unread: Unread, report: Report) -> Entry | None:
     if not (shard := piece.shard(report)):
         return None
     texts = [(text.path, text.line, text.tree) for text in piece.texts]
-    header = {"format": piece.format, "settings": piece.settings, "texts": texts}
+    settings = {name: value for name, value in piece.settings.items() if name != "context"}
+    header = {"format": piece.format, "settings": settings, "texts": texts}
     text = record(header, {"data": pl.Series([t.data for t in piece.texts], dtype=pl.Binary)})
     paths = _document_paths(piece)
     return Entry(index_facts.stored(shard, report), text, paths, shard.graph_count)
@@ -79,9 +82,10 @@ def encode(entries: Iterable[Entry], sources: Callable[[], dict[str, Any]]) -> I
 class _Stored:
     path: str
     data: bytes | memoryview
+    context: Mapping[str, str]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.path, bytes(self.data))
+        return type(self), (self.path, bytes(self.data), dict(self.context))
 
 
 class StoredFacts(_Stored):
@@ -92,7 +96,7 @@ class StoredFacts(_Stored):
         for template, (count, first) in facts.header["doubts"].items():
             named = template.replace("{}", "{count}", 1).replace("{}", "{first}", 1)  # format 1
             report.warn(named, first, count)
-        return index_facts.restored(facts)
+        return replace(index_facts.restored(facts), context=self.context)
 
 
 class StoredText(_Stored):
@@ -107,7 +111,25 @@ class StoredText(_Stored):
         stored = Record(self.path, self.data)
         pairs = zip(stored.header["texts"], stored.series("data"), strict=True)
         texts = [Text(path, data, line, tree) for (path, line, tree), data in pairs]
-        return Piece(stored.header["format"], texts, stored.header["settings"])
+        context = {"context": dict(self.context)} if self.context else {}
+        return Piece(stored.header["format"], texts, {**stored.header["settings"], **context})
+
+
+@dataclass(frozen=True)
+class _Context(Mapping[str, str]):
+    """The comments in force where a piece begins. Few queries ask, so they are found on request."""
+
+    index: "Index"
+    piece: int
+
+    def __getitem__(self, name: str) -> str:
+        return self.index.contexts[self.piece][name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.index.contexts[self.piece])
+
+    def __len__(self) -> int:
+        return len(self.index.contexts[self.piece])
 
 
 class Index:
@@ -139,10 +161,18 @@ class Index:
             raise damaged(path, "it is not as long as it was written")
 
     def facts(self) -> Iterator[StoredFacts]:
-        return (StoredFacts(self.path, data) for data in self._records(0))
+        records = enumerate(self._records(0))
+        return (StoredFacts(self.path, data, _Context(self, number)) for number, data in records)
 
     def texts(self) -> Iterator[StoredText]:
-        return (StoredText(self.path, data) for data in self._records(1))
+        records = enumerate(self._records(1))
+        return (StoredText(self.path, data, _Context(self, number)) for number, data in records)
+
+    @cached_property
+    def contexts(self) -> list[Mapping[str, str]]:
+        """The `Shard.context` of each piece."""
+        records = (Record(self.path, data) for data in self._records(0))
+        return list(contexts_of(map(index_facts.restored, records)))
 
     def names(self) -> dict[str, Path]:
         """The path of each document, and its name from the folder that held them all."""
