@@ -7,8 +7,8 @@ from logicgraph.compare.pair_graph import PairGraphs
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RuleError
 from logicgraph.explaining.typos import TypoCheck
+from logicgraph.graph.applying import apply
 from logicgraph.graph.arrays import Ids, concatenate, factorize
-from logicgraph.graph.edits import apply
 from logicgraph.language.program import compile_program, load_program
 from logicgraph.language.sources import LIBRARY
 from logicgraph.language.syntax import Source

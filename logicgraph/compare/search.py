@@ -14,8 +14,8 @@ from logicgraph.compare.merge import Merge
 from logicgraph.compare.pair_graph import PairGraphs
 from logicgraph.engine.answers import GRAPH, Answers, Solver
 from logicgraph.engine.asp.running import WEIGHT_SCALE
+from logicgraph.graph.applying import Applied
 from logicgraph.graph.arrays import NO_IDS, Ids, concatenate, mask_of, ranges
-from logicgraph.graph.edits import Applied
 from logicgraph.graph.shard import NODE, Shard
 from logicgraph.language.core import Query
 from logicgraph.language.rules import Declarations, Named

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from logicgraph.errors import AnnotationWarning
 from logicgraph.formats import format_named
-from logicgraph.graph.edits import Batch, Delete, apply
+from logicgraph.graph.applying import apply
+from logicgraph.graph.edits import Batch, Delete
 from logicgraph.graph.shard import TREE_TYPES, Shard
 from logicgraph.language import core
 from logicgraph.language.rules import (

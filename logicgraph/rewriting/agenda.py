@@ -10,8 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH
+from logicgraph.graph.applying import Applied, apply
 from logicgraph.graph.arrays import NO_IDS, Ids, Mask, concatenate, mask_of, run_starts, scatter
-from logicgraph.graph.edits import Applied, Batch, apply, merged
+from logicgraph.graph.edits import Batch, merged
 from logicgraph.graph.shard import EDGE, Shard
 from logicgraph.language import rules
 from logicgraph.language.core import is_derived

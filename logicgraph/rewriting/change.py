@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH
+from logicgraph.graph.applying import Applied
 from logicgraph.graph.arrays import Ids, Mask, mask_of
-from logicgraph.graph.edits import Applied
 from logicgraph.graph.narrowing import Narrowing
 from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import Rule

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH, Answers, Engine
+from logicgraph.graph.applying import Applied, apply
 from logicgraph.graph.arrays import (
     Floats,
     Ids,
@@ -18,7 +19,7 @@ from logicgraph.graph.arrays import (
     pack,
     repeat_numbers,
 )
-from logicgraph.graph.edits import Applied, Batch, apply
+from logicgraph.graph.edits import Batch
 from logicgraph.graph.shard import Shard
 from logicgraph.language.program import compile_program
 from logicgraph.language.rules import OPEN, Declarations, Named, Rule

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.graph import edits
+from logicgraph.graph.applying import Applied, apply
 from logicgraph.graph.arrangement import Side, sisters_between
 from logicgraph.graph.arrays import (
     Ids,
@@ -22,7 +23,7 @@ from logicgraph.graph.arrays import (
     ranges,
     run_starts,
 )
-from logicgraph.graph.edits import Applied, Batch, apply, merged
+from logicgraph.graph.edits import Batch, merged
 from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
 
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from logicgraph.engine.answers import GRAPH
 from logicgraph.graph import edits
+from logicgraph.graph.applying import Applied, apply
 from logicgraph.graph.arrays import Mask, concatenate, mask_of, run_starts
-from logicgraph.graph.edits import Applied, Batch, apply
+from logicgraph.graph.edits import Batch
 from logicgraph.language import rules
 from logicgraph.rewriting.choose import Occurrences
 from logicgraph.rewriting.conflicts import with_additions

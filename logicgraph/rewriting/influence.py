@@ -15,9 +15,9 @@ import numpy as np
 
 from logicgraph.engine.derived import column_of
 from logicgraph.engine.selections import Tests, selection
+from logicgraph.graph.applying import Applied
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, pack, scatter
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.edits import Applied
 from logicgraph.graph.parts import LABEL_PARTS
 from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
 from logicgraph.graph.symbols import compose

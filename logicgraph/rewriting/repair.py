@@ -23,9 +23,10 @@ from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.engine.values import accepted, among
 from logicgraph.errors import LimitError
 from logicgraph.graph import edits
+from logicgraph.graph.applying import Applied
 from logicgraph.graph.arrays import Floats, Ids, Mask, ending_in, find_rows, repeat_numbers
 from logicgraph.graph.column import Column
-from logicgraph.graph.edits import Applied, Batch, merged
+from logicgraph.graph.edits import Batch, merged
 from logicgraph.language.core import Query, Sort
 from logicgraph.language.rules import Declarations
 from logicgraph.parallel import map_ahead

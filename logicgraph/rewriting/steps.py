@@ -10,8 +10,8 @@ import numpy as np
 from logicgraph.engine.answers import GRAPH, Engine, Solver
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RewriteError, RuleError
+from logicgraph.graph.applying import Applied, apply
 from logicgraph.graph.arrays import Ids, Mask, mask_of
-from logicgraph.graph.edits import Applied, apply
 from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import (

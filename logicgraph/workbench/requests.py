@@ -14,7 +14,8 @@ from logicgraph.api.models import load_model
 from logicgraph.api.rules import Rules, load_rules, parse_pattern
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.errors import LimitError, ModelError, did_you_mean
-from logicgraph.graph.edits import Batch, apply
+from logicgraph.graph.applying import apply
+from logicgraph.graph.edits import Batch
 from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program, compile_program
 from logicgraph.language.rules import Rule

@@ -12,7 +12,8 @@ from logicgraph.errors import CorpusError, FileError, LimitError, RewriteError
 from logicgraph.formats import penn
 from logicgraph.formats.penn import documents
 from logicgraph.formats.pieces import Text
-from logicgraph.graph.edits import AddEdges, Batch, Delete, apply
+from logicgraph.graph.applying import apply
+from logicgraph.graph.edits import AddEdges, Batch, Delete
 from tests.support.corpora import cases, conllu, facts
 
 CASES = cases("trees.txt")

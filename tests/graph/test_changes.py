@@ -5,10 +5,11 @@ import random
 import numpy as np
 import pytest
 
+from logicgraph.graph.applying import apply
 from logicgraph.graph.arrangement import Side
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.edits import Batch, Delete, MoveEdges, MoveNodes, Write, apply
+from logicgraph.graph.edits import Batch, Delete, MoveEdges, MoveNodes, Write
 from tests.support.corpora import conllu, facts, random_corpus, read_shard
 
 TEXT = conllu("""

@@ -8,8 +8,8 @@ import pytest
 
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RewriteError
+from logicgraph.graph.applying import apply
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.edits import apply
 from logicgraph.graph.restating import is_stated
 from logicgraph.graph.slicing import select
 from logicgraph.language.rules import rules_in

@@ -3,7 +3,7 @@
 from logicgraph.compare.pair_graph import PairGraphs
 from logicgraph.compare.schemata import STANDARD
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.graph.edits import apply
+from logicgraph.graph.applying import apply
 from logicgraph.language.program import load_program
 
 STANDARD_FORBIDS = load_program(STANDARD).forbids

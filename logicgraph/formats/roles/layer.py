@@ -3,10 +3,11 @@
 import numpy as np
 import polars as pl
 
+from logicgraph.graph.applying import apply
 from logicgraph.graph.arrays import Ids, Mask, mask_of, over_subtrees, ranges, run_starts, scatter
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.edits import Batch, Delete, apply
+from logicgraph.graph.edits import Batch, Delete
 from logicgraph.graph.shard import TREE_TYPES, Shard
 
 NODE_TYPES = ("predicate", "entity")

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from logicgraph.graph.applying import apply
 from logicgraph.graph.arrangement import Side
 from logicgraph.graph.arrays import Ids, Mask, ending_in, mask_of, ranges, scatter
-from logicgraph.graph.edits import AddEdges, AddNodes, Batch, Delete, Prune, Write, apply
+from logicgraph.graph.edits import AddEdges, AddNodes, Batch, Delete, Prune, Write
 from logicgraph.graph.shard import Shard
 
 ADDED_PHRASE = "NP"

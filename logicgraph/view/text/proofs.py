@@ -10,7 +10,8 @@ from logicgraph.engine.answers import Answers
 from logicgraph.engine.values import Values
 from logicgraph.errors import Place
 from logicgraph.explaining.proofs import Fact, Premise, Prover
-from logicgraph.graph.edits import Batch, apply
+from logicgraph.graph.applying import apply
+from logicgraph.graph.edits import Batch
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import compose
 from logicgraph.language import core, printing

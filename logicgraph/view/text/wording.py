@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from logicgraph.engine.derived import column_of
-from logicgraph.graph.edits import Applied, OfSentences, Split, WriteComment
+from logicgraph.graph.applying import Applied
+from logicgraph.graph.edits import OfSentences, Split, WriteComment
 from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Shard
 from logicgraph.language import printing, rules
 from logicgraph.language.core import META, Constant, ValueTest
