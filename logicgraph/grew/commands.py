@@ -4,21 +4,20 @@ Commands run in sequence, and each sees what the others have done, while actions
 it was matched. So the commands are first run on symbols. The actions then make the end state.
 """
 
-import re
 from dataclasses import replace
 from functools import cached_property
 
-from logicgraph.formats.conllu.fields import PLAIN_ATTRIBUTES
-from logicgraph.grew.edge_edits import Attributes, Edge, assignment
+from logicgraph.grew.bindings import Bindings
+from logicgraph.grew.edge_edits import Edge
 from logicgraph.grew.edges import Stage
-from logicgraph.grew.features import EMPTY, FORMS
+from logicgraph.grew.features import EMPTY
 from logicgraph.grew.labels import KINDS
-from logicgraph.grew.regexes import Regex, read_regex, slicing
+from logicgraph.grew.node_edits import NodeEdits
+from logicgraph.grew.regexes import read_regex, slicing
 from logicgraph.grew.rewiring import Rewiring
 from logicgraph.grew.scopes import Scope, measure, pointed
 from logicgraph.grew.shifts import Route, Shifts
-from logicgraph.grew.writing import Expression, Value, braces, brackets, computed, key
-from logicgraph.language.quoting import attribute
+from logicgraph.grew.writing import Value, braces, computed
 from logicgraph.language.syntax import Syntax
 
 SIDES = {":<": "before", ":>": "after"}
@@ -34,33 +33,30 @@ class Commands:
 
     def __init__(self, commands: Syntax, scope: Scope) -> None:
         self._syntax, self._scope, self._config = commands, scope, scope.context.config
-        self._nodes = dict(scope.nodes)
-        self._named = {n: Edge(e.source, e.target, e, e) for n, e in scope.edges.items()}
+        self._features = scope.context.features
+        self._node_names = dict(scope.nodes)
+        self._edge_names = {n: Edge(e.source, e.target, e, e) for n, e in scope.edges.items()}
         self._edges = [
-            edge for edge in self._named.values() if "_" not in (edge.source, edge.target)
+            edge for edge in self._edge_names.values() if "_" not in (edge.source, edge.target)
         ]
-        self._values: dict[str, Attributes] = {}
-        self._cleared: set[tuple[str, str]] = set()
-        """The attributes that are unset before they are set to a value that may be absent."""
-        self._added: list[str] = []
-        self._deleted: list[str] = []
-        self._places: list[tuple[str, str]] = []
-        self._copies: dict[str, list[str]] = {}
-        """The actions that copy all features, by the node that gets them."""
-        self._removals: list[str] = []
+        self._bindings = Bindings(scope.variables)
+        self.nodes = NodeEdits(scope, self._bindings)
         self._shifts = Shifts()
-        self.unordered: dict[str, Syntax] = {}
-        """The new nodes that have no place, with their commands."""
         self.fields: dict[tuple[str, str], str] = {}
         """The variables for the fields of lexicons that are read."""
-        self._bindings: dict[str, str] = {}
         self._lookups: list[str] = []
+        """The conditions that find what the pattern has not matched, if it is there."""
+        self._on_found: list[str] = []
+        """The actions on what they find."""
         for command in commands.parts:
             self._run(command)
-        for node, command in self.unordered.items():
-            if node not in self._added:
+        for node, command in self.nodes.unordered.items():
+            if node not in self.nodes.added:
                 hint = "follow it with insert, to move the word"
                 raise command.error("a word outside the order of words has no equivalent", hint)
+        if "textform" not in self._features.used:  # else the file's last rules see to the tokens
+            for node in self.nodes.respelled():
+                self._keep_token(node)
 
     def _run(self, command: Syntax) -> None:
         match command.kind, command.parts:
@@ -81,29 +77,31 @@ class Commands:
             case "insert", [name, side, anchor]:
                 self._insert(name, side, anchor)
             case "unorder", [name]:
-                self.unordered[self._node(name)] = command
+                self.nodes.unordered[self._node(name)] = command
             case "del_node", [name]:
-                self._deleted.append(self._node(name))
-                self.unordered.pop(self._nodes.pop(name.text), None)
+                self.nodes.deleted.append(self._node(name))
+                self.nodes.unordered.pop(self._node_names.pop(name.text), None)
             case "append_feats" | "prepend_feats", _:
                 self._append(command)
             case kind, [old, selection, new]:
                 self._shift(command, DIRECTIONS[kind], self._node(old), selection, self._node(new))
 
     def _node(self, name: Syntax, owner: str = "") -> str:
-        if (owner or name.text) not in self._nodes:
+        if (owner or name.text) not in self._node_names:
             raise self._unknown(name, owner or name.text, "node or edge" if owner else "node")
-        return self._nodes[owner or name.text]
+        return self._node_names[owner or name.text]
 
     def _edge(self, syntax: Syntax, name: str) -> Edge:
-        edge = self._named.get(name)
+        edge = self._edge_names.get(name)
         if edge is None or edge.is_deleted:
             raise self._unknown(syntax, name, "edge")
         return edge
 
     def _unknown(self, syntax: Syntax, name: str, kind: str) -> Exception:
-        edge = self._named.get(name)
-        if (edge and edge.is_deleted) or (name in self._scope.nodes and name not in self._nodes):
+        edge = self._edge_names.get(name)
+        if (edge and edge.is_deleted) or (
+            name in self._scope.nodes and name not in self._node_names
+        ):
             return syntax.error(f"an earlier command has deleted {name}")
         return self._scope.unknown(syntax, name, kind)
 
@@ -115,26 +113,20 @@ class Commands:
         owner, feature = pointed(syntax)
         if not feature:
             return Value.of(syntax.text)
-        if owner in self._named:
+        if owner in self._edge_names:
             value = self._edge_value(self._edge(syntax, owner), feature, syntax)
-        elif owner in self._scope.context.lexicons and owner not in self._nodes:
+        elif owner in self._scope.context.lexicons and owner not in self._node_names:
             self._scope.context.lexicons[owner].require(feature, syntax)
             if (owner, feature) not in self.fields:
                 name = feature if feature.islower() else f"{owner}{feature}"
                 self.fields[owner, feature] = self._scope.variables.fresh(name)
             value = computed(self.fields[owner, feature])
         else:
-            value = self._node_value(self._node(syntax, owner), self._attribute(feature, syntax))
+            node = self._node(syntax, owner)
+            value = self.nodes.value(node, self._features.attribute(feature, syntax))
         if value is None:
             raise syntax.error(f"{syntax.text} has no value at this point")
         return replace(value, is_optional=False)
-
-    def _attribute(self, feature: str, syntax: Syntax) -> str:
-        return self._scope.context.features.attribute(feature, syntax)
-
-    def _node_value(self, node: str, name: str) -> Value | None:
-        matched = None if node in self._added else computed(attribute(node, name))
-        return self._values.get(node, {}).get(name, matched)
 
     def _edge_value(self, edge: Edge, feature: str, syntax: Syntax) -> Value | None:
         if feature in ("length", "delta"):
@@ -161,45 +153,31 @@ class Commands:
             return Value.of(value.constant[start:stop])
         if (pattern := slicing(start or 0, stop)) is None:
             raise syntax.error("a slice from the end to a place from the start has no equivalent")
-        return computed(f"capture({self._simple(value)}, /{pattern}/)")
-
-    def _simple(self, value: Value) -> Value:
-        """The value, or a variable bound to it if it could not stand in a template."""
-        if value.constant is not None or not any(sign in str(value) for sign in '"{'):
-            return value
-        variable = self._scope.variables.fresh("Value")
-        # A variable cannot be bound to an absent value, so the empty one stands in for that.
-        self._bindings[variable] = f'default({value}, "")' if value.is_optional else str(value)
-        return computed(f"capture({variable}, /.+/)" if value.is_optional else variable)
-
-    def _joined(self, *values: Value) -> Value:
-        if len(Value.of(*values).pieces) < 2:
-            return Value.of(*values)
-        return Value.of(*(self._simple(value) if _has_string(value) else value for value in values))
+        return computed(f"capture({self._bindings.simple(value)}, /{pattern}/)")
 
     # Features
 
     def _update(self, name: Syntax, pieces: list[Syntax]) -> None:
         (owner, feature), (other, read) = pointed(name), pointed(pieces[0])
-        are_edges = owner in self._named and other in self._named
+        are_edges = owner in self._edge_names and other in self._edge_names
         if are_edges and feature == read == "label" and len(pieces) == 1:
             edge, model = self._edge(name, owner), self._edge(pieces[0], other)
             edge.origin, edge.changes = model.origin, dict(model.changes)
         else:
-            self._set(name, self._joined(*map(self._value, pieces)))
+            self._set(name, self._bindings.joined(*map(self._value, pieces)))
 
     def _set(self, name: Syntax, value: Value | None) -> None:
         owner, feature = pointed(name)
         if not feature:
             raise name.error(f"expected a feature, such as {owner}.lemma")
-        if owner in self._named:
+        if owner in self._edge_names:
             self._set_on_edge(self._edge(name, owner), feature, value, name)
             return
-        values = self._values.setdefault(self._node(name, owner), {})
+        node = self._node(name, owner)
         if feature == "wordform" and value and value.constant == EMPTY:
-            values["type"] = Value.of("empty")
+            self.nodes.set(node, "type", Value.of("empty"))
         elif not (feature == "textform" and self._makes_empty(owner)):
-            values[self._attribute(feature, name)] = value
+            self.nodes.set(node, self._features.attribute(feature, name), value)
 
     def _makes_empty(self, node: str) -> bool:
         texts = ([part.text for part in command.parts] for command in self._syntax.parts)
@@ -220,65 +198,38 @@ class Commands:
             edge.origin, edge.changes = None, {"label": value} if value else {}
 
     def _append(self, command: Syntax) -> None:
-        """Copy features. Those that the rule names are worked out one by one."""
-        separator, old, selection, new = command.parts
+        _, old, selection, new = command.parts
         source, target = self._node(old), self._node(new)
         if selection.parts and selection.parts[0].kind not in ("STR", "PCRE"):
             raise selection.error("features are chosen by a regular expression")
         chosen = read_regex(selection.parts[0]) if selection.parts else None
-        is_prepended = command.kind == "prepend_feats"
-        features = chosen.words() if chosen else None
-        if features is None:
-            mentions = map(pointed, self._syntax.walk())
-            features = [f for owner, f in mentions if f and owner in (old.text, new.text)]
-            features += [name for name in FORMS if name in self._scope.context.features.used]
-            features = [name for name in features if not chosen or chosen.matches(name)]
-            if source not in self._added:
-                self._copy_all(command, source, target, chosen)
-        for feature in dict.fromkeys(features):
-            if feature in PLAIN_ATTRIBUTES or (feature in FORMS and target not in self._copies):
-                continue
-            name = self._attribute(feature, selection)
-            present = self._node_value(target, name)
-            given = None if feature in FORMS else self._node_value(source, name)
-            if present is None or given is None:
-                self._cleared.add((target, name))
-                value = present or given
-            else:
-                first, second = (given, present) if is_prepended else (present, given)
-                value = computed(
-                    f"default({self._joined(first, Value.of(separator.text), second)}, {given})"
-                )
-                if name in self._values.get(target, {}):
-                    value = computed(f"default({value}, {present})")
-            self._values.setdefault(target, {})[name] = value and replace(value, is_optional=True)
-
-    def _copy_all(self, command: Syntax, source: str, target: str, chosen: Regex | None) -> None:
-        if source in self._copies or target in self._copies:
-            hint = 'name them, as in =[re"Gender\\|Number"]=>, or use two rules'
-            raise command.error("joining all features of three nodes has no equivalent", hint)
-        side = "before" if command.kind == "prepend_feats" else "after"
-        joint = "" if target in self._added else f" {side} {Value.of(command.parts[0].text)}"
-        self._copies[target] = [
-            f"copy {column}{f' {chosen}' if chosen else ''} of {source} to {target}{joint}"
-            for column in ("feats", "misc")
+        mentions = map(pointed, self._syntax.walk())
+        named = [
+            feature for owner, feature in mentions if feature and owner in (old.text, new.text)
         ]
+        self.nodes.append(command, source, target, chosen, named)
+
+    def _keep_token(self, node: str) -> None:
+        """In Grew, a multiword token keeps its form when one of its words gets another."""
+        token = self._scope.variables.fresh("Token")
+        self._lookups.append(f"optional {{ {token}[type=token] -[type=member]-> {node} }}")
+        self._on_found.append(f"try {token}.form = {token}.form")
 
     # Nodes and edges
 
     def _add_node(self, name: Syntax, command: Syntax) -> None:
-        if name.text in (*self._nodes, *self._scope.nodes, *self._named):
+        if name.text in (*self._node_names, *self._scope.nodes, *self._edge_names):
             raise name.error(f"the name {name.text} is used twice")
-        node = self._nodes[name.text] = self._scope.variables.node(name.text)
-        self._added.append(node)
-        self.unordered[node] = command
+        node = self._node_names[name.text] = self._scope.variables.node(name.text)
+        self.nodes.added.append(node)
+        self.nodes.unordered[node] = command
 
     def _insert(self, name: Syntax, side: Syntax, anchor: Syntax) -> None:
-        if self._node(anchor) in self.unordered:
+        if self._node(anchor) in self.nodes.unordered:
             raise anchor.error(f"{anchor.text} has no place in the order of words")
-        if self.unordered.pop(self._node(name), None) is None:
+        if self.nodes.unordered.pop(self._node(name), None) is None:
             raise name.error(f"{name.text} has a place already", "unorder it first")
-        self._places.append((self._node(name), f"{SIDES[side.text]} {self._node(anchor)}"))
+        self.nodes.places.append((self._node(name), f"{SIDES[side.text]} {self._node(anchor)}"))
 
     def _add_edge(self, name: Syntax, edge: Edge, arrow: Syntax) -> None:
         match arrow.parts:
@@ -288,7 +239,7 @@ class Commands:
                 for part in parts:
                     match part.parts:
                         case [feature, Syntax("EQUAL"), Syntax("among", [value])]:
-                            is_read = pointed(value)[0] in (*self._named, *self._nodes)
+                            is_read = pointed(value)[0] in (*self._edge_names, *self._node_names)
                             is_read |= pointed(value)[0] in self._scope.context.lexicons
                             given = self._value(value) if is_read else Value.of(value.text)
                             self._set_on_edge(edge, feature.text, given, part)
@@ -297,11 +248,11 @@ class Commands:
             case [test]:
                 raise test.error("a new edge takes one label")
         self._edges.append(edge)
-        if name.text in (*self._nodes, *self._named):
+        if name.text in (*self._node_names, *self._edge_names):
             hint = f"to copy its label, add an edge f and write f.label = {name.text}.label"
             raise name.error(f"the name {name.text} is used twice", hint)
         if name:
-            self._named[name.text], edge.name = edge, name.text
+            self._edge_names[name.text], edge.name = edge, name.text
 
     def _delete_edge(self, source: str, arrow: Syntax, target: str) -> None:
         """Delete the edge that has a label, which the pattern need not have named or matched."""
@@ -318,11 +269,11 @@ class Commands:
                 edge.is_deleted = label.constant == filters[0].only_label
             if edge.is_deleted:
                 return
-        if source not in self._added and target not in self._added:
+        if source not in self.nodes.added and target not in self.nodes.added:
             name = self._scope.variables.edge()
             found = f"{name}: {source} {filters[0].arrow(False)} {target}"
             self._lookups.append(f"optional {braces([found])}")
-            self._removals.append(f"delete {name}")
+            self._on_found.append(f"delete {name}")
 
     def _shift(
         self, command: Syntax, directions: tuple[str, ...], old: str, selection: Syntax, new: str
@@ -333,71 +284,26 @@ class Commands:
                 raise selection.error(cause, "list the labels, or give --no-enhanced")
             for direction in directions if old != new else ():
                 self._shifts.add(
-                    Route(direction, old, passed, new), old not in self._added, command
+                    Route(direction, old, passed, new), old not in self.nodes.added, command
                 )
 
     # The result
 
     def stage(self) -> Stage:
         """What the commands may bring into a graph."""
-        stage = Stage(has_empty=any("type" in values for values in self._values.values()))
+        stage = self.nodes.stage()
         for edge in self._edges:
             if not edge.is_deleted and (edge.changes or edge.origin is not edge.matched):
                 stage |= edge.stage(self._config)
         return stage
 
-    def on_root(self) -> set[str]:
-        """The attributes that may be given to the root."""
-        owners = self._scope.anchors & self._values.keys()
-        return {name for node in owners for name, value in self._values[node].items() if value}
-
     def conditions(self) -> list[str]:
         """What the pattern must bind for the actions."""
-        texts, bindings = list(self.actions), list[str]()
-        for variable, value in reversed(self._bindings.items()):
-            if any(re.search(rf"\b{variable}\b", text) for text in texts):
-                texts.append(value)
-                bindings.insert(0, f"{variable} = {value}")
-        return self._lookups + bindings
+        return self._lookups + self._bindings.conditions(self.actions)
 
     @cached_property
     def actions(self) -> list[str]:
-        edges = [e for e in self._edges if {e.source, e.target}.isdisjoint(self._deleted)]
+        edges = [e for e in self._edges if {e.source, e.target}.isdisjoint(self.nodes.deleted)]
         rewiring = Rewiring(edges, self._shifts.merged(), self._scope)
-        actions = self._node_actions() + rewiring.actions() + self._removals
-        for node in self._nodes.values():
-            actions += self._copies.get(node, [])
-            for name, value in self._values.get(node, {}).items():
-                if self._is_given_at_birth(node, value):
-                    continue
-                may_be_there = node in self._copies or node not in self._added
-                if value and value.is_optional and (node, name) in self._cleared and may_be_there:
-                    actions.append(assignment(node, name, None))
-                if value or may_be_there:
-                    actions.append(assignment(node, name, value))
-        return actions + [f"delete {node}" for node in self._deleted]
-
-    def _is_given_at_birth(self, node: str, value: Value | None) -> bool:
-        is_plain = node in self._added and node not in self._copies
-        return is_plain and value is not None and not value.is_optional
-
-    def _node_actions(self) -> list[str]:
-        actions, unborn = [], list(self._added)
-        placed = {node for node, _ in self._places}
-        for node, place in [*self._places, *((n, "") for n in self._added if n not in placed)]:
-            if node in unborn:
-                unborn.remove(node)
-                items = [
-                    f"{key(name)}={value.in_brackets()}"
-                    for name, value in self._values.get(node, {}).items()
-                    if value and self._is_given_at_birth(node, value)
-                ]
-                actions.append(f"add {node}{brackets(items)} {place}".rstrip())
-            else:
-                actions.append(f"move {node} {place}")
-        return actions
-
-
-def _has_string(value: Value) -> bool:
-    """Whether a function in it takes a string, which a template would have to escape."""
-    return any(isinstance(p, Expression) and re.search('[( ]"', p.text) for p in value.pieces)
+        nodes = self.nodes
+        return nodes.placements() + rewiring.actions() + nodes.updates() + self._on_found

@@ -47,10 +47,19 @@ class Edge:
         parts = {name: value for name, value in self.changes.items() if name in config.signs}
         whole = self.changes.get("label") or (self.origin and computed(f"{self.origin.name}.label"))
         if not whole or len(parts) == len(config.signs):
-            return {"label": config.joined(parts) if any(parts.values()) else None}
+            return {"label": config.joined(parts) if any(parts.values()) else self._tag(config)}
         if config.has_named_parts:
             return {"label": whole} | {PARTS[name]: value for name, value in parts.items()}
         return {"label": config.changed(str(whole), parts) if parts else whole}
+
+    def _tag(self, config: Config) -> Value | None:
+        """A label such as `side=left` for an edge that has only marks.
+
+        Without one, it would be the equal of any other such edge between its nodes.
+        """
+        marks = {name: value and value.constant for name, value in self.marks(config).items()}
+        text = ",".join(f"{name}={value}" for name, value in sorted(marks.items()) if value)
+        return Value.of(text) if text else None
 
     def stage(self, config: Config) -> Stage:
         """What it may bring into the graph."""

@@ -19,6 +19,10 @@ DEP, ENHANCED = "dep", "enhanced"
 ANY_BASE = "*"
 WRITTEN = "E:label"
 """In a test, the label of an enhanced edge as Grew writes it."""
+# How an expression for labels may begin, so that it is plain what it does with Grew's `E:`.
+PREFIXED = re.compile(r"E:[^*?+{]")
+LOWER_CASE = re.compile(r"[a-z](?![*?{])|\([a-z]\w*(\|[a-z]\w*)*\)(?![*?{])")
+ANY_START = re.compile(r"\.\*[a-z](?![*?{])")
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,15 @@ class Stage:
     has_empty: bool = False
     marks: frozenset[tuple[str, str]] = frozenset()
     """Each mark, with the base of a label that it may be on."""
+    on_root: frozenset[str] = frozenset()
+    """The attributes that the root may have been given."""
 
     def __or__(self, other: "Stage") -> "Stage":
         return Stage(
             self.has_enhanced or other.has_enhanced,
             self.has_empty or other.has_empty,
             self.marks | other.marks,
+            self.on_root | other.on_root,
         )
 
     @property
@@ -186,18 +193,22 @@ class Filters:
         return filters
 
     def matching(self, regex: Regex) -> list[Filter]:
-        plain = Filter(self.config, (DEP,), (Test("label", "=", (regex,)),))
-        enhanced = Filter(self.config, (ENHANCED,), (Test(WRITTEN, "=", (regex,)),))
-        is_simple = "|" not in regex.pattern and not regex.flags
-        if is_simple and self.config.is_universal and re.match(r"E:[^*?]", regex.pattern):
-            rest = Test("label", "=", (Regex(regex.pattern[2:]),))
-            filters = [replace(enhanced, tests=(rest,))]
-        elif not self.stage.has_enhanced or (is_simple and re.match(r"[a-z]\w", regex.pattern)):
-            filters = [plain]
-        elif re.fullmatch(r"\.\*[a-z]+(\.\*)?", regex.pattern):  # the `E:` makes no difference
-            filters = [replace(plain, types=self.stage.types)]
+        def labelled(types: tuple[str, ...], branches: list[str]) -> list[Filter]:
+            test = Test("label", "=", (replace(regex, pattern="|".join(branches)),))
+            return [Filter(self.config, types, (test,))] if branches else []
+
+        branches = regex.branches()
+        is_prefixed = self.config.is_universal and not regex.flags
+        enhanced = [b[2:] for b in branches if is_prefixed and PREFIXED.match(b)]
+        plain = [b for b in branches if not (is_prefixed and PREFIXED.match(b))]
+        unsure = [b for b in plain if self.stage.has_enhanced and not LOWER_CASE.match(b)]
+        if self.stage.has_enhanced and (regex.flags or not all(map(ANY_START.match, unsure))):
+            written = Filter(self.config, (ENHANCED,), (Test(WRITTEN, "=", (regex,)),))
+            filters = [*labelled((DEP,), plain), written]
+        elif unsure == branches:
+            filters = labelled(self.stage.types, branches)
         else:
-            filters = [plain, enhanced]
+            filters = labelled((DEP,), plain) + labelled((ENHANCED,), enhanced + unsure)
         return [self._unmarked(passed) for passed in filters]
 
     def _by_type(self, labels: Iterable[str]) -> list[tuple[str, tuple[str, ...]]]:

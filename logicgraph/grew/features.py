@@ -36,6 +36,8 @@ FORMS = ("textform", "wordform")
 EMPTY, ANCHOR = "__EMPTY__", "__0__"
 """The `wordform` of an empty node, and the `form` of the root."""
 IN_MISC = "__MISC__"
+SPACING = ("SpaceAfter", "SpacesAfter", "SpacesBefore")
+"""These are not looked for in FEATS, where no treebank has them."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,21 @@ class Features:
         if name in FORMS or name.startswith(IN_MISC) or (self.has_misc and item not in LISTED):
             return self.used.setdefault(name, attribute_name("MISC", item))
         return self.used.setdefault(name, attribute_name("FEATS", item))
+
+    def elsewhere(self, name: str) -> str | None:
+        """The attribute in the other column, if Grew reads a feature from there too.
+
+        A listed feature in MISC has another name for Grew, such as `__MISC__Case`.
+
+        >>> [Features(True).elsewhere(name) for name in ("Gloss", "Case")]
+        ['Gloss', None]
+        """
+        item = item_name(name)
+        if name in (*PLAIN_ATTRIBUTES, *FORMS) or name.startswith(IN_MISC):
+            return None
+        if not self.has_misc:
+            return attribute_name("MISC", item)
+        return None if item in LISTED or item in SPACING else attribute_name("FEATS", item)
 
 
 def item_name(feature: str) -> str:

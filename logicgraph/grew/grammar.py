@@ -7,7 +7,7 @@ from pathlib import Path
 
 from logicgraph.errors import FileError, Place, RuleError, did_you_mean
 from logicgraph.files import at_home
-from logicgraph.grew.syntax import Comments, parse
+from logicgraph.grew.syntax import COMMENT, Comments, parse
 from logicgraph.language.syntax import Source, Syntax
 
 
@@ -107,7 +107,7 @@ class Grammar:
         if statement.kind == "import":
             package = self._add(package, "package", path.stem, statement)
             self.comments[statement], comments = comments, []
-        if not re.search(r"^\s*[^%\s]", source.text, re.MULTILINE):
+        if not COMMENT.sub("", source.text).strip():
             return
         tree, first = parse(source, "text").parts[0], len(package.members)
         if tree.kind != "grammar":

@@ -59,19 +59,20 @@ class Config:
         """A part of an edge's label."""
         if self.has_named_parts:
             return computed(f"{edge}.{PARTS[name]}")
-        part = computed(f"capture({edge}.label, {self._with(name, f'({self._value(name)})')})")
+        part = computed(f"capture({edge}.label, /^{self._lead(name)}({self._value(name)})/)")
         if name == "kind":
             return computed(f'replace(replace({part}, /D:/, "deep"), /S:/, "surf")')
         return part
 
     def changed(self, label: str, parts: Mapping[str, Value | None]) -> Value:
         """A label with some of its parts replaced, by a regular expression."""
-        pieces: list[str | Value] = []
-        for number, name in enumerate(self.signs, 1):
-            spelled = self._spelled(name, parts.get(name)).pieces
+        for name, value in parts.items():
+            spelled = self._spelled(name, value).pieces
             literal = (p.replace("$", "$$") if isinstance(p, str) else p for p in spelled)
-            pieces.append(Value.of(*literal) if name in parts else f"${number}")
-        return computed(f"replace({label}, /^{self._groups()}$/, {Value.of(*pieces)})")
+            before, part = self._before(name), self._part(name)
+            new = Value.of("$1" if before else "", *literal)
+            label = f"replace({label}, /^{f'({before})' if before else ''}{part}/, {new})"
+        return computed(label)
 
     def items(self, tests: Sequence[Test]) -> list[str]:
         """Tests on the parts of a label, as items in brackets."""
@@ -102,9 +103,14 @@ class Config:
     def _on_whole(self, test: Test) -> list[Test]:
         """A test on a part, as tests on the whole label."""
         values = (KINDS.get(str(v), "?") if test.name == "kind" else str(v) for v in test.values)
+        options = "|".join(map(escaped, values))
+        options = f"({options})" if len(test.values) > 1 else options
+        later = self._signs_from(test.name, 1)
+        end = ".*" if test.name == "kind" else f"([{later}].*)?" if later else ""
+        is_signed = bool(self.signs[test.name])
         present, among = (
-            Test("label", "=", (Regex(self._with(test.name, f"({value})")[2:-2]),))
-            for value in (self._value(test.name), "|".join(map(escaped, values)))
+            Test("label", "=", (Regex(self._lead(test.name) + rest),))
+            for rest in (".*" if is_signed else f"{self._value(test.name)}.*", options + end)
         )
         return {
             "=": [among],
@@ -120,10 +126,15 @@ class Config:
             return Value.of(KINDS.get(value.constant or "", ""))
         return Value.of(self.signs[name], value)
 
+    def _signs_from(self, name: str, offset: int = 0) -> str:
+        """The signs of the parts from one on, as they stand in the brackets of an expression."""
+        signs = list(self.signs.values())[list(self.signs).index(name) + offset :]
+        return "".join(signs).replace("/", "\\/")
+
     def _value(self, name: str) -> str:
         """An expression for the values of a part: it ends where a later one begins."""
-        later = list(self.signs.values())[list(self.signs).index(name) + 1 :]
-        return "[DS]:" if name == "kind" else f"[^{escaped(''.join(later))}]+" if later else ".+"
+        later = self._signs_from(name, 1)
+        return "[DS]:" if name == "kind" else f"[^{later}]+" if later else ".+"
 
     def _part(self, name: str) -> str:
         part = escaped(self.signs[name]) + self._value(name)
@@ -133,12 +144,15 @@ class Config:
         """An expression for whole labels, with a group for each part and its sign."""
         return "".join(f"({self._part(name)})" for name in self.signs)
 
-    def _with(self, name: str, value: str) -> str:
-        """An expression for the labels that have such a value in one part."""
-        sign = escaped(self.signs[name])
-        return (
-            "/^" + "".join(sign + value if n == name else self._part(n) for n in self.signs) + "$/"
-        )
+    def _before(self, name: str) -> str:
+        """An expression for all that stands before a part."""
+        if "kind" in self.signs:  # the D of `D:suj` is no base
+            return {"kind": "", "1": "(?:[DS]:)?", "2": "(?:[DS]:[^:]+|[^:]{2,}|[^DS:])"}[name]
+        return "" if name == self.base else f"[^{self._signs_from(name)}]*"
+
+    def _lead(self, name: str) -> str:
+        """An expression for all that stands before the value of a part."""
+        return self._before(name) + escaped(self.signs[name])
 
 
 CONFIGS = {

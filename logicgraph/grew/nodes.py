@@ -1,6 +1,7 @@
 """Grew's tests on the features of nodes, also those that look them up in lexicons."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from logicgraph.grew.features import ANCHOR, EMPTY, FORMS, Test
 from logicgraph.grew.scopes import Scope, pointed
@@ -19,6 +20,8 @@ class NodeTests:
         self._known_entries = len(scope.entries)
         self._brackets: dict[str, list[str]] = defaultdict(list)
         """The tests of each node that are still to be written, at its next mention."""
+        self._bound: set[str] = set()
+        """The nodes that a condition binds."""
         self.has_variables = False
         """Whether the conditions bind variables of their own."""
 
@@ -34,10 +37,13 @@ class NodeTests:
         return [text for node in list(self._brackets) for text in self.alone(node)]
 
     def mention(self, variable: str) -> str:
+        self._bound.add(variable)
         items = list(dict.fromkeys(self._brackets.pop(variable, [])))
         return variable + brackets(items) if items else variable
 
     def alone(self, variable: str, is_needed: bool = False) -> list[str]:
+        """The tests of a node as a condition. One that `is_needed` is bound even without any."""
+        is_needed &= variable not in self._bound
         if (mention := self.mention(variable)) != variable:
             return [mention]
         return [f"{variable}[]"] if is_needed else []
@@ -79,6 +85,11 @@ class NodeTests:
         if len(options) == 1:
             self._brackets[node] += options[0][0]
             return options[0][1]
+        return self._either(node, options)
+
+    def _either(self, node: str, options: list[tuple[list[str], list[str]]]) -> list[str]:
+        """The conditions that a node has the items, and meets the conditions, of some option."""
+        self._bound.add(node)
         return either([[node + brackets(items), *others] for items, others in options])
 
     def _features(self, node: str, features: Syntax) -> tuple[list[str], list[str]]:
@@ -99,7 +110,7 @@ class NodeTests:
     def _first_present(self, node: str, first: Test, second: Test, syntax: Syntax) -> list[str]:
         """`ExtPos=ADV/upos=ADV`: the second test counts where the first feature is absent."""
         options = [[first], [Test(first.name, "absent"), second]]
-        return either([[node + brackets(self._tests(node, o, syntax)[0])] for o in options])
+        return self._either(node, [self._tests(node, tests, syntax) for tests in options])
 
     def _tests(self, node: str, tests: list[Test], syntax: Syntax) -> tuple[list[str], list[str]]:
         items, conditions = list[str](), list[str]()
@@ -109,12 +120,24 @@ class NodeTests:
                 items.append("type=empty" if is_empty else "type=word")
             elif is_empty and test == Test("textform", "=", ("_",)):
                 continue
+            elif test.name in FORMS and self.context.is_query and not test.values:
+                items += ["type=root"] if test.operator == "absent" else []
             elif test.name in FORMS and self.context.is_query:
                 value = self.node_value(node, test.name, syntax, conditions)
                 conditions += _on_value(value, test)
             else:
-                items.append(test.item(self.context.features.attribute(test.name, syntax)))
+                found = [test.item(name) for name in self._attributes(test.name, syntax)]
+                if len(found) == 1 or test.operator == "absent":
+                    items += found
+                else:
+                    conditions += self._either(node, [([item], []) for item in found])
         return items, conditions
+
+    def _attributes(self, feature: str, syntax: Syntax) -> list[str]:
+        """Where to look for a feature. A rule file has first moved it to one column."""
+        features = self.context.features
+        other = features.elsewhere(feature) if self.context.is_query else None
+        return [features.attribute(feature, syntax), *([other] if other else [])]
 
     def node_value(self, node: str, name: str, syntax: Syntax, conditions: list[str]) -> Value:
         """A feature of a node. A query works out the two forms, which a rule file stores first."""
@@ -135,7 +158,8 @@ class NodeTests:
                 ]
             )
             return computed(text)
-        return computed(attribute(node, self.context.features.attribute(name, syntax)))
+        first, *others = (attribute(node, found) for found in self._attributes(name, syntax))
+        return computed(f"default({first}, {others[0]})" if others else first)
 
     # Lexicons
 
@@ -180,18 +204,20 @@ def is_test(clause: Syntax) -> bool:
     return sign.kind != "ORDER" and are_constants
 
 
-def passes_on_root(features: Syntax) -> bool:
+def passes_on_root(features: Syntax, is_unknown: Callable[[str], bool] = lambda _: False) -> bool:
+    """Whether the root passes some tests. It has only a form, but for the unknown features."""
     return all(
         part.kind != "either"
-        and Test.read(part).passes(ANCHOR if part.parts[0].text == "form" else None)
+        and (
+            is_unknown(name := part.parts[0].text)
+            or Test.read(part).passes(ANCHOR if name == "form" else None)
+        )
         for part in features.parts
     )
 
 
 def _on_value(value: Value, test: Test) -> list[str]:
     """A test on a computed value, which all words have."""
-    if not test.values:
-        return either([[]] if test.operator == "present" else [])
     sides = [Value.of(v) if isinstance(v, str) else v for v in test.values]
     if test.operator == "<>":
         return [f"{value} != {side}" for side in sides]

@@ -25,13 +25,24 @@ class Regex:
         >>> print(Regex(".*ing"), Regex("a|b", "i"), Regex(".*x.*"))
         /ing$/ /^(a|b)$/i /x/
         """
-        pattern = f"({self.pattern})" if _has_branches(self.pattern) else self.pattern
+        pattern = f"({self.pattern})" if len(self.branches()) > 1 else self.pattern
         pattern = re.sub(r"^\^\.\*(?=[^?*+])", "", f"^{pattern}$")
         pattern = re.sub(r"(?<=[^\\])\.\*\$$", "", pattern)
         return f"/{pattern}/{self.flags}"
 
     def matches(self, text: str) -> bool:
         return bool(pl.Series([text]).str.contains(f"(?{self.flags}u)^(?:{self.pattern})$")[0])
+
+    def branches(self) -> list[str]:
+        """The pieces between the `|` that are outside all parentheses."""
+        branches, depth = [""], 0
+        for piece in re.findall(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|.", self.pattern):
+            depth += (piece == "(") - (piece == ")")
+            if piece == "|" and not depth:
+                branches.append("")
+            else:
+                branches[-1] += piece
+        return branches
 
     def words(self) -> list[str] | None:
         """The words that it matches, if it is just a list of them."""
@@ -72,16 +83,6 @@ def _from_str(token: Syntax) -> str:
         else:
             pieces.append(escaped(piece[-1]))
     return "".join(pieces)
-
-
-def _has_branches(pattern: str) -> bool:
-    """Whether there is a `|` outside all parentheses."""
-    depth = 0
-    for piece in re.findall(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|.", pattern):
-        depth += (piece == "(") - (piece == ")")
-        if piece == "|" and not depth:
-            return True
-    return False
 
 
 def slicing(start: int, stop: int | None) -> str | None:

@@ -71,7 +71,7 @@ class Block:
                 clause.kind == "node"
                 and (node := scope.node(clause.parts[0])) not in self._at_arrow
             ):
-                conditions += self._tests.alone(node, is_needed=node in own and not found)
+                conditions += self._tests.alone(node, is_needed=node in own)
             conditions += self._clause(clause) if found is None else found
         conditions += self._tests.unwritten()
         conditions += self._tests.lookups(fields or {})
@@ -113,7 +113,8 @@ class Block:
     def _excludes_root(self, clause: Syntax, name: str) -> bool:
         texts = [part.text for part in clause.parts]
         if clause.kind == "node":
-            return texts[0] == name and not any(map(passes_on_root, clause.parts[1:]))
+            options, is_unknown = clause.parts[1:], self.context.may_be_on_root
+            return texts[0] == name and not any(passes_on_root(o, is_unknown) for o in options)
         if clause.kind == "edge":
             filters = self.scope.edges[self._edges[clause]].filters
             return texts[3] == name or (
@@ -125,6 +126,8 @@ class Block:
             return ends[1].text == name
         owner, feature = pointed(clause.parts[0])
         if owner != name or clause.kind == "absent" or feature == "__id__":
+            return False
+        if self.context.may_be_on_root(feature):
             return False
         return feature != "form" or (
             is_test(clause) and not Test.read(clause, feature).passes(ANCHOR)

@@ -32,9 +32,7 @@ class Rewiring:
                 actions.append(f"delete {edge.matched.name}")
             elif not edge.is_deleted and edge not in becomes.values():
                 actions += addition(edge, self._scope.variables.edge(edge.name), config)
-        # The edges to the words of a token must stay where they are.
-        has_tokens = "textform" in self._scope.context.features.used
-        types = () if has_tokens else self._scope.context.stage.types
+        types = self._scope.context.stage.types
         return actions + [route.action(self._scope.nodes.values(), types) for route in routes]
 
     def _reversal(self, old: Edge) -> list[str]:

@@ -29,6 +29,10 @@ class Context:
     def filters(self) -> Filters:
         return Filters(self.config, self.stage)
 
+    def may_be_on_root(self, feature: str) -> bool:
+        """Whether a command may have given a feature to the root."""
+        return self.features.used.get(feature, feature) in self.stage.on_root
+
 
 class Variables:
     """Hands out the variables of one rule. A name that is a good variable stays as it is."""

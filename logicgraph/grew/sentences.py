@@ -32,7 +32,8 @@ def on_structure(syntax: Syntax, name: str, scope: Scope) -> list[str]:
     flaws = [[f"{node} -[{types}]->> {node}", *anywhere]]
     if wanted == "cyclic":
         return [f"not {braces(flaws[0])}" if is_negated else f"count {braces(flaws[0])} > 0"]
-    flaws.append([f"{node}[type=word|empty]", f"count {{ _ -[{types}]-> {node} }} > 1", *anywhere])
+    edges = f"count {{ {scope.variables.edge()}: _ -[{types}]-> {node} }}"
+    flaws.append([f"{node}[type=word|empty]", f"{edges} > 1", *anywhere])
     if wanted == "tree":  # in a forest, each node that has no head is the top of a tree
         flaws.append([f"{node}[type=word|empty]", f"not _ -[{types}]-> {node}", *anywhere])
     sound = [f"not {braces(flaw)}" for flaw in flaws]

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from logicgraph.formats.conllu.fields import attribute_name
-from logicgraph.grew.features import FORMS, IN_MISC, LISTED, Features, Test, item_name
+from logicgraph.grew.features import FORMS, IN_MISC, Features, Test
 from logicgraph.grew.writing import INDENT, brackets, either, filled, punctuated
 from logicgraph.language.quoting import attribute
 
@@ -37,21 +36,21 @@ rule write-token:
 rule write-new-token:
     textform_token(A, B), not _ -[type=member]-> A
  => wrap A to B in T[type=token, form="{A.misc.textform}"].
-rule write-textform: W[misc.textform=*] => unset W.misc.textform.""",
+rule write-textform:
+    W[misc.textform=*], optional { T[type=token] -[type=member]-> W }
+ => unset W.misc.textform, try T.form = T.form.""",
 }
 
 
 def before(features: Features) -> list[list[str]]:
     """Paragraphs of rules that put the grammar's features where its rules look for them."""
     paragraphs = [BEFORE[name].split("\n") for name in FORMS if name in features.used]
-    items = [
-        item_name(name)
-        for name in features.used
-        if name not in FORMS and not name.startswith(IN_MISC)
-        if not (features.has_misc and item_name(name) in LISTED)
-    ]
     columns = ("FEATS", "MISC") if features.has_misc else ("MISC", "FEATS")
-    moves = [[attribute_name(column, item) for column in columns] for item in sorted(items)]
+    moves = [
+        (old, new)
+        for name, new in sorted(features.used.items())
+        if (old := features.elsewhere(name))
+    ]
     if moves:
         actions = [
             action

@@ -26,6 +26,7 @@ UNCLOSED = {
     '"': "the string is not closed",
     "#BEGIN": "a lexicon follows its rule, and stands between the lines #BEGIN NAME and #END",
 }
+COMMENT = re.compile(r"%([^\n]*)|/\*(.*?)\*/", re.DOTALL)
 WORD = re.compile(r"[\w.]+|\S")
 
 
@@ -91,13 +92,14 @@ class Comments:
         blanked = list(text)
         for token in (part for part in tree.walk() if part.kind.isupper()):
             blanked[token.start : token.end] = " " * (token.end - token.start)
-        self._found = list(re.finditer(r"%[^\n]*", "".join(blanked)))
+        self._found = list(COMMENT.finditer("".join(blanked)))
         self._starts, self._taken = [comment.start() for comment in self._found], 0
 
     def before(self, position: int) -> list[str]:
         """The comments up to a position, without those that only draw a line."""
         first, self._taken = self._taken, max(self._taken, bisect_left(self._starts, position))
-        texts = (comment[0].lstrip("%").strip() for comment in self._found[first : self._taken])
+        found = (comment[1] or comment[2] or "" for comment in self._found[first : self._taken])
+        texts = (line.lstrip("%").strip() for text in found for line in text.split("\n"))
         return [text for text in texts if any(map(str.isalnum, text))]
 
     def through(self, syntax: Syntax) -> list[str]:

@@ -97,7 +97,7 @@ class _File:
         tokens = (part for rule in self._rules for part in rule.syntax.parts[2].walk())
         ordered = next((t for t in tokens if t.kind in ("ORDER", "measure")), None)
         for rule in self._rules.values() if ordered else ():
-            for command in rule.commands.unordered.values():
+            for command in rule.commands.nodes.unordered.values():
                 cause = "a node outside the order of words has no equivalent where order is tested"
                 raise command.error(cause, "give it a place, as in add_node N :> X")
 
@@ -107,7 +107,7 @@ class _File:
         heading = [f"Translated from the Grew grammar {name} ({settings})."]
         if any(len(used.rules()) > 1 for used in self._definitions):
             heading.append("Grew tries the last rule of a package first, so here it stands first.")
-        on_root = {name for rule in self._rules.values() for name in rule.commands.on_root()}
+        on_root = {name for rule in self._rules.values() for name in rule.commands.stage().on_root}
         set_names, rule_names = _names(self._definitions), _names(self._rules)
         first, last = (
             surroundings.before(self._features),

@@ -29,6 +29,7 @@ def test_grammar(title):
         ("del_edge e; add_edge X -[b]-> Y", 'E.label = "b"'),
         ("add_edge f: Z -> Y; f.label = e.label; del_edge e", "attach E to Z"),
         ("e.1 = b; del_feat e.2", 'E.label.base = "b", unset E.label.subtype'),
+        ("e.type = m", r'E.label = replace(E.label, /^([^\/]*)(?:\/.+)?/, "$1/m")'),
         ("shift X ==> Y", "move edges of X to Y except Z"),
         (
             "del_edge e; add_edge Y -[b]-> X; shift_in X ==> Y; shift_out X =[c]=> Y",
@@ -44,7 +45,7 @@ def test_notation(commands, actions):
 def test_names_and_comments_are_kept():
     grammar = f"""
         %%%%%%%%
-        % Of the package.
+        /* Of the package. */
         package p-1 {{
           % Of the rule. {"And so on. " * 20}
           rule it's {{

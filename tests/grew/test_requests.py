@@ -19,7 +19,7 @@ CORPUS = conllu("""
     1 Sam Sam PROPN _ _ 2 nsubj 2:nsubj
     2 likes like VERB _ _ 0 root 0:root
     3 tea tea NOUN _ _ 2 obj 2:obj
-    4 Jo Jo PROPN _ _ 2 conj 4.1:nsubj
+    4 Jo Jo PROPN _ Gloss=she 2 conj 4.1:nsubj
     4.1 likes like VERB _ _ _ _ 2:conj
     5 milk milk NOUN _ _ 4 orphan 4.1:obj
 
@@ -46,6 +46,12 @@ def test_request(title):
     assert sorted(found) == sorted(map(str.strip, expected.split(";") if expected else []))
 
 
+def test_an_enhanced_edge_beside_a_basic_one_makes_no_tree():
+    corpus = lg.parse(conllu("1 a _ _ _ _ 0 root 0:root\n\n1 b _ _ _ _ 0 root"))
+    matches = corpus.query(translated("pattern { X [form=a|b] } global { is_tree }"))
+    assert [match["X"].form for match in matches] == ["b"]
+
+
 @pytest.mark.parametrize(
     ("request_", "pattern"),
     [
@@ -53,6 +59,9 @@ def test_request(title):
         ("pattern { V -[1=obl, 2=agent]-> N }", "V -[obl:agent]-> N"),
         ('pattern { X [form=re".*ing"] }', "X[form=/ing$/]"),
         ("pattern { X -[obj]-> Y; Y.lemma = it }", "X -[obj]-> Y[lemma=it]"),
+        ("pattern { X [upos=A]; X [lemma=b] }", "X[upos=A, lemma=b]"),
+        ("pattern { X [Gloss=a] }", "{ X[misc.Gloss=a] } or { X[Gloss=a] }"),
+        ("pattern { X [SpaceAfter=No] }", "X[misc.SpaceAfter=No]"),
     ],
 )
 def test_notation(request_, pattern):
