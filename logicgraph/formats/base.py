@@ -17,6 +17,7 @@ from logicgraph.files import File
 from logicgraph.formats import format_named
 from logicgraph.formats.faults import at, unheld
 from logicgraph.formats.pieces import Piece
+from logicgraph.graph.arrays import Mask
 from logicgraph.graph.regrouping import Regrouped, Regrouping, Regroups, SentenceEdit
 from logicgraph.graph.shard import Fault, Layout, Shard
 from logicgraph.graph.slicing import Excerpt, select
@@ -31,6 +32,15 @@ class Styles(NamedTuple):
 
     find: Callable[[Shard], Style]
     follow: Callable[[Shard, Style], Shard]
+
+
+class Counting(NamedTuple):
+    """How a format numbers the sentences that have no number: `write` counts from 0."""
+
+    counted: Callable[[Shard], Mask]
+    """Finds those sentences."""
+    shifted: Callable[[bytes, Mask, int], bytes]
+    """Adds to their numbers in written bytes that of the sentences before."""
 
 
 class FolderFile(NamedTuple):
@@ -99,6 +109,7 @@ class FileCodec(_Codec):
 
     Only a format that packs several files into a piece, and writes from its layout, needs it.
     """
+    counting: Counting | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """From shards to bytes: in the format that they were read in, or in one that is asked for."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -16,6 +17,8 @@ from logicgraph.formats.base import (
     Bequest,
     Codec,
     Converted,
+    Counting,
+    FileCodec,
     FileLayout,
     FolderCodec,
     NumberingCodec,
@@ -28,7 +31,7 @@ from logicgraph.formats.base import (
 from logicgraph.formats.conllu import comments
 from logicgraph.formats.losses import left_out
 from logicgraph.formats.pieces import Text
-from logicgraph.graph.arrays import mask_of
+from logicgraph.graph.arrays import Mask, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Excerpt, select
 
@@ -63,6 +66,8 @@ class RenderedFile(NamedTuple):
     name: str
     """What a format that fills a folder calls the file. Other formats give ""."""
     data: bytes
+    counted: Mask | None = None
+    """For each sentence, whether the format has counted it from the start of these bytes."""
 
 
 class Rendered(NamedTuple):
@@ -125,10 +130,28 @@ class Renderer:
             contents = list(codec.write_apart(shard, runs))
         else:
             contents = list(map(codec.write, _apart(shard, runs)))
+        counting = _counting(format)
+        counted = counting.counted(shard) if counting else None
         rendered = [
-            RenderedFile(path, "", data) for path, data in zip(sources, contents, strict=True)
+            RenderedFile(path, "", data, None if counted is None else counted[run])
+            for path, data, run in zip(sources, contents, runs, strict=True)
         ]
         return Rendered(format, place, is_as_read, _with_remains(rendered, runs, remains), bequest)
+
+    def continued(self, shards: Iterable[Rendered]) -> Iterator[Rendered]:
+        """The shards that it has rendered apart, each fitted to those before it in its file."""
+        counts = Counter[str]()
+        for shard in with_bequests(shards):
+            files, counting = [], _counting(shard.format)
+            for file in shard.files:
+                if counting and (counted := file.counted) is not None:
+                    output = file.source if self._by_source else ""
+                    if counts[output] and counted.any():
+                        data = counting.shifted(file.data, counted, counts[output])
+                        file = file._replace(data=data)
+                    counts[output] += len(counted)
+                files.append(file)
+            yield shard._replace(files=files)
 
     def _numbered(
         self, codec: NumberingCodec, shard: Shard, sources: Sequence[str], runs: Sequence[range]
@@ -138,6 +161,10 @@ class Renderer:
                 self._last_source, self._objects_written = source, 0
             yield codec.write(part, self._objects_written)
             self._objects_written += len(part.objects)
+
+
+def _counting(format: Format) -> Counting | None:
+    return format.codec.counting if isinstance(format.codec, FileCodec) else None
 
 
 def _runs(shard: Shard, is_apart: bool) -> tuple[list[str], list[range]]:

@@ -16,6 +16,7 @@ import polars as pl
 from logicgraph.errors import Place
 from logicgraph.files import File
 from logicgraph.formats.base import (
+    Counting,
     FileCodec,
     FileLayout,
 )
@@ -24,6 +25,7 @@ from logicgraph.formats.lines import NumberedLines
 from logicgraph.formats.pieces import BYTE_ORDER_MARK, Piece, before_line, cut_apart
 from logicgraph.graph.arrays import (
     Ids,
+    Mask,
     ending_in,
     find_rows,
     mask_of,
@@ -265,12 +267,26 @@ def write(shard: Shard) -> bytes:
     """A sentence whose facts give the same lines as before keeps the text that it had."""
     refuse(shard, check(shard), "LTAG-spinal")
     layout, running = shard.layout, pl.Series(np.arange(shard.graph_count)).cast(pl.String)
-    names = shard.meta.get("sent_id", running)
     bodies = _bodies(shard)
-    texts = names.zip_with(names.str.contains(f"^{HEADER}$").fill_null(False), running) + bodies
+    texts = running.zip_with(pl.Series(_unnumbered(shard)), shard.comment("sent_id")) + bodies
     if isinstance(layout, SpinalLayout):
         texts = layout.texts.zip_with(bodies == _bodies(layout.original), texts)
     return "".join(texts).encode()
+
+
+def _unnumbered(shard: Shard) -> Mask:
+    """The sentences that have no `sent_id` which can be their first line."""
+    return ~shard.comment("sent_id").str.contains(f"^{HEADER}$").fill_null(False).to_numpy()
+
+
+def _shifted(data: bytes, unnumbered: Mask, start: int) -> bytes:
+    sentences = enumerate(unnumbered.tolist(), start)
+
+    def header(old: re.Match[bytes]) -> bytes:
+        number, is_counted = next(sentences)
+        return str(number).encode() if is_counted else old[0]
+
+    return re.sub(f"(?m)^{HEADER}$".encode(), header, data)
 
 
 def _numbers(shard: Shard) -> Ids:
@@ -322,4 +338,6 @@ def _bodies(shard: Shard) -> pl.Series:
     return ("\nroot " + roots).replace("\nroot ", "\nskip") + "\n" + rest + "\n"
 
 
-CODEC = FileCodec(cut=cut, parse=parse, check=check, write=write)
+CODEC = FileCodec(
+    cut=cut, parse=parse, check=check, write=write, counting=Counting(_unnumbered, _shifted)
+)
