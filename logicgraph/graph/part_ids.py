@@ -1,7 +1,5 @@
 """The ids of the parts of a split sentence. Each function gives graphs, and an id for each."""
 
-from collections.abc import Iterator
-from itertools import count, product
 from string import ascii_lowercase
 
 import numpy as np
@@ -19,27 +17,32 @@ def lettered(shard: Shard, split_graphs: Ids) -> tuple[Ids, pl.Series]:
     origins, stems = shard.grouping.origins, shard.grouping.stems
     is_part = np.isin(origins, origins.take(split_graphs)) & stems.is_not_null().to_numpy()
     graphs = shard.sequence[is_part.take(shard.sequence)]
-    return graphs, with_letters(stems.gather(graphs), set(shard.comment(ID).filter(~is_part)))
+    return graphs, with_letters(stems.gather(graphs), shard.comment(ID).filter(~is_part))
 
 
-def with_letters(stems: pl.Series, taken: set[str]) -> pl.Series:
+def with_letters(stems: pl.Series, taken: pl.Series) -> pl.Series:
     """Each stem with the next letters that make an id which is not taken.
 
-    >>> with_letters(pl.Series(["s", "s", "t"]), {"sb"}).to_list()
+    >>> with_letters(pl.Series(["s", "s", "t"]), pl.Series(["sb"])).to_list()
     ['sa', 'sc', 'ta']
     """
-    ids, taken = list[str](), taken.copy()
-    candidates = {stem: _candidates(stem) for stem in stems}
-    for stem in stems:
-        ids.append(next(name for name in candidates[stem] if name not in taken))
-        taken.add(ids[-1])
-    return pl.Series(ids, dtype=pl.String)
+    parts = pl.DataFrame({"stem": stems}).with_columns(number=pl.int_range(pl.len()).over("stem"))
+    while True:
+        numbers = parts["number"].to_numpy()
+        letters = pl.Series(map(_letters, range(numbers.max(initial=0) + 1)))
+        ids = stems + letters.gather(numbers)
+        is_taken = ids.is_in(taken.implode()) | ~ids.is_first_distinct()
+        if not is_taken.any():
+            return ids
+        # A part whose id is taken moves on by one letter, and so do the later ones of its stem.
+        moves_on = pl.col("is_taken").cum_max().over("stem")
+        parts = parts.with_columns(is_taken=is_taken).with_columns(pl.col("number") + moves_on)
 
 
-def _candidates(stem: str) -> Iterator[str]:
-    """The stem with `a` to `z`, then `aa`, `ab` and so on."""
-    for length in count(1):
-        yield from (stem + "".join(letters) for letters in product(ascii_lowercase, repeat=length))
+def _letters(number: int) -> str:
+    """From 0: `a` to `z`, then `aa`, `ab` and so on."""
+    rest, last = divmod(number, len(ascii_lowercase))
+    return (_letters(rest - 1) if rest else "") + ascii_lowercase[last]
 
 
 def parallel(shard: Shard, graphs: Ids) -> tuple[Ids, pl.Series]:

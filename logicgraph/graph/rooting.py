@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from logicgraph.graph.arrays import Ids, Mask, depths, distinct_rows, mask_of, scatter
+from logicgraph.graph.arrays import Ids, Mask, depths, distinct_rows, find_rows, mask_of, scatter
 from logicgraph.graph.build import Builder
 from logicgraph.graph.shard import EDGE, GONE, Shard
 
@@ -53,10 +53,20 @@ class _Edges:
         self.move(edges, self.tops)
         self.labels[edges] = shard.symbols.add(ROOT.upper() if in_capitals else ROOT)
 
+    def _doubles(self) -> Ids:
+        """The enhanced edges that were moved to where there is one like them."""
+        shard, edges = self.shard, self.shard.adjacency(("enhanced",)).edges
+        is_moved = self.source.take(edges) != shard.source.take(edges)
+        moved, others = (
+            [column.take(edges[rows]) for column in (self.source, shard.target, self.labels)]
+            for rows in (is_moved, ~is_moved)
+        )
+        return edges.compress(is_moved).compress(find_rows(moved, others) >= 0)
+
     def result(self) -> Shard:
         shard = self.shard
         kind = shard.kind.copy()
-        kind[self.crossing()] = GONE
+        kind[self.crossing()] = kind[self._doubles()] = GONE
         builder = Builder(replace(shard, kind=kind, source=self.source))
         old = shard.column("label")[np.arange(shard.size)]
         # An edge without a label, as in a file without DEPREL, gets none.

@@ -113,7 +113,7 @@ def _comments(
             names = table.select(pl.format("{}-{}", "# document", "# tree")).to_series()
             # The parts of a tree that was split have one number.
             parts = ((names == names.shift(1)) | (names == names.shift(-1))).arg_true()
-            names.scatter(parts, with_letters(names.gather(parts), set()))
+            names.scatter(parts, with_letters(names.gather(parts), names.clear()))
             table = table.select(names.alias("# sent_id"), pl.all())
         items = table.unpivot(index="graph").drop_nulls()
         lines = pl.concat(
