@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from logicgraph.errors import RewriteError
 from tests.support.corpora import cases, conllu, rewritten
 from tests.support.rewrites import check_rewrite
 
@@ -143,3 +144,32 @@ def test_deleting_the_commas_of_ewt_glues_no_words_together(shared_data):
     changed = [(was, now) for was, now in zip(old, new, strict=True) if was != now]
     assert len(changed) == 506
     assert all(re.findall(r"\w+", was) == re.findall(r"\w+", now) for was, now in changed)
+
+
+@pytest.mark.parametrize(
+    ("actions", "word"),
+    [
+        ('W.meta.text = "Go, sat on"', 'word 3 "sit"'),
+        ('W.meta.text = "Go, s it on"', 'word 3 "sit"'),
+        ('W.meta.text = "Go, sit"', 'word 4 "on"'),
+        ('W.meta.text = "Go, sit on it"', 'word 4 "on"'),
+        ('W.meta.text = ""', 'word 1 "Go"'),
+        ('W.meta.text = "Go , sit on", W.form = "sat"', 'word 3 "sit"'),
+        ('W.meta.text = "Go , sit on", W.misc.SpaceAfter = "No"', 'word 3 "sit"'),
+        ('W.meta.text = "Go , sit on", split before W', 'word 2 ","'),
+    ],
+)
+def test_a_text_that_no_longer_fits_is_refused_with_the_word(actions, word):
+    with pytest.raises(RewriteError, match=f"(?s)the comment text does not fit.*at {word}"):
+        rewritten(f"rule r: W[form=sit] => {actions}.", sentence("a b") + sentence("Go|, sit on"))
+
+
+@pytest.mark.parametrize("old", ["# text = other\n", ""])
+def test_a_text_that_did_not_fit_may_become_anything(old):
+    result = rewritten('rule r: W[] => W.meta.text = "else".', conllu(f"{old}1 go"))
+    assert result == conllu("# text = else\n1 go")
+
+
+def test_a_text_may_be_set_along_with_the_words():
+    rule = 'rule r: W[form=né] => W.form = "born", W.meta.text = "é born, ô".'
+    assert rewritten(rule, sentence("é né , ô")) == sentence("é born|, ô")

@@ -85,6 +85,7 @@ def test_later_rules_see_a_comment_and_one_that_is_set_back_is_untouched():
     [
         (r'X.meta.a = "x\ny"', "the comment a holds a line break"),
         ('X.meta.a = " x"', "has space at an end"),
+        ('X.meta.text = "Go "', "has space at an end"),
         ('X.meta.sent_id = "a b"', "the comment sent_id is empty, or holds a space"),
         ('X.meta.global.columns = "ID"', "it names the columns"),
         ("X.meta.sent_id = s", "two sentences have one sent_id"),
@@ -95,6 +96,24 @@ def test_what_a_comment_line_cannot_hold_is_refused(action, cause):
     with pytest.raises(RewriteError, match=cause):
         rules = f"rule r: X[form=Go] => {action}. rule s: W[form=Bo] => split before W."
         changed(rules, sentences("newdoc id = d", "a = 2") + conllu(TWO_CLAUSES))
+
+
+@pytest.mark.parametrize("name", ["sent_id", "text"])
+def test_an_id_or_a_text_is_taken_from_all_sentences_or_from_none(name):
+    text = sentences(f"{name} = Go; a = 1", f"{name} = Go2; a = 2")
+    some = f"rule r: X[meta.a=1] => unset X.meta.{name}."
+    with pytest.raises(RewriteError, match=f"{name} is unset, but not in all sentences"):
+        changed(some, text)
+    every = f"rule r: X[] => unset X.meta.{name}."
+    assert changed(every, text).to_text() == sentences("a = 1", "a = 2")
+    all_that_stay = f"{some} rule s: X[meta.a=2] => discard X."
+    assert changed(all_that_stay, text).to_text() == sentences("a = 1")
+
+
+def test_the_letters_of_parts_go_on_after_z():
+    text = conllu("# sent_id = s\n" + "\n".join(f"{number} w" for number in range(1, 29)))
+    result = changed("rule r: W[] => split before W.", text + sentences("sent_id = saa"))
+    assert values(result, "sent_id")[24:] == ["sy", "sz", "sab", "sac", "saa"]
 
 
 def test_ids_that_were_wrong_before_do_not_stand_in_the_way_of_a_split():
@@ -250,6 +269,16 @@ def test_an_elided_predicate_goes_with_its_dependents_and_is_their_root():
     assert columns(changed("rule r: W[form=Bo] => split before W.", text), 0, 6, 8) == (
         "1 2 2:nsubj, 2 0 0:root, |, 0.1 _ 0:root, 1 0 0.1:nsubj, 2 1 0.1:advmod, 3 1 0.1:punct"
     )
+
+
+def test_an_enhanced_edge_that_is_moved_onto_its_like_is_there_once():
+    text = conllu("""
+        1 Go go VERB _ _ 0 root 0:root
+        2 sit sit VERB _ _ 1 conj 1:conj
+        3 now now ADV _ _ 1 advmod 1:advmod|2:advmod
+    """)
+    result = changed("rule r: W[form=sit] => split before W.", text)
+    assert len(result.query("E: _ -[advmod, type=enhanced]-> _")) == 1
 
 
 @pytest.mark.parametrize("pattern", ["W[form=fell]", "_[type=token] -[type=member]-> W[form=fell]"])

@@ -179,15 +179,16 @@ def _mistakes(shard: Shard, name: str, old: pl.Series) -> Iterator[tuple[pl.Seri
     if re.search(r"^$|^\s|\s$|[=\n\r]", name):
         yield is_set, f'"{name}" cannot be the name of a comment'
     yield values.str.contains(r"[\n\r]"), f"the comment {name} holds a line break"
-    if name != "text":  # it follows from the forms
-        yield values.str.contains(r"^\s|\s$"), f"the comment {name} has space at an end"
+    yield values.str.contains(r"^\s|\s$"), f"the comment {name} has space at an end"
+    discarded = np.flatnonzero(shard.grouping.is_discarded) if shard.grouping else NO_IDS
+    left = values.clone().scatter(discarded, None)
+    if name in ("sent_id", "text") and left.count():
+        yield ~is_set, f"the comment {name} is unset, but not in all sentences"
     if name in ("sent_id", "newdoc id", "newpar id"):
         is_no_id, was_no_id = (ids.str.contains(r"^$|\s").fill_null(False) for ids in (values, old))
         yield is_no_id & ~was_no_id, f"the comment {name} is empty, or holds a space"
     if name == "sent_id":
-        discarded = np.flatnonzero(shard.grouping.is_discarded) if shard.grouping else NO_IDS
-        is_shared = values.clone().scatter(discarded, None).is_duplicated()
-        yield is_set & is_shared, "two sentences have one sent_id"
+        yield is_set & left.is_duplicated(), "two sentences have one sent_id"
     if (bare := name.removesuffix(" id")) in ("newdoc", "newpar"):
         has_both = shard.comment(bare).is_not_null() & shard.comment(f"{bare} id").is_not_null()
         yield has_both, f"the sentence has both {bare} and {bare} id: unset one of them"

@@ -126,6 +126,20 @@ def of_attributes(shard: Shard, original: Shard, columns: Columns) -> Iterator[F
         yield at(shard, matching(shard, name, objects, illegal), f"a value of {name} {cause}")
 
 
+def of_new_values(shard: Shard, original: Shard) -> Iterator[Fault]:
+    """The values that a cell can hold but UD refuses. One that the file has may be given again."""
+    for name in Changes(original, shard).attributes:
+        if name == "label":
+            illegal, cause = r"^[:@].", "a label has no base before its : or @"
+        elif name in ("form", "lemma") or name.startswith("misc."):
+            illegal, cause = r"^\s|\s\s|\s$", f"a value of {name} has space at an end, or twice"
+        else:
+            continue
+        if len(objects := matching(shard, name, shard.objects, illegal)):
+            known = np.append(original.column(name).distinct, original.column("form").distinct)
+            yield at(shard, objects[~np.isin(shard.column(name)[objects], known)], cause)
+
+
 def of_multiword(shard: Shard, tokens: MultiwordTokens) -> Fault:
     """The multiword tokens that no longer fit their words, and have not been made to follow."""
     is_word, first, last = mask_of(shard.words, shard.size), tokens.first, tokens.last

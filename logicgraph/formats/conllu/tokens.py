@@ -89,7 +89,8 @@ class MultiwordTokens:
     def left_in(self, shard: Shard) -> "MultiwordTokens":
         """The tokens that still have their words."""
         is_word = mask_of(shard.words, shard.size)
-        return self[np.flatnonzero(is_word[self.first] & is_word[self.last])]
+        is_left = is_word[self.first] & is_word[self.last]
+        return self if is_left.all() else self[np.flatnonzero(is_left)]
 
 
 def texts(shard: Shard, multiword: MultiwordTokens, graphs: Ids) -> pl.Series:

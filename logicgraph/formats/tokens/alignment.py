@@ -49,6 +49,20 @@ def is_white(text: str) -> Mask:
     return np.isin(code_points(text), WHITE_SPACE)
 
 
+def stretches(text: str, begins: Ids, stops: Ids) -> pl.Series:
+    """The parts of a text between pairs of offsets, none of which is its end.
+
+    >>> stretches("née|", np.array([0, 1, 3]), np.array([2, 3, 3])).to_list()
+    ['né', 'ée', '']
+    """
+    # Bytes are cut, since Polars would count the characters from the start each time.
+    data = text.encode()
+    offsets = np.flatnonzero(np.frombuffer(data, np.uint8) & 0xC0 != 0x80)
+    begins, lengths = offsets[begins], (offsets[stops] - offsets[begins]).clip(0)
+    parts = pl.repeat(data, len(begins)).bin.slice(pl.Series(begins), pl.Series(lengths))
+    return pl.select(parts.cast(pl.String)).to_series()
+
+
 def aligned(texts: pl.Series, forms: pl.Series, sentences: Ids) -> Aligned:
     """The text of each sentence, cut at the ends of its tokens.
 
@@ -65,16 +79,11 @@ def aligned(texts: pl.Series, forms: pl.Series, sentences: Ids) -> Aligned:
     marks = np.cumsum(texts.str.len_chars().to_numpy().astype(int) + 1) - 1
     is_first = run_starts(sentences)
     stops = np.where(np.roll(is_first, -1), marks[sentences], np.roll(starts, -1))
-
-    def cut(begins: Ids, stops: Ids) -> pl.Series:
-        bounds = zip(begins.tolist(), stops.tolist(), strict=True)
-        return pl.Series([whole[begin:stop] for begin, stop in bounds], dtype=pl.String)
-
-    between = cut(ends, stops)
+    between = stretches(whole, ends, stops)
     surplus = between.str.strip_chars_end()
     gaps = between.str.strip_prefix(surplus)
-    leads = cut(np.concatenate([[0], marks[:-1] + 1]), starts[is_first])
-    return Aligned(leads, cut(starts, ends), surplus, gaps, likeness)
+    leads = stretches(whole, np.concatenate([[0], marks[:-1] + 1]), starts[is_first])
+    return Aligned(leads, stretches(whole, starts, ends), surplus, gaps, likeness)
 
 
 def _among_letters(texts: pl.Series, forms: pl.Series, sentences: Ids) -> tuple[Ids, Ids, Floats]:

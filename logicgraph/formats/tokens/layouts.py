@@ -12,7 +12,7 @@ from logicgraph.formats.conllu.remainder import TOKENS, Retokenized, remainder_o
 from logicgraph.formats.conllu.tokens import MultiwordTokens
 from logicgraph.formats.jsonl import JsonLayout
 from logicgraph.formats.roles.universal import UniversalLayout
-from logicgraph.graph.arrays import Mask, mask_of
+from logicgraph.graph.arrays import NO_IDS, Ids, Mask, find_rows, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import repeated
 
@@ -36,6 +36,19 @@ def tokens_of(shard: Shard) -> MultiwordTokens:
     remainder = remainder_of(shard)
     first, last = (remainder.tokens[name].to_numpy() for name in TOKENS)
     return MultiwordTokens.of(remainder.tokens, first, last, remainder.columns).left_in(shard)
+
+
+def retokenized(before: Shard, after: Shard) -> Ids:
+    """The first words of the multiword tokens that are not the same in both versions."""
+    if after.layout is before.layout:
+        return NO_IDS
+
+    def rows(tokens: MultiwordTokens) -> list[Ids]:
+        lines = tokens.columns.join(tokens.cells.with_columns(ID=pl.lit("")))
+        return [tokens.first, tokens.last, after.symbols.encode(lines)]
+
+    old, new = rows(tokens_of(before)), rows(tokens_of(after))
+    return np.concatenate([old[0][find_rows(old, new) < 0], new[0][find_rows(new, old) < 0]])
 
 
 def with_tokens(shard: Shard, tokens: MultiwordTokens) -> Shard:

@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+TEXT = "text"
 SPACE_AFTER, SPACES_AFTER, SPACES_BEFORE = MARKS = (
     "misc.SpaceAfter",
     "misc.SpacesAfter",

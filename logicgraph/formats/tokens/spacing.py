@@ -14,15 +14,17 @@ import polars as pl
 from logicgraph.formats.conllu.fields import PLAIN_ATTRIBUTES
 from logicgraph.formats.faults import at, having
 from logicgraph.formats.tokens.alignment import Aligned, aligned
-from logicgraph.formats.tokens.layouts import conll_graphs, tokens_of, with_tokens
+from logicgraph.formats.tokens.layouts import conll_graphs, retokenized, tokens_of, with_tokens
 from logicgraph.formats.tokens.marks import (
     MARKS,
     SPACE_AFTER,
     SPACES_AFTER,
     SPACES_BEFORE,
+    TEXT,
     marked_gaps,
 )
 from logicgraph.formats.tokens.pairing import GLUE, SPACE, UNKNOWN, Pairing
+from logicgraph.formats.tokens.spelling import Spelling, misfits
 from logicgraph.formats.tokens.strays import without_stray_marks
 from logicgraph.formats.tokens.surface import Surface, joined
 from logicgraph.formats.tokens.typography import Typesetter
@@ -40,7 +42,6 @@ from logicgraph.graph.restating import is_stated
 from logicgraph.graph.sentences import origins, with_meta
 from logicgraph.graph.shard import Fault, Shard
 
-TEXT = "text"
 LEAST_LIKENESS = 1 / 3
 """A text with less in common with its tokens is something else, and is left as it is."""
 NEW_GAPS = pl.DataFrame(
@@ -61,7 +62,7 @@ def followed(before: Shard, after: Shard) -> Shard:
 
 
 def faults(before: Shard, after: Shard) -> Iterator[Fault]:
-    """The marks that rules have set, and that mean nothing."""
+    """The marks that rules have set and that mean nothing, and their texts that do not fit."""
     changes = Changes(before, after)
     if SPACE_AFTER in changes.attributes:
         nodes = having(after, SPACE_AFTER, after.nodes)
@@ -69,6 +70,13 @@ def faults(before: Shard, after: Shard) -> Iterator[Fault]:
         nodes = nodes[after.column(SPACE_AFTER)[nodes] != after.symbols.find("No")]
         nodes = nodes[conll_graphs(after)[after.graph[nodes]]] if len(nodes) else nodes
         yield at(after, nodes, "SpaceAfter has another value than No: unset it for a space")
+    if TEXT in after.comments and "FORM" in tokens_of(before).columns.names:
+        has_text = before.comment(TEXT).is_not_null().to_numpy() & conll_graphs(before)
+        is_edited = _has_edited_text(before, after) & has_text[origins(after)]
+        if is_edited.any() and len(words := misfits(followed(before, after), is_edited)):
+            did_fit = ~mask_of(before.graph[misfits(before, has_text)], before.graph_count)
+            words = words[did_fit[origins(after)[after.graph[words]]]]
+            yield at(after, words, "the comment text does not fit the tokens and their SpaceAfter")
 
 
 def _stale_sentences(changes: Changes) -> Mask:
@@ -78,8 +86,7 @@ def _stale_sentences(changes: Changes) -> Mask:
     for name in {"form", *MARKS} & set(changes.attributes):
         differs[after.words] |= changes.values_differ(name, after.words)
     differs[changes.displaced_words()] = True
-    if after.layout is not before.layout:
-        differs[_of_other_multiword_tokens(before, after)] = True
+    differs[retokenized(before, after)] = True
     is_stale = changes.graphs_of(differs) | changes.split()
     if TEXT in after.comments:
         is_stale |= changes.comments_differ(TEXT)
@@ -91,17 +98,10 @@ def _stale_sentences(changes: Changes) -> Mask:
     return mask_of(sources[is_stale], count) & has_words & conll_graphs(before)
 
 
-def _of_other_multiword_tokens(before: Shard, after: Shard) -> Ids:
-    """The first words of the multiword tokens that only one of the two has in just that way."""
-    old, new = (
-        [
-            tokens.first,
-            tokens.last,
-            *(after.symbols.encode(tokens.values(n)) for n in ("form", *MARKS)),
-        ]
-        for tokens in (tokens_of(before), tokens_of(after))
-    )
-    return np.concatenate([old[0][find_rows(old, new) < 0], new[0][find_rows(new, old) < 0]])
+def _has_edited_text(before: Shard, after: Shard) -> Mask:
+    """For each graph of `after`, whether a rule has set or unset its text."""
+    old = before.comment(TEXT).gather(origins(after))
+    return old.ne_missing(after.comment(TEXT)).to_numpy()
 
 
 class _Respacing:
@@ -109,14 +109,14 @@ class _Respacing:
 
     def __init__(self, before: Shard, after: Shard, is_stale: Mask) -> None:
         self.before, self.after, self.changes = before, after, Changes(before, after)
-        self.graphs, numbers = np.flatnonzero(is_stale), np.cumsum(is_stale) - 1
-        self.old = Surface(before, before.words[is_stale[before.graph[before.words]]], numbers)
+        self.graphs, self.old = np.flatnonzero(is_stale), Surface.of(before, is_stale)
+        self._has_edited_text = _has_edited_text(before, after)
         sources, words = origins(after), after.words
         words = words[is_stale[sources[after.graph[words]]]]
         if after.grouping:
             places = np.argsort(after.grouping.sequence)
             words = words[np.argsort(places[after.graph[words]], kind="stable")]
-        self.new = Surface(after, words, numbers[sources])
+        self.new = Surface(after, words, self.old.sentence_of_graph[sources])
         self.pairing = Pairing(self.old, self.new)
 
     def shard(self) -> Shard:
@@ -165,24 +165,18 @@ class _Respacing:
             )
         return self._as_in_edited_texts(gaps)
 
-    @cached_property
-    def _has_edited_text(self) -> Mask:
-        """For each graph of `after`, whether a rule has set or unset its text."""
-        old = self.before.comment(TEXT).gather(origins(self.after))
-        return old.ne_missing(self.after.comment(TEXT)).to_numpy()
-
     def _as_in_edited_texts(self, gaps: Ids) -> Ids:
-        """Where a rule has set a text that has just the letters of the tokens, that decides."""
+        """Where a rule has set a text that the tokens spell, that decides."""
         graphs, texts = self.after.graph[self.new.first], self.after.comment(TEXT)
         tokens = np.flatnonzero((self._has_edited_text & texts.is_not_null().to_numpy())[graphs])
         if not len(tokens):
             return gaps
         is_first = run_starts(graphs[tokens])
         parts, texts = np.cumsum(is_first) - 1, texts.gather(graphs[tokens[is_first]])
-        pieces = aligned(texts, self.new.forms.gather(tokens), parts)
-        differs = (pieces.gaps != self._gaps[TEXT].gather(gaps[tokens])).to_numpy()
-        differs = differs & (pieces.likeness == 1)[parts] & ~np.roll(is_first, -1)
-        gaps[tokens[differs]] = np.where((pieces.gaps == "").to_numpy(), GLUE, SPACE)[differs]
+        spelling = Spelling(texts, self.new.forms.gather(tokens), parts)
+        differs = (spelling.gaps != self._gaps[TEXT].gather(gaps[tokens])).fill_null(False)
+        rows = np.flatnonzero(differs.to_numpy() & spelling.is_spelt)
+        gaps[tokens[rows]] = np.where((spelling.gaps.gather(rows) == "").to_numpy(), GLUE, SPACE)
         return gaps
 
     def _edits(self, name: str) -> tuple[Mask, pl.Series]:
@@ -220,6 +214,8 @@ class _Respacing:
         """The gaps as rules have marked them. Another mark that says otherwise gives way."""
         is_marked = pl.Series(self._is_marked[self.new.sentences])
         gaps = gaps.with_columns(pl.when(is_marked).then(SPACE_AFTER))
+        if set(MARKS).isdisjoint(self.changes.attributes):
+            return gaps
         is_set = {}
         for name in MARKS:
             is_edited, values = self._edits(name)

@@ -9,7 +9,7 @@ import polars as pl
 from logicgraph.formats.conllu.fields import NOTHING
 from logicgraph.formats.conllu.tokens import MultiwordTokens
 from logicgraph.formats.tokens.layouts import tokens_of
-from logicgraph.graph.arrays import Ids, Mask, run_starts, scatter
+from logicgraph.graph.arrays import Ids, Mask, factorize, mask_of, run_starts, scatter
 from logicgraph.graph.shard import Shard
 
 
@@ -22,6 +22,12 @@ class Surface:
     """The words of the sentences, in order."""
     sentence_of_graph: Ids
     """The sentences count from 0. The parts of a split one have the same number."""
+
+    @classmethod
+    def of(cls, shard: Shard, graphs: Mask) -> "Surface":
+        """Those of the graphs that have words, each as a sentence."""
+        words = shard.words[graphs[shard.graph[shard.words]]]
+        return cls(shard, words, np.cumsum(mask_of(shard.graph[words], shard.graph_count)) - 1)
 
     @cached_property
     def multiword(self) -> MultiwordTokens:
@@ -80,6 +86,18 @@ class Surface:
         if not len(places):
             return values
         return values.scatter(places, self.multiword.values(name).gather(self.rows[places]))
+
+    def has(self, pattern: str) -> Mask:
+        """Whether the pattern is found in each token's form. Each distinct form is tried once."""
+        forms, kinds = self._distinct_forms
+        return forms.str.contains(pattern).to_numpy().take(kinds)
+
+    @cached_property
+    def _distinct_forms(self) -> tuple[pl.Series, Ids]:
+        # A multiword token is a kind of its own, after those of the symbols.
+        symbols, count = self.shard.column("form")[self.first], len(self.shard.symbols)
+        distinct, kinds = factorize(np.where(self.rows < 0, symbols, count + self.rows))
+        return self.forms.gather(scatter(kinds, np.arange(len(kinds)), len(distinct))), kinds
 
     def in_sentence(self, is_so: Mask) -> Mask:
         """For each sentence, whether this holds for one of its tokens."""

@@ -28,25 +28,21 @@ UNSPACED = (
 """The scripts that have no spaces between words, and their punctuation."""
 
 
-def _has(strings: pl.Series, pattern: str) -> Mask:
-    return strings.str.contains(pattern).to_numpy()
-
-
 def _sides(surface: Surface, is_glued: Mask) -> tuple[Mask, Mask]:
     """The tokens that open something, and those that close or end something.
 
     A quotation mark opens if it clings only to the right. Where that does not tell, every other
     one does. `is_glued` says which tokens are known to have no space after them.
     """
-    opens, closes = _has(surface.forms, OPENER), _has(surface.forms, CLOSER)
-    is_quote = _has(surface.forms, QUOTE)
+    opens, closes = surface.has(OPENER), surface.has(CLOSER)
+    is_quote = surface.has(QUOTE)
     # Glue beside an opener or a closer is theirs. But what a closer follows so has not just opened.
     is_closed = is_glued & np.roll(closes, -1) & ~surface.is_first
     to_left, to_right = np.roll(is_glued & ~opens, 1) | is_closed, is_glued & ~is_closed
     is_odd, quoted = np.zeros(len(opens), bool), surface.sentences[is_quote]
     is_odd[is_quote] = repeat_numbers([quoted]) % 2 == 0
     is_unpaired = np.bincount(surface.sentences, is_quote)[surface.sentences] % 2 == 1
-    is_odd &= ~(is_unpaired & (surface.is_last | _has(surface.forms, r"^\p{Pf}")))
+    is_odd &= ~(is_unpaired & (surface.is_last | surface.has(r"^\p{Pf}")))
     is_opening = np.where(to_left != to_right, to_right, is_odd)
     is_quote = is_quote & ~opens & ~closes
     return opens | (is_quote & is_opening), closes | (is_quote & ~is_opening)
@@ -66,13 +62,13 @@ class Typesetter:
         opens, closes = self._new_sides
         next_opens, next_closes = np.roll(opens, -1), np.roll(closes, -1)
         is_added, is_next_added = self.heads < 0, np.roll(self.heads < 0, -1)
-        ends_word = _has(self.new.forms, f"{LETTER}$") | closes
-        begins_word = np.roll(_has(self.new.forms, f"^{LETTER}"), -1) | next_opens
+        ends_word = self.new.has(f"{LETTER}$") | closes
+        begins_word = np.roll(self.new.has(f"^{LETTER}"), -1) | next_opens
         # An added token has the gap into which it was put on both sides.
         was_glued = self._is(self._is_glued, np.where(is_added, right, left))
         was_glued &= self._is(self._is_glued, np.where(is_next_added, left, right))
         # A no-break space belongs to the sign beside it, and goes where that goes.
-        is_free = self._is_spaced & ~_has(self.gaps, NO_BREAK)
+        is_free = self._is_spaced & ~self.gaps.str.contains(NO_BREAK).to_numpy()
         is_unusual = is_free & (self.gaps != " ").to_numpy()
         cases: list[tuple[Mask, Ids | int]] = [
             ((left >= 0) & (left == np.roll(self.heads, -1)), self._usual),  # they were one token
@@ -93,14 +89,15 @@ class Typesetter:
         """The gap between words: none in a sentence, or beside a script, that is written so."""
         old, new = self.old, self.new
         has_spaces, has_glue = old.in_sentence(self._is_spaced), old.in_sentence(self._is_glued)
-        is_unspaced = ~has_spaces & old.in_sentence(_has(old.forms, UNSPACED))
-        faces = _has(new.forms, f"{UNSPACED}$") | np.roll(_has(new.forms, f"^{UNSPACED}"), -1)
+        is_unspaced = ~has_spaces & old.in_sentence(old.has(UNSPACED))
+        faces = new.has(f"{UNSPACED}$") | np.roll(new.has(f"^{UNSPACED}"), -1)
         faces &= (has_glue | ~has_spaces)[new.sentences]
         return np.where(is_unspaced[new.sentences] | faces, GLUE, SPACE)
 
     @cached_property
     def _is_glued(self) -> Mask:
-        return _has(self.gaps, "^$") & ~self.old.is_last
+        is_glued: Mask = (self.gaps == "").to_numpy() & ~self.old.is_last
+        return is_glued
 
     @cached_property
     def _is_spaced(self) -> Mask:
@@ -131,8 +128,8 @@ class Typesetter:
     @property
     def _clings(self) -> Mask:
         """Whether a token, or the next, is a sign that clung to its neighbour on this side."""
-        (opens, closes), (left, right), forms = self._old_sides, self._beside, self.old.forms
-        is_elided = _has(forms, ELIDED) & np.roll(_has(forms, f"^{LETTER}"), -1)
+        (opens, closes), (left, right) = self._old_sides, self._beside
+        is_elided = self.old.has(ELIDED) & np.roll(self.old.has(f"^{LETTER}"), -1)
         to_right = self._is((opens | is_elided) & self._is_glued, left)
         return to_right | self._is(np.roll(closes, -1) & self._is_glued, right)
 
@@ -149,7 +146,7 @@ class Typesetter:
             [new.sentences[signs], symbols.encode(new.forms.gather(signs))],
             [old.sentences[examples], symbols.encode(old.forms.gather(examples))],
         )
-        is_set_off = old.in_sentence(_has(old.forms, r"^[.,]$") & ~old.is_first)
+        is_set_off = old.in_sentence(old.has(r"^[.,]$") & ~old.is_first)
         is_set_off &= ~old.in_sentence(self._is_glued)
         gaps = np.where(is_set_off[new.sentences], SPACE, GLUE)
         shown = ending_in(examples - before, UNKNOWN)[found]

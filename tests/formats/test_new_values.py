@@ -1,0 +1,29 @@
+"""The labels and values that a rule may not leave in CoNLL-U."""
+
+import pytest
+
+from logicgraph.errors import RewriteError
+from tests.support.corpora import conllu, rewritten
+
+
+def sentence(*labels):
+    rows = (f"{number} w _ _ _ _ 1 {label}" for number, label in enumerate(labels, 2))
+    return conllu("\n".join(["1 w _ _ _ _ 0 root", *rows]))
+
+
+@pytest.mark.parametrize("label", ["obl:agent", "comp@x"])
+def test_a_label_without_its_base_is_refused(label):
+    with pytest.raises(RewriteError, match=r"(?s)a label has no base.*word 2"):
+        rewritten("rule r: E: _[] -> _ => unset E.label.base.", sentence(label))
+
+
+def test_such_a_label_may_be_given_where_the_file_has_it():
+    rule = 'rule r: E: _ -[x]-> _ => E.label = "@SUBJ".'
+    assert rewritten(rule, sentence("@SUBJ", "x")) == sentence("@SUBJ", "@SUBJ")
+
+
+@pytest.mark.parametrize(("name", "value"), [("form", "a "), ("lemma", " a"), ("misc.A", "a  b")])
+def test_a_value_has_only_single_spaces_within_it(name, value):
+    with pytest.raises(RewriteError, match=f"a value of {name} has space at an end, or twice"):
+        rewritten(f'rule r: W[] => W.{name} = "{value}".', sentence())
+    assert "a b" in rewritten(f'rule r: W[] => W.{name} = "a b".', sentence())
