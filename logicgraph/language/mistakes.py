@@ -33,6 +33,7 @@ TERMINALS = {
     "_ONCE": "`once`",
     "_TRY_BLOCK": "`try`",
     "_IF": "`if`",
+    "_THEN": "`then`",
     "_ELSE": "`else`",
     "_ONE_BY_ONE": "`one by one`",
     "ARROW": "an arrow",

@@ -11,7 +11,7 @@ from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.explaining.typos import TypoCheck
 from logicgraph.language import quoting, syntax
 from logicgraph.language.rules import rules_in
-from tests.support.corpora import cases, conllu, program, read_shard
+from tests.support.corpora import cases, conllu, program, read_shard, rewritten
 from tests.support.queries import EWT_COUNTS, chain, queries, shown
 
 OWLS = conllu("1 Owls owl NOUN _ Number=Plur 2 nsubj _ Gloss=x\n2 hoot hoot VERB _ _ 0 root")
@@ -225,3 +225,12 @@ def test_a_lexicon_may_have_the_quotes_of_a_spreadsheet(tmp_path):
     corpus = lg.parse("1\tw\t_\t_\t_\t_\t_\t_\t_\t_\n")
     matches = corpus.query("word(W, Note)", rules=tmp_path / "words.lg")
     assert {(m["W"], m["Note"]) for m in matches} == {("sing", 'a "b"'), ('"', "quote")}
+
+
+@pytest.mark.parametrize(
+    "name", ["once", "try", "if", "then", "else", "has", "split", "reverse", "default", "remove"]
+)
+def test_the_words_of_blocks_and_actions_are_names_too(name):
+    rules = f"""rules {name} {{ rule {name}: X[form={name}], {name} => X.lemma = {name}. }}
+                {name} :- {name}(a, b). {name}(a, b). run {name}."""
+    assert rewritten(rules, conllu(f"1 {name}")) == conllu(f"1 {name} {name}")
