@@ -1,6 +1,5 @@
 """From rule files to ASP, and a user's own ASP on a corpus."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import polars as pl
 
 from logicgraph.api.results import TEXT, result_format
 from logicgraph.api.rules import Rules, as_rules
-from logicgraph.engine.asp.export import export
+from logicgraph.engine.asp.export import export, needs_of_solve
 from logicgraph.engine.asp.programs import AspProgram
 from logicgraph.errors import SpellingWarning, warn
 from logicgraph.graph.shard import Shard
@@ -19,20 +18,16 @@ from logicgraph.pipeline.origin import OtherFiles
 from logicgraph.view.names import Names
 from logicgraph.view.text.tables import SERIALISERS
 
-OUR_FUNCTIONS = re.compile(r"(?<![\w\"])@(?:value|holds|weight)\(")
 SCHEMA = {"sent_id": pl.String, "atom": pl.String, "file": pl.String, "line": pl.Int64}
 
 
 def to_asp(rules: Rules | str | Path, pattern: str | None = None) -> str:
     """The program that a rule file compiles to, or a pattern that may call its predicates."""
     program = as_rules(rules).program
-    text = export(program, None if pattern is None else program.query(pattern))
-    if OUR_FUNCTIONS.search(text):
-        warn(
-            UserWarning(
-                "run this program with `logicgraph solve`: clingo alone lacks its @functions"
-            )
-        )
+    query = None if pattern is None else program.query(pattern)
+    text = export(program, query)
+    if lacking := " and ".join(needs_of_solve(text, program, query)):
+        warn(UserWarning(f"run this program with `logicgraph solve`: clingo alone lacks {lacking}"))
     return text
 
 

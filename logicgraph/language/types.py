@@ -8,10 +8,9 @@ from logicgraph.language.rules import (
     AddEdge,
     AddNode,
     Declarations,
-    EdgeFilter,
-    Move,
     Rule,
     Set,
+    edge_filter,
     rules_in,
 )
 from logicgraph.language.strata import dependencies
@@ -69,5 +68,5 @@ def _of_actions(rule: Rule) -> Iterator[str]:
                 | Set(_, "type", Constant(text))
             ):
                 yield text
-            case Move(edges=EdgeFilter(tests)):
-                yield from _of_tests(tests)
+            case _ if edges := edge_filter(action):
+                yield from _of_tests(edges.tests)

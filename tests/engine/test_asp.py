@@ -47,6 +47,22 @@ def test_clingo_alone_runs_what_is_compiled(pattern):
     assert len(atoms) == len(corpus.query(pattern)) > 0
 
 
+@pytest.mark.parametrize(
+    ("rules", "pattern", "lacking"),
+    [
+        ("", "T[type=token]", "the facts of tokens and mentions"),
+        ("in(W) :- _ -[type=mention]-> W.", None, "the facts of tokens and mentions"),
+        ("forbid f: X[], meta(X, file, F).", None, "meta.file"),
+        ("", "X[meta.document=/a/]", "its @functions and meta.document"),
+        ("unused(T) :- T[type=token].", "X[lemma=token|file, meta.text=document]", None),
+    ],
+)
+def test_compile_says_what_only_solve_provides(rules, pattern, lacking, recwarn):
+    to_asp(lg.parse_rules(rules), pattern)
+    said = [str(warning.message).partition("clingo alone lacks ")[2] for warning in recwarn]
+    assert said == ([lacking] if lacking else [])
+
+
 def test_names_that_clingo_has_a_use_for():
     rules = lg.parse_rules("""
         edge(A, B) :- A -> B. in(X) :- X[]. größe(X) :- in(X). not:x(X) :- größe(X).

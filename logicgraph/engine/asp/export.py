@@ -1,5 +1,6 @@
 """A rule file as a program over the facts that `formats.asp` writes."""
 
+import re
 from collections.abc import Iterator
 
 from logicgraph.engine.asp.solver import conditions
@@ -8,13 +9,17 @@ from logicgraph.engine.flat import tables
 from logicgraph.engine.flat.tables import FactTable, FixedTable
 from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.errors import RuleError
+from logicgraph.formats import layers
 from logicgraph.formats.asp import string
 from logicgraph.graph.parts import LABEL, LABEL_PARTS
+from logicgraph.graph.sentences import DERIVED
 from logicgraph.graph.symbols import compose
 from logicgraph.language.core import FIELDS, META, Query, ValueTest
 from logicgraph.language.program import Program
 from logicgraph.language.rules import rules_in
+from logicgraph.language.types import types_asked
 
+OUR_FUNCTIONS = re.compile(r"(?<![\w\"])@(?:value|holds|weight)\(")
 FIXED_TABLES = {
     FixedTable.GRAPHS: ("G", "sentence(G)"),
     FixedTable.OBJECTS: ("G,X", "in(X,G)"),
@@ -69,6 +74,21 @@ def export(program: Program, pattern: Query | None = None) -> str:
         "What is shown.": ["#show.", *(f"#show {r.name}/{r.arity}." for r in shown)],
     }
     return "\n".join("\n".join([f"% {title}", *lines, ""]) for title, lines in sections.items())
+
+
+def needs_of_solve(text: str, program: Program, pattern: Query | None) -> Iterator[str]:
+    """What an exported program uses that only `solve` provides, and the facts in a file do not."""
+    if OUR_FUNCTIONS.search(text):
+        yield "its @functions"
+    if pattern:
+        types = types_asked([pattern])
+    else:
+        clauses = (clause for called in program.predicates.values() for clause in called.clauses)
+        patterns = (step.pattern for step in rules_in(program.steps))
+        types = types_asked([*clauses, *patterns, *(forbid.query for forbid in program.forbids)])
+    if layers.are_named(types):
+        yield "the facts of tokens and mentions"
+    yield from (META + name for name in DERIVED if f"comment(X,{string(name)}," in text)
 
 
 def _string(text: str) -> str:
