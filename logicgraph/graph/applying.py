@@ -27,6 +27,7 @@ from logicgraph.graph.edits import (
     AddNodes,
     Amend,
     Batch,
+    Clear,
     Connect,
     Delete,
     Discard,
@@ -88,12 +89,13 @@ def apply(batch: Batch) -> Applied:
             shard = _with_edges(shard, spans, members, types, 0 * types)
     complete, shard = shard, _remove(batch, shard, numbers)
     shard = _merge_equals(shard, merged(batch.of(MoveEdges), "objects"))
-    shard = _merge_equals(shard, _relabelled_beside_others(old, shard, writes))
+    shard = _merge_equals(shard, _relabelled_beside_others(old, shard, writes, numbers))
     if any(not isinstance(edit, Write | OfSentences) for edit in batch.edits):
         shard = with_tokens_in_place(in_preorder(shard) if shard.has_phrases else shard)
     changed = _changed(batch, shard, numbers)
     if len(changed) and writes:
-        written = [(edit.name, numbers[edit.objects]) for edit in writes]
+        named = (edit for edit in writes if not isinstance(edit, Clear))
+        written = [(edit.name, numbers[edit.objects]) for edit in named]
         shard = noting_restated(Changes(old, shard), written, changed)
     impossible = arrangement.impossible if arrangement else []
     applied = Applied(shard if len(changed) else old, changed, numbers, impossible)
@@ -243,12 +245,12 @@ def _move_edges(shard: Shard, edits: list[MoveEdges], numbers: Ids) -> Shard:
     return replace(shard, source=source, target=target, adjacencies={})
 
 
-def _relabelled_beside_others(old: Shard, shard: Shard, writes: list[Write]) -> Ids:
-    """The old edges of the tree that have a new label, if any node has two heads for now."""
-    edges = merged([write for write in writes if write.name == "label"], "objects")
+def _relabelled_beside_others(old: Shard, shard: Shard, writes: list[Write], numbers: Ids) -> Ids:
+    """The edges of the tree that have a new label, if any node has two heads for now."""
+    edges = numbers.take(merged([write for write in writes if write.name == "label"], "objects"))
     if not len(edges) or (tree := shard.adjacency(TREE_TYPES)).incoming.at_most_one:
         return NO_IDS
-    edges = edges[edges < old.size]
+    edges = edges.compress(shard.kind[edges] == EDGE)
     return edges.compress(tree.contains[edges] & Changes(old, shard).values_differ("label", edges))
 
 
@@ -316,8 +318,9 @@ def _remove(batch: Batch, shard: Shard, numbers: Ids) -> Shard:
     def objects(kind: type[Edit]) -> Ids:
         return numbers[merged(batch.of(kind), "objects")]
 
-    doomed = objects(Delete)
-    doomed = doomed[~mask_of(objects(AddEdges), shard.size)[doomed]]
+    # An old edge that is deleted and added again stays. A new one goes if a later action says so.
+    doomed, is_new = objects(Delete), merged(batch.of(Delete), "objects") >= batch.shard.size
+    doomed = doomed[is_new | ~mask_of(objects(AddEdges), shard.size)[doomed]]
     excised, pruned = objects(Excise), mask_of(objects(Prune), shard.size)
     if len(edges := doomed[shard.kind[doomed] == EDGE]):
         shard = replace(shard, struck=(*shard.struck, edges))

@@ -41,6 +41,11 @@ class Write(Edit):
 
 
 @dataclass(frozen=True)
+class Clear(Write):
+    """Unsets an item since all of FEATS or MISC is replaced. No rule has named it."""
+
+
+@dataclass(frozen=True)
 class Amend(Write, ABC):
     """Changes a part of an attribute's value, as the edits before it have left that."""
 

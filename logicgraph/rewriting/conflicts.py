@@ -58,9 +58,7 @@ def claims_of(batch: Batch) -> Iterator[Claims]:
     places = concatenate([move.anchors * len(Side) + move.side for move in moved])
     yield Claims(merged(moved, "bundles"), merged(moved, "objects"), places)
 
-    for name, old in ("sources", shard.source), ("targets", shard.target):
-        moves = [m.rows(getattr(m, name) != old[m.objects]) for m in batch.of(edits.MoveEdges)]
-        yield Claims(merged(moves, "bundles"), merged(moves, "objects"), merged(moves, name))
+    yield from claims_on_ends(shard, batch.of(edits.MoveEdges))
 
     if deletions := batch.of(edits.Delete):
         needs = [pair for edit in batch.edits for pair in _needed(batch, edit)]
@@ -70,6 +68,13 @@ def claims_of(batch: Batch) -> Iterator[Claims]:
         deleted = np.arange(len(objects)) >= sum(len(b) for b, _ in needs)
         contested = np.isin(objects, objects[deleted])
         yield Claims(bundles[contested], objects[contested], deleted[contested])
+
+
+def claims_on_ends(shard: Shard, moved: Sequence[edits.MoveEdges]) -> Iterator[Claims]:
+    """The claims on the sources of edges, and those on their targets."""
+    for name, old in ("sources", shard.source), ("targets", shard.target):
+        moves = [edit.rows(getattr(edit, name) != old[edit.objects]) for edit in moved]
+        yield Claims(merged(moves, "bundles"), merged(moves, "objects"), merged(moves, name))
 
 
 def _on_attribute(writes: Sequence[edits.Write]) -> Iterator[Claims]:

@@ -31,17 +31,21 @@ def readable(rule: Rule, matches: Answers) -> Mask:
     return present
 
 
-def propose(batch: Batch, rule: Rule, matches: Answers) -> None:
-    """Add a bundle per match. An action on a node that an optional part left out does nothing."""
-    proposer = _Proposer(batch, rule, matches)
+def propose(batch: Batch, rule: Rule, matches: Answers, sample: Mask | None = None) -> None:
+    """Add a bundle per match. An action on a node that an optional part left out does nothing.
+
+    With a `sample` of the shard's edges, `move edges` and `taking` leave all others out.
+    """
+    start, proposer = len(batch.edits), _Proposer(batch, rule, matches, sample)
     for action in rule.actions:
         proposer.add(action)
+    batch.edits[start:] = proposer.writes.completed(batch.edits[start:])
 
 
 class _Proposer:
     """Turns the actions of a rule into edits, each for all the matches at once."""
 
-    def __init__(self, batch: Batch, rule: Rule, matches: Answers) -> None:
+    def __init__(self, batch: Batch, rule: Rule, matches: Answers, sample: Mask | None) -> None:
         self.batch, self.shard, self.rule, self.matches = batch, batch.shard, rule, matches
         self.bundles = batch.new_bundles(len(matches))
         self.added: dict[Variable, Ids] = {}
@@ -49,7 +53,8 @@ class _Proposer:
         self.added_edges: set[Variable] = set()
         self.spanned: dict[Variable, tuple[Ids, Ids]] = {}
         """The first and the last node of each token or entity that the rule has added or grown."""
-        self.writes, self.rewiring = Writes(matches, self.bundles), Rewiring(batch, self.bundles)
+        self.writes = Writes(matches, self.bundles)
+        self.rewiring = Rewiring(batch, self.bundles, sample)
         self.types: dict[Variable, Ids] = {}
         self.rearranged = False
         """Whether earlier actions may have changed the tree that the pattern has seen."""

@@ -9,7 +9,7 @@ import numpy as np
 from logicgraph.engine import selections
 from logicgraph.engine.derived import column_of
 from logicgraph.graph import edits
-from logicgraph.graph.adjacency import Incidence
+from logicgraph.graph.adjacency import Adjacency, Incidence
 from logicgraph.graph.arrays import Ids, Mask, concatenate, find_rows
 from logicgraph.graph.edits import Batch, merged
 from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
@@ -35,15 +35,17 @@ class Rewiring:
     `attach` and `reverse` see what the earlier actions of their match have done to edges.
     """
 
-    def __init__(self, batch: Batch, bundles: Ids) -> None:
+    def __init__(self, batch: Batch, bundles: Ids, sample: Mask | None) -> None:
         self._batch, self._shard, self._bundles = batch, batch.shard, bundles
+        self._sample = sample
+        """If given, the only edges that `move edges` and `taking` see."""
         self._start = len(batch.edits)
         """Where the edits of this rule begin."""
 
     def move(self, action: rules.Move, old: Ids, new: Ids, exceptions: Sequence[Ids]) -> edits.Edit:
         """The edit that moves edges to a new node. One between the two stays, or it would loop."""
         shard, wanted = self._shard, action.edges
-        adjacency = selections.adjacency(shard, (), wanted.tests, wanted.absent)
+        adjacency = self._sampled(selections.adjacency(shard, (), wanted.tests, wanted.absent))
         sides = (adjacency.outgoing, action.outgoing), (adjacency.incoming, action.incoming)
         found = [incidence.follow(old) for incidence, moves in sides if moves]
         rows, edges = (concatenate(column) for column in zip(*found, strict=True))
@@ -94,7 +96,8 @@ class Rewiring:
         above = others("targets", adjacency.incoming)
         if taking:
             # The tests come first: a head may have many dependents, and as many matches.
-            edges = adjacency.edges[_passes(shard, taking, adjacency.edges, adjacency.targets)]
+            seen = self._sampled(adjacency)
+            edges = seen.edges[_passes(shard, taking, seen.edges, seen.targets)]
             below = others("sources", Incidence(edges, shard.source[edges]))
             goes = _passes(shard, taking, below.edges, below.targets)
             for objects in left:
@@ -111,6 +114,12 @@ class Rewiring:
         is_edge = (shard.kind.take(objects, mode="clip") == EDGE) & (objects < shard.size)
         rows = np.flatnonzero(is_edge)
         return self._current(rows, objects[rows], edited, edited.edges == objects[edited.rows])
+
+    def _sampled(self, adjacency: Adjacency) -> Adjacency:
+        if self._sample is None:
+            return adjacency
+        edges = adjacency.edges[self._sample[adjacency.edges]]
+        return Adjacency(edges, self._shard.source, self._shard.target)
 
     def _at(self, nodes: Ids, end: str, incidence: Incidence) -> Links:
         """The edges whose `sources` or `targets` are the nodes. `incidence` has the old ones."""

@@ -30,8 +30,8 @@ from logicgraph.rewriting.agenda import Agenda
 from logicgraph.rewriting.change import Change, padded, result_of
 from logicgraph.rewriting.change import rule_names as rule_names
 from logicgraph.rewriting.choose import Occurrences, Scoring, choose
-from logicgraph.rewriting.conflicts import claims_of, winners
-from logicgraph.rewriting.firsts import apply_firsts, batch_of
+from logicgraph.rewriting.contenders import winning
+from logicgraph.rewriting.firsts import apply_firsts
 from logicgraph.rewriting.loops import Loop
 from logicgraph.rewriting.proposals import readable
 from logicgraph.rewriting.spelling import as_read
@@ -120,10 +120,9 @@ class StepRunner:
         """Apply all the matches of a rule at once, but for those that lose a conflict."""
         occurrences = self._occurrences(rule, self.engine(shard), active)
         if len(occurrences):
-            batch = batch_of(occurrences)
-            won = winners(list(claims_of(batch)), np.arange(len(occurrences)))
-            self.tallies[rule].dropped += int((~won).sum())
-            yield from self._counted(occurrences.rows(won), apply(batch.only(won)))
+            won, batch = winning(occurrences)
+            self.tallies[rule].dropped += len(occurrences) - len(won)
+            yield from self._counted(won, apply(batch))
 
     def _counted(self, occurrences: Occurrences, applied: Applied) -> Iterator[Change]:
         """The change that a rule has made, if it has made one, and was allowed to."""

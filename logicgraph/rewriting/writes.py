@@ -1,12 +1,13 @@
 """From an action that sets an attribute to edits, whatever the attribute's name stands for."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from logicgraph.engine.answers import Answers
-from logicgraph.engine.derived import derives, is_item, items_of, spellings
+from logicgraph.engine.derived import WITH_ITEMS, derives, is_item, items_of, spellings
 from logicgraph.formats.conllu.fields import NOTHING, attribute_name, item_of
 from logicgraph.graph import edits
 from logicgraph.graph.arrays import Ids, factorize
@@ -17,13 +18,20 @@ from logicgraph.language import rules
 from logicgraph.language.core import FIELDS, META, Expression
 
 
+@dataclass(frozen=True)
+class _ClearOthers(edits.Edit):
+    """Stands for the unsetting of all but some items, until all the edits of a rule are known."""
+
+    field: str
+    items: dict[str, Ids]
+    """The new value of each item, for each match of the rule."""
+
+
 class Writes:
     """Makes the edits that write to attributes, for all the matches of a rule."""
 
     def __init__(self, matches: Answers, bundles: Ids) -> None:
         self._shard, self._matches, self._bundles = matches.shard, matches, bundles
-        self._written: dict[str, None] = {}
-        """The attributes that earlier actions have written to."""
 
     def values(self, value: Expression | None) -> Ids:
         if value is None:
@@ -60,8 +68,7 @@ class Writes:
 
     def _as_spelled(self, write: edits.Write) -> list[edits.Edit]:
         """The edit, with the name spelled as each object has it, or else as the shard first has."""
-        usual, *others = names = spellings(write.name, self._shard.attributes)
-        self._written |= dict.fromkeys(names)
+        usual, *others = spellings(write.name, self._shard.attributes)
         found: list[edits.Edit] = []
         for name in others:
             has_it = self._shard.column(name)[write.objects] > 0
@@ -77,11 +84,33 @@ class Writes:
             items, is_due = items_of(shard, originals, field), originals > 0
         else:
             items, is_due = _parsed(shard, self.values(action.value), field), objects > 0
-        earlier = [name for name in self._written if is_item(shard, name, field)]
-        old = [*items_of(shard, objects, field), *earlier]
-        items |= {name: self.values(None) for name in old if name not in items}
-        self._written |= dict.fromkeys(items)
-        return [edits.Write(self._bundles, objects, *item).rows(is_due) for item in items.items()]
+        has_items = shard.has_type(objects, *WITH_ITEMS) | (objects >= shard.size)
+        writes = (edits.Write(self._bundles, objects, *item) for item in items.items())
+        return [
+            _ClearOthers(self._bundles, objects, field, items).rows(is_due & has_items),
+            *(write.rows(write.values > 0) for write in writes),
+        ]
+
+    def completed(self, made: list[edits.Edit]) -> list[edits.Edit]:
+        """All the edits of the rule, with an edit for each item that has to be cleared.
+
+        An item that any action writes is cleared too. So what an earlier action has set goes, and
+        what another match sets is a conflict, whether or not some word has that item already.
+        """
+        written = [edit.name for edit in made if isinstance(edit, edits.Write)]
+        complete: list[edits.Edit] = []
+        for edit in made:
+            complete += self._clears(edit, written) if isinstance(edit, _ClearOthers) else [edit]
+        return complete
+
+    def _clears(self, edit: _ClearOthers, written: list[str]) -> Iterator[edits.Edit]:
+        shard, absent = self._shard, self.values(None)
+        names = [*items_of(shard, edit.objects, edit.field)]
+        names += (name for name in written if is_item(shard, name, edit.field))
+        rows = np.searchsorted(self._bundles, edit.bundles)
+        for name in dict.fromkeys(names):
+            clear = edits.Clear(edit.bundles, edit.objects, name, absent[rows])
+            yield clear.rows(edit.items.get(name, absent)[rows] == 0)
 
 
 def _parsed(shard: Shard, cells: Ids, field: str) -> dict[str, Ids]:
