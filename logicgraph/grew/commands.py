@@ -84,7 +84,7 @@ class Commands:
             case "append_feats" | "prepend_feats", _:
                 self._append(command)
             case kind, [old, selection, new]:
-                self._shift(command, DIRECTIONS[kind], self._node(old), selection, self._node(new))
+                self._shift(DIRECTIONS[kind], self._node(old), selection, self._node(new))
 
     def _node(self, name: Syntax, owner: str = "") -> str:
         if (owner or name.text) not in self._node_names:
@@ -275,17 +275,13 @@ class Commands:
             self._lookups.append(f"optional {braces([found])}")
             self._on_found.append(f"delete {name}")
 
-    def _shift(
-        self, command: Syntax, directions: tuple[str, ...], old: str, selection: Syntax, new: str
-    ) -> None:
+    def _shift(self, directions: tuple[str, ...], old: str, selection: Syntax, new: str) -> None:
         for passed in self._scope.context.filters.read(selection):
             if passed.conditions(""):
                 cause = "this expression may match enhanced edges, and then has no equivalent"
                 raise selection.error(cause, "list the labels, or give --no-enhanced")
             for direction in directions if old != new else ():
-                self._shifts.add(
-                    Route(direction, old, passed, new), old not in self.nodes.added, command
-                )
+                self._shifts.add(Route(direction, old, passed, new), old not in self.nodes.added)
 
     # The result
 

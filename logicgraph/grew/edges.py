@@ -66,6 +66,18 @@ class Filter:
         types = tuple(name for name in self.types if name in other.types)
         return Filter(self.config, types, self.tests + other.tests)
 
+    def without(self, other: "Filter") -> list["Filter"]:
+        """The filters of which an edge passes one if it passes this and fails the other."""
+        both, rest = self & other, tuple(name for name in self.types if name not in other.types)
+        impossible = [Test(name, "absent") for name in ("label", self.config.base)]
+        failures = [o for t in other.tests if t not in self.tests for o in t.opposites()]
+        found = [
+            Filter(self.config, both.types, (*self.tests, t))
+            for t in failures
+            if t not in impossible
+        ]
+        return [passed for passed in (*found, replace(self, types=rest)) if passed.types]
+
     @property
     def bases(self) -> set[str]:
         """The bases of the labels that may pass."""

@@ -35,6 +35,7 @@ FORMS = ("textform", "wordform")
 """Grew makes these from the forms of tokens and words."""
 EMPTY, ANCHOR = "__EMPTY__", "__0__"
 """The `wordform` of an empty node, and the `form` of the root."""
+OPPOSITES = {"=": "<>", "<>": "=", "present": "absent", "absent": "present"}
 IN_MISC = "__MISC__"
 SPACING = ("SpaceAfter", "SpacesAfter", "SpacesBefore")
 """These are not looked for in FEATS, where no treebank has them."""
@@ -62,6 +63,11 @@ class Test:
         """The values that pass, if they can be listed."""
         texts = tuple(value for value in self.values if isinstance(value, str))
         return texts if self.operator == "=" and texts == self.values else None
+
+    def opposites(self) -> list["Test"]:
+        """The tests of which a feature passes one if it fails this."""
+        other = Test(self.name, OPPOSITES[self.operator], self.values)
+        return [other, Test(self.name, "absent")] if self.values else [other]
 
     def passes(self, value: str | None) -> bool:
         if value is None or not self.values:

@@ -46,7 +46,8 @@ class Rewiring:
         turned = [e for e in edges if not e.matched and (e.source, e.target) == (dependent, head)]
         # Grew would not shift an edge from another node of the pattern.
         is_alone = len(self._scope.nodes) == 2 or self._is_below(matched)
-        if not (turned and is_alone and {rising, both} & set(routes)) or turned[0].is_deleted:
+        entering = [r for r in routes if r.old == head and r.direction != "outgoing"]
+        if not (turned and is_alone and entering in ([rising], [both])) or turned[0].is_deleted:
             return []
         if both in routes:
             routes.append(replace(routes.pop(routes.index(both)), direction="outgoing"))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from logicgraph.grew.edges import Filter
 from logicgraph.grew.writing import brackets, listed
-from logicgraph.language.syntax import Syntax
 
 
 @dataclass(frozen=True)
@@ -17,6 +16,12 @@ class Route:
     old: str
     passed: Filter
     new: str
+
+    def without(self, rival: "Route", passed: Filter) -> list["Route"]:
+        """This route, for all edges but those that pass a filter and start out as a rival's do."""
+        if (self.direction, self.old) != (rival.direction, rival.old):
+            return [self]
+        return [replace(self, passed=rest) for rest in self.passed.without(passed)]
 
     def action(self, matched: Iterable[str], types: tuple[str, ...]) -> str:
         """The `move`. Without a test, it would take the edges of all the `types`."""
@@ -39,15 +44,17 @@ class Shifts:
     def __init__(self) -> None:
         self.routes: list[Route] = []
 
-    def add(self, route: Route, is_matched: bool, command: Syntax) -> None:
+    def add(self, route: Route, is_matched: bool) -> None:
         """Add the route of a command. A node that is not matched has no such edges of its own."""
         routes = []
         for earlier in self.routes:
             routes.append(earlier)
             passed = earlier.passed & route.passed
-            if (earlier.direction, earlier.new) == (route.direction, route.old) and passed.types:
-                if earlier.old == route.new:
-                    raise command.error("shifting edges back to their node has no equivalent")
+            if (earlier.direction, earlier.new) != (route.direction, route.old) or not passed.types:
+                continue
+            if earlier.old == route.new:  # these edges are back, and must take no route so far
+                routes = [rest for other in routes for rest in other.without(earlier, passed)]
+            else:
                 routes[-1:] = [] if passed == earlier.passed else [earlier]
                 routes.append(replace(earlier, passed=passed, new=route.new))
         rivals = [(r.direction, r.old) == (route.direction, route.old) for r in routes]

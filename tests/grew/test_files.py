@@ -105,7 +105,6 @@ def rule(commands):
         (rule("add_edge e: Y -> Z"), "the name e is used twice"),
         (rule("add_edge X -[a|b]-> Y"), "a new edge takes one label"),
         (rule("X.a = X.form[-3:2]"), "has no equivalent"),
-        (rule("shift X ==> Y; shift Y ==> X"), "2:27: shifting edges back"),
         (rule("append_feats Y ==> X; append_feats Z ==> X"), "all features of three nodes"),
         (rule("") + "\n" + rule(""), "3:6: there is a rule named r already"),
         (rule("") + "\nstrat main { Alt (r, r) }", "3:14: Alt gives several graphs"),

@@ -30,6 +30,10 @@ def test_grammar(title):
         ("add_edge f: Z -> Y; f.label = e.label; del_edge e", "attach E to Z"),
         ("e.1 = b; del_feat e.2", 'E.label.base = "b", unset E.label.subtype'),
         ("e.type = m", r'E.label = replace(E.label, /^([^\/]*)(?:\/.+)?/, "$1/m")'),
+        (
+            "shift_out X ==> Y; shift_out Y =[b]=> X",
+            "move outgoing [label!=b] of X to Y except Z, move outgoing [b] of Y to X except Z",
+        ),
         ("shift X ==> Y", "move edges of X to Y except Z"),
         (
             "del_edge e; add_edge Y -[b]-> X; shift_in X ==> Y; shift_out X =[c]=> Y",
@@ -39,7 +43,7 @@ def test_grammar(title):
 )
 def test_notation(commands, actions):
     rule = f"rule r {{ pattern {{ e: X -[a]-> Y; X -[z]-> Z }} commands {{ {commands} }} }}"
-    assert f"=> {actions}.\n" in translated(f"% config sud\n{rule}")
+    assert f"=> {actions}.\n" in re.sub(r",\n +", ", ", translated(f"% config sud\n{rule}"))
 
 
 def test_names_and_comments_are_kept():
