@@ -106,3 +106,19 @@ def test_contractions_are_split_and_keep_their_capitals_and_the_text(split):
 )
 def test_a_contraction_alone(split, before, after):
     assert split(before) == conllu(after)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "cause"),
+    [
+        ("DET sister", "DET Sister", "a_place_other_than"),
+        ("del * 2", "del * 3", "not_numbered"),
+        ("del * 2", "del * 1", "not_numbered"),
+        ("del * 2", "del DET 2", "only_one_row_for_the_tag"),
+        ("DET sister", "DET main", "exactly_one_main"),
+    ],
+)
+def test_a_mistake_in_the_lexicon_is_named_with_its_contraction(split, save, right, wrong, cause):
+    save("contractions.tsv", LEXICON.replace(right, wrong).replace(" ", "\t"))
+    with pytest.raises(lg.LogicGraphError, match=f'(?s){cause}.*at word 2 "del"'):
+        split("1 al\n2 del")
