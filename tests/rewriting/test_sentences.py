@@ -88,6 +88,7 @@ def test_later_rules_see_a_comment_and_one_that_is_set_back_is_untouched():
         ('X.meta.text = "Go "', "has space at an end"),
         ('X.meta.sent_id = "a b"', "the comment sent_id is empty, or holds a space"),
         ('X.meta.global.columns = "ID"', "it names the columns"),
+        ('X.meta.sent_id = "x/y/z"', "more than one slash"),
         ("X.meta.sent_id = s", "two sentences have one sent_id"),
         ('X.meta.newdoc = ""', "both newdoc and newdoc id"),
     ],

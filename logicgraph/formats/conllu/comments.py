@@ -188,6 +188,8 @@ def _mistakes(shard: Shard, name: str, old: pl.Series) -> Iterator[tuple[pl.Seri
         is_no_id, was_no_id = (ids.str.contains(r"^$|\s").fill_null(False) for ids in (values, old))
         yield is_no_id & ~was_no_id, f"the comment {name} is empty, or holds a space"
     if name == "sent_id":
+        has_two, had_two = (ids.str.contains("/.*/").fill_null(False) for ids in (values, old))
+        yield has_two & ~had_two, "the comment sent_id has more than one slash"
         yield is_set & left.is_duplicated(), "two sentences have one sent_id"
     if (bare := name.removesuffix(" id")) in ("newdoc", "newpar"):
         has_both = shard.comment(bare).is_not_null() & shard.comment(f"{bare} id").is_not_null()
