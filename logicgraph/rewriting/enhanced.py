@@ -99,22 +99,23 @@ def _program() -> Program:
 
 
 def _with_copies_updated(before: Shard, after: Shard, is_changed: Mask, is_edited: Mask) -> Shard:
-    """Run the rules on the changed graphs, and give `after` the enhanced edges that result."""
-    part = Part(_with_past(before, after, is_changed, is_edited), np.flatnonzero(is_changed))
+    """Run the rules on the changed graphs, and take their edits at the nodes not yet edited."""
+    part = Part(_with_past(before, after, is_changed), np.flatnonzero(is_changed))
     excerpt, numbers = assemble([part], after.symbols), np.append([0], part.objects())
     result = StepRunner(_program()).run(_program().steps, excerpt)
 
     kind = after.kind.copy()
     deleted = numbers[np.flatnonzero(result.kind[: excerpt.size] != excerpt.kind)]
-    kind[deleted[deleted < after.size]] = GONE
+    deleted = deleted[deleted < after.size]
+    kind[deleted[~is_edited[after.target[deleted]]]] = GONE
     added = excerpt.size + np.flatnonzero(result.kind[excerpt.size :] == EDGE)
     sources, targets = numbers[result.source[added]], numbers[result.target[added]]
-    has_ends = (kind[sources] == NODE) & (kind[targets] == NODE)
-    labels = result.column("label")[added[has_ends]]
-    return _with_edges(replace(after, kind=kind), sources[has_ends], targets[has_ends], labels)
+    is_taken = (kind[sources] == NODE) & (kind[targets] == NODE) & ~is_edited[targets]
+    labels = result.column("label")[added[is_taken]]
+    return _with_edges(replace(after, kind=kind), sources[is_taken], targets[is_taken], labels)
 
 
-def _with_past(before: Shard, after: Shard, is_changed: Mask, is_edited: Mask) -> Shard:
+def _with_past(before: Shard, after: Shard, is_changed: Mask) -> Shard:
     """`after`, in whose changed graphs the old tree and the deleted nodes are in view again."""
 
     def in_one_changed_graph(shard: Shard, edges: Ids) -> Ids:
@@ -134,12 +135,9 @@ def _with_past(before: Shard, after: Shard, is_changed: Mask, is_edited: Mask) -
 
     builder = Builder(replace(after, kind=kind, nodes=nodes, adjacencies={}))
     builder.write("type", gone, "deleted")
-    # A word whose DEPS the rules have set is remembered as it is now, and so seems unchanged.
-    for shard, is_wanted in (before, ~is_edited), (after, is_edited):
-        edges = in_one_changed_graph(shard, shard.adjacency(BASIC).edges)
-        edges = edges[is_wanted[shard.target[edges]]]
-        ends, labels = (shard.source[edges], shard.target[edges]), shard.column("label")[edges]
-        builder.add_edges(*ends, type="remembered", label=labels)
+    edges = in_one_changed_graph(before, before.adjacency(BASIC).edges)
+    ends, labels = (before.source[edges], before.target[edges]), before.column("label")[edges]
+    builder.add_edges(*ends, type="remembered", label=labels)
     return builder.shard()
 
 
