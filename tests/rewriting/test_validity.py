@@ -24,14 +24,11 @@ def test_the_random_treebanks_are_valid_and_have_every_layer():
 
 @pytest.mark.parametrize("number", range(len(RULES)), ids=[actions for _, actions in RULES])
 def test_random_rules_add_no_error_of_the_validator(number):
+    # Most of the cost of a rewrite is fixed, so one of many sentences tests more than several.
     rng = random.Random(number)
-    text = valid_treebank(rng, 30)
-    corpus, has_effect = lg.parse(text), False
-    for _ in range(3):
-        rules = random_rules(rng, RULES[number])
-        result = corpus.rewrite(lg.parse_rules(rules), keep_going=True)
-        written = result.to_text()
-        assert not validator_errors(written), rules
-        assert graphs_of(lg.parse(written)) == graphs_of(result), rules
-        has_effect |= written != text or bool(result.refusals)
-    assert has_effect
+    text, rules = valid_treebank(rng, 90), random_rules(rng, RULES[number])
+    result = lg.parse(text).rewrite(lg.parse_rules(rules), keep_going=True)
+    written = result.to_text()
+    assert not validator_errors(written), rules
+    assert graphs_of(lg.parse(written)) == graphs_of(result), rules
+    assert written != text or result.refusals

@@ -2,6 +2,7 @@
 
 import io
 from collections import Counter
+from functools import cache
 
 from udtools import Validator
 from udtools.incident import Error
@@ -108,9 +109,14 @@ def random_rules(rng, first=None):
 
 def validator_errors(text, level=2):
     """How often UD's validator finds each kind of error, with its tests of coreference."""
-    validator = Validator(lang="ud", level=level, output=None, check_coref=True)
-    state = validator.validate_file_handle(io.StringIO(text))
+    state = _validator(level).validate_file_handle(io.StringIO(text))
     return Counter(found.testid for found in state.error_tracker if isinstance(found, Error))
+
+
+@cache
+def _validator(level):
+    """It takes longer to load its data than to judge a small treebank."""
+    return Validator(lang="ud", level=level, output=None, check_coref=True)
 
 
 def valid_treebank(rng, sentences):
