@@ -171,3 +171,11 @@ def test_random_deletions_lose_no_word_of_a_role(seed):
     left = {row for row in labelled_words(before) if after.kind[row[0]] and after.kind[row[2]]}
     assert labelled_words(after) == left
     assert roles(lg.parse(result.to_text(), "columns")) == roles(result)
+
+
+def test_chunks_whose_words_move_apart_do_not_cross():
+    rows = ["a X (NP* (S1(S(X* - -", "b X *) * - -", "c X (VP* * - -", "d X *) *))) - -"]
+    corpus = lg.parse("\n".join(rows) + "\n\n", "columns")
+    result = changed(corpus, "rule r: B[form=b], C[form=c] => move B after C.")
+    chunks = [line.split()[2] for line in result.to_text().strip().splitlines()]
+    assert chunks == ["(NP*)", "(VP*)", "(NP*)", "(VP*)"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import polars as pl
 
@@ -32,14 +33,22 @@ def bracket_columns(scheme: Scheme) -> list[int]:
 def following(cells: Sequence[str], places: Sequence[int], count: int) -> list[str]:
     """A sentence's brackets after its words went to new `places` among `count`, or to -1.
 
+    A stretch whose words have moved apart comes in pieces, so that no two can cross.
+
     >>> following(["(NP*", "*", "*)"], [0, 1, -1], 2)
     ['(NP*', '*)']
+    >>> following(["(NP*", "*)", "(VP*", "*)"], [0, 2, 1, 3], 4)
+    ['(NP*)', '(VP*)', '(NP*)', '(VP*)']
     """
     openings, closings = [""] * count, [""] * count
+    # Old words are neighbours if only new ones stand between them.
+    ranks = {place: rank for rank, place in enumerate(sorted(places))}
     for label, first, last in _stretches(cells):  # the inner come first
-        if left := [place for place in places[first : last + 1] if place >= 0]:
-            openings[min(left)] = f"({label}{openings[min(left)]}"
-            closings[max(left)] += ")"
+        left = sorted(place for place in places[first : last + 1] if place >= 0)
+        for _, run in groupby(enumerate(left), lambda pair: ranks[pair[1]] - pair[0]):
+            piece = [place for _, place in run]
+            openings[piece[0]] = f"({label}{openings[piece[0]]}"
+            closings[piece[-1]] += ")"
     return [f"{opening}*{closing}" for opening, closing in zip(openings, closings, strict=True)]
 
 
