@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from logicgraph.errors import LimitError as LimitError
     from logicgraph.errors import LogicGraphError as LogicGraphError
     from logicgraph.errors import ModelError as ModelError
+    from logicgraph.errors import RefusalWarning as RefusalWarning
     from logicgraph.errors import RewriteError as RewriteError
     from logicgraph.errors import RuleError as RuleError
     from logicgraph.errors import SpellingWarning as SpellingWarning
@@ -80,7 +81,7 @@ _EXPORTS = {
     "bridges.trees": "from_nltk to_nltk",
     "errors": "CorpusError FileError JoinWarning LimitError LogicGraphError ModelError"
     " ClusterError RewriteError RuleError AnnotationWarning SpellingWarning StaleIndexWarning"
-    " ConversionWarning",
+    " ConversionWarning RefusalWarning",
     "learning.scorers.latent_svm": "LatentSVC",
     "output.transaction": "transaction",
 }

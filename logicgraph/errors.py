@@ -116,6 +116,10 @@ class ConversionWarning(UserWarning):
     """The format that is written has no place for some of the annotation."""
 
 
+class RefusalWarning(UserWarning):
+    """A rewrite that keeps going has left some sentences as they were."""
+
+
 class StaleIndexWarning(UserWarning):
     """An index is read, though it no longer holds what its files do."""
 

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self
 
-from logicgraph.errors import JoinWarning, RewriteError, warn
+from logicgraph.errors import AnnotationWarning, JoinWarning, RewriteError, warn
+
+LOST = "annotation is lost that no rule names:"
 
 
 @dataclass
@@ -56,6 +58,8 @@ class Report:
     checks: list[CorpusCheck] = field(default_factory=list)
     cases: dict[tuple[type[Warning], str], Cases] = field(default_factory=dict)
     """The cases of each warning, by its category and its template."""
+    losses: dict[str, Cases] = field(default_factory=dict)
+    """What edits have cost though no rule names it, by kind. One warning lists them all."""
     details: list[Any] = field(default_factory=list)
     """What grows with the corpus, such as the hunks of a diff."""
     on_detail: Callable[[Any], object] | None = None
@@ -64,6 +68,11 @@ class Report:
     def add_tallies(self, tallies: Mapping[str, Tally]) -> None:
         for name, tally in tallies.items():
             self.tallies[name] = self.tallies.get(name, Tally()) + tally
+
+    def add_losses(self, losses: Mapping[str, Cases]) -> None:
+        for kind, (count, first) in losses.items():
+            before = self.losses.get(kind, Cases(0, first))
+            self.losses[kind] = Cases(before.total + count, before.first)
 
     def count(self, name: str, count: int = 1) -> None:
         self.counts[name] = self.counts.get(name, 0) + count
@@ -101,6 +110,7 @@ class Report:
     def merge(self, later: "Report") -> None:
         self.add_tallies(later.tallies)
         self.refusals += later.refusals
+        self.add_losses(later.losses)
         for name, count in later.counts.items():
             self.count(name, count)
         for check, seen in zip(self.checks, later.checks, strict=True):
@@ -115,6 +125,9 @@ class Report:
             category(template.replace("{count}", f"{count:,}").replace("{first}", first))
             for (category, template), (count, first) in self.cases.items()
         ]
+        if losses := sorted(self.losses.items()):
+            lines = (f"  {kind}: {count:,}, the first at {at}" for kind, (count, at) in losses)
+            counted.append(AnnotationWarning("\n".join([LOST, *lines])))
         return counted + [warning for check in self.checks for warning in check.warnings()]
 
     def issue_warnings(self) -> None:

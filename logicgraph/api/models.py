@@ -181,6 +181,7 @@ def _applied(
     log = EditLog()
     applier = Applier(model, confidence, log.add if is_recorded else None)
     result = applier.rewrite(shard, report.see) if has_syntax else applier.rewrite(shard)
+    report.add_losses(applier.losses)
     if applier.fallbacks:
         report.warn(NO_CHOICE, count=applier.fallbacks, category=RuntimeWarning)
     if is_recorded:

@@ -6,19 +6,18 @@ from dataclasses import dataclass
 from logicgraph.api.rules import Rules
 from logicgraph.engine.answers import Engine
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.errors import AnnotationWarning
+from logicgraph.errors import RefusalWarning
 from logicgraph.explaining.typos import TypoCheck
 from logicgraph.formats import layers
 from logicgraph.formats.rendering import converted
-from logicgraph.graph.shard import GONE, Shard
-from logicgraph.graph.symbols import UNKNOWN
+from logicgraph.graph.shard import Shard
 from logicgraph.pipeline.stage import Stage
 from logicgraph.report import Report, Tally
 from logicgraph.rewriting.rewriter import Rewriter
 from logicgraph.view.text.diff import Diff, changes
 from logicgraph.view.text.terminal import Palette
 
-LOST_ROLES = "roles whose words are all gone: {count}, the first at {first}"
+REFUSED = "sentences left as they were: {count}, the first at {first}; see `refusals`"
 
 
 @dataclass(frozen=True)
@@ -39,11 +38,14 @@ class Rewriting:
         if self.keep_going:
             after, refusals = rewriter.rewrite_where_legal(shard)
             report.refusals += refusals
+            if refusals:
+                first = shard.layout.place(refusals[0].graphs[0])
+                report.warn(REFUSED, first, len(refusals), RefusalWarning)
         else:
             after = rewriter.rewrite(shard)
         by_name = self.rules.by_name()
         report.add_tallies({name: rewriter.tallies[rule] for name, rule in by_name.items()})
-        _count_lost_roles(before, after, report)
+        report.add_losses(rewriter.losses)
         if self.diff_palette and (changed := changes(before, after, self.diff_palette)):
             report.add_detail(changed)
         return after
@@ -65,15 +67,3 @@ class Rewriting:
         return Stage(
             self, new_report, on_end, needs_text=True, holds_lock=holds_lock, gives_shard=True
         )
-
-
-def _count_lost_roles(before: Shard, after: Shard, report: Report) -> None:
-    """A rule that deletes a phrase or a word has seldom the role in mind that goes with it."""
-    if after.kind is before.kind or before.symbols.find("role") == UNKNOWN:
-        return
-    roles = before.adjacency(("role",)).edges
-    keeps_predicate = after.kind[before.source[roles]] != GONE
-    lost = roles[keeps_predicate & (after.kind[roles] == GONE)]
-    if len(lost := lost[after.kind[before.target[lost]] == GONE]):
-        first = before.layout.place(int(before.graph[lost].min()))
-        report.warn(LOST_ROLES, first, len(lost), AnnotationWarning)

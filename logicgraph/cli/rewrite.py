@@ -1,5 +1,6 @@
 """The commands that write a corpus anew: `rewrite`, `convert` and `index`."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from typing import Annotated
@@ -9,7 +10,7 @@ import typer
 import logicgraph as lg
 from logicgraph.cli.console import running, say
 from logicgraph.cli.options import Cluster, Corpora, EngineName, Force, OutputPath, refuse_cluster
-from logicgraph.errors import RewriteError
+from logicgraph.errors import RefusalWarning, RewriteError
 from logicgraph.formats import FORMATS
 from logicgraph.report import Tally
 
@@ -47,6 +48,7 @@ def rewrite(
         running("rewriting", force) as run,
         run.output.open("-", coloured=coloured) if diff else nullcontext() as changes,
     ):
+        warnings.simplefilter("ignore", RefusalWarning)  # the summary lists them all
         rewritten = run.read(*corpora, cluster=cluster).rewrite(
             loaded,
             engine,

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges, run_starts, scatter
+from logicgraph.formats.faults import having
+from logicgraph.graph.arrays import Ids, Mask, find_rows, mask_of, ranges, run_starts, scatter
 from logicgraph.graph.sentences import origins
-from logicgraph.graph.shard import Shard
+from logicgraph.graph.shard import GONE, Shard
 
 
 class Line:
@@ -75,3 +76,12 @@ def renumbered_graphs(before: Shard, after: Shard) -> Mask:
         rows[:, line.nodes] = line.graphs, offsets, shard.has_type(line.nodes, "word")
     differing = np.flatnonzero((ids[0] != ids[1]).any(axis=0))
     return mask_of(origins(after)[after.graph[differing]], before.graph_count)
+
+
+def gone_with_words(before: Shard, after: Shard, name: str) -> Ids:
+    """The deleted nodes whose value of an attribute has passed to no other of their sentence."""
+    gone = having(before, name, before.nodes[after.kind[before.nodes] == GONE])
+    old, new = before.column(name), after.column(name)
+    heirs = after.nodes[new[after.nodes] != old[after.nodes]]
+    passed = [origins(after)[after.graph[heirs]], new[heirs]]
+    return gone.compress(find_rows([before.graph[gone], old[gone]], passed) < 0)

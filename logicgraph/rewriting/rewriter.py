@@ -3,8 +3,9 @@
 unfold -> run the steps -> bring up to date what follows -> look for new faults -> regroup
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from logicgraph.graph.arrays import mask_of
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.language.rules import Rule, rules_in
 from logicgraph.language.types import types_used
+from logicgraph.report import Cases
 from logicgraph.rewriting import enhanced
 from logicgraph.rewriting.legality import culprits, new_faults, violations
 from logicgraph.rewriting.misnomers import refuse_misnomers
@@ -28,10 +30,15 @@ class Outcome(NamedTuple):
     shard: Shard
     faults: list[Fault]
     """Those that the input did not have. They name the graphs of the input."""
+    losses: Iterator[Fault]
+    """What is gone though no rule names it, in the same way."""
 
 
 class Rewriter(StepRunner):
     """Runs all the steps of a program, and checks their result."""
+
+    losses: Mapping[str, Cases] = MappingProxyType({})
+    """What the latest result has lost though no rule names it, by kind."""
 
     @cached_property
     def types(self) -> frozenset[str]:
@@ -66,14 +73,19 @@ class Rewriter(StepRunner):
 
     def _attempt(self, shard: Shard, most_refusals: int | None) -> tuple[Shard, list[RewriteError]]:
         """The result, or the shard itself and an error for each of the first faulty graphs."""
-        start = layers.unfolded(shard, self.types)
+        start, self.losses = layers.unfolded(shard, self.types), {}
         if self.constraints is None:  # a model writes whatever names its gold had
             refuse_misnomers(rules_in(self.program.steps), start)
         edited = self.run(self.program.steps, start)
         if edited is start:
             return shard, []
-        result, faults = self._outcome(start, edited)
+        result, faults, losses = self._outcome(start, edited)
         if not faults:
+            self.losses = {
+                loss.cause: Cases(len(loss.graphs), str(shard.layout.place(int(loss.graphs.min()))))
+                for loss in losses
+                if len(loss.graphs)
+            }
             return sentences.regrouped(result), []
         by_graph = {graph: fault for fault in faults[::-1] for graph in fault.graphs.tolist()}
         by_graph = {graph: by_graph[graph] for graph in sorted(by_graph)[:most_refusals]}
@@ -81,7 +93,7 @@ class Rewriter(StepRunner):
 
     def _outcome(self, start: Shard, edited: Shard) -> Outcome:
         with_deps = enhanced.followed(start, edited)
-        result, unmended = following.followed(start, with_deps)
+        result, unmended, losses = following.followed(start, with_deps)
         # The task of a model says what its DEPS must be like.
         in_deps = enhanced.faults(start, with_deps) if self.constraints is None else ()
         # A forbid must see the layers that it names, and the result no longer has them.
@@ -96,7 +108,9 @@ class Rewriter(StepRunner):
             yield from violations(judged, self.program.forbids, self.engine)
 
         found = map(by_input, [*unmended, *faults_in(result, judged), *in_deps])
-        return Outcome(result, list(new_faults(found, faults_in(start, start))))
+        # A loss without witnesses is of whole graphs of the input, which may be discarded ones.
+        losses = (by_input(loss) if loss.witnesses else loss for loss in losses)
+        return Outcome(result, list(new_faults(found, faults_in(start, start))), losses)
 
     def _refusals(
         self, start: Shard, edited: Shard, faults: dict[int, Fault]

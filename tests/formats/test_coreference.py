@@ -10,7 +10,9 @@ import logicgraph as lg
 from logicgraph.formats.conllu import lines
 from tests.support.corpora import cases, conllu
 
-pytestmark = pytest.mark.filterwarnings("ignore::logicgraph.SpellingWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::logicgraph.SpellingWarning", "ignore::logicgraph.AnnotationWarning"
+)
 
 CASES = cases("mentions.txt")
 NAMES_MENTIONS = "rule idle: M[type=entity, entity=nothing] => delete M.\n"

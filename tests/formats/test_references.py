@@ -7,7 +7,9 @@ import pytest
 import logicgraph as lg
 from tests.support.corpora import conllu
 
-pytestmark = pytest.mark.filterwarnings("ignore::logicgraph.SpellingWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::logicgraph.SpellingWarning", "ignore::logicgraph.AnnotationWarning"
+)
 
 
 def rewritten(corpus, rule):
@@ -126,3 +128,19 @@ def test_references_name_the_same_words_after_random_edits(seed):
         named = {form: forms[int(cell) - 1] for form, cell in pairs if cell}
         was = {form: "abcdefgh"[cell - 1] for form, cell in zip("abcdefgh", cells, strict=True)}
         assert named == {form: other for form, other in was.items() if gone not in (form, other)}
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        (DELETE_A, "x:1 y:2 _"),
+        ("W[form=a|b] => delete W", "y:2 _"),
+        ("W[form=c], Z[form=d] => move W after Z", "x:1 _ y:2 _"),
+        ("W[form=a] => copy W as N before W", "x:1 _ _ y:2 _"),
+        ("W[form=a] => copy W as N after W", "x:1 _ _ y:2 _"),
+        ('W[form=a], X[form=b] => delete W, X.misc.Discourse = "z:3"', "z:3 y:2 _"),
+    ],
+)
+def test_a_discourse_unit_has_its_item_on_its_first_word(rule, expected):
+    corpus = lg.parse(with_column("MISC", "Discourse=x:1 _ Discourse=y:2 _"))
+    assert values(rewritten(corpus, rule), "misc.Discourse") == expected

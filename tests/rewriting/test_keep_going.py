@@ -6,6 +6,8 @@ import logicgraph as lg
 from logicgraph.cli import main
 from tests.support.corpora import conllu
 
+pytestmark = pytest.mark.filterwarnings("ignore::logicgraph.RefusalWarning")
+
 TREES = "(S (A (X a)) (X b) (X c))\n(S (A (X a)) (X c))\n"
 LOWER = "rule lower: S[S] -> A[A], E: S -> C[form=c] => delete E, add A -> C."
 WORDS = conllu("1 go _ _ _ _ 0 root\n2 so _ _ _ _ 1 x\n3 far _ _ _ _ 2 x") + conllu(
@@ -13,6 +15,7 @@ WORDS = conllu("1 go _ _ _ _ 0 root\n2 so _ _ _ _ 1 x\n3 far _ _ _ _ 2 x") + con
 )
 
 
+@pytest.mark.filterwarnings("always::logicgraph.RefusalWarning")
 def test_the_command_writes_the_rest_and_fails(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "in.mrg").write_text(TREES)
@@ -62,3 +65,12 @@ def test_a_repeat_that_does_not_end_spoils_only_its_sentence():
 def test_a_mistake_in_the_rules_still_stops_the_run():
     with pytest.raises(lg.RewriteError, match="E is an edge"):
         lg.parse(WORDS).rewrite(lg.parse_rules("rule r: E: _ -> _ => prune E."), keep_going=True)
+
+
+def test_a_streamed_corpus_warns_of_its_refusals_when_it_is_written(tmp_path):
+    (tmp_path / "in.mrg").write_text(TREES)
+    corpus = lg.read(tmp_path / "in.mrg", stream=True)
+    result = corpus.rewrite(lg.parse_rules(LOWER), keep_going=True)
+    with pytest.warns(lg.RefusalWarning, match=r"as they were: 1, the first at .*in.mrg:1"):
+        result.write(tmp_path / "out.mrg")
+    assert len(result.refusals) == 1

@@ -6,10 +6,10 @@ Each word of one has its number, and the first also its category, as in `1:VID;2
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.faults import having, lacking
+from logicgraph.formats.faults import at, having, lacking
 from logicgraph.graph.arrays import Ids, Mask, mask_of
 from logicgraph.graph.sentences import origins
-from logicgraph.graph.shard import Shard
+from logicgraph.graph.shard import GONE, Fault, Shard
 
 NAMES = ("PARSEME:MWE", "PARSEME-FR:MWE")
 OUTSIDE = "*"
@@ -41,6 +41,14 @@ def cells(before: Shard, after: Shard, name: str, graphs: Mask) -> tuple[Ids, pl
     stale = np.union1d(new["word"].to_numpy(), added[is_judged[origin[after.graph[added]]]])
     table = pl.DataFrame({"word": stale}).join(made, "word", "left", maintain_order="left")
     return stale, table["cell"].fill_null(OUTSIDE)
+
+
+def lost(before: Shard, after: Shard, name: str) -> Fault:
+    """The expressions whose words are all gone, each by its first."""
+    origin, key = origins(after), ["origin", "number"]
+    gone = _items(before, name, before.words[after.kind[before.words] == GONE], origin)
+    gone = gone.join(_items(after, name, after.words, origin), key, "anti").unique(key)
+    return at(after, gone["word"].to_numpy(), "multiword expressions whose words are all gone")
 
 
 def _items(shard: Shard, name: str, words: Ids, origin: Ids) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """Cells that name other words by their IDs, and have to follow when those change."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,9 +9,10 @@ import polars as pl
 
 from logicgraph.formats.conllu import expressions
 from logicgraph.formats.conllu.fields import ESCAPED_BAR
-from logicgraph.formats.faults import having
-from logicgraph.formats.renumbering import Line, keeps_nodes, renumbered_graphs
+from logicgraph.formats.faults import at, having
+from logicgraph.formats.renumbering import Line, gone_with_words, keeps_nodes, renumbered_graphs
 from logicgraph.graph.arrays import (
+    NO_IDS,
     Ids,
     Mask,
     concatenate,
@@ -26,7 +28,7 @@ from logicgraph.graph.arrays import (
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.sentences import origins
-from logicgraph.graph.shard import GONE, Shard
+from logicgraph.graph.shard import GONE, Fault, Shard
 
 ID = r"(?<word>[0-9]{1,9})(?:\.(?<decimal>[0-9]{1,9}))?(?:-(?<last>[0-9]{1,9}))?"
 """That of a word or an empty node, or a stretch of words."""
@@ -53,6 +55,7 @@ REFERRING = {
 MISC = "misc."
 CONSTRUCTIONS = "Cxn"
 """The constructions that a word heads. Each of the `ELEMENTS` names the word, and one of them."""
+OF_SEVERAL_WORDS = (CONSTRUCTIONS, ELEMENTS, HEADS, SPANS)
 
 
 def followed(before: Shard, after: Shard) -> Shard:
@@ -74,6 +77,28 @@ def followed(before: Shard, after: Shard) -> Shard:
         if (differs := values != after.column(name)[nodes]).any():
             columns[name] = after.column(name).written(nodes[differs], values[differs])
     return replace(after, attributes={**after.attributes, **columns}) if columns else after
+
+
+def losses(before: Shard, after: Shard, result: Shard) -> Iterator[Fault]:
+    """The items that went with a word that they named, or with the word that bore them."""
+    if result is after and keeps_nodes(before, after):
+        return
+    for name in before.attributes:
+        kind = name.removeprefix(MISC)
+        if kind in expressions.NAMES:
+            yield expressions.lost(before, after, name)
+        elif kind in (*REFERRING, CONSTRUCTIONS):
+            # What a deleted word says of itself alone is no loss to the others.
+            gone = gone_with_words(before, after, name) if kind in OF_SEVERAL_WORDS else NO_IDS
+            nodes = np.append(having(after, name, after.nodes), gone)
+            fewer = _item_counts(after, name, nodes)
+            fewer -= _item_counts(result, name, nodes) * (result.kind[nodes] != GONE)
+            yield at(after, nodes.repeat(fewer.clip(0)), f"items of {kind} that lost a word")
+
+
+def _item_counts(shard: Shard, name: str, nodes: Ids) -> Ids:
+    items = shard.strings(name, nodes).str.split(_separator(name))
+    return items.list.len().fill_null(0).to_numpy().astype(np.int64)
 
 
 def _with_projective_heads(before: Shard, after: Shard) -> Shard:
@@ -221,7 +246,7 @@ class _Renumbering:
 
 
 def _separator(name: str) -> str:
-    separator = REFERRING[name.removeprefix(MISC)].separator
+    separator = REFERRING.get(name.removeprefix(MISC), Notation()).separator
     return separator.replace("|", ESCAPED_BAR) if name.startswith(MISC) else separator
 
 

@@ -4,7 +4,7 @@ The brackets are the attribute `misc.Entity` of words. `unfolded` makes a node o
 the programs that ask for them. `followed` writes the brackets anew after a rewrite.
 """
 
-from logicgraph.formats.coreference.following import faults, followed
+from logicgraph.formats.coreference.following import faults, followed, losses
 from logicgraph.formats.coreference.nodes import unfolded
 
-__all__ = ["faults", "followed", "unfolded"]
+__all__ = ["faults", "followed", "losses", "unfolded"]

@@ -70,6 +70,14 @@ def with_links_followed(new: Mentions, old: Mentions, documents: Ids) -> Mention
     return replace(new, links=links.select(new.links.columns))
 
 
+def lost_links(earlier: Mentions, later: Mentions) -> pl.Series:
+    """The mention of each link that the later mentions have fewer."""
+    nth = pl.int_range(pl.len()).over("mention").alias("nth")
+    had, has = (mentions.links.select("mention", nth) for mentions in (earlier, later))
+    had = had.join(earlier.members, "mention", "semi")
+    return had.join(has, ["mention", "nth"], "anti")["mention"]
+
+
 def _fates(new: pl.DataFrame, old: pl.DataFrame) -> pl.DataFrame:
     """Each old chain that `has_changed`, as an `antecedent`, with its `successor` if it has one."""
     table = old.join(new.select("mention", successor=CHAIN), "mention", "left").sort("mention")

@@ -29,6 +29,7 @@ class _Outcome(NamedTuple):
     columns: dict[str, Column]
     """Those of the `CELLS` that have to change."""
     faults: list[Fault]
+    losses: list[Fault]
 
 
 def followed(before: Shard, after: Shard) -> Shard:
@@ -47,12 +48,17 @@ def faults(before: Shard, after: Shard) -> Iterator[Fault]:
     return iter(_outcome(before, after).faults)
 
 
+def losses(before: Shard, after: Shard, result: Shard) -> Iterator[Fault]:
+    """The mentions and links that the rules have left, and that cannot stay."""
+    yield from _outcome(before, after).losses
+
+
 def _outcome(before: Shard, after: Shard) -> _Outcome:
-    """It is worked out once for both questions."""
+    """It is worked out once for all three questions."""
     known: _Outcome | None = after.indexes.get(_Outcome)
     if known is None or known.before is not before:
         if after is before or not _is_concerned(before, after):
-            return _Outcome(before, {}, [])
+            return _Outcome(before, {}, [], [])
         known = after.indexes[_Outcome] = _Following(before, after).outcome()
     return known
 
@@ -77,6 +83,7 @@ class _Following:
         self.documents = declarations.documents(before)[self.origins]
         self.old_nodes, self.new_nodes = nodes.mention_nodes(before), nodes.mention_nodes(after)
         self.faults: list[Fault] = []
+        self.losses: list[Fault] = []
 
         self.heirs, self.copies = self._copies()
         self.added = self.line.nodes[self.line.nodes >= before.size]
@@ -101,7 +108,8 @@ class _Following:
             new = self._mended(new, old)
             self.faults += mistakes.of_mentions(new, old, before, after, self.documents)
             columns = self._columns(new, old, literal, scope & ~illegible)
-        return _Outcome(before, columns, [fault for fault in self.faults if len(fault.graphs)])
+        faults = [fault for fault in self.faults if len(fault.graphs)]
+        return _Outcome(before, columns, faults, self.losses)
 
     def _graphs_of(self, objects: Ids) -> Mask:
         return mask_of(self.origins[self.after.graph[objects]], self.before.graph_count)
@@ -202,11 +210,13 @@ class _Following:
         self.faults.append(at(after, wrong[is_new], f"the brackets in {ENTITY} do not match"))
         return mentions, self._graphs_of(wrong)
 
-    def _mended(self, new: Mentions, old: Mentions) -> Mentions:
+    def _mended(self, left: Mentions, old: Mentions) -> Mentions:
+        """The mentions that the rules have `left`, fitted to the words that there are now."""
         before, after, edited = self.before, self.after, self._edited_objects()
         reshaped = np.unique(after.source[edited[after.has_type(edited, "mention")]])
-        owners, words = new.pairs()
-        new = new.with_members(*self.line.in_order(owners, self.heirs[words]))
+        owners, words = left.pairs()
+        new = left.with_members(*self.line.in_order(owners, self.heirs[words]))
+        wordless = left.members.join(new.fields, "mention", "anti")["mention"].unique()
         new = spans.in_one_sentence(new, old, after)
         new = spans.with_gaps_closed(new, old, before, after)
         if after.layout.format == "columns":
@@ -217,7 +227,14 @@ class _Following:
         new = new.only(new.fields.join(twins, "mention", "anti")["mention"])
         new = spans.recounted(new, old, after, self.heirs)
         new = chains.with_shared_fields(new, old, self.documents)
-        return chains.with_links_followed(new, old, self.documents)
+        new = chains.with_links_followed(new, old, self.documents)
+        for cause, numbers in (
+            ("mentions whose words are all gone", wordless),
+            ("mentions that came to have the words of another", twins["mention"]),
+            ("links that lost a mention or an antecedent", chains.lost_links(left, new)),
+        ):
+            self.losses.append(at(after, left.first_nodes(numbers), cause))
+        return new
 
     def _without_gaps(self, new: Mentions, reshaped: Ids) -> tuple[Mentions, Ids]:
         """In CoNLL-2012, a mention whose words have moved apart takes in those between.

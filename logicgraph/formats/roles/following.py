@@ -3,11 +3,13 @@
 A role without `start` and `end` stands for its node, and needs nothing while that is there.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
+from logicgraph.formats.faults import at
 from logicgraph.formats.renumbering import Line, keeps_nodes, renumbered_graphs
 from logicgraph.formats.roles import layer, names
 from logicgraph.graph.arrays import (
@@ -25,7 +27,7 @@ from logicgraph.graph.arrays import (
 )
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.shard import EDGE, GONE, Shard
+from logicgraph.graph.shard import EDGE, GONE, Fault, Shard
 from logicgraph.graph.symbols import UNKNOWN
 
 ENDS = ("start", "end")
@@ -58,6 +60,21 @@ def followed(before: Shard, after: Shard) -> Shard:
     stretches = table.filter(~is_on_head, pl.col("is_orphan") | (pl.col("has_ends") & is_there))
     after = _Stretches(before, after, stretches, parts).shard() if len(stretches) else after
     return _with_first_pieces(after, table.filter(type="role"))
+
+
+def losses(before: Shard, after: Shard, result: Shard) -> Iterator[Fault]:
+    """The predicates, names and roles that the rules have not deleted, and the result lacks."""
+    if keeps_nodes(before, after):
+        return
+    nodes = after.nodes[result.kind[after.nodes] == GONE]
+    for kind, noun in ("predicate", "predicates"), ("entity", "named entities"):
+        yield at(after, nodes[after.has_type(nodes, kind)], f"{noun} whose words are all gone")
+    roles = before.adjacency(("role",)).edges
+    roles = roles[(result.kind[roles] == GONE) & (after.kind[after.source[roles]] != GONE)]
+    roles = roles[~_are_replaced(before, after, roles)] if len(roles) else roles
+    has_predicate = result.kind[after.source[roles]] != GONE
+    yield at(after, roles[has_predicate], "roles whose words are all gone")
+    yield at(after, roles[~has_predicate], "roles that went with their predicate")
 
 
 def _with_first_pieces(after: Shard, roles: pl.DataFrame) -> Shard:
