@@ -11,6 +11,7 @@ from logicgraph.explaining.typos import TypoCheck
 from logicgraph.formats import layers
 from logicgraph.formats.rendering import converted
 from logicgraph.graph.shard import Shard
+from logicgraph.language.rules import Repeat, rules_in
 from logicgraph.pipeline.stage import Stage
 from logicgraph.report import Report, Tally
 from logicgraph.rewriting.rewriter import Rewriter
@@ -18,6 +19,8 @@ from logicgraph.view.text.diff import Diff, changes
 from logicgraph.view.text.terminal import Palette
 
 REFUSED = "sentences left as they were: {count}, the first at {first}; see `refusals`"
+MANY_LOOPING_RULES = 30
+"""So many rules in loops take most of their time in Python, on the few sentences of late passes."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,8 @@ class Rewriting:
                 on_detail=on_diff and (lambda changed: on_diff(diff.of(changed).decode())),
             )
 
-        holds_lock = self.engine is not Columnar
+        loops = (step for step in self.rules.program.steps if isinstance(step, Repeat))
+        holds_lock = self.engine is not Columnar or len(rules_in(loops)) >= MANY_LOOPING_RULES
         return Stage(
             self, new_report, on_end, needs_text=True, holds_lock=holds_lock, gives_shard=True
         )

@@ -19,9 +19,10 @@ from logicgraph.language.rules import Rule, rules_in
 from logicgraph.language.types import types_used
 from logicgraph.report import Cases
 from logicgraph.rewriting import enhanced
+from logicgraph.rewriting.change import rule_names
 from logicgraph.rewriting.legality import culprits, new_faults, violations
 from logicgraph.rewriting.misnomers import refuse_misnomers
-from logicgraph.rewriting.steps import StepRunner, rule_names
+from logicgraph.rewriting.steps import StepRunner
 
 
 class Outcome(NamedTuple):

@@ -28,7 +28,6 @@ from logicgraph.language.rules import (
 from logicgraph.report import Tally
 from logicgraph.rewriting.agenda import Agenda
 from logicgraph.rewriting.change import Change, padded, result_of
-from logicgraph.rewriting.change import rule_names as rule_names
 from logicgraph.rewriting.choose import Occurrences, Scoring, choose
 from logicgraph.rewriting.contenders import winning
 from logicgraph.rewriting.firsts import apply_firsts
