@@ -10,6 +10,8 @@ from tests.support.editing import RULES, random_rules, valid_treebank, validator
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
+WRONG_COPY = "X[type=empty], W[], X.misc.CopyOf = position(W), X.lemma != W.lemma"
+
 
 def graphs_of(corpus):
     return [graph for shard in corpus.shards for graph in facts(shard)]
@@ -32,3 +34,7 @@ def test_random_rules_add_no_error_of_the_validator(number):
     assert not validator_errors(written), rules
     assert graphs_of(lg.parse(written)) == graphs_of(result), rules
     assert written != text or result.refusals
+    # The validator sees neither a wrong CopyOf nor a refusal where DEPS should have followed.
+    assert not result.query(WRONG_COPY).count(), rules
+    if "enhanced" not in rules:
+        assert not [refusal for refusal in result.refusals if "DEPS" in refusal.cause], rules
