@@ -14,6 +14,7 @@ from logicgraph.formats.faults import at
 from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
+from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import EDGE, GONE, NODE, Fault, Shard
 from logicgraph.graph.slicing import Part, assemble
 from logicgraph.language.program import Program, compile_program, load_program
@@ -43,8 +44,11 @@ def followed(before: Shard, after: Shard) -> Shard:
     return _reconnected(result, _to_be_reached(before, after, is_changed) & ~is_edited)
 
 
-def faults(before: Shard, after: Shard) -> Iterator[Fault]:
-    """What the rules have broken in enhanced graphs that were whole. `after` has been followed."""
+def faults(before: Shard, after: Shard, frozen: Mask | None) -> Iterator[Fault]:
+    """What the rules have broken in enhanced graphs that were whole. `after` has been followed.
+
+    The rules were kept from the `frozen` graphs of `before`.
+    """
     if not _may_concern_deps(before, after):
         return
     changes, graph = Changes(before, after), after.adjacency(ENHANCED)
@@ -52,7 +56,9 @@ def faults(before: Shard, after: Shard) -> Iterator[Fault]:
     loops = graph.edges[(graph.sources == graph.targets) & is_touched[graph.edges]]
     yield at(after, after.target[loops], "a node is its own head in DEPS")
     # DEPS may be taken from all sentences, but not from some.
-    is_changed = changes.graphs_of(is_touched) & (len(graph.edges) > 0)
+    keeping = origins(after)[after.graph[graph.edges]]
+    keeping = keeping if frozen is None else keeping[~frozen[keeping]]
+    is_changed = changes.graphs_of(is_touched) & (len(keeping) > 0)
     is_cut_off = _to_be_reached(before, after, is_changed) & ~_reached(after, is_changed)
     yield at(after, np.flatnonzero(is_cut_off), "the root no longer reaches a node through DEPS")
 

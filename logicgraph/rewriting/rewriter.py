@@ -96,7 +96,7 @@ class Rewriter(StepRunner):
         with_deps = enhanced.followed(start, edited)
         result, unmended, losses = following.followed(start, with_deps)
         # The task of a model says what its DEPS must be like.
-        in_deps = enhanced.faults(start, with_deps) if self.constraints is None else ()
+        in_deps = enhanced.faults(start, with_deps, self.frozen) if self.constraints is None else ()
         # A forbid must see the layers that it names, and the result no longer has them.
         judged = with_deps if layers.are_named(self.types) else result
 

@@ -74,3 +74,12 @@ def test_a_streamed_corpus_warns_of_its_refusals_when_it_is_written(tmp_path):
     with pytest.warns(lg.RefusalWarning, match=r"as they were: 1, the first at .*in.mrg:1"):
         result.write(tmp_path / "out.mrg")
     assert len(result.refusals) == 1
+
+
+def test_a_refused_sentence_does_not_keep_the_others_from_losing_their_deps():
+    first = "1 go _ _ _ _ 0 root 0:root\n2 so _ _ _ _ 1 x 1:x"
+    text = conllu(f"{first}\n3 far _ _ _ _ 2 x 2:x") + conllu(first)
+    rules = "rule a: E: _ -[type=enhanced]-> _ => delete E. rule b: X[form=so] => delete X."
+    result = lg.parse(text).rewrite(lg.parse_rules(rules), keep_going=True)
+    assert len(result.refusals) == 1
+    assert result.to_text().endswith(conllu("1 go _ _ _ _ 0 root"))
