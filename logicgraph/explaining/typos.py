@@ -9,6 +9,7 @@ import numpy as np
 from logicgraph.engine.derived import column_of, derives, spellings
 from logicgraph.engine.selections import selection
 from logicgraph.errors import SpellingWarning, nearest
+from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.graph.parts import LABEL_PARTS, SEPARATOR
 from logicgraph.graph.sentences import DERIVED
 from logicgraph.graph.shard import TREE_TYPES, Shard
@@ -66,15 +67,19 @@ class TypoCheck:
             elif edges := edge_filter(action):
                 mentions += [mention for test in edges.tests for mention in _each_value(*test)]
         written, expected = list(dict.fromkeys(written)), {*FIELDS, *_moved_if_there(actions)}
+        self._mentioned = dict.fromkeys([*mentions, *_reads(read)])
         self._missing = [
             _of_comment(mention)
-            for mention in dict.fromkeys([*mentions, *_reads(read)])
+            for mention in self._mentioned
             if mention[0] not in expected and not any(_could_write(mention, *w) for w in written)
         ]
         self._shown = [found for query in queries for found in shown_attributes(query.syntax)]
         self._doubtful: dict[str, None] = {}
         """What to say of the variables that may be constants without their quotes."""
         self._missing += [m for m in _misspelt_columns(written) if m not in self._missing]
+        self._only_set = set(_set_alone(written, self._mentioned)) - set(self._missing)
+        """Attributes that may well be new, unless the corpus has them in MISC or as comments."""
+        self._missing += sorted(self._only_set, key=lambda mention: mention[0])
         changed = {name for name, _ in written}
         changed |= {"label", *LABEL_PARTS} if changed & {"label", *LABEL_PARTS} else set()
         asked = [found for query in queries for found in _untyped(query)]
@@ -83,8 +88,8 @@ class TypoCheck:
         }
         """For a value that nothing of the types that are meant has had, the types that had it."""
         self._names: set[str] = set()
-        self._elsewhere: dict[str, set[str]] = {}
-        """For a missing label, the other attributes that have it as a value."""
+        self._elsewhere: dict[Mention, set[tuple[int, str]]] = {}
+        """For what is missing, the warnings that say where it is instead, each with a rank."""
         self._values: dict[str, set[str]] = {}
 
     def see(self, shard: Shard) -> None:
@@ -108,15 +113,15 @@ class TypoCheck:
                 values = shard.symbols.strings(column_of(shard, name).distinct)
                 self._values[name].update(values)
                 self._names.update([name] if values else [])
-        for label in {v for name, test in self._missing if name == "label" for v in test.values}:
-            having = (name for name in TAGS if _occurs(shard, name, ValueTest((label,))))
-            self._elsewhere.setdefault(label, set()).update(having)
+        for mention in self._missing:
+            self._elsewhere.setdefault(mention, set()).update(_found_elsewhere(shard, *mention))
 
     def fresh(self) -> "TypoCheck":
         """A check that has seen nothing, and looks only for what this one still misses."""
         fresh = TypoCheck.__new__(TypoCheck)
         fresh._missing, fresh._names, fresh._values = self._missing, set(), {}
         fresh._shown, fresh._doubtful = self._shown, {}
+        fresh._mentioned, fresh._only_set = self._mentioned, self._only_set
         fresh._elsewhere, fresh._hidden = {}, {untyped: set() for untyped in self._hidden}
         return fresh
 
@@ -130,8 +135,8 @@ class TypoCheck:
             for untyped, types in self._hidden.items()
             if untyped in other._hidden
         }
-        for label, names in other._elsewhere.items():
-            self._elsewhere.setdefault(label, set()).update(names)
+        for mention, messages in other._elsewhere.items():
+            self._elsewhere.setdefault(mention, set()).update(messages)
         for name, values in other._values.items():
             if len(self._values.setdefault(name, set())) < MAX_KNOWN:
                 self._values[name] |= values
@@ -140,39 +145,78 @@ class TypoCheck:
         """A warning for each mention that no shard had, with the nearest thing that one had."""
         messages = list(self._doubtful)
         for name, test in self._missing if self._names else []:
-            if name not in self._names and name.startswith(core.META):
-                continue  # the warning for the comment says it
-            if name not in self._names:
-                near = nearest(name, self._names) or nearest(
-                    f"misc.{name}", self._names & {f"misc.{name}"}
-                )
-                what = "comment" if name.startswith(META) else "attribute"
-                message = f"the {what} {name} occurs nowhere in the corpus"
-                if name.lower() in ARROWS:
-                    near = ARROWS[name.lower()].format(self._asked_of(name))
-            else:
-                value = test.values[0] if test.values else test.stems[0][0]
-                values = self._values[name]
-                if test.in_list:
-                    values = {member for text in values for member in text.split(SEPARATOR)}
-                near = nearest(value, values)
-                message = (
-                    f"{name}{' has ' if test.in_list else '='}{value} occurs nowhere in the corpus"
-                )
-            if name == "label" and test.values and (tags := self._elsewhere.get(test.values[0])):
-                near = f"[{min(tags, key=TAGS.index)}={test.values[0]}]"
-                message = f"label={test.values[0]} occurs nowhere in the corpus"
-            messages.append(f"{message}; did you mean {near}?" if near else message)
+            twin = _twin(name)
+            if twin in self._names and (twin, test) in self._mentioned:
+                continue  # it is looked for in both FEATS and MISC
+            elsewhere = self._elsewhere.get((name, test if name in self._names else core.PRESENT))
+            if elsewhere:
+                messages.append(min(elsewhere)[1])
+            elif name in self._names:
+                messages.append(self._missing_value(name, test))
+            elif (name, test) not in self._only_set and not name.startswith(core.META):
+                messages.append(self._missing_name(name))  # `meta.NAME` is told as a comment
         for (name, value, _), types in self._hidden.items():
             if types:
-                needed = f"type={'|'.join(sorted(types))}"
-                messages.append(f"{name}={value} occurs only with {needed}; add it in the brackets")
+                messages.append(_only_with(name, value, types))
         return [SpellingWarning(message) for message in dict.fromkeys(messages)]
 
-    def _asked_of(self, name: str) -> str:
-        """The first value that is asked of a missing attribute."""
-        asked = (v for other, test in self._missing if other == name for v in test.values)
-        return next(asked, "LABEL")
+    def _missing_name(self, name: str) -> str:
+        if name.lower() in ARROWS:
+            asked = (v for other, test in self._missing if other == name for v in test.values)
+            near: str | None = ARROWS[name.lower()].format(next(asked, "LABEL"))
+        else:
+            near = nearest(name, self._names)
+        return _nowhere(f"the {'comment' if name.startswith(META) else 'attribute'} {name}", near)
+
+    def _missing_value(self, name: str, test: ValueTest) -> str:
+        value, values = test.values[0] if test.values else test.stems[0][0], self._values[name]
+        if test.in_list:
+            values = {member for text in values for member in text.split(SEPARATOR)}
+        return _nowhere(f"{name}{' has ' if test.in_list else '='}{value}", nearest(value, values))
+
+
+def _nowhere(what: str, near: str | None) -> str:
+    message = f"{what} occurs nowhere in the corpus"
+    return f"{message}; did you mean {near}?" if near else message
+
+
+def _only_with(name: str, value: str, types: Iterable[str]) -> str:
+    return f"{name}={value} occurs only with type={'|'.join(sorted(types))}; add it in the brackets"
+
+
+def _found_elsewhere(shard: Shard, name: str, test: ValueTest) -> Iterator[tuple[int, str]]:
+    """A warning for each other place in which a shard has what it lacks here, with its rank."""
+    if name == "label" and test.values:
+        label = test.values[0]
+        for rank, tag in enumerate(TAGS):
+            if _occurs(shard, tag, _test_for(label)):
+                yield rank, _nowhere(f"label={label}", f"[{tag}={label}]")
+    elif name == "form" and test.values and isinstance(shard.layout, ConlluLayout):
+        form, tokens = test.values[0], shard.layout.multiword
+        # A search of the lines mostly spares cutting them into cells.
+        if tokens.lines.str.contains(form, literal=True).any() and form in tokens.values("form"):
+            yield 0, _only_with(name, form, ["token"])
+    elif test == core.PRESENT:
+        if f"misc.{name}" in shard.attributes:
+            yield 0, _nowhere(f"the attribute {name}", f"misc.{name}")
+        elif name.islower() and name in shard.meta:
+            yield 1, _nowhere(f"the attribute {name}", core.META + name)
+
+
+def _twin(name: str) -> str:
+    """The item of the same name in the other one of FEATS and MISC."""
+    return name.removeprefix("misc.") if name.startswith("misc.") else f"misc.{name}"
+
+
+def _set_alone(
+    written: list[tuple[str, core.Expression | None]], mentioned: Iterable[Mention]
+) -> Iterator[Mention]:
+    """The plain attributes that are set, and not taken from MISC or from a comment of that name."""
+    known = {name for name, _ in mentioned}
+    for name, value in written:
+        is_plain = value is not None and "." not in name and name not in FIELDS
+        if is_plain and known.isdisjoint((_twin(name), core.META + name, META + name)):
+            yield name, core.PRESENT
 
 
 def _moved_if_there(actions: Iterable[Action]) -> Iterator[str]:

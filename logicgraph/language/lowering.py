@@ -9,6 +9,7 @@ from logicgraph.graph.shard import TREE_TYPES
 from logicgraph.language import core
 from logicgraph.language.builtins import AGGREGATES, FUNCTIONS, PREDICATES, group_count, regex
 from logicgraph.language.core import Constant, Expression, Has, Predicate, Sort, ValueTest, Variable
+from logicgraph.language.mistakes import IS_GREW
 from logicgraph.language.scopes import Draft, NestedDraft, close
 from logicgraph.language.sorts import Signature, Sorts, signature
 from logicgraph.language.sources import library_defining
@@ -112,6 +113,8 @@ class Lowering:
                 self._call(call)
             case Syntax("chain", [Syntax("node" | "VARIABLE" | "ANY") as node]):
                 self.draft.floating.add(self._node(node))
+            case Syntax("chain", [Syntax("aggregate", [Syntax(text="pattern"), _])]):
+                raise syntax.error("expected a condition", IS_GREW)
             case Syntax("chain", [_]):
                 raise syntax.error("expected a condition", "compare the value with something")
             case Syntax("chain", parts):

@@ -7,6 +7,15 @@ from logicgraph.errors import nearest
 
 HERE = "\0"
 
+IS_GREW = "this is Grew's notation, which `logicgraph translate` turns into ours"
+# What shows, anywhere in a text, that it is not in this language at all.
+OTHER_NOTATIONS = (
+    (r"(?m)^[0-9]+(\t[^\t\n]+){7}", "this is a corpus; the rule file comes first"),
+    (r"(?m)(^|[{}])[ \t]*(pattern|commands|(strat|package) +\w+)\s*\{", IS_GREW),
+)
+SAMPLE = 20_000
+"""So many characters are enough to tell."""
+
 # What stands around the place where parsing stopped, and what to tell the writer.
 COMMON_MISTAKES = (
     (r"\0[“”„‘’'«]", 'strings are written in straight double quotes: "…"'),
@@ -19,6 +28,7 @@ COMMON_MISTAKES = (
     (r"\0(&|;|and\b)", "conditions are joined by commas"),
     (r"\bnot\s*\([^()]*\0", "conditions are grouped by braces: not { … }"),
     (r"=\0=", "equality is a single ="),
+    (r'\[[^\]\n]*\0\."', 'in brackets, quote the whole name: ["meta.newdoc id"=*]'),
     (r"\[[^\]\n]*\0(\s*[->]\s*[>\[]|$)", "a [ is not closed"),
     (r"\[[^\]\n]*\0", 'in brackets, quote a value that is not a plain word: form="?"'),
     (r"\n\s*\0(rule|forbid|repeat|import)\b|=>[^.]*\0(\}|$)", "a statement ends with a full stop"),
@@ -61,7 +71,9 @@ def explain(before: str, after: str, width: int, expected: Iterable[str]) -> tup
         options = [", ".join(options[:-1]), options[-1]]
     cause = f"{found}; expected {' or '.join(options)}"
     around = before[-200:] + HERE + after[:200]
-    hints = [hint for pattern, hint in COMMON_MISTAKES if re.search(pattern, around)]
+    beginning = (before[:SAMPLE] + after[:SAMPLE])[:SAMPLE]
+    hints = [hint for pattern, hint in OTHER_NOTATIONS if re.search(pattern, beginning)]
+    hints += [hint for pattern, hint in COMMON_MISTAKES if re.search(pattern, around)]
     first_word = re.search(r"(?:^|\n)\s*([a-z]+) +$", before)
     keyword = first_word and nearest(first_word[1], ["rule", "forbid", "repeat", "import"])
     if first_word and keyword and keyword != first_word[1]:

@@ -1,10 +1,11 @@
-"""Refuses actions on a column of CoNLL-U by a name that is no attribute, such as `X.UPOS`."""
+"""Refuses actions that write to CoNLL-U by a name that is no attribute, such as `X.UPOS`."""
 
 from collections.abc import Iterable, Iterator
 
 from logicgraph.errors import RewriteError
 from logicgraph.formats.conllu.faults import NOT_ATTRIBUTES
 from logicgraph.formats.conllu.fields import PLAIN_ATTRIBUTES, attribute_name
+from logicgraph.formats.tokens.marks import MARKS
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import FIELDS
 from logicgraph.language.rules import AddEdge, AddNode, Rule, Set
@@ -24,7 +25,8 @@ def refuse_misnomers(rules: Iterable[Rule], shard: Shard) -> None:
     kinds = {(name, unsets) for _, name, unsets in writes}
     for rule, name, unsets in writes:
         advice = _advice(name, unsets)
-        if advice and (name, not unsets) not in kinds and name not in shard.attributes:
+        is_note = (name, not unsets) in kinds and not _is_mark(name)
+        if advice and not is_note and name not in shard.attributes:
             cause = f"in rule {rule.name}, {name} is not an attribute: {advice}"
             raise RewriteError(cause, rule.syntax.parts[0].place)
 
@@ -38,8 +40,15 @@ def _writes(rule: Rule) -> Iterator[tuple[str, bool]]:
             yield from ((name, False) for name in action.attributes)
 
 
+def _is_mark(name: str) -> bool:
+    """Whether a name is that of a mark of spacing without its `misc.`, as `SpaceAfter` is."""
+    return f"misc.{name}" in MARKS
+
+
 def _advice(name: str, unsets: bool) -> str:
     """What to write instead of a name, or nothing if it is a good one."""
+    if _is_mark(name):
+        return "" if unsets else f"write misc.{name}"
     column, _, item = name.partition(".")
     column = column.lower()
     if item:

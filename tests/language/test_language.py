@@ -185,6 +185,12 @@ def test_only_a_recursion_that_computes_is_cut_off(monkeypatch):
             "attribute Nubmer occurs nowhere in the corpus; did you mean Nu",
         ),
         ("X[Gloss=x] => delete X", "did you mean misc.Gloss?"),
+        ("X[] => X.Gloss = x", "did you mean misc.Gloss?"),
+        ("X[] => add N[text=x] after X", "did you mean meta.text?"),
+        ("X[text=x] => delete X", "did you mean meta.text?"),
+        ("X[] => X.Gloss = X.misc.Gloss, X.text = X.meta.text", None),
+        ("{ X[Gloss=/x/] } or { X[misc.Gloss=/x/] } => delete X", None),
+        ("X[form=nowadays] => delete X", "form=nowadays occurs only with type=token"),
         ("X[], not X -[nsbuj:*]->> _ => delete X", "did you mean nsubj?"),
         ("X[] => X.a = X.lema", "did you mean lemma?"),
         ("X -> Y => move edges [nsbuj] of X to Y", "did you mean nsubj?"),
@@ -196,7 +202,7 @@ def test_only_a_recursion_that_computes_is_cut_off(monkeypatch):
 )
 def test_what_no_shard_has_gets_a_warning(rule, message):
     check = TypoCheck(rules=program(f"rule r: {rule}.").steps)
-    for text in OWLS, conllu("1 Now now ADV"):
+    for text in OWLS, conllu("# text = x\n1 Now now ADV\n2-3 nowadays\n2 nowa\n3 days"):
         check.see(read_shard(text))
     assert [message in str(warning) for warning in check.warnings()] == ([True] if message else [])
 

@@ -130,6 +130,8 @@ def test_a_replacement_loses_no_text(engine, new, expected):
         ("X.DEPREL = obj", "set the label of the edge"),
         ("X.MISC.Gloss = a", "write misc.Gloss"),
         ("unset X.feats.Case", "write Case"),
+        ('X.SpaceAfter = "No", unset X.SpaceAfter', "write misc.SpaceAfter"),
+        ("add X -[dep]-> N[form=a, SpacesBefore=a] after X", "write misc.SpacesBefore"),
         ("unset X.FEATS", "write feats"),
         ("unset X.head", "delete the edge"),
         ("add X -[dep]-> N[FORM=a] after X", "write form"),
