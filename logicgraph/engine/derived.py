@@ -1,4 +1,4 @@
-"""The attributes that follow from the facts: a label's parts, comments, and all FEATS or MISC.
+"""The attributes that follow from the facts: a label's parts, comments, all FEATS, and the like.
 
 An attribute that the shard has under one of these names hides the derived one.
 """
@@ -16,7 +16,7 @@ from logicgraph.graph.column import EMPTY, Column, column_values
 from logicgraph.graph.parts import LABEL_PARTS, part_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import compose
-from logicgraph.language.core import FIELDS, META, is_derived
+from logicgraph.language.core import FIELDS, META, TEXT_AFTER, is_derived
 
 WITH_ITEMS = ("word", "empty", "token")
 """The nodes that have FEATS and MISC."""
@@ -81,6 +81,11 @@ def _derived(shard: Shard, name: str) -> Ids:
         return scatter(labels.distinct, parts, len(labels.counts)).take(labels.values)
     if name in FIELDS:
         return column_values(shard.nodes, _cells(shard, name))
+    if name == TEXT_AFTER:
+        from logicgraph.formats.tokens.spelling import gaps_after
+
+        tokens, gaps = gaps_after(shard)
+        return column_values(tokens, symbols.encode(gaps))
     objects = np.arange(1, shard.size)
     if derives(shard, name):
         values = comment_of(shard, name.removeprefix(META)).take(shard.graph[1:])

@@ -16,10 +16,8 @@ from logicgraph.language.builtins import functions_of
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
 
 MAX_VALUE_BYTES = 100_000
-ON_COMPOSED = ("matches", "capture", "replace", "length", "has", "strip_prefix")
+ON_COMPOSED = ("matches", "capture", "replace", "length", "has")
 """The functions that would else tell a text from its canonical equivalents."""
-COMPARING = ("has", "strip_prefix")
-"""Those that look for their second argument in the first, so that both must be composed."""
 
 VALUE_FUNCTIONS: dict[str, Callable[..., Ids]] = functions_of("value")
 NUMBER_FUNCTIONS: dict[str, Callable[..., Floats]] = functions_of("number")
@@ -129,7 +127,7 @@ class Calculator:
         """A function's results. If it reads composed text, they are spelled as its subjects are."""
         symbols = self._symbols
         composed = symbols.composed(subjects) if function in ON_COMPOSED else subjects
-        others = tuple(map(symbols.composed, others)) if function in COMPARING else others
+        others = tuple(map(symbols.composed, others)) if function == "has" else others
         texts = TEXT_FUNCTIONS[function](*map(symbols.decode, (composed, *others))).cast(pl.String)
         if len(variants := np.flatnonzero(composed != subjects)):
             read = symbols.strings(subjects[variants])

@@ -129,7 +129,13 @@ def _target(lowering: Lowering, get: Syntax) -> tuple[str, str]:
     """The object and the attribute that an action writes to."""
     target = lowering.expression(get)
     assert isinstance(target, core.Get)
-    return target.object, target.name
+    return target.object, _settable(target.name, get)
+
+
+def _settable(name: str, where: Syntax) -> str:
+    if name == core.TEXT_AFTER:
+        raise where.error(f"{name} cannot be set or unset", "set misc.SpaceAfter or meta.text")
+    return name
 
 
 def _edge_filter(
@@ -195,5 +201,5 @@ def _attributes(lowering: Lowering, tests: Syntax) -> Attributes:
         is_value = len(values) == 1 and values[0].kind in ("WORD", "STRING", "template", "OPEN")
         if item.kind not in ("values", "equal") or not is_value:
             raise item.error("what is added takes one value per attribute, not a test")
-        attributes[name] = lowering.expression(values[0])
+        attributes[_settable(name, item)] = lowering.expression(values[0])
     return attributes

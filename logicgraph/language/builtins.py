@@ -81,12 +81,6 @@ def _concat(*texts: pl.Series) -> pl.Series:
     return pl.select(pl.concat_str(map(pl.lit, texts))).to_series()
 
 
-def _strip_prefix(text: pl.Series, prefix: pl.Series) -> pl.Series:
-    whole, beginning = pl.lit(text), pl.lit(prefix)
-    rest = pl.when(whole.str.starts_with(beginning)).then(whole.str.strip_prefix(beginning))
-    return pl.select(rest).to_series()
-
-
 def _has(members: pl.Series, member: pl.Series) -> pl.Series:
     whole, part = (pl.lit(SEPARATOR + texts + SEPARATOR) for texts in (members, member))
     return pl.select(whole.str.contains(part, literal=True)).to_series()
@@ -106,7 +100,6 @@ FUNCTIONS = {
     "length": Function(("text",), lambda text: text.str.len_chars()),
     "capture": Function(("text", "regex", "group"), _capture),
     "replace": Function(("text", "regex", "text"), _replace),
-    "strip_prefix": Function(("text", "text"), _strip_prefix),
     "default": Function(("value", "value"), _default),
     "abs": Function(("number",), np.abs),
     "floor": Function(("number",), np.floor),

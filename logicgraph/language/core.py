@@ -15,11 +15,13 @@ META = "meta."
 """What stands before the name of a comment, as in `X.meta.text`."""
 FIELDS = ("feats", "misc")
 """The names that stand for many attributes at once."""
+TEXT_AFTER = "text.after"
+"""The white space that `# text` has after a token."""
 
 
 def is_derived(name: str) -> bool:
     """Whether an attribute follows from other facts, as `label.base` does."""
-    return name in LABEL_PARTS or name in FIELDS or name.startswith(META)
+    return name in LABEL_PARTS or name in (*FIELDS, TEXT_AFTER) or name.startswith(META)
 
 
 class Sort(Enum):

@@ -231,7 +231,7 @@ def _is_opaque(rule: Rule) -> bool:
     return (
         bool(choices(body))
         or any(isinstance(atom, core.Attr) and isinstance(atom.name, Variable) for atom in atoms)
-        or any(name in core.FIELDS for name in names)
+        or any(name in (*core.FIELDS, core.TEXT_AFTER) for name in names)
     )
 
 

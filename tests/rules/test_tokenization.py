@@ -47,6 +47,33 @@ def test_a_text_that_the_words_do_not_spell_is_followed_as_far_as_they_do():
     assert spaced(before) == re.sub(r"(?m)_$", "SpaceAfter=No", before, count=2)
 
 
+@pytest.mark.parametrize(
+    ("text", "following", "marks"),
+    [("我去。", "", 3), ("我去。", "# newpar\n", 2), ("我 去 。", "", 0)],
+)
+def test_no_space_follows_a_chinese_sentence_within_a_paragraph(text, following, marks):
+    before = conllu(f"# text = {text}\n1 我\n2 去\n3 。\n\n{following}1 a")
+    assert spaced(before) == re.sub(r"(?m)_$", "SpaceAfter=No", before, count=marks or -1)
+
+
+@pytest.mark.filterwarnings("ignore::logicgraph.SpellingWarning")
+def test_later_rules_see_the_marks_and_may_edit_the_words():
+    rules = lg.parse_rules('import "ud/spacing.lg". rule r: W[misc.SpaceAfter=No] => W.form = "x".')
+    result = lg.parse(conllu("# text = a, b\n1 a\n2 ,\n3 b")).rewrite(rules)
+    assert result.to_text() == conllu("# text = x, b\n1 x _ _ _ _ _ _ _ SpaceAfter=No\n2 ,\n3 b")
+
+
+def test_what_the_text_shows_cannot_be_set():
+    with pytest.raises(lg.RuleError, match=r"text\.after cannot be set"):
+        lg.parse_rules('rule r: W[] => W.text.after = "".')
+
+
+def test_a_sentence_of_ten_thousand_words():
+    rows = (f"{number} {'w,'[number % 2 == 0]}" for number in range(1, 10_001))
+    before = conllu("\n".join([f"# text = {'w, ' * 5000}".strip(), *rows]))
+    assert spaced(before) == re.sub(r"(?m)(\tw\t.*)_$", r"\1SpaceAfter=No", before)
+
+
 @pytest.mark.parametrize("name", ["ud-ewt/dev.conllu", "sud-fr-gsd/test.ud.conllu"])
 def test_the_marks_of_a_treebank_are_restored(shared_data, name):
     def with_sorted_misc(text):

@@ -14,7 +14,7 @@ from logicgraph.formats.asp import string
 from logicgraph.graph.parts import LABEL, LABEL_PARTS
 from logicgraph.graph.sentences import DERIVED
 from logicgraph.graph.symbols import compose
-from logicgraph.language.core import FIELDS, META, Query, ValueTest
+from logicgraph.language.core import FIELDS, META, TEXT_AFTER, Query, ValueTest
 from logicgraph.language.program import Program
 from logicgraph.language.rules import rules_in
 from logicgraph.language.types import types_asked
@@ -103,6 +103,8 @@ def _sources(table: FactTable) -> Iterator[str]:
         name = table.name
         if name in FIELDS:
             raise RuleError(f"{name} as a whole has no equivalent in ASP", hint="name each item")
+        if name == TEXT_AFTER:
+            raise RuleError(f"{name} has no equivalent in ASP", hint="test misc.SpaceAfter")
         yield from _composed("attr", name)
         head = atom("attr'", "X", _string(name or ""), "V")
         if name in LABEL_PARTS:
