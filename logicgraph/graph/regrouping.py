@@ -213,9 +213,13 @@ class ByName(Mapping[str, pl.Series]):
         if name not in self._names:
             raise KeyError(name)
         if name not in self._columns:
-            rows = self._table.filter(pl.col("name") == name).unique("graph", keep="first")
-            column = pl.repeat(None, self._graph_count, dtype=pl.String, eager=True)
-            self._columns[name] = column.scatter(rows["graph"], rows["value"])
+            # Unlike a filter, gathering copies no string: the parts of a sentence share its text.
+            rows = (self._table["name"] == name).arg_true()
+            graphs = self._table["graph"].gather(rows)
+            is_first = graphs.is_first_distinct()
+            places = pl.repeat(None, self._graph_count, dtype=rows.dtype, eager=True)
+            places.scatter(graphs.filter(is_first), rows.filter(is_first))
+            self._columns[name] = self._table["value"].gather(places)
         return self._columns[name]
 
     def __iter__(self) -> Iterator[str]:
