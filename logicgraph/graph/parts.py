@@ -69,6 +69,19 @@ def without_members(symbols: Symbols, lists: Ids, values: Ids) -> Ids:
     return np.where(is_bare, lists, _mapped(symbols, shortened, lists, values))
 
 
+def each_member(symbols: Symbols, lists: Ids) -> tuple[Ids, Ids]:
+    """Each member of each list, in its composed form, beside the row of the list.
+
+    >>> symbols = Symbols()
+    >>> rows, members = each_member(symbols, symbols.add_all(["Int,Rel", "Dem"]))
+    >>> rows.tolist(), symbols.strings(members)
+    ([0, 0, 1], ['Int', 'Rel', 'Dem'])
+    """
+    members = symbols.decode(symbols.composed(lists)).fill_null("").str.split(SEPARATOR)
+    rows = np.repeat(np.arange(len(lists)), members.list.len().to_numpy())
+    return rows, symbols.encode(members.explode())
+
+
 def concatenated(symbols: Symbols, firsts: Ids, seconds: Ids, separator: str) -> Ids:
     """Each two values with a separator between them, or the only one that is present."""
     joined = _mapped(symbols, lambda *both: separator.join(filter(None, both)), firsts, seconds)

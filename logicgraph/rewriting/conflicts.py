@@ -24,6 +24,7 @@ from logicgraph.graph.arrays import (
     run_starts,
 )
 from logicgraph.graph.edits import Batch, merged
+from logicgraph.graph.parts import each_member
 from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
 
 
@@ -39,7 +40,7 @@ def claims_of(batch: Batch) -> Iterator[Claims]:
     """The claims on each attribute, on heads, places and ends of edges, and on existence."""
     shard, writes = batch.shard, batch.of(edits.Write)
     for name in dict.fromkeys(write.name for write in writes):
-        yield from _on_attribute([write for write in writes if write.name == name])
+        yield from _on_attribute(shard, [write for write in writes if write.name == name])
     yield from _on_comments(batch)
     if tokens := [_spanning(shard, s) for s in batch.of(edits.Span) if s.type == "token"]:
         yield Claims(*(concatenate(column) for column in zip(*tokens, strict=True)))
@@ -77,7 +78,7 @@ def claims_on_ends(shard: Shard, moved: Sequence[edits.MoveEdges]) -> Iterator[C
         yield Claims(merged(moves, "bundles"), merged(moves, "objects"), merged(moves, name))
 
 
-def _on_attribute(writes: Sequence[edits.Write]) -> Iterator[Claims]:
+def _on_attribute(shard: Shard, writes: Sequence[edits.Write]) -> Iterator[Claims]:
     """The claims on one attribute. Bundles may change different parts or members of a value."""
     wholes = [write for write in writes if not isinstance(write, edits.Amend)]
     yield _on_values(wholes)
@@ -90,8 +91,10 @@ def _on_attribute(writes: Sequence[edits.Write]) -> Iterator[Claims]:
         yield _on_values([write for write in parts if write.part == part])
     members = [write for write in writes if isinstance(write, edits.WriteMember)]
     removes = concatenate([np.full(len(write.objects), write.removes) for write in members])
-    keys = factorize(pack([merged(members, "objects"), merged(members, "values")]))[1]
-    yield Claims(merged(members, "bundles"), keys, removes)
+    if removes.any() and not removes.all():
+        rows, values = each_member(shard.symbols, merged(members, "values"))
+        keys = factorize(pack([merged(members, "objects")[rows], values]))[1]
+        yield Claims(merged(members, "bundles")[rows], keys, removes[rows])
 
 
 def _on_values(writes: Sequence[edits.Write]) -> Claims:
