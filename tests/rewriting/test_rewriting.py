@@ -64,6 +64,7 @@ SENTENCE = conllu("""
         ("X[type=empty] => X.type = phrase", "the type of a CoNLL-U node is one of"),
         ("X[] => X.label = a", "CoNLL-U has no column for this label"),
         ("E: _ -> _ => E.weight = 1", "CoNLL-U has no column for this weight"),
+        ("E: _ -> _ => E.deprel = obj", "deprel is not an attribute: set the label of the edge"),
         ("X[] => X.deprel = obj", "deprel is not an attribute: set the label of the edge"),
         (r'X[] => X.lemma = "a\tb"', "a value of lemma is empty, or holds a tab"),
         ('X[] => X.form = ""', "a value of form is empty"),

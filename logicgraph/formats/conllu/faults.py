@@ -26,7 +26,7 @@ NO_WORDS = "the sentence has no words"
 NOT_ATTRIBUTES = {
     "id": "IDs follow from the order of the words",
     "head": "delete the edge and add another",
-    "deprel": "set the label of the edge",
+    "deprel": "set the label of the edge, as in E.label",
     "deps": "add and delete edges of type enhanced",
     "feats": "set each item, as in X.Number",
     "misc": "set each item, as in X.misc.Gloss",
@@ -109,11 +109,11 @@ def of_attributes(shard: Shard, original: Shard, columns: Columns) -> Iterator[F
         if name == "type":
             continue
         objects = having(shard, name, shard.objects)
+        if name in NOT_ATTRIBUTES and name not in original.attributes:
+            yield at(shard, objects, f"{name} is not an attribute: {NOT_ATTRIBUTES[name]}")
         is_edge = shard.kind[objects] == EDGE
         misplaced = ~is_edge if name == "label" else is_edge | shard.has_type(objects, "root")
         yield at(shard, objects[misplaced], f"CoNLL-U has no column for this {name}")
-        if name in NOT_ATTRIBUTES and name not in original.attributes:
-            yield at(shard, objects, f"{name} is not an attribute: {NOT_ATTRIBUTES[name]}")
         if name == "label":
             enhanced = objects[shard.has_type(objects, "enhanced")]
             cause = f"a label in DEPS holds {ESCAPED_BAR}, which would be read as |"
