@@ -17,7 +17,7 @@ from logicgraph.files import (
 from logicgraph.formats import DEFAULT_FORMAT, READABLE, SUFFIXES, format_named
 from logicgraph.formats.conllu.headers import OneHeader
 from logicgraph.formats.losses import Losses
-from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer, losses, with_bequests
+from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer, losses
 from logicgraph.graph.shard import Shard
 from logicgraph.output.drafts import descriptor_of
 from logicgraph.output.guard import is_corpus, name_key
@@ -76,7 +76,7 @@ def _rendered(shards: Pipeline[Shard], renderer: Renderer) -> Iterator[Rendered]
     if renderer.is_sequential:
         shards = shards.through(iter)  # later stages then run here, in order
     stage = Stage(partial(_render, renderer), _new_report, needs_text=True)
-    return with_bequests(shards.then(stage))
+    return renderer.continued(shards.then(stage))
 
 
 def _new_report() -> Report:

@@ -141,7 +141,7 @@ class Renderer:
     def continued(self, shards: Iterable[Rendered]) -> Iterator[Rendered]:
         """The shards that it has rendered apart, each fitted to those before it in its file."""
         counts = Counter[str]()
-        for shard in with_bequests(shards):
+        for shard in _with_bequests(shards):
             files, counting = [], _counting(shard.format)
             for file in shard.files:
                 if counting and (counted := file.counted) is not None:
@@ -187,7 +187,7 @@ def _with_remains(
     return [file for _, file in sorted(placed, key=itemgetter(0))]
 
 
-def with_bequests(shards: Iterable[Rendered]) -> Iterator[Rendered]:
+def _with_bequests(shards: Iterable[Rendered]) -> Iterator[Rendered]:
     """The shards, in which what discarded sentences have left is with the next of their file."""
     pending: Bequest | None = None
     for shard in shards:

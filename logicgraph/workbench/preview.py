@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from logicgraph.formats.tokens.layouts import retokenized
 from logicgraph.graph.arrays import Ids, mask_of
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.sentences import sources_in
@@ -27,6 +28,8 @@ class Preview:
         for name, values in after.comments.items():
             differs = values.ne_missing(before.comment(name).gather(self._sources)).to_numpy()
             is_changed |= mask_of(self._sources[differs], before.graph_count)
+        self._is_retokenized = mask_of(graph[retokenized(before, after)], before.graph_count)
+        is_changed |= self._is_retokenized
         self.graphs: Ids = np.flatnonzero(is_changed)
         """Those that have changed."""
 
@@ -37,6 +40,8 @@ class Preview:
         if len(parts) != 1:
             texts = " and ".join(f'"{after.text(part)}"' for part in parts)
             figure.notes.append(f"split into {texts}" if parts else "discarded")
+        if parts and self._is_retokenized[graph]:
+            figure.notes.append("a multiword token has changed")
         for name, values in after.comments.items():
             old = self._before.comment(name)[graph]
             for new in dict.fromkeys(values[part] for part in parts if values[part] != old):

@@ -7,6 +7,7 @@ import pytest
 
 import logicgraph as lg
 from logicgraph.errors import RewriteError
+from logicgraph.formats.conllu import lines
 from logicgraph.formats.penn import documents
 from tests.formats.test_role_formats import CONLL_2012, FRAMES, POINTERS, TREES
 from tests.support.corpora import conllu
@@ -179,6 +180,16 @@ def test_the_diff_is_a_patch_that_gives_the_result(save, name, text, rules):
     expected = lg.read(path).rewrite(lg.parse_rules(rules), on_diff=diff.append).to_text()
     subprocess.run(["patch", "-s", "--binary", path], input="".join(diff).encode(), check=True)
     assert path.read_bytes().decode() == expected
+
+
+@pytest.mark.parametrize("opening", ["newdoc id = d", "newpar"])
+def test_the_diff_hands_a_comment_on_where_a_piece_would_have_ended(save, monkeypatch, opening):
+    start = conllu(f"1 a\n\n# {opening}\n1 x")
+    monkeypatch.setattr(lines, "SHARD_BYTES", len(start) - 5)
+    path, diff = save("a.conllu", start + conllu("1 b")), []
+    result = lg.read(path).rewrite(lg.parse_rules(DROP), on_diff=diff.append)
+    assert result.to_text() == conllu(f"1 a\n\n# {opening}\n1 b")
+    assert f"+# {opening}" in "".join(diff).split("\n")
 
 
 def test_the_diff_of_json_graphs_shows_comments_splits_and_discards():

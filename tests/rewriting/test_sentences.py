@@ -195,6 +195,14 @@ def test_what_a_discarded_sentence_opened_reaches_the_next_piece(in_pieces, give
     assert len(result) == len(result.query("X[]")) == len(expected)
 
 
+@pytest.mark.parametrize("size", [2, 100, 10**6])
+def test_a_space_stays_before_a_paragraph_in_the_next_piece(save, monkeypatch, size):
+    monkeypatch.setattr(lines, "SHARD_BYTES", size)
+    path = save("a.conllu", sentences("a = 1", "a = 2", "newpar", "a = 4; newdoc id = d", "a = 5"))
+    glued = changed('rule r: W[] => W.misc.SpaceAfter = "No".', lg.read(path))
+    assert columns(glued, 9).split(", |, ") == ["SpaceAfter=No", "_", "_", *["SpaceAfter=No"] * 2]
+
+
 @pytest.mark.parametrize("left", [[], ["a = 2"]])
 def test_a_file_is_rewritten_in_place_however_little_is_left(in_pieces, left):
     path = in_pieces(sentences("drop", *left, "drop"))

@@ -7,6 +7,7 @@ import pytest
 import logicgraph as lg
 from logicgraph.errors import CorpusError, RewriteError
 from logicgraph.formats import spinal
+from logicgraph.formats.penn import documents
 from tests.support.corpora import facts
 
 TREE = """(S (NP-SBJ-1 (NNS Barges))
@@ -171,6 +172,20 @@ def test_shards_keep_sentences_and_line_numbers(monkeypatch):
     assert corpus.to_text() == DERIVATION * 5
     assert corpus.query("X[form=or]").to_polars()["line"].to_list() == [1, 30, 59, 88, 117]
     assert len(lg.parse("\n", "spinal")) == 0
+
+
+@pytest.mark.filterwarnings("ignore::logicgraph.ConversionWarning")
+@pytest.mark.parametrize("size", [4, 10**6])
+def test_derived_sentences_are_numbered_through_each_output(save, tmp_path, monkeypatch, size):
+    def numbers(path):
+        return [line for line in path.read_text().split("\n") if line.isdigit()]
+
+    monkeypatch.setattr(documents, "SHARD_BYTES", size)
+    derived = lg.read([save("a.mrg", TREE * 3), save("b.mrg", TREE * 2)]).rewrite(DERIVE)
+    derived.write(tmp_path / "all.spinal")
+    assert numbers(tmp_path / "all.spinal") == list("01234")
+    derived.write(f"{tmp_path}/out/", "spinal")
+    assert list(map(numbers, sorted((tmp_path / "out").iterdir()))) == [list("012"), list("01")]
 
 
 def test_a_parsers_output_without_spines():

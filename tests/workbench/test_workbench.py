@@ -143,6 +143,12 @@ def test_a_preview_tells_what_becomes_of_a_whole_sentence(workbench, action, not
     assert all(card["notes"][0].startswith(note) for card in preview["cards"])
 
 
+def test_a_preview_has_the_sentences_in_which_only_a_token_changes(workbench):
+    preview = workbench.preview(Request(rules="rule r: T[type=token] => T.misc.Seen = yes."))
+    assert preview["sentences"] == workbench.count(Request("T[type=token]"))["sentences"] > 0
+    assert all(card["notes"] == ["a multiword token has changed"] for card in preview["cards"])
+
+
 def test_only_the_library_and_the_named_rule_file_are_read(workbench, save, monkeypatch):
     secret = save("secret.lg", "secret(a).")
     save("ud/basics.lg", "not a rule file")

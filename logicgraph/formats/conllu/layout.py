@@ -34,6 +34,8 @@ class ConlluLayout(FileLayout):
     multiword: MultiwordTokens
     original: Shard = field(repr=False)
     columns: Columns = TEN_COLUMNS
+    ends_paragraph: bool = False
+    """Whether the next piece of the file begins a paragraph or a document."""
     handed_on: Sequence[str] = ()
     """The comments, such as `# newdoc`, that discarded sentences have left for the next piece."""
     parsed: dict[str, pl.DataFrame] = field(default_factory=dict, repr=False)

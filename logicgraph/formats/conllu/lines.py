@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import BinaryIO
 
@@ -18,6 +18,7 @@ from logicgraph.formats.pieces import BYTE_ORDER_MARK, Cut, Piece, Text, after_e
 from logicgraph.graph.arrays import Ids, Mask, kept, repeat_numbers, run_starts
 
 SHARD_BYTES = 6 * 2**20
+BEGINS_PARAGRAPH = re.compile(rb"\s*(?:#.*\n)*?#\s*new(?:doc|par)\s")
 TAB, NEWLINE, HASH = b"\t\n#"
 ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:\.([1-9][0-9]{0,8})|-([1-9][0-9]{0,8}))?")
 NO_ID = -2
@@ -63,23 +64,37 @@ class Tokens:
 def cut(files: Iterable[File]) -> Iterator[Piece]:
     """Every line of a piece ends in a line feed alone."""
     for file in files:
-        columns = TEN_COLUMNS
-        for text in stretches(file, _between_documents, SHARD_BYTES):
-            if b"\r" in text.data:
-                text = text._replace(data=text.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
-            for part, columns in by_header(text, columns):  # noqa: B020
-                yield Piece(
-                    "conllu", [part], {"columns": columns.names} if columns.is_declared else {}
-                )
+        pieces = _pieces(file)
+        piece = next(pieces, None)
+        while piece:
+            following = next(pieces, None)
+            if following and BEGINS_PARAGRAPH.match(following.texts[0].data):
+                piece = replace(piece, settings={**piece.settings, "ends_paragraph": True})
+            yield piece
+            piece = following
+
+
+def _pieces(file: File) -> Iterator[Piece]:
+    columns = TEN_COLUMNS
+    for text in stretches(file, _between_documents, SHARD_BYTES):
+        if b"\r" in text.data:
+            text = text._replace(data=text.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+        for part, columns in by_header(text, columns):  # noqa: B020
+            yield Piece("conllu", [part], {"columns": columns.names} if columns.is_declared else {})
 
 
 def _between_documents(text: Text, stream: BinaryIO) -> Cut:
-    """Cuts after a sentence. A document with coreference stays whole, as chains run through it."""
+    """Cuts before the last document, or else paragraph, or else after a sentence.
+
+    Chains of coreference run through a document, and a discarded sentence hands on what it began.
+    """
     data = after_empty_line(text, stream).whole
-    if b"Entity=(" not in data or (last := data.rfind(b"\n# newdoc")) < 0:
-        return Cut(data)
-    end = max(data.rfind(b"\n\n", 0, last + 1) + 2, data.rfind(b"\n\r\n", 0, last + 1) + 3)
-    return Cut(data[:end], data[end:]) if end > 2 else Cut(data)
+    for comment in b"\n# newdoc", b"\n# newpar":
+        stop = data.rfind(comment) + 1
+        end = max(data.rfind(b"\n\n", 0, stop) + 2, data.rfind(b"\n\r\n", 0, stop) + 3)
+        if end > 2:
+            return Cut(data[:end], data[end:])
+    return Cut(data)
 
 
 def scan(

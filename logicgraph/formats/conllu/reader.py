@@ -23,7 +23,11 @@ from logicgraph.report import Report
 
 def parse(piece: Piece, _: Report) -> Shard | None:
     declared = piece.settings.get("columns")
-    return parse_columns(piece, Columns(tuple(declared), True) if declared else TEN_COLUMNS)
+    shard = parse_columns(piece, Columns(tuple(declared), True) if declared else TEN_COLUMNS)
+    if shard and piece.settings.get("ends_paragraph"):
+        assert isinstance(shard.layout, ConlluLayout)
+        return replace(shard, layout=replace(shard.layout, ends_paragraph=True))
+    return shard
 
 
 def parse_columns(piece: Piece, columns: Columns) -> Shard | None:

@@ -115,7 +115,7 @@ def in_their_dialect(pieces: Iterable[Piece]) -> Iterator[Piece]:
 
 def _recognised(piece: Piece) -> Piece | None:
     """The piece with the format and settings that its words show, or None if it has none."""
-    if piece.settings:  # a header names its columns
+    if "columns" in piece.settings:  # a header names them
         return piece
     if OTHER_LANGUAGES.is_shown_by(piece.texts[0].data):
         return replace(piece, format="up", settings={"is_marked": True})

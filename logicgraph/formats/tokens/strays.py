@@ -5,6 +5,8 @@ import re
 import numpy as np
 import polars as pl
 
+from logicgraph.formats.base import layout_as_read
+from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.formats.faults import having
 from logicgraph.formats.tokens.layouts import conll_graphs, tokens_of, with_tokens
 from logicgraph.formats.tokens.marks import MARKS, SPACE_AFTER
@@ -74,5 +76,7 @@ def _glued_to_paragraphs(shard: Shard) -> Ids:
     # A paragraph that a discarded sentence began is begun by the next, so they are counted.
     begun = np.cumsum(begins[sequence])
     paragraphs = begun[places[shard.graph[lasts]]]
-    ends: Ids = lasts[is_glued & (np.diff(paragraphs, append=begun[-1]) > 0)]
+    layout = layout_as_read(shard)
+    beyond = begun[-1] + (isinstance(layout, ConlluLayout) and layout.ends_paragraph)
+    ends: Ids = lasts[is_glued & (np.diff(paragraphs, append=beyond) > 0)]
     return ends
