@@ -6,6 +6,7 @@ from pathlib import Path
 from logicgraph.errors import FileError
 from logicgraph.files import COMPRESSION_SUFFIXES, stem
 from logicgraph.formats import format_by_suffix, format_named
+from logicgraph.formats.base import FolderCodec
 from logicgraph.formats.rendering import Rendered, RenderedFile
 from logicgraph.pipeline.origin import Origin
 
@@ -28,11 +29,9 @@ class FolderNames:
     def take(self, shard: Rendered, file: RenderedFile) -> Path:
         """The name of a file, whose source then counts as written."""
         name = self._name_of(file.source)
-        if shard.format.is_folder:
+        if isinstance(codec := shard.format.codec, FolderCodec):
             self.has_documents = True
-            # Stand-off files come with their paths from the deepest folder that holds them all.
-            keeps_subfolders = shard.format.name == "standoff"
-            return (self._common_subfolder if keeps_subfolders else name.parent) / file.name
+            return (self._common_subfolder if codec.names_subfolders else name.parent) / file.name
         if not name.name:
             raise FileError("this corpus was not read from files, so it has no names for a folder")
         return _with_suffix_of(self._format if shard.is_as_read else shard.format.name, name)

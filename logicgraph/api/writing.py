@@ -14,8 +14,7 @@ from logicgraph.files import (
     identity_of,
     is_stream,
 )
-from logicgraph.formats import DEFAULT_FORMAT, READABLE, SUFFIXES, format_named
-from logicgraph.formats.conllu.headers import OneHeader
+from logicgraph.formats import READABLE, SUFFIXES, format_named
 from logicgraph.formats.losses import Losses
 from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer, losses
 from logicgraph.graph.shard import Shard
@@ -114,7 +113,7 @@ def _write_file(
 
 def _as_one_file(rendered: Iterable[Rendered]) -> Iterator[tuple[Rendered, RenderedFile]]:
     """The stretches of one file, each beside its shard. Two formats cannot share a file."""
-    first, header = None, OneHeader()
+    first = None
     for shard in rendered:
         if first and shard.format.module != first.format.module:
             cause = f"this is {shard.format.name}, but it follows {first.format.name}"
@@ -124,14 +123,7 @@ def _as_one_file(rendered: Iterable[Rendered]) -> Iterator[tuple[Rendered, Rende
             hint = "name a folder with -o, or a file whose suffix says its format"
             raise FileError(cause, hint=hint)
         first = first or shard
-        yield from ((shard, _under(header, shard, file)) for file in shard.files)
-
-
-def _under(header: OneHeader, shard: Rendered, file: RenderedFile) -> RenderedFile:
-    """A stretch as it continues its file, which in CoNLL-U Plus has one header."""
-    if shard.format.module != DEFAULT_FORMAT:
-        return file
-    return file._replace(data=header(file.data, file.source))
+        yield from ((shard, file) for file in shard.files)
 
 
 def _write_folder(
@@ -159,8 +151,8 @@ def _write_folder(
             new_files.append((path, file.source))
             updates = set()
         with output.open(path, content="corpus", updates=updates) as stream:
-            header, stretches = OneHeader(), chain([(shard, file)], run)  # noqa: B031
-            stream.writelines(_under(header, *stretch).data for stretch in stretches)
+            stream.write(file.data)
+            stream.writelines(later.data for _, later in run)  # noqa: B031
     for source, name in names.of_empty_files():
         path = folder / name
         if not _is_same_file(path, source) or is_corpus(path):  # else it is left with its header

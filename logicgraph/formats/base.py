@@ -25,6 +25,8 @@ from logicgraph.report import Report
 
 Style: TypeAlias = Mapping[str, str]
 """Where a format has several ways to write one fact: the way that is taken, by the fact's name."""
+Fitter: TypeAlias = Callable[[bytes, str], bytes]
+"""Fits written bytes, given with the path of their source, to those before them in their file."""
 
 
 class Styles(NamedTuple):
@@ -110,6 +112,8 @@ class FileCodec(_Codec):
     Only a format that packs several files into a piece, and writes from its layout, needs it.
     """
     counting: Counting | None = None
+    fitter: Callable[[], Fitter] | None = None
+    """Makes a `Fitter` for each output file, if shards cannot simply stand end to end."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,6 +121,8 @@ class FolderCodec(_Codec):
     """A format in which a corpus is a folder of files, which the format names."""
 
     write: Callable[[Shard], Iterable[FolderFile]]
+    names_subfolders: bool = False
+    """Whether the name of a file is its path from the deepest folder that holds them all."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """From shards to bytes: in the format that they were read in, or in one that is asked for."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -17,9 +17,9 @@ from logicgraph.formats.base import (
     Bequest,
     Codec,
     Converted,
-    Counting,
     FileCodec,
     FileLayout,
+    Fitter,
     FolderCodec,
     NumberingCodec,
     Remains,
@@ -81,6 +81,25 @@ class Rendered(NamedTuple):
     bequest: Bequest | None = None
 
 
+class _OutputFile:
+    """What the next stretch of a file has to know of those before it."""
+
+    def __init__(self) -> None:
+        self._sentences = 0
+        self._fit: Fitter | None = None
+
+    def continued_by(self, file: RenderedFile, codec: FileCodec) -> RenderedFile:
+        data = file.data
+        if codec.counting and file.counted is not None:
+            if self._sentences and file.counted.any():
+                data = codec.counting.shifted(data, file.counted, self._sentences)
+            self._sentences += len(file.counted)
+        if codec.fitter:
+            self._fit = self._fit or codec.fitter()
+            data = self._fit(data, file.source)
+        return file._replace(data=data)
+
+
 class Renderer:
     """Turns shards into bytes for `path`, in the format of that name if one is given.
 
@@ -130,7 +149,7 @@ class Renderer:
             contents = list(codec.write_apart(shard, runs))
         else:
             contents = list(map(codec.write, _apart(shard, runs)))
-        counting = _counting(format)
+        counting = codec.counting if isinstance(codec, FileCodec) else None
         counted = counting.counted(shard) if counting else None
         rendered = [
             RenderedFile(path, "", data, None if counted is None else counted[run])
@@ -140,18 +159,15 @@ class Renderer:
 
     def continued(self, shards: Iterable[Rendered]) -> Iterator[Rendered]:
         """The shards that it has rendered apart, each fitted to those before it in its file."""
-        counts = Counter[str]()
+        outputs = defaultdict[str, _OutputFile](_OutputFile)
         for shard in _with_bequests(shards):
-            files, counting = [], _counting(shard.format)
-            for file in shard.files:
-                if counting and (counted := file.counted) is not None:
-                    output = file.source if self._by_source else ""
-                    if counts[output] and counted.any():
-                        data = counting.shifted(file.data, counted, counts[output])
-                        file = file._replace(data=data)
-                    counts[output] += len(counted)
-                files.append(file)
-            yield shard._replace(files=files)
+            if isinstance(codec := shard.format.codec, FileCodec):
+                files = [
+                    outputs[file.source if self._by_source else ""].continued_by(file, codec)
+                    for file in shard.files
+                ]
+                shard = shard._replace(files=files)
+            yield shard
 
     def _numbered(
         self, codec: NumberingCodec, shard: Shard, sources: Sequence[str], runs: Sequence[range]
@@ -161,10 +177,6 @@ class Renderer:
                 self._last_source, self._objects_written = source, 0
             yield codec.write(part, self._objects_written)
             self._objects_written += len(part.objects)
-
-
-def _counting(format: Format) -> Counting | None:
-    return format.codec.counting if isinstance(format.codec, FileCodec) else None
 
 
 def _runs(shard: Shard, is_apart: bool) -> tuple[list[str], list[range]]:

@@ -3,6 +3,7 @@
 from logicgraph.formats.base import FileCodec
 from logicgraph.formats.conllu.comments import inherit, last_comment
 from logicgraph.formats.conllu.conversion import check
+from logicgraph.formats.conllu.headers import OneHeader
 from logicgraph.formats.conllu.lines import cut
 from logicgraph.formats.conllu.reader import parse
 from logicgraph.formats.conllu.writer import write, write_conllu, write_conllup, write_conllx
@@ -17,5 +18,6 @@ CODEC = FileCodec(
     write=write,
     last_comment=last_comment,
     inherit=inherit,
+    fitter=OneHeader,
     dialects={"conllu": write_conllu, "conllup": write_conllup, "conllx": write_conllx},
 )

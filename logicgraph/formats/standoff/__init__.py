@@ -5,4 +5,4 @@ from logicgraph.formats.standoff.documents import cut
 from logicgraph.formats.standoff.reader import parse
 from logicgraph.formats.standoff.writer import write_files
 
-CODEC = FolderCodec(cut=cut, parse=parse, write=write_files)
+CODEC = FolderCodec(cut=cut, parse=parse, write=write_files, names_subfolders=True)
