@@ -188,3 +188,17 @@ def test_a_historical_zero_may_have_an_antecedent():
 def test_a_historical_trace_cannot_look_like_a_word():
     with pytest.raises(lg.RewriteError, match="an empty leaf is 0 or begins with"):
         parse(QUESTION).rewrite(lg.parse_rules('rule r: T[type=empty] => T.form = "e".'))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "( (S (NP *) (N a)) (ID a,1))\n( (S (NP *) (N b)))",
+        "( (S (NP (-NONE- *)) (NN *x) (C 0)) (ID a,1))",
+        "( (S (NP (-NONE- *)) (NP (-NONE- e)) (N a)) (ID a,1))",
+    ],
+)
+def test_trees_that_have_left_their_file_are_written_in_one_dialect(text):
+    corpus = parse(text)
+    written = lg.parse(corpus.to_text("jsonl"), "jsonl").to_text("penn")
+    assert sentences(parse(written)) == sentences(corpus)

@@ -9,9 +9,10 @@ import polars as pl
 from logicgraph.formats.base import (
     layout_as_read,
 )
-from logicgraph.formats.faults import refuse
+from logicgraph.formats.faults import matching, refuse
 from logicgraph.formats.penn import faults, spacing, styles
 from logicgraph.formats.penn.forest import PhraseForest
+from logicgraph.formats.penn.historical import ID_TAG
 from logicgraph.formats.penn.indices import Indices, Links
 from logicgraph.formats.penn.layout import LayoutOverTrees, PennLayout
 from logicgraph.formats.penn.notation import (
@@ -68,11 +69,18 @@ def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
 
 
 def _historical(shard: Shard, layout: PennLayout | None) -> Mask:
-    """The graphs to write as in a `.psd` file. Trees that have left their file show it by an ID."""
+    """The graphs to write as in a `.psd` file, whose empty leaves lack `-NONE-`.
+
+    Trees that have left their file are all written so if one has an ID, and all would be read back
+    the same. One `-NONE-` among them would make words of the other empty leaves.
+    """
     if layout:
         return layout.is_historical
     leaves = shard.nodes[shard.has_type(shard.nodes, "metadata")]
-    return mask_of(shard.graph[leaves], shard.graph_count)
+    has_ids = len(matching(shard, "xpos", leaves, f"^{ID_TAG}$")) > 0
+    every = np.ones(shard.graph_count, bool)
+    fits = has_ids and not any(len(f.graphs) for f in faults.of_notation(shard, every, every))
+    return every if fits else ~every
 
 
 def _bare(forest: PhraseForest) -> Mask:
