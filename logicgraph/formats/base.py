@@ -16,7 +16,7 @@ from logicgraph.errors import Place
 from logicgraph.files import File
 from logicgraph.formats import format_named
 from logicgraph.formats.faults import at, unheld
-from logicgraph.formats.pieces import Piece
+from logicgraph.formats.pieces import Piece, Text
 from logicgraph.graph.arrays import Mask
 from logicgraph.graph.regrouping import Regrouped, Regrouping, Regroups, SentenceEdit
 from logicgraph.graph.shard import Fault, Layout, Shard
@@ -111,6 +111,8 @@ class FileCodec(_Codec):
 
     Only a format that packs several files into a piece, and writes from its layout, needs it.
     """
+    confirm: Callable[[Shard, Sequence[Text]], None] | None = None
+    """Raises an error if what was written would be misread under the names that it gets."""
     counting: Counting | None = None
     fitter: Callable[[], Fitter] | None = None
     """Makes a `Fitter` for each output file, if shards cannot simply stand end to end."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from logicgraph import files
 from logicgraph.errors import Place
+from logicgraph.files import STANDARD_STREAM
 from logicgraph.formats import READABLE, SUFFIXES, Format, format_by_suffix, format_named
 from logicgraph.formats.base import (
     Bequest,
@@ -149,6 +150,10 @@ class Renderer:
             contents = list(codec.write_apart(shard, runs))
         else:
             contents = list(map(codec.write, _apart(shard, runs)))
+        if isinstance(codec, FileCodec) and codec.confirm:
+            names = [source if self._by_source else str(self._path) for source in sources]
+            if STANDARD_STREAM not in names and all(names):
+                codec.confirm(shard, list(map(Text, names, contents)))
         counting = codec.counting if isinstance(codec, FileCodec) else None
         counted = counting.counted(shard) if counting else None
         rendered = [

@@ -202,3 +202,28 @@ def test_trees_that_have_left_their_file_are_written_in_one_dialect(text):
     corpus = parse(text)
     written = lg.parse(corpus.to_text("jsonl"), "jsonl").to_text("penn")
     assert sentences(parse(written)) == sentences(corpus)
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "target"),
+    [
+        ("(IP (NP *con*) (VB go))\n", "a.psd", "b.mrg"),
+        ("(S (UH *wink*) (VB go))\n", "a.mrg", "b.psd"),
+    ],
+)
+def test_a_name_under_which_words_would_be_misread_is_refused(save, tmp_path, text, source, target):
+    corpus = lg.read(save(source, text))
+    with pytest.raises(lg.FileError, match="traces and words would be told apart otherwise"):
+        corpus.write(tmp_path / target)
+    corpus.write(copy := tmp_path / f"copy-{source}")
+    assert copy.read_text() == text
+
+
+def test_historical_trees_keep_their_ids_or_their_suffix(save, tmp_path):
+    bare = lg.read(save("a.mrg", QUESTION)).rewrite(
+        lg.parse_rules("rule r: X[type=metadata] => delete X.")
+    )
+    with pytest.raises(lg.FileError, match="historical trees need the suffix"):
+        bare.write(tmp_path / "b.mrg")
+    bare.write(tmp_path / "b.psd")
+    assert len(lg.read(tmp_path / "b.psd").query("X[type=empty]")) == 1

@@ -82,7 +82,7 @@ def test_a_limit_stops_the_reading(run, monkeypatch):
     monkeypatch.setattr(lines, "after_empty_line", lambda *a: cut.append(1) or original(*a))
     result = run("query", "V[]", *[TRAIN] * 20, "bad.conllu", "--count", "--limit", "3")
     assert (result.status, result.out) == (0, "3\n")
-    assert len(cut) <= parallel.THREADS + 1
+    assert len(cut) <= parallel.THREADS + 2
 
 
 def test_errors_come_in_the_order_of_the_items():

@@ -5,7 +5,7 @@ from logicgraph.formats.penn.documents import document
 from logicgraph.formats.penn.faults import of_trees as check
 from logicgraph.formats.penn.reader import cut, parse, read_trees
 from logicgraph.formats.penn.styles import style, with_style
-from logicgraph.formats.penn.writer import trees, write, write_apart
+from logicgraph.formats.penn.writer import confirm, trees, write, write_apart
 
 __all__ = ["CODEC", "check", "document", "read_trees", "style", "trees", "with_style", "write"]
 
@@ -14,6 +14,7 @@ CODEC = FileCodec(
     parse=parse,
     check=check,
     styles=Styles(style, with_style),
+    confirm=confirm,
     write=write,
     write_apart=write_apart,
 )

@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from logicgraph.errors import FileError
 from logicgraph.formats.base import (
     layout_as_read,
 )
 from logicgraph.formats.faults import matching, refuse
 from logicgraph.formats.penn import faults, spacing, styles
+from logicgraph.formats.penn.documents import document
 from logicgraph.formats.penn.forest import PhraseForest
-from logicgraph.formats.penn.historical import ID_TAG
+from logicgraph.formats.penn.historical import ID_TAG, Dialect, dialect_of
 from logicgraph.formats.penn.indices import Indices, Links
 from logicgraph.formats.penn.layout import LayoutOverTrees, PennLayout
 from logicgraph.formats.penn.notation import (
@@ -22,6 +24,8 @@ from logicgraph.formats.penn.notation import (
     suffix,
 )
 from logicgraph.formats.penn.numbering import Habits, number
+from logicgraph.formats.penn.reader import read_trees
+from logicgraph.formats.pieces import Text
 from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.shard import Shard
@@ -36,6 +40,18 @@ def write_apart(shard: Shard, runs: Sequence[range]) -> Iterator[bytes]:
     layout = _as_read(shard)
     texts = trees(shard, layout and replace(layout, is_file_by_file=True))
     return ("".join(texts[run.start : run.stop]).encode() for run in runs)
+
+
+def confirm(shard: Shard, files: Sequence[Text]) -> None:
+    """A file's name and its IDs say which leaves are words, and must not make others of them."""
+    layout, dialects = _as_read(shard), list(map(dialect_of, files))
+    as_read = layout.has_metadata.astype(int) + layout.is_historical if layout else [Dialect.PLAIN]
+    if len({*dialects, *np.unique(as_read).tolist()}) == 1:
+        return
+    if len(read_trees(list(map(document, files)), dialects).words) != len(shard.words):
+        cause = f"{files[0].path}: traces and words would be told apart otherwise than in the input"
+        hint = "historical trees need the suffix .psd or their IDs, and others must have neither"
+        raise FileError(cause, hint=hint)
 
 
 def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
