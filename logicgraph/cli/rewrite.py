@@ -41,6 +41,7 @@ def rewrite(
     """
     from logicgraph.api.results import palette_for
 
+    _check_rule_file(rules, corpora)
     loaded = lg.load_rules(rules)
     _check_cluster(cluster, to)
     coloured = diff and palette_for("-").coloured
@@ -67,6 +68,14 @@ def rewrite(
         raise typer.Exit(1)
     nothing = "no rule applied" if rewritten.tallies else f"warning: {rules} holds no rule to run"
     say("\n".join(summary) or nothing)
+
+
+def _check_rule_file(rules: str, corpora: Sequence[str]) -> None:
+    if rules.endswith(".grs"):
+        hint = f"`logicgraph translate {rules}` makes a rule file of it"
+        raise lg.RuleError(f"{rules}: this is a grammar of Grew", hint=hint)
+    if not rules.endswith(".lg") and any(corpus.endswith(".lg") for corpus in corpora):
+        raise lg.RuleError(f"{rules}: the rule file comes first, and then the corpus")
 
 
 def _check_cluster(cluster: str | None, format: str | None) -> None:
