@@ -51,12 +51,12 @@ def layers_of(task: Declarations) -> TaskLayers:
     declared = {layer for statement in task.abouts for layer in statement.layers}
     spoken_for = {file for statement in task.abouts for file in statement.files}
 
-    def types_asked(queries: Iterable[core.Query]) -> set[str]:
+    def layers_asked(queries: Iterable[core.Query]) -> set[str]:
         undeclared = (query for query in queries if query.syntax.source not in spoken_for)
         return {layer for query in undeclared for layer in types_in(query)}
 
-    about = frozenset(declared | types_asked(metric.query for metric in task.metrics))
-    worked_on = types_asked(learnable.query for learnable in task.learnables)
+    about = frozenset(declared | layers_asked(metric.query for metric in task.metrics))
+    worked_on = layers_asked(learnable.query for learnable in task.learnables)
     for rule in task.trained_rules:
         if rule.syntax.source not in spoken_for:
             worked_on.update(types_in(rule.pattern), _types_added(rule))
