@@ -222,3 +222,12 @@ def test_random_edits_keep_mentions_valid_and_on_their_words(seed, save):
     for chain, forms in mentions(result):
         now, then = set(forms.split()) - {"new"}, set(was[chain].split()) & left
         assert now <= then if "split" in rules else now == then
+
+
+def test_a_declaration_may_only_grow_while_there_are_mentions():
+    corpus = lg.parse(corpus_text("Bo 0 Entity=(e1-person-1)", "eid-etype-head"))
+    rule = 'rule r: W[] => W.meta."global.Entity" = "{}".'
+    assert "= eid-etype-head-x" in rewritten(corpus, rule.format("eid-etype-head-x")).to_text()
+    for rules in rule.format("eid-head"), 'rule r: W[] => unset W.meta."global.Entity".':
+        with pytest.raises(lg.RewriteError, match="no longer names the fields"):
+            rewritten(corpus, rules)

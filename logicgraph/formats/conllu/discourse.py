@@ -11,6 +11,7 @@ import numpy as np
 
 from logicgraph.formats.faults import at, having, in_graphs, matching
 from logicgraph.formats.renumbering import gone_with_words, keeps_nodes
+from logicgraph.formats.succession import successors
 from logicgraph.graph.arrays import Ids, distinct_rows, ending_in, find_rows, mask_of
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.sentences import origins
@@ -42,12 +43,14 @@ def followed(before: Shard, after: Shard) -> Shard:
 def _members(before: Shard, after: Shard, firsts: Ids) -> tuple[Ids, Ids]:
     """The number of a unit, and a word that it has in `after`, in the order in which they stand.
 
-    Those are its old words, and the copies of the first.
+    Those are its old words, their successors, and the copies of the first.
     """
     unit_of = np.full(after.size, -1)
     latest = np.cumsum(mask_of(firsts, before.size)[before.words]) - 1
     is_inside = ending_in(before.graph[firsts], -1)[latest] == before.graph[before.words]
     unit_of[before.words[is_inside]] = latest[is_inside]
+    olds, news = successors(before, after)
+    unit_of[news] = np.where(news >= before.size, unit_of[olds], unit_of[news])
     copies = having(after, UNIT, after.words[after.words >= before.size])
     unit_of[copies] = find_rows(
         [origins(after)[after.graph[copies]], after.column(UNIT)[copies]],

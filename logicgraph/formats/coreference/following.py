@@ -15,6 +15,7 @@ from logicgraph.formats.coreference.brackets import ENTITY
 from logicgraph.formats.coreference.mentions import LINK_CELLS, Mentions
 from logicgraph.formats.faults import at, having
 from logicgraph.formats.renumbering import Line, keeps_nodes, renumbered_graphs
+from logicgraph.formats.succession import successors, with_successors
 from logicgraph.graph.arrays import NO_IDS, Ids, Mask, find_rows, mask_of, repeat_numbers
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.column import Column
@@ -45,7 +46,8 @@ def followed(before: Shard, after: Shard) -> Shard:
 
 def faults(before: Shard, after: Shard) -> Iterator[Fault]:
     """What the rules did to mentions that cannot be mended."""
-    return iter(_outcome(before, after).faults)
+    yield from mistakes.of_declarations(before, after)
+    yield from _outcome(before, after).faults
 
 
 def losses(before: Shard, after: Shard, result: Shard) -> Iterator[Fault]:
@@ -117,7 +119,7 @@ class _Following:
     def _copies(self) -> tuple[Ids, Ids]:
         """For each object its heir, and the new words that have the brackets of an old one.
 
-        The heir of a deleted word is its copy, if there is one. Any other object is its own.
+        The heir of a deleted word is its copy or a successor. Any other object is its own.
         """
         before, after = self.before, self.after
         old = having(before, ENTITY, Line(before).nodes)
@@ -126,6 +128,9 @@ class _Following:
         new_keys = [self.origins[after.graph[new]], after.column(ENTITY)[new]]
         is_gone = after.kind[old] == GONE
         gone_keys, heirs = [key[is_gone] for key in old_keys], np.arange(after.size)
+        olds, news = successors(before, after)
+        is_replaced = after.kind[olds] == GONE
+        heirs[olds[is_replaced]] = news[is_replaced]
         # Of several deleted words with the same brackets, the nth has the nth copy.
         copy = find_rows(*([*keys, repeat_numbers(keys)] for keys in (gone_keys, new_keys)))
         heirs[old[is_gone][copy >= 0]] = new[copy[copy >= 0]]
@@ -214,7 +219,7 @@ class _Following:
         """The mentions that the rules have `left`, fitted to the words that there are now."""
         before, after, edited = self.before, self.after, self._edited_objects()
         reshaped = np.unique(after.source[edited[after.has_type(edited, "mention")]])
-        owners, words = left.pairs()
+        owners, words = with_successors(before, after, *left.pairs())
         new = left.with_members(*self.line.in_order(owners, self.heirs[words]))
         wordless = left.members.join(new.fields, "mention", "anti")["mention"].unique()
         new = spans.in_one_sentence(new, old, after)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.coreference import chains, declarations, spans
+from logicgraph.formats.coreference import cells, chains, declarations, spans
+from logicgraph.formats.coreference.brackets import ENTITY
 from logicgraph.formats.coreference.declarations import CHAIN
 from logicgraph.formats.coreference.mentions import LINK_CELLS, Mentions
-from logicgraph.formats.faults import at, having, lacking, matching
+from logicgraph.formats.faults import at, having, in_graphs, lacking, matching
 from logicgraph.formats.renumbering import Line
 from logicgraph.graph.arrays import Ids, mask_of, scatter
 from logicgraph.graph.changes import Changes
@@ -54,6 +55,19 @@ def of_nodes(changes: Changes, nodes: Ids, declared: pl.Series) -> Iterator[Faul
     for name in "label", "relation":
         wrong = shard.source[matching(shard, name, links, NO_NAME)]
         yield fault(wrong, f"the {name} of a link holds a space, a bracket or a separator")
+
+
+def of_declarations(before: Shard, after: Shard) -> Iterator[Fault]:
+    """The declarations that rules have changed, other than by a new last field, above brackets."""
+    name, changes = declarations.COMMENT, Changes(before, after)
+    if name not in after.comments or not cells.has_brackets(after):
+        return
+    old, new = before.comment(name), after.comment(name).head(before.graph_count)
+    begins_alike = (pl.lit(new) + "-").str.starts_with(pl.lit(old) + "-").fill_null(False)
+    is_kept = pl.select(begins_alike).to_series() | old.is_null()
+    # Rules that write the brackets themselves are taken at their word.
+    if not changes.values_differ(ENTITY, after.nodes).any():
+        yield in_graphs(~is_kept.to_numpy(), f"{name} no longer names the fields of the mentions")
 
 
 def of_mentions(

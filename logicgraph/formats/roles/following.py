@@ -12,6 +12,7 @@ import polars as pl
 from logicgraph.formats.faults import at
 from logicgraph.formats.renumbering import Line, keeps_nodes, renumbered_graphs
 from logicgraph.formats.roles import layer, names
+from logicgraph.formats.succession import with_successors
 from logicgraph.graph.arrays import (
     Ids,
     Mask,
@@ -181,7 +182,7 @@ class _Stretches:
         """The row and the word of each member: those that are left, and the new ones among them."""
         before, after, line = self.before, self.after, self.line
         stretches = (self.roles[name].to_numpy() for name in ("graph", *ENDS))
-        rows, words = Line(before, ("word",)).between(*stretches)
+        rows, words = with_successors(before, after, *Line(before, ("word",)).between(*stretches))
         # A word that is added to one of the role's phrases belongs to it, also at its edge.
         owners = np.append(np.arange(len(self.edges)), self.parts["row"].to_numpy())
         nodes = after.target[np.append(self.edges, self.parts["edge"].to_numpy())]
