@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import polars as pl
+
 from logicgraph.api.rules import Rules
 from logicgraph.engine.answers import Engine
 from logicgraph.engine.columnar.solver import Columnar
@@ -14,8 +16,9 @@ from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import Repeat, rules_in
 from logicgraph.pipeline.stage import Stage
 from logicgraph.report import Report, Tally
+from logicgraph.rewriting import sentence_ids
 from logicgraph.rewriting.rewriter import Rewriter
-from logicgraph.view.text.diff import Diff, changes
+from logicgraph.view.text.diff import Diff, FileChanges, changes
 from logicgraph.view.text.terminal import Palette
 
 REFUSED = "sentences left as they were: {count}, the first at {first}; see `refusals`"
@@ -49,6 +52,8 @@ class Rewriting:
         by_name = self.rules.by_name()
         report.add_tallies({name: rewriter.tallies[rule] for name, rule in by_name.items()})
         report.add_losses(rewriter.losses)
+        if sentence_ids.giving_ids(by_name.values()):
+            report.add_detail(sentence_ids.id_table(before, after))
         if self.diff_palette and (changed := changes(before, after, self.diff_palette)):
             report.add_detail(changed)
         return after
@@ -58,16 +63,30 @@ class Rewriting:
     ) -> Stage[Shard, Shard]:
         """`on_diff` gets each stretch of the diff, and `on_end` the report of each pass."""
 
+        by_name, id_tables = self.rules.by_name(), list[pl.DataFrame]()
+
         def new_report() -> Report:
-            by_name, diff = self.rules.by_name(), Diff(self.diff_palette or Palette(False))
+            diff = Diff(self.diff_palette or Palette(False))
+            id_tables.clear()
+
+            def on_detail(detail: pl.DataFrame | list[FileChanges]) -> None:
+                if isinstance(detail, pl.DataFrame):
+                    id_tables.append(detail)
+                elif on_diff:
+                    on_diff(diff.of(detail).decode())
+
             return Report(
                 tallies={name: Tally() for name in by_name},
                 checks=[TypoCheck(rules=by_name.values())],
-                on_detail=on_diff and (lambda changed: on_diff(diff.of(changed).decode())),
+                on_detail=on_detail,
             )
+
+        def finish(report: Report) -> None:
+            sentence_ids.refuse_repeated(id_tables, sentence_ids.giving_ids(by_name.values()))
+            on_end(report)
 
         loops = (step for step in self.rules.program.steps if isinstance(step, Repeat))
         holds_lock = self.engine is not Columnar or len(rules_in(loops)) >= MANY_LOOPING_RULES
         return Stage(
-            self, new_report, on_end, needs_text=True, holds_lock=holds_lock, gives_shard=True
+            self, new_report, finish, needs_text=True, holds_lock=holds_lock, gives_shard=True
         )

@@ -33,10 +33,12 @@ def followed(before: Shard, after: Shard) -> Shard:
     if not _may_concern_deps(before, after):
         return after
     changes = Changes(before, after)
-    nodes_came_or_went = changes.added_or_deleted() & (after.target == 0)
-    is_changed = changes.graphs_of(changes.incoming_differ(BASIC) | nodes_came_or_went)
-    is_changed &= changes.graphs_of(before.adjacency(ENHANCED).targets)
-    is_changed &= changes.graphs_of(after.nodes) & ~_without_deps(before, after)
+    # A deleted node matters only to the nodes that hung from it.
+    is_affected, graph = changes.incoming_differ(BASIC), before.adjacency(ENHANCED)
+    is_affected[graph.targets[after.kind[graph.sources] == GONE]] = True
+    is_affected[before.size :] = True
+    is_changed = changes.graphs_of(is_affected & (after.kind == NODE))
+    is_changed &= changes.graphs_of(graph.targets) & ~_without_deps(before, after)
     if not is_changed.any():
         return after
     is_edited = _edited(before, after)
