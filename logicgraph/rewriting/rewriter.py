@@ -12,6 +12,7 @@ import numpy as np
 
 from logicgraph.errors import RewriteError
 from logicgraph.formats import following, layers
+from logicgraph.formats.conllu import values
 from logicgraph.graph import sentences
 from logicgraph.graph.arrays import mask_of
 from logicgraph.graph.shard import Fault, Shard
@@ -95,8 +96,10 @@ class Rewriter(StepRunner):
     def _outcome(self, start: Shard, edited: Shard) -> Outcome:
         with_deps = enhanced.followed(start, edited)
         result, unmended, losses = following.followed(start, with_deps)
-        # The task of a model says what its DEPS must be like.
-        in_deps = enhanced.faults(start, with_deps, self.frozen) if self.constraints is None else ()
+        against_ud: list[Fault] = []
+        if self.constraints is None:  # a model writes the values and the DEPS that its gold had
+            against_ud += values.faults(start, result)
+            against_ud += enhanced.faults(start, with_deps, self.frozen)
         # A forbid must see the layers that it names, and the result no longer has them.
         judged = with_deps if layers.are_named(self.types) else result
 
@@ -108,7 +111,7 @@ class Rewriter(StepRunner):
             yield from sentences.faults(held)
             yield from violations(judged, self.program.forbids, self.engine)
 
-        found = map(by_input, [*unmended, *faults_in(result, judged), *in_deps])
+        found = map(by_input, [*unmended, *faults_in(result, judged), *against_ud])
         # A loss without witnesses is of whole graphs of the input, which may be discarded ones.
         losses = (by_input(loss) if loss.witnesses else loss for loss in losses)
         return Outcome(result, list(new_faults(found, faults_in(start, start))), losses)

@@ -121,7 +121,7 @@ def test_a_merge_tells_kept_from_removed_and_added():
     rules = 'rule r: W -[cc]-> C => delete C, W.upos = "X", add W -[advmod]-> N[form=too] after W.'
     pictures = lg.draw(lg.diff(corpus, corpus.rewrite(lg.parse_rules(rules))))
     assert inked(pictures, "removed") == ["VERB", "and", "cc", "cc"]
-    assert inked(pictures, "added") == ["X", "advmod", "too"]
+    assert inked(pictures, "added") == ["X", "advmod", "advmod", "too"]
 
 
 def test_a_rule_has_two_sides():

@@ -16,9 +16,8 @@ from logicgraph.formats.conllu.fields import (
 )
 from logicgraph.formats.conllu.tokens import MultiwordTokens
 from logicgraph.formats.faults import at, having, in_graphs, matching, of_types
-from logicgraph.graph.arrays import Ids, concatenate, mask_of, run_starts
+from logicgraph.graph.arrays import Ids, mask_of, run_starts
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import EDGE, GONE, Fault, Shard
 
 NO_WORDS = "the sentence has no words"
@@ -125,33 +124,6 @@ def of_attributes(shard: Shard, original: Shard, columns: Columns) -> Iterator[F
             if not re.fullmatch(r"[^=|\t\r\n]+", item_of(name)[1]):
                 yield at(shard, objects, f'"{name}" cannot be the name of an item')
         yield at(shard, matching(shard, name, objects, illegal), f"a value of {name} {cause}")
-
-
-def of_new_values(shard: Shard, original: Shard, columns: Columns) -> Iterator[Fault]:
-    """The values that a cell can hold but UD refuses, in the sentences that had none like them."""
-    sentences = origins(shard)
-    for name in Changes(original, shard).attributes:
-        for illegal, cause, alike in _illegal_values(name, original, columns):
-            if len(objects := matching(shard, name, shard.objects, illegal)):
-                old = concatenate([matching(original, n, original.objects, illegal) for n in alike])
-                is_usual = np.isin(sentences[shard.graph[objects]], sentences[shard.graph[old]])
-                yield at(shard, objects[~is_usual], cause)
-
-
-def _illegal_values(
-    name: str, original: Shard, columns: Columns
-) -> Iterator[tuple[str, str, list[str]]]:
-    """Each a regular expression, its cause, and the attributes whose old values may excuse it."""
-    field = "DEPREL" if name == "label" else columns.field_of(name)
-    if field in ("UPOS", "XPOS", "FEATS", "DEPREL"):
-        yield r"\s", f"a value of {name} holds a space", [name]
-    else:
-        yield r"^\s|\s\s|\s$", f"a value of {name} has space at an end, or twice", [name, "form"]
-    if field == "DEPREL":
-        yield r"^[:@].", "a label has no base before its : or @", [name]
-    if field == "FEATS" and name[:1].isupper():
-        features = [other for other in original.attributes if columns.field_of(other) == field]
-        yield "^$", f'the feature {name} is "": use unset to remove it', features
 
 
 def of_multiword(shard: Shard, tokens: MultiwordTokens) -> Fault:

@@ -64,7 +64,6 @@ class ConlluLayout(FileLayout):
         yield from faults.of_structure(shard, self.original)
         yield from faults.of_columns(shard, self.original, self.columns)
         yield from faults.of_attributes(shard, self.original, self.columns)
-        yield from faults.of_new_values(shard, self.original, self.columns)
         yield from comments.faults(shard)
         yield faults.of_multiword(shard, self.multiword)
 
