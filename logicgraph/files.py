@@ -10,7 +10,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, Protocol
+from typing import Any, BinaryIO, NamedTuple, Protocol, cast
 
 from logicgraph.errors import CorpusError, FileError, LimitError, Place, did_you_mean
 
@@ -259,18 +259,16 @@ class _Decompressed(io.RawIOBase):
     """Each decompressor has exceptions of its own for a damaged file. This has only `OSError`."""
 
     def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
+        self._stream = cast(io.BufferedIOBase, stream)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            data = self._stream.read(len(buffer))
+            return self._stream.readinto(buffer)
         except Exception as error:
             raise OSError(_reason(error)) from error
-        buffer[: len(data)] = data
-        return len(data)
 
 
 @contextmanager

@@ -24,8 +24,8 @@ WITH_ITEMS = ("word", "empty", "token")
 
 def column_of(shard: Shard, name: str) -> Column:
     """The values of an attribute, be it stated or derived, in any spelling of its name."""
-    if name.isascii() and not derives(shard, name):
-        return shard.column(name)
+    if name.isascii() and ((stated := shard.column(name)) is not EMPTY or not is_derived(name)):
+        return stated
     # A part is kept with the labels, and so outlives edits of anything else.
     labels = shard.column("label") if name in LABEL_PARTS else None
     if labels is EMPTY:

@@ -18,6 +18,8 @@ from logicgraph.formats.pieces import BYTE_ORDER_MARK, Cut, Piece, Text, after_e
 from logicgraph.graph.arrays import Ids, Mask, kept, repeat_numbers, run_starts
 
 SHARD_BYTES = 6 * 2**20
+TAIL_BYTES = 2**18
+"""So much of a piece is searched for a place to cut it, unless it has coreference."""
 BEGINS_PARAGRAPH = re.compile(rb"\s*(?:#.*\n)*?#\s*new(?:doc|par)\s")
 TAB, NEWLINE, HASH = b"\t\n#"
 ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:\.([1-9][0-9]{0,8})|-([1-9][0-9]{0,8}))?")
@@ -88,13 +90,15 @@ def _between_documents(text: Text, stream: BinaryIO) -> Cut:
 
     Chains of coreference run through a document, and a discarded sentence hands on what it began.
     """
-    data = after_empty_line(text, stream).whole
+    data, tail = text.data, max(0, len(text.data) - TAIL_BYTES)
+    start = 0 if data.find(b"Entity=", tail) >= 0 else tail
     for comment in b"\n# newdoc", b"\n# newpar":
-        stop = data.rfind(comment) + 1
-        end = max(data.rfind(b"\n\n", 0, stop) + 2, data.rfind(b"\n\r\n", 0, stop) + 3)
-        if end > 2:
-            return Cut(data[:end], data[end:])
-    return Cut(data)
+        if stop := data.rfind(comment, start) + 1:
+            blank = data.rfind(b"\n\n", 0, stop)
+            end = max(blank + 2, data.rfind(b"\n\r\n", max(blank, 0), stop) + 3)
+            if end > 2:
+                return Cut(data[:end], data[end:])
+    return after_empty_line(text, stream)
 
 
 def scan(
