@@ -7,9 +7,10 @@ import numpy as np
 
 from logicgraph.compare.merge import Merge
 from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.engine.derived import derives, items_of
 from logicgraph.graph.arrays import Ids, Mask, concatenate, mask_of
 from logicgraph.graph.shard import Shard
-from logicgraph.language.core import Query
+from logicgraph.language.core import FIELDS, Query
 from logicgraph.language.rules import Declarations, Learnable
 from logicgraph.language.syntax import Syntax
 from logicgraph.learning.mining.notation import format_test
@@ -23,19 +24,23 @@ class Permissions:
     def __init__(self, merge: Merge, task: Declarations) -> None:
         self._merge, self._task = merge, task
         self._visible = visible_attributes(merge.left, merge.right)
+        self._named = {
+            learnable: attributes_named(learnable, merge.left, merge.right)
+            for learnable in task.learnables
+        }
 
     @property
     def attributes(self) -> list[str]:
         """The attributes that a rule might change: the visible ones, and those the task names."""
-        named = [name for learnable in self._task.learnables for name in learnable.attributes]
+        named = [name for names in self._named.values() for name in names]
         return sorted({*self._visible, *named} - {"type"})
 
     def changeable(self, name: str) -> Mask:
         """The left objects at which this attribute may be changed."""
         queries = [
             learnable.query
-            for learnable in self._task.learnables
-            if name in (learnable.attributes or self._visible)
+            for learnable, names in self._named.items()
+            if name in (names if learnable.attributes else self._visible)
         ]
         return _members(self._merge.left, queries)
 
@@ -78,7 +83,7 @@ class Permissions:
         The rule changes the attribute `name` or, without one, removes the object.
         """
         for learnable, members in self._learnables:
-            if members[item] and (not learnable.attributes or name in learnable.attributes):
+            if members[item] and (not learnable.attributes or name in self._named[learnable]):
                 return _tests_of(learnable)
         return ()
 
@@ -86,6 +91,16 @@ class Permissions:
     def _learnables(self) -> list[tuple[Learnable, Mask]]:
         left, learnables = self._merge.left, self._task.learnables
         return [(learnable, _members(left, [learnable.query])) for learnable in learnables]
+
+
+def attributes_named(learnable: Learnable, *shards: Shard) -> set[str]:
+    """The attributes that a `learn` statement names. `feats` and `misc` stand for their items."""
+    names = set(learnable.attributes)
+    for field in names.intersection(FIELDS):
+        if all(derives(shard, field) for shard in shards):
+            names.remove(field)
+            names.update(n for shard in shards for n in items_of(shard, shard.nodes, field))
+    return names
 
 
 def _tests_of(learnable: Learnable) -> tuple[AttributeTest, ...]:
