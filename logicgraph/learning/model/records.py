@@ -34,6 +34,11 @@ class RuleStatistics:
     """With `nodes`, it tells a rule that was renamed. Formats 1 and 2 kept neither."""
 
     @property
+    def is_ever_right(self) -> bool:
+        """Whether the constraint had a positive example."""
+        return bool(self.count)
+
+    @property
     def remark(self) -> str:
         """The comment on the rule in a model's rule file."""
         return f"count {self.count}, for example: {self.example}"
