@@ -1,6 +1,6 @@
 """Precision and recall over the tuples that a task's metrics derive."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,7 +9,7 @@ import polars as pl
 
 from logicgraph.compare.alignment import align
 from logicgraph.compare.merge import Merge
-from logicgraph.compare.pairing import paired
+from logicgraph.compare.pairing import Pair, Pairing
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.arrays import Ids, Mask, ending_in, equal_ranges, find_rows, scatter
 from logicgraph.graph.column import Column
@@ -140,6 +140,13 @@ def scores(merge: Merge, metrics: Sequence[Named]) -> dict[str, Score]:
     return total
 
 
+def _pairs(
+    system: Iterable[Shard], gold: Iterable[Shard], metrics: Sequence[Named], respelled: bool
+) -> Iterator[Pair]:
+    types = types_asked(metric.query for metric in metrics)
+    return Pairing(respelled, types, ("the system", "the gold")).of(system, gold)
+
+
 def evaluate(
     gold: Iterable[Shard],
     system: Iterable[Shard],
@@ -148,7 +155,7 @@ def evaluate(
 ) -> dict[str, Score]:
     """The score of each metric over two whole corpora."""
     total = dict.fromkeys((metric.name for metric in metrics), Score())
-    for left, right in paired(system, gold, respelled, types_asked(m.query for m in metrics)):
+    for left, right, _ in _pairs(system, gold, metrics, respelled):
         for name, score in scores(align(left, right, respelled), metrics).items():
             total[name] += score
     return total
@@ -171,10 +178,11 @@ def by_sentence(
 ) -> pl.DataFrame:
     """The counts of each metric in each sentence, in the columns of `SENTENCE_COUNTS`.
 
-    The totals have a null label. With `by_label`, there are rows for each label too.
+    Sentences have their numbers in the gold. The totals have a null label.
+    With `by_label`, there are rows for each label too.
     """
-    tables, seen = [pl.DataFrame(schema=SENTENCE_COUNTS)], 0
-    for left, right in paired(system, gold, respelled, types_asked(m.query for m in metrics)):
+    tables = [pl.DataFrame(schema=SENTENCE_COUNTS)]
+    for left, right, numbers in _pairs(system, gold, metrics, respelled):
         merge = align(left, right, respelled)
         solvers = _solvers(merge)
         for metric in metrics:
@@ -189,7 +197,7 @@ def by_sentence(
             labels = [pl.concat_str(values, separator=" ")] if by_label and values else []
             rows = pl.DataFrame(
                 {
-                    "sentence": seen + graphs,
+                    "sentence": numbers[graphs],
                     "correct": np.pad(found.correct, (0, len(found.gold[0]))),
                     "system": is_system,
                     "gold": ~is_system,
@@ -199,5 +207,4 @@ def by_sentence(
                 keyed = rows.select(pl.lit(metric.name).alias("metric"), label.alias("label"), "*")
                 summed = keyed.group_by("metric", "label", "sentence").sum()
                 tables.append(summed.cast(tables[0].schema))
-        seen += left.graph_count
     return pl.concat(tables)

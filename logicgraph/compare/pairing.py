@@ -1,20 +1,37 @@
-"""Walks two corpora side by side."""
+"""Walks two corpora side by side: by position or, where that fails, by `sent_id`.
 
-from collections.abc import Iterable, Iterator, Set
-from difflib import SequenceMatcher
+Corpora that stay in step are streamed. From where they part, both are held in memory.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from logicgraph.compare.alignment import differ_in_words
+from logicgraph.compare.identifiers import IdCheck, IdJoin, ids_of, whole
+from logicgraph.compare.positions import PositionCheck, Stretch, letters, side_by_side
 from logicgraph.errors import CorpusError
 from logicgraph.formats.layers import unfolded
+from logicgraph.graph.arrays import Ids
 from logicgraph.graph.shard import Shard
-from logicgraph.graph.slicing import Part, assemble, select
+from logicgraph.graph.slicing import Excerpt, Part
+from logicgraph.report import Report
 
-MOST_LETTERS = 2000
-"""Only so many letters of a sentence are compared."""
-LEAST_SIMILARITY = 0.5
-"""How alike the letters of two sentences must be for them to count as the same sentence."""
+THE_FIRST = ": {count}, the first being the {first}"
+CHANGED = "sentences whose words have changed, and are aligned as far as they agree" + THE_FIRST
+UNLIKE = "sentences that are left out, as their sent_id has other words on each side" + THE_FIRST
+LACKING = "sentences that are left out, as {other} lacks their sent_id" + THE_FIRST
+NOT_BY_ID = "they cannot pair up by sent_id"
+
+
+class Pair(NamedTuple):
+    """Two shards with the same sentences and one table of symbols."""
+
+    left: Shard
+    right: Shard
+    numbers: Ids
+    """The place of each sentence in the right corpus."""
 
 
 def paired(
@@ -27,74 +44,122 @@ def paired(
 
     They have the tokens and the mentions as nodes, if those are among the `types`.
     """
-    lefts, rights = ((unfolded(shard, types) for shard in side) for side in (lefts, rights))
-    others = (Part(shard, np.arange(shard.graph_count)) for shard in rights if shard.graph_count)
-    rest, check = next(others, None), _PairingCheck(respelled)
-    for left in lefts:
-        parts, missing = [], left.graph_count
-        while missing and rest:
-            parts.append(Part(rest.shard, rest.graphs[:missing]))
-            unused, missing = rest.graphs[missing:], missing - len(parts[-1].graphs)
-            rest = Part(rest.shard, unused) if len(unused) else next(others, None)
-        count = left.graph_count - missing
-        if count:
-            right = assemble(parts, left.symbols)
-            check.see(select(left, np.arange(count)) if missing else left, right)
-        if missing:
-            raise check.ended(left, count)
-        if count:
-            yield left, right
-    if rest:
-        raise check.ended(rest.shard, int(rest.graphs[0]))
+    return ((left, right) for left, right, _ in Pairing(respelled, types).of(lefts, rights))
 
 
-def _letters(shard: Shard, graph: int) -> str:
-    return "".join(shard.text(graph).lower().split())[:MOST_LETTERS]
+class Pairing:
+    """One walk through two corpora, which warns at its end of what did not pair up."""
+
+    def __init__(
+        self,
+        respelled: bool,
+        types: Set[str],
+        names: tuple[str, str] = ("the first corpus", "the second corpus"),
+        always_tells_changes: bool = False,
+    ) -> None:
+        """Words that differ are told only if pairs go by id, unless `always_tells_changes`."""
+        self._lacking = [LACKING.replace("{other}", name) for name in reversed(names)]
+        self._respelled, self._types = respelled, types
+        self._tells_changes = always_tells_changes
+        self._left_ids, self._right_ids = IdCheck(), IdCheck()
+        self._report = Report()
+        self._count = self._namesake_count = 0
+        """The pairs so far, and those of them that have one id."""
+        self.left_only: list[Part] = []
+        """After the walk, the left sentences whose ids the right corpus lacks."""
+
+    def of(self, lefts: Iterable[Shard], rights: Iterable[Shard]) -> Iterator[Pair]:
+        lefts, rights = ((unfolded(s, self._types) for s in side) for side in (lefts, rights))
+        stretches, check = side_by_side(lefts, rights, self._respelled), PositionCheck()
+        for stretch in stretches:
+            error = check.error_in(stretch)
+            if error or _ids_disagree(stretch):
+                yield from self._out_of_step([stretch, *stretches], check, error)
+                break
+            self._see_ids(stretch)
+            yield self._by_position(stretch)
+        if self._tells_changes:
+            self._report.issue_warnings()
+
+    def _see_ids(self, stretch: Stretch) -> None:
+        self._left_ids.see(ids_of([whole(stretch.left)]))
+        self._right_ids.see(ids_of(stretch.right_parts))
+
+    def _by_position(self, stretch: Stretch) -> Pair:
+        numbers = self._count + np.arange(stretch.pair_count)
+        self._count += len(numbers)
+        are_namesakes = ids_of([whole(stretch.left)]) == ids_of(stretch.right_parts)
+        self._namesake_count += int(are_namesakes.sum())
+        self._tell(CHANGED, [Part(stretch.left, stretch.changed)])
+        return Pair(stretch.left, stretch.right, numbers)
+
+    def _out_of_step(
+        self, rest: Sequence[Stretch], check: PositionCheck, error: CorpusError | None
+    ) -> Iterable[Pair]:
+        """The remaining pairs. `check` has seen the first stretch, and found the `error`."""
+        for stretch in rest:
+            self._see_ids(stretch)
+        has_ids = self._left_ids.are_unique and self._right_ids.are_unique
+        if has_ids and (pairs := self._by_id(rest)) is not None:
+            return pairs
+        if error := next(filter(None, chain([error], map(check.error_in, rest[1:]))), None):
+            reason = _why_ids_fail(rest)
+            raise CorpusError(error.cause, hint=f"{error.hint}\n{reason}" if reason else error.hint)
+        return map(self._by_position, rest)
+
+    def _by_id(self, rest: Sequence[Stretch]) -> list[Pair] | None:
+        """The pairs by id, or None if the ids mean different things, as after a renumbering."""
+        join = IdJoin(rest, self._count)
+        found = list(join.namesakes())
+        equal_by_id = sum(len(pairs.numbers) - len(pairs.changed) for pairs in found)
+        if equal_by_id < sum(stretch.pair_count - len(stretch.changed) for stretch in rest):
+            return None
+        unlike = [pairs.unlike() for pairs in found]
+        alike_count = self._namesake_count + sum(int((~mask).sum()) for mask in unlike)
+        if not alike_count or 2 * alike_count < self._count + sum(map(len, unlike)):
+            return None
+
+        self._tells_changes, self.left_only = True, join.left_only
+        kept = []
+        for pairs, is_unlike in zip(found, unlike, strict=True):
+            self._tell(UNLIKE, [Part(pairs.left, np.flatnonzero(is_unlike))])
+            if not is_unlike.all():
+                left, right, numbers, changed = pairs.where(~is_unlike)
+                self._tell(CHANGED, [Part(left, changed)])
+                kept.append(Pair(left, right, numbers))
+        for template, parts in zip(self._lacking, (self.left_only, join.right_only), strict=True):
+            self._tell(template, parts)
+        return kept
+
+    def _tell(self, template: str, parts: Sequence[Part]) -> None:
+        for part in parts:
+            if len(part.graphs):
+                first = part.shard.describe(int(part.graphs[0]))
+                self._report.warn(template, first, len(part.graphs))
 
 
-class _PairingCheck:
-    """Notices when two corpora stop having the same sentences.
+def _ids_disagree(stretch: Stretch) -> bool:
+    """Whether some pair has two ids, and more than that speaks against it.
 
-    They often part before that is plain, as where one cuts a sentence in two. So an error blames
-    the first of the pairs in a row whose letters differ.
+    A parser may number its sentences in its own way, so different ids alone say little.
     """
+    left_ids, right_ids = ids_of([whole(stretch.left)]), ids_of(stretch.right_parts)
+    differ = (left_ids != right_ids).fill_null(False)
+    if left_ids.filter(differ).is_in(right_ids.implode()).any():
+        return True
+    suspects = stretch.changed[differ.to_numpy()[stretch.changed]].tolist()
+    return any(letters(stretch.left, n) != letters(stretch.right, n) for n in suspects)
 
-    def __init__(self, respelled: bool) -> None:
-        self._respelled, self._seen = respelled, 0
-        self._differing = range(0)
-        """The numbers of the latest pairs in a row whose letters differ."""
-        self._first_differing = ""
 
-    def see(self, left: Shard, right: Shard) -> None:
-        """Check the next pairs of sentences."""
-        for graph in np.flatnonzero(differ_in_words(left, right, self._respelled)).tolist():
-            left_text, right_text = _letters(left, graph), _letters(right, graph)
-            if left_text == right_text:
-                continue
-            number = self._seen + graph
-            if not self._differs_up_to(number):
-                self._differing = range(number, number)
-                self._first_differing = f"    {left.describe(graph)}\n    {right.describe(graph)}"
-            self._differing = range(self._differing.start, number + 1)
-            if SequenceMatcher(None, left_text, right_text, False).ratio() < LEAST_SIMILARITY:
-                raise self._parted()
-        self._seen += left.graph_count
-
-    def ended(self, longer: Shard, graph: int) -> CorpusError:
-        """The error for a corpus that ends while the `longer` one goes on with `graph`."""
-        if self._differs_up_to(self._seen):
-            return self._parted()
-        return CorpusError(
-            f"the corpora do not pair up: one ends after {self._seen} sentences",
-            hint=f"the other goes on with the {longer.describe(graph)}",
-        )
-
-    def _differs_up_to(self, number: int) -> bool:
-        return number - 1 in self._differing
-
-    def _parted(self) -> CorpusError:
-        number = self._differing.start + 1
-        return CorpusError(
-            f"the corpora do not pair up: their sentences number {number} differ",
-            hint=self._first_differing,
-        )
+def _why_ids_fail(rest: Sequence[Stretch]) -> str:
+    """Why corpora that have ids do not pair up by those either."""
+    lefts = [whole(stretch.left) for stretch in rest]
+    rights = [part for stretch in rest for part in stretch.right_parts]
+    sides = [(parts, ids_of(parts)) for parts in (lefts, rights)]
+    if any(ids.null_count() == len(ids) for _, ids in sides):
+        return ""
+    for parts, ids in sides:
+        if len(faulty := (ids.is_null() | ~ids.is_first_distinct()).arg_true()):
+            fault = "has none" if ids[faulty[0]] is None else f"repeats {ids[faulty[0]]}"
+            return f"{NOT_BY_ID}: the sentence at {Excerpt(parts).place(faulty[0])} {fault}"
+    return f"{NOT_BY_ID}: their ids do not name the same sentences"

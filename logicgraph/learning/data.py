@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.compare.grafting import grafts
-from logicgraph.compare.pairing import paired
+from logicgraph.compare.pairing import Pairing
 from logicgraph.errors import ModelError
 from logicgraph.formats.layers import unfolded
 from logicgraph.graph.arrays import Mask
@@ -47,7 +47,11 @@ def dataset(
     elif shards and takes_roles(shards[0], task):
         pairs = _with_itself([graft.parsed() for graft in grafts(shards, list(input))], task)
     else:
-        pairs = list(paired(input, shards, respells(task), types_named(task)))
+        names = "the input", "the gold"
+        # What is learned of attributes is lost on a word that has no partner.
+        needs_partners = any(learnable.attributes for learnable in task.learnables)
+        pairing = Pairing(respells(task), types_named(task), names, needs_partners)
+        pairs = [(left, right) for left, right, _ in pairing.of(input, shards)]
     if not pairs:
         raise ModelError(f"nothing can be learned: the {purpose} data has no sentences")
     symbols = Symbols()

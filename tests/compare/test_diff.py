@@ -149,7 +149,7 @@ def as_written(corpus):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_both_sides_can_be_read_off_a_merge(seed, monkeypatch):
-    monkeypatch.setattr("logicgraph.compare.pairing.LEAST_SIMILARITY", 0)
+    monkeypatch.setattr("logicgraph.compare.positions.LEAST_SIMILARITY", 0)
     rng = random.Random(seed)
     corpora = random_corpus(rng), random_corpus(rng)
     merges = compare(*corpora).to_text()
