@@ -6,6 +6,7 @@ from logicgraph.language.core import Get
 from logicgraph.language.rules import OPEN, Set
 from logicgraph.learning.mining.mismatches import Mismatches
 from logicgraph.learning.mining.patterns import PatternBuilder, any_edge, has_type
+from logicgraph.learning.mining.respellings import respelling
 from logicgraph.learning.mining.sketches import (
     ANY_LABEL,
     DEPENDENT,
@@ -35,7 +36,12 @@ def _sketches(mismatches: Mismatches, item: int, name: str, generalise: bool) ->
     builder = _builder(mismatches, item, name, old)
     variable = builder.variables[item]
 
-    if generalise and mismatches.right.is_tag(partner, name):
+    is_tag = generalise and mismatches.right.is_tag(partner, name)
+    respelled = (
+        list(_respellings(mismatches, item, name, new, is_tag)) if generalise and new else []
+    )
+    yield from respelled
+    if is_tag:
         # The constraint chooses the tag. Which tags it can choose from depends on the pattern.
         action = Set(variable, name, OPEN if new else None)
         for pattern in builder.patterns():
@@ -45,7 +51,7 @@ def _sketches(mismatches: Mismatches, item: int, name: str, generalise: bool) ->
     keep_rule = _keep_value(builder, item, name) if generalise and old is not None else None
     action = Set(variable, name, None if new is None else concatenation([new]))
     yield from builder.sketches((action,), Effect(action), keep_rule=keep_rule)
-    if generalise and new:
+    if generalise and new and not respelled:
         for template in templates(builder, name, new, FARTHEST):
             action = Set(variable, name, template.value)
             labels: dict[int, list[LabelTest | None]] = {
@@ -53,6 +59,27 @@ def _sketches(mismatches: Mismatches, item: int, name: str, generalise: bool) ->
             }
             labels[item] = [mismatches.left.label(item), ANY_LABEL]
             yield from template.builder.sketches((action,), Effect(action), labels, keep_rule)
+
+
+def _respellings(
+    mismatches: Mismatches, item: int, name: str, new: str, is_tag: bool
+) -> Iterator[Sketch]:
+    """Rules that make the value of the word's form or of the old value, whatever those are."""
+    left = mismatches.left
+    form, old = left.value(item, "form"), left.value(item, name)
+    if left.type(item) != "word" or form is None:
+        return
+    sources = {"form": form}
+    if old and not is_tag and (old.lower() != form.lower() or new.lower() == old.lower()):
+        sources[name] = old
+    for source_name, text in sources.items():
+        if change := respelling(text, new):
+            builder, source = PatternBuilder(left, {item: "X"}), Get("X", source_name)
+            tests = mismatches.permissions.required_tests(item, name) + change.tests(source)
+            builder.tests[item] = tests if old else tuple(dict.fromkeys([*tests, Lacks(name)]))
+            action = Set("X", name, change.of(source))
+            keep_rule = _keep_value(builder, item, name) if old else None
+            yield from builder.sketches((action,), Effect(action), keep_rule=keep_rule)
 
 
 def _builder(mismatches: Mismatches, item: int, name: str, old: str | None) -> PatternBuilder:
