@@ -25,7 +25,9 @@ HEADER = f"""\
 
 
 def model_of(learned: Learned, training: Dataset, task: Program, settings: Settings) -> StoredModel:
-    never_right = [rule for rule in task.trained_rules if not learned.records[rule.name].count]
+    never_right = [
+        rule for rule in task.trained_rules if not learned.records[rule.name].is_ever_right
+    ]
     has_nothing_else = never_right == task.trained_rules and not learned.rounds[1:]
     for rule in never_right:
         # A shipped task has rules for corpora of several kinds.
