@@ -1,19 +1,98 @@
 """Learning a model."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, overload
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.models import Model
 from logicgraph.api.rules import Rules, as_task, inputs_of
-from logicgraph.errors import ModelError
+from logicgraph.errors import OR_FORCE, ModelError
+from logicgraph.files import Input, at_home
 from logicgraph.graph.shard import Shard
 from logicgraph.learning.data import Dataset, dataset
 from logicgraph.learning.data_checks import annotated, warn_of_typos
 from logicgraph.learning.loop import Round, run_cycle
-from logicgraph.learning.outcome import model_of
+from logicgraph.learning.outcome import model_of, plain_rules_of
+from logicgraph.learning.plain.rule_file import is_as_learned
 from logicgraph.learning.settings import settings_of
 from logicgraph.learning.task_checks import check_task
+from logicgraph.output.transaction import transaction
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PlainRules(Rules):
+    """Learned rules without weights. They go wherever a rule file does."""
+
+    learned_from: tuple[Input, ...] = ()
+    count: int = 0
+    """How many of the rules were learned, and not copied from the task."""
+
+    def __repr__(self) -> str:
+        return f"<PlainRules: {self.count} learned rules>"
+
+    @property
+    def text(self) -> str:
+        """The rule file."""
+        return self.program.source.text
+
+    def inputs(self) -> list[Input]:
+        """The files that the rules were learned from."""
+        return list(self.learned_from)
+
+    def apply(self, corpus: Corpus | Paths) -> Corpus:
+        """The corpus as the rules rewrite it."""
+        return as_corpus(corpus).rewrite(self)
+
+    def save(self, path: str | Path, *, force: bool = False) -> None:
+        """Write the rule file. It may replace learned rules that no person has edited."""
+        with transaction(force=force) as output:
+            check_rule_file(path, output.force)
+            output.protect(self)
+            output.write(at_home(path), self.text.encode())
+
+
+def check_rule_file(path: str | Path, force: bool = False) -> None:
+    """Raise an error unless plain rules can be saved there with no loss."""
+    target = at_home(path)
+    if not target.absolute().parent.is_dir():
+        raise ModelError(f"{path}: the folder {target.parent} does not exist")
+    if target.is_dir():
+        raise ModelError(f"{path}: plain rules are one file, and this is a folder")
+    if not force and target.is_file() and not is_as_learned(target.read_bytes()):
+        cause = f"{path}: this file was written or edited by hand, and would be lost"
+        raise ModelError(cause, hint=f"name a new file, {OR_FORCE}")
+
+
+@overload
+def learn(  # type: ignore[overload-overlap]
+    gold: Corpus | Paths,
+    task: Rules | str | Path,
+    *,
+    input: Corpus | Paths | None = ...,
+    dev: Corpus | Paths | None = ...,
+    dev_input: Corpus | Paths | None = ...,
+    preset: Literal["plain"],
+    classifier: object = ...,
+    seed: int = ...,
+    on_round: Callable[[Round], None] = ...,
+) -> PlainRules: ...
+
+
+@overload
+def learn(
+    gold: Corpus | Paths,
+    task: Rules | str | Path,
+    *,
+    input: Corpus | Paths | None = ...,
+    dev: Corpus | Paths | None = ...,
+    dev_input: Corpus | Paths | None = ...,
+    preset: str = ...,
+    classifier: object = ...,
+    seed: int = ...,
+    on_round: Callable[[Round], None] = ...,
+) -> Model: ...
 
 
 def learn(
@@ -27,11 +106,11 @@ def learn(
     classifier: object = None,
     seed: int = 0,
     on_round: Callable[[Round], None] = lambda _: None,
-) -> Model:
+) -> Model | PlainRules:
     """Learn to turn `input` into `gold`. Without it, the task's input rules strip the gold.
 
     `classifier` is the name of a scorer, such as "linear" or "memory", or a scikit-learn
-    classifier, which is left unfitted.
+    classifier, which is left unfitted. The preset "plain" has none, and gives a rule file.
     """
     program, settings = as_task(task), settings_of(preset, classifier, seed)
     check_task(program)
@@ -57,4 +136,7 @@ def learn(
     training = annotated(training, program, "training")
     held_out = None if dev is None else annotated(read(dev, dev_input, "dev"), program, "dev")
     learned = run_cycle(training, held_out, program, settings, on_round)
+    if settings.plain:
+        rules = plain_rules_of(learned, training, program)
+        return PlainRules(rules, tuple(files), len(learned.plain_rules))
     return Model(model_of(learned, training, program, settings), files)

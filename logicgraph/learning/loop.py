@@ -19,6 +19,8 @@ from logicgraph.learning.layers import attributes_counted, respells
 from logicgraph.learning.mining.proposers import Proposer, Written, miners
 from logicgraph.learning.model.constraints import Constraint, Constraints
 from logicgraph.learning.model.records import RuleStatistics
+from logicgraph.learning.plain.covering import PlainRule, RuleList
+from logicgraph.learning.plain.scratch import scratch_rules
 from logicgraph.learning.scorers.recipes import DEFAULT
 from logicgraph.learning.settings import Settings
 from logicgraph.learning.training import fold_count, train
@@ -35,7 +37,7 @@ class Round:
     """One turn of the cycle. Round 0 is the input, after the task's own rules."""
 
     number: int
-    steps: tuple[Choose, ...]
+    steps: tuple[Step, ...]
     scores: dict[str, Score]
     """By metric, on held-out data, if there is any."""
     tuned_scores: dict[str, Score]
@@ -58,6 +60,10 @@ class Learned:
     rounds: list[Round] = field(default_factory=list)
     scorers: dict[str, Constraint] = field(default_factory=dict)
     records: dict[str, RuleStatistics] = field(default_factory=dict)
+    plain_rules: list[PlainRule] = field(default_factory=list)
+    """With the preset `plain`, these take the place of scorers and records."""
+    sentence_count: int = 0
+    """Of the training data, without what is held out of it."""
 
 
 def run_cycle(
@@ -76,9 +82,8 @@ def run_cycle(
     if not task.learnables:
         return learner.learned
 
-    proposers = miners(task, settings, learner.goal.has_phrases)
     for number in range(1, settings.most_rounds + 1):
-        steps = tuple(step for step in map(learner.step, proposers) if step.rules)
+        steps = learner.mined_steps()
         before = rounds[-1]
         latest = (
             learner.judged(number, steps) if steps else replace(before, number=number, steps=())
@@ -88,7 +93,7 @@ def run_cycle(
         if not latest.kept:
             break
         rounds.append(latest)
-        if not _gains_enough(latest, before, settings):
+        if not settings.plain and not _gains_enough(latest, before, settings):
             break
     return learner.learned
 
@@ -102,7 +107,8 @@ def _helps(latest: Round, before: Round, settings: Settings) -> bool:
     gain = sum(_gains(latest, before).values())
     # Rules that were each tried on held-out data may mend what the metric does not count.
     is_harmless_start = gain == 0 and latest.number == 1 and settings.generalise
-    return bool(latest.steps) and (gain > 0 or is_harmless_start)
+    # Plain rules were each tried too, and the held-out data that scores them must have no say.
+    return bool(latest.steps) and (gain > 0 or is_harmless_start or settings.plain)
 
 
 def _gains_enough(latest: Round, before: Round, settings: Settings) -> bool:
@@ -122,8 +128,10 @@ class _Learner:
     ) -> None:
         self.task, self.settings, self.learned = task, settings, Learned()
         can_split = training.sentence_count > 1
-        self._is_cross_validated = can_split and all(
-            fold_count(recipe, settings, 0) for recipe in settings.recipes(task).values()
+        self._is_cross_validated = (
+            can_split
+            and not settings.plain
+            and all(fold_count(recipe, settings, 0) for recipe in settings.recipes(task).values())
         )
         # Without folds, scores on the training data say nothing.
         needs_judging = bool(task.learnables) or not settings.folds
@@ -141,14 +149,24 @@ class _Learner:
         self._judging_gold = (dev or training).gold
         self.goal = self._rewriter.run(task.golds, training.gold)
         """What the training sentences should become before the task's output rules."""
+        self._miners = miners(task, settings, self.goal.has_phrases)
+        self._list: RuleList | None = None
+        self.learned.sentence_count = training.sentence_count
+        if settings.plain:
+            dev_goal = self._rewritten(dev.gold if dev else None, task.golds)
+            self._list = RuleList(task, settings, self.goal, dev_goal)
+            self.learned.plain_rules = self._list.rules
 
     def run_task_rules(self) -> None:
         """Apply the task's written rules, and train its trained ones, in their order."""
-        steps = [*self.task.inputs, *self.task.steps]
+        unneeded = scratch_rules(self.task) if self._list else set()
+        steps = [step for step in [*self.task.inputs, *self.task.steps] if step not in unneeded]
         trained = [step for step in steps if isinstance(step, Choose)]
         judges_training = self._dev is None and self._is_cross_validated
         for step in steps:
-            if isinstance(step, Choose):
+            if isinstance(step, Choose) and self._list:
+                self._plain_steps(self._list, step)
+            elif isinstance(step, Choose):
                 is_last = step is trained[-1] and not self.task.learnables
                 self.step(Written(step), goes_on=not is_last or judges_training)
             else:
@@ -156,6 +174,18 @@ class _Learner:
                 self._dev = self._rewritten(self._dev, [step])
         if judges_training and self._training and self.task.learnables:
             self._folds = FoldModels(self._training, self.task, self.settings.share)
+
+    def mined_steps(self) -> tuple[Step, ...]:
+        """Learn the rules of one round, and apply them."""
+        if self._list:
+            return self._plain_steps(self._list)
+        return tuple(step for step in map(self.step, self._miners) if step.rules)
+
+    def _plain_steps(self, rules: RuleList, written: Choose | None = None) -> tuple[Step, ...]:
+        """Learn rules whose constraints are conditions, and apply each before the next is made."""
+        assert self._training
+        steps, self._training, self._dev = rules.extend(self._training, self._dev, written)
+        return tuple(steps)
 
     def step(self, proposer: Proposer, goes_on: bool = True) -> Choose:
         """Learn rules that compete, and apply them. Unless `goes_on`, only to the dev data."""
@@ -190,9 +220,9 @@ class _Learner:
         self._dev = self._rewritten(self._dev, [step])
         return step
 
-    def judged(self, number: int, steps: tuple[Choose, ...]) -> Round:
+    def judged(self, number: int, steps: tuple[Step, ...]) -> Round:
         """A round that ends here, scored on the dev data or the cross-validated training data."""
-        if not (judged := self._dev or self._training):
+        if not (judged := self._dev if self._list else self._dev or self._training):
             return Round(number, steps, {}, {})
         data = Dataset(judged, self._judging_gold)
         stride = 1 if self._dev else len(data.gold.nodes) // MOST_JUDGED_NODES + 1

@@ -12,6 +12,7 @@ from logicgraph.learning.data import Dataset
 from logicgraph.learning.loop import Learned
 from logicgraph.learning.model.constraints import Constraints
 from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
+from logicgraph.learning.plain.rule_file import rule_file
 from logicgraph.learning.requirements import needs_of
 from logicgraph.learning.settings import Settings
 from logicgraph.rewriting.rewriter import Rewriter
@@ -50,6 +51,15 @@ def model_of(learned: Learned, training: Dataset, task: Program, settings: Setti
     )
 
 
+def plain_rules_of(learned: Learned, training: Dataset, task: Program) -> Program:
+    """The rule file of the preset `plain`."""
+    if not learned.plain_rules:
+        raise _nothing_learned(learned, training)
+    summary, is_conll = learned.rounds[-1].summary, training.gold.layout.format.startswith("conll")
+    text = rule_file(task, learned.plain_rules, learned.sentence_count, summary, is_conll)
+    return compile_program(Source("<learned>", text))
+
+
 def _rule_file(learned: Learned, task: Program) -> Iterator[str]:
     """The text of `rules.lg`, in pieces."""
 
@@ -62,7 +72,9 @@ def _rule_file(learned: Learned, task: Program) -> Iterator[str]:
     for round in learned.rounds[1:]:
         yield f"\n% Round {round.number}: held-out {round.summary}\n"
         for step in round.steps:
-            rules = "\n".join(f"% {remark(rule)}{rule.syntax.written}\n" for rule in step.rules)
+            rules = "\n".join(
+                f"% {remark(rule)}{rule.syntax.written}\n" for rule in rules_in([step])
+            )
             # Not textwrap.indent, which sees line ends inside strings too.
             indented = "\n".join(line and f"    {line}" for line in rules.split("\n"))
             yield f"\nchoose {{\n{indented}}}\n"
@@ -87,7 +99,7 @@ def _untrainable(
 
 def _nothing_learned(learned: Learned, training: Dataset) -> ModelError:
     at_start = learned.rounds[0].scores.values()
-    if all(score.correct == score.system == score.gold > 0 for score in at_start):
+    if at_start and all(score.correct == score.system == score.gold > 0 for score in at_start):
         return ModelError(
             "nothing was learned: the input already scores 100 against the gold",
             hint="give the sentences as the model will get them with --input (input= in Python)",

@@ -35,6 +35,10 @@ class Settings:
     """The kind of scorer that takes the place of all that the task names."""
     scorer_options: Options = field(default_factory=dict)
     seed: int = 0
+    plain: bool = False
+    """The constraint of a rule is a few conditions, and the rules run one after the other."""
+    most_rules: int = 240
+    """The most plain rules."""
 
     def recipes(self, task: Declarations) -> dict[str, Recipe]:
         """The task's recipes. Where `scorer` replaces another kind, it is fitted in its own way."""
@@ -50,6 +54,7 @@ class Settings:
 PRESETS = {
     "default": Settings(),
     "quick": Settings(most_rounds=1),
+    "plain": Settings(plain=True, folds=0, most_rounds=20),
     # Jijkoun 2006, chapter 5, with the constants of its section 5.8.1.
     "thesis": Settings(
         generalise=False,
@@ -75,6 +80,10 @@ def settings_of(preset: str, classifier: object, seed: int) -> Settings:
     settings = replace(PRESETS[preset], seed=seed)
     if classifier is None:
         return settings
+    if settings.plain:
+        raise ModelError(
+            "plain rules have no classifier", hint="name a classifier or the preset plain"
+        )
     if isinstance(classifier, str):
         return replace(settings, scorer=scorer_named(classifier))
     options = {"classifier": seeded(classifier, seed)}

@@ -51,15 +51,35 @@ def additions(
 ) -> Iterator[Candidates]:
     """The pattern is a support of the subgraph's border, and the actions add its interior."""
     for subgraph, weight in mismatches.right_subgraphs(of):
-        sketches: list[Sketch] = []
-        fillings: list[list[Expression]] = []
-        for placement in placements(mismatches, subgraph):
-            addition = _Addition(mismatches, subgraph, placement, generalise)
-            if not sketches:  # all placements have the same blanks, so the first speaks for them
-                fillings = addition.fillings
-            sketches += addition.sketches()
-        if sketches:
-            yield Candidates(sketches, weight, fillings, subgraph.graph)
+        yield from _candidates(mismatches, subgraph, weight, generalise)
+
+
+def linked_additions(mismatches: Mismatches) -> Iterator[Candidates]:
+    """The same for new nodes of a phrase tree, each with an edge to a node that is there."""
+    right, left_of = mismatches.right, mismatches.merge.left_of
+    for subgraph, weight in mismatches.right_subgraphs("nodes") if right.shard.has_phrases else ():
+        for edge in (edge for node in subgraph.nodes for edge in right.edges_at(node)):
+            is_link = edge not in subgraph.edges and mismatches.permissions.addable[edge]
+            if is_link and left_of[right.target[edge]]:
+                yield from _candidates(mismatches, subgraph, weight, True, [edge])
+
+
+def _candidates(
+    mismatches: Mismatches,
+    subgraph: Subgraph,
+    weight: float,
+    generalise: bool,
+    links: Sequence[int] = (),
+) -> Iterator[Candidates]:
+    sketches: list[Sketch] = []
+    fillings: list[list[Expression]] = []
+    for placement in placements(mismatches, subgraph):
+        addition = _Addition(mismatches, subgraph, placement, generalise, links)
+        if not sketches:  # all placements have the same blanks, so the first speaks for them
+            fillings = addition.fillings
+        sketches += addition.sketches()
+    if sketches:
+        yield Candidates(sketches, weight, fillings, subgraph.graph)
 
 
 class _Addition:
@@ -71,6 +91,7 @@ class _Addition:
         subgraph: Subgraph,
         placement: Sequence[Anchoring],
         generalise: bool,
+        links: Sequence[int],
     ) -> None:
         self._mismatches, self._subgraph, self._generalise = mismatches, subgraph, generalise
         self._left, self._right = mismatches.left, mismatches.right
@@ -78,7 +99,8 @@ class _Addition:
 
         # The pattern must bind the anchors too, so they count as part of the border.
         anchors = [anchor for _, anchor in placement if anchor not in subgraph.nodes]
-        border = list(dict.fromkeys([*subgraph.border, *anchors]))
+        self._links, linked = links, [self._right.target[link] for link in links]
+        border = list(dict.fromkeys([*subgraph.border, *anchors, *linked]))
         self._left_anchors = [int(left_of[anchor]) for anchor in anchors]
         self._edge_type = self._right.type(subgraph.edges[0]) if subgraph.edges else ""
         self._support = mismatches.support_of(border, self._edge_type or None)
@@ -158,7 +180,7 @@ class _Addition:
             yield NewNode(variables[node], self._node_attributes(node), position, variables[anchor])
         # In a phrase tree, placing the nodes gives them their edges.
         is_placed = subgraph.nodes and right.parent(subgraph.nodes[0]) and len(subgraph.border) == 1
-        for edge in () if is_placed else subgraph.edges:
+        for edge in (*(() if is_placed else subgraph.edges), *self._links):
             source, target = variables[right.source[edge]], variables[right.target[edge]]
             yield NewEdge(source, target, self._edge_attributes(edge))
         if not self._generalise:  # as in the thesis, the support loses its left-only edges

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from logicgraph.learning.mining.additions import additions
+from logicgraph.learning.mining.additions import additions, linked_additions
 from logicgraph.learning.mining.changes import changes
 from logicgraph.learning.mining.mismatches import Mismatches, SubgraphKind
 from logicgraph.learning.mining.removals import removals
@@ -20,6 +20,10 @@ class Extractor:
 
     def changes(self) -> Iterator[Candidates]:
         return changes(self.mismatches, self.generalise)
+
+    def linked_nodes(self) -> Iterator[Candidates]:
+        """Additions to a phrase tree that bring a link, such as a trace with its antecedent."""
+        return linked_additions(self.mismatches)
 
     def structure(self, of: SubgraphKind | None = None) -> Iterator[Candidates]:
         """Additions and removals: of subgraphs with nodes, of lone edges, or of both."""

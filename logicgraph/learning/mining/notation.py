@@ -46,7 +46,7 @@ def format_rule(sketch: Sketch, name: str, scorer: str | None = None) -> str:
 
 def format_sides(sketch: Sketch) -> tuple[str, str]:
     """The left and the right side. An edge keeps its name only if the right side has that word."""
-    right = _format_actions(sketch.actions)
+    right = format_actions(sketch.actions)
     words = set(re.findall(r"\w+", right))
     pattern = [
         replace(condition, variable=None)
@@ -69,10 +69,10 @@ def format_pattern(pattern: Iterable[Condition]) -> str:
 def _format_condition(condition: Condition) -> str:
     match condition:
         case PatternNode(variable, labels, tests):
-            return f"{variable}[{_format_items(labels, tests)}]"
+            return f"{variable}[{format_items(labels, tests)}]"
         case PatternEdge(source, target, labels, tests, variable):
             name = f"{variable}: " if variable else ""
-            arrow = f"-[{_format_items(labels, tests)}]->" if labels or tests else "->"
+            arrow = f"-[{format_items(labels, tests)}]->" if labels or tests else "->"
             return f"{name}{source} {arrow} {target}"
         case AnyNode(variable):
             return f"node({variable})"
@@ -85,7 +85,7 @@ def _format_condition(condition: Condition) -> str:
             return f"not {body}" if len(conditions) == 1 else f"not {{ {body} }}"
 
 
-def _format_items(labels: Sequence[LabelTest], tests: Sequence[AttributeTest]) -> str:
+def format_items(labels: Sequence[LabelTest], tests: Sequence[AttributeTest]) -> str:
     label = ["|".join(sorted(map(_format_label, labels)))] if labels else []
     return ", ".join([*label, *map(format_test, tests)])
 
@@ -106,7 +106,7 @@ def format_test(test: AttributeTest) -> str:
             return written
 
 
-def _format_actions(actions: Iterable[MinedAction]) -> str:
+def format_actions(actions: Iterable[MinedAction]) -> str:
     return ", ".join(map(_format_action, actions))
 
 
@@ -147,7 +147,7 @@ def compile_rules(text: str) -> list[Rule]:
 
 def compile_sketch(sketch: Sketch) -> Rule:
     """A rule that has all the sketch's variables, those of edges included."""
-    left, right = format_pattern(sketch.pattern), _format_actions(sketch.actions)
+    left, right = format_pattern(sketch.pattern), format_actions(sketch.actions)
     (rule,) = compile_rules(f"rule sketch trained: {left} => {right}.")
     return rule
 

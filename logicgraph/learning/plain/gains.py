@@ -1,0 +1,125 @@
+"""What the occurrences of a rule would mend or spoil, by the gold."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from logicgraph.compare.merge import Merge
+from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, pack
+from logicgraph.language import rules
+from logicgraph.learning.examples import labels
+from logicgraph.learning.plain.trees import Trees
+from logicgraph.rewriting.choose import Occurrences
+
+STILL_WRONG = -0.2
+"""The gain of putting one error in the place of another. It keeps a rule to what it knows."""
+RIGHT_SHAPE = 0.3
+"""The gain of adding what the gold has, with a value that a later rule must mend."""
+LINK = 2.0
+"""What a new node gains if it comes with its link, as a trace does with its antecedent."""
+UNCOUNTED = 0.5
+"""The weight of an attribute that no metric of the task reads."""
+
+
+class Verdicts(NamedTuple):
+    """What the gold says of each of some occurrences."""
+
+    gains: Floats
+    """About 1 where it mends an error, and -1 where it makes one."""
+    is_right: Mask
+    """Whether the gold has what it writes."""
+
+
+class Judge:
+    """Holds the sentences beside their gold, and judges edits to them."""
+
+    def __init__(self, merge: Merge, counted: set[str]) -> None:
+        self.merge, self._counted = merge, counted
+
+    @cached_property
+    def trees(self) -> Trees:
+        return Trees(self.merge)
+
+    def verdicts(self, found: Occurrences) -> Verdicts:
+        """Occurrences that edit the same objects share one gain."""
+        actions, matches = found.rule.actions, found.matches
+        if not len(found):
+            return Verdicts(np.zeros(0), np.zeros(0, bool))
+        gains, is_right = self._each(found)
+        names = {name for action in actions for name in rules.objects(action)}
+        edits = [matches[name] for name in found.rule.pattern.objects if name in names]
+        if edits and len(edits) < len(found.rule.pattern.objects):
+            alike = factorize(pack([*edits, is_right]))[1]
+            gains = gains / np.bincount(alike)[alike]
+        return Verdicts(gains, is_right)
+
+    def _each(self, found: Occurrences) -> Verdicts:
+        shard, matches = self.merge.left, found.matches
+        match found.rule.actions:
+            case [rules.Attach(word, head), *_]:
+                return self._attaching(matches[word], matches[head], self._new_labels(found))
+            case [rules.Reverse(edge), *_]:
+                return self._reversing(matches[edge], self._new_labels(found))
+            case [rules.Set(edge, "label", value)] if (
+                value and shard.has_type(matches[edge], "dep").all()
+            ):
+                return self._relabelling(shard.target[matches[edge]], matches.values.of(value))
+            case [rules.Set() as action]:
+                return self._setting(found, action)
+        return self._restructuring(found)
+
+    def _new_labels(self, found: Occurrences) -> Ids | None:
+        last = found.rule.actions[-1]
+        return (
+            found.matches.values.of(last.value)
+            if isinstance(last, rules.Set) and last.value
+            else None
+        )
+
+    def _attaching(self, words: Ids, heads: Ids, new: Ids | None) -> Verdicts:
+        trees = self.trees
+        is_right = heads == trees.gold_heads[words]
+        if new is not None:
+            is_right &= new == trees.gold_labels[words]
+        gains = trees.gain(words, heads, trees.labels[words] if new is None else new)
+        # A right label is no reason to move a word to a wrong head.
+        is_astray = heads != trees.gold_heads[words]
+        return Verdicts(np.where(is_astray, np.minimum(gains, STILL_WRONG), gains), is_right)
+
+    def _reversing(self, edges: Ids, new: Ids | None) -> Verdicts:
+        trees, shard = self.trees, self.merge.left
+        old_heads, new_heads = shard.source[edges], shard.target[edges]
+        new = trees.labels[new_heads] if new is None else new
+        gains = trees.gain(old_heads, new_heads, new)
+        gains += trees.gain(new_heads, trees.heads[old_heads], trees.labels[old_heads])
+        is_right = (trees.gold_heads[old_heads] == new_heads) & (
+            trees.gold_labels[old_heads] == new
+        )
+        return Verdicts(np.where(gains == 0, STILL_WRONG, gains), is_right)
+
+    def _relabelling(self, words: Ids, new: Ids) -> Verdicts:
+        trees = self.trees
+        gains = trees.gain(words, trees.heads[words], new)
+        is_futile = (gains == 0) & (new != trees.labels[words])
+        return Verdicts(np.where(is_futile, STILL_WRONG, gains), new == trees.gold_labels[words])
+
+    def _setting(self, found: Occurrences, action: rules.Set) -> Verdicts:
+        merge, objects = self.merge, found.matches[action.object]
+        partners, old = merge.right_of[objects], merge.left.column(action.name)[objects]
+        gold = merge.right.column(action.name)[partners]
+        new = 0 if action.value is None else found.matches.values.of(action.value)
+        gains = np.select(
+            [new == old, partners == 0, new == gold, old == gold], [0, 0, 1, -1], STILL_WRONG
+        )
+        weight = 1 if action.name in self._counted else UNCOUNTED
+        return Verdicts(gains * weight, (new == gold) & (partners > 0))
+
+    def _restructuring(self, found: Occurrences) -> Verdicts:
+        is_right = labels(self.merge, found, exact=True).wanted > 0
+        actions = found.rule.actions
+        if any(isinstance(action, rules.AddNode) for action in actions):
+            has_link = self.merge.right.has_phrases and isinstance(actions[-1], rules.AddEdge)
+            return Verdicts(np.where(is_right, 1 + LINK * has_link, -1.0 - has_link), is_right)
+        has_shape = labels(self.merge, found, exact=False).wanted > 0
+        return Verdicts(np.select([is_right, has_shape], [1, RIGHT_SHAPE], -1.0), is_right)

@@ -1,0 +1,31 @@
+"""The layers that a task puts up only for its classifiers to see, such as the tree as it was.
+
+A plain rule speaks of the sentence as it stands, so it does without them.
+"""
+
+from logicgraph.language import core
+from logicgraph.language.program import Program
+from logicgraph.language.rules import AddEdge, Remove, Rule, rules_in
+from logicgraph.learning.layers import types_in
+
+
+def scratch_rules(task: Program) -> set[Rule]:
+    """The input rules that add edges which no rule reads, and the output rules that delete them."""
+    rules = rules_in([*task.inputs, *task.steps, *task.outputs, *task.golds])
+    statements = task.learnables, task.groups, task.metrics, task.forbids
+    queries = [rule.pattern for rule in rules]
+    queries += [statement.query for of_kind in statements for statement in of_kind]
+    found = set[Rule]()
+    for first in (step for step in task.inputs if isinstance(step, Rule)):
+        match first.actions:
+            case [AddEdge(attributes={"type": core.Constant(layer)})] if not first.scorer:
+                readers = [query for query in queries if layer in types_in(query)]
+                for last in rules_in(task.outputs):
+                    if readers == [last.pattern] and _only_deletes(last, layer):
+                        found |= {first, last}
+    return found
+
+
+def _only_deletes(rule: Rule, layer: str) -> bool:
+    edges = (atom for atom in rule.pattern.body if isinstance(atom, core.Edge))
+    return any(edge.types == (layer,) and rule.actions == (Remove(edge.edge),) for edge in edges)

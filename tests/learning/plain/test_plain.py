@@ -1,0 +1,170 @@
+"""The preset `plain`: what it learns, and that its comments are true."""
+
+import random
+import re
+
+import pytest
+
+import logicgraph as lg
+from logicgraph.errors import ModelError
+from tests.support import learning, models
+from tests.support.corpora import conllu
+from tests.support.learning import CONTENT, FUNCTION, TEST, TRAIN
+
+COMMENT = re.compile(
+    r"% count (\d+) \((\d+) right\), held-out precision (.*)\n% example: (.*)\n"
+    r"% counterexample: (.*)\n(?:.* \{\n)?\s*rule (\w+):"
+)
+
+
+def plain(gold, task, source=None, **options):
+    source = source and lg.parse(source)
+    return lg.learn(lg.parse(gold), task, input=source, preset="plain", **options)
+
+
+def comments(rules):
+    return {name: rest for *rest, name in COMMENT.findall(rules.text)}
+
+
+@pytest.fixture(scope="module")
+def enhancer():
+    return plain(TRAIN, "ud-enhance")
+
+
+def test_rules_are_named_for_what_they_do(enhancer):
+    assert {"extend_obl_with_case_lemma", "share_nsubj_with_conj"} <= comments(enhancer).keys()
+
+
+@pytest.mark.parametrize("engine", ["columnar", "clingo"])
+def test_the_file_alone_enhances_from_any_folder(enhancer, engine, tmp_path):
+    enhancer.save(tmp_path / "e.lg")
+    assert "import" not in enhancer.text
+    result = lg.parse(learning.stripped(TEST)).rewrite(tmp_path / "e.lg", engine=engine)
+    assert lg.evaluate(lg.parse(TEST), result, "ud-enhance")["elas"].recall == 100
+
+
+@pytest.mark.parametrize(("gold", "source"), [(FUNCTION, CONTENT), (CONTENT, FUNCTION)])
+def test_a_turned_edge_and_its_label_are_one_rule(gold, source):
+    rules = plain(gold, "convert", source)
+    assert re.search(r'=> reverse E, E.label = "(comp|case)"\.', rules.text)
+    assert rules.count == 2
+    assert rules.apply(lg.parse(source)).to_text() == gold
+
+
+def relabelled(labels):
+    return "".join(conllu(f"1 see _ VERB _ _ 0 root\n2 it _ PRON _ _ 1 {x}") for x in labels)
+
+
+def test_like_rules_are_merged():
+    rules = plain(relabelled(["mod"] * 20), "convert", relabelled(["amod", "advmod"] * 10))
+    assert 'E: H -[advmod|amod]-> D\n => E.label = "mod".' in rules.text
+    assert rules.count == 1
+
+
+def test_a_comment_counts_what_the_rule_does():
+    rules = plain(
+        relabelled(["b"] * 9 + ["c"]),
+        "convert",
+        relabelled(["a"] * 10),
+        dev=lg.parse(relabelled(["b", "b", "b", "a"])),
+        dev_input=lg.parse(relabelled(["a"] * 4)),
+    )
+    shown = "[H see] [D it]"
+    assert comments(rules) == {"relabel_a_as_b": ["10", "9", "75.0% (3 of 4)", shown, shown]}
+
+
+def test_held_out_sentences_have_no_say():
+    def rules_with(dev):
+        text = plain(TRAIN, "ud-enhance", dev=lg.parse(dev)).text
+        return re.sub(r"(?m)^%.*\n", "", text)
+
+    assert rules_with(TEST) == rules_with(TEST.replace("obl:", "obl:x"))
+
+
+def random_tree(rng, labels):
+    order = rng.sample(range(1, (size := rng.randrange(3, 10)) + 1), size)
+    heads = {word: rng.choice(order[:place] or [0]) for place, word in enumerate(order)}
+    rows = (f"{n} w _ X _ _ {heads[n]} {rng.choice(labels)}" for n in sorted(heads))
+    return conllu("\n".join(rows))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_tree_is_refused(seed):
+    """Rules learned from noise move words every way, and the root's edge has any label too."""
+    gold, source = (
+        "".join(random_tree(random.Random(n), "ab") for n in range(25)),
+        "".join(random_tree(random.Random(n), "ba") for n in range(25)),
+    )
+    rng = random.Random(seed)
+    shuffle = """rule turn: E: H[type=word] -[a]-> D, H << D => reverse E.
+                 rule hop: A -> D, A -> H, D < H => attach D to H.
+                 rule lift: H -> A -[b]-> D, H[type=word], D << A => attach D to H."""
+    steps = rng.sample(shuffle.split("\n"), 3)
+    gold = lg.parse(gold).rewrite(lg.parse_rules("\n".join(steps))).to_text()
+    rules = plain(gold, "convert", source)
+    assert re.search("=> (attach|reverse)", rules.text)
+    others = lg.parse(learning.corpus(random_tree, 400, seed, labels="ab"))
+    assert rules.apply(others).to_text() != others.to_text()
+
+
+def test_a_lemma_with_a_space_makes_no_illegal_label(enhancer):
+    text = conllu("1 go go VERB _ _ 0 root\n2 in L ADP _ _ 3 case\n3 it it NOUN _ _ 1 obl")
+    assert "1:obl:in_to" in learning.applied(enhancer, text.replace("L", "in to"))
+
+
+def test_a_trace_comes_with_its_antecedent():
+    passive = "(S (NP-SBJ-1 (NN {})) (VP (VBN seen) (NP (-NONE- *-1))))\n"
+    active = "(S (NP-SBJ (NN {})) (VP (VBD slept)))\n"
+    gold = lg.parse("".join(t.format(n) for n in learning.NOUNS for t in (passive, active)), "penn")
+    rules = lg.learn(gold, "ptb-restore", preset="plain")
+    assert [name for name in comments(rules) if re.match("insert_.*_with_antecedent", name)]
+    assert rules.count == 2
+    assert rules.apply(gold).to_text() == gold.to_text()
+
+
+def test_a_trained_rule_of_the_task_gets_conditions():
+    task = lg.parse_rules("""
+        about word.
+        pronoun(X) :- X[upos=PRON].
+        input { rule clear: X[Case=*] => unset X.Case. }
+        rule case trained: pronoun(X) => X.Case = ?.
+        metric case(X, X.Case) :- X[].""")
+    rules = lg.learn(models.TRAIN, task, preset="plain")
+    assert '=> X.Case = "Nom".' in rules.text
+    assert learning.f1(rules, lg.read(models.TRAIN), task) > 90
+
+
+def test_predicates_and_lexicons_of_several_files_are_copied(tmp_path):
+    (tmp_path / "verbs.tsv").write_text("see\n")
+    (tmp_path / "other.lg").write_text("""
+        lexicon known(Form) from "verbs.tsv".
+        rules mark { rule note: V[], known(V.form) => V.misc.Known = yes. }""")
+    (tmp_path / "task.lg").write_text("""
+        import "other.lg".
+        known(it).
+        input { run mark. try { once { rule note: X[], known(X.form) => X.misc.Own = yes. } } }
+        learn label of [type=dep].
+        metric las(D, E.label) :- E: _ -[type=dep]-> D.""")
+    rules = plain(relabelled("b" * 9), tmp_path / "task.lg", relabelled("a" * 9))
+    result = learning.applied(rules, relabelled("a"))
+    assert re.findall(r"\w+=yes", result) == ["Known=yes", "Own=yes"]
+
+
+def test_an_edited_file_is_not_written_over(enhancer, tmp_path):
+    path = tmp_path / "e.lg"
+    enhancer.save(path)
+    enhancer.save(path)
+    path.write_text(path.read_text().replace("nsubj", "subj"))
+    with pytest.raises(ModelError, match="edited by hand"):
+        enhancer.save(path)
+    enhancer.save(path, force=True)
+    assert path.read_text() == enhancer.text
+
+
+def test_what_cannot_be_done_is_said(enhancer, tmp_path):
+    with pytest.raises(ModelError, match="this is a folder"):
+        enhancer.save(tmp_path)
+    with pytest.raises(ModelError, match="no classifier"):
+        plain(TRAIN, "ud-enhance", classifier="memory")
+    with pytest.raises(ModelError, match="nothing was learned"):
+        plain(CONTENT, "convert", CONTENT)
