@@ -11,7 +11,7 @@ from logicgraph.errors import ModelError
 from logicgraph.formats.layers import unfolded
 from logicgraph.graph.arrays import Mask
 from logicgraph.graph.shard import Shard
-from logicgraph.graph.slicing import combine, select
+from logicgraph.graph.slicing import assemble, combine, select
 from logicgraph.graph.symbols import Symbols
 from logicgraph.language.program import Program
 from logicgraph.learning.layers import check_syntax, respells, takes_roles, types_named
@@ -24,6 +24,8 @@ class Dataset(NamedTuple):
     input: Shard
     """The task's input rules have not run yet, so it may be the gold itself."""
     gold: Shard
+    uncorrected: Shard | None = None
+    """The sentences of the input that the gold lacks, if it is only a sample of them."""
 
     @property
     def sentence_count(self) -> int:
@@ -31,7 +33,7 @@ class Dataset(NamedTuple):
 
     def where(self, wanted: Mask) -> "Dataset":
         sentences = np.flatnonzero(wanted)
-        return Dataset(select(self.input, sentences), select(self.gold, sentences))
+        return self._replace(input=select(self.input, sentences), gold=select(self.gold, sentences))
 
 
 def dataset(
@@ -41,7 +43,7 @@ def dataset(
 
     For a task about roles, the input gives only parses, and the gold's roles are grafted on them.
     """
-    shards = list(gold)
+    shards, uncorrected = list(gold), None
     if input is None:
         pairs = _with_itself(shards, task)
     elif shards and takes_roles(shards[0], task):
@@ -52,11 +54,12 @@ def dataset(
         needs_partners = any(learnable.attributes for learnable in task.learnables)
         pairing = Pairing(respells(task), types_named(task), names, needs_partners)
         pairs = [(left, right) for left, right, _ in pairing.of(input, shards)]
+        uncorrected = assemble(pairing.left_only, Symbols()) if pairing.left_only else None
     if not pairs:
         raise ModelError(f"nothing can be learned: the {purpose} data has no sentences")
     symbols = Symbols()
     inputs, golds = zip(*pairs, strict=True)
-    return Dataset(combine(inputs, symbols), combine(golds, symbols))
+    return Dataset(combine(inputs, symbols), combine(golds, symbols), uncorrected)
 
 
 def _with_itself(gold: list[Shard], task: Program) -> list[tuple[Shard, Shard]]:

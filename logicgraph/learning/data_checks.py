@@ -5,19 +5,24 @@ Gold that lacks the annotation would teach rules that delete everything.
 
 import numpy as np
 
+from logicgraph.compare.alignment import align
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.metrics import tuples
+from logicgraph.engine.derived import items_of
 from logicgraph.errors import AnnotationWarning, ModelError, SpellingWarning, did_you_mean, warn
 from logicgraph.explaining.typos import TypoCheck
-from logicgraph.graph.arrays import Mask, mask_of
+from logicgraph.graph.arrays import Mask, concatenate, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language.core import Get
 from logicgraph.language.program import Program
-from logicgraph.language.rules import Named, trained_in
+from logicgraph.language.rules import Named, Set, rules_in, trained_in
 from logicgraph.learning.data import Dataset
+from logicgraph.learning.layers import respells
+from logicgraph.learning.mining.permissions import attributes_named
 from logicgraph.rewriting.rewriter import Rewriter
 
+COLUMNS = ("lemma", "upos", "xpos")
 SAMPLE = 100
 """Sentences that are tried first, since they mostly settle a check."""
 
@@ -29,7 +34,7 @@ def warn_of_typos(data: Dataset, task: Program) -> None:
         Get(item.query.outputs[0], name) for item in learnables for name in item.attributes
     ]
     check = TypoCheck([item.query for item in learnables], read=attributes)
-    for side in data:
+    for side in data.input, data.gold:
         check.see(side)
     warn(*check.warnings(), *_unknown_layers(data, task))
 
@@ -40,12 +45,34 @@ def _unknown_layers(data: Dataset, task: Program) -> list[Warning]:
     declared = {layer for about in statements for layer in about.layers}
     if not declared:
         return []
-    types = {name for side in data for name in side.symbols.strings(side.column("type").distinct)}
+    sides = data.input, data.gold
+    types = {name for side in sides for name in side.symbols.strings(side.column("type").distinct)}
     return [
         SpellingWarning(f"the layer {layer} occurs nowhere in the corpus; {hint}")
         for layer in sorted(declared - types)
         if (hint := did_you_mean(layer, types))
     ]
+
+
+def warn_of_unlearned(data: Dataset, task: Program) -> None:
+    """Warn of the columns that differ, if the task learns some columns of words, but not those."""
+    sides = data.input, data.gold
+    named = {name for item in task.learnables for name in attributes_named(item, *sides)}
+    if named.isdisjoint(COLUMNS):
+        return
+    merge = align(data.input, data.gold, respells(task))
+    rules = rules_in([*task.inputs, *task.steps, *task.outputs, *task.golds])
+    named |= {action.name for rule in rules for action in rule.actions if isinstance(action, Set)}
+    features = {name for side in sides for name in items_of(side, side.words, "feats")}
+    counts = []
+    for column, names in ({name: {name} for name in COLUMNS} | {"feats": features}).items():
+        differing = concatenate([merge.differing(name) for name in names - named])
+        count = merge.left.has_type(np.unique(differing), "word").sum()
+        if count and column not in named:
+            counts.append(f"{column} ({count:,} word{'s' * int(count != 1)})")
+    if counts:
+        cause = f"the gold also differs in {' and '.join(counts)}, which this task does not learn"
+        warn(AnnotationWarning(f"{cause}; the task revise does"))
 
 
 def annotated(data: Dataset, task: Program, purpose: str) -> Dataset:

@@ -73,7 +73,7 @@ def _respellings(
     if old and not is_tag and (old.lower() != form.lower() or new.lower() == old.lower()):
         sources[name] = old
     for source_name, text in sources.items():
-        if change := respelling(text, new):
+        if change := respelling(text, new, is_form=source_name == "form"):
             builder, source = PatternBuilder(left, {item: "X"}), Get("X", source_name)
             tests = mismatches.permissions.required_tests(item, name) + change.tests(source)
             builder.tests[item] = tests if old else tuple(dict.fromkeys([*tests, Lacks(name)]))
