@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -12,9 +13,10 @@ from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.rules import Pattern, Rules, as_pattern, as_rules
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
-from logicgraph.errors import CorpusError, RuleError
+from logicgraph.errors import CorpusError, ModelError, RuleError, did_you_mean
 from logicgraph.explaining.plans import Plan, measure
 from logicgraph.explaining.typos import TypoCheck
+from logicgraph.files import at_home
 from logicgraph.formats import layers
 from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
@@ -22,13 +24,17 @@ from logicgraph.graph.slicing import select
 from logicgraph.language.types import types_asked, types_used
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.stage import Stage
-from logicgraph.report import Report
+from logicgraph.report import CorpusCheck, Report
 from logicgraph.rewriting.choose import Occurrences
 from logicgraph.rewriting.rewriter import Rewriter
 from logicgraph.view.names import Names
 from logicgraph.view.text.proofs import Explainer, Explanation
 
-DEFAULT_LIMIT = 5
+if TYPE_CHECKING:
+    from logicgraph.api.models import Model
+    from logicgraph.learning.model.contests import Contest
+
+DEFAULT_LIMIT, DEFAULT_FEATURES = 5, 3
 
 
 def why(
@@ -54,13 +60,20 @@ def why(
 
 def why_edited(
     corpus: Corpus | Paths,
-    rules: Rules | str | Path,
+    rules: "Rules | Model | str | Path",
     *,
     rule: str | None = None,
     sentence: str | None = None,
     limit: int | None = DEFAULT_LIMIT,
+    features: int = DEFAULT_FEATURES,
 ) -> list[Explanation]:
-    """The rule and match behind each of the first edits, sentence by sentence, as they are made."""
+    """The rule and match behind each of the first edits, sentence by sentence, as they are made.
+
+    For a model or its folder, an edit of a trained rule also has its score, its rivals, and so many
+    of the strongest `features` for it and against it.
+    """
+    if not isinstance(rules, Rules | str | Path) or _is_folder(rules):
+        return list(islice(_of_model(corpus, rules, rule, sentence, features), limit))
     rules = as_rules(rules)
     program, every_rule = rules.program, list(rules.by_name().values())
     rules.require("rule", [rule] if rule else [], [known.name for known in every_rule])
@@ -74,14 +87,13 @@ def why_edited(
     def touched(shard: Shard) -> Ids:
         return concatenate([found.matches[GRAPH] for found in applied(shard)])
 
-    def explanations() -> Iterator[Explanation | None]:
+    def explanations() -> Iterator[Explanation]:
         shards = _watched(corpus, types_used(program), TypoCheck(rules=every_rule))
         for alone in _sentences(shards, sentence, touched):
             for found in applied(alone):
-                explainer = Explainer(found.matches.shard)
-                yield from (explainer.edit(found.rule, found.matches, n) for n in range(len(found)))
+                yield from _of_written_rule(found)
 
-    return list(islice(filter(None, explanations()), limit))
+    return list(islice(explanations(), limit))
 
 
 def explain(
@@ -94,10 +106,49 @@ def explain(
     return plan
 
 
-def _watched(corpus: Corpus | Paths, types: Set[str], typos: TypoCheck) -> Pipeline[Shard]:
+def _is_folder(path: object) -> bool:
+    return isinstance(path, str | Path) and path != "" and at_home(path).is_dir()
+
+
+def _of_model(
+    corpus: Corpus | Paths, model: object, rule: str | None, sentence: str | None, features: int
+) -> Iterator[Explanation]:
+    # Imported here, so that explaining a pattern does not load the learner.
+    from logicgraph.api.models import Model, load_model
+    from logicgraph.learning.model.applying import replay
+    from logicgraph.view.text.decisions import Decisions
+
+    stored = (model if isinstance(model, Model) else load_model(str(model))).stored
+    names = [known.name for known in stored.shown_rules]
+    if rule is not None and rule not in names:
+        raise ModelError(f"the model has no rule named {rule}", hint=did_you_mean(rule, names))
+    if features < 0:
+        raise ModelError(f"a number of features is 0 or more, and {features} is not")
+
+    def applied(shard: Shard) -> "Iterator[tuple[Occurrences, Contest | None]]":
+        return (step for step in replay(stored, shard) if rule in (None, step[0].rule.name))
+
+    def touched(shard: Shard) -> Ids:
+        return concatenate([found.matches[GRAPH] for found, _ in applied(shard)])
+
+    for alone in _sentences(_watched(corpus, set(), stored.input_check()), sentence, touched):
+        for found, contest in applied(alone):
+            if contest:
+                yield from Decisions(found, contest, stored, features)
+            else:
+                yield from _of_written_rule(found)
+
+
+def _of_written_rule(found: Occurrences) -> Iterator[Explanation]:
+    """The explanations of the matches that change something."""
+    explainer = Explainer(found.matches.shard)
+    return filter(None, (explainer.edit(found.rule, found.matches, n) for n in range(len(found))))
+
+
+def _watched(corpus: Corpus | Paths, types: Set[str], check: CorpusCheck) -> Pipeline[Shard]:
     """The shards with the layers of these types; after the last, a warning of what none had."""
     stage = Stage(
-        partial(_seen, types), lambda: Report(checks=[typos]), needs_text=True, gives_shard=True
+        partial(_seen, types), lambda: Report(checks=[check]), needs_text=True, gives_shard=True
     )
     return as_corpus(corpus).pipeline.then(stage)
 

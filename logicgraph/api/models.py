@@ -32,6 +32,7 @@ from logicgraph.view.pictures.figures import Figure
 from logicgraph.view.pictures.rules import of_rule
 from logicgraph.view.text.edits import EditLog
 from logicgraph.view.text.models import RuleSummary, summaries
+from logicgraph.view.text.rule_sizes import statistics
 
 NO_CHOICE = (
     "{count} times, no legal choice was found for a sentence, and one step left it as it was"
@@ -100,6 +101,10 @@ class Model(Drawable):
     def inspect(self, features: int = 3) -> list[RuleSummary]:
         """The trained rules, each with so many of the strongest features for it and against it."""
         return list(summaries(self.stored, features))
+
+    def statistics(self) -> pl.DataFrame:
+        """By the `nodes` in a pattern: the distinct `patterns`, the `rules`, and what those do."""
+        return statistics(self.stored.trained_rules)
 
     def save(self, path: str | Path, *, force: bool = False) -> None:
         """Write the model's folder. It may replace a model whose rules no person has edited."""

@@ -1,5 +1,7 @@
 """The commands `check` and `why`."""
 
+import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -45,7 +47,10 @@ def check(
 def why(
     subject: Annotated[
         str,
-        typer.Argument(metavar="PATTERN|RULES", help="A pattern, or a rule file that ends in .lg."),
+        typer.Argument(
+            metavar="PATTERN|RULES|MODEL",
+            help="A pattern, a rule file that ends in .lg, or a model's folder.",
+        ),
     ],
     corpora: Corpora,
     rules: RuleFile = None,
@@ -56,10 +61,17 @@ def why(
         str | None, typer.Option(metavar="ID", help="Only this sentence: a sent_id, or FILE:LINE.")
     ] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, help="Stop after N proofs.")] = 5,
+    features: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Features for and against a model's edit.")
+    ] = 3,
     force: Force = False,
 ) -> None:
-    """Prove the matches of a pattern, or show the rule and match behind each edit."""
-    of_edits = subject.endswith(".lg")
+    """Prove the matches of a pattern, or show what is behind each edit of rules or a model."""
+    is_rule_file = subject.endswith(".lg")
+    # A mere name is no pattern, and most likely a mistyped folder.
+    is_name = not (is_rule_file or rules) and re.fullmatch(r"[\w./\\~-]+", subject) is not None
+    is_model = is_name or _is_folder(subject)
+    of_edits = is_rule_file or is_model
     if of_edits and rules:
         raise typer.BadParameter("it goes with a pattern", param_hint="--rules")
     if rule and not of_edits:
@@ -67,7 +79,10 @@ def why(
     with running("proving", force) as run:
         corpus, one_more = run.read(*corpora), limit + 1
         if of_edits:
-            found = lg.why_edited(corpus, subject, rule=rule, sentence=sentence, limit=one_more)
+            editor = lg.load_model(subject) if is_model else subject
+            found = lg.why_edited(
+                corpus, editor, rule=rule, sentence=sentence, limit=one_more, features=features
+            )
         else:
             found = lg.why(corpus, subject, rules, sentence=sentence, limit=one_more)
         run.output.write("-", "\n".join(f"{explanation}\n" for explanation in found[:limit]))
@@ -75,3 +90,10 @@ def why(
         say("no edits" if of_edits else "no matches")
     elif len(found) > limit:
         say("there are more: use --limit or --sentence")
+
+
+def _is_folder(subject: str) -> bool:
+    try:
+        return bool(subject) and Path(subject).is_dir()
+    except OSError:  # a pattern may be too long for a name
+        return False

@@ -153,12 +153,16 @@ def inspect(
     """List a model's rules with count, precision, an example and the strongest features."""
     import polars as pl
 
+    from logicgraph.view.text.rule_sizes import statistics_lines
     from logicgraph.view.text.terminal import printable, to_bytes
 
-    rules = lg.load_model(model).inspect(features)
+    loaded = lg.load_model(model)
+    rules = loaded.inspect(features)
     if as_json:
         print(json.dumps(list(map(asdict, rules))))
         return
-    lines = "\n\n".join(map(str, rules)) or "the model has no trained rules"
+    lines = "the model has no trained rules"
+    if rules:
+        lines = "\n\n".join([*map(str, rules), "\n".join(statistics_lines(loaded.statistics()))])
     with lg.transaction() as output:
         output.write("-", to_bytes(printable(pl.Series(lines.split("\n")))))

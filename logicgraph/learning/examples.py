@@ -27,6 +27,8 @@ class Labels(NamedTuple):
     """0 where the rule is wrong. Else 1 or, for an open rule, the value that it should write."""
     irrelevant: Mask
     """Where the rule edits what should not be there at all. Such an occurrence is no example."""
+    merge: Merge
+    """The sentences and the gold that was asked."""
 
 
 def labels_of_all(
@@ -34,7 +36,8 @@ def labels_of_all(
 ) -> Labels:
     """The labels of several rules' occurrences, end to end."""
     per_rule = [labels(merge, occurrences, exact, counted) for occurrences in found]
-    return Labels(*map(concatenate, zip(*per_rule, strict=True)))
+    wanted = concatenate([of_rule.wanted for of_rule in per_rule])
+    return Labels(wanted, concatenate([of_rule.irrelevant for of_rule in per_rule]), merge)
 
 
 def labels(
@@ -48,7 +51,7 @@ def labels(
     for action in occurrences.rule.actions:
         oracle.test(action if counted is None else _without_guesses(action, occurrences, counted))
     oracle.find_additions()
-    return Labels(oracle.wanted * (oracle.right & ~oracle.irrelevant), oracle.irrelevant)
+    return Labels(oracle.wanted * (oracle.right & ~oracle.irrelevant), oracle.irrelevant, merge)
 
 
 def _without_guesses(
@@ -58,7 +61,7 @@ def _without_guesses(
 
     A guess is a value that is made from those of matched objects, as in `roleset="{W.lemma}.01"`.
     """
-    if not isinstance(action, rules.AddNode) or _has_place(action):
+    if not isinstance(action, rules.AddNode) or has_place(action):
         return action
     objects = set(found.rule.pattern.objects)
     tested = {
@@ -69,7 +72,7 @@ def _without_guesses(
     return replace(action, attributes=tested)
 
 
-def _has_place(action: rules.AddNode) -> bool:
+def has_place(action: rules.AddNode) -> bool:
     """Whether it matters where the node stands. One of another layer is known by its edges."""
     kind = action.attributes["type"]
     return not isinstance(kind, core.Constant) or kind.text in TREE_NODES
@@ -87,6 +90,8 @@ class _Oracle:
         self.right, self.irrelevant = np.ones(count, bool), np.zeros(count, bool)
         self.wanted: Ids = np.ones(count, np.int32)
         self._known: dict[str, Ids] = {GRAPH: self._matches[GRAPH], ROW: np.arange(count)}
+        if OPEN in self._rule.blanks and OPEN in self._matches.columns:  # the value is chosen
+            self._known[OPEN] = self._matches[OPEN]
         self._body: list[core.Atom] = []
         self._nodes: dict[str, rules.AddNode] = {}
         self._parents: dict[str, str] = {}
@@ -114,7 +119,7 @@ class _Oracle:
                 self._nodes[node] = action
                 self._body.append(core.Node(node))
                 self._has(node, attributes)
-                if not _has_place(action):
+                if not has_place(action):
                     return
                 if anchor and inside:
                     self._link(anchor, node, {"type": core.Constant("child")})
@@ -168,7 +173,7 @@ class _Oracle:
         )
         for name, action in self._nodes.items():
             found = found.where(merge.left_of[found[name]] == 0)
-            if action.anchor and _has_place(action) and merge.right.has_phrases:
+            if action.anchor and has_place(action) and merge.right.has_phrases:
                 found = found.where(self._is_in_place(action, found[name], found[action.anchor]))
             elif action.anchor and not action.inside and self._shares_gap(action):
                 found = found.where(self._is_in_gap(found[name], found[action.anchor]))

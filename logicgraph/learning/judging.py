@@ -12,10 +12,18 @@ from logicgraph.graph.arrays import Mask, concatenate, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.language.program import Program
 from logicgraph.language.rules import Rule
+from logicgraph.learning.counting import record
 from logicgraph.learning.examples import Labels
-from logicgraph.learning.model.records import RuleStatistics, record
+from logicgraph.learning.model.records import RuleStatistics
 from logicgraph.learning.training import TrainedStep
-from logicgraph.rewriting.choose import Occurrences, breaks_a_tree, by_rule, choose, choose_within
+from logicgraph.rewriting.choose import (
+    Decision,
+    Occurrences,
+    breaks_a_tree,
+    by_rule,
+    choose,
+    choose_within,
+)
 
 
 class Trial:
@@ -28,7 +36,9 @@ class Trial:
         self, found: Sequence[Occurrences], labels: Labels, trained: TrainedStep, task: Program
     ) -> None:
         self._found, self._labels, self._task = found, labels, task
-        self._shard, self._is_held_out = found[0].matches.shard, trained.is_held_out
+        self._shard = found[0].matches.shard
+        self._has_precision, self._has_folds = trained.is_held_out, trained.has_folds
+        self._decisions: dict[tuple[int, ...], Decision] = {}
         self._offers = offers = trained.scored
         self._scores = offers.scores
         # Rules are judged without the forbids, whose search is expensive and changes little.
@@ -74,25 +84,37 @@ class Trial:
         return np.asarray(best_of_leaving_alone == wrong)
 
     def statistics(self, rules: Collection[Rule]) -> dict[str, RuleStatistics]:
-        """How these rules fared, by name."""
-        wanted, irrelevant = self._labels
-        rows, count = self._offers.rows, len(wanted)
-        tried = mask_of(rows[self._is_chosen & self._is_held_out], count) & ~irrelevant
-        correct = tried & mask_of(rows[self._is_chosen & self._is_right], count)
-        per_rule = (by_rule(mask, self._found) for mask in (wanted > 0, tried, correct))
-        return {
-            occurrences.rule.name: record(occurrences, *masks)
-            for occurrences, *masks in zip(self._found, *per_rule, strict=True)
-            if occurrences.rule in rules
-        }
+        """How these rules fared without the others, by name."""
+        offers, merge = self._offers.occurrences, self._labels.merge
+        positive = by_rule(self._labels.wanted > 0, self._found)
+        placed = by_rule(self._is_right, offers)
+        records = {}
+        for place, n in enumerate(self._numbers(rules)):
+            chosen = np.zeros(len(offers[n]), bool)
+            if self._has_precision:
+                chosen = self._decision(rules).chosen[place]
+            found, applied = self._found[n], offers[n].rows(chosen)
+            counts = record(merge, found, positive[n], applied, placed[n][chosen])
+            records[found.rule.name] = replace(counts, is_held_out=self._has_folds)
+        return records
 
     def result(self, rules: Collection[Rule]) -> Shard:
         """The sentences after the edits of these rules alone, within the task's forbids."""
-        kept = [n for n, occurrences in enumerate(self._found) if occurrences.rule in rules]
-        tried = self._choice.applied.shard
+        return self._decision(rules).applied.shard
+
+    def _numbers(self, rules: Collection[Rule]) -> tuple[int, ...]:
+        return tuple(n for n, occurrences in enumerate(self._found) if occurrences.rule in rules)
+
+    def _decision(self, rules: Collection[Rule]) -> Decision:
+        kept = self._numbers(rules)
+        if kept not in self._decisions:
+            self._decisions[kept] = self._decide(kept)
+        return self._decisions[kept]
+
+    def _decide(self, kept: Sequence[int]) -> Decision:
         is_as_tried = len(kept) == len(self._found) and not self._task.forbids
-        if is_as_tried and not breaks_a_tree(self._shard, tried, Columnar):
-            return tried
+        if is_as_tried and not breaks_a_tree(self._shard, self._choice.applied.shard, Columnar):
+            return self._choice
         offers = [self._offers.occurrences[n] for n in kept]
         scores = [self._scores[n] for n in kept]
-        return choose(self._shard, offers, scores, self._task, Columnar).applied.shard
+        return choose(self._shard, offers, scores, self._task, Columnar)

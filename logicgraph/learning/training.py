@@ -52,6 +52,8 @@ class TrainedStep(NamedTuple):
     without_fold: list[dict[str, Constraint]]
     """For each fold, the constraints that were fitted to the others. All scorers have these folds,
     or else there are none."""
+    has_folds: bool = True
+    """Whether all the scorers were cross-validated."""
 
 
 def train(
@@ -82,7 +84,7 @@ def train(
         for fold in range(counts.pop() if len(counts) == 1 else 0)
     ]
     is_held_out = all_have_folds or not settings.folds
-    return TrainedStep(constraints, board.result(), is_held_out, without_fold)
+    return TrainedStep(constraints, board.result(), is_held_out, without_fold, all_have_folds)
 
 
 def fold_count(recipe: Recipe, settings: Settings, node_count: int) -> int:

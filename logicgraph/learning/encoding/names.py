@@ -5,7 +5,7 @@ template both writes a name and reads it back.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from string import Formatter
 
@@ -158,21 +158,51 @@ def declared_parts(name: str, values: Sequence[Ids], inverse: bool = False) -> l
     return parts
 
 
-def in_words(slot: str, name: str, declared: Collection[str] = ()) -> str:
-    """A stored feature in words. `declared` has the names of the task's own features.
+def is_declared(name: str, declared: Collection[str]) -> bool:
+    """Whether a stored feature is one of those that the task declares under these names."""
+    return name.removeprefix(INVERSE).partition("=")[0] in declared
+
+
+def in_words(
+    slot: str, name: str, declared: Collection[str] = (), shown: Callable[[str], str] = str
+) -> str:
+    """A stored feature in words. `declared` has the names of the task's own features, and `shown`
+    gives what stands for a variable.
 
     >>> in_words("H and D", "leftward by 2")
     'D is left of H, at distance 2'
     >>> in_words("H and D", "inverse path=obj", declared=["path"])
     'path(D, H, obj)'
     """
-    owners = slot.split(AND)
-    head, *values = name.removeprefix(INVERSE).split("=", 1)
-    if head in declared:
+    owners = [] if slot == RULE_SLOT else list(map(shown, slot.split(AND)))
+    if name == ALWAYS and not owners:
+        return "the rule as such"
+    if is_declared(name, declared):
+        head, *values = name.removeprefix(INVERSE).split("=", 1)
         owners = owners[::-1] if name.startswith(INVERSE) else owners
         return f"{head}({', '.join([*owners, *values])})"
-    kinds = (WRITES,) if slot == RULE_SLOT else OF_TWO if len(owners) == 2 else OF_ONE
+    kinds = (WRITES,) if not owners else OF_TWO if len(owners) == 2 else OF_ONE
     for kind in kinds:
         if (fields := kind.fields(name)) is not None:
-            return kind.wording.format(**fields, x=owners[0], y=owners[-1])
+            return kind.wording.format(**fields, **dict(zip("xy", owners, strict=False)))
     return f"{slot}: {name}"
+
+
+_VARIANTS = (
+    (re.compile(r"\b(the|outgoing|incoming) \S+ edge "), r"\1 edge "),
+    (re.compile(r"\b(has|with|same) \S+ label\b"), r"\1 label"),
+    (re.compile(r"\b(has|with|same) form\b"), r"\1 lemma"),
+)
+
+
+def gist(words: str) -> str:
+    """A feature's words, less what tells it from its copy in another layer, or for the lemma.
+
+    >>> gist("H has the before edge obj to D") == gist("H has the dep edge obj to D")
+    True
+    >>> gist("D has form=of") == gist("D has lemma=of") != gist("D has lemma=in")
+    True
+    """
+    for variant, plain in _VARIANTS:
+        words = variant.sub(plain, words)
+    return words

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
@@ -74,6 +75,11 @@ class Vocabulary:
         return cls(
             table.context_names.decode(in_order).to_list(), keys, known.indptr, known.indices
         )
+
+    @cached_property
+    def slots_and_names(self) -> list[tuple[str, str]]:
+        """For each feature of a stored vocabulary."""
+        return [(slot, name) for slot, names in self.names.items() for name in names]
 
     def only(self, columns: Ids) -> "Vocabulary":
         """The vocabulary of some columns, which are given in ascending order."""

@@ -1,19 +1,22 @@
 """Applies a model, as boldly as asked, and tells which rule and score are behind each edit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.formats import layers
 from logicgraph.formats.rendering import converted, with_style
 from logicgraph.graph.arrays import Floats, find_rows
 from logicgraph.graph.shard import Shard
-from logicgraph.language.rules import Rule, Step, rules_in
+from logicgraph.language.rules import Rule, Step
 from logicgraph.learning.layers import types_named
+from logicgraph.learning.model.contests import Contest, Referee
 from logicgraph.learning.model.scoreboard import confidence_of
 from logicgraph.learning.model.stored import StoredModel
 from logicgraph.rewriting.choose import Occurrences, Scoring
 from logicgraph.rewriting.rewriter import Rewriter
+from logicgraph.rewriting.steps import StepRunner
 
 BARRED = -1000.0
 """A score that no gain elsewhere in a sentence makes up for."""
@@ -26,10 +29,10 @@ class Applier(Rewriter):
 
     def __init__(self, model: StoredModel, confidence: float, observer: Observer | None) -> None:
         self._gate, self._observer = _Gate(model.constraints, confidence), observer
-        self._observed = {*rules_in(model.program.steps), *model.trained_rules}
+        self._observed = set(model.shown_rules)
         super().__init__(model.steps_to_apply(), Columnar, self._gate)
         self.types = types_named(model.program)
-        self._style, self._format = model.style, model.program.format or model.task.format
+        self._style, self._format = model.style, model.format
 
     def rewrite(self, shard: Shard, on_input: Callable[[Shard], None] = lambda _: None) -> Shard:
         """The result of the model. `on_input` is shown the shard as the rules get it."""
@@ -44,6 +47,18 @@ class Applier(Rewriter):
                 if self._observer and len(applied) and applied.rule in self._observed:
                     self._observer(applied, self._gate.latest_scores(applied))
         return shard
+
+
+def replay(model: StoredModel, shard: Shard) -> Iterator[tuple[Occurrences, Contest | None]]:
+    """The occurrences that a model applies, rule by rule, with the contest if they won one."""
+    referee, program = Referee(model.constraints), model.steps_to_apply()
+    shard = converted(shard, model.format) if model.format else shard
+    shard = layers.unfolded(with_style(shard, model.style), types_named(model.program))
+    shown = set(model.shown_rules)
+    for change in StepRunner(program, Columnar, referee).changes(program.steps, shard):
+        for applied in change.occurrences:
+            if len(applied) and applied.rule in shown:
+                yield applied, referee.latest if applied.rule.scorer else None
 
 
 class _Gate:

@@ -37,9 +37,13 @@ class Constraints:
     share: bool
 
     def score(self, found: Sequence[Occurrences]) -> tuple[Sequence[Occurrences], list[Floats]]:
+        scored = self.scoreboard(found).result()
+        return scored.occurrences, scored.scores
+
+    def scoreboard(self, found: Sequence[Occurrences]) -> Scoreboard:
+        """The board of a step, with all scores entered."""
         board = Scoreboard(found, self.task, self.share)
         for name, rows in board.rows_by_scorer():
             constraint = self.scorers[name]
             board.enter(name, rows, constraint.scores(board.table, rows), constraint.values)
-        scored = board.result()
-        return scored.occurrences, scored.scores
+        return board

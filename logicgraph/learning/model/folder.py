@@ -4,7 +4,7 @@ import io
 import json
 from codecs import BOM_UTF8
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -20,7 +20,7 @@ from logicgraph.learning.model.confinement import confined_source, lies_in, own_
 from logicgraph.learning.model.constraints import Constraint
 from logicgraph.learning.model.migration import saw_gold_roles
 from logicgraph.learning.model.needs import Needs
-from logicgraph.learning.model.records import RuleStatistics
+from logicgraph.learning.model.records import Provisional, RuleStatistics
 from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
 from logicgraph.learning.scorers.registry import SCORERS, name_of, scorer_named
 from logicgraph.learning.task import bundle, checked, copies
@@ -188,7 +188,25 @@ def _arrays(archive: bytes) -> dict[str, dict[str, NDArray[Any]]]:
 def _statistics(record: Mapping[str, Any]) -> RuleStatistics:
     count, applied, correct = (int(record[name]) for name in ("count", "applied", "correct"))
     nodes, outline = tuple(map(str, record.get("nodes", ()))), str(record.get("outline", ""))
-    return RuleStatistics(count, applied, correct, str(record["example"]), nodes, outline)
+    statistics = RuleStatistics(count, applied, correct, str(record["example"]), nodes, outline)
+    if record.get("occurrences") is None:
+        return statistics
+    return replace(
+        statistics,
+        occurrences=int(record["occurrences"]),
+        values=_counts(record["values"]),
+        provisional=_provisional(record["provisional"]) if record["provisional"] else None,
+        is_held_out=bool(record["is_held_out"]),
+    )
+
+
+def _provisional(record: Mapping[str, Any]) -> Provisional:
+    values = {name: _counts(counts) for name, counts in record["values"].items()}
+    return Provisional(int(record["count"]), int(record["correct"]), values)
+
+
+def _counts(stored: Mapping[str, Any]) -> dict[str, int]:
+    return {value: int(count) for value, count in stored.items()}
 
 
 def _needs(stored: Mapping[str, Any]) -> Needs:

@@ -65,7 +65,7 @@ def _check_remark(rule: Rule, records: Mapping[str, RuleStatistics]) -> None:
     """The comment above a rule must not be that of another rule of the file."""
     place = rule.syntax.parts[0].place
     above = "".join(rule.syntax.source.text.split("\n")[place.line - 2 : place.line - 1]).strip()
-    owners = [name for name, record in records.items() if above == f"% {record.remark}".strip()]
+    owners = [name for name, record in records.items() if above == f"% {record.headline}".strip()]
     if owners and rule.name not in owners:
         cause = f"rule {rule.name} stands under the comment of {owners[0]}"
         hint = f"name it {owners[0]} again or, if it was not renamed, delete the comment"

@@ -2,58 +2,90 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
-import numpy as np
-
-from logicgraph.engine.answers import GRAPH
-from logicgraph.graph.arrays import Mask
-from logicgraph.graph.shard import NODE
 from logicgraph.language.core import Edge
+from logicgraph.language.quoting import word
 from logicgraph.language.rules import Rule
-from logicgraph.rewriting.choose import Occurrences
 
-EXAMPLE_MARGIN = 3
-"""Words shown on either side of the occurrence."""
-EXAMPLES_TRIED = 20
+VALUES_IN_A_COMMENT = 8
+NO_VALUE = ""
+"""Stands among the values of an attribute for its absence."""
+
+
+@dataclass(frozen=True)
+class Provisional:
+    """How a rule fared by the place of what it adds, which is all that its constraint judges."""
+
+    count: int
+    correct: int
+    values: Mapping[str, Mapping[str, int]]
+    """For each attribute that may be wrong, the values that the gold has there, with counts."""
 
 
 @dataclass(frozen=True)
 class RuleStatistics:
-    """The counts that `inspect` shows for a rule, and a place where the rule is right."""
+    """How often the gold has the very edit that a rule shows, and a place where it does.
+
+    Occurrences that make the same edit count once.
+    """
 
     count: int
-    """The occurrences in the training data at which the rule is right."""
+    """The rule's edits in the training data that are right."""
     applied: int
-    """How often the rule was applied by a constraint that had not seen the sentence."""
+    """The edits that the rule made with a constraint that had not seen the sentence."""
     correct: int
-    """How often that was right."""
+    """Those of them that were right."""
     example: str
     nodes: tuple[str, ...] = ()
     outline: str = ""
     """With `nodes`, it tells a rule that was renamed. Formats 1 and 2 kept neither."""
+    occurrences: int | None = None
+    """Of the pattern. None in an older record, which has none of the fields below, and whose
+    counts are of occurrences, whatever the values of what a mined rule adds."""
+    values: Mapping[str, int] = field(default_factory=dict)
+    """The right edits of an open rule, by value, the most frequent first."""
+    provisional: Provisional | None = None
+    is_held_out: bool = True
+    """If not, `applied` is of a constraint that was fitted to those very sentences."""
 
     @property
     def is_ever_right(self) -> bool:
         """Whether the constraint had a positive example."""
-        return bool(self.count)
+        return bool(self.count or self.provisional)
 
     @property
     def remark(self) -> str:
-        """The comment on the rule in a model's rule file."""
-        return f"count {self.count}, for example: {self.example}"
+        """The comment on the rule in a model's rule file, without its first `%`."""
+        return "\n% ".join([*self._notes(), self.headline])
+
+    @property
+    def headline(self) -> str:
+        """The line of the comment that stands next to the rule."""
+        return f"count {self.count}" + f", for example: {self.example}" * bool(self.example)
 
     @property
     def precision(self) -> float:
         return 100 * self.correct / max(self.applied, 1)
 
+    def _notes(self) -> Iterator[str]:
+        if self.values:
+            yield f"? is {listed(self.values, VALUES_IN_A_COMMENT)}"
+        for name, values in self.provisional.values.items() if self.provisional else ():
+            yield f"provisional {name}: the gold has {listed(values, VALUES_IN_A_COMMENT)}"
 
-def record(occurrences: Occurrences, right: Mask, applied: Mask, correct: Mask) -> RuleStatistics:
-    shown = correct if correct.any() else right
-    example = _example(occurrences.rows(shown)) if shown.any() else ""
-    count, tried, mended = (int(mask.sum()) for mask in (right, applied, correct))
-    rule = occurrences.rule
-    return RuleStatistics(count, tried, mended, example, nodes_of(rule), outline_of(rule))
+
+def listed(values: Mapping[str, int], most: int) -> str:
+    """The first values with their counts, and the sum of the others.
+
+    >>> listed({"obj": 7, "": 4, "iobj": 2, "obl": 1}, most=2)
+    'obj 7, (none) 4, and 3 with other values'
+    """
+    items = [f"{word(value) if value else '(none)'} {count}" for value, count in values.items()]
+    if len(items) > most + 1:
+        items[most:] = [f"and {sum(list(values.values())[most:])} with other values"]
+    return ", ".join(items)
 
 
 def nodes_of(rule: Rule) -> tuple[str, ...]:
@@ -68,27 +100,3 @@ def outline_of(rule: Rule) -> str:
     tokens = re.findall(r"\w+|\S", rule.syntax.written.partition(":")[2])
     text = " ".join(numbers.get(token, token) for token in tokens)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def _example(occurrences: Occurrences) -> str:
-    """The words around the most compact of the first occurrences, those matched as `[H word]`."""
-    matches = occurrences.matches.rows(np.arange(min(len(occurrences), EXAMPLES_TRIED)))
-    shard = matches.shard
-    objects = occurrences.rule.pattern.objects
-    ranks = {
-        n: shard.order.rank(matches[n]) for n in objects if (shard.kind[matches[n]] == NODE).all()
-    }
-    if not ranks:
-        return shard.text(int(matches[GRAPH][0]))
-    widths = np.ptp(list(ranks.values()), axis=0)
-    row = int(widths.argmin())
-    names = {int(rank[row]): name for name, rank in ranks.items()}
-    start, stop = shard.order.bounds[matches[GRAPH][row] :][:2]
-    shown = range(
-        max(start, min(names) - EXAMPLE_MARGIN), min(stop, max(names) + EXAMPLE_MARGIN + 1)
-    )
-    forms = shard.strings("form", shard.nodes[shown]).fill_null("")
-    words = [
-        f"[{names[n]} {form}]" if n in names else form for n, form in zip(shown, forms, strict=True)
-    ]
-    return " ".join(" ".join(words).split())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from logicgraph.errors import ModelError, did_you_mean
 from logicgraph.language.program import Program
-from logicgraph.language.rules import About, Rule, trained_in
+from logicgraph.language.rules import About, Rule, rules_in, trained_in
 from logicgraph.learning.model.constraints import Constraint, Constraints
 from logicgraph.learning.model.migration import needs_shown
 from logicgraph.learning.model.naming import check_names
@@ -59,6 +59,16 @@ class StoredModel:
     @property
     def trained_rules(self) -> list[Rule]:
         return trained_in(self.steps_to_apply().steps)
+
+    @property
+    def shown_rules(self) -> list[Rule]:
+        """Those whose edits are told: all but the written ones of `input` and `output`."""
+        return list(dict.fromkeys([*rules_in(self.program.steps), *self.trained_rules]))
+
+    @property
+    def format(self) -> str | None:
+        """The format to which a corpus is converted first, if any."""
+        return self.program.format or self.task.format
 
     @property
     def constraints(self) -> Constraints:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from logicgraph.graph.arrays import Floats, Mask
+from logicgraph.graph.arrays import Floats, Ids, Mask
 from logicgraph.learning.encoding.table import Sites
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
@@ -36,6 +36,21 @@ class FittedScorer(Protocol):
     def evidence(self) -> Floats | None:
         """For `inspect`: how much each feature speaks for the label, if that can be told."""
         return None
+
+    def evidence_of(self, columns: Ids) -> Floats | None:
+        """For `why`: the same, of some features only."""
+        weights = self.evidence()
+        return None if weights is None else weights[columns]
+
+    def fingerprints(self) -> Floats | None:
+        """A number for each feature, equal for those that the examples do not tell apart.
+
+        Unless a scorer knows better, these are the features that have the very same weights.
+        """
+        weights = self.evidence()
+        if weights is None or weights.ndim == 1:
+            return weights
+        return np.asarray((weights * np.random.default_rng(0).random(weights.shape[1])).sum(axis=1))
 
 
 class Scorer(FittedScorer, Protocol):

@@ -66,10 +66,15 @@ class KeyedLinear(Scorer):
         known, keys = self.keys, _keys(sites, *self.where)
         # An unseen key takes the last row of `allowed`.
         places = np.where(np.isin(keys, known), np.searchsorted(known, keys), len(known))
-        shape = rows.shape[1], len(self.bias)
-        weights = csr_array((self.weights, self.values, self.starts), shape)
-        scores = (rows.astype(np.float32) @ weights).toarray() + self.bias
+        scores = (rows.astype(np.float32) @ self._matrix()).toarray() + self.bias
         return np.where(self.allowed[places], scores, np.float32(BARRED))
+
+    def evidence_of(self, columns: Ids) -> Floats:
+        return np.asarray(self._matrix()[columns].toarray())
+
+    def _matrix(self) -> csr_array:
+        shape = len(self.starts) - 1, len(self.bias)
+        return csr_array((self.weights, self.values, self.starts), shape)
 
 
 def _allowed(keys: Ids, labels: Mask, key_count: int) -> Mask:

@@ -60,6 +60,10 @@ class Memory(Scorer):
         leaning = self._examples().T @ (self.labels - self.labels.mean(axis=0))
         return np.asarray(np.sign(leaning).T * self.weights / WEIGHT_UNITS).T
 
+    def fingerprints(self) -> Floats:
+        """A random number for each example, summed over those that have the feature."""
+        return np.asarray(self._examples().T @ np.random.default_rng(0).random(len(self.labels)))
+
     def _examples(self) -> csr_array:
         ones, shape = np.ones(len(self.features), int), (len(self.labels), len(self.weights))
         return csr_array((ones, self.features, self.starts), shape)

@@ -1,61 +1,135 @@
 """The trained rules of a model, and the features behind them, in words."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from logicgraph.learning.encoding.names import ALWAYS, in_words
+from logicgraph.language.rules import AddEdge, AddNode, Rule
+from logicgraph.learning.encoding.names import ALWAYS, in_words, is_declared
 from logicgraph.learning.model.evidence import Evidence, evidence
+from logicgraph.learning.model.records import RuleStatistics, listed
 from logicgraph.learning.model.stored import StoredModel
+from logicgraph.view.text.features import Weighted, Worded, feature_lines, with_their_firsts
+
+MOST_VALUES = 40
+"""In a line of text. The data has all."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    """How a rule with provisional values fares if only the place of what it adds is judged."""
+
+    count: int
+    precision: float | None
+    values: Mapping[str, Mapping[str, int]]
+    """For each provisional attribute, the values that the gold has there, with their counts."""
 
 
 @dataclass(frozen=True)
 class RuleSummary:
-    """A trained rule as `inspect` shows it. A feature is given in words, with its weight."""
+    """A trained rule as `inspect` shows it. What the model did not store is None, or empty."""
 
     name: str
     text: str
-    count: int | None
-    """The occurrences in the training data at which the rule is right. None if it was renamed."""
-    precision: float | None
-    """In percent, on held-out sentences. None if the rule was never applied to one."""
-    example: str | None
-    features_for: list[tuple[str, float]]
-    features_against: list[tuple[str, float]]
+    count: int | None = None
+    """The edits in the training data that are right as the rule shows them."""
+    precision: float | None = None
+    """Of such edits, in percent. None if the rule made none when it was tried."""
+    example: str | None = None
+    features_for: Weighted = field(default_factory=list)
+    features_against: Weighted = field(default_factory=list)
+    occurrences: int | None = None
+    """Of the pattern in the training data."""
+    applied: int | None = None
+    """The edits of which `precision` is a share."""
+    is_held_out: bool | None = None
+    """Whether those were made in sentences that the constraint had not seen."""
+    values: Mapping[str, int] = field(default_factory=dict)
+    """The count of an open rule, by value."""
+    provisional: Placement | None = None
+    counts_places: bool = False
+    """An older model has counted where the rule adds something, whatever values the gold has."""
 
     def __str__(self) -> str:
-        lines = [re.sub(r"\n\s*", lambda _: "\n    ", self.text).replace("\n    =>", "\n =>")]
-        if self.count is not None:
-            precision = "unknown" if self.precision is None else f"{self.precision:.1f}%"
-            lines.append(f"  count {self.count:,}, held-out precision {precision}")
-            lines.append(f"  example  {self.example}")
-        for title, features in ("for", self.features_for), ("against", self.features_against):
-            lines += [f"  {title:7}  {weight:+.2f}  {words}" for words, weight in features]
-        return "\n".join(lines)
+        text = re.sub(r"\n\s*", lambda _: "\n    ", self.text).replace("\n    =>", "\n =>")
+        features = feature_lines(self.features_for, self.features_against)
+        return "\n".join([text, *self._record_lines(), *features])
+
+    def _record_lines(self) -> Iterator[str]:
+        if self.count is None:
+            return
+        caveat = ", by place alone: the gold may have other values" if self.counts_places else ""
+        yield f"  {self._figures(self.count, self.precision)}{caveat}"
+        if self.values:
+            values = listed(self.values, MOST_VALUES)
+            yield f"  values   {values}; of {self.occurrences:,} occurrences"
+        if self.example:
+            yield f"  example  {self.example}"
+        if placement := self.provisional:
+            for name, counts in placement.values.items():
+                yield f"  provisional {name}: the gold has {listed(counts, MOST_VALUES)}"
+            yield f"  by place alone: {self._figures(placement.count, placement.precision)}"
+
+    def _figures(self, count: int, precision: float | None) -> str:
+        where = "training" if self.is_held_out is False and precision is not None else "held-out"
+        percent = "unknown" if precision is None else f"{precision:.1f}%"
+        return f"count {count:,}, {where} precision {percent}"
 
 
 def summaries(model: StoredModel, most_features: int) -> Iterator[RuleSummary]:
     declared = {feature.name for feature in model.program.features}
     for rule in model.trained_rules:
         found = evidence(rule, model.scorers[str(rule.scorer)])
+        # The bias tells nothing of an occurrence, nor does a feature that all the examples have.
+        constant = {feature.fingerprint for feature in found if feature.feature == ALWAYS}
+        found = [feature for feature in found if feature.fingerprint not in constant]
         speaking_for = (feature for feature in found if feature.weight > 0)
         speaking_against = (feature for feature in reversed(found) if feature.weight < 0)
-        record = model.records.get(rule.name)
-        yield RuleSummary(
+        summary = RuleSummary(
             rule.name,
             rule.syntax.written,
-            record.count if record else None,
-            record.precision if record and record.applied else None,
-            record.example if record else None,
-            _first(speaking_for, most_features, declared),
-            _first(speaking_against, most_features, declared),
+            features_for=_first(speaking_for, most_features, declared),
+            features_against=_first(speaking_against, most_features, declared),
         )
+        if record := model.records.get(rule.name):
+            # Without `share`, rules were mined as in the thesis, and judged by all their values.
+            is_general = model.share and rule not in model.task.trained_rules
+            counts_places = record.occurrences is None and is_general and _adds_values(rule)
+            summary = replace(_with_record(summary, record), counts_places=counts_places)
+        yield summary
 
 
-def _first(
-    features: Iterable[Evidence], count: int, declared: Collection[str]
-) -> list[tuple[str, float]]:
-    """So many of the features in words. The bias tells nothing of an occurrence."""
-    telling = islice((found for found in features if found.feature != ALWAYS), count)
-    return [(in_words(slot, name, declared), weight) for slot, name, weight in telling]
+def _with_record(summary: RuleSummary, record: RuleStatistics) -> RuleSummary:
+    def percent(correct: int) -> float | None:
+        return 100 * correct / record.applied if record.applied else None
+
+    placement = None
+    if placed := record.provisional:
+        placement = Placement(placed.count, percent(placed.correct), placed.values)
+    return replace(
+        summary,
+        count=record.count,
+        precision=percent(record.correct),
+        example=record.example,
+        occurrences=record.occurrences,
+        applied=record.applied,
+        is_held_out=None if record.occurrences is None else record.is_held_out,
+        values=record.values,
+        provisional=placement,
+    )
+
+
+def _adds_values(rule: Rule) -> bool:
+    additions = (action for action in rule.actions if isinstance(action, AddNode | AddEdge))
+    return any(action.attributes.keys() - {"type"} for action in additions)
+
+
+def _first(features: Iterable[Evidence], count: int, declared: Collection[str]) -> Weighted:
+    """So many of the features in words, without those that only repeat an earlier one."""
+    worded = (
+        Worded(in_words(slot, name, declared), weight, fingerprint, is_declared(name, declared))
+        for slot, name, weight, fingerprint in features
+    )
+    firsts = (feature for feature, first in with_their_firsts(worded) if feature is first)
+    return [(feature.words, feature.weight) for feature in islice(firsts, count)]

@@ -202,8 +202,16 @@ function listRules() {
       `${rule.name} `, make("small", {}, record(rule)), make("code", {}, rule.text.slice(rule.text.indexOf(":") + 1).trim().replace(/\s+/g, " ")))));
 }
 
-function record({ count, precision }) {
-  return count === null ? "" : `count ${number(count)}` + (precision === null ? "" : `, held-out precision ${precision.toFixed(1)}%`);
+function record({ count, precision, is_held_out, counts_places, provisional }) {
+  if (count === null) return "";
+  const share = precision === null ? "" : `, ${is_held_out === false ? "training" : "held-out"} precision ${precision.toFixed(1)}%`;
+  return `count ${number(count)}${share}${counts_places ? ", by place alone" : provisional ? ", provisional" : ""}`;
+}
+
+function valueTable(title, counts) {
+  const rows = Object.entries(counts).sort(([, a], [, b]) => b - a)
+    .map(([value, count]) => row(figure(number(count)), make("td", {}, value || "(none)")));
+  return rows.length ? [make("h2", {}, title), make("table", {}, ...rows)] : [];
 }
 
 async function model(signal) {
@@ -217,6 +225,8 @@ async function model(signal) {
   $("summary").replaceChildren(
     make("pre", {}, rule.text.replace(/\n\s*/g, "\n    ")), sides(answer.sides),
     ...(rule.example ? [make("h2", {}, "From the training data"), make("bdi", {}, rule.example)] : []),
+    ...valueTable("The values of ?", rule.values),
+    ...Object.entries(rule.provisional?.values ?? {}).flatMap(([name, counts]) => valueTable(`Provisional ${name}: the gold has`, counts)),
     ...(features.length ? [make("h2", {}, "The strongest features"), make("table", {}, ...features)] : []));
   showCards(answer);
   return `${rule.name} applies ${counted(answer.count, "time")} in the first ${graphs(answer.tried)}`;
