@@ -12,7 +12,7 @@ from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.drawing import Drawable
 from logicgraph.api.rules import inputs_of
 from logicgraph.compare.grafting import Graft, grafts
-from logicgraph.compare.pairing import paired
+from logicgraph.compare.positions import paired_by_position
 from logicgraph.errors import OR_FORCE, AnnotationWarning, ModelError
 from logicgraph.files import Input, at_home
 from logicgraph.formats.faults import refuse
@@ -129,7 +129,7 @@ class Model(Drawable):
         first = list(islice(rest, 1))
         shards = chain(first, rest)
         if not (first and takes_roles(first[0], self.stored.steps_to_apply())):
-            parsed = Generated(lambda: (parse for parse, _ in paired(parses, shards)))
+            parsed = Generated(lambda: (parse for parse, _ in paired_by_position(parses, shards)))
             return iter(Pipeline[Shard](parsed).then(stage))
         joined = Generated(lambda: grafts(list(shards), list(parses)))
         labelling = Stage(partial(_labelled, stage.work), stage.new_report)

@@ -88,13 +88,18 @@ class Trial:
         offers, merge = self._offers.occurrences, self._labels.merge
         positive = by_rule(self._labels.wanted > 0, self._found)
         placed = by_rule(self._is_right, offers)
+        rightly_idle = self._offers.rows[self._offers.rivals.idle & self._is_right]
+        is_idle = by_rule(mask_of(rightly_idle, len(self._labels.wanted)), self._found)
         records = {}
         for place, n in enumerate(self._numbers(rules)):
             chosen = np.zeros(len(offers[n]), bool)
             if self._has_precision:
                 chosen = self._decision(rules).chosen[place]
             found, applied = self._found[n], offers[n].rows(chosen)
-            counts = record(merge, found, positive[n], applied, placed[n][chosen])
+            # To write what is there is no edit, though it is all that a keep rule does.
+            changing = positive[n] & ~is_idle[n]
+            examples = changing if changing.any() else positive[n]
+            counts = record(merge, found, examples, applied, placed[n][chosen])
             records[found.rule.name] = replace(counts, is_held_out=self._has_folds)
         return records
 

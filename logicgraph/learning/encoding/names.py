@@ -65,7 +65,7 @@ RULE_SLOT = "rule"
 """The slot whose features belong to an occurrence as a whole."""
 ALWAYS = "always"
 """The feature that every occurrence has. Its weight is the bias."""
-WRITES = FeatureKind("writes {value}", "the rule writes {value}")
+WRITES = FeatureKind("writes {value}", "{x} writes {value}")
 
 OF_ONE = (
     OUTGOING_TOWARDS := FeatureKind(
@@ -164,28 +164,32 @@ def is_declared(name: str, declared: Collection[str]) -> bool:
 
 
 def in_words(
-    slot: str, name: str, declared: Collection[str] = (), shown: Callable[[str], str] = str
+    slot: str, name: str, declared: Collection[str] = (), shown: Callable[[str], str] | None = None
 ) -> str:
     """A stored feature in words. `declared` has the names of the task's own features, and `shown`
-    gives what stands for a variable.
+    gives what stands for a variable, or for the rule.
 
     >>> in_words("H and D", "leftward by 2")
     'D is left of H, at distance 2'
     >>> in_words("H and D", "inverse path=obj", declared=["path"])
     'path(D, H, obj)'
     """
-    owners = [] if slot == RULE_SLOT else list(map(shown, slot.split(AND)))
-    if name == ALWAYS and not owners:
-        return "the rule as such"
+    owners = [(shown or _as_in_the_rule)(owner) for owner in slot.split(AND)]
+    if (slot, name) == (RULE_SLOT, ALWAYS):
+        return f"{owners[0]} as such"
     if is_declared(name, declared):
         head, *values = name.removeprefix(INVERSE).split("=", 1)
         owners = owners[::-1] if name.startswith(INVERSE) else owners
         return f"{head}({', '.join([*owners, *values])})"
-    kinds = (WRITES,) if not owners else OF_TWO if len(owners) == 2 else OF_ONE
+    kinds = (WRITES,) if slot == RULE_SLOT else OF_TWO if len(owners) == 2 else OF_ONE
     for kind in kinds:
         if (fields := kind.fields(name)) is not None:
-            return kind.wording.format(**fields, **dict(zip("xy", owners, strict=False)))
+            return kind.wording.format(**fields, x=owners[0], y=owners[-1])
     return f"{slot}: {name}"
+
+
+def _as_in_the_rule(owner: str) -> str:
+    return "the rule" if owner == RULE_SLOT else owner
 
 
 _VARIANTS = (

@@ -8,7 +8,7 @@ from itertools import islice
 
 import polars as pl
 
-from logicgraph.learning.encoding.names import in_words, is_declared
+from logicgraph.learning.encoding.names import RULE_SLOT, in_words, is_declared
 from logicgraph.learning.model.contests import Contest
 from logicgraph.learning.model.scoreboard import confidence_of
 from logicgraph.learning.model.stored import StoredModel
@@ -132,6 +132,8 @@ class Decisions:
             yield Worded(words, rounded, fingerprint=rounded, is_declared=is_own)
 
     def _object(self, offer: int, slot: str) -> str:
+        if slot == RULE_SLOT:
+            return self._contest.rule(offer).name
         return self._in_words(self._contest.bound(offer, slot))
 
     def _strongest(self, features: list[Worded]) -> Weighted:
