@@ -8,7 +8,7 @@ from itertools import islice
 
 import polars as pl
 
-from logicgraph.learning.encoding.names import RULE_SLOT, in_words, is_declared
+from logicgraph.learning.encoding.names import RULE_SLOT, WRITES, in_words, is_declared
 from logicgraph.learning.model.contests import Contest
 from logicgraph.learning.model.scoreboard import confidence_of
 from logicgraph.learning.model.stored import StoredModel
@@ -125,11 +125,16 @@ class Decisions:
         signs = {offer: 1} if runner_up is None else {offer: 1, runner_up: -1}
         for scored, sign in signs.items():
             for owner, (slot, name, weight, _) in self._contest.evidence(scored):
-                words = in_words(slot, name, self._declared, partial(self._object, owner))
+                words = self._feature_in_words(owner, slot, name)
                 weights[words, is_declared(name, self._declared)] += sign * weight
         for (words, is_own), weight in weights.items():
             rounded = round(weight, DECIMALS)
             yield Worded(words, rounded, fingerprint=rounded, is_declared=is_own)
+
+    def _feature_in_words(self, offer: int, slot: str, name: str) -> str:
+        if slot == RULE_SLOT and self._contest.is_idle[offer] and (kept := WRITES.fields(name)):
+            return f"the old value is {kept['value']}"
+        return in_words(slot, name, self._declared, partial(self._object, offer))
 
     def _object(self, offer: int, slot: str) -> str:
         if slot == RULE_SLOT:
