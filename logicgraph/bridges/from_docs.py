@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
@@ -15,6 +16,7 @@ from logicgraph.errors import CorpusError, LimitError, ModelError
 from logicgraph.files import File, expand
 from logicgraph.formats import FORMATS
 from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING
+from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.graph.shard import Shard
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import Origin, OtherFiles
@@ -92,7 +94,9 @@ def read_sentences(sentences: Iterable[str]) -> Iterator[Shard]:
     """The shards of what `as_conllu` gives."""
     rest = iter(sentences)
     while text := "".join(islice(rest, SHARD_SENTENCES)):
-        yield from FORMATS["conllu"].read([File("<spacy>", io.BytesIO(text.encode()))])
+        for shard in FORMATS["conllu"].read([File("<spacy>", io.BytesIO(text.encode()))]):
+            assert isinstance(shard.layout, ConlluLayout)
+            yield replace(shard, layout=replace(shard.layout, is_treebank=False))
 
 
 def as_conllu(docs: Iterable[Any]) -> Iterator[str]:

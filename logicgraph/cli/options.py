@@ -49,7 +49,10 @@ Parses = Annotated[
 ]
 Preset = Annotated[
     str,
-    typer.Option(metavar="NAME", help="default; quick, for one round; or thesis, Jijkoun's own."),
+    typer.Option(
+        metavar="NAME",
+        help="default; quick, for one round; plain, for a rule file without weights; or thesis.",
+    ),
 ]
 ClassifierName = Annotated[
     str | None,

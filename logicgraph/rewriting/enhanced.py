@@ -10,7 +10,8 @@ from functools import cache
 
 import numpy as np
 
-from logicgraph.formats.faults import at
+from logicgraph.formats.conllu.layout import ConlluLayout
+from logicgraph.formats.faults import at, in_graphs
 from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
@@ -52,6 +53,7 @@ def faults(before: Shard, after: Shard, frozen: Mask | None) -> Iterator[Fault]:
     The rules were kept from the `frozen` graphs of `before`.
     """
     if not _may_concern_deps(before, after):
+        yield from _half_begun(before, after, frozen)
         return
     changes, graph = Changes(before, after), after.adjacency(ENHANCED)
     is_touched = changes.objects(["type"])
@@ -63,6 +65,29 @@ def faults(before: Shard, after: Shard, frozen: Mask | None) -> Iterator[Fault]:
     is_changed = changes.graphs_of(is_touched) & (len(keeping) > 0)
     is_cut_off = _to_be_reached(before, after, is_changed) & ~_reached(after, is_changed)
     yield at(after, np.flatnonzero(is_cut_off), "the root no longer reaches a node through DEPS")
+
+
+def _half_begun(before: Shard, after: Shard, frozen: Mask | None) -> Iterator[Fault]:
+    """A UD treebank without DEPS may get them for all its nodes, but not for some.
+
+    Only UD's sentences must have an id and a text. In other files, DEPS may hold any few edges.
+    """
+    added = np.arange(before.size, after.size)
+    added = added[(after.kind[added] != GONE) & after.has_type(added, "enhanced", "empty")]
+    if not (len(added) and isinstance(after.layout, ConlluLayout) and after.layout.is_treebank):
+        return
+    is_ud = (
+        before.comment("sent_id").is_not_null() & before.comment("text").is_not_null()
+    ).to_numpy()
+    is_ud = (is_ud if frozen is None else is_ud & ~frozen)[origins(after)]
+    nodes = after.nodes[
+        after.has_type(after.nodes, "word", "empty") & is_ud[after.graph[after.nodes]]
+    ]
+    cut_off = nodes[~_reached(after, is_ud)[nodes]]
+    is_begun = mask_of(after.graph[added], after.graph_count) & is_ud
+    cause = "the treebank had no DEPS, and only some {} have them: copy the tree into DEPS first"
+    yield at(after, cut_off[is_begun[after.graph[cut_off]]], cause.format("words"))
+    yield in_graphs(is_begun & (len(cut_off) > 0), cause.format("sentences"))
 
 
 def _may_concern_deps(before: Shard, after: Shard) -> bool:

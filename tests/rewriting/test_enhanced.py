@@ -61,3 +61,31 @@ def test_a_rule_that_breaks_the_enhanced_graph_is_refused(rule, cause, culprit):
     with pytest.raises(lg.RewriteError, match=f"after rule r, .*{cause}") as error:
         rewritten(ATE, f"rule r: {rule}.")
     assert error.value.hint.endswith(f"at {culprit}")
+
+
+PLAIN = "".join(
+    f"# sent_id = {form}\n# text = {form} ate\n"
+    + sentence_of(f"1 {form} 2 nsubj _\n2 ate 0 root _")
+    for form in ("Ida", "Bo")
+)
+COPY = 'rule r: E: H -[type=dep]-> D{} => add H -["{{E.label}}", type=enhanced]-> D.'
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        (COPY.format("[form=Ida]"), "only some words"),
+        ("rule r: X[form=Ida] => add N[type=empty] after X.", "only some words"),
+        (COPY.format(', D.meta.sent_id = "Bo"'), "only some sentences"),
+    ],
+)
+def test_a_ud_treebank_does_not_get_half_of_an_enhanced_graph(rule, cause):
+    with pytest.raises(lg.RewriteError, match=cause):
+        rewritten(PLAIN, rule)
+    assert lg.parse(PLAIN).rewrite(lg.parse_rules(rule), keep_going=True).to_text() == PLAIN
+
+
+def test_it_may_get_a_whole_one_and_another_file_any_edges():
+    assert rewritten(PLAIN, COPY.format("")).count("\t2:nsubj\t") == 2
+    nameless = PLAIN.replace("# sent_id", "# name")
+    assert rewritten(nameless, COPY.format("[form=Ida]")).count("\t2:nsubj\t") == 1

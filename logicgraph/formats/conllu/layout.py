@@ -40,6 +40,8 @@ class ConlluLayout(FileLayout):
     """The comments, such as `# newdoc`, that discarded sentences have left for the next piece."""
     parsed: dict[str, pl.DataFrame] = field(default_factory=dict, repr=False)
     """Where the parsed `comments` are kept, for all the layouts that have these."""
+    is_treebank: bool = True
+    """False for a parser's analyses in memory, to which rules may add any few enhanced edges."""
     format = "conllu"
 
     @property
