@@ -8,6 +8,7 @@ have no gold, but they do show where else the rule would edit.
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from math import ceil
 
 import numpy as np
@@ -49,21 +50,25 @@ def overreaching(
     stride = ceil(len(data.uncorrected.words) / MOST_WORDS) or 1
     rest = select(data.uncorrected, np.arange(0, data.uncorrected.graph_count, stride))
     in_sample, in_rest = (_edits(rewriter, steps, shard) for shard in (data.input, rest))
-    doubts = {}
-    for name in sorted(in_rest.keys() & learned, key=lambda name: (-in_rest[name].count, name)):
-        evidence, reach = in_sample.get(name, _Edits([], len(data.input.words))), in_rest[name]
-        if reason := next(_reasons(evidence, reach), None):
-            doubts[name] = (
-                f"{reach.count:,} edits in {rest.graph_count:,} uncorrected sentences rest on "
-                f"{evidence.count:,} in the sample; {reason}"
-            )
+    no_edits = _Edits([], len(data.input.words))
+    names = sorted(in_rest.keys() & learned, key=lambda name: (-in_rest[name].count, name))
+    doubts: dict[str, str] = {}
+    for sign in SIGNS:
+        for name in names:
+            evidence, reach = in_sample.get(name, no_edits), in_rest[name]
+            is_wide = reach.count >= max(LEAST_EDITS, LEAST_FACTOR * evidence.count)
+            if is_wide and name not in doubts and (reason := sign(evidence, reach)):
+                doubts[name] = (
+                    f"{reach.count:,} edits in {rest.graph_count:,} uncorrected sentences rest on "
+                    f"{evidence.count:,} in the sample; {reason}"
+                )
     _warn(doubts)
     return doubts
 
 
 def comment(doubt: str) -> str:
-    """The line about a doubt in a rule's comment, without its `%`."""
-    return f"Warning: fires far more widely than its evidence. {doubt}."
+    """The lines about a doubt in a rule's comment, without their first `%`."""
+    return f"warning: fires far more widely than its evidence\n% {doubt}"
 
 
 def _warn(doubts: Mapping[str, str]) -> None:
@@ -95,8 +100,8 @@ class _Edits:
     def attributes(self) -> Iterator[tuple[str, str]]:
         """Each variable of the rule, with the name of each attribute that it may have."""
         for found in self.applied[:1]:
-            for variable in found.rule.pattern.objects:
-                yield from ((variable, name) for name in visible_attributes(found.matches.shard))
+            named = (name for name in found.rule.pattern.objects if not name.startswith("_"))
+            yield from product(named, visible_attributes(found.matches.shard))
 
     def values(self, variable: str, name: str) -> pl.DataFrame:
         """For each edit, its `sentence` and the `value` of an attribute, or `_`."""
@@ -119,17 +124,41 @@ def _edits(rewriter: Rewriter, steps: Sequence[Step], shard: Shard) -> dict[str,
     return {name: _Edits(found, len(shard.words)) for name, found in applied.items()}
 
 
-def _reasons(sample: _Edits, rest: _Edits) -> Iterator[str]:
-    """Why the sample does not vouch for the edits in the rest, the most telling reason first."""
-    if rest.count < max(LEAST_EDITS, LEAST_FACTOR * sample.count):
-        return
-    yield from _strayings(sample, rest)
+def _strays(sample: _Edits, rest: _Edits) -> str | None:
+    """An attribute has a few values at the edits in the sample, and mostly others in the rest."""
+    for variable, name in sample.attributes():
+        seen = sample.values(variable, name).unique()["value"]
+        # New values are about as likely as those that one sentence alone has (Good 1953).
+        if (seen.is_unique().sum() + 1) / (len(seen) + 1) > CLOSED:
+            continue
+        values = rest.values(variable, name)["value"]
+        unseen = values.filter(~values.is_in(seen.implode()))
+        if len(unseen) >= STRAYING * len(values):
+            share, example = len(unseen) / len(values), " ".join(unseen.mode().sort()[0].split())
+            return f"{share:.0%} have a value of {variable}.{name} that it never has, as {example}"
+    return None
+
+
+def _was_chosen(sample: _Edits, rest: _Edits) -> str | None:
     if factor := _denser(sample, rest, DENSER_IN_SAMPLE):
-        yield f"the sample has {factor:.0f} times as many per word, as if it was chosen for them"
+        return f"it has {factor:.0f} times as many per word, as if it was chosen for them"
+    return None
+
+
+def _was_avoided(sample: _Edits, rest: _Edits) -> str | None:
     if sample.count and (factor := _denser(rest, sample, DENSER_IN_REST)):
-        yield f"the rest has {factor:.0f} times as many per word"
+        return f"the rest has {factor:.0f} times as many per word"
+    return None
+
+
+def _is_thin(sample: _Edits, rest: _Edits) -> str | None:
     if sample.count <= FEW_EDITS and rest.count >= THIN_FACTOR * max(sample.count, 1):
-        yield "that is too few to tell"
+        return "that is too few to tell"
+    return None
+
+
+SIGNS = (_strays, _was_chosen, _was_avoided, _is_thin)
+"""Each may say why a sample does not vouch for the edits in the rest. The gravest is first."""
 
 
 def _denser(one: _Edits, other: _Edits, least_factor: float) -> float:
@@ -139,17 +168,3 @@ def _denser(one: _Edits, other: _Edits, least_factor: float) -> float:
     share = other.word_count / (one.word_count + other.word_count)
     chance = bdtr(other.count, one.count + other.count, share)
     return factor if factor >= least_factor and chance < CHANCE else 0
-
-
-def _strayings(sample: _Edits, rest: _Edits) -> Iterator[str]:
-    """The attributes that have a few values in the sample, and mostly others in the rest."""
-    for variable, name in sample.attributes():
-        seen = sample.values(variable, name).unique()["value"]
-        # New values are about as likely as those that one sentence alone has (Good 1953).
-        if (seen.is_unique().sum() + 1) / (len(seen) + 1) > CLOSED:
-            continue
-        values = rest.values(variable, name)["value"]
-        unseen = values.filter(~values.is_in(seen.implode()))
-        if len(unseen) >= STRAYING * len(values) and not variable.startswith("_"):
-            share, example = len(unseen) / len(values), unseen.mode().sort()[0]
-            yield f"{share:.0%} have a {variable}.{name} that none of these has, such as {example}"
