@@ -37,7 +37,13 @@ def learn(
     gold: Golds,
     task: TaskName,
     output: Annotated[
-        str, typer.Option("-o", "--output", metavar="MODEL", help="The folder to write.")
+        str,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="MODEL",
+            help="The folder to write; for plain rules, the file.",
+        ),
     ],
     source: Parses = None,
     dev: Annotated[
@@ -55,17 +61,19 @@ def learn(
     force: Force = False,
 ) -> None:
     """Learn rules with trained constraints from pairs of graphs."""
+    from logicgraph.api.learning import PlainRules, check_rule_file
     from logicgraph.api.models import check_model_folder
     from logicgraph.learning.model.stored import RULES
 
-    check_model_folder(output, force=force)  # now, and not only after the long work
+    check_output = check_rule_file if preset == "plain" else check_model_folder
+    check_output(output, force=force)  # now, and not only after the long work
     with running("reading", force) as run:
 
         def tell(round: "Round") -> None:
             say(_round(round))
             run.show(f"learning: round {round.number + 1}")
 
-        model = lg.learn(
+        model: lg.Model | PlainRules = lg.learn(
             run.read(*gold),
             task,
             input=run.read_if_named(source),
@@ -77,6 +85,9 @@ def learn(
             on_round=tell,
         )
         model.save(output)
+    if isinstance(model, PlainRules):
+        say(f"{model.count} plain rule{'s' * (model.count != 1)}; see {output}")
+        return
     count = len(model.stored.trained_rules)
     say(f"{count} trained rule{'s' * (count != 1)}; see {Path(output, RULES)}")
 
