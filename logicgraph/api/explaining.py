@@ -23,6 +23,7 @@ from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language.types import types_asked, types_used
 from logicgraph.pipeline import Pipeline
+from logicgraph.pipeline.sources import Generated
 from logicgraph.pipeline.stage import Stage
 from logicgraph.report import CorpusCheck, Report
 from logicgraph.rewriting.choose import Occurrences
@@ -66,14 +67,17 @@ def why_edited(
     sentence: str | None = None,
     limit: int | None = DEFAULT_LIMIT,
     features: int = DEFAULT_FEATURES,
+    input: Corpus | Paths | None = None,
 ) -> list[Explanation]:
     """The rule and match behind each of the first edits, sentence by sentence, as they are made.
 
     For a model or its folder, an edit of a trained rule also has its score, its rivals, and so many
-    of the strongest `features` for it and against it.
+    of the strongest `features` for it and against it. `input` is as for `Model.apply`.
     """
     if not isinstance(rules, Rules | str | Path) or _is_folder(rules):
-        return list(islice(_of_model(corpus, rules, rule, sentence, features), limit))
+        return list(islice(_of_model(corpus, input, rules, rule, sentence, features), limit))
+    if input is not None:
+        raise RuleError("an input goes with a model, and these are rules")
     rules = as_rules(rules)
     program, every_rule = rules.program, list(rules.by_name().values())
     rules.require("rule", [rule] if rule else [], [known.name for known in every_rule])
@@ -111,10 +115,15 @@ def _is_folder(path: object) -> bool:
 
 
 def _of_model(
-    corpus: Corpus | Paths, model: object, rule: str | None, sentence: str | None, features: int
+    corpus: Corpus | Paths,
+    input: Corpus | Paths | None,
+    model: object,
+    rule: str | None,
+    sentence: str | None,
+    features: int,
 ) -> Iterator[Explanation]:
     # Imported here, so that explaining a pattern does not load the learner.
-    from logicgraph.api.models import Model, load_model
+    from logicgraph.api.models import Model, load_model, parses_as_seen
     from logicgraph.learning.model.applying import replay
     from logicgraph.view.text.decisions import Decisions
 
@@ -131,6 +140,10 @@ def _of_model(
     def touched(shard: Shard) -> Ids:
         return concatenate([found.matches[GRAPH] for found, _ in applied(shard)])
 
+    if input is not None:
+        shards, parses = as_corpus(corpus).pipeline, as_corpus(input).pipeline
+        source = Generated(partial(parses_as_seen, stored, shards, parses), parses.is_streamed)
+        corpus = Corpus(Pipeline[Shard](source))
     for alone in _sentences(_watched(corpus, set(), stored.input_check()), sentence, touched):
         for found, contest in applied(alone):
             if contest:

@@ -125,10 +125,8 @@ class Model(Drawable):
     def _on_parses(
         self, stage: Stage[Shard, Shard], corpus: Iterable[Shard], parses: Iterable[Shard]
     ) -> Iterator[Shard]:
-        rest = iter(corpus)
-        first = list(islice(rest, 1))
-        shards = chain(first, rest)
-        if not (first and takes_roles(first[0], self.stored.steps_to_apply())):
+        shards, is_grafted = _with_need_of_grafts(self.stored, corpus)
+        if not is_grafted:
             parsed = Generated(lambda: (parse for parse, _ in paired_by_position(parses, shards)))
             return iter(Pipeline[Shard](parsed).then(stage))
         joined = Generated(lambda: grafts(list(shards), list(parses)))
@@ -170,6 +168,25 @@ def check_model_folder(
     for name in folder.edits_lost(target, contents):
         cause = f"{target / name}: these rules may have been edited, and the edits would be lost"
         raise ModelError(cause, hint=hint)
+
+
+def parses_as_seen(
+    model: StoredModel, corpus: Iterable[Shard], parses: Iterable[Shard]
+) -> Iterator[Shard]:
+    """The shards that a model's rules get, where `apply` is given the parses of a corpus."""
+    shards, is_grafted = _with_need_of_grafts(model, corpus)
+    if is_grafted:
+        return (graft.parsed() for graft in grafts(list(shards), list(parses)))
+    return (parse for parse, _ in paired_by_position(parses, shards))
+
+
+def _with_need_of_grafts(
+    model: StoredModel, corpus: Iterable[Shard]
+) -> tuple[Iterator[Shard], bool]:
+    """The corpus, and whether the model gives it roles, and does not rewrite its parses."""
+    rest = iter(corpus)
+    first = list(islice(rest, 1))
+    return chain(first, rest), bool(first) and takes_roles(first[0], model.steps_to_apply())
 
 
 def _applied(

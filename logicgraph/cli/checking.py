@@ -64,6 +64,10 @@ def why(
     features: Annotated[
         int, typer.Option(min=0, metavar="N", help="Features for and against a model's edit.")
     ] = 3,
+    source: Annotated[
+        str | None,
+        typer.Option("--input", metavar="CORPUS", help="For a model, the parses, as in apply."),
+    ] = None,
     force: Force = False,
 ) -> None:
     """Prove the matches of a pattern, or show what is behind each edit of rules or a model."""
@@ -76,12 +80,20 @@ def why(
         raise typer.BadParameter("it goes with a pattern", param_hint="--rules")
     if rule and not of_edits:
         raise typer.BadParameter("it goes with a rule file; is --rules meant?", param_hint="--rule")
+    if source and not is_model:
+        raise typer.BadParameter("it goes with a model", param_hint="--input")
     with running("proving", force) as run:
         corpus, one_more = run.read(*corpora), limit + 1
         if of_edits:
             editor = lg.load_model(subject) if is_model else subject
             found = lg.why_edited(
-                corpus, editor, rule=rule, sentence=sentence, limit=one_more, features=features
+                corpus,
+                editor,
+                rule=rule,
+                sentence=sentence,
+                limit=one_more,
+                features=features,
+                input=run.read_if_named(source),
             )
         else:
             found = lg.why(corpus, subject, rules, sentence=sentence, limit=one_more)

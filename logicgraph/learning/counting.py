@@ -14,7 +14,7 @@ import numpy as np
 from logicgraph.compare.merge import Merge
 from logicgraph.engine.answers import GRAPH
 from logicgraph.graph.arrays import Ids, Mask, distinct_rows
-from logicgraph.graph.shard import NODE
+from logicgraph.graph.shard import EDGE, NODE
 from logicgraph.language import rules
 from logicgraph.language.rules import CONFIDENCE, OPEN, AddEdge, AddNode
 from logicgraph.learning.examples import has_place, labels
@@ -134,13 +134,16 @@ def _counted(merge: Merge, symbols: Ids) -> dict[str, int]:
 def _example(occurrences: Occurrences) -> str:
     """The words around the most compact of the first occurrences, those matched as `[H word]`."""
     matches = occurrences.matches.rows(np.arange(min(len(occurrences), EXAMPLES_TRIED)))
-    shard = matches.shard
-    objects = occurrences.rule.pattern.objects
-    ranks = {
-        n: shard.order.rank(matches[n]) for n in objects if (shard.kind[matches[n]] == NODE).all()
-    }
-    if not ranks:
+    shard, objects = matches.shard, occurrences.rule.pattern.objects
+
+    def of_kind(kind: int) -> dict[str, Ids]:
+        named = (name for name in objects if not name.startswith("_"))
+        return {name: matches[name] for name in named if (shard.kind[matches[name]] == kind).all()}
+
+    nodes = of_kind(NODE) or {name: shard.target[edges] for name, edges in of_kind(EDGE).items()}
+    if not nodes:
         return shard.text(int(matches[GRAPH][0]))
+    ranks = {name: shard.order.rank(column) for name, column in nodes.items()}
     widths = np.ptp(list(ranks.values()), axis=0)
     row = int(widths.argmin())
     names = {int(rank[row]): name for name, rank in ranks.items()}
@@ -148,8 +151,12 @@ def _example(occurrences: Occurrences) -> str:
     shown = range(
         max(start, min(names) - EXAMPLE_MARGIN), min(stop, max(names) + EXAMPLE_MARGIN + 1)
     )
-    forms = shard.strings("form", shard.nodes[shown]).fill_null("")
-    words = [
-        f"[{names[n]} {form}]" if n in names else form for n, form in zip(shown, forms, strict=True)
-    ]
+    columns = (shard.strings(name, shard.nodes[shown]) for name in ("form", "label", "type"))
+    words = []
+    for rank, form, label, kind in zip(shown, *columns, strict=True):
+        if rank in names:
+            caption = form or ("" if kind == "root" else f"({label or kind})")
+            words.append(f"[{names[rank]} {caption}]")
+        else:
+            words.append(form or "")
     return " ".join(" ".join(words).split())

@@ -162,3 +162,17 @@ def test_to_write_what_is_there_is_no_edit():
     (rule,) = trained("X[] => X.form = lower(X.form)", 'X[form=it] => X.form = "It"').inspect()
     assert rule.count == PHRASES.count("\tit\t")
     assert "[X It]" in rule.example
+
+
+def test_a_phrase_in_an_example_is_named():
+    gold = lg.parse("(S (NP (PRP we)) (VP (VBD saw) (XP (NNS owls))))\n" * 8, "penn")
+    task = lg.parse_rules("""input { rule undo: X[XP] => X.label = "NP". }
+        rule r trained: X[NP] => X.label = "XP". metric m(X) :- X[XP].""")
+    assert lg.learn(gold, task).inspect()[0].example == "we saw [X (NP)] owls"
+
+
+def test_a_rule_that_names_only_an_edge_has_its_dependent_marked():
+    gold = lg.parse(conllu("1 owls _ X _ _ 2 x\n2 hoot _ X _ _ 0 root") * 8)
+    task = lg.parse_rules("""input { rule undo: E: _ -[x]-> _ => E.label = "y". }
+        rule r trained: E: _ -[y]-> _ => E.label = "x". metric m(X) :- _ -[x]-> X.""")
+    assert lg.learn(gold, task).inspect()[0].example == "[E owls] hoot"

@@ -6,7 +6,7 @@ import logicgraph as lg
 from tests.support.corpora import conllu
 from tests.support.learning import corpus, enhanced, formalism
 from tests.support.models import DEV, edit
-from tests.support.paths import TESTS
+from tests.support.paths import EXAMPLES, TESTS
 
 pytestmark = pytest.mark.usefixtures("beside_the_model")
 ALL = 10_000
@@ -90,3 +90,15 @@ def test_a_written_rule_of_a_model_has_no_score():
 )
 def test_mistakes(arguments, message, run):
     assert message in run("why", *arguments).err
+
+
+def test_roles_are_explained_on_the_parses():
+    roles = EXAMPLES / "roles"
+    model = lg.learn(roles / "frames/train.xml", "framenet", input=roles / "train.conllu")
+    corpus, parses, record = roles / "frames/dev.xml", roles / "dev.conllu", []
+    len(model.apply(corpus, input=parses, on_edits=record.append))
+    scored = record[0].drop_nulls("score")
+    found = lg.why_edited(corpus, model, input=parses, limit=None)
+    scores = [explanation.score for explanation in found if hasattr(explanation, "score")]
+    assert scores
+    assert scores == pytest.approx(scored["score"].to_list(), abs=0.001)
