@@ -11,11 +11,11 @@ from logicgraph.api.rules import Rules, as_task, inputs_of
 from logicgraph.errors import OR_FORCE, ModelError
 from logicgraph.files import Input, at_home
 from logicgraph.graph.shard import Shard
+from logicgraph.language.seal import is_sealed
 from logicgraph.learning.data import Dataset, dataset
-from logicgraph.learning.data_checks import annotated, warn_of_typos
+from logicgraph.learning.data_checks import annotated, warn_of_typos, warn_of_unlearned
 from logicgraph.learning.loop import Round, run_cycle
 from logicgraph.learning.outcome import model_of, plain_rules_of
-from logicgraph.learning.plain.rule_file import is_as_learned
 from logicgraph.learning.settings import settings_of
 from logicgraph.learning.task_checks import check_task
 from logicgraph.output.transaction import transaction
@@ -60,7 +60,8 @@ def check_rule_file(path: str | Path, force: bool = False) -> None:
         raise ModelError(f"{path}: the folder {target.parent} does not exist")
     if target.is_dir():
         raise ModelError(f"{path}: plain rules are one file, and this is a folder")
-    if not force and target.is_file() and not is_as_learned(target.read_bytes()):
+    text = target.read_text(encoding="utf-8-sig", errors="replace") if target.is_file() else ""
+    if text and not (force or is_sealed(text)):
         cause = f"{path}: this file was written or edited by hand, and would be lost"
         raise ModelError(cause, hint=f"name a new file, {OR_FORCE}")
 
@@ -133,6 +134,8 @@ def learn(
 
     training = read(gold, input, "training")
     warn_of_typos(training, program)
+    if input is not None:
+        warn_of_unlearned(training, program)
     training = annotated(training, program, "training")
     held_out = None if dev is None else annotated(read(dev, dev_input, "dev"), program, "dev")
     learned = run_cycle(training, held_out, program, settings, on_round)

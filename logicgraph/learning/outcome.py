@@ -1,6 +1,7 @@
 """Makes a model of what the cycle has learned, or says why there is none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import ModelError
@@ -8,10 +9,12 @@ from logicgraph.formats.rendering import style_of
 from logicgraph.language.program import Program, compile_program
 from logicgraph.language.rules import Rule, rules_in
 from logicgraph.language.syntax import Source
+from logicgraph.learning import reach
 from logicgraph.learning.data import Dataset
 from logicgraph.learning.loop import Learned
 from logicgraph.learning.model.constraints import Constraints
 from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
+from logicgraph.learning.plain.covering import PlainRule
 from logicgraph.learning.plain.rule_file import rule_file
 from logicgraph.learning.requirements import needs_of
 from logicgraph.learning.settings import Settings
@@ -34,7 +37,10 @@ def model_of(learned: Learned, training: Dataset, task: Program, settings: Setti
         # A shipped task has rules for corpora of several kinds.
         if has_nothing_else or not rule.syntax.source.shipped:
             raise _untrainable(rule, learned, training, task, settings)
-    text = "".join(_rule_file(learned, task))
+    steps = [*task.inputs, *task.steps, *(step for round in learned.rounds for step in round.steps)]
+    rewriter = Rewriter(task, Columnar, Constraints(learned.scorers, task, settings.share))
+    doubts = reach.overreaching(rewriter, steps, learned.records, training)
+    text = "".join(_rule_file(learned, task, doubts))
     program = compile_program(Source(RULES, text), task)
     rules = program.trained_rules
     if not rules:
@@ -56,15 +62,25 @@ def plain_rules_of(learned: Learned, training: Dataset, task: Program) -> Progra
     if not learned.plain_rules:
         raise _nothing_learned(learned, training)
     summary, is_conll = learned.rounds[-1].summary, training.gold.layout.format.startswith("conll")
-    text = rule_file(task, learned.plain_rules, learned.sentence_count, summary, is_conll)
-    return compile_program(Source("<learned>", text))
+
+    def compiled(rules: Sequence[PlainRule]) -> Program:
+        text = rule_file(task, rules, learned.sentence_count, summary, is_conll)
+        return compile_program(Source("<learned>", text))
+
+    program = compiled(learned.plain_rules)
+    named = {rules_in([rule.step])[0].name: rule for rule in learned.plain_rules}
+    doubts = reach.overreaching(Rewriter(program), program.steps, named, training)
+    for name, doubt in doubts.items():
+        named[name] = replace(named[name], text=f"% {reach.comment(doubt)}\n{named[name].text}")
+    return compiled(list(named.values())) if doubts else program
 
 
-def _rule_file(learned: Learned, task: Program) -> Iterator[str]:
+def _rule_file(learned: Learned, task: Program, doubts: Mapping[str, str]) -> Iterator[str]:
     """The text of `rules.lg`, in pieces."""
 
     def remark(rule: Rule) -> str:
-        return f"{learned.records[rule.name].remark}\n"
+        doubt = f"{reach.comment(doubts[rule.name])}\n% " if rule.name in doubts else ""
+        return f"{doubt}{learned.records[rule.name].remark}\n"
 
     yield HEADER
     for rule in task.trained_rules:

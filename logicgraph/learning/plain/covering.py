@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.compare.alignment import align
+from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.shard import Shard
 from logicgraph.language import rules
@@ -25,6 +26,7 @@ from logicgraph.learning.plain.gains import Judge
 from logicgraph.learning.plain.growing import Grower
 from logicgraph.learning.plain.naming import name_of
 from logicgraph.learning.plain.repertoire import Scene, Test, Value, questions
+from logicgraph.learning.plain.scratch import layers_in_use
 from logicgraph.learning.plain.writing import conditions_of, rule_text
 from logicgraph.learning.settings import Settings
 from logicgraph.rewriting.choose import Occurrences
@@ -35,6 +37,8 @@ LEAST_WORTH, LEAST_WORTH_PER_WORD = 1.0, 1 / 50_000
 """What a rule must gain beyond the cost of its tests, where a mended error gains 1."""
 ROUND_SPAN = 4
 """A round ends where rules are worth this many times less than its best, and drafts are renewed."""
+SURE = 30
+"""Tests that are worth this much are no matter of chance."""
 NEARLY = 0.7
 """A rule is taken if it is worth this share of what any other draft may be."""
 
@@ -72,6 +76,7 @@ class RuleList:
         )
         self._random = np.random.default_rng(settings.seed)
         self._counted, self._respells = attributes_counted(task), respells(task)
+        self._layers = layers_in_use(task)
         self._least = max(LEAST_WORTH, LEAST_WORTH_PER_WORD * len(goal.words))
         self._names = {
             rule.name
@@ -102,7 +107,7 @@ class RuleList:
         shard = judge.merge.left
         self._now, self._scene, self._solver = (
             judge,
-            Scene(in_view(shard, self._task)),
+            Scene(in_view(shard, self._task), self._layers),
             Columnar(shard),
         )
 
@@ -185,12 +190,16 @@ class RuleList:
         adds_nodes = any(isinstance(action, rules.AddNode) for action in rule.actions)
         grower = Grower(self._scene, at, gains, self._random, adds_nodes)
         focus = Value(*draft.focus[:2]) if draft.focus else None
-        tests = grower.grow(list(questions(self._scene, rule.pattern, at)), focus)
+        asked = list(questions(self._scene, rule.pattern, at))
+        tests = grower.grow(asked, focus)
         finished, worth = draft, grower.worth(tests)
         if isinstance(turn := rule.actions[0], rules.Reverse):
             edges = at[turn.object][grower.covered(tests) & (gains > 0)]
             finished, more = self._now.trees.with_dependents(draft, edges)
             worth += more
+        is_doubtful = worth >= bar and grower.worth(tests) < SURE
+        if is_doubtful and not grower.generalises(asked, focus, found.matches[GRAPH]):
+            worth = 0
         self._known[draft] = mendable, worth
         return worth, _Grown(finished, tests, worth)
 
@@ -219,10 +228,8 @@ class RuleList:
         gain = run.after.trees.total - self._now.trees.total if moves_words else run.gain
         if gain < self._least or not run.right:
             return False
-        forbids = [
-            forbid for forbid in self._task.forbids if forbid.name not in ("cycle", "two_roots")
-        ]
-        found = (
-            violations(judge.merge.left, forbids, Columnar) for judge in (run.after, self._now)
+        after, before = (
+            violations(judge.merge.left, self._task.forbids, Columnar)
+            for judge in (run.after, self._now)
         )
-        return not any(new_faults(*found))
+        return not any(new_faults(after, before))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.compare.merge import Merge
-from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, pack
+from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
 from logicgraph.language import rules
 from logicgraph.learning.examples import labels
 from logicgraph.learning.plain.trees import Trees
@@ -14,6 +14,9 @@ from logicgraph.rewriting.choose import Occurrences
 
 STILL_WRONG = -0.2
 """The gain of putting one error in the place of another. It keeps a rule to what it knows."""
+IN_THE_WAY = -0.7
+WRONG_TURN = 1.5
+"""A wrong reversal spoils so many times its own two words, since it takes others along."""
 RIGHT_SHAPE = 0.3
 """The gain of adding what the gold has, with a value that a later rule must mend."""
 LINK = 2.0
@@ -83,9 +86,11 @@ class Judge:
         if new is not None:
             is_right &= new == trees.gold_labels[words]
         gains = trees.gain(words, heads, trees.labels[words] if new is None else new)
-        # A right label is no reason to move a word to a wrong head.
+        # A wrong head may also keep the word from the right one, which another occurrence offers.
         is_astray = heads != trees.gold_heads[words]
-        return Verdicts(np.where(is_astray, np.minimum(gains, STILL_WRONG), gains), is_right)
+        has_offer = mask_of(words[~is_astray], self.merge.left.size)[words]
+        at_most = np.where(has_offer, IN_THE_WAY, STILL_WRONG)
+        return Verdicts(np.where(is_astray, np.minimum(gains, at_most), gains), is_right)
 
     def _reversing(self, edges: Ids, new: Ids | None) -> Verdicts:
         trees, shard = self.trees, self.merge.left
@@ -96,7 +101,7 @@ class Judge:
         is_right = (trees.gold_heads[old_heads] == new_heads) & (
             trees.gold_labels[old_heads] == new
         )
-        return Verdicts(np.where(gains == 0, STILL_WRONG, gains), is_right)
+        return Verdicts(np.where(gains > 0, gains, WRONG_TURN * gains + STILL_WRONG), is_right)
 
     def _relabelling(self, words: Ids, new: Ids) -> Verdicts:
         trees = self.trees

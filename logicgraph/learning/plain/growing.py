@@ -1,11 +1,12 @@
 """Finds the tests that keep a draft to its good occurrences: FOIL (Quinlan 1990), and pruning."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
 
-from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate, run_starts
+from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate, factorize, pack, run_starts
 from logicgraph.learning.plain.drafts import LEAST_EXAMPLES, MOST_VALUES
 from logicgraph.learning.plain.repertoire import (
     Answers,
@@ -18,10 +19,11 @@ from logicgraph.learning.plain.repertoire import (
 )
 
 MOST_TESTS = 6
-TEST_COST, TAG_COST, WORD_COST = 0.4, 0.2, 0.6
+TEST_COST, TAG_COST, WORD_COST = 0.7, 0.3, 0.7
 """What a test must gain, and what each tag or word in it must, where a mended error gains 1."""
 MOST_GOOD, MOST_BAD = 800, 2000
 """The occurrences on which the next test is chosen. Of more, a sample is taken."""
+FOLDS, RUNS = 4, 100
 CHECKED = 4
 """So many of the tests that look best are counted exactly."""
 
@@ -37,7 +39,8 @@ class Grower:
         random: np.random.Generator,
         adds_nodes: bool,
     ) -> None:
-        self._scene, self._at, self._gains, self._random = scene, at, gains, random
+        self._scene, self._at, self._random = scene, at, random
+        self._gains = _discounted(scene, at, gains)
         self._adds_nodes = adds_nodes
         self._answers: dict[Question, Answers] = {}
         self._masks: dict[Test, Mask] = {}
@@ -56,6 +59,20 @@ class Grower:
         if focus and not any(_is_on(test, focus) for test in tests):
             tests.insert(0, self._refitted(Test(focus, 0, ()), tests))
         return self._pruned(tests, focus)
+
+    def generalises(self, questions: Sequence[Question], focus: Value | None, graphs: Ids) -> bool:
+        """Whether tests that are grown without a fold gain in it, over all the folds.
+
+        Among thousands of tests, some pick out a few good occurrences by chance. A fold is made of
+        runs of sentences, since those of one document are alike.
+        """
+        folds, gain = graphs // max(self._scene.shard.graph_count // RUNS, 1) % FOLDS, 0.0
+        for fold in range(FOLDS):
+            others = copy(self)  # it shares the answers that are known
+            others._gains = np.where(folds == fold, 0, self._gains)
+            if others.worth(tests := others.grow(questions, focus)) > -TEST_COST:
+                gain += self._gains[self.covered(tests) & (folds == fold)].sum()
+        return gain > 0
 
     def _allows(self, test: Test) -> bool:
         # A test that names a node may match twice, and the rule would add its nodes twice.
@@ -119,6 +136,21 @@ class Grower:
         return replace(
             test, values=tuple(sorted(distinct[best[pays[best]][:MOST_VALUES]].tolist()))
         )
+
+
+def _discounted(scene: Scene, at: Columns, gains: Floats) -> Floats:
+    """The gains, where n occurrences with the same words count as much as √n different ones.
+
+    A name or a signature that recurs in one document says little about the next document.
+    """
+    nodes = [objects for objects in at.values() if not scene.shard.source[objects].any()]
+    if len(nodes) == 1:
+        nodes += [beside[nodes[0]] for beside in scene.neighbours]
+    forms = [scene.values("form", objects) for objects in nodes]
+    if not forms or not all(column.any() for column in forms):
+        return gains
+    alike = factorize(pack([*forms, gains > 0]))[1]
+    return np.asarray(gains / np.sqrt(np.bincount(alike)[alike]))
 
 
 def _is_on(test: Test, focus: Value) -> bool:

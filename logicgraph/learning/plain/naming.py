@@ -11,7 +11,9 @@ from logicgraph.graph.arrays import Ids
 from logicgraph.language import core, rules
 from logicgraph.learning.plain.drafts import Draft, frequent
 from logicgraph.learning.plain.repertoire import (
+    Across,
     Beside,
+    Edges,
     Placed,
     Precedes,
     Presence,
@@ -31,6 +33,7 @@ def name_of(
     """What the rule does and, if another has that name, where. `applied` are its first edits."""
     deed = draft.origin.name if draft.origin else _Namer(applied).deed()
     scene = Scene(applied.matches.shard)
+    tests = sorted(tests, key=lambda test: len(test.values) > 1)
     places = [place for test in tests if (place := _place(test, scene, deed))]
     names = chain(
         [deed],
@@ -63,11 +66,27 @@ def _place(test: Test, scene: Scene, deed: str) -> str:
     value = scene.shard.symbols[test.values[0]] or "" if question.name else ""
     if not re.search("[A-Za-z]", value) or value in deed.split():
         return ""
+    value += " etc" * (len(test.values) > 1)
     if isinstance(question, Value):
         return f"{'unless' if test.is_negated else 'for'} {value}"
     if isinstance(question, Beside | Placed):
         return f"{'not ' * test.is_negated}near {value}"
+    is_above = isinstance(question, Across | Edges) and not question.outgoing
+    if is_above:
+        return f"{'not ' * test.is_negated}under {value}"
     return f"{'without' if test.is_negated else 'with'} {value}"
+
+
+def _derivation(name: str, value: core.Expression) -> str:
+    """How a value is made of another value of the same object."""
+    parts = list(core.subexpressions(value))
+    source = next(part.name for part in parts if isinstance(part, core.Get))
+    functions = {part.function for part in parts if isinstance(part, core.Apply)} - {"concat"}
+    if functions == {"lower"}:
+        return f"lowercase {name}" if source == name else f"use lowercase {source} as {name}"
+    if functions or any(isinstance(part, core.Constant) for part in parts):
+        return f"respell {name}" if source == name else f"respell {source} as {name}"
+    return f"use {source} as {name}"
 
 
 class _Namer:
@@ -92,7 +111,7 @@ class _Namer:
             case rules.Remove(item):
                 return f"delete {self._kind(at[item])}"
             case rules.Set(item, name, None):
-                return f"unset {name} of {self._kind(at[item])}"
+                return f"unset {name} of {self._tag(at[item])}"
             case rules.Set(item, name, value) if value is not None:
                 return self._setting(at[item], name, value)
             case rules.AddEdge(source, target, attributes):
@@ -108,12 +127,12 @@ class _Namer:
         return "change"
 
     def _setting(self, objects: Ids, name: str, value: core.Expression) -> str:
-        kind = self._kind(objects)
+        kind = self._kind(objects) if name == "label" else self._tag(objects)
         if sources := " ".join(self._sources(value, objects)):
             verb = "extend" if name == "label" else f"set {name} of"
             return f"{verb} {kind} with {sources}"
-        if core.variables_in(value):
-            return f"derive {name} of {kind}"
+        if any(isinstance(part, core.Get) for part in core.subexpressions(value)):
+            return f"{_derivation(name, value)} of {kind}"
         old, new = self._listed(self._shard.column(name)[objects]), self._value(value)
         if name == "label":
             return f"relabel {old} as {new}"
@@ -169,6 +188,11 @@ class _Namer:
         labels = self._labels(objects)
         texts = [*map(self._usual, [labels, *columns[:-1]]), self._listed(labels)]
         return next((text for text in texts if re.search(r"\w", text)), self._listed(columns[-1]))
+
+    def _tag(self, objects: Ids) -> str:
+        """Words by their tag, which says more about their own attributes than their label does."""
+        tags = (self._shard.column(name)[objects] for name in ("upos", "xpos"))
+        return next(filter(None, map(self._listed, tags)), "") or self._kind(objects)
 
     def _usual(self, symbols: Ids, share: float = USUAL) -> str:
         """The most frequent value, if it has that share."""

@@ -5,7 +5,7 @@ number of answers there, each a key (`case`) and a value (`de`). A *test* holds 
 has one of some values for one key or, if it is negated, where it has none.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, permutations
@@ -54,8 +54,9 @@ def _yes(holds: Mask) -> Answers:
 class Scene:
     """The sentences as questions see them."""
 
-    def __init__(self, shard: Shard) -> None:
-        self.shard = shard
+    def __init__(self, shard: Shard, layers: Collection[str] = ()) -> None:
+        """Of the edges outside the tree, questions are asked only about those of the `layers`."""
+        self.shard, self._layers = shard, {*layers, *TREE_TYPES}
 
     @cached_property
     def attributes(self) -> list[str]:
@@ -64,7 +65,8 @@ class Scene:
     @cached_property
     def edge_types(self) -> list[str]:
         types = self.shard.column("type")[self.shard.adjacency().edges]
-        return sorted(self.shard.symbols.strings(np.flatnonzero(np.bincount(types))))
+        present = self.shard.symbols.strings(np.flatnonzero(np.bincount(types)))
+        return sorted(self._layers.intersection(present))
 
     def is_open(self, name: str) -> bool:
         """Whether an attribute has words for values, which say less about new text than tags do."""

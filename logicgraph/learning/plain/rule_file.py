@@ -1,6 +1,5 @@
 """One file that stands alone: the plain rules, amid the task's own rules and their predicates."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -19,6 +18,7 @@ from logicgraph.language.rules import (
     expressions,
     rules_in,
 )
+from logicgraph.language.seal import sealed
 from logicgraph.language.strata import dependencies
 from logicgraph.language.syntax import Syntax
 from logicgraph.learning.plain.covering import PlainRule
@@ -32,7 +32,6 @@ HEADER = """\
 % A rule's count is how often it applied in those sentences. It is right where the gold has what it
 % wrote; a later rule may mend the rest. Held-out sentences had no part in making the rules.
 """
-SEAL = b"% Once you edit this file, `learn` will not write over it. Checksum: "
 TIDY_LABELS = """\
 % A word that went into a label may hold what no label can.
 rule tidy_labels:
@@ -64,18 +63,7 @@ def rule_file(
     }
     for title, texts in sections.items():
         parts += [f"% --- {title} ---\n", *texts] if texts else []
-    text = "\n".join([*parts, ""])
-    return text + _seal(text.encode()).decode()
-
-
-def is_as_learned(content: bytes) -> bool:
-    """Whether a file is empty, or holds plain rules that nobody has edited."""
-    text, mark, rest = content.replace(b"\r\n", b"\n").rpartition(SEAL)
-    return not content or mark + rest == _seal(text)
-
-
-def _seal(text: bytes) -> bytes:
-    return SEAL + hashlib.sha256(text).hexdigest()[:16].encode() + b"\n"
+    return sealed("\n".join([*parts, ""]))
 
 
 def _puts_words_in_labels(rule: Rule) -> bool:

@@ -6,7 +6,14 @@ A plain rule speaks of the sentence as it stands, so it does without them.
 from logicgraph.language import core
 from logicgraph.language.program import Program
 from logicgraph.language.rules import AddEdge, Remove, Rule, rules_in
-from logicgraph.learning.layers import types_in
+from logicgraph.learning.layers import layers_of, types_in
+
+
+def layers_in_use(task: Program) -> set[str]:
+    """The layers that plain rules may test. Others, such as DEPS, may be missing later."""
+    about, visible = layers_of(task)
+    learned = (layer for learnable in task.learnables for layer in types_in(learnable.query))
+    return {*about, *visible, *learned}
 
 
 def scratch_rules(task: Program) -> set[Rule]:

@@ -42,6 +42,7 @@ ABOVE_DEPENDENT, ABOVE_HEAD = "ABCF", "PQR"
 LONGEST_PATH = 4
 LABELS_ALONE = 3
 """So many of a draft's most frequent labels also get a draft of their own."""
+RARE = 3
 LEVELS = 4
 """How far up the gold tree a word is followed to see what it belongs to."""
 IS_WORD = PatternNode(HEAD, tests=(has_type("word"),))
@@ -139,13 +140,17 @@ class Trees:
         # A second auxiliary stays, to be turned in its own time.
         comes_between = self._is_above(words, old_heads) & self._is_above(new_heads, words)
         stays = self._is_above(old_heads, words) | comes_between
+        counts = np.bincount(labels, minlength=1)
         votes = np.bincount(labels, np.where(stays, -1, 1), minlength=1)
-        taken = np.flatnonzero(votes[1:] >= LEAST_EXAMPLES) + 1
-        if not len(taken):
+        # Labels that have not been seen do as the rare ones do.
+        goes_unseen = votes[counts <= RARE].sum() > 0
+        named = np.flatnonzero(votes[1:] < 0 if goes_unseen else votes[1:] > 0) + 1
+        listed = "|".join(map(word, sorted(shard.symbols.strings(named))))
+        if not (listed or goes_unseen):
             return draft, 0
-        listed = "|".join(map(word, sorted(shard.symbols.strings(taken))))
-        actions = draft.actions.replace(REVERSE, f"{REVERSE} taking [{listed}]", 1)
-        gains = self.gain(words, new_heads, labels)[np.isin(labels, taken)]
+        test = f"label!={listed}" if goes_unseen and listed else listed or "*"
+        actions = draft.actions.replace(REVERSE, f"{REVERSE} taking [{test}]", 1)
+        gains = self.gain(words, new_heads, labels)[np.isin(labels, named) != goes_unseen]
         return replace(draft, actions=actions), float(gains.sum())
 
     def _is_above(self, upper: Ids, lower: Ids) -> Mask:

@@ -17,6 +17,8 @@ INDENT = "    "
 ALWAYS_THERE = ("label", FAMILY, "upos", "form")
 """For these, `!=` says as much as `not`."""
 IS_WORD = "type=word"
+IMPLIED = ("type=child", "type=phrase")
+"""A bare arrow is one of the tree, and a node with a label is a phrase."""
 
 
 def rule_text(name: str, draft: Draft, conditions: Sequence[str], comment: str = "") -> str:
@@ -27,6 +29,8 @@ def rule_text(name: str, draft: Draft, conditions: Sequence[str], comment: str =
         # The only edge that has a name needs no number. A quoted constant keeps its letters.
         numbered = rf"(?<![\w=|\"\[]){edges.pop()}(?=[.:,]|$)"
         body, actions = (re.sub(numbered, "E", side) for side in (body, actions))
+    if len(actions) > WIDTH and not draft.origin:
+        actions = re.sub(r", (?=add |E\d*\.label)", f",\n{INDENT}", actions)
     text = f"rule {name}:\n{INDENT}{body}\n => {actions}.\n"
     return comment + (f"{draft.block} {{\n{indented(text)}}}\n" if draft.block else text)
 
@@ -121,6 +125,8 @@ def _joined(condition: PatternNode | PatternEdge | None, added: list[str]) -> st
     if condition and (label := format_items(condition.labels, ())) and (label != "*" or not labels):
         labels.insert(0, label)
     tests = [format_items((), [test]) for test in own.tests]
+    if isinstance(own, PatternEdge) or labels:
+        tests = [test for test in tests if test not in IMPLIED]
     if isinstance(own, PatternNode) and any(
         re.match("(upos|xpos|lemma|form)!?=", t) for t in others
     ):
