@@ -11,10 +11,11 @@ from logicgraph.compare.alignment import align
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.pairing import Pair, Pairing
 from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.engine.derived import column_of
 from logicgraph.graph.arrays import Ids, Mask, ending_in, equal_ranges, find_rows, scatter
 from logicgraph.graph.column import Column
 from logicgraph.graph.shard import Shard
-from logicgraph.language.core import Query, Sort
+from logicgraph.language.core import FIELDS, Query, Sort
 from logicgraph.language.program import quantifier
 from logicgraph.language.rules import Named
 from logicgraph.language.types import types_asked
@@ -76,14 +77,23 @@ def _solvers(merge: Merge) -> list[Columnar]:
     """A solver for each side, in which `X.system.name` and `X.gold.name` follow the alignment."""
     left, right, solvers = merge.left, merge.right, []
     for shard, as_left, as_right in (left, None, merge.right_of), (right, merge.left_of, None):
-        attributes = dict(shard.attributes)
+        attributes = _with_fields(shard)
         for prefix, side, objects in ("system", left, as_left), ("gold", right, as_right):
-            for name, column in {**side.attributes, **_spans(side)}.items():
+            for name, column in {**_with_fields(side), **_spans(side)}.items():
                 if objects is not None:
                     column = Column(partial(_seen_through, column, objects))
                 attributes[f"{prefix}.{name}"] = column
         solvers.append(Columnar(replace(shard, attributes=attributes)))
     return solvers
+
+
+def _with_fields(shard: Shard) -> dict[str, Column]:
+    """The attributes, with `feats` and `misc`. Derived later, they would take in `gold.name`."""
+
+    def cells(name: str) -> Ids:
+        return column_of(shard, name).values
+
+    return {name: Column(partial(cells, name)) for name in FIELDS} | dict(shard.attributes)
 
 
 def _spans(shard: Shard) -> dict[str, Column]:
