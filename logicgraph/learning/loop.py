@@ -19,7 +19,8 @@ from logicgraph.learning.layers import attributes_counted, respells
 from logicgraph.learning.mining.proposers import Proposer, Written, miners
 from logicgraph.learning.model.constraints import Constraint, Constraints
 from logicgraph.learning.model.records import RuleStatistics
-from logicgraph.learning.plain.covering import PlainRule, RuleList
+from logicgraph.learning.plain.covering import Coverer
+from logicgraph.learning.plain.listing import PlainRule, RuleList
 from logicgraph.learning.plain.scratch import scratch_rules
 from logicgraph.learning.scorers.recipes import DEFAULT
 from logicgraph.learning.settings import Settings
@@ -151,10 +152,12 @@ class _Learner:
         """What the training sentences should become before the task's output rules."""
         self._miners = miners(task, settings, self.goal.has_phrases)
         self._list: RuleList | None = None
+        self._is_mining = False
         self.learned.sentence_count = training.sentence_count
         if settings.plain:
             dev_goal = self._rewritten(dev.gold if dev else None, task.golds)
-            self._list = RuleList(task, settings, self.goal, dev_goal)
+            self._list = RuleList(task, self.goal, dev_goal)
+            self._coverer = Coverer(self._list, task, settings)
             self.learned.plain_rules = self._list.rules
 
     def run_task_rules(self) -> None:
@@ -184,8 +187,17 @@ class _Learner:
     def _plain_steps(self, rules: RuleList, written: Choose | None = None) -> tuple[Step, ...]:
         """Learn rules whose constraints are conditions, and apply each before the next is made."""
         assert self._training
-        steps, self._training, self._dev = rules.extend(self._training, self._dev, written)
-        return tuple(steps)
+        if written or not self._is_mining:
+            rules.start(self._training, self._dev)
+        self._is_mining = not written
+        old = {(rule.draft, rule.tests) for rule in rules.rules}
+        if written:
+            self._coverer.add_written(written)
+        else:
+            self._coverer.add_mined()
+        self._training = rules.training.merge.left
+        self._dev = rules.held_out.merge.left if rules.held_out else None
+        return tuple(rule.step for rule in rules.rules if (rule.draft, rule.tests) not in old)
 
     def step(self, proposer: Proposer, goes_on: bool = True) -> Choose:
         """Learn rules that compete, and apply them. Unless `goes_on`, only to the dev data."""

@@ -14,7 +14,7 @@ from logicgraph.learning.data import Dataset
 from logicgraph.learning.loop import Learned
 from logicgraph.learning.model.constraints import Constraints
 from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
-from logicgraph.learning.plain.covering import PlainRule
+from logicgraph.learning.plain.listing import PlainRule
 from logicgraph.learning.plain.rule_file import rule_file
 from logicgraph.learning.requirements import needs_of
 from logicgraph.learning.settings import Settings
@@ -68,10 +68,11 @@ def plain_rules_of(learned: Learned, training: Dataset, task: Program) -> Progra
         return compile_program(Source("<learned>", text))
 
     program = compiled(learned.plain_rules)
-    named = {rules_in([rule.step])[0].name: rule for rule in learned.plain_rules}
+    named = {rule.name: rule for rule in learned.plain_rules}
     doubts = reach.overreaching(Rewriter(program), program.steps, named, training)
     for name, doubt in doubts.items():
-        named[name] = replace(named[name], text=f"% {reach.comment(doubt)}\n{named[name].text}")
+        rule = named[name]
+        named[name] = replace(rule, comment=f"% {reach.comment(doubt)}\n{rule.comment}")
     return compiled(list(named.values())) if doubts else program
 
 

@@ -9,6 +9,7 @@ from logicgraph.compare.merge import Merge
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
 from logicgraph.language import rules
 from logicgraph.learning.examples import labels
+from logicgraph.learning.mining.walking import visible_attributes
 from logicgraph.learning.plain.trees import Trees
 from logicgraph.rewriting.choose import Occurrences
 
@@ -43,6 +44,15 @@ class Judge:
     @cached_property
     def trees(self) -> Trees:
         return Trees(self.merge)
+
+    @property
+    def error_count(self) -> int:
+        """The objects that only one side has, and the values that differ."""
+        merge = self.merge
+        values = (
+            len(merge.differing(name)) for name in visible_attributes(merge.left, merge.right)
+        )
+        return len(merge.left_only) + len(merge.right_only) + sum(values)
 
     def verdicts(self, found: Occurrences) -> Verdicts:
         """Occurrences that edit the same objects share one gain."""

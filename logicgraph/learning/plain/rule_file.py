@@ -21,7 +21,7 @@ from logicgraph.language.rules import (
 from logicgraph.language.seal import sealed
 from logicgraph.language.strata import dependencies
 from logicgraph.language.syntax import Syntax
-from logicgraph.learning.plain.covering import PlainRule
+from logicgraph.learning.plain.listing import PlainRule
 from logicgraph.learning.plain.scratch import scratch_rules
 from logicgraph.learning.plain.writing import indented
 

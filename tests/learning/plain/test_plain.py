@@ -168,3 +168,13 @@ def test_what_cannot_be_done_is_said(enhancer, tmp_path):
         plain(TRAIN, "ud-enhance", classifier="memory")
     with pytest.raises(ModelError, match="nothing was learned"):
         plain(CONTENT, "convert", CONTENT)
+
+
+def test_a_later_rule_joins_a_like_one():
+    """A test lists twelve values at first, so the others are found by a second rule."""
+    labels = [f"mod{letter}" for letter in "abcdefghijklmno"] * 9
+    rules = plain(relabelled(["mod"] * len(labels)), "convert", relabelled(labels))
+    assert "|".join(labels[:15]) in rules.text
+    assert [comment[:3] for comment in comments(rules).values()] == [
+        ["121", "121", "100.0% (14 of 14)"]
+    ]
