@@ -88,7 +88,7 @@ def test_no_empty_node_enters_the_tree():
 
 @pytest.mark.parametrize("column", range(2, 8))
 def test_a_word_is_right_only_in_all_its_columns(column):
-    cells = "2 b b X X A=B 1 dep".split()
+    cells = ["2", "b", "b", "X", "X", "A=B", "1", "dep"]
     cells[column] = "3" if column == 6 else "_"
     gold, system = (
         lg.parse(conllu(f"1 a _ _ _ _ 0 root\n{row}\n3 c _ _ _ _ 1 dep"))
