@@ -32,6 +32,8 @@ def trial(text: str, rounds: int, rng: random.Random) -> list[object]:
     for rules in files:
         result = corpus.rewrite(lg.parse_rules(rules), keep_going=True)
         written = result.to_text()
+        # The validator skips GUM's own kind of brackets. This fails if they do not match.
+        lg.parse(written).query("M[type=entity]").count()
         changed += sum(sentence not in old for sentence in sentences(written))
         refused += len(result.refusals)
         if written != text and (errors := validator_errors(written) - known):

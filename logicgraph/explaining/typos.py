@@ -18,6 +18,7 @@ from logicgraph.language.core import FIELDS, Apply, Constant, Get, Query, ValueT
 from logicgraph.language.lowering import NOT_ROOT
 from logicgraph.language.rules import Action, AddEdge, AddNode, Rule, Set, edge_filter, expressions
 from logicgraph.language.scopes import WORD_OR_PHRASE
+from logicgraph.language.seal import is_sealed
 from logicgraph.language.slips import shown_attributes
 from logicgraph.language.strata import dependencies
 from logicgraph.language.syntax import Syntax
@@ -39,6 +40,12 @@ FREE_TEXT = ("form", "lemma", "misc", "meta")
 """The attributes, and their prefixes, of which any word may be a value."""
 
 
+def _is_written_by_hand(rule: Rule) -> bool:
+    """The library and learned rules name many values that a corpus may well lack."""
+    source = rule.syntax.source
+    return not (source.shipped or is_sealed(source.text))
+
+
 class TypoCheck:
     """Finds the attributes and values that queries and rules mention, and no shard has.
 
@@ -52,7 +59,7 @@ class TypoCheck:
         rules: Iterable[Rule] = (),
         read: Iterable[core.Expression] = (),
     ) -> None:
-        rules = [rule for rule in rules if not rule.syntax.source.shipped]
+        rules = [rule for rule in rules if _is_written_by_hand(rule)]
         queries = [*queries, *(rule.pattern for rule in rules)]
         mentions = [mention for query in queries for mention in _mentions_in(query)]
         actions = [action for rule in rules for action in rule.actions]

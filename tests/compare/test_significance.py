@@ -100,3 +100,12 @@ def test_p_is_near_that_of_all_swaps(seed, monkeypatch):
     differences = [difference(np.array(swaps)) for swaps in product([0, 1], repeat=8)]
     exact = np.mean(np.array(differences) >= differences[0])
     assert p_value(*counts, 30, 10_000, seed) == pytest.approx(exact, abs=0.02)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_two_systems_must_cover_the_same_sentences():
+    sentences = [f"# sent_id = {form}\n1\t{form}\t_\t_\t_\t_\t0\troot\t_\t_\n\n" for form in "abc"]
+    gold, part = lg.parse("".join(sentences)), lg.parse("".join(sentences[1:]))
+    assert lg.score_table(gold, part, "convert", against=part)["gold"].to_list() == [2, 2]
+    with pytest.raises(lg.CorpusError, match="the same sentences of the gold"):
+        lg.score_table(gold, gold, "convert", against=part)
