@@ -135,7 +135,7 @@ def _strays(sample: _Edits, rest: _Edits) -> str | None:
         unseen = values.filter(~values.is_in(seen.implode()))
         if len(unseen) >= STRAYING * len(values):
             share, example = len(unseen) / len(values), " ".join(unseen.mode().sort()[0].split())
-            return f"{share:.0%} have a value of {variable}.{name} that it never has, as {example}"
+            return f"{share:.0%} have a {variable}.{name} that it never has, such as {example}"
     return None
 
 

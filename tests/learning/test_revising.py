@@ -139,7 +139,7 @@ DAYS = ["today", "Monday"]
 @pytest.mark.parametrize(
     ("sample", "rest", "doubt"),
     [
-        (DAYS * 10, ["home"] * 90 + DAYS * 5, "90% have a value of D.form that it never has"),
+        (DAYS * 10, ["home"] * 90 + DAYS * 5, "90% have a D.form that it never has"),
         (DAYS * 10, DAYS * 30 + [""] * 240, "it has 5 times as many per word"),
         (DAYS * 4 + [""] * 72, DAYS * 50, "the rest has 10 times as many per word"),
         (DAYS * 4, DAYS * 250, "too few to tell"),
