@@ -65,10 +65,6 @@ class RuleStatistics:
         """The line of the comment that stands next to the rule."""
         return f"count {self.count}" + f", for example: {self.example}" * bool(self.example)
 
-    @property
-    def precision(self) -> float:
-        return 100 * self.correct / max(self.applied, 1)
-
     def _notes(self) -> Iterator[str]:
         if self.values:
             yield f"? is {listed(self.values, VALUES_IN_A_COMMENT)}"
