@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from logicgraph.api.asp import to_asp as to_asp
+    from logicgraph.api.auditing import Suspects as Suspects
+    from logicgraph.api.auditing import audit as audit
     from logicgraph.api.checking import Violation as Violation
     from logicgraph.api.checking import Violations as Violations
     from logicgraph.api.checking import check as check
@@ -62,6 +64,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that the command line starts without NumPy and Polars.
 _EXPORTS = {
     "api.asp": "to_asp",
+    "api.auditing": "Suspects audit",
     "api.checking": "Violation Violations check",
     "api.comparing": "Comparison diff",
     "api.corpus": "Corpus parse read",

@@ -8,6 +8,7 @@ import typer
 
 from logicgraph.cli import (
     asp,
+    auditing,
     checking,
     comparing,
     learning,
@@ -38,6 +39,7 @@ app.command()(rewrite.convert)
 app.command()(rewrite.index)
 app.command()(parsing.parse)
 app.command()(translate.translate)
+app.command()(auditing.audit)
 for more in checking, comparing, workbench, asp:
     app.add_typer(more.app)
 
