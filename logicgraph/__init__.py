@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from logicgraph.api.explaining import why as why
     from logicgraph.api.explaining import why_edited as why_edited
     from logicgraph.api.indexing import index as index
+    from logicgraph.api.learning import PlainRules as PlainRules
     from logicgraph.api.learning import learn as learn
     from logicgraph.api.match import Edge as Edge
     from logicgraph.api.match import Match as Match
@@ -74,7 +75,7 @@ _EXPORTS = {
     "api.match": "Edge Match Node",
     "api.matches": "Matches",
     "api.models": "Model load_model",
-    "api.learning": "learn",
+    "api.learning": "PlainRules learn",
     "api.rules": "Pattern Rules load_rules load_task parse_pattern parse_rules",
     "api.scoring": "evaluate score_table",
     "api.translating": "translate",
