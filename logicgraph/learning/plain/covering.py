@@ -1,4 +1,4 @@
-"""Lengthens a list of plain rules: the best next rule is found, tried and applied."""
+"""Finds the best next rule for a list of plain rules, again and again."""
 
 import heapq
 from collections.abc import Iterator, Mapping

@@ -16,6 +16,7 @@ from logicgraph.rewriting.choose import Occurrences
 STILL_WRONG = -0.2
 """The gain of putting one error in the place of another. It keeps a rule to what it knows."""
 IN_THE_WAY = -0.7
+"""The gain of a wrong head for a word that the same rule could give the right one."""
 WRONG_TURN = 1.5
 """A wrong reversal spoils so many times its own two words, since it takes others along."""
 RIGHT_SHAPE = 0.3

@@ -24,6 +24,7 @@ TEST_COST, TAG_COST, WORD_COST = 0.7, 0.3, 0.7
 MOST_GOOD, MOST_BAD = 800, 2000
 """The occurrences on which the next test is chosen. Of more, a sample is taken."""
 FOLDS, RUNS = 4, 100
+"""The sentences are cut into runs, which are dealt out to the folds."""
 CHECKED = 4
 """So many of the tests that look best are counted exactly."""
 

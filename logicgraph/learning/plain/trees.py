@@ -43,6 +43,7 @@ LONGEST_PATH = 4
 LABELS_ALONE = 3
 """So many of a draft's most frequent labels also get a draft of their own."""
 RARE = 3
+"""A label that occurs no more often than this tells what to do with unseen ones."""
 LEVELS = 4
 """How far up the gold tree a word is followed to see what it belongs to."""
 IS_WORD = PatternNode(HEAD, tests=(has_type("word"),))

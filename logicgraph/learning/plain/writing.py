@@ -31,8 +31,8 @@ def rule_text(name: str, draft: Draft, conditions: Sequence[str], comment: str =
         body, actions = (re.sub(numbered, "E", side) for side in (body, actions))
     if len(actions) > WIDTH and not draft.origin:
         actions = re.sub(r", (?=add |E\d*\.label)", f",\n{INDENT}", actions)
-    text = f"rule {name}:\n{INDENT}{body}\n => {actions}.\n"
-    return comment + (f"{draft.block} {{\n{indented(text)}}}\n" if draft.block else text)
+    text = f"{comment}rule {name}:\n{INDENT}{body}\n => {actions}.\n"
+    return f"{draft.block} {{\n{indented(text)}}}\n" if draft.block else text
 
 
 def indented(text: str) -> str:

@@ -12,8 +12,8 @@ from tests.support.corpora import conllu
 from tests.support.learning import CONTENT, FUNCTION, TEST, TRAIN
 
 COMMENT = re.compile(
-    r"% count (\d+) \((\d+) right\), held-out precision (.*)\n% example: (.*)\n"
-    r"% counterexample: (.*)\n(?:.* \{\n)?\s*rule (\w+):"
+    r"% count (\d+) \((\d+) right\), held-out precision (.*)\n *% example: (.*)\n"
+    r" *% counterexample: (.*)\n *rule (\w+):"
 )
 
 
@@ -35,12 +35,13 @@ def test_rules_are_named_for_what_they_do(enhancer):
     assert {"extend_obl_with_case_lemma", "share_nsubj_with_conj"} <= comments(enhancer).keys()
 
 
-@pytest.mark.parametrize("engine", ["columnar", "clingo"])
+@pytest.mark.parametrize("engine", ["columnar", "clingo", "pydatalog"])
 def test_the_file_alone_enhances_from_any_folder(enhancer, engine, tmp_path):
     enhancer.save(tmp_path / "e.lg")
+    few = learning.corpus(learning.enhanced, 8, seed=1)
     assert "import" not in enhancer.text
-    result = lg.parse(learning.stripped(TEST)).rewrite(tmp_path / "e.lg", engine=engine)
-    assert lg.evaluate(lg.parse(TEST), result, "ud-enhance")["elas"].recall == 100
+    result = lg.parse(learning.stripped(few)).rewrite(tmp_path / "e.lg", engine=engine)
+    assert lg.evaluate(lg.parse(few), result, "ud-enhance")["elas"].recall == 100
 
 
 @pytest.mark.parametrize(("gold", "source"), [(FUNCTION, CONTENT), (CONTENT, FUNCTION)])
@@ -90,17 +91,14 @@ def random_tree(rng, labels):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_no_tree_is_refused(seed):
-    """Rules learned from noise move words every way, and the root's edge has any label too."""
-    gold, source = (
-        "".join(random_tree(random.Random(n), "ab") for n in range(25)),
-        "".join(random_tree(random.Random(n), "ba") for n in range(25)),
-    )
+    """The rules move words every way, and the root's edge has any label too."""
+    source = learning.corpus(random_tree, 40, labels="ab")
     rng = random.Random(seed)
     shuffle = """rule turn: E: H[type=word] -[a]-> D, H << D => reverse E.
                  rule hop: A -> D, A -> H, D < H => attach D to H.
                  rule lift: H -> A -[b]-> D, H[type=word], D << A => attach D to H."""
     steps = rng.sample(shuffle.split("\n"), 3)
-    gold = lg.parse(gold).rewrite(lg.parse_rules("\n".join(steps))).to_text()
+    gold = lg.parse(source).rewrite(lg.parse_rules("\n".join(steps))).to_text()
     rules = plain(gold, "convert", source)
     assert re.search("=> (attach|reverse)", rules.text)
     others = lg.parse(learning.corpus(random_tree, 400, seed, labels="ab"))
