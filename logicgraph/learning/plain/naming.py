@@ -138,11 +138,15 @@ class _Namer:
             return f"relabel {old} as {new}"
         return f"change {name} {old} to {new}" if old else f"set {name} {new} on {kind}"
 
-    def _sources(self, value: core.Expression, edited: Ids) -> Iterator[str]:
-        """What a value reads of other objects than the edited one."""
-        for part in core.subexpressions(value):
-            if isinstance(part, core.Get) and (self._matches[part.object] != edited).any():
-                yield f"{self._kind(self._matches[part.object])} {part.name}"
+    def _sources(self, value: core.Expression, edited: Ids) -> list[str]:
+        """What a value reads of other objects than the edited one. Words say more than labels."""
+        read = [
+            part
+            for part in core.subexpressions(value)
+            if isinstance(part, core.Get) and (self._matches[part.object] != edited).any()
+        ]
+        telling = [part for part in read if part.name != "label"] or read
+        return [f"{self._kind(self._matches[part.object])} {part.name}" for part in telling]
 
     def _linking(self, sources: Ids, targets: Ids, attributes: rules.Attributes) -> str:
         if "label" not in attributes:
@@ -152,8 +156,11 @@ class _Namer:
         if label and label == self._kind(targets):
             return f"share {label} with {self._kind(sources)}"
         if not label:
-            return f"copy edge to {self._kind(targets)} from {self._kind(sources)}"
-        return f"add {label} from {self._kind(sources)} to {self._kind(targets)}"
+            return f"propagate edge to {self._kind(targets)}"
+        source, target = (
+            self._usual(self._labels(end)) or self._tag(end) for end in (sources, targets)
+        )
+        return f"add {label} from {source} to {target}"
 
     def _new_nodes(self) -> Iterator[str]:
         for action in self._rule.actions:
