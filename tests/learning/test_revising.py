@@ -115,6 +115,13 @@ def test_a_task_of_ones_own_can_learn_all_features():
     assert not told
 
 
+def test_the_task_can_be_extended_to_misc():
+    task = lg.parse_rules('import "tasks/revise.lg". learn "misc.Gloss" of [type=word].')
+    gloss = lg.parse_rules('rule r: X[form=not] => X.misc.Gloss = "NEG".')
+    new, expected = (lg.parse("".join(side)).rewrite(gloss).to_text() for side in (NEW, UNSEEN[1]))
+    assert applied(learned(new, OLD, task)[0], UNSEEN[0]) == expected
+
+
 def test_sentences_with_other_words_are_counted():
     new = [NEW[0].replace("\tnot\t", "\tnever\t", 1), *NEW[1:]]
     with pytest.warns(lg.JoinWarning, match="words have changed.*: 1, .* sentence s0 "):
