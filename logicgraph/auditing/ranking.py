@@ -16,16 +16,16 @@ TRUST = {"upos": 1.2, "usage": 0.6, "function": 0.6, "xpos": 0.7, "subtype": 0.7
 CEILING, SATURATION = 3, 8
 """The most that one question can score, and the lead at which it has three quarters of that."""
 CORROBORATION = {
-    "upos": 1,
-    "relation": 1,
-    "usage": 0.3,
-    "function": 0.3,
-    "xpos": 0.2,
-    "feats": 0.2,
-    "head": 0.2,
+    "upos": (1, -6),
+    "relation": (1, -6),
+    "usage": (0.3, -3),
+    "function": (0.3, -3),
+    "xpos": (0.2, -3),
+    "feats": (0.2, -3),
+    "head": (0.2, -3),
 }
-"""What the lead in each kind of question adds to the joint score."""
-LEAST_LEAD, LEAST_MINOR_LEAD, MOST_LEAD = -6, -3, 9
+"""For each kind of question: the weight of its lead in the joint score, and the least it counts."""
+MOST_LEAD = 9
 LEAST_SCORE = 0.9
 """A suspect has more, and so a confidence above one half."""
 
@@ -110,7 +110,6 @@ def _joint(leads: Mapping[str, Floats]) -> Floats:
     """A rare construction is odd in one way. An error tends to be odd in several, and above all in
     both its tag and its relation. An annotation that wins by far speaks for the others."""
     total = np.zeros(len(next(iter(leads.values()))))
-    for kind, weight in CORROBORATION.items():
-        least = LEAST_LEAD if weight == 1 else LEAST_MINOR_LEAD
+    for kind, (weight, least) in CORROBORATION.items():
         total += weight * np.clip(leads.get(kind, least), least, MOST_LEAD)
     return total

@@ -68,5 +68,6 @@ def _fitted(differences: Floats) -> Floats:
     labels = np.arange(count) % 2 == 0
     rows = csr_array(differences * np.where(labels, 1.0, -1.0)[:, None])
     options = {"cost": min(TOTAL_COST / count, MOST_COST), "passes": PASSES}
+    # The examples are no occurrences of a rule, and the linear scorer never asks where they are.
     fitted = Linear.fit(rows, labels, cast(Sites, None), options).weights
     return np.asarray((count * fitted + FEW_EXAMPLES * equal) / (count + FEW_EXAMPLES))
