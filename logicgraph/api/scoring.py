@@ -10,7 +10,7 @@ from logicgraph.api.rules import Rules, as_task
 from logicgraph.compare import metrics
 from logicgraph.compare.metrics import COUNTS, Score
 from logicgraph.compare.significance import p_value
-from logicgraph.errors import AnnotationWarning, CorpusError, warn
+from logicgraph.errors import AnnotationWarning, warn
 from logicgraph.learning.layers import respells
 
 MEASURES = ("precision", "recall", "f1")
@@ -60,12 +60,6 @@ def score_table(
         for side, corpus in enumerate(systems)
     )
     _warn_of_empty_gold(int(counts["gold"].sum()))
-    if against is not None:
-        sides = (
-            counts.filter(pl.col("gold") > 0).group_by("sentence").agg(pl.col("side").n_unique())
-        )
-        if (sides["side"] < 2).any():
-            raise CorpusError("the two systems must have the same sentences of the gold")
     groups = counts.partition_by("metric", "label", as_dict=True)
     names = list(dict.fromkeys(metric.name for metric in named))
     rows = []

@@ -78,6 +78,13 @@ class IdJoin:
         taken = mask_of(self._partners[self._partners >= 0], self._right_count)
         return _chosen(self._rights, ~taken)
 
+    def rights_but(self, numbers: Ids) -> Iterator[tuple[Shard, Ids]]:
+        """The right sentences that are not at these places of their corpus, with their places."""
+        is_wanted = ~mask_of(numbers - self._start, self._right_count)
+        parts = _chosen(self._rights, is_wanted)
+        places = _cut(self._start + np.flatnonzero(is_wanted), parts)
+        return zip((select(part.shard, part.graphs) for part in parts), places, strict=True)
+
     def namesakes(self) -> Iterator[Namesakes]:
         """The pairs, in the order of the left corpus."""
         for part, partners in zip(self._lefts, _cut(self._partners, self._lefts), strict=True):

@@ -9,12 +9,13 @@ import polars as pl
 
 from logicgraph.compare.alignment import align
 from logicgraph.compare.merge import Merge
-from logicgraph.compare.pairing import Pair, Pairing
+from logicgraph.compare.pairing import Pairing
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.engine.derived import column_of
 from logicgraph.graph.arrays import Ids, Mask, ending_in, equal_ranges, find_rows, scatter
 from logicgraph.graph.column import Column
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.symbols import Symbols
 from logicgraph.language.core import FIELDS, Query, Sort
 from logicgraph.language.program import quantifier
 from logicgraph.language.rules import Named
@@ -71,6 +72,9 @@ class Tuples:
     @property
     def score(self) -> Score:
         return Score(int(self.correct.sum()), len(self.correct), len(self.gold[0]))
+
+    def without_system(self) -> "Tuples":
+        return Tuples([column[:0] for column in self.system], self.gold, self.correct[:0])
 
 
 def _solvers(merge: Merge) -> list[Columnar]:
@@ -150,11 +154,27 @@ def scores(merge: Merge, metrics: Sequence[Named]) -> dict[str, Score]:
     return total
 
 
-def _pairs(
+def _derived(
     system: Iterable[Shard], gold: Iterable[Shard], metrics: Sequence[Named], respelled: bool
-) -> Iterator[Pair]:
+) -> Iterator[tuple[Named, Tuples, Symbols, Ids]]:
+    """The tuples of each metric, shard by shard, with the places of the sentences in the gold.
+
+    Gold sentences that the system lacks count too, or it could gain by dropping the hard ones.
+    """
+
+    def derive(left: Shard, right: Shard) -> Iterator[tuple[Named, Tuples]]:
+        merge = align(left, right, respelled)
+        solvers = _solvers(merge)
+        return ((metric, tuples(merge, metric.query, solvers)) for metric in metrics)
+
     types = types_asked(metric.query for metric in metrics)
-    return Pairing(respelled, types, ("the system", "the gold")).of(system, gold)
+    pairing = Pairing(respelled, types, ("the system", "the gold"), fate="count as missed")
+    for left, right, numbers in pairing.of(system, gold):
+        for metric, found in derive(left, right):
+            yield metric, found, left.symbols, numbers
+    for right, numbers in pairing.unpaired_rights:
+        for metric, found in derive(right, right):
+            yield metric, found.without_system(), right.symbols, numbers
 
 
 def evaluate(
@@ -165,9 +185,8 @@ def evaluate(
 ) -> dict[str, Score]:
     """The score of each metric over two whole corpora."""
     total = dict.fromkeys((metric.name for metric in metrics), Score())
-    for left, right, _ in _pairs(system, gold, metrics, respelled):
-        for name, score in scores(align(left, right, respelled), metrics).items():
-            total[name] += score
+    for metric, found, _, _ in _derived(system, gold, metrics, respelled):
+        total[metric.name] += found.score
     return total
 
 
@@ -192,29 +211,25 @@ def by_sentence(
     With `by_label`, there are rows for each label too.
     """
     tables = [pl.DataFrame(schema=SENTENCE_COUNTS)]
-    for left, right, numbers in _pairs(system, gold, metrics, respelled):
-        merge = align(left, right, respelled)
-        solvers = _solvers(merge)
-        for metric in metrics:
-            found = tuples(merge, metric.query, solvers)
-            graphs, *columns = map(np.concatenate, zip(found.system, found.gold, strict=True))
-            is_system = np.arange(len(graphs)) < len(found.correct)
-            values = [
-                pl.lit(left.symbols.decode(column).fill_null("_"))
-                for column, sort in zip(columns, _label_sorts(metric.query), strict=False)
-                if sort == Sort.VALUE
-            ]
-            labels = [pl.concat_str(values, separator=" ")] if by_label and values else []
-            rows = pl.DataFrame(
-                {
-                    "sentence": numbers[graphs],
-                    "correct": np.pad(found.correct, (0, len(found.gold[0]))),
-                    "system": is_system,
-                    "gold": ~is_system,
-                }
-            )
-            for label in pl.lit(None, pl.String), *labels:
-                keyed = rows.select(pl.lit(metric.name).alias("metric"), label.alias("label"), "*")
-                summed = keyed.group_by("metric", "label", "sentence").sum()
-                tables.append(summed.cast(tables[0].schema))
+    for metric, found, symbols, numbers in _derived(system, gold, metrics, respelled):
+        graphs, *columns = map(np.concatenate, zip(found.system, found.gold, strict=True))
+        is_system = np.arange(len(graphs)) < len(found.correct)
+        values = [
+            pl.lit(symbols.decode(column).fill_null("_"))
+            for column, sort in zip(columns, _label_sorts(metric.query), strict=False)
+            if sort == Sort.VALUE
+        ]
+        labels = [pl.concat_str(values, separator=" ")] if by_label and values else []
+        rows = pl.DataFrame(
+            {
+                "sentence": numbers[graphs],
+                "correct": np.pad(found.correct, (0, len(found.gold[0]))),
+                "system": is_system,
+                "gold": ~is_system,
+            }
+        )
+        for label in pl.lit(None, pl.String), *labels:
+            keyed = rows.select(pl.lit(metric.name).alias("metric"), label.alias("label"), "*")
+            summed = keyed.group_by("metric", "label", "sentence").sum()
+            tables.append(summed.cast(tables[0].schema))
     return pl.concat(tables)

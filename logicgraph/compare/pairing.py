@@ -13,15 +13,16 @@ from logicgraph.compare.identifiers import IdCheck, IdJoin, ids_of, whole
 from logicgraph.compare.positions import PositionCheck, Stretch, letters, side_by_side
 from logicgraph.errors import CorpusError
 from logicgraph.formats.layers import unfolded
-from logicgraph.graph.arrays import Ids
+from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Excerpt, Part
 from logicgraph.report import Report
 
 THE_FIRST = ": {count}, the first being the {first}"
 CHANGED = "sentences whose words have changed, and are aligned as far as they agree" + THE_FIRST
-UNLIKE = "sentences that are left out, as their sent_id has other words on each side" + THE_FIRST
-LACKING = "sentences that are left out, as {other} lacks their sent_id" + THE_FIRST
+UNLIKE = "sentences that {fate}, as their sent_id has other words on each side" + THE_FIRST
+LACKING = "sentences that {fate}, as {other} lacks their sent_id" + THE_FIRST
+LEFT_OUT = "are left out"
 NOT_BY_ID = "they cannot pair up by sent_id"
 
 
@@ -56,9 +57,17 @@ class Pairing:
         types: Set[str],
         names: tuple[str, str] = ("the first corpus", "the second corpus"),
         always_tells_changes: bool = False,
+        fate: str = LEFT_OUT,
     ) -> None:
-        """Words that differ are told only if pairs go by id, unless `always_tells_changes`."""
-        self._lacking = [LACKING.replace("{other}", name) for name in reversed(names)]
+        """Words that differ are told only if pairs go by id, unless `always_tells_changes`.
+
+        `fate` says what the caller does with the right sentences that have no partner.
+        """
+        self._unlike = UNLIKE.replace("{fate}", fate)
+        self._lacking = [
+            LACKING.replace("{fate}", LEFT_OUT).replace("{other}", names[1]),
+            LACKING.replace("{fate}", fate).replace("{other}", names[0]),
+        ]
         self._respelled, self._types = respelled, types
         self._tells_changes = always_tells_changes
         self._left_ids, self._right_ids = IdCheck(), IdCheck()
@@ -67,6 +76,8 @@ class Pairing:
         """The pairs so far, and those of them that have one id."""
         self.left_only: list[Part] = []
         """After the walk, the left sentences whose ids the right corpus lacks."""
+        self.unpaired_rights: Iterable[tuple[Shard, Ids]] = ()
+        """After the walk, the right sentences that are in no pair, with their places."""
 
     def of(self, lefts: Iterable[Shard], rights: Iterable[Shard]) -> Iterator[Pair]:
         lefts, rights = ((unfolded(s, self._types) for s in side) for side in (lefts, rights))
@@ -122,13 +133,14 @@ class Pairing:
         self._tells_changes, self.left_only = True, join.left_only
         kept = []
         for pairs, is_unlike in zip(found, unlike, strict=True):
-            self._tell(UNLIKE, [Part(pairs.left, np.flatnonzero(is_unlike))])
+            self._tell(self._unlike, [Part(pairs.left, np.flatnonzero(is_unlike))])
             if not is_unlike.all():
                 left, right, numbers, changed = pairs.where(~is_unlike)
                 self._tell(CHANGED, [Part(left, changed)])
                 kept.append(Pair(left, right, numbers))
         for template, parts in zip(self._lacking, (self.left_only, join.right_only), strict=True):
             self._tell(template, parts)
+        self.unpaired_rights = join.rights_but(concatenate([pair.numbers for pair in kept]))
         return kept
 
     def _tell(self, template: str, parts: Sequence[Part]) -> None:

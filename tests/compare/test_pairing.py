@@ -142,8 +142,32 @@ def test_scores_and_significance_do_not_depend_on_the_order():
     assert tables[1]["correct"].to_list() == [10, 12]
 
 
+@pytest.mark.parametrize("shard_bytes", [1, 100_000])
+@pytest.mark.parametrize(
+    ("system", "words"),
+    [(named(*"ab"), 8), (named(*"da"), 4), (named("a", ("b", "Quick , run"), "c", "d"), 6)],
+    ids=["cut short", "a sample", "a replaced sentence"],
+)
+def test_gold_sentences_that_the_system_lacks_are_missed(monkeypatch, shard_bytes, system, words):
+    monkeypatch.setattr(lines, "SHARD_BYTES", shard_bytes)
+    sides = lg.parse(named(*"abcd")), lg.parse(system)
+    with pytest.warns(lg.JoinWarning, match="count as missed"):
+        score = lg.evaluate(*sides, "convert")["las"]
+    with pytest.warns(lg.JoinWarning, match="count as missed"):
+        table = lg.score_table(*sides, "convert", by_label=True).filter(metric="las")
+    assert (score.correct, score.system, score.gold) == (words, words, 12)
+    assert table.select("correct", "system", "gold").row(0) == (words, words, 12)
+    assert table["gold"][1:].sum() == 12
+
+
+def test_a_sample_of_the_gold_scores_only_its_own_sentences():
+    with pytest.warns(lg.JoinWarning, match="are left out, as the gold lacks"):
+        score = lg.evaluate(lg.parse(named(*"da")), lg.parse(named(*"abcd")), "convert")["las"]
+    assert (score.correct, score.system, score.gold) == (4, 4, 4)
+
+
 def test_two_releases_of_a_treebank(shared_data):
     old, new = (shared_data / name / "dev.conllu" for name in ("ewt-2.10", "ud-ewt"))
     with pytest.warns(lg.JoinWarning, match="the system lacks their sent_id: 2,"):
         score = lg.evaluate(new, old, "revise")["words"]
-    assert score.gold - score.correct == 3894
+    assert score.system - score.correct == 3894

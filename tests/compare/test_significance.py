@@ -103,9 +103,9 @@ def test_p_is_near_that_of_all_swaps(seed, monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_two_systems_must_cover_the_same_sentences():
+def test_two_systems_are_scored_on_all_of_the_gold():
     sentences = [f"# sent_id = {form}\n1\t{form}\t_\t_\t_\t_\t0\troot\t_\t_\n\n" for form in "abc"]
     gold, part = lg.parse("".join(sentences)), lg.parse("".join(sentences[1:]))
-    assert lg.score_table(gold, part, "convert", against=part)["gold"].to_list() == [2, 2]
-    with pytest.raises(lg.CorpusError, match="the same sentences of the gold"):
-        lg.score_table(gold, gold, "convert", against=part)
+    assert lg.score_table(gold, part, "convert", against=part)["gold"].to_list() == [3, 3]
+    table = lg.score_table(gold, gold, "convert", against=part)
+    assert table.select("f1", "other_f1").rows() == [(100, 80)] * 2
