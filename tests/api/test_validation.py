@@ -49,20 +49,33 @@ def test_too_few_documents_are_an_error():
 
 
 @pytest.mark.filterwarnings("ignore::logicgraph.AnnotationWarning")
-def test_each_sentence_is_as_its_own_model_gives_it():
+@pytest.mark.parametrize("preset", ["default", "plain"])
+def test_each_sentence_is_as_its_own_model_gives_it(preset):
     sentences = (EXAMPLES / "train.conllu").read_text().strip().split("\n\n")[:30]
     halves = [lg.parse("\n\n".join(half) + "\n\n") for half in (sentences[:15], sentences[15:])]
-    wanted = [lg.learn(halves[1 - n], "ud-enhance").apply(halves[n]).to_text() for n in (0, 1)]
+    models = [lg.learn(half, "ud-enhance", preset=preset) for half in halves]
+    wanted = "".join(models[1 - n].apply(halves[n]).to_text() for n in (0, 1))
     whole = lg.parse("".join(half.to_text() for half in halves))
-    assert lg.cross_validate(whole, "ud-enhance", folds=2).to_text() == "".join(wanted)
+    assert lg.cross_validate(whole, "ud-enhance", folds=2, preset=preset).to_text() == wanted
 
 
-def test_an_input_is_split_with_the_gold():
+@pytest.mark.parametrize("preset", ["default", "plain"])
+def test_an_input_is_split_with_the_gold(preset):
     text = "".join(document(0) for _ in range(3))
     source = lg.parse(text.replace("# note = kept", "# note = source"))
-    output, score = validated(lg.parse(text), input=source)
+    output, score = validated(lg.parse(text), input=source, preset=preset)
     assert score.f1 == 100
     assert output.to_text() == source.to_text()
+
+
+@pytest.mark.parametrize("count", [1, 4])
+def test_an_input_of_another_length_is_refused_before_any_learning(count):
+    begun = []
+    with pytest.raises(lg.CorpusError, match="one ends after"):
+        validated(
+            lg.parse(document(0) * 3), input=lg.parse(document(0) * count), on_fold=begun.append
+        )
+    assert not begun
 
 
 def test_the_command_prints_scores_and_writes_what_eval_compares(run, tmp_path):
