@@ -241,4 +241,6 @@ def _no_model(path: Path) -> ModelError:
         has_known_name = path.name in (RULES, TASK, MANIFEST, FEATURES, WEIGHTS)
         if has_known_name and (path.parent / MANIFEST).is_file():
             hint = f"did you mean {path.parent}?"
+        elif path.suffix == ".lg":
+            hint = "a rule file, such as one of plain rules, is run with `rewrite`"
     return ModelError(f"{path}: not a model: {what}", hint=hint)

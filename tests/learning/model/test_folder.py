@@ -145,6 +145,10 @@ def test_a_file_in_place_of_the_model(run):
     assert "the model comes before the corpus" in run("apply", DEV, "m").err
 
 
+def test_a_rule_file_in_place_of_the_model(run, save):
+    assert "is run with `rewrite`" in run("apply", save("plain.lg", "a."), DEV).err
+
+
 def test_a_model_is_saved_in_the_working_directory(example_model, monkeypatch):
     monkeypatch.chdir("m")
     example_model.save(".")
