@@ -39,8 +39,10 @@ class Verdicts(NamedTuple):
 class Judge:
     """Holds the sentences beside their gold, and judges edits to them."""
 
-    def __init__(self, merge: Merge, counted: set[str]) -> None:
+    def __init__(self, merge: Merge, counted: set[str], can_mend: bool) -> None:
+        """`can_mend` says whether later rules may be mined, which could mend a wrong value."""
         self.merge, self._counted = merge, counted
+        self._shape_gain = RIGHT_SHAPE if can_mend else -1.0
 
     @cached_property
     def trees(self) -> Trees:
@@ -138,4 +140,4 @@ class Judge:
             has_link = self.merge.right.has_phrases and isinstance(actions[-1], rules.AddEdge)
             return Verdicts(np.where(is_right, 1 + LINK * has_link, -1.0 - has_link), is_right)
         has_shape = labels(self.merge, found, exact=False).wanted > 0
-        return Verdicts(np.select([is_right, has_shape], [1, RIGHT_SHAPE], -1.0), is_right)
+        return Verdicts(np.select([is_right, has_shape], [1, self._shape_gain], -1.0), is_right)

@@ -133,8 +133,12 @@ class RuleList:
         self.training = run.after
 
     def _judge(self, shard: Shard) -> Judge:
-        return Judge(align(shard, self._goal, self._respells), self._counted)
+        return self._judge_by(self._goal, shard)
 
     def _held_out_judge(self, shard: Shard) -> Judge:
         assert self._held_out_goal
-        return Judge(align(shard, self._held_out_goal, self._respells), self._counted)
+        return self._judge_by(self._held_out_goal, shard)
+
+    def _judge_by(self, goal: Shard, shard: Shard) -> Judge:
+        can_mend = bool(self._task.learnables)
+        return Judge(align(shard, goal, self._respells), self._counted, can_mend)

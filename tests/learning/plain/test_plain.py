@@ -10,6 +10,7 @@ from logicgraph.errors import ModelError
 from tests.support import learning, models
 from tests.support.corpora import conllu
 from tests.support.learning import CONTENT, FUNCTION, TEST, TRAIN
+from tests.support.paths import EXAMPLES
 
 COMMENT = re.compile(
     r"% count (\d+) \((\d+) right\), held-out precision (.*)\n *% example: (.*)\n"
@@ -176,3 +177,9 @@ def test_a_later_rule_joins_a_like_one():
     assert [comment[:3] for comment in comments(rules).values()] == [
         ["121", "121", "100.0% (14 of 14)"]
     ]
+
+
+def test_a_wrong_label_gains_nothing_where_no_rule_can_mend_it():
+    train, dev = (EXAMPLES / "roles" / f"{name}.gold_conll" for name in ("train", "dev"))
+    output = lg.learn(train, "srl-standard", preset="plain").apply(dev)
+    assert lg.evaluate(dev, output, "srl-standard")["arguments"].precision > 70
