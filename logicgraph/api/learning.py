@@ -13,7 +13,12 @@ from logicgraph.files import Input, at_home
 from logicgraph.graph.shard import Shard
 from logicgraph.language.seal import is_sealed
 from logicgraph.learning.data import Dataset, dataset
-from logicgraph.learning.data_checks import annotated, warn_of_typos, warn_of_unlearned
+from logicgraph.learning.data_checks import (
+    annotated,
+    warn_of_overlap,
+    warn_of_typos,
+    warn_of_unlearned,
+)
 from logicgraph.learning.loop import Round, run_cycle
 from logicgraph.learning.outcome import model_of, plain_rules_of
 from logicgraph.learning.settings import settings_of
@@ -138,6 +143,8 @@ def learn(
         warn_of_unlearned(training, program)
     training = annotated(training, program, "training")
     held_out = None if dev is None else annotated(read(dev, dev_input, "dev"), program, "dev")
+    if held_out is not None:
+        warn_of_overlap(training, held_out)
     learned = run_cycle(training, held_out, program, settings, on_round)
     if settings.plain:
         rules = plain_rules_of(learned, training, program)

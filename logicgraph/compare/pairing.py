@@ -168,7 +168,7 @@ def _why_ids_fail(rest: Sequence[Stretch]) -> str:
     lefts = [whole(stretch.left) for stretch in rest]
     rights = [part for stretch in rest for part in stretch.right_parts]
     sides = [(parts, ids_of(parts)) for parts in (lefts, rights)]
-    if any(ids.null_count() == len(ids) for _, ids in sides):
+    if all(ids.null_count() == len(ids) for _, ids in sides):
         return ""
     for parts, ids in sides:
         if len(faulty := (ids.is_null() | ~ids.is_first_distinct()).arg_true()):

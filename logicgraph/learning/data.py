@@ -7,7 +7,7 @@ import numpy as np
 
 from logicgraph.compare.grafting import grafts
 from logicgraph.compare.pairing import Pairing
-from logicgraph.errors import ModelError
+from logicgraph.errors import AnnotationWarning, ModelError, warn
 from logicgraph.formats.layers import unfolded
 from logicgraph.graph.arrays import Mask
 from logicgraph.graph.shard import Shard
@@ -55,6 +55,8 @@ def dataset(
         pairing = Pairing(respells(task), types_named(task), names, needs_partners)
         pairs = [(left, right) for left, right, _ in pairing.of(input, shards)]
         uncorrected = assemble(pairing.left_only, Symbols()) if pairing.left_only else None
+        if 2 * sum(right.graph_count for _, right in pairs) < sum(s.graph_count for s in shards):
+            warn(AnnotationWarning("the input lacks most of the gold: were the two swapped?"))
     if not pairs:
         raise ModelError(f"nothing can be learned: the {purpose} data has no sentences")
     symbols = Symbols()

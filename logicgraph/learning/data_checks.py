@@ -4,10 +4,12 @@ Gold that lacks the annotation would teach rules that delete everything.
 """
 
 import numpy as np
+import polars as pl
 
 from logicgraph.compare.alignment import align
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.metrics import tuples
+from logicgraph.compare.positions import letters
 from logicgraph.engine.derived import items_of
 from logicgraph.errors import AnnotationWarning, ModelError, SpellingWarning, did_you_mean, warn
 from logicgraph.explaining.typos import TypoCheck
@@ -73,6 +75,20 @@ def warn_of_unlearned(data: Dataset, task: Program) -> None:
     if counts:
         cause = f"the gold also differs in {' and '.join(counts)}, which this task does not learn"
         warn(AnnotationWarning(f"{cause}; the task revise does"))
+
+
+def warn_of_overlap(training: Dataset, dev: Dataset) -> None:
+    """Warn of dev sentences whose `sent_id` and words are those of a training sentence."""
+    ids, dev_ids = (data.gold.comment("sent_id") for data in (training, dev))
+
+    def sentences(gold: Shard, own: pl.Series, other: pl.Series) -> list[tuple[str, str]]:
+        graphs = own.is_in(other.drop_nulls().implode()).arg_true()
+        return [(own[graph], letters(gold, graph)) for graph in graphs]
+
+    seen = set(sentences(training.gold, ids, dev_ids))
+    if count := sum(sentence in seen for sentence in sentences(dev.gold, dev_ids, ids)):
+        cause = f"the training data has {count:,} of the {dev.sentence_count:,} dev sentences"
+        warn(AnnotationWarning(f"{cause}, so the held-out scores are too good"))
 
 
 def annotated(data: Dataset, task: Program, purpose: str) -> Dataset:

@@ -119,7 +119,8 @@ def _nothing_learned(learned: Learned, training: Dataset) -> ModelError:
     if at_start and all(score.correct == score.system == score.gold > 0 for score in at_start):
         return ModelError(
             "nothing was learned: the input already scores 100 against the gold",
-            hint="give the sentences as the model will get them with --input (input= in Python)",
+            hint="the two do not differ in what the task counts: give the sentences as the model"
+            " will get them with --input (input= in Python)",
         )
     count = training.sentence_count
     sentences = "1 sentence" if count == 1 else f"{count:,} sentences"

@@ -101,10 +101,11 @@ def test_renumbered_sentences_pair_by_position(pairs_of, ids):
     [
         (named("d", "b", "d"), r"the sentence at <text>:\d+ repeats d"),
         (named("d", ("", "Dawn comes")), "the sentence at <text>:5 has none"),
+        (named(("", "Dawn comes")), "the sentence at <text>:1 has none"),
         (named(("w", STORY["b"]), ("x", STORY["a"])), "do not name the same sentences"),
         (named(*zip("abc", list(STORY.values())[1:], strict=True)), "do not name the same"),
     ],
-    ids=["repeated", "missing", "unrelated", "renumbered after a deletion"],
+    ids=["repeated", "missing", "all missing", "unrelated", "renumbered after a deletion"],
 )
 def test_ids_that_cannot_pair_say_why(pairs_of, right, told):
     with pytest.raises(lg.CorpusError, match=f"(?s)do not pair up.*by sent_id: .*{told}"):

@@ -1,8 +1,11 @@
 """Tasks and data from which nothing can be learned, and what is said of them."""
 
+import re
+
 import pytest
 
 import logicgraph as lg
+from logicgraph.learning.data import dataset
 from logicgraph.learning.settings import PRESETS
 from tests.support.corpora import conllu
 from tests.support.learning import (
@@ -58,7 +61,7 @@ def test_a_trained_rule_that_occurs_only_in_the_dev_data(save):
     ("task", "gold", "data", "told"),
     [
         ("convert", FUNCTION, {}, "already scores 100.*\n.*--input"),
-        ("convert", FUNCTION, {"input": FUNCTION}, "already scores 100"),
+        ("convert", FUNCTION, {"input": FUNCTION}, "already scores 100.*\n.*do not differ"),
         ("convert", FUNCTION, {"input": TRAIN}, "do not pair up"),
         ("convert", FUNCTION, {"input": CONTENT, "dev": FUNCTION}, "--dev-input"),
         ("convert", FUNCTION, {"input": CONTENT, "dev_input": CONTENT}, "no dev gold"),
@@ -97,3 +100,27 @@ def test_a_task_leaves_the_sentences_as_they_are(action):
     task = f"{UNDO}{RELABEL}{METRIC}output {{ rule r: X[form=fox] => {action}. }}"
     with pytest.raises(lg.RuleError, match=r"4:15: a task cannot split or discard"):
         lg.learn(lg.parse(TRAIN), lg.parse_rules(task))
+
+
+def numbered(text, first=0):
+    sentences = enumerate(text.strip().split("\n\n"), first)
+    return [
+        f"# sent_id = n{number}\n" + re.sub(r"(?m)^# sent_id.*\n", "", sentence) + "\n\n"
+        for number, sentence in sentences
+    ]
+
+
+def test_dev_sentences_that_are_training_sentences_are_counted():
+    sentences = numbered(TRAIN)
+    namesake = "# sent_id = n2\n1\tHush\thush\tINTJ\t_\t_\t0\troot\t0:root\t_\n\n"
+    dev = lg.parse("".join([*sentences[:2], namesake, numbered(TRAIN, 9000)[3]]))
+    with pytest.warns(lg.AnnotationWarning, match="has 2 of the 4 dev sentences"):
+        lg.learn(lg.parse("".join(sentences)), "ud-enhance", dev=dev, preset="quick")
+
+
+@pytest.mark.filterwarnings("ignore::logicgraph.JoinWarning")
+def test_a_sample_given_as_the_input_may_be_swapped_with_the_gold():
+    sentences = numbered(TRAIN)
+    whole, sample = (lg.parse("".join(part)).shards for part in (sentences, sentences[:2]))
+    with pytest.warns(lg.AnnotationWarning, match="swapped"):
+        dataset(whole, sample, lg.load_task("revise").program, "training")

@@ -149,6 +149,10 @@ def test_a_rule_file_in_place_of_the_model(run, save):
     assert "is run with `rewrite`" in run("apply", save("plain.lg", "a."), DEV).err
 
 
+def test_a_model_in_place_of_a_rule_file(run):
+    assert "is run with `apply`" in run("rewrite", "m", DEV).err
+
+
 def test_a_model_is_saved_in_the_working_directory(example_model, monkeypatch):
     monkeypatch.chdir("m")
     example_model.save(".")
