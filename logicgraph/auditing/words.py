@@ -34,10 +34,10 @@ class Words:
     def __init__(self, shard: Shard, node_ids: pl.Series) -> None:
         """`node_ids` has the id of each node, indexed by object."""
         self.shard = shard
-        self.nodes = np.append(0, shard.words)
+        self.nodes = np.append([0], shard.words)
         self.ids = node_ids.gather(self.nodes)
         self.all = np.arange(len(self.nodes))
-        self.sentence = np.append(-1, shard.graph[shard.words])
+        self.sentence = np.append([-1], shard.graph[shard.words])
         self._columns: dict[str, Ids] = {}
 
         edges = shard.adjacency(("dep",)).edges

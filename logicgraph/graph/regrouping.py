@@ -124,14 +124,14 @@ class Regrouping:
         is_passed = np.append(self.numbers < 0, True)[graphs]
         if not is_passed.any():
             return copies.drop("origin")
-        heirs = np.append(self.heirs, len(self.sources))[graphs]
+        heirs = np.append(self.heirs, [len(self.sources)])[graphs]
         sequence = self.shard.sequence
         if files is not None:
             files = np.append(files, files[sequence[-1]])
-            is_passed &= files[graphs] == files[np.append(self.sources, len(sequence))[heirs]]
+            is_passed &= files[graphs] == files[np.append(self.sources, [len(sequence)])[heirs]]
         passed = table.with_columns(origin="graph", graph=pl.Series(heirs, dtype=pl.Int32))
         both = pl.concat([passed.filter(opens & is_passed), copies])
-        ranks = np.append(np.argsort(sequence), len(sequence))
+        ranks = np.append(np.argsort(sequence), [len(sequence)])
         both = both.with_columns(origin=ranks[both["origin"].to_numpy()])
         return without_superseded(both.sort("graph", "origin", maintain_order=True))
 

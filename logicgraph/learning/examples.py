@@ -186,7 +186,7 @@ class _Oracle:
         """Whether only missing words stand between each word and its anchor."""
         shard = self._merge.right
         is_given = (self._merge.left_of[shard.nodes] > 0) & shard.has_type(shard.nodes, "word")
-        given_so_far = np.append(0, np.cumsum(is_given))
+        given_so_far = np.append([0], np.cumsum(is_given))
         first, last = np.sort([shard.order.rank(words), shard.order.rank(anchors)], axis=0)
         return np.asarray(given_so_far[last] == given_so_far[first + 1])
 
@@ -206,7 +206,7 @@ class _Oracle:
         else:  # first in the anchor
             after, before = order.rank(anchors), order.rank(nodes)
         # No node that the input has may stand between the two ranks.
-        aligned_so_far = np.append(0, np.cumsum(self._merge.left_of[shard.nodes] > 0))
+        aligned_so_far = np.append([0], np.cumsum(self._merge.left_of[shard.nodes] > 0))
         fits = aligned_so_far[before] == aligned_so_far[after + 1]
         if action.node not in self._parents:
             fits &= shard.parents[nodes] == shard.parents[anchors]

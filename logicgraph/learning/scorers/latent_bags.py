@@ -79,7 +79,7 @@ class Bags:
         for choice, (winners, further) in zip(self.choices, picks, strict=True):
             groups = choice.groups[bags]
             taken = choice.options._rows_at(winners[groups[groups >= 0]], further)
-            bounds = taken.indptr[np.append(0, np.cumsum(groups >= 0))]
+            bounds = taken.indptr[np.append([0], np.cumsum(groups >= 0))]
             rows = rows + csr_array((taken.data, taken.indices, bounds), rows.shape)
         return rows
 
