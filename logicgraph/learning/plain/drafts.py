@@ -22,6 +22,7 @@ from logicgraph.learning.examples import labels
 from logicgraph.learning.mining.notation import format_actions, format_pattern
 from logicgraph.learning.mining.patterns import has_type
 from logicgraph.learning.mining.sketches import (
+    ANY_LABEL,
     Conditions,
     HasValue,
     Negation,
@@ -40,7 +41,7 @@ LEAST_EXAMPLES = 2
 
 
 class Focus(NamedTuple):
-    """The attribute that says what a rule edits, which is always tested, and its likely values."""
+    """The attribute that says what a rule edits, which is always tested, and any likely values."""
 
     variable: core.Variable
     name: str
@@ -69,7 +70,7 @@ class Draft:
     def rule(self) -> Rule:
         """A rule that names every edge of the pattern, and matches the values in focus."""
         pattern = self.pattern
-        if focus := self.focus:
+        if (focus := self.focus) and focus.values:
             pattern = (*pattern, PatternNode(focus.variable, tests=(HasValue(*focus[1:]),)))
         body = self.body or format_pattern(_on_edges(pattern))
         return rules_in(self.compiled(f"rule draft: {body} => {self.actions}.").steps)[0]
@@ -168,6 +169,8 @@ def _without_old_value(sketch: Sketch) -> tuple[Conditions, Focus | None]:
                 new = replace(old, tests=tuple(test for test in old.tests if test != tests[0]))
             elif action.name == "label" and old.labels and isinstance(old.labels[0], str):
                 values, new = (old.labels[0],), replace(old, labels=())
+            elif isinstance(old, PatternEdge) and ANY_LABEL in old.labels:
+                return sketch.pattern, Focus(action.object, "label", ())
             else:
                 break
             pattern = (*sketch.pattern[:place], new, *sketch.pattern[place + 1 :])

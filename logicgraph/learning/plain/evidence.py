@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH
-from logicgraph.graph.arrays import Ids
+from logicgraph.engine.derived import column_of
+from logicgraph.graph.arrays import Ids, concatenate, repeat_numbers
 from logicgraph.graph.shard import NODE, Shard
-from logicgraph.language.rules import Declarations, Repeat, Step
+from logicgraph.language.rules import AddNode, Declarations, Repeat, Set, Step, objects
 from logicgraph.learning.plain.gains import Judge, Verdicts
 from logicgraph.rewriting.choose import Occurrences
 from logicgraph.rewriting.steps import StepRunner
@@ -37,6 +38,12 @@ class Run:
     def gain(self) -> float:
         return sum(float(verdicts.gains.sum()) for _, verdicts in self.passes)
 
+    @property
+    def right_sentences(self) -> int:
+        """In how many sentences the rule is right."""
+        graphs = (edits.matches[GRAPH][verdicts.is_right] for edits, verdicts in self.passes)
+        return len(np.unique(concatenate(list(graphs))))
+
     def example(self, is_right: bool) -> str | None:
         """An edit that is right, or one that is wrong."""
         for applied, verdicts in self.passes:
@@ -54,11 +61,28 @@ def run(step: Step, before: Judge, judge_of: Callable[[Shard], Judge]) -> Run:
     inner = step.steps if isinstance(step, Repeat) else (step,)
     while changes := list(StepRunner(Declarations()).changes(inner, judge.merge.left)):
         (change,) = changes
-        passes += [(applied, judge.verdicts(applied)) for applied in change.occurrences]
+        passes += [(edits, judge.verdicts(edits)) for edits in map(_edits, change.occurrences)]
         judge = judge_of(change.after)
         if not isinstance(step, Repeat):
             break
     return Run(passes, judge)
+
+
+def _edits(applied: Occurrences) -> Occurrences:
+    """The occurrences that change something, and of those that make one edit only the first."""
+    actions, matches = applied.rule.actions, applied.matches
+    if any(isinstance(action, AddNode) for action in actions):
+        return applied
+    edited = {name for action in actions for name in objects(action)}
+    columns = [matches[name] for name in applied.rule.pattern.objects if name in edited]
+    changes = np.zeros(len(applied), bool)
+    for action in actions:
+        if isinstance(action, Set) and action.object in applied.rule.pattern.objects:
+            new = 0 if action.value is None else matches.values.of(action.value)
+            changes |= new != column_of(matches.shard, action.name)[matches[action.object]]
+        else:
+            changes[:] = True
+    return applied.rows(changes & (repeat_numbers([changes, *columns]) == 0))
 
 
 class Evidence(NamedTuple):

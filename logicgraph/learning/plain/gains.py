@@ -130,7 +130,8 @@ class Judge:
         gains = np.select(
             [new == old, partners == 0, new == gold, old == gold], [0, 0, 1, -1], STILL_WRONG
         )
-        weight = 1 if action.name in self._counted else UNCOUNTED
+        names = {action.name, "feats"} if action.name[:1].isupper() else {action.name}
+        weight = 1 if names & self._counted else UNCOUNTED
         return Verdicts(gains * weight, (new == gold) & (partners > 0))
 
     def _restructuring(self, found: Occurrences) -> Verdicts:

@@ -9,6 +9,7 @@ import numpy as np
 from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate, factorize, pack, run_starts
 from logicgraph.learning.plain.drafts import LEAST_EXAMPLES, MOST_VALUES
 from logicgraph.learning.plain.repertoire import (
+    FAMILY,
     Answers,
     Columns,
     Placed,
@@ -58,7 +59,8 @@ class Grower:
             covered = self.covered(tests)
         tests = max((tests[:count] for count in range(len(tests) + 1)), key=self.worth)
         if focus and not any(_is_on(test, focus) for test in tests):
-            tests.insert(0, self._refitted(Test(focus, 0, ()), tests))
+            ways = [self._refitted(Test(way, 0, ()), tests) for way in _ways_to_ask(focus)]
+            tests = max(([test, *tests] for test in ways), key=self.worth)
         return self._pruned(tests, focus)
 
     def generalises(self, questions: Sequence[Question], focus: Value | None, graphs: Ids) -> bool:
@@ -154,8 +156,12 @@ def _discounted(scene: Scene, at: Columns, gains: Floats) -> Floats:
     return np.asarray(gains / np.sqrt(np.bincount(alike)[alike]))
 
 
+def _ways_to_ask(focus: Value) -> list[Value]:
+    return [focus, replace(focus, name=FAMILY)] if focus.name == "label" else [focus]
+
+
 def _is_on(test: Test, focus: Value) -> bool:
-    return test.question == focus and not test.is_negated
+    return test.question in _ways_to_ask(focus) and not test.is_negated
 
 
 def value_cost(scene: Scene, question: Question) -> float:

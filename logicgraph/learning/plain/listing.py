@@ -7,18 +7,23 @@ from functools import cached_property
 from logicgraph.compare.alignment import align
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.shard import Shard
+from logicgraph.language.core import variables_in
 from logicgraph.language.program import Program
-from logicgraph.language.rules import Attach, Reverse, Rule, Step, rules_in
+from logicgraph.language.rules import AddNode, Attach, Reverse, Rule, Set, Step, rules_in
 from logicgraph.learning.layers import attributes_counted, respells
 from logicgraph.learning.plain import evidence
 from logicgraph.learning.plain.drafts import Draft
 from logicgraph.learning.plain.evidence import Evidence, Run
 from logicgraph.learning.plain.gains import Judge
 from logicgraph.learning.plain.naming import name_of
-from logicgraph.learning.plain.repertoire import Scene, Test
+from logicgraph.learning.plain.repertoire import Scene, Test, Value
 from logicgraph.learning.plain.writing import conditions_of, rule_text
 from logicgraph.rewriting.legality import new_faults, violations
 from logicgraph.rewriting.steps import StepRunner
+
+WORDS = ("form", "lemma")
+LEAST_SENTENCES_FOR_A_WORD = 8
+"""A rule that makes up a word must be right in so many sentences."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,19 @@ class PlainRule:
         return None
 
 
+def _makes_up_a_word(rule: PlainRule) -> bool:
+    """Whether it writes a fixed form or lemma, other than in the place of one that it tests."""
+    for action in rule.draft.rule.actions:
+        values = action.attributes if isinstance(action, AddNode) else {}
+        if isinstance(action, Set) and action.value is not None:
+            tested = [test.question for test in rule.tests if not test.is_negated]
+            if not any(Value(action.object, name) in tested for name in WORDS):
+                values = {action.name: action.value}
+        if any(name in values and not variables_in(values[name]) for name in WORDS):
+            return True
+    return False
+
+
 class RuleList:
     """Each rule is run as it is written, so its comment tells what `rewrite` will do."""
 
@@ -98,6 +116,9 @@ class RuleList:
         moves_words = isinstance(rule.draft.rule.actions[0], Attach | Reverse)
         gain = run.after.trees.total - self.training.trees.total if moves_words else run.gain
         if gain < least_gain or not run.right:
+            return False
+        is_guess = _makes_up_a_word(rule) and not self._goal.has_phrases
+        if is_guess and run.right_sentences < LEAST_SENTENCES_FOR_A_WORD:
             return False
         after, before = (
             violations(judge.merge.left, self._task.forbids, Columnar)

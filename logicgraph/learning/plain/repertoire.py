@@ -19,6 +19,7 @@ from logicgraph.language import core
 from logicgraph.language.core import Variable
 from logicgraph.language.quoting import attribute, word
 from logicgraph.learning.mining.patterns import label_families
+from logicgraph.learning.mining.sketches import DEPENDENT
 from logicgraph.learning.mining.walking import MOST_TAGS, visible_attributes
 
 OF_WORDS = ("upos", "xpos", "lemma", "form")
@@ -318,7 +319,8 @@ def questions(scene: Scene, pattern: core.Query, at: Columns) -> Iterator[Questi
     shard = scene.shard
     bound = [name for name, objects in at.items() if objects.all()]
     edges = [name for name in bound if (shard.kind[at[name]] == EDGE).all()]
-    nodes = [name for name in bound if name not in edges]
+    # Of two tests that are as good, that on the edited word is less likely to be an accident.
+    nodes = sorted((name for name in bound if name not in edges), key=lambda n: n != DEPENDENT)
     for variable in edges + nodes:
         for name in sorted(scene.attributes, key=_plainness):
             if (has := scene.values(name, at[variable]) > 0).any():

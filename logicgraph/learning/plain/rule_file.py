@@ -29,7 +29,7 @@ HEADER = """\
 % Plain rules, learned for the task {task} from {count:,} sentences. Run them with `rewrite`.
 % They run in order, and each works on what those before it have left.
 %
-% A rule's count is how often it applied in those sentences. It is right where the gold has what it
+% A rule's count is that of its edits in those sentences. It is right where the gold has what it
 % wrote; a later rule may mend the rest. Held-out sentences had no part in making the rules.
 """
 TIDY_LABELS = """\

@@ -183,3 +183,40 @@ def test_a_wrong_label_gains_nothing_where_no_rule_can_mend_it():
     train, dev = (EXAMPLES / "roles" / f"{name}.gold_conll" for name in ("train", "dev"))
     output = lg.learn(train, "srl-standard", preset="plain").apply(dev)
     assert lg.evaluate(dev, output, "srl-standard")["arguments"].precision > 70
+
+
+def with_case(label, deps, lemma="in"):
+    rows = f"1 go go VERB _ _ 0 root 0:root\n2 in {lemma} ADP _ _ 3 case 3:case\n"
+    return conllu(f"{rows}3 it it NOUN _ _ 1 {label} 1:{deps}")
+
+
+def test_a_rule_tests_the_labels_that_it_extends(enhancer):
+    assert "\t1:nummod\t" in learning.applied(enhancer, with_case("nummod", "nummod"))
+
+
+def test_matches_that_change_nothing_are_not_counted():
+    task = lg.parse_rules("""
+        about dep.
+        rule same trained: E: _ -[type=dep]-> D[upos=PRON], D.form = it => E.label = "b".
+        metric las(D, E.label) :- E: _ -[type=dep]-> D.""")
+    source, gold = relabelled("a" * 6 + "b" * 4), relabelled("b" * 10)
+    rules = plain(gold, task, source, dev=lg.parse(gold), dev_input=lg.parse(source))
+    assert comments(rules)["same"][:3] == ["6", "6", "100.0% (6 of 6)"]
+
+
+@pytest.mark.parametrize(("count", "is_learned"), [(4, False), (12, True)])
+def test_a_rule_that_makes_up_a_word_needs_more_evidence(count, is_learned):
+    gapped = """1 {0} _ NOUN _ _ 0 root 0:root\n1.1 see _ _ _ _ _ _ 1:conj
+                2 {0}s _ NOUN _ _ 1 orphan 1:orphan"""
+    gold = "".join(conllu(gapped.format(f"w{n}")) for n in range(count))
+    gold += with_case("obl", "obl:in") * 30
+    assert ("form=see" in plain(gold, "ud-enhance").text) == is_learned
+
+
+def test_of_two_tests_as_good_that_on_the_edited_word_is_taken():
+    def corpus(label):
+        rows = "1 a{0} _ {1} _ _ 2 {2}\n2 b{0} _ NOUN _ Gender={3} 0 root"
+        kinds = [("DET", label, "Neut"), ("ADJ", "amod", "Com")]
+        return "".join(conllu(rows.format(n, *kind)) for n in range(12) for kind in kinds)
+
+    assert "D[upos=DET]" in plain(corpus("det"), "convert", corpus("amod")).text
