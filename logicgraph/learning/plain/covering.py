@@ -19,7 +19,7 @@ from logicgraph.learning.plain import drafts
 from logicgraph.learning.plain.drafts import Draft
 from logicgraph.learning.plain.growing import Grower
 from logicgraph.learning.plain.listing import PlainRule, RuleList
-from logicgraph.learning.plain.repertoire import Scene, Value, questions
+from logicgraph.learning.plain.repertoire import FAMILY, Scene, Value, questions
 from logicgraph.learning.plain.scratch import layers_in_use
 from logicgraph.learning.settings import Settings
 from logicgraph.rewriting.choose import Occurrences
@@ -33,6 +33,14 @@ SURE = 30
 """Tests that are worth this much are no matter of chance."""
 NEARLY = 0.7
 """A rule is taken if it is worth this share of what any other draft may be."""
+
+
+def _focus_questions(draft: Draft) -> list[Value]:
+    """A family of labels would reach beyond the values to which a focus keeps the occurrences."""
+    if not draft.focus:
+        return []
+    variable, name, values = draft.focus
+    return [Value(variable, name)] if values else [Value(variable, name), Value(variable, FAMILY)]
 
 
 class Coverer:
@@ -116,7 +124,7 @@ class Coverer:
         at = {name: found.matches[name] for name in rule.pattern.objects}
         adds_nodes = any(isinstance(action, rules.AddNode) for action in rule.actions)
         grower = Grower(scene, at, gains, self._random, adds_nodes)
-        focus = Value(*draft.focus[:2]) if draft.focus else None
+        focus = _focus_questions(draft)
         asked = list(questions(scene, rule.pattern, at))
         tests = grower.grow(asked, focus)
         finished, worth = draft, grower.worth(tests)

@@ -9,7 +9,6 @@ import numpy as np
 from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate, factorize, pack, run_starts
 from logicgraph.learning.plain.drafts import LEAST_EXAMPLES, MOST_VALUES
 from logicgraph.learning.plain.repertoire import (
-    FAMILY,
     Answers,
     Columns,
     Placed,
@@ -47,8 +46,8 @@ class Grower:
         self._answers: dict[Question, Answers] = {}
         self._masks: dict[Test, Mask] = {}
 
-    def grow(self, questions: Sequence[Question], focus: Value | None) -> list[Test]:
-        """The best tests that are found. One of them asks for values of the `focus`."""
+    def grow(self, questions: Sequence[Question], focus: Sequence[Value]) -> list[Test]:
+        """The best tests that are found. One of them asks one of the `focus` questions, if any."""
         tests, covered, table = list[Test](), self.covered([]), None
         while len(tests) < MOST_TESTS and (self._gains[covered] < 0).any():
             if table is None or table.is_sample:
@@ -59,11 +58,13 @@ class Grower:
             covered = self.covered(tests)
         tests = max((tests[:count] for count in range(len(tests) + 1)), key=self.worth)
         if focus and not any(_is_on(test, focus) for test in tests):
-            ways = [self._refitted(Test(way, 0, ()), tests) for way in _ways_to_ask(focus)]
+            ways = [self._refitted(Test(way, 0, ()), tests) for way in focus]
             tests = max(([test, *tests] for test in ways), key=self.worth)
         return self._pruned(tests, focus)
 
-    def generalises(self, questions: Sequence[Question], focus: Value | None, graphs: Ids) -> bool:
+    def generalises(
+        self, questions: Sequence[Question], focus: Sequence[Value], graphs: Ids
+    ) -> bool:
         """Whether tests that are grown without a fold gain in it, over all the folds.
 
         Among thousands of tests, some pick out a few good occurrences by chance. A fold is made of
@@ -110,7 +111,7 @@ class Grower:
             is_sample |= len(every) > most
         return concatenate(rows), concatenate(gains), is_sample
 
-    def _pruned(self, tests: list[Test], focus: Value | None) -> list[Test]:
+    def _pruned(self, tests: list[Test], focus: Sequence[Value]) -> list[Test]:
         """Drop a test, or choose its values anew beside the others, for as long as that helps."""
         while True:
             best = max([tests, *self._variants(tests, focus)], key=self.worth)
@@ -118,7 +119,7 @@ class Grower:
                 return tests
             tests = best
 
-    def _variants(self, tests: list[Test], focus: Value | None) -> Iterator[list[Test]]:
+    def _variants(self, tests: list[Test], focus: Sequence[Value]) -> Iterator[list[Test]]:
         for place, test in enumerate(tests):
             others = tests[:place] + tests[place + 1 :]
             if not focus or any(_is_on(other, focus) for other in others):
@@ -156,12 +157,8 @@ def _discounted(scene: Scene, at: Columns, gains: Floats) -> Floats:
     return np.asarray(gains / np.sqrt(np.bincount(alike)[alike]))
 
 
-def _ways_to_ask(focus: Value) -> list[Value]:
-    return [focus, replace(focus, name=FAMILY)] if focus.name == "label" else [focus]
-
-
-def _is_on(test: Test, focus: Value) -> bool:
-    return test.question in _ways_to_ask(focus) and not test.is_negated
+def _is_on(test: Test, focus: Sequence[Value]) -> bool:
+    return test.question in focus and not test.is_negated
 
 
 def value_cost(scene: Scene, question: Question) -> float:

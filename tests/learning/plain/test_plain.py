@@ -220,3 +220,9 @@ def test_of_two_tests_as_good_that_on_the_edited_word_is_taken():
         return "".join(conllu(rows.format(n, *kind)) for n in range(12) for kind in kinds)
 
     assert "D[upos=DET]" in plain(corpus("det"), "convert", corpus("amod")).text
+
+
+def test_two_subtypes_are_merged_without_the_rest_of_their_family():
+    source = relabelled(["obl:tmod", "obl:npmod", "obl"] * 10)
+    gold = relabelled(["obl:unmarked", "obl:unmarked", "obl"] * 10)
+    assert learning.applied(plain(gold, "convert", source), source) == gold
