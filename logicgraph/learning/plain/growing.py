@@ -189,7 +189,7 @@ class _Table:
         is_first = run_starts(codes)
         self._features, self._starts = (
             np.cumsum(is_first) - 1,
-            np.append(np.flatnonzero(is_first), len(codes)),
+            np.append(np.flatnonzero(is_first), [len(codes)]),
         )
         self._groups, self._values = np.divmod(codes[is_first], value_count)
         self._asked, self._keys = np.divmod(self._groups, key_count)

@@ -108,7 +108,7 @@ class Scene:
     def neighbours(self) -> tuple[Ids, Ids]:
         """For each node, the word before it and the word after it, or 0."""
         shard, nodes = self.shard, self.shard.nodes
-        graphs, words = shard.graph[nodes], np.append(shard.words, 0)
+        graphs, words = shard.graph[nodes], np.append(shard.words, [0])
         firsts = np.searchsorted(shard.graph[shard.words], graphs)
         before, after = (
             words[firsts + shard.order.start(nodes) - 1],
