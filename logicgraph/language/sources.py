@@ -46,7 +46,7 @@ def read_source(name: str | Path, folder: Path = Path(), place: Place | None = N
     except OSError as error:
         near = [str(Path(name).parent / file.name) for file in beside.parent.glob("*.*")]
         hint = did_you_mean(str(name), [*library_files(), *near])
-        if (beside / "rules.lg").is_file():
+        if isinstance(error, IsADirectoryError) and (beside / "rules.lg").is_file():
             hint = "a learned model is run with `apply`"
         raise FileError(f"{name}: cannot be read: {error.strerror}", place, hint) from None
 
