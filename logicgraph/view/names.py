@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from logicgraph.formats.node_ids import given_ids
-from logicgraph.formats.tokens.layouts import conll_graphs
 from logicgraph.graph.arrays import (
     Ids,
     distinct_rows,
@@ -40,8 +39,11 @@ def join_words(words: pl.Series, rows: Ids, count: int) -> pl.Series:
 
 def unnamed_tokens(shard: Shard) -> Ids:
     """The multiword tokens that a file has as lines, and so gives no id of their own."""
-    tokens = np.unique(shard.members[0])
-    return tokens[conll_graphs(shard)[shard.graph[tokens]]] if len(tokens) else tokens
+    if not len(tokens := np.unique(shard.members[0])):
+        return tokens
+    from logicgraph.formats.tokens.layouts import conll_graphs  # other queries start sooner
+
+    return tokens[conll_graphs(shard)[shard.graph[tokens]]]
 
 
 def _numbered(names: pl.Series, sign: str, numbers: Ids) -> pl.Series:
