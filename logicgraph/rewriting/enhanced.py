@@ -6,10 +6,11 @@ Which enhanced edges repeat a basic one, and what becomes of their labels, is sa
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
+from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.formats.faults import at, in_graphs
 from logicgraph.graph.arrays import Ids, Mask, mask_of, scatter
@@ -135,7 +136,9 @@ def _with_copies_updated(before: Shard, after: Shard, is_changed: Mask, is_edite
     """Run the rules on the changed graphs, and take their edits at the nodes not yet edited."""
     part = Part(_with_past(before, after, is_changed), np.flatnonzero(is_changed))
     excerpt, numbers = assemble([part], after.symbols), np.append([0], part.objects())
-    result = StepRunner(_program()).run(_program().steps, excerpt)
+    # Most rules change nothing, and the next can then use the predicates that they have computed.
+    engine = lru_cache(maxsize=1)(Columnar)
+    result = StepRunner(_program(), engine).run(_program().steps, excerpt)
 
     kind = after.kind.copy()
     deleted = numbers[np.flatnonzero(result.kind[: excerpt.size] != excerpt.kind)]

@@ -43,7 +43,7 @@ def unnamed_tokens(shard: Shard) -> Ids:
         return tokens
     from logicgraph.formats.tokens.layouts import conll_graphs  # other queries start sooner
 
-    return tokens[conll_graphs(shard)[shard.graph[tokens]]]
+    return tokens.compress(conll_graphs(shard)[shard.graph[tokens]])
 
 
 def _numbered(names: pl.Series, sign: str, numbers: Ids) -> pl.Series:
