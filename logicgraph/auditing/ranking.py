@@ -50,14 +50,14 @@ def suspects(words: Words, fields: Collection[str]) -> pl.DataFrame:
         of_kind = leads.setdefault(question.kind, np.full(len(words.all), -np.inf))
         of_kind[subjects] = np.maximum(of_kind[subjects], lead)
         if question.field in fields and (result.lead > 0).any():
-            tables.append(_doubts(words, question, result, lead))
+            tables.append(_suspects_of(words, question, result, lead))
     if not tables:
         return pl.DataFrame()
 
-    doubts = pl.concat(tables).sort("lead", descending=True, maintain_order=True)
+    by_lead = pl.concat(tables).sort("lead", descending=True, maintain_order=True)
     others = pl.format("{} {}", "field", pl.col("suggested").fill_null("_")).slice(1)
     table = (
-        doubts.unique(["word", "field"], keep="first", maintain_order=True)
+        by_lead.unique(["word", "field"], keep="first", maintain_order=True)
         .group_by("word", maintain_order=True)
         .agg(pl.all().first(), also=others.str.join(", "))
         .with_columns(pl.col("also").replace("", None))
@@ -90,7 +90,7 @@ def _adjusted(words: Words, question: Question, result: Contest) -> Floats:
     return np.asarray(lead - DIFFICULTY * np.log(misses[labels] / USUAL_MISSES))
 
 
-def _doubts(words: Words, question: Question, result: Contest, lead: Floats) -> pl.DataFrame:
+def _suspects_of(words: Words, question: Question, result: Contest, lead: Floats) -> pl.DataFrame:
     """The words at which a rival wins, with the suggestion and its examples."""
     candidates, wins = question.candidates, result.lead > 0
     rivals = result.rival[wins]

@@ -81,7 +81,7 @@ class TypoCheck:
             if mention[0] not in expected and not any(_could_write(mention, *w) for w in written)
         ]
         self._shown = [found for query in queries for found in shown_attributes(query.syntax)]
-        self._doubtful: dict[str, None] = {}
+        self._unquoted_warnings: dict[str, None] = {}
         """What to say of the variables that may be constants without their quotes."""
         self._missing += [m for m in _misspelt_columns(written) if m not in self._missing]
         self._only_set = set(_set_alone(written, self._mentioned)) - set(self._missing)
@@ -102,7 +102,7 @@ class TypoCheck:
     def see(self, shard: Shard) -> None:
         for variable, name in self._shown:
             if _occurs(shard, name, _test_for(variable.text)):
-                self._doubtful[_unquoted(variable, name)] = None
+                self._unquoted_warnings[_unquoted(variable, name)] = None
         for untyped in list(self._hidden):
             types = _types_having(shard, *untyped)
             if types.isdisjoint(untyped[2]):
@@ -127,7 +127,7 @@ class TypoCheck:
         """A check that has seen nothing, and looks only for what this one still misses."""
         fresh = TypoCheck.__new__(TypoCheck)
         fresh._missing, fresh._names, fresh._values = self._missing, set(), {}
-        fresh._shown, fresh._doubtful = self._shown, {}
+        fresh._shown, fresh._unquoted_warnings = self._shown, {}
         fresh._mentioned, fresh._only_set = self._mentioned, self._only_set
         fresh._elsewhere, fresh._hidden = {}, {untyped: set() for untyped in self._hidden}
         return fresh
@@ -136,7 +136,7 @@ class TypoCheck:
         """Take in what a `fresh` of this one has seen."""
         self._missing = [mention for mention in self._missing if mention in other._missing]
         self._names |= other._names
-        self._doubtful |= other._doubtful
+        self._unquoted_warnings |= other._unquoted_warnings
         self._hidden = {
             untyped: types | other._hidden[untyped]
             for untyped, types in self._hidden.items()
@@ -150,7 +150,7 @@ class TypoCheck:
 
     def warnings(self) -> list[Warning]:
         """A warning for each mention that no shard had, with the nearest thing that one had."""
-        messages = list(self._doubtful)
+        messages = list(self._unquoted_warnings)
         for name, test in self._missing if self._names else []:
             twin = _twin(name)
             if twin in self._names and (twin, test) in self._mentioned:

@@ -39,8 +39,8 @@ def model_of(learned: Learned, training: Dataset, task: Program, settings: Setti
             raise _untrainable(rule, learned, training, task, settings)
     steps = [*task.inputs, *task.steps, *(step for round in learned.rounds for step in round.steps)]
     rewriter = Rewriter(task, Columnar, Constraints(learned.scorers, task, settings.share))
-    doubts = reach.overreaching(rewriter, steps, learned.records, training)
-    text = "".join(_rule_file(learned, task, doubts))
+    warnings = reach.overreaching(rewriter, steps, learned.records, training)
+    text = "".join(_rule_file(learned, task, warnings))
     program = compile_program(Source(RULES, text), task)
     rules = program.trained_rules
     if not rules:
@@ -69,19 +69,19 @@ def plain_rules_of(learned: Learned, training: Dataset, task: Program) -> Progra
 
     program = compiled(learned.plain_rules)
     named = {rule.name: rule for rule in learned.plain_rules}
-    doubts = reach.overreaching(Rewriter(program), program.steps, named, training)
-    for name, doubt in doubts.items():
+    warnings = reach.overreaching(Rewriter(program), program.steps, named, training)
+    for name, warning in warnings.items():
         rule = named[name]
-        named[name] = replace(rule, comment=f"% {reach.comment(doubt)}\n{rule.comment}")
-    return compiled(list(named.values())) if doubts else program
+        named[name] = replace(rule, comment=f"% {reach.comment(warning)}\n{rule.comment}")
+    return compiled(list(named.values())) if warnings else program
 
 
-def _rule_file(learned: Learned, task: Program, doubts: Mapping[str, str]) -> Iterator[str]:
+def _rule_file(learned: Learned, task: Program, warnings: Mapping[str, str]) -> Iterator[str]:
     """The text of `rules.lg`, in pieces."""
 
     def remark(rule: Rule) -> str:
-        doubt = f"{reach.comment(doubts[rule.name])}\n% " if rule.name in doubts else ""
-        return f"{doubt}{learned.records[rule.name].remark}\n"
+        warning = f"{reach.comment(warnings[rule.name])}\n% " if rule.name in warnings else ""
+        return f"{warning}{learned.records[rule.name].remark}\n"
 
     yield HEADER
     for rule in task.trained_rules:

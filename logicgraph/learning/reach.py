@@ -28,7 +28,7 @@ from logicgraph.rewriting.rewriter import Rewriter
 MOST_WORDS = 100_000
 """Of the uncorrected sentences, only about so many words are tried."""
 LEAST_EDITS, LEAST_FACTOR = 20, 2
-"""A doubted rule makes so many edits in the rest, and so many times as many as in the sample."""
+"""A marked rule makes so many edits in the rest, and so many times as many as in the sample."""
 DENSER_IN_SAMPLE, DENSER_IN_REST, CHANCE = 2, 4, 0.001
 """Edits per word that differ by such a factor, and no likelier by chance, show a biased sample."""
 FEW_EDITS, THIN_FACTOR = 10, 50
@@ -41,7 +41,7 @@ RULES_IN_A_WARNING = 10
 def overreaching(
     rewriter: Rewriter, steps: Sequence[Step], learned: Collection[str], data: Dataset
 ) -> dict[str, str]:
-    """Why some of the `learned` rules are to be doubted, by name. A warning lists them.
+    """Why some of the `learned` rules reach beyond their evidence, by name. A warning lists them.
 
     The `steps` are all that a model runs on its input.
     """
@@ -52,34 +52,34 @@ def overreaching(
     in_sample, in_rest = (_edits(rewriter, steps, shard) for shard in (data.input, rest))
     no_edits = _Edits([], len(data.input.words))
     names = sorted(in_rest.keys() & learned, key=lambda name: (-in_rest[name].count, name))
-    doubts: dict[str, str] = {}
+    warnings: dict[str, str] = {}
     for sign in SIGNS:
         for name in names:
             evidence, reach = in_sample.get(name, no_edits), in_rest[name]
             is_wide = reach.count >= max(LEAST_EDITS, LEAST_FACTOR * evidence.count)
-            if is_wide and name not in doubts and (reason := sign(evidence, reach)):
-                doubts[name] = (
+            if is_wide and name not in warnings and (reason := sign(evidence, reach)):
+                warnings[name] = (
                     f"{reach.count:,} edits in {rest.graph_count:,} uncorrected sentences rest on "
                     f"{evidence.count:,} in the sample; {reason}"
                 )
-    _warn(doubts)
-    return doubts
+    _warn(warnings)
+    return warnings
 
 
-def comment(doubt: str) -> str:
-    """The lines about a doubt in a rule's comment, without their first `%`."""
-    return f"warning: fires far more widely than its evidence\n% {doubt}"
+def comment(warning: str) -> str:
+    """The lines of a warning in a rule's comment, without their first `%`."""
+    return f"warning: fires far more widely than its evidence\n% {warning}"
 
 
-def _warn(doubts: Mapping[str, str]) -> None:
-    if not doubts:
+def _warn(warnings: Mapping[str, str]) -> None:
+    if not warnings:
         return
-    lines = [f"  {name}: {doubt}" for name, doubt in doubts.items()]
+    lines = [f"  {name}: {warning}" for name, warning in warnings.items()]
     if len(lines) > RULES_IN_A_WARNING:
         lines[RULES_IN_A_WARNING:] = [
             f"  and {len(lines) - RULES_IN_A_WARNING} more; see their comments"
         ]
-    subject = "1 rule fires" if len(doubts) == 1 else f"{len(doubts)} rules fire"
+    subject = "1 rule fires" if len(warnings) == 1 else f"{len(warnings)} rules fire"
     headline = f"{subject} far more widely than the evidence, and may be less precise than it shows"
     advice = "check some of those edits, and add their sentences to the sample, changed or not"
     warn(AnnotationWarning("\n".join([f"{headline}:", *lines, advice])))

@@ -134,7 +134,7 @@ def _are_replaced(before: Shard, after: Shard, edges: Ids) -> Mask:
     """For each edge that is gone, whether rules deleted it, or gave its predicate one like it."""
     new = after.adjacency(("role", "link")).edges
     new = new[new >= before.size]
-    keys = ([after.source[some], after.column("label")[some]] for some in (edges, new))
+    keys = ([after.source[roles], after.column("label")[roles]] for roles in (edges, new))
     return np.isin(edges, concatenate(after.struck)) | (find_rows(*keys) >= 0)
 
 
