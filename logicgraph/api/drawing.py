@@ -72,14 +72,22 @@ class Pictures:
 
         return svg.sheet(self.figures)
 
+    def to_latex(self) -> str:
+        """Environments of `forest` for phrase trees, and of `tikz-dependency` for all else."""
+        from logicgraph.view.pictures import latex
+
+        return "\n".join(map(latex.picture, self.figures))
+
     def write(self, path: str | Path, *, force: bool = False) -> None:
-        """Write the pictures as one SVG file."""
+        """Write the pictures as one file of SVG or of LaTeX, as its suffix says."""
         from logicgraph.output.transaction import transaction
 
-        if format_suffix(path) != ".svg":
-            raise FileError(f"{path}: pictures are written as SVG", hint="end the name in .svg")
+        render = {".svg": self.to_svg, ".tex": self.to_latex}.get(format_suffix(path))
+        if render is None:
+            cause = f"{path}: pictures are written as SVG or LaTeX"
+            raise FileError(cause, hint="end the name in .svg or .tex")
         with transaction(self, force=force) as output:
-            output.write(path, self.to_svg())
+            output.write(path, render())
 
     def _repr_html_(self) -> str:
         return "".join(map(_scrolling, self.figures)) + "<div>…</div>" * self.has_more

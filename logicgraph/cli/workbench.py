@@ -32,10 +32,14 @@ def draw(
     ] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, help="Draw the first N.")] = 10,
     svg: Annotated[bool, typer.Option("--svg", help="Write SVG, as for OUT.svg.")] = False,
+    latex: Annotated[
+        bool,
+        typer.Option("--latex", help="Write tikz-dependency or forest, as for OUT.tex."),
+    ] = False,
     output: OutputPath = "-",
     force: Force = False,
 ) -> None:
-    """Draw sentences, matches, merges or rules, as trees of text or as SVG."""
+    """Draw sentences, matches, merges or rules, as trees of text, as SVG or as LaTeX."""
     from logicgraph.api.results import palette_for
     from logicgraph.files import at_home, format_suffix
     from logicgraph.learning.model.folder import MANIFEST
@@ -48,7 +52,10 @@ def draw(
     if (pattern and against) or (rules and not pattern):
         raise typer.BadParameter("--rules goes with --pattern, and --against without it")
     if suffix in (".png", ".pdf", ".jpg"):
-        raise typer.BadParameter("pictures are written as SVG or as text", param_hint="--output")
+        raise typer.BadParameter("pictures are SVG, LaTeX or text", param_hint="--output")
+    svg, latex = svg or suffix == ".svg", latex or suffix == ".tex"
+    if svg and latex:
+        raise typer.BadParameter("pictures are either SVG or LaTeX")
     with running("drawing", force) as run:
         subject: lg.Model | lg.Rules | lg.Comparison | lg.Matches | lg.Corpus
         if is_model or first.endswith(".lg"):
@@ -60,8 +67,8 @@ def draw(
             subject = corpus if pattern is None else corpus.query(pattern, rules)
         pictures = lg.draw(subject, limit, split_commas(show))
         run.output.protect(subject)
-        if svg or suffix == ".svg":
-            run.output.write(output, pictures.to_svg())
+        if svg or latex:
+            run.output.write(output, pictures.to_svg() if svg else pictures.to_latex())
         else:
             coloured = palette_for(output).coloured
             run.output.write(output, pictures.to_text(coloured), coloured=coloured)
