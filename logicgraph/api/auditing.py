@@ -22,7 +22,7 @@ FEW_WORDS = 2_000
 
 
 class Suspects:
-    """The words whose annotation is in doubt, the likeliest error first."""
+    """The words whose annotation is suspect, the likeliest error first."""
 
     def __init__(self, table: pl.DataFrame, total: int, inputs: Iterable[Input]) -> None:
         self._table, self._inputs = table, list(inputs)

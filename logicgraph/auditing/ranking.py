@@ -40,8 +40,8 @@ CROSSING = 2
 
 
 def suspects(words: Words, fields: Collection[str]) -> pl.DataFrame:
-    """A row for each suspect `word`, the likeliest error first, with the field that is most in
-    doubt. `also` has the suggestions for its other fields."""
+    """A row for each suspect `word`, the likeliest error first, with its most suspect
+    field. `also` has the suggestions for its other fields."""
     leads: dict[str, Floats] = {}
     tables = []
     for question in questions(words):

@@ -42,10 +42,8 @@ def contest(candidates: Candidates) -> Contest:
         losers, scored = examples[folds[examples] != fold], np.flatnonzero(folds == fold)
         losers = losers[:: len(losers) // MOST_EXAMPLES + 1]
         weights = _fitted(_encoded(votes[given[owners[losers]]]) - _encoded(votes[losers]))
-        for batch in batches(len(scored)):
-            scores[scored[batch]] = LOG_ODDS * (_encoded(votes[scored[batch]]) * weights).sum(
-                axis=1
-            )
+        for rows in (scored[batch] for batch in batches(len(scored))):
+            scores[rows] = LOG_ODDS * (_encoded(votes[rows]) * weights).sum(axis=1)
 
     rivals = rivals[np.lexsort((-scores[rivals], owners[rivals]))]
     strongest = rivals[run_starts(owners[rivals])]
