@@ -44,7 +44,7 @@ def test_each_dependency_is_drawn_once(seed):
     drawn = [
         (forms[int(head)], forms[int(word)], label)
         for below, head, word, label in DEPEDGE.findall(text)
-        if not below and label != "root"
+        if not below and forms[int(head)] != "root"
     ]
     edges = sentence.query("E: H -> D").to_polars().select("H", "D", "E").rows()
     assert sorted(drawn) == sorted(tuple(map(escaped, edge)) for edge in edges)
