@@ -39,6 +39,9 @@ class Format:
     """Suffixes of other formats that its files go by too."""
     has_roles: bool = False
     """Whether it holds predicates and their roles."""
+    holds_any_graph: bool = False
+    """Whether a node may have several heads, and edges may form cycles."""
+    has_word_order: bool = True
     is_readable: bool = True
     is_lossy_dialect: bool = False
     """Whether it holds less than its module reads, so that only its name can ask for the loss."""
@@ -89,7 +92,7 @@ FORMATS = {
         Format("conllup", "conllu", _CONLLU[1:], _COMMENTS_TO + rb"#[ \t]*global\.columns"),
         Format("conllx", "conllu", _CONLLX, is_lossy_dialect=True),
         Format("penn", "penn", _TREES, rb"\("),
-        Format("jsonl", "jsonl", (".jsonl", ".ndjson"), rb'\{\s*"'),
+        Format("jsonl", "jsonl", (".jsonl", ".ndjson"), rb'\{\s*"', holds_any_graph=True),
         Format("propbank", "roles.pointers", (".prop",), claims=_TREES, has_roles=True),
         Format(
             "columns",
@@ -122,7 +125,14 @@ FORMATS = {
     )
 }
 SUFFIXES = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}
-READABLE = [suffix for suffix, format in SUFFIXES.items() if format.is_readable]
+TABLES = (".csv", ".tsv")
+"""The suffixes of edge lists. Lexicons and results have them too, so they mark no corpus."""
+READABLE = [s for s, format in SUFFIXES.items() if format.is_readable and s not in TABLES]
+"""The suffixes that mark a file as a corpus."""
+ANY_GRAPH = {name for name, format in FORMATS.items() if format.holds_any_graph}
+UNORDERED = {name for name, format in FORMATS.items() if not format.has_word_order}
+EDGE_LISTS = ("csv", "tsv")
+"""The formats in which a file is one graph, of any size, and a node is known by its form."""
 DEFAULT_FORMAT = "conllu"
 
 
