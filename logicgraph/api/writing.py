@@ -63,10 +63,11 @@ def to_bytes(shards: Pipeline[Shard], format: str | None) -> bytes:
 
 def _format_of_rewrite(origin: Origin, path: str | Path) -> str | None:
     """The format that a rewrite has asked for, unless the suffix is that of a quite other one."""
-    if origin.format is None or format_suffix(path) not in READABLE:
+    named = SUFFIXES.get(suffix := format_suffix(path))
+    if origin.format is None or not (named and named.is_readable):
         return origin.format
-    asked, suffix = format_named(origin.format), format_suffix(path)
-    fits = SUFFIXES[suffix].module == asked.module or suffix in asked.also_named
+    asked = format_named(origin.format)
+    fits = named.module == asked.module or suffix in asked.also_named
     return origin.format if fits else None
 
 

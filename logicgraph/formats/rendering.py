@@ -13,7 +13,7 @@ import numpy as np
 from logicgraph import files
 from logicgraph.errors import Place
 from logicgraph.files import STANDARD_STREAM
-from logicgraph.formats import READABLE, SUFFIXES, Format, format_by_suffix, format_named
+from logicgraph.formats import SUFFIXES, Format, format_by_suffix, format_named
 from logicgraph.formats.base import (
     Bequest,
     Codec,
@@ -240,9 +240,9 @@ def _without_wordless(shard: Shard, codec: Codec) -> Shard:
 def _asked_by_suffix(shard: Shard, path: str | Path) -> Format | None:
     """The format that the output's suffix asks for. None leaves the shard in the one it has."""
     suffix, current = files.format_suffix(path), format_named(shard.layout.format)
-    if suffix not in READABLE or suffix in current.also_named:
+    named = SUFFIXES.get(suffix)
+    if not (named and named.is_readable) or suffix in current.also_named:
         return None
-    named = SUFFIXES[suffix]
     return None if named.is_lossy_dialect and named.module == current.module else named
 
 
