@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from logicgraph.graph.scope import Scope
 from logicgraph.learning.scorers.registry import scorer_names
 
 CORPUS_HELP = "A file, a folder, a glob, an index, or - for standard input."
@@ -22,6 +23,10 @@ OutputPath = Annotated[
 EngineName = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="columnar (the default), clingo or pydatalog."),
+]
+ScopeName = Annotated[
+    Scope,
+    typer.Option("--scope", help="In a document, a match may cross sentences."),
 ]
 Cluster = Annotated[
     str | None,

@@ -7,6 +7,7 @@ the next piece, from where it gets into `Shard.context`.
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import polars as pl
@@ -15,10 +16,23 @@ from logicgraph.files import stem
 from logicgraph.formats import format_named
 from logicgraph.formats.base import layout_as_read, sources_of
 from logicgraph.formats.pieces import Piece
+from logicgraph.graph.arrays import (
+    Ids,
+    Mask,
+    concatenate,
+    mask_of,
+    repeat_numbers,
+    run_starts,
+    scatter,
+)
+from logicgraph.graph.column import column_values
+from logicgraph.graph.documents import as_documents
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Excerpt
 
 DOCUMENT_ID, NAMELESS_DOCUMENT = "newdoc id", "newdoc"
+SENTENCE = "sentence"
+"""The attribute that numbers the sentences of a document."""
 LASTING = ((DOCUMENT_ID, NAMELESS_DOCUMENT), ("global.Entity",))
 """The comments that hold until the next of their group."""
 
@@ -52,6 +66,83 @@ def in_force(shard: Shard, name: str) -> pl.Series:
     earlier = pl.when(is_continued).then(pl.lit(shard.context.get(name), pl.String))
     filled = pl.col("value").forward_fill().over(pl.col("file").rle_id()).fill_null(earlier)
     return table.select(filled).to_series().gather(np.argsort(sequence))
+
+
+@runtime_checkable
+class HasParts(Protocol):
+    """A layout whose files divide a document into parts, each of which counts as a document."""
+
+    def part_starts(self) -> Mask:
+        """For each graph, whether it has another part than the one before."""
+
+
+def by_document(shard: Shard) -> Shard:
+    """The shard with a graph for each document. It must hold whole ones."""
+    if by_document not in shard.indexes:
+        # Of a copy, since a shard that held itself would have to wait for the garbage collector.
+        shard.indexes[by_document] = as_documents(replace(shard), document_numbers(shard))
+    whole: Shard = shard.indexes[by_document]
+    return whole
+
+
+def document_numbers(shard: Shard) -> Ids:
+    """For each graph in written order, the number of its document in the shard, from 0."""
+    return np.cumsum(_document_starts(shard), dtype=np.int32) - 1
+
+
+def _document_starts(shard: Shard) -> Mask:
+    """For each graph in written order, whether it is the first of its document in the shard."""
+    layout, sequence = layout_as_read(shard), shard.sequence
+    if not shard.graph_count:
+        return np.zeros(0, bool)
+    if isinstance(layout, Excerpt):  # it may lack the sentences that have the `newdoc`s
+        numbers = (document_numbers(part.shard).take(part.graphs) for part in layout.parts)
+        return concatenate(list(map(run_starts, numbers))).astype(bool)
+    starts = run_starts(_files(shard).gather(sequence).rle_id().to_numpy())
+    starts |= _has_newdoc(shard).take(sequence)
+    if isinstance(layout, HasParts):
+        starts |= layout.part_starts()
+    if "document" in shard.meta:
+        table = pl.DataFrame({"name": shard.comment("document").gather(sequence)})
+        name, stretch = pl.col("name"), pl.lit(pl.Series(np.cumsum(starts)))
+        is_renamed = name.is_not_null() & name.ne_missing(name.forward_fill().shift().over(stretch))
+        starts |= table.select(is_renamed).to_series().to_numpy()
+    return starts
+
+
+def sentence_numbers(shard: Shard) -> Ids:
+    """For each graph, its number in its document, from 1."""
+    layout, sequence = layout_as_read(shard), shard.sequence
+    if isinstance(layout, Excerpt):
+        return concatenate([sentence_numbers(p.shard).take(p.graphs) for p in layout.parts])
+    documents = document_numbers(shard)
+    numbers = repeat_numbers([documents]) + 1
+    return scatter(sequence, numbers, shard.graph_count)
+
+
+def sentence_column(shard: Shard) -> Ids:
+    """`X.sentence` for each object. A graph that states any, as stand-off does, has only those."""
+    stated = shard.column(SENTENCE)[np.arange(shard.size)]
+    states = mask_of(shard.graph.compress(stated > 0), shard.graph_count)
+    numbers = shard.symbols.from_numbers(sentence_numbers(shard).astype(float)) * ~states
+    values = np.where(stated > 0, stated, numbers.take(shard.graph))
+    return column_values(np.arange(1, shard.size), values[1:])
+
+
+def _has_newdoc(shard: Shard) -> Mask:
+    named, nameless = (shard.comment(name) for name in (DOCUMENT_ID, NAMELESS_DOCUMENT))
+    return (named.is_not_null() | nameless.is_not_null()).to_numpy()
+
+
+def continues_file(before: Shard, after: Shard) -> bool:
+    """Whether a shard goes on in the file in which another ends. Neither may be empty."""
+    last, first = before.layout.place(before.graph_count - 1), after.layout.place(0)
+    return last.path == first.path and last.line < first.line
+
+
+def begins_document(shard: Shard) -> bool:
+    """Whether a shard that continues a file is sure to begin with a new document."""
+    return bool(_has_newdoc(shard)[0])
 
 
 def _files(shard: Shard) -> pl.Series:

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from logicgraph.errors import LimitError, Place
-from logicgraph.files import File, check_utf8
+from logicgraph.files import MAX_DOCUMENT_BYTES, File, check_utf8
 from logicgraph.formats import format_named
 from logicgraph.graph.shard import Shard
 from logicgraph.parallel import map_ahead
@@ -113,14 +113,32 @@ Boundary: TypeAlias = Callable[[Text, BinaryIO], Cut]
 """Cuts a stretch that ends anywhere. It may read on from the stream to the end of a sentence."""
 
 
-def stretches(file: File, boundary: Boundary, size: int = SHARD_BYTES) -> Iterator[Text]:
+LastDocument: TypeAlias = Callable[[bytes], int]
+"""Finds where the last document begins in a stretch that ends anywhere. 0 if only one does."""
+
+
+class ByDocument(File):
+    """A file that is cut only between its documents."""
+
+
+def stretches(
+    file: File,
+    boundary: Boundary,
+    size: int = SHARD_BYTES,
+    last_document: LastDocument = lambda _: 0,
+) -> Iterator[Text]:
     r"""A file as texts of whole sentences, each of about `size` bytes.
+
+    A file that is read `ByDocument` is one document, unless `last_document` finds more.
 
     >>> from io import BytesIO
     >>> file = File("a.txt", BytesIO(b"one\ntwo\n\nthree\n"))
     >>> [(text.line, text.data) for text in stretches(file, after_empty_line, 2)]
     [(1, b'one\ntwo\n\n'), (4, b'three\n')]
     """
+    if isinstance(file, ByDocument):
+        yield from _whole_documents(file, last_document, size)
+        return
     line, tree, rest = 1, 1, b""
     with file.open() as stream:
         while len(block := stream.read(size)) == size:
@@ -130,6 +148,29 @@ def stretches(file: File, boundary: Boundary, size: int = SHARD_BYTES) -> Iterat
             line, tree = line + count_lines(whole), tree + trees
     if rest or block:
         yield Text(file.path, rest + block, line, tree)
+
+
+def _whole_documents(file: File, last_document: LastDocument, size: int) -> Iterator[Text]:
+    """What is held always begins with a document, so the limit falls alike whatever the `size`."""
+    line, held = 1, b""
+    with file.open() as stream:
+        while True:
+            wanted = min(max(size, len(held)), MAX_DOCUMENT_BYTES + 1 - len(held))
+            held += (block := stream.read(wanted))
+            if len(block) < wanted:
+                break
+            if end := last_document(held):
+                yield Text(file.path, whole := held[:end], line)
+                line, held = line + count_lines(whole), held[end:]
+            elif len(held) > MAX_DOCUMENT_BYTES:
+                cause = f"this document is longer than {MAX_DOCUMENT_BYTES // 2**20} MB"
+                hint = (
+                    "a file is one document unless `# newdoc` or `#begin document` divides it:"
+                    " add those, cut it into several files, or use the scope sentence"
+                )
+                raise LimitError(cause, Place(file.path, line), hint)
+    if held:
+        yield Text(file.path, held, line)
 
 
 def after_empty_line(text: Text, stream: BinaryIO) -> Cut:

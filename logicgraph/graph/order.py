@@ -68,6 +68,14 @@ class Order:
         """The number of a word, or of a token's first word; else that of the word before a node."""
         return self._words_up_to(self._first.take(nodes, mode="clip"), 1)
 
+    def distance(self, first: Ids, second: Ids) -> Ids:
+        """The difference of two positions, counted on from one sentence to the next."""
+        return np.asarray(np.abs(self.running_position(first) - self.running_position(second)))
+
+    def running_position(self, nodes: Ids) -> Ids:
+        """Like `position`, but counted through all the graphs of the shard."""
+        return self._words_before.take(self._first.take(nodes, mode="clip") + 1, mode="clip")
+
     def precedes(self, first: Ids, second: Ids, adjacent: bool) -> Mask:
         """For each pair, whether `first` ends before `second`; if `adjacent`, right before it."""
         ranks, others = self.last(first), self.rank(second)

@@ -92,6 +92,8 @@ class Shard:
     """The edges that edits have deleted by name. Any other that is gone went with a node."""
     refusals: tuple[Fault, ...] = ()
     """The edits of sentences that could not be made; see `sentences`."""
+    sentences: "Shard | None" = field(default=None, repr=False)
+    """If the graphs are documents: the same objects, with a graph for each sentence."""
 
     @property
     def size(self) -> int:
@@ -200,6 +202,8 @@ class Shard:
 
     def describe(self, graph: int) -> str:
         """The sentence, as messages name it."""
+        if self.sentences:
+            return f"the document that begins at {self.layout.place(graph)}"
         name = self.meta["sent_id"][graph] if "sent_id" in self.meta else None
         text = self.text(graph)
         text = text if len(text) <= 100 else text[:99] + "…"

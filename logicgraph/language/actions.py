@@ -62,7 +62,8 @@ def _can_be_trained(action: Action) -> bool:
         action.edge or any(map(core.is_derived, action.attributes))
     ):
         return False
-    untrainable = rules.CopyItems | rules.Attach | rules.Reverse | rules.Split | rules.Discard
+    of_sentences = rules.Split | rules.Join | rules.Discard
+    untrainable = rules.CopyItems | rules.Attach | rules.Reverse | of_sentences
     return not (action.only_with or isinstance(action, untrainable))
 
 
@@ -94,6 +95,8 @@ def _actions(lowering: Lowering, syntax: Syntax, known: set[str]) -> Iterator[Ac
             )
         case Syntax("split", [node]):
             yield rules.Split(node.text)
+        case Syntax("join", [node]):
+            yield rules.Join(node.text)
         case Syntax("discard", [node]):
             yield rules.Discard(node.text)
         case Syntax("delete" | "prune" | "excise", [doomed]):

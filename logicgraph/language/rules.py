@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from logicgraph.graph.scope import Scope
 from logicgraph.language.core import (
     FIELDS,
     Expression,
@@ -168,6 +169,13 @@ class Split(_Action):
 
 
 @dataclass(frozen=True)
+class Join(_Action):
+    """The action `join before W`."""
+
+    object: Variable
+
+
+@dataclass(frozen=True)
 class Discard(_Action):
     """The action `discard X`."""
 
@@ -186,6 +194,7 @@ Action: TypeAlias = (
     | MoveNode
     | CopyNode
     | Split
+    | Join
     | Discard
 )
 
@@ -307,6 +316,17 @@ class Declarations:
     groups: list[Group] = field(default_factory=list)
     metrics: list[Named] = field(default_factory=list)
     features: list[Named] = field(default_factory=list)
+    scopes: list[Syntax] = field(default_factory=list)
+    """The names in `scope` statements."""
+
+    @property
+    def in_documents(self) -> bool:
+        """Whether the file, or one that it imports, says `scope document.`"""
+        return any(name.text == Scope.DOCUMENT for name in self.scopes)
+
+    def add_scope(self, name: Syntax) -> None:
+        Scope.named(name.text, name.place)
+        self.scopes.append(name)
 
     @property
     def trained_rules(self) -> list[Rule]:

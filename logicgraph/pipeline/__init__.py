@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from logicgraph.files import Input
+from logicgraph.graph.scope import Scope
 from logicgraph.pipeline.origin import Origin
 from logicgraph.pipeline.sources import Generated, Held, ItemSource
 from logicgraph.pipeline.stage import Stage
@@ -68,8 +69,24 @@ class Pipeline(Generic[Item]):
 
     def through(self, function: Callable[[Iterator[Item]], Iterable[Made]]) -> "Pipeline[Made]":
         """What a function makes of the whole sequence of items. It runs here, on each pass."""
-        source = Generated(lambda: function(iter(self)), self.is_streamed)
+        source = Generated(
+            lambda: function(iter(self)),
+            self.is_streamed,
+            lambda: function(iter(self.by_document())),
+        )
         return Pipeline(source, self.origin)
+
+    def by_document(self) -> "Pipeline[Item]":
+        """The pipeline of a corpus, with whole documents in each shard."""
+        if self.origin.scope == Scope.DOCUMENT:
+            return self
+        return replace(self, source=self.source.by_document)
+
+    def in_scope(self, scope: str) -> "Pipeline[Item]":
+        """The pipeline of a corpus whose graphs are sentences, or documents."""
+        named = Scope.named(scope)
+        whole = self.by_document() if named == Scope.DOCUMENT else self
+        return replace(whole, origin=replace(self.origin, scope=named))
 
     def settled(self, origin: Origin | None = None) -> "Pipeline[Item]":
         """The pipeline as a result: left to be run if it is streamed, else run now and held."""

@@ -11,6 +11,7 @@ from logicgraph.files import STANDARD_STREAM, File, FileSearch, HasInputs, Input
 from logicgraph.formats import DEFAULT_FORMAT, cut_files, format_by_suffix, is_index
 from logicgraph.formats.finding import corpus_files
 from logicgraph.formats.pieces import Piece, Unread
+from logicgraph.graph.scope import Scope
 
 if TYPE_CHECKING:
     from logicgraph.formats.index.file import Index
@@ -40,7 +41,7 @@ class CorpusFiles:
         self._knows_every_input = False
         self._drained: set[str] = set()
 
-    def pieces(self, needs_text: bool = True) -> Iterator[Unread]:
+    def pieces(self, needs_text: bool = True, by_document: bool = False) -> Iterator[Unread]:
         """One pass over the files."""
         self._survey(is_reading=True)
         yield from self._noted(cut_files(self._undrained(), facts_only=not needs_text))
@@ -135,6 +136,8 @@ class Origin:
     """The name of the format that a rewrite has asked for."""
     is_predicted: bool = False
     """A model has taken the annotation away, and put its own in the place."""
+    scope: Scope = Scope.SENTENCE
+    """What a graph is for queries and rules. The shards always have one for each sentence."""
 
     def using(self, *more: HasInputs) -> "Origin":
         return replace(self, used=(*self.used, *more))

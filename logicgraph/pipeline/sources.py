@@ -23,6 +23,10 @@ class ItemSource(Protocol):
     def run(self, stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
         """What the stages make of each item, in order. Each stage fills its report."""
 
+    @property
+    def by_document(self) -> "ItemSource":
+        """The source with whole documents in each of its items, which are shards."""
+
 
 @dataclass
 class Held:
@@ -34,6 +38,10 @@ class Held:
     def run(self, stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
         return _here(self.items, stages, reports)
 
+    @cached_property
+    def by_document(self) -> "Held":
+        return Held(tuple(_whole(self.items)))
+
 
 @dataclass(frozen=True)
 class Generated:
@@ -41,9 +49,16 @@ class Generated:
 
     start: Callable[[], Iterable[Any]]
     is_streamed: bool = True
+    from_documents: Callable[[], Iterable[Any]] | None = None
+    """Like `start`, if what the items are made from can be read by document."""
 
     def run(self, stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
         return _here(self.start(), stages, reports)
+
+    @property
+    def by_document(self) -> "Generated":
+        start = self.from_documents or (lambda: _whole(self.start()))
+        return Generated(start, self.is_streamed, start)
 
 
 class Indexed:
@@ -51,11 +66,18 @@ class Indexed:
 
     is_streamed = False
 
-    def __init__(self, facts: Iterable[Unread], texts: Iterable[Unread]) -> None:
+    def __init__(self, facts: Iterable[Any], texts: Iterable[Any]) -> None:
         self._fact_pieces, self._text_pieces = list(facts), list(texts)
 
     def run(self, stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
         return _here(self.parsed if _need_text(stages) else self.facts, stages, reports)
+
+    @cached_property
+    def by_document(self) -> "Indexed":
+        from logicgraph.formats.recutting import whole_pieces
+
+        stored = self._fact_pieces, self._text_pieces
+        return _IndexedByDocument(*(whole_pieces(*stored, only) for only in (True, False)))
 
     @cached_property
     def facts(self) -> tuple[Shard, ...]:
@@ -66,6 +88,12 @@ class Indexed:
         return tuple(shards_of(self._text_pieces))
 
 
+class _IndexedByDocument(Indexed):
+    @cached_property
+    def by_document(self) -> Indexed:
+        return self
+
+
 @dataclass(frozen=True)
 class Streamed:
     """Files that are read anew on each pass.
@@ -74,17 +102,22 @@ class Streamed:
     only the last result comes back. A few pieces are under way at a time.
     """
 
-    cut: Callable[[bool], Iterable[Unread]]
-    """Gives the pieces. It is told whether their text is needed, or only their facts."""
+    cut: Callable[[bool, bool], Iterable[Unread]]
+    """Gives the pieces. It is told whether their text is needed, and whole documents."""
     workers: Workers
+    has_documents: bool = False
     is_streamed = True
+
+    @property
+    def by_document(self) -> "Streamed":
+        return replace(self, has_documents=True)
 
     def run(self, stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
         reading = Report()
         totals = [reading, *reports]
         tasks = (
             _Task(piece, [report.fresh() for report in totals])
-            for piece in self.cut(_need_text(stages))
+            for piece in self.cut(_need_text(stages), self.has_documents)
         )
         stays_here = not stages or stages[-1].gives_shard
         workers = (
@@ -121,6 +154,12 @@ def _perform(works: Sequence[Callable[[Any, Report], Any]], task: _Task) -> _Out
         return _Outcome([reading])
     result = perform(works, reports, shard)
     return _Outcome(task.reports, result, shard.graph_count, shard.layout.place(0).path)
+
+
+def _whole(shards: Iterable[Shard]) -> Iterator[Shard]:
+    from logicgraph.formats.recutting import whole_shards  # it loads the writers
+
+    return whole_shards(shards)
 
 
 def _here(items: Iterable[Any], stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:

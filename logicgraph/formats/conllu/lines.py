@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 
 from logicgraph.errors import CorpusError
-from logicgraph.files import File, check_utf8
+from logicgraph.files import MAX_DOCUMENT_BYTES, File, check_utf8
 from logicgraph.formats.cells import WORD, Cells
 from logicgraph.formats.conllu.fields import FIELDS, NOTHING, TEN_COLUMNS, Columns
 from logicgraph.formats.conllu.headers import HEADER, by_header
@@ -21,6 +21,11 @@ SHARD_BYTES = 6 * 2**20
 TAIL_BYTES = 2**18
 """So much of a piece is searched for a place to cut it, unless it has coreference."""
 BEGINS_PARAGRAPH = re.compile(rb"\s*(?:#.*\n)*?#\s*new(?:doc|par)\s")
+NEWDOC, NEWPAR = (
+    re.compile(rb"(?:\xef\xbb\xbf)?#[ \t]*%b(?: id)?[ \t]*[=\r\n]" % name)
+    for name in (b"newdoc", b"newpar")
+)
+BEGINS_DOCUMENT = re.compile(rb"\s*(?:#.*\n)*?" + NEWDOC.pattern)
 TAB, NEWLINE, HASH = b"\t\n#"
 ID = re.compile(r"(0|[1-9][0-9]{0,8})(?:\.([1-9][0-9]{0,8})|-([1-9][0-9]{0,8}))?")
 NO_ID = -2
@@ -78,7 +83,7 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
 
 def _pieces(file: File) -> Iterator[Piece]:
     columns = TEN_COLUMNS
-    for text in stretches(file, _between_documents, SHARD_BYTES):
+    for text in stretches(file, _between_documents, SHARD_BYTES, last_document):
         if b"\r" in text.data:
             text = text._replace(data=text.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
         for part, columns in by_header(text, columns):  # noqa: B020
@@ -91,14 +96,34 @@ def _between_documents(text: Text, stream: BinaryIO) -> Cut:
     Chains of coreference run through a document, and a discarded sentence hands on what it began.
     """
     data, tail = text.data, max(0, len(text.data) - TAIL_BYTES)
-    start = 0 if data.find(b"Entity=", tail) >= 0 else tail
-    for comment in b"\n# newdoc", b"\n# newpar":
-        if stop := data.rfind(comment, start) + 1:
-            blank = data.rfind(b"\n\n", 0, stop)
-            end = max(blank + 2, data.rfind(b"\n\r\n", max(blank, 0), stop) + 3)
-            if end > 2:
-                return Cut(data[:end], data[end:])
-    return after_empty_line(text, stream)
+    has_chains = data.find(b"Entity=", tail) >= 0
+    end = last_document(data, 0 if has_chains else tail)
+    is_from_start = text.line == 1 or BEGINS_DOCUMENT.match(data)
+    if not end and has_chains and is_from_start and len(data) <= MAX_DOCUMENT_BYTES:
+        return Cut(b"", data)
+    end = end or _last_sentence_with(NEWPAR, b"newpar", data, tail)
+    return Cut(data[:end], data[end:]) if end else after_empty_line(text, stream)
+
+
+def last_document(data: bytes, start: int = 0) -> int:
+    r"""Where the last sentence with a `# newdoc` begins, or else 0.
+
+    >>> last_document(b"1\ta\n\n# x\n#newdoc id=b\n1\tnewdoc\n")
+    5
+    """
+    return _last_sentence_with(NEWDOC, b"newdoc", data, start)
+
+
+def _last_sentence_with(comment: re.Pattern[bytes], word: bytes, data: bytes, start: int) -> int:
+    """Where the last sentence begins that has such a comment after `start`. It holds the word."""
+    line_end, stop = b"\n" if b"\n" in data else b"\r", len(data)
+    while (found := data.rfind(word, start, stop)) >= 0:
+        stop = data.rfind(line_end, 0, found) + 1
+        if comment.match(data, stop):
+            while stop and data[(above := data.rfind(line_end, 0, stop - 1) + 1) : stop].strip():
+                stop = above
+            return stop if data.find(b"\t", 0, stop) >= 0 else 0  # a header alone is no piece
+    return 0
 
 
 def scan(

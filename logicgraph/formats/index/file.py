@@ -160,6 +160,13 @@ class Index:
         if len(last.body) or self._bounds[-1] != start:
             raise damaged(path, "it is not as long as it was written")
 
+    def pieces(self, facts_only: bool, by_document: bool) -> Iterator[Unread]:
+        if by_document:
+            from logicgraph.formats.recutting import whole_pieces
+
+            return whole_pieces(self.facts(), self.texts(), facts_only)
+        return self.facts() if facts_only else self.texts()
+
     def facts(self) -> Iterator[StoredFacts]:
         records = enumerate(self._records(0))
         return (StoredFacts(self.path, data, _Context(self, number)) for number, data in records)

@@ -73,6 +73,11 @@ class ColumnLayout(FileLayout):
         values = {DOCUMENT_ID: pl.lit(names), COMMENT: pl.lit("GRP")}
         return pl.select(pl.when(begins).then(v).alias(n) for n, v in values.items()).to_dict()
 
+    def part_starts(self) -> Mask:
+        if not self.lines.scheme.trailing:  # PropBank's own files number the sentences there
+            return np.zeros(len(self.lines.firsts), bool)
+        return run_starts(self.lines.cells(self.lines.firsts).list.get(1).rle_id().to_numpy())
+
     def extras(self, shard: Shard) -> Mapping[str, int]:
         return unread.counts(self.lines.scheme, self.lines.cells())
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
+from typing import BinaryIO
 
 from logicgraph.errors import CorpusError, Place
-from logicgraph.files import File
-from logicgraph.formats.pieces import Piece, Text, after_empty_line, packed, stretches
+from logicgraph.files import MAX_DOCUMENT_BYTES, File
+from logicgraph.formats.pieces import Cut, Piece, Text, after_empty_line, packed, stretches
 from logicgraph.formats.roles.bits import BIT
 
 SHARD_BYTES = 6 * 2**20
@@ -15,6 +16,9 @@ SAMPLE_LINES = 2000
 CELL = r"[^ \t\r\ufeff]+"
 NO_WORD = r"^\ufeff?(#[^*]*|[ \t\r]*)$"
 """A comment or an empty line. The line of the word # has a bit."""
+BEGIN = b"#begin document"
+NUMBERED_FIRST = re.compile(rb"\n[ \t\r]*\n([^\s#]+)[ \t]+[0-9]+[ \t]+0[ \t]")
+"""The first word of a sentence, in a file whose lines begin with the name of the document."""
 
 
 @dataclass(frozen=True)
@@ -66,9 +70,28 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
 def _with_schemes(files: Iterable[File]) -> Iterator[tuple[Scheme, Text]]:
     for file in files:
         scheme = None
-        for text in stretches(file, after_empty_line, SHARD_BYTES):
+        for text in stretches(file, _between_parts, SHARD_BYTES, _last_document):
             if scheme := scheme or _scheme_of(text):
                 yield scheme, text
+
+
+def _between_parts(text: Text, stream: BinaryIO) -> Cut:
+    """Cuts before a `#begin document` if the file has those, since chains run through a part."""
+    data = text.data
+    if end := data.rfind(b"\n" + BEGIN) + 1:
+        return Cut(data[:end], data[end:])
+    if BEGIN in data[: len(BEGIN) + 3] and len(data) <= MAX_DOCUMENT_BYTES:
+        return Cut(b"", data)
+    return after_empty_line(text, stream)
+
+
+def _last_document(data: bytes) -> int:
+    """Where the last `#begin document` stands, or the last sentence with a new first column."""
+    if end := data.rfind(b"\n" + BEGIN) + 1:
+        return end
+    firsts = list(NUMBERED_FIRST.finditer(data))
+    changes = (new.start(1) for old, new in pairwise(firsts) if new[1] != old[1])
+    return max(changes, default=0)
 
 
 def _scheme_of(text: Text) -> Scheme | None:
