@@ -1,0 +1,127 @@
+"""Which values of a query are numbers. The rules alone decide, so every shard has one schema."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import TypeAlias
+
+from logicgraph.graph.symbols import format_number
+from logicgraph.language import core
+from logicgraph.language.builtins import functions_of
+from logicgraph.language.core import Apply, Body, Constant, Expression, Predicate, Query, Variable
+from logicgraph.language.relations import Kind
+from logicgraph.language.strata import called
+
+__all__ = ["Kind", "kind_in"]
+
+NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+WHOLE_FUNCTIONS = {"length", "floor", *functions_of("node")}
+REAL_FUNCTIONS = {"/", "log", "exp", "sqrt"}
+ARITHMETIC = set(functions_of("number"))
+
+
+Kinds: TypeAlias = Mapping[Variable, Kind]
+Signatures: TypeAlias = Mapping[Predicate, list[Kind]]
+
+
+def kind_in(query: Query, expression: Expression) -> Kind:
+    """The kind of an expression over the outputs of a query."""
+    return _of_expression(expression, _of_outputs(query))
+
+
+@lru_cache(maxsize=256)
+def _of_outputs(query: Query) -> Kinds:
+    if core.Sort.VALUE not in query.sorts:
+        return {}
+    return _of_body(query.body, {}, _signatures(query.body))
+
+
+def _of_text(text: str) -> Kind:
+    """`007` and `1.50` are text, since as numbers they would be written otherwise."""
+    if not (numeral := NUMERAL.fullmatch(text)) or format_number(float(text)) != text:
+        return Kind.TEXT
+    return Kind.NUMBER if numeral[1] else Kind.WHOLE
+
+
+def _of_expression(expression: Expression, known: Kinds) -> Kind:
+    match expression:
+        case Constant(text):
+            return _of_text(text)
+        case Variable():
+            return known.get(expression, Kind.TEXT)
+        case Apply(function) if function in WHOLE_FUNCTIONS:
+            return Kind.WHOLE
+        case Apply(function) if function in REAL_FUNCTIONS:
+            return Kind.NUMBER
+        case Apply(function, arguments) if function in ARITHMETIC:
+            return min(Kind.NUMBER, max(_of_expression(part, known) for part in arguments))
+    return Kind.TEXT
+
+
+def _of_body(body: Body, outer: Kinds, signatures: Signatures) -> Kinds:
+    """The kind of each variable. An `or` or `optional` decides only for those that it binds."""
+    known, waiting, unsure = dict(outer), list(body), set[Variable]()
+    while ready := [atom for atom in waiting if core.is_ready(atom, frozenset(known))]:
+        sure = [atom for atom in ready if not isinstance(atom, core.Or | core.Optional)]
+        for atom in sure or ready[:1]:
+            waiting.remove(atom)
+            for name, kind in dict(_bound_by(atom, known, signatures)).items():
+                if sure:
+                    known[name] = min(kind, known.get(name, Kind.TEXT))
+                elif name in unsure or name not in known:
+                    known[name] = max(kind, known.get(name, Kind.NOTHING))
+                    unsure.add(name)
+            known = dict.fromkeys(core.variables(atom), Kind.TEXT) | known
+    return known
+
+
+def _bound_by(
+    atom: core.Atom, known: Kinds, signatures: Signatures
+) -> Iterator[tuple[Variable, Kind]]:
+    """What an atom says of the kinds of its variables."""
+    match atom:
+        case core.Compare("=", left, right):
+            for side, other in (left, right), (right, left):
+                if isinstance(side, Variable):
+                    yield side, _of_expression(other, known)
+        case core.Call(predicate, arguments):
+            for argument, kind in zip(arguments, signatures[predicate], strict=True):
+                if isinstance(argument, Variable):
+                    yield argument, kind
+        case core.Aggregate(bodies, _, gives, _, value):
+            kind = _of_expression(value, _of_body(bodies[0], known, signatures))
+            yield from ((name, min(kind, Kind.NUMBER)) for name in gives)
+        case core.Or(bodies, needs, gives) | core.Optional(bodies, needs, gives):
+            outer = {
+                n: kind if n in needs or n not in gives else Kind.TEXT for n, kind in known.items()
+            }
+            branches = [_of_body(body, outer, signatures) for body in bodies]
+            for name in gives:
+                yield name, max(branch.get(name, Kind.NOTHING) for branch in branches)
+
+
+def _signatures(body: Body) -> Signatures:
+    """The kinds of the arguments of each predicate that a body depends on, as a least fixpoint."""
+    signatures, waiting = dict[Predicate, list[Kind]](), list(called(body))
+    while waiting:
+        if (predicate := waiting.pop()) not in signatures:
+            signatures[predicate] = [_of_facts(predicate, n) for n in range(len(predicate.sorts))]
+            waiting += (other for clause in predicate.clauses for other in called(clause.body))
+    has_grown = True
+    while has_grown:
+        has_grown = False
+        for predicate, kinds in reversed(signatures.items()):
+            for clause in predicate.clauses:
+                known = _of_body(clause.body, {}, signatures)
+                for place, name in enumerate(clause.outputs):
+                    if (kind := known.get(name, Kind.TEXT)) > kinds[place]:
+                        kinds[place], has_grown = kind, True
+    return signatures
+
+
+def _of_facts(predicate: Predicate, place: int) -> Kind:
+    widest = Kind.NOTHING
+    for fact in predicate.facts:
+        if (widest := max(widest, _of_text(fact[place]))) == Kind.TEXT:
+            break
+    return widest
