@@ -57,11 +57,8 @@ def in_force(shard: Shard, name: str) -> pl.Series:
     layout = layout_as_read(shard)
     if isinstance(layout, Excerpt) and name not in shard.comments:
         return pl.concat(in_force(part.shard, name).gather(part.graphs) for part in layout.parts)
-    values = shard.comment(name)
-    if name == DOCUMENT_ID:
-        values = values.fill_null(shard.comment(NAMELESS_DOCUMENT))
     sequence = shard.sequence
-    table = pl.DataFrame({"file": _files(shard), "value": values})[sequence]
+    table = pl.DataFrame({"file": _files(shard), "value": openings(shard, name)})[sequence]
     is_continued = pl.col("file") == _printable(shard.context.get("file", ""))
     earlier = pl.when(is_continued).then(pl.lit(shard.context.get(name), pl.String))
     filled = pl.col("value").forward_fill().over(pl.col("file").rle_id()).fill_null(earlier)
@@ -130,8 +127,7 @@ def sentence_column(shard: Shard) -> Ids:
 
 
 def _has_newdoc(shard: Shard) -> Mask:
-    named, nameless = (shard.comment(name) for name in (DOCUMENT_ID, NAMELESS_DOCUMENT))
-    return (named.is_not_null() | nameless.is_not_null()).to_numpy()
+    return openings(shard, DOCUMENT_ID).is_not_null().to_numpy()
 
 
 def continues_file(before: Shard, after: Shard) -> bool:
@@ -143,6 +139,17 @@ def continues_file(before: Shard, after: Shard) -> bool:
 def begins_document(shard: Shard) -> bool:
     """Whether a shard that continues a file is sure to begin with a new document."""
     return bool(_has_newdoc(shard)[0])
+
+
+def openings(shard: Shard, name: str) -> pl.Series:
+    """The value of a `LASTING` comment at each graph where it begins to hold, and else null."""
+    values = shard.comment(name)
+    if name == DOCUMENT_ID:
+        values = values.fill_null(shard.comment(NAMELESS_DOCUMENT))
+    if not shard.omitted or name not in shard.omitted:
+        return values
+    omitted = shard.omitted[name]
+    return values.fill_null(omitted) if name in shard.comments else omitted.fill_null(values)
 
 
 def _files(shard: Shard) -> pl.Series:

@@ -32,8 +32,8 @@ def whole_shards(shards: Iterable[Shard]) -> Iterator[Shard]:
         if is_whole:
             yield from run
             continue
-        if isinstance(run[0].layout, Converted):
-            cause = "a document of this converted corpus is held in several pieces"
+        if isinstance(run[0].layout, Converted) or run[0].is_part:  # its text would not say all
+            cause = "this corpus was read by sentence, and has a document in several pieces"
             raise LogicGraphError(cause, hint='read the corpus with scope="document"')
         renderer = Renderer(None, by_source=True)
         rendered = renderer.continued(map(renderer, run))

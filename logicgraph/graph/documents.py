@@ -81,6 +81,7 @@ def as_documents(shard: Shard, documents: Ids) -> Shard:
         nodes=nodes,
         layout=DocumentLayout(shard, documents),
         comments={},
+        omitted=None,
         grouping=None,
         refusals=(),
         sentences=shard,

@@ -90,6 +90,13 @@ class Regrouping:
         firsts = self._first(original.graph.take(nodes), self.numbers.take(shard.graph.take(nodes)))
         return self._numbered(original, np.where(firsts < 0, self.numbers, firsts))
 
+    def omitted(self) -> Mapping[str, pl.Series] | None:
+        """`Shard.omitted` for the new graphs."""
+        if not (old := self.shard.omitted):
+            return old
+        count = len(self.sources)
+        return ByName(self.comments(table_of(old)).filter(pl.col("graph") < count), count)
+
     def _first(self, old: Ids, new: Ids) -> Ids:
         """For each old graph, the lowest of the new numbers that are paired with it, or -1."""
         count = len(self.sources)

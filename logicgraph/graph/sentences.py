@@ -88,6 +88,7 @@ def split(shard: Shard, words: Ids) -> Shard:
     nothing = pl.repeat(None, len(sources), dtype=pl.String, eager=True)
     comments = {name: edited.get(name, nothing) for name in shard.comments}
     parted = replace(parted, layout=regrouping.layout(), comments=comments)
+    parted = replace(parted, omitted=regrouping.omitted())
     if _refusal(parted, SentenceEdit.COMMENT):
         return parted
     lettered = with_meta(parted, ID, *part_ids.lettered(parted, cuts.graphs))
@@ -106,6 +107,7 @@ def regrouped(shard: Shard) -> Shard:
     result = replace(
         regrouping.renumbered(), layout=regrouping.layout(), comments={}, grouping=None, refusals=()
     )
+    result = replace(result, omitted=regrouping.omitted())
     if not len(graphs):  # no place is left to tell which file it is a stretch of
         result = replace(result, context={"file": shard.layout.place(0).path})
     # The layout has the edited comments now. The shard still names them, for a diff to show.

@@ -87,6 +87,8 @@ class Shard:
     """The columns of `meta` that edits have written to. They overrule those of the layout."""
     context: Mapping[str, str] = field(default_factory=dict)
     """If the shard continues a `file`, or is empty: its path, and the comments still in force."""
+    omitted: Mapping[str, pl.Series] | None = None
+    """If it keeps only some graphs: the lasting comments of the others, at the next kept one."""
     grouping: Grouping | None = None
     struck: tuple[Ids, ...] = ()
     """The edges that edits have deleted by name. Any other that is gone went with a node."""
@@ -99,6 +101,11 @@ class Shard:
     def size(self) -> int:
         """One more than the highest object number."""
         return len(self.kind)
+
+    @property
+    def is_part(self) -> bool:
+        """Whether its graphs were picked from those of a file; see `formats.keeping`."""
+        return self.omitted is not None
 
     @property
     def sequence(self) -> Ids:

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH, Answers, Engine
+from logicgraph.formats import ANY_GRAPH
 from logicgraph.graph.applying import Applied, apply
 from logicgraph.graph.arrays import (
     Floats,
@@ -102,7 +103,7 @@ def _tree_forbids() -> list[Named]:
 
 def breaks_a_tree(before: Shard, after: Shard, engine: Engine) -> bool:
     """Whether a sentence has got a second root or a cycle, in a format that holds only trees."""
-    if after is before or after.layout.format == "jsonl":
+    if after is before or after.layout.format in ANY_GRAPH:
         return False
     tree = after.adjacency(("dep",))
     tops = tree.sources[after.has_type(tree.sources, "root")]

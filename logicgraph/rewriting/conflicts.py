@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logicgraph.formats import ANY_GRAPH
 from logicgraph.graph import edits
 from logicgraph.graph.applying import Applied, apply
 from logicgraph.graph.arrangement import Side, sisters_between
@@ -47,8 +48,8 @@ def claims_of(batch: Batch) -> Iterator[Claims]:
 
     tree_types = [shard.symbols.find(name) for name in TREE_TYPES]
     heads = [edit.rows(np.isin(edit.types, tree_types)) for edit in batch.of(edits.Connect)]
-    if heads and shard.layout.format == "jsonl":
-        # This format holds any graph. One end of an edge may be a new node.
+    if heads and shard.layout.format in ANY_GRAPH:
+        # These formats hold any graph. One end of an edge may be a new node.
         in_tree = np.pad(_trees(shard)[shard.graph], (0, batch.added_count))
         heads = [edit.rows(in_tree[edit.sources] | in_tree[edit.targets]) for edit in heads]
     heads += [_wrapping(shard, wrap) for wrap in batch.of(edits.Wrap)]

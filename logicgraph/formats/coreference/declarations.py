@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from logicgraph.formats.documents import DOCUMENT_ID, NAMELESS_DOCUMENT, in_force, meta_column
+from logicgraph.formats.documents import DOCUMENT_ID, in_force, meta_column, openings
 from logicgraph.graph.arrays import Ids, run_starts
 from logicgraph.graph.sentences import origins, with_meta
 from logicgraph.graph.shard import Shard
@@ -45,9 +45,7 @@ def with_default(shard: Shard, graphs: Ids) -> Shard:
 
 def documents(shard: Shard) -> Ids:
     """For each graph, the number of the document within which a name means one chain."""
-    begins = np.zeros(shard.graph_count, bool)
-    for name in DOCUMENT_ID, NAMELESS_DOCUMENT:
-        begins |= shard.comment(name).is_not_null().to_numpy()
+    begins = openings(shard, DOCUMENT_ID).is_not_null().to_numpy(writable=True)
     for name in "file", "document", "part":
         begins |= run_starts(shard.symbols.encode(meta_column(shard, name)))
     return np.cumsum(begins)

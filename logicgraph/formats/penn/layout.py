@@ -133,6 +133,7 @@ class PennLayout(FileLayout):
             self.is_historical[sources],
             self.style,
             read=self.as_read,
+            is_part=regrouping.shard.is_part,
         )
 
 
@@ -141,6 +142,8 @@ class _RegroupedLayout(PennLayout):
     """The layout after splits and discards. Each tree has the start of the one it comes from."""
 
     read: PennLayout = field(repr=False)
+    is_part: bool
+    """Whether the trees that are left out take what stands around them along."""
 
     @property
     def as_read(self) -> PennLayout:
@@ -168,8 +171,9 @@ class _RegroupedLayout(PennLayout):
 
     @cached_property
     def _texts_and_remains(self) -> tuple[pl.Series, list[Remains]]:
-        paths = [self.documents[number].path for number in self.read.document.tolist()]
-        return gaps.regrouped(self.read.texts, paths, self._trees)
+        old = np.unique(self._trees) if self.is_part else np.arange(len(self.read.starts))
+        paths = [self.documents[number].path for number in self.read.document[old].tolist()]
+        return gaps.regrouped(self.read.texts[old], paths, np.searchsorted(old, self._trees))
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,15 @@ from logicgraph.formats.pieces import Piece, Text
 from logicgraph.formats.roles import layer, unread
 from logicgraph.formats.roles.bits import STARLESS, read_bits
 from logicgraph.formats.roles.column_writer import AsRead, edited_lines, faults_of, new_lines
-from logicgraph.formats.roles.schemes import CELL, COREFERENCE, NO_WORD, Scheme, closed_text, cut
+from logicgraph.formats.roles.schemes import (
+    BEGIN,
+    CELL,
+    COREFERENCE,
+    NO_WORD,
+    Scheme,
+    closed_text,
+    cut,
+)
 from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges, run_starts
 from logicgraph.graph.build import Builder
 from logicgraph.graph.regrouping import Regrouping, SentenceEdit
@@ -90,7 +98,7 @@ class ColumnLayout(FileLayout):
         return "" if edit is SentenceEdit.DISCARD else super().refusal(edit)
 
     def regrouped(self, regrouping: Regrouping) -> "ColumnLayout":
-        lines = self.lines.without(regrouping.numbers < 0)
+        lines = self.lines.without(regrouping.numbers < 0, drops_documents=regrouping.shard.is_part)
         return replace(self, lines=lines, original=regrouping.original(self.original))
 
     def remains(self) -> Sequence[Remains]:
@@ -151,15 +159,19 @@ class _WordLines:
         is_first = run_starts(self.rows - np.arange(len(self.rows)))
         self.firsts, self.graphs = np.flatnonzero(is_first), np.cumsum(is_first) - 1
 
-    def without(self, graphs: Mask) -> "_WordLines":
+    def without(self, graphs: Mask, drops_documents: bool) -> "_WordLines":
         """The lines less those of some sentences, each with the empty line after it.
 
-        Comments stay. Those of a file that has no sentence left are set aside as its remains.
+        Comments stay, or with `drops_documents` those of the documents that have a sentence left.
+        Those of a file that has none left are set aside as its remains.
         """
         is_gone = mask_of(self.rows[graphs[self.graphs]], len(self.text))
         is_gone |= np.roll(is_gone, 1) & (self.text.str.strip_chars() == "").to_numpy()
         paths = [origin.path for origin in self.origins]
         files = (np.cumsum(run_starts(np.array(paths))) - 1).repeat(np.diff(self.bounds))
+        if drops_documents:
+            documents = np.cumsum(self.text.str.starts_with(BEGIN).to_numpy() | run_starts(files))
+            is_gone |= ~np.isin(documents, documents[self.rows[self.firsts[~graphs]]])
         left = files[self.rows[self.firsts[~graphs]]]  # the file of each sentence that is left
         is_aside = ~np.isin(files, left)
         graphs_before = np.append([0], np.cumsum(~graphs))

@@ -13,10 +13,10 @@ from logicgraph.formats.roles.bits import BIT
 
 SHARD_BYTES = 6 * 2**20
 SAMPLE_LINES = 2000
+BEGIN = "#begin document"
 CELL = r"[^ \t\r\ufeff]+"
 NO_WORD = r"^\ufeff?(#[^*]*|[ \t\r]*)$"
 """A comment or an empty line. The line of the word # has a bit."""
-BEGIN = b"#begin document"
 NUMBERED_FIRST = re.compile(rb"\n[ \t\r]*\n([^\s#]+)[ \t]+[0-9]+[ \t]+0[ \t]")
 """The first word of a sentence, in a file whose lines begin with the name of the document."""
 
@@ -78,16 +78,16 @@ def _with_schemes(files: Iterable[File]) -> Iterator[tuple[Scheme, Text]]:
 def _between_parts(text: Text, stream: BinaryIO) -> Cut:
     """Cuts before a `#begin document` if the file has those, since chains run through a part."""
     data = text.data
-    if end := data.rfind(b"\n" + BEGIN) + 1:
+    if end := data.rfind(f"\n{BEGIN}".encode()) + 1:
         return Cut(data[:end], data[end:])
-    if BEGIN in data[: len(BEGIN) + 3] and len(data) <= MAX_DOCUMENT_BYTES:
+    if BEGIN.encode() in data[: len(BEGIN) + 3] and len(data) <= MAX_DOCUMENT_BYTES:
         return Cut(b"", data)
     return after_empty_line(text, stream)
 
 
 def _last_document(data: bytes) -> int:
     """Where the last `#begin document` stands, or the last sentence with a new first column."""
-    if end := data.rfind(b"\n" + BEGIN) + 1:
+    if end := data.rfind(f"\n{BEGIN}".encode()) + 1:
         return end
     firsts = list(NUMBERED_FIRST.finditer(data))
     changes = (new.start(1) for old, new in pairwise(firsts) if new[1] != old[1])
