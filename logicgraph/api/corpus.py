@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from logicgraph.api.drawing import Drawable
 from logicgraph.api.matches import Matches
 from logicgraph.api.rules import Pattern, Rules, as_pattern, as_rules
+from logicgraph.api.scopes import scoped
 from logicgraph.engine.registry import engine_named
 from logicgraph.errors import RewriteError
 from logicgraph.files import File, Input
@@ -104,10 +105,11 @@ class Corpus(Drawable):
 
         format = format_named(to).name if to else compiled.program.format
         palette = Palette(coloured) if on_diff else None
-        work = Rewriting(compiled, engine_named(engine), format, keep_going, palette)
+        shards, scoped_engine = scoped(self.pipeline, engine_named(engine), compiled)
+        work = Rewriting(compiled, scoped_engine, format, keep_going, palette)
         origin = self.pipeline.origin
         origin = replace(origin.using(compiled), format=format or origin.format)
-        result = Corpus(self.pipeline.then(work.stage(on_diff, note)).settled(origin))
+        result = Corpus(shards.then(work.stage(on_diff, note)).settled(origin))
         result.tallies, result.refusals = tallies, refusals
         return result
 
@@ -154,23 +156,26 @@ def read(
     cluster: str | None = None,
     force: bool = False,
     on_progress: Callable[[int, str], object] | None = None,
+    scope: str = "sentence",
 ) -> Corpus:
     """The corpus in some files, folders, globs or indexes, or in `-`, the standard input.
 
     A streamed corpus is read anew on each pass and worked on by all cores, or by the Dask
     `cluster` at an address. Only a few shards are in memory at a time, and `on_progress` is told
     the number of sentences and the file of each. `force` reads an index that is out of date.
+    With the `scope` "document", a graph is a document, and a match may cross sentences.
     """
     files = files_of(*paths, force=force)
     origin = Origin(files)
     if stream or cluster is not None:
         workers = Workers(cluster=cluster, on_progress=on_progress)
-        return Corpus(Pipeline(Streamed(files.pieces, workers), origin))
+        return Corpus(Pipeline(Streamed(files.pieces, workers), origin).in_scope(scope))
     if files.indexes.issuperset(files.paths):
         source = Indexed(files.pieces(needs_text=False), cut_files(files.paths))
-        return Corpus(Pipeline(source, origin))
-    shards = Pipeline[Shard](Streamed(files.pieces, Workers(on_progress=on_progress)))
-    return Corpus(Pipeline.of(shards, origin))
+        return Corpus(Pipeline(source, origin).in_scope(scope))
+    shards = Pipeline[Shard](Streamed(files.pieces, Workers(on_progress=on_progress)), origin)
+    shards = shards.in_scope(scope)
+    return Corpus(Pipeline.of(shards, shards.origin))
 
 
 def files_of(*paths: Paths, force: bool = False) -> CorpusFiles:
@@ -182,8 +187,8 @@ def as_corpus(corpus: Corpus | Paths) -> Corpus:
     return corpus if isinstance(corpus, Corpus) else read(corpus)
 
 
-def parse(text: str, format: str | None = None) -> Corpus:
+def parse(text: str, format: str | None = None, *, scope: str = "sentence") -> Corpus:
     """The corpus that a string holds. Without a format, that is told as for standard input."""
     data = text.encode()
     found = format_named(format) if format else recognised(data[: 2**16], FORMATS[DEFAULT_FORMAT])
-    return Corpus(found.read([File("<text>", io.BytesIO(data))]))
+    return Corpus(Pipeline.of(found.read([File("<text>", io.BytesIO(data))])).in_scope(scope))
