@@ -101,7 +101,7 @@ def _may_become_folder(path: str | Path) -> bool:
 def _write_file(
     output: Transaction, path: str | Path, rendered: Iterable[Rendered], origin: Origin
 ) -> None:
-    updates: set[Path] | None = set() if origin.is_predicted else None
+    updates: set[Path] | None = set() if origin.is_predicted or origin.is_part else None
     with output.open(path, content="corpus", updates=updates) as stream:
         for shard, file in _as_one_file(rendered):
             # The file updates an input only if every stretch of it does.
@@ -154,7 +154,7 @@ def _write_folder(
         with output.open(path, content="corpus", updates=updates) as stream:
             stream.write(file.data)
             stream.writelines(later.data for _, later in run)  # noqa: B031
-    for source, name in names.of_empty_files():
+    for source, name in () if origin.is_part else names.of_empty_files():
         path = folder / name
         if not _is_same_file(path, source) or is_corpus(path):  # else it is left with its header
             output.make_folder(path.parent)
@@ -166,7 +166,7 @@ def _write_folder(
 
 def _inputs_updated(shard: Rendered, file: RenderedFile, origin: Origin) -> set[Path]:
     """The inputs, by name, that a rendered file is a new version of."""
-    if origin.is_predicted or not shard.is_as_read or not file.source:
+    if origin.is_predicted or origin.is_part or not shard.is_as_read or not file.source:
         return set()
     source, name = name_key(file.source), Path(file.name).name
     # A format that names its files read each beside the source, or in a folder above it.

@@ -30,6 +30,7 @@ from logicgraph.formats.base import (
     sources_of,
 )
 from logicgraph.formats.conllu import comments
+from logicgraph.formats.keeping import DECLARATION, Declared, with_headers
 from logicgraph.formats.losses import left_out
 from logicgraph.formats.pieces import Text
 from logicgraph.graph.arrays import Mask, mask_of
@@ -69,6 +70,7 @@ class RenderedFile(NamedTuple):
     data: bytes
     counted: Mask | None = None
     """For each sentence, whether the format has counted it from the start of these bytes."""
+    declared: Declared | None = None
 
 
 class Rendered(NamedTuple):
@@ -88,9 +90,14 @@ class _OutputFile:
     def __init__(self) -> None:
         self._sentences = 0
         self._fit: Fitter | None = None
+        self._declaration: str | None = None
 
     def continued_by(self, file: RenderedFile, codec: FileCodec) -> RenderedFile:
         data = file.data
+        if file.declared and codec.inherit:
+            if (lacking := file.declared.lacking) and lacking != self._declaration:
+                data = codec.inherit(data, comments.lines_of({DECLARATION: lacking}))
+            self._declaration = file.declared.last or self._declaration
         if codec.counting and file.counted is not None:
             if self._sentences and file.counted.any():
                 data = codec.counting.shifted(data, file.counted, self._sentences)
@@ -124,14 +131,21 @@ class Renderer:
         layout = layout_as_read(shard)
         bequest = layout.bequest() if isinstance(layout, FileLayout) else None
         remains = layout.remains() if is_as_read and isinstance(layout, FileLayout) else ()
+        if shard.is_part:
+            bequest, remains = None, ()
         if shard.graph_count:
             place = shard.layout.place(0)
+        elif shard.is_part:
+            return Rendered(format, Place("", 1), is_as_read, [])
         else:  # its file is written all the same, which may be in place
             place = Place(shard.context.get("file", ""), 1)
             remains = remains or [Remains(0, place.path, "")]
         if isinstance(codec, FolderCodec):
             is_empty = not (shard.graph_count or is_as_read)
             rendered = [] if is_empty else [RenderedFile(*file) for file in codec.write(shard)]
+            if shard.is_part and is_as_read:  # without the files that have no sentence in it
+                stems = set(map(files.stem, sources_of(shard)))
+                rendered = [file for file in rendered if files.stem(file.source) in stems]
             return Rendered(format, place, is_as_read, rendered)
 
         if not is_as_read:
@@ -141,6 +155,9 @@ class Renderer:
 
         is_apart = self._by_source or bool(remains)
         sources, runs = _runs(shard, is_apart)
+        declared: Sequence[Declared | None] = [None] * len(runs)
+        if shard.is_part and codec.inherit and not format.is_lossy_dialect:
+            shard, declared = with_headers(shard, runs)
         if isinstance(codec, NumberingCodec):
             contents = list(self._numbered(codec, shard, sources, runs))
         elif asked and asked.name in codec.dialects:
@@ -157,8 +174,8 @@ class Renderer:
         counting = codec.counting if isinstance(codec, FileCodec) else None
         counted = counting.counted(shard) if counting else None
         rendered = [
-            RenderedFile(path, "", data, None if counted is None else counted[run])
-            for path, data, run in zip(sources, contents, runs, strict=True)
+            RenderedFile(path, "", data, None if counted is None else counted[run], needs)
+            for path, data, run, needs in zip(sources, contents, runs, declared, strict=True)
         ]
         return Rendered(format, place, is_as_read, _with_remains(rendered, runs, remains), bequest)
 

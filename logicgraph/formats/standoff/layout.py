@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,7 @@ from logicgraph.formats.standoff.annotations import is_offsets, unread
 from logicgraph.formats.standoff.documents import TEXT, Document
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.regrouping import SentenceEdit
+from logicgraph.graph.regrouping import Regrouping, SentenceEdit
 from logicgraph.graph.shard import Fault, Shard
 
 
@@ -57,6 +57,15 @@ class StandoffLayout(FileLayout):
         if edit is SentenceEdit.COMMENT:
             return super().refusal(edit)
         return f"a stand-off document is one graph with one text, and cannot be {edit.value}"
+
+    def regrouped(self, regrouping: Regrouping) -> "StandoffLayout":
+        sources = regrouping.sources.tolist()
+        return replace(
+            self,
+            documents=[self.documents[graph] for graph in sources],
+            objects=[self.objects[graph] for graph in sources],
+            original=regrouping.original(self.original),
+        )
 
     def offsets(self, shard: Shard, entities: Ids) -> list[str]:
         """The `offsets` of each entity or, if it has none, from its first word to its last."""

@@ -1,0 +1,93 @@
+"""Some graphs of a shard, to be written as they stood in their file.
+
+Unlike `discard`, this hands on no comment into the text. What the other graphs have put in force,
+such as the name of a document, is noted in `Shard.omitted`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from logicgraph.formats.base import layout_as_read
+from logicgraph.formats.conllu.comments import HEADER_NAME
+from logicgraph.formats.conllu.layout import ConlluLayout
+from logicgraph.formats.documents import LASTING, in_force, openings
+from logicgraph.graph.arrays import Ids
+from logicgraph.graph.regrouping import Regrouping
+from logicgraph.graph.sentences import with_meta
+from logicgraph.graph.shard import Shard
+
+DECLARATION = "global.Entity"
+_RENUMBERED = ("kind", "graph", "nodes")
+
+
+def keep(shard: Shard, graphs: Ids) -> Shard:
+    """The shard with only these graphs, which are in ascending order. There may be none."""
+    omitted = {names[0]: _omitted(shard, names[0], graphs) for names in LASTING}
+    omitted = {name: values for name, values in omitted.items() if values.count()}
+    selection = _Selection(shard if shard.is_part else replace(shard, omitted={}), graphs)
+    part = replace(selection.part, layout=selection.layout(), omitted=omitted)
+    if not shard.comments:
+        return part
+    return replace(
+        part, comments={name: old.gather(graphs) for name, old in shard.comments.items()}
+    )
+
+
+class Declared(NamedTuple):
+    """The `# global.Entity` of some written graphs."""
+
+    lacking: str | None
+    """What holds in the first, if it has no such comment."""
+    last: str | None
+
+
+def with_headers(part: Shard, runs: Sequence[range]) -> tuple[Shard, list[Declared]]:
+    """The part with the comments that it cannot be read without, if each run is written apart.
+
+    Whether a run has to begin with a declaration depends on what stands before it in the output.
+    """
+    layout, firsts = layout_as_read(part), [run.start for run in runs]
+    if isinstance(layout, ConlluLayout) and layout.columns.is_declared:
+        header = part.comment(HEADER_NAME)[0] or " ".join(layout.columns.names)
+        part = with_meta(part, HEADER_NAME, np.array([0]), pl.Series([header]))
+    values = in_force(part, DECLARATION)
+    lacking = values.clone().scatter(part.comment(DECLARATION).is_not_null().arg_true(), None)
+    changes = (lacking.is_not_null() & lacking.ne_missing(values.shift())).arg_true().to_numpy()
+    changes = np.setdiff1d(changes, firsts)
+    declared = [Declared(lacking[run[0]], values[run[-1]]) for run in runs]
+    return with_meta(part, DECLARATION, changes, values.gather(changes)), declared
+
+
+class _Selection(Regrouping):
+    """A regrouping in which each graph keeps its own comments, and gets no others."""
+
+    @cached_property
+    def part(self) -> Shard:
+        return self.renumbered()
+
+    def original(self, original: Shard) -> Shard:
+        """If no edit has touched the objects, both share their columns, which tells a writer so."""
+        shard, part = self.shard, self.part
+        if any(getattr(shard, name) is not getattr(original, name) for name in _RENUMBERED):
+            return super().original(original)
+        columns = {name: getattr(part, name) for name in _RENUMBERED}
+        return replace(original, graph_count=part.graph_count, adjacencies={}, **columns)
+
+    def comments(self, table: pl.DataFrame, files: Ids | None = None) -> pl.DataFrame:
+        numbers = np.append(self.numbers, [-1])[table["graph"].to_numpy()]
+        return table.with_columns(graph=pl.Series(numbers, dtype=pl.Int32)).filter(numbers >= 0)
+
+
+def _omitted(shard: Shard, name: str, graphs: Ids) -> pl.Series:
+    """For each of the graphs, the value of a lasting comment that goes with those before it."""
+    values = in_force(shard, name)
+    earlier = values.shift(fill_value=shard.context.get(name))
+    begins = openings(shard, name).is_not_null() | values.ne_missing(earlier)
+    has_begun = np.diff(np.cumsum(begins.to_numpy())[graphs], prepend=0) > 0
+    is_own = openings(replace(shard, omitted=None), name).is_not_null().to_numpy()[graphs]
+    return values.gather(graphs).scatter(np.flatnonzero(is_own | ~has_begun), None)
