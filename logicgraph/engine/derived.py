@@ -5,12 +5,13 @@ An attribute that the shard has under one of these names hides the derived one.
 
 from collections.abc import Iterable
 from functools import reduce
+from typing import cast
 
 import numpy as np
 import polars as pl
 
 from logicgraph.formats.conllu.fields import RESERVED, TEN_COLUMNS, Columns, item_of
-from logicgraph.formats.documents import meta_column
+from logicgraph.formats.documents import SENTENCE, meta_column, sentence_column
 from logicgraph.graph.arrays import Ids, factorize, pack, scatter
 from logicgraph.graph.column import EMPTY, Column, column_values
 from logicgraph.graph.parts import LABEL_PARTS, part_of
@@ -24,6 +25,11 @@ WITH_ITEMS = ("word", "empty", "token")
 
 def column_of(shard: Shard, name: str) -> Column:
     """The values of an attribute, be it stated or derived, in any spelling of its name."""
+    shard = shard.sentences or shard  # what a node has of its sentence, it has in a document too
+    if name == SENTENCE:
+        if name not in shard.indexes:
+            shard.indexes[name] = Column(sentence_column(shard))
+        return cast(Column, shard.indexes[name])
     if name.isascii() and ((stated := shard.column(name)) is not EMPTY or not is_derived(name)):
         return stated
     # A part is kept with the labels, and so outlives edits of anything else.
@@ -56,7 +62,7 @@ def derives(shard: Shard, name: str) -> bool:
 
 def is_item(shard: Shard, name: str, field: str) -> bool:
     """Whether an attribute of a word is an item of `feats` or `misc`, whichever is the field."""
-    columns = getattr(shard.layout, "columns", None)
+    columns = getattr((shard.sentences or shard).layout, "columns", None)
     if not isinstance(columns, Columns):
         # Other formats have attributes of their own, such as `start`, and none with a capital.
         if name[:1].islower() and not name.startswith(("feats.", "misc.")):

@@ -163,6 +163,8 @@ class Values(Calculator):
         match expression:
             case Apply(function, arguments) if function in NODE_FUNCTIONS:
                 shard, columns = self._shard, [self.of(argument) for argument in arguments]
+                if function != "distance":  # the others count within a sentence in any scope
+                    shard = shard.sentences or shard
                 numbers = NODE_FUNCTIONS[function](shard.order, *columns)
                 for objects in columns:
                     numbers = np.where(shard.kind.take(objects) == NODE, numbers, np.nan)

@@ -90,10 +90,6 @@ def _default(values: Ids, others: Ids) -> Ids:
     return np.where(values > 0, values, others)
 
 
-def _distance(order: Order, first: Ids, second: Ids) -> Ids:
-    return np.asarray(np.abs(order.position(first) - order.position(second)))
-
-
 FUNCTIONS = {
     "lower": Function(("text",), lambda text: text.str.to_lowercase()),
     "upper": Function(("text",), lambda text: text.str.to_uppercase()),
@@ -110,7 +106,7 @@ FUNCTIONS = {
     "position": Function(("node",), Order.position),
     "start": Function(("node",), Order.start),
     "end": Function(("node",), Order.end),
-    "distance": Function(("node", "node"), _distance),
+    "distance": Function(("node", "node"), Order.distance),
 }
 """The functions that a rule can call by name."""
 
