@@ -10,6 +10,7 @@ from logicgraph.engine.derived import column_of, derives, spellings
 from logicgraph.engine.selections import selection
 from logicgraph.errors import SpellingWarning, nearest
 from logicgraph.formats.conllu.layout import ConlluLayout
+from logicgraph.formats.documents import SENTENCE
 from logicgraph.graph.parts import LABEL_PARTS, SEPARATOR
 from logicgraph.graph.sentences import DERIVED
 from logicgraph.graph.shard import TREE_TYPES, Shard
@@ -256,7 +257,7 @@ def _of_comment(mention: Mention) -> Mention:
 def _occurs(shard: Shard, name: str, test: ValueTest) -> bool:
     if name.startswith(META):
         return spellings(name.removeprefix(META), shard.meta)[0] in (*DERIVED, *shard.meta)
-    if test == core.PRESENT and not derives(shard, name):
+    if test == core.PRESENT and not derives(shard, name) and name != SENTENCE:
         return spellings(name, shard.attributes)[0] in shard.attributes
     return selection(shard, name, test).count > 0
 

@@ -39,6 +39,7 @@ COMMON_MISTAKES = (
 TERMINALS = {
     "$END": "the end",
     "_ABOUT": "`about`",
+    "_SCOPE": "`scope`",
     "_AND_NAME": "`,`",
     "_ONCE": "`once`",
     "_TRY_BLOCK": "`try`",

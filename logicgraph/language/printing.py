@@ -125,6 +125,8 @@ def _pieces(action: rules.Action, show: Operands[Shown]) -> list[str | Shown]:
             return ["reverse ", show.object(edge)]
         case rules.Split(node):
             return ["split before ", show.object(node)]
+        case rules.Join(node):
+            return ["join before ", show.object(node)]
         case rules.Discard(node):
             return ["discard ", show.object(node)]
 

@@ -268,6 +268,8 @@ class _Compiler:
                         f"unknown format {name.text}", did_you_mean(name.text, FORMATS)
                     )
                 program.format = name.text
+            case Syntax("scope", [name]):
+                program.add_scope(name)
             case Syntax("rule_set", [name, steps]):
                 program.rule_sets[name.text] = tuple(self._steps(steps.parts))
             case _:

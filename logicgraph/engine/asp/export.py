@@ -47,6 +47,9 @@ def export(program: Program, pattern: Query | None = None) -> str:
     It shows the pattern's matches or, without one, the predicates and what the rules and forbids
     match.
     """
+    if program.in_documents:
+        cause = "an ASP program is run on each sentence, and these rules are for documents"
+        raise RuleError(cause, program.scopes[0].place)
     flat, writer = FlatProgram(), AspWriter(lambda text: "none" if text is None else _string(text))
     if pattern:
         shown = [flat.query(pattern, "match")]

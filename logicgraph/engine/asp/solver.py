@@ -46,7 +46,7 @@ def best_models(shard: Shard, search: ChoiceProblem) -> dict[Predicate, list[Ids
 
     The predicates that are computed together with a `maybe` are there too.
     """
-    flat, constants = FlatProgram(), Scalars()
+    flat, constants = FlatProgram(in_documents=shard.sentences is not None), Scalars()
     writer = AspWriter(constants.number)
     rules = [*conditions(search, flat, writer), *writer.program(flat)]
     shown = {p: flat.predicates[p] for choice in search.choices for p in choice.stratum}

@@ -99,7 +99,8 @@ class Steps:
             table = table.bind(atom.name, np.full(table.count, symbol, np.int32))
         if isinstance(atom, core.Meta):
             table = self._node(table, atom.object)
-            values = comment_of(shard, name)[table[GRAPH]]
+            sentences = shard.sentences or shard
+            values = comment_of(sentences, name)[sentences.graph.take(table[atom.object])]
         elif atom.object in table:
             values = column_of(shard, name)[table[atom.object]]
         else:

@@ -21,6 +21,8 @@ class FixedTable(Enum):
     NODES = auto()
     SPANS = auto()
     """A node, the number of words before it, and that number with the node itself."""
+    POSITIONS = auto()
+    """Like `SPANS`, but counted within the sentence where a graph is a document."""
     LASTS = auto()
     """A node and where it ends: the last descendant of a phrase, and any other node itself."""
 
@@ -52,6 +54,8 @@ class CommentTable:
     """The table of a name and a value, for one comment of a graph or, if None, for all."""
 
     name: str | None
+    by_node: bool = False
+    """Each row begins with a node, as it must where a graph is a document."""
 
 
 FactTable: TypeAlias = (
@@ -101,8 +105,9 @@ def rows_of(shard: Shard, table: FactTable) -> Rows:
             return of_objects(shard, shard.objects)
         case FixedTable.NODES:
             return of_objects(shard, nodes)
-        case FixedTable.SPANS:
-            starts, ends = shard.order.start(nodes), shard.order.position(nodes)
+        case FixedTable.SPANS | FixedTable.POSITIONS:
+            order = (shard if table is FixedTable.SPANS else shard.sentences or shard).order
+            starts, ends = order.start(nodes), order.position(nodes)
             return Rows(shard.graph[nodes], (nodes, starts, ends), (Sort.OBJECT, None, None))
         case FixedTable.LASTS:
             return of_objects(shard, nodes, nodes.take(shard.order.last(nodes)))
@@ -118,6 +123,12 @@ def rows_of(shard: Shard, table: FactTable) -> Rows:
             return Rows(shard.graph[objects], (objects, *pair), (Sort.OBJECT, *[Sort.VALUE] * 2))
     assert isinstance(table, CommentTable)
     names = list(shard.meta) if table.name is None else [table.name]
+    if table.by_node:
+        sentences = shard.sentences or shard
+        comments = {name: comment_of(sentences, name)[sentences.graph[nodes]] for name in names}
+        places, *pair = _present(shard, comments)
+        owners = nodes[places]
+        return Rows(shard.graph[owners], (owners, *pair), (Sort.OBJECT, *[Sort.VALUE] * 2))
     graphs, *pair = _present(shard, {name: comment_of(shard, name) for name in names})
     return Rows(graphs, tuple(pair), (Sort.VALUE, Sort.VALUE))
 

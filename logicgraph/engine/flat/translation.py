@@ -50,7 +50,9 @@ TAKEN = frozenset(
 class FlatProgram:
     """A flat program, to which queries are added with all that they call."""
 
-    def __init__(self, given: Iterable[Predicate] = ()) -> None:
+    def __init__(self, given: Iterable[Predicate] = (), in_documents: bool = False) -> None:
+        self.in_documents = in_documents
+        """Whether its graphs are documents, whose sentences have comments of their own."""
         self.strata: list[list[Relation]] = []
         """The relations in the order of evaluation. A stratum calls only itself and those before
         it. Within one, a relation that is negated or totalled is complete for its context once
@@ -233,6 +235,8 @@ class _Translation:
                 yield self._read(tables.PassingTable(name, test), owner)
             case core.Attr(owner, key, value):
                 yield self._read(tables.AttributeTable(_text(key)), owner, key, value)
+            case core.Meta(owner, key, value) if self.flat.in_documents:
+                yield self._read(tables.CommentTable(_text(key), by_node=True), owner, key, value)
             case core.Meta(owner, key, value):
                 yield self._read(FixedTable.NODES, owner)
                 yield self._read(tables.CommentTable(_text(key)), key, value)
@@ -281,18 +285,23 @@ class _Translation:
                 return Apply(function, tuple(self._over_values(a, conditions) for a in arguments))
         return expression
 
-    def _of_nodes(self, call: Apply, conditions: list[Condition]) -> Expression:
+    def _of_nodes(
+        self, call: Apply, conditions: list[Condition], in_sentence: bool = True
+    ) -> Expression:
         """A function of nodes, in terms of the tables that say where nodes stand."""
         match call:
             case Apply("distance", nodes):
-                positions = tuple(Apply("position", (node,)) for node in nodes)
-                return self._over_values(Apply("abs", (Apply("-", positions),)), conditions)
+                calls = (Apply("position", (node,)) for node in nodes)
+                positions = tuple(self._of_nodes(c, conditions, in_sentence=False) for c in calls)
+                return Apply("abs", (Apply("-", positions),))
             case Apply("start" | "position" | "end" as function, [Variable() as node]):
                 start, end = self._fresh(), self._fresh()
                 if function == "end":
                     phrase, node = node, self._fresh()
                     conditions.append(self._read(FixedTable.LASTS, phrase, node))
-                conditions.append(self._read(FixedTable.SPANS, node, start, end))
+                is_apart = in_sentence and self.flat.in_documents
+                table = FixedTable.POSITIONS if is_apart else FixedTable.SPANS
+                conditions.append(self._read(table, node, start, end))
                 return Apply("integer", (start if function == "start" else end,))
         raise NotImplementedError(f"{call.function} has no translation to flat clauses")
 
