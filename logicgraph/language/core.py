@@ -6,6 +6,7 @@ from enum import Enum
 from typing import TypeAlias
 
 from logicgraph.graph.parts import LABEL_PARTS
+from logicgraph.language.relations import Table
 from logicgraph.language.syntax import Syntax
 
 Variable: TypeAlias = str
@@ -240,6 +241,8 @@ class Predicate:
     search: "ChoiceProblem | None" = field(default=None, repr=False)
     """The problem that settles a `maybe`, whose facts and clauses give the candidates."""
     bounds: list["Bound"] = field(default_factory=list, repr=False)
+    table: Table | None = field(default=None, repr=False)
+    """All its rows, if they are given as columns. It then has neither facts nor clauses."""
 
     def __str__(self) -> str:
         return f"{self.name}/{len(self.sorts)}"

@@ -18,6 +18,7 @@ from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language import core
 from logicgraph.language.core import Atom, Body, Call, ChoiceProblem, Predicate, Query, Variables
+from logicgraph.language.relations import Table
 from logicgraph.language.strata import called
 
 Plan: TypeAlias = Sequence[PlannedAtom]
@@ -69,6 +70,9 @@ class Columnar:
 
     def relation(self, predicate: Predicate) -> Relation:
         """The rows of a predicate, which is computed when it is first asked for."""
+        if predicate not in self.relations and (stated := self._table(predicate)) is not None:
+            columns = stated.rows(self.shard.symbols)
+            self.relations[predicate] = [np.zeros_like(columns[0]), *columns]
         # What a stratum calls comes first, by a loop, since a chain of predicates may be long.
         waiting = [predicate]
         while predicate not in self.relations:
@@ -80,7 +84,8 @@ class Columnar:
                 waiting.pop()
                 continue
             below = (other for p in stratum for c in p.clauses for other in called(c.body))
-            missing = next((p for p in below if p not in self.relations and p not in stratum), None)
+            computed = (p for p in below if p not in stratum and self._table(p) is None)
+            missing = next((p for p in computed if p not in self.relations), None)
             if missing:
                 waiting.append(missing)
             else:
@@ -88,6 +93,14 @@ class Columnar:
                     waiting.pop().stratum, self.shard, self.relations, self._derive, self._probe
                 )
         return self.relations[predicate]
+
+    def _table(self, predicate: Predicate) -> Table | None:
+        """The rows of a predicate that is not computed here, but given."""
+        return predicate.table
+
+    def _size(self, predicate: Predicate) -> int:
+        stated = self._table(predicate)
+        return len(self.relation(predicate)[0] if stated is None else stated)
 
     def _probe(self, predicate: Predicate, graphs: Ids) -> None:
         """Compute a predicate on a few graphs alone, where an endless recursion shows sooner."""
@@ -110,7 +123,7 @@ class Columnar:
         return self._run(self._plan(body, table), table, wanted)
 
     def _plan(self, body: Body, table: Bindings) -> list[PlannedAtom]:
-        return planner_of(body, table.names).plan(self.shard, lambda p: len(self.relation(p)[0]))
+        return planner_of(body, table.names).plan(self.shard, self._size)
 
     def _run(self, plan: Plan, table: Bindings, wanted: Variables) -> Bindings:
         """Take the steps of a plan. A table that would grow too wide is run in parts."""
@@ -191,18 +204,7 @@ class Columnar:
     def _step(self, atom: Atom, table: Bindings) -> Bindings:
         """The table joined with one atom."""
         if isinstance(atom, Call):
-            graphs, *columns = self.relation(atom.predicate)
-            # A bound object says which graph it is, and a shorter key makes a faster join.
-            places = zip(atom.arguments, atom.predicate.sorts, columns, strict=True)
-            placed = any(
-                sort == core.Sort.OBJECT and argument in table and column.all()
-                for argument, sort, column in places
-            )
-            if atom.predicate.in_graph and not placed:
-                return self._steps.join(table, [GRAPH, *atom.arguments], [graphs, *columns])
-            if not columns:
-                return table.where(np.full(table.count, len(graphs) > 0))
-            return self._steps.join(table, atom.arguments, columns)
+            return self._call(atom, table)
         if not isinstance(atom, core.Nested):
             return self._steps.run(atom, table)
 
@@ -226,6 +228,31 @@ class Columnar:
         for name in new:
             table = table.bind(name, found[name])
         return table
+
+    def _call(self, call: Call, table: Bindings) -> Bindings:
+        """The table joined with a predicate. Of given rows, only those that may join are read."""
+        if (stated := self._table(call.predicate)) is not None:
+            values = Values(self.shard, table, table.count)
+            keys = {
+                place: values.composed(term)
+                for place, term in enumerate(call.arguments)
+                if isinstance(term, core.Constant) or term in table
+            }
+            if keys:
+                rows = stated.rows(self.shard.symbols, keys)
+                return self._steps.join(table, call.arguments, rows)
+        graphs, *columns = self.relation(call.predicate)
+        # A bound object says which graph it is, and a shorter key makes a faster join.
+        places = zip(call.arguments, call.predicate.sorts, columns, strict=True)
+        placed = any(
+            sort == core.Sort.OBJECT and argument in table and column.all()
+            for argument, sort, column in places
+        )
+        if call.predicate.in_graph and not placed:
+            return self._steps.join(table, [GRAPH, *call.arguments], [graphs, *columns])
+        if not columns:
+            return table.where(np.full(table.count, len(graphs) > 0))
+        return self._steps.join(table, call.arguments, columns)
 
     def _aggregate(
         self, atom: core.Aggregate, table: Bindings, inner: Bindings, row: str

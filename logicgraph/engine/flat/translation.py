@@ -98,7 +98,8 @@ class FlatProgram:
         self.predicates |= zip(stratum, members, strict=True)
         for predicate, relation in zip(stratum, members.copy(), strict=True):
             graph = (GRAPH,) if predicate.in_graph else ()
-            for fact in dict.fromkeys(predicate.facts):
+            facts = predicate.facts if predicate.table is None else predicate.table.texts()
+            for fact in dict.fromkeys(facts):
                 head = relation(*graph, *map(Constant, fact))
                 if graph:
                     relation.clauses.append(
