@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import polars as pl
 
-from logicgraph.engine.derived import column_of
+from logicgraph.engine.derived import column_of, quoted
 from logicgraph.engine.respelling import spelled_like
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
 from logicgraph.graph.parts import SEPARATOR
 from logicgraph.graph.shard import NODE, Shard
 from logicgraph.graph.symbols import UNKNOWN, Symbols, compose, has_one_spelling
-from logicgraph.language.builtins import functions_of
+from logicgraph.language.builtins import QUOTING, functions_of
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
 
 MAX_VALUE_BYTES = 100_000
@@ -157,6 +157,8 @@ class Values(Calculator):
                 return column_of(self._shard, name)[self._bindings[owner]]
             case Variable():
                 return self._bindings[expression]
+            case Apply(function, [objects]) if function in QUOTING:
+                return quoted(self._shard, function, self.of(objects))
         return super().of(expression)
 
     def numbers(self, expression: Expression) -> Floats:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ import polars as pl
 from logicgraph.graph.arrays import Floats, Ids
 from logicgraph.graph.order import Order
 from logicgraph.graph.parts import SEPARATOR
+from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import compose
 from logicgraph.language.core import Sort
 from logicgraph.language.syntax import Syntax
@@ -23,7 +24,7 @@ PREDICATES = {
 }
 """The sorts of each predicate's arguments. `Lowering._call` says which atoms it stands for."""
 
-AGGREGATES = {"count": 0, "sum": 1, "min": 1, "max": 1}
+AGGREGATES = {"count": 0, "sum": 1, "min": 1, "max": 1, "concat": 2}
 """The number of arguments that each aggregate takes."""
 
 REFERENCE = re.compile(r"\$(?:\$|\{(\w+)\}|(\w+))", re.ASCII)
@@ -36,13 +37,15 @@ class Function(NamedTuple):
     - `text`: it takes and gives Polars series, none of which holds a null.
     - `number`: it takes and gives arrays of floats, in which NaN is an absent value.
     - `value`: it takes and gives symbols, of which 0 is an absent value.
-    - `node`: it takes the shard's `Order` and arrays of nodes, and gives numbers.
+    - `node`: it takes the shard's `Order` and arrays of nodes, and gives numbers. If it
+      `quotes`, it takes the shard and any objects, and gives numbers or text.
 
     A `regex` is a constant, and so is a `group`, which may be left out.
     """
 
     parameters: tuple[Literal["text", "number", "value", "node", "regex", "group"], ...]
     compute: Callable[..., pl.Series | Floats | Ids]
+    quotes: bool = False
 
 
 def _capture(text: pl.Series, regex: pl.Series, group: pl.Series | None = None) -> pl.Series:
@@ -90,6 +93,18 @@ def _default(values: Ids, others: Ids) -> Ids:
     return np.where(values > 0, values, others)
 
 
+def _text(shard: Shard, objects: Ids) -> pl.Series:
+    from logicgraph.formats.quoting import texts  # other queries start sooner
+
+    return texts(shard, objects)
+
+
+def _offset(side: int, shard: Shard, objects: Ids) -> Floats:
+    from logicgraph.formats.quoting import offsets
+
+    return offsets(shard, objects)[side]
+
+
 FUNCTIONS = {
     "lower": Function(("text",), lambda text: text.str.to_lowercase()),
     "upper": Function(("text",), lambda text: text.str.to_uppercase()),
@@ -107,8 +122,16 @@ FUNCTIONS = {
     "start": Function(("node",), Order.start),
     "end": Function(("node",), Order.end),
     "distance": Function(("node", "node"), Order.distance),
+    "text": Function(("node",), _text, quotes=True),
+    "char_start": Function(("node",), partial(_offset, 0), quotes=True),
+    "char_end": Function(("node",), partial(_offset, 1), quotes=True),
 }
 """The functions that a rule can call by name."""
+
+QUOTING = {name: function.compute for name, function in FUNCTIONS.items() if function.quotes}
+"""The functions that read the text of a graph, on which any edit of it may bear."""
+AS_ATTRIBUTES = {f"{name}()": name for name in QUOTING}
+"""The names under which engines that see only tables of facts get the values of those."""
 
 OPERATORS = {
     "+": Function(("number", "number"), np.add),
@@ -123,8 +146,11 @@ OPERATORS = {
 
 
 def functions_of(kind: str) -> dict[str, Callable[..., Any]]:
-    """How to compute each function and operator whose first parameter is of this kind."""
-    every = FUNCTIONS | OPERATORS
+    """How to compute each function and operator whose first parameter is of this kind.
+
+    Those in `QUOTING` are left out.
+    """
+    every = {name: f for name, f in (FUNCTIONS | OPERATORS).items() if not f.quotes}
     return {name: f.compute for name, f in every.items() if f.parameters[0] == kind}
 
 

@@ -15,7 +15,7 @@ from logicgraph.language.strata import called
 __all__ = ["Kind", "kind_in"]
 
 NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
-WHOLE_FUNCTIONS = {"length", "floor", *functions_of("node")}
+WHOLE_FUNCTIONS = {"length", "floor", "char_start", "char_end", *functions_of("node")}
 REAL_FUNCTIONS = {"/", "log", "exp", "sqrt"}
 ARITHMETIC = set(functions_of("number"))
 
@@ -26,14 +26,13 @@ Signatures: TypeAlias = Mapping[Predicate, list[Kind]]
 
 def kind_in(query: Query, expression: Expression) -> Kind:
     """The kind of an expression over the outputs of a query."""
-    return _of_expression(expression, _of_outputs(query))
+    has_values = core.Sort.VALUE in query.sorts
+    return _of_expression(expression, _of_variables(query.body) if has_values else {})
 
 
 @lru_cache(maxsize=256)
-def _of_outputs(query: Query) -> Kinds:
-    if core.Sort.VALUE not in query.sorts:
-        return {}
-    return _of_body(query.body, {}, _signatures(query.body))
+def _of_variables(body: Body) -> Kinds:
+    return _of_body(body, {}, _signatures(body))
 
 
 def _of_text(text: str) -> Kind:
@@ -120,7 +119,7 @@ def _signatures(body: Body) -> Signatures:
 
 
 def _of_facts(predicate: Predicate, place: int) -> Kind:
-    widest = Kind.NOTHING
+    widest = Kind.NOTHING if predicate.table is None else predicate.table.kinds[place]
     for fact in predicate.facts:
         if (widest := max(widest, _of_text(fact[place]))) == Kind.TEXT:
             break

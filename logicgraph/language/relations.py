@@ -52,7 +52,7 @@ class Table:
 
     def __init__(self, frame: pl.DataFrame) -> None:
         self.frame = frame.rechunk()
-        self._indexes: dict[int, tuple[Ids, Ids]] = {}
+        self._indexes: dict[tuple[int, ...], tuple[Ids, Ids]] = {}
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -67,14 +67,13 @@ class Table:
     def rows(self, symbols: Symbols, keys: Mapping[int, Ids] | None = None) -> list[Ids]:
         """The distinct rows, as a column of symbols for each place.
 
-        With `keys`, most rows whose cell at a place is none of those symbols are left out.
+        `keys` is a table with a column for some of the places. Most rows that join none of its
+        rows are left out.
         """
-        chosen = None
-        for place, wanted in (keys or {}).items():
-            if self.kinds[place] in (Kind.TEXT, Kind.WHOLE):
-                found = self._having(place, symbols.decode(np.unique(wanted)))
-                chosen = found if chosen is None else np.intersect1d(chosen, found, True)
-        frame = self.frame if chosen is None else self.frame[chosen]
+        frame, keys = self.frame, keys or {}
+        if places := tuple(p for p in sorted(keys) if self.kinds[p] in (Kind.TEXT, Kind.WHOLE)):
+            rows = distinct_rows([keys[place] for place in places])
+            frame = frame[self._having(places, [symbols.decode(keys[p][rows]) for p in places])]
         columns = [symbols_of(column, symbols) for column in frame]
         distinct = distinct_rows(columns)
         return [column.take(distinct) for column in columns]
@@ -84,14 +83,15 @@ class Table:
         symbols = Symbols()
         return sorted(zip(*map(symbols.strings, self.rows(symbols)), strict=True))
 
-    def _having(self, place: int, texts: pl.Series) -> Ids:
-        """The rows whose cell at a place has the hash of one of the texts."""
-        column = self.frame.to_series(place)
-        if place not in self._indexes:
-            hashes = column.hash().to_numpy()
+    def _having(self, places: tuple[int, ...], keys: list[pl.Series]) -> Ids:
+        """The rows whose cells at these places have the hash of a row of the keys."""
+        cells = self.frame[:, list(places)]
+        if places not in self._indexes:
+            hashes = cells.hash_rows().to_numpy()
             order = np.argsort(hashes)
-            self._indexes[place] = order, hashes.take(order)
-        order, hashes = self._indexes[place]
-        wanted = np.unique(texts.cast(column.dtype, strict=False).drop_nulls().hash().to_numpy())
+            self._indexes[places] = order, hashes.take(order)
+        order, hashes = self._indexes[places]
+        probes = pl.DataFrame(dict(zip(cells.columns, keys, strict=True)))
+        wanted = np.unique(probes.cast(cells.schema, strict=False).hash_rows().to_numpy())
         starts = np.searchsorted(hashes, wanted)
         return order.take(ranges(starts, np.searchsorted(hashes, wanted, "right") - starts)[1])
