@@ -7,11 +7,14 @@ if TYPE_CHECKING:
     from logicgraph.api.asp import to_asp as to_asp
     from logicgraph.api.auditing import Suspects as Suspects
     from logicgraph.api.auditing import audit as audit
+    from logicgraph.api.charts import Chart as Chart
+    from logicgraph.api.charts import chart as chart
     from logicgraph.api.checking import Violation as Violation
     from logicgraph.api.checking import Violations as Violations
     from logicgraph.api.checking import check as check
     from logicgraph.api.comparing import Comparison as Comparison
     from logicgraph.api.comparing import diff as diff
+    from logicgraph.api.concordance import Concordance as Concordance
     from logicgraph.api.corpus import Corpus as Corpus
     from logicgraph.api.corpus import parse as parse
     from logicgraph.api.corpus import read as read
@@ -66,6 +69,8 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "api.asp": "to_asp",
     "api.auditing": "Suspects audit",
+    "api.charts": "Chart chart",
+    "api.concordance": "Concordance",
     "api.checking": "Violation Violations check",
     "api.comparing": "Comparison diff",
     "api.corpus": "Corpus parse read",

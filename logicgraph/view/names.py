@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from logicgraph.formats import EDGE_LISTS
 from logicgraph.formats.node_ids import given_ids
 from logicgraph.graph.arrays import (
     Ids,
@@ -71,6 +72,8 @@ class Names:
     def texts(self) -> pl.Series:
         """The text of each graph: what its comment gives, else its words."""
         shard, written = self.shard, self._comment("text")
+        if shard.layout.format in EDGE_LISTS:  # one graph of all the file's nodes
+            return written
         words = shard.words[written.is_null().to_numpy()[shard.graph[shard.words]]]
         joined = join_words(shard.strings("form", words), shard.graph[words], shard.graph_count)
         return written.zip_with(written.is_not_null(), joined)

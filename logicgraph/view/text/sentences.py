@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.formats import EDGE_LISTS
 from logicgraph.graph.arrays import Ids, Mask, find_rows, join_rows, mask_of, ranges, run_starts
 from logicgraph.graph.shard import NODE, Shard
 from logicgraph.graph.symbols import repeated
@@ -18,17 +19,37 @@ WORDS_AT_ONCE = 500_000
 
 def highlight(answers: Answers, palette: Palette) -> Iterator[bytes]:
     """A line for each match, like `s1  [S Dogs] [V bark] .  E=nsubj` or `[A:NP Big dogs] bark`."""
+    return map(to_bytes, marked_lines(answers, palette))
+
+
+def marked_lines(answers: Answers, palette: Palette) -> Iterator[pl.Series]:
+    """Those lines, some at a time."""
     names, sizes = Names(answers.shard), np.diff(answers.shard.order.bounds)[answers[GRAPH]]
+    has_text = answers.shard.layout.format not in EDGE_LISTS
+    sizes = sizes if has_text else np.ones_like(sizes)
     starts = np.flatnonzero(run_starts(np.cumsum(sizes) // WORDS_AT_ONCE))
     for rows in np.split(np.arange(len(answers)), starts[1:]):
         chunk = answers.rows(rows)
         parts = [
             palette.paint(pl.lit(printable(names.sentences(chunk[GRAPH]))), "dim"),
-            pl.lit(_marked_sentences(chunk, sizes[rows], palette)),
+            pl.lit(_marked_sentences(chunk, sizes[rows], palette))
+            if has_text
+            else _marks(chunk, palette),
             *(palette.paint(pl.lit(note), "cyan") for note in _notes(chunk)),
         ]
         lines = pl.select(pl.concat_str(parts, separator="  ", ignore_nulls=True))
-        yield to_bytes(lines.to_series())
+        yield lines.to_series()
+
+
+def _marks(answers: Answers, palette: Palette) -> pl.Expr:
+    """The marked nodes alone, in the order of the variables."""
+    marks = [pl.lit(nulls(len(answers)))]
+    for variable in answers.query.objects:
+        rows = _node_rows(answers, variable)
+        forms = printable(answers.shard.strings("form", answers[variable][rows])).fill_null("_")
+        mark = nulls(len(answers)).scatter(rows, f"[{variable} " + forms + "]")
+        marks.append(palette.paint(pl.lit(mark), "marked"))
+    return pl.concat_str(marks, separator=" ", ignore_nulls=True).replace("", None)
 
 
 def _node_rows(answers: Answers, variable: str) -> Ids:
@@ -57,7 +78,7 @@ def _marked_sentences(answers: Answers, sizes: Ids, palette: Palette) -> pl.Seri
     table = pl.concat(marks).group_by("place").agg(pl.col("name").str.join(",")).sort("place")
     places = table["place"].to_numpy()
     marked = nodes[places]
-    starts, ends, has_words = _spans(shard, marked)
+    starts, ends, has_words = spans_of(shard, marked)
     table = table.with_columns(
         **{name: printable(shard.strings(name, marked)) for name in ("form", "label", "type")},
         start=starts + places - ranks[places],
@@ -74,7 +95,7 @@ def _marked_sentences(answers: Answers, sizes: Ids, palette: Palette) -> pl.Seri
     return join_words(_bracketed(words, spans, palette), owners, len(answers))
 
 
-def _spans(shard: Shard, nodes: Ids) -> tuple[Ids, Ids, Mask]:
+def spans_of(shard: Shard, nodes: Ids) -> tuple[Ids, Ids, Mask]:
     """The first and last rank of each node, and whether it is a phrase or has words of its own."""
     order, edges = shard.order, shard.adjacency(("mention", "member")).edges
     rows, mentions = join_rows([nodes], [shard.source[edges]])

@@ -1,6 +1,7 @@
-"""Matches as tables, and tables as TSV and JSON."""
+"""Matches as tables, and tables as TSV, CSV and JSON."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -8,15 +9,13 @@ import polars as pl
 
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.errors import LimitError
+from logicgraph.formats.formulas import defused
 from logicgraph.graph.arrays import run_starts
 from logicgraph.language.core import Expression, Query
+from logicgraph.language.kinds import Kind, kind_in
 from logicgraph.view.names import Names
-from logicgraph.view.numbers import Kind, kind_in
 from logicgraph.view.text.terminal import as_text
 
-FORMULA = r"^\s*[-=+@]"
-HARMLESS = r"^(?:[-+]?[0-9][0-9.,]*%?|[-=+@*<>_.:;()!?/~^ ]+|-\w+-)$"
-"""What starts like a formula and is none: a number, mere punctuation, `-LRB-`."""
 NUMBER_TYPES: dict[Kind, type[pl.DataType]] = {Kind.WHOLE: pl.Int64, Kind.NUMBER: pl.Float64}
 BYTES_AT_ONCE = 8 * 2**20
 
@@ -75,21 +74,20 @@ def _slices(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
     return (table[start:stop] for start, stop in pairwise([*starts, len(table)]))
 
 
-def to_tsv(tables: Iterable[pl.DataFrame], as_in_rules: bool = True) -> Iterator[bytes]:
+def to_tsv(
+    tables: Iterable[pl.DataFrame], as_in_rules: bool = True, separator: str = "\t"
+) -> Iterator[bytes]:
     """The tables as one TSV. An apostrophe comes before each cell that a spreadsheet would run.
 
     Numbers are written `as_in_rules`, where 1.0 is 1, or else as Polars writes them.
     """
-    cell = pl.col(pl.String)
-    is_formula = cell.str.contains(FORMULA) & ~cell.str.contains(HARMLESS)
-    defused = pl.when(is_formula).then("'" + cell).otherwise(cell).name.keep()
     for number, table in enumerate(tables):
         header = [] if number else [pl.DataFrame([table.columns], orient="row")]
         for rows in *header, *_slices(table):
-            cells = rows.with_columns(defused)
+            cells = rows.with_columns(defused(pl.col(pl.String)).name.keep())
             if as_in_rules:
                 cells = pl.DataFrame([as_text(c) if c.dtype.is_float() else c for c in cells])
-            yield cells.write_csv(separator="\t", include_header=False).encode()
+            yield cells.write_csv(separator=separator, include_header=False).encode()
 
 
 def to_json(tables: Iterable[pl.DataFrame]) -> Iterator[bytes]:
@@ -102,4 +100,8 @@ def to_json(tables: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     yield b"[]\n" if before == "[\n" else b"\n]\n"
 
 
-SERIALISERS = {"tsv": to_tsv, "json": to_json}
+SERIALISERS: dict[str, Callable[[Iterable[pl.DataFrame]], Iterator[bytes]]] = {
+    "tsv": to_tsv,
+    "csv": partial(to_tsv, separator=","),
+    "json": to_json,
+}
