@@ -48,7 +48,7 @@ LOSSES = [
     (["convert", "bio/dev", "--to", "jsonl", "-o", "bio/dev/membranes.txt"], "replace the corpus"),
     (["query", "X[]", "all.lgi", "-o", "all.lgi"], "names an index"),
     (["query", "X[]", DEV, "-o", "all.lgi"], "names an index"),
-    (["query", "X[]", "all.lgi", "-o", DEV], "replace the corpus"),
+    (["query", "X[lemma=goat]", "all.lgi", "-o", DEV], "replace the corpus"),
     (["convert", DEV, "--to", "penn", "-o", DEV], "replace the corpus"),
     (["convert", DEV, "--to", "conllx", "-o", DEV], "replace the corpus"),
     (["rewrite", AGENT, DEV, "--to", "jsonl", "-o", DEV], "replace the corpus"),
@@ -59,7 +59,7 @@ LOSSES = [
     (["diff", DEV, "parsed.conllu", "-o", "parsed.conllu"], "replace the corpus"),
     (["query", "X[]", DEV, "-o", "link.txt"], "replace the corpus"),
     (["index", DEV, "-o", AGENT], "it is no index"),
-    (["query", "X[]", DEV, "-o", TRAIN], "holds a corpus"),
+    (["query", "X[]", DEV, "--count", "-o", TRAIN], "holds a corpus"),
     (["rewrite", AGENT, "empty.conllu", "-o", AGENT], "replace the rules"),
     (["rewrite", AGENT, "en.train", "en.dev", "-o", "en.dev"], "replace the corpus"),
 ]
