@@ -160,16 +160,20 @@ def _is_index(path: str, head: bytes) -> bool:
     return head.startswith(INDEX_MAGIC) or files.format_suffix(path) == INDEX_SUFFIX
 
 
-def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unread]":
+def cut_files(
+    paths: Iterable[str], facts_only: bool = False, by_document: bool = False
+) -> "Iterator[Unread]":
     """The pieces of the files, in order, and not yet parsed.
 
     With `facts_only`, the shards of an index come quickly, but cannot be written.
     """
     from logicgraph.formats.documents import with_context
+    from logicgraph.formats.pieces import ByDocument
 
+    file = ByDocument if by_document else File
     for format, run in groupby(paths, format_by_suffix):
         if format.module != DEFAULT_FORMAT:
-            yield from with_context(format.codec.cut(map(File, run)))
+            yield from with_context(format.codec.cut(map(file, run)))
             continue
         # Standard input has no suffix, and CoNLL's suffixes are in use for all kinds of columns.
         for path in run:
@@ -177,10 +181,10 @@ def cut_files(paths: Iterable[str], facts_only: bool = False) -> "Iterator[Unrea
                 if _is_index(path, stream.peek()):
                     from logicgraph.formats.index.file import Index
 
-                    yield from Index(path).facts() if facts_only else Index(path).texts()
+                    yield from Index(path).pieces(facts_only, by_document)
                 else:
                     shown = recognised(stream.peek(), format)
-                    yield from with_context(_cut(File(path, stream), shown))
+                    yield from with_context(_cut(file(path, stream), shown))
 
 
 def _cut(file: File, format: Format) -> "Iterator[Piece]":

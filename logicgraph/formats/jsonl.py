@@ -120,7 +120,8 @@ class JsonLayout(PlainLayout):
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
-    texts = (text for file in files for text in stretches(file, between_lines, SHARD_BYTES))
+    last = jsonl_comments.last_document
+    texts = (text for file in files for text in stretches(file, between_lines, SHARD_BYTES, last))
     return packed("jsonl", ([text] for text in texts), SHARD_BYTES)
 
 

@@ -63,6 +63,25 @@ def last_comment(data: bytes, names: Sequence[str]) -> str | None:
     return None
 
 
+def last_document(data: bytes) -> int:
+    """Where the last whole line begins that has a `newdoc`, or another `document` than the last."""
+    if b"newdoc" not in data and b'"document"' not in data:
+        return 0
+    end, later, later_start = data.rfind(b"\n"), None, 0
+    while end > 0:
+        start = data.rfind(b"\n", 0, end) + 1
+        with suppress(ValueError, AttributeError, RecursionError):  # parsing tells what is wrong
+            meta = as_strings(json.loads(data[start:end]).get("graph", {}))
+            if later is not None and meta.get("document", later) != later:
+                return later_start
+            if "newdoc" in meta or "newdoc id" in meta:
+                return start
+            if "document" in meta:
+                later, later_start = meta["document"], start
+        end = start - 1
+    return 0
+
+
 def inherit(data: bytes, lines: Sequence[str]) -> bytes:
     """Written graphs, of which the first has these comment lines too."""
     first, _, rest = data.partition(b"\n")

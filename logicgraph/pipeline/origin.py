@@ -44,7 +44,7 @@ class CorpusFiles:
     def pieces(self, needs_text: bool = True, by_document: bool = False) -> Iterator[Unread]:
         """One pass over the files."""
         self._survey(is_reading=True)
-        yield from self._noted(cut_files(self._undrained(), facts_only=not needs_text))
+        yield from self._noted(cut_files(self._undrained(), not needs_text, by_document))
         self._knows_every_input = True
 
     def inputs(self) -> Iterable[Input]:
