@@ -48,11 +48,22 @@ class Run:
         self.output = output
         self._activity, self._status, self._sentences = activity, status, 0
 
-    def read(self, *corpora: str, cluster: str | None = None, stream: bool = True) -> "lg.Corpus":
+    def read(
+        self,
+        *corpora: str,
+        cluster: str | None = None,
+        stream: bool = True,
+        scope: str = "sentence",
+    ) -> "lg.Corpus":
         """CORPUS arguments as a corpus, which no output of the run may destroy."""
         force = self.output.force
         corpus = lg.read(
-            corpora, stream=stream, cluster=cluster, force=force, on_progress=self.count
+            corpora,
+            stream=stream,
+            cluster=cluster,
+            force=force,
+            on_progress=self.count,
+            scope=scope,
         )
         self.output.protect(corpus)
         return corpus
