@@ -16,6 +16,7 @@ from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.errors import LimitError, ModelError, did_you_mean
 from logicgraph.graph.applying import apply
 from logicgraph.graph.edits import Batch
+from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language.program import Program, compile_program
 from logicgraph.language.rules import Rule
@@ -185,18 +186,10 @@ class Workbench:
 
     def _search(self, request: Request) -> Matches:
         pattern = parse_pattern(request.pattern, self._compiled(request.rules))
-        wanted = [
-            (pattern.expression(k), v) for k, v in zip(request.keys, request.values, strict=False)
-        ]
-
-        def narrowed(answers: Answers) -> Answers:
-            for key, value in wanted:
-                answers = answers.rows(tables.shown(answers, key).eq_missing(value).to_numpy())
-            return answers
-
+        values = dict(zip(request.keys, request.values, strict=False))
         # Streamed, so that a page of matches searches only as far as it needs.
-        found = Matches.find(pattern, Pipeline(Generated(lambda: self._corpus.shards)))
-        return Matches(pattern, found.answers.view(narrowed))
+        shards = Pipeline[Shard](Generated(lambda: self._corpus.shards))
+        return Matches.find(pattern, shards, values=values)
 
 
 def _card(figure: Figure, request: Request, sides: bool = False) -> Json:

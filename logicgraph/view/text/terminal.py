@@ -43,20 +43,3 @@ def as_text(column: pl.Series) -> pl.Series:
 def to_bytes(lines: pl.Series) -> bytes:
     """The lines in UTF-8, each with a newline after it."""
     return lines.to_frame().write_csv(include_header=False, quote_style="never").encode()
-
-
-def frequencies(table: pl.DataFrame, palette: Palette) -> bytes:
-    """A table that ends in `count`, in aligned columns, with the counts first."""
-    *keys, counts = (
-        printable(pl.concat([pl.Series([column.name]), as_text(column).fill_null("_")]))
-        for column in table
-    )
-    cells = [counts.str.pad_start(_width(counts))]
-    cells += [*(key.str.pad_end(_width(key)) for key in keys[:-1]), keys[-1]]
-    line = pl.concat_str(map(pl.lit, cells), separator="  ")
-    styled = pl.concat([palette.paint(line.head(1), "bold"), line.slice(1)])
-    return to_bytes(pl.select(styled).to_series())
-
-
-def _width(cells: pl.Series) -> int:
-    return int(cells.str.len_chars().to_numpy().max())
