@@ -14,7 +14,8 @@ from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.match import Match
 from logicgraph.api.results import TEXT, Chunks, palette_for, result_format
 from logicgraph.api.rules import Rules, as_rules
-from logicgraph.engine.answers import GRAPH
+from logicgraph.api.scopes import scoped
+from logicgraph.engine.answers import GRAPH, Engine
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RuleError
 from logicgraph.explaining.typos import TypoCheck
@@ -44,11 +45,13 @@ class Violation(NamedTuple):
 class Violations:
     """The matches of some forbids, in corpus order. It is false if there are none."""
 
-    def __init__(self, forbids: list[Named], shards: Pipeline[Shard]) -> None:
+    def __init__(
+        self, forbids: list[Named], shards: Pipeline[Shard], engine: Engine = Columnar
+    ) -> None:
         self._names = list(dict.fromkeys(forbid.name for forbid in forbids))
         types = types_asked(forbid.query for forbid in forbids)
         search = Stage(
-            partial(_broken, [(forbid.name, forbid.query) for forbid in forbids], types),
+            partial(_broken, engine, [(forbid.name, forbid.query) for forbid in forbids], types),
             lambda: Report(checks=[TypoCheck(forbid.query for forbid in forbids)]),
             needs_text=layers.needs_text(types),
             gives_shard=True,
@@ -109,10 +112,10 @@ class Violations:
 
 
 def _broken(
-    queries: list[tuple[str, Query]], types: Set[str], shard: Shard, report: Report
+    engine: Engine, queries: list[tuple[str, Query]], types: Set[str], shard: Shard, report: Report
 ) -> violations.Found:
     report.see(shard := layers.unfolded(shard, types))
-    solver = Columnar(shard)
+    solver = engine(shard)
     every = ((name, solver.answers(query)) for name, query in queries)
     return [(name, answers.in_order()) for name, answers in every if len(answers)]
 
@@ -138,5 +141,5 @@ def check(
     if not forbids:
         hint = 'write forbid NAME: BODY. or import "ud/checks.lg".'
         raise RuleError(f"{program.source.path} leaves no forbid to check", hint=hint)
-    shards = as_corpus(corpus).pipeline
-    return Violations(forbids, replace(shards, origin=shards.origin.using(rules)))
+    shards, engine = scoped(as_corpus(corpus).pipeline, Columnar, rules)
+    return Violations(forbids, replace(shards, origin=shards.origin.using(rules)), engine)

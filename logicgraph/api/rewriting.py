@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from logicgraph.api.rules import Rules
+from logicgraph.api.scopes import holds_lock
 from logicgraph.engine.answers import Engine
-from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RefusalWarning
 from logicgraph.explaining.typos import TypoCheck
 from logicgraph.formats import layers
@@ -86,7 +86,7 @@ class Rewriting:
             on_end(report)
 
         loops = (step for step in self.rules.program.steps if isinstance(step, Repeat))
-        holds_lock = self.engine is not Columnar or len(rules_in(loops)) >= MANY_LOOPING_RULES
+        is_locked = holds_lock(self.engine) or len(rules_in(loops)) >= MANY_LOOPING_RULES
         return Stage(
-            self, new_report, finish, needs_text=True, holds_lock=holds_lock, gives_shard=True
+            self, new_report, finish, needs_text=True, holds_lock=is_locked, gives_shard=True
         )

@@ -1,25 +1,40 @@
-"""Any engine, at work on the documents of a shard of sentences."""
+"""Any engine, at work on the documents of a shard."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH, Answers, Engine, Solver
 from logicgraph.formats.documents import by_document
-from logicgraph.graph.documents import documents_in
+from logicgraph.graph.arrays import Ids
+from logicgraph.graph.documents import documents_in, first_sentences
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Query
 
 
 @dataclass(frozen=True)
 class InDocuments:
-    """An `Engine` whose matches may cross sentences. Each counts for the first that it is in."""
+    """An `Engine` whose matches may cross sentences.
+
+    Its answers are in the graphs that it is given. If those are sentences, a match counts for the
+    first that it is in.
+    """
 
     engine: Engine
 
     def __call__(self, shard: Shard) -> Solver:
-        return _DocumentSolver(self.engine, shard)
+        return _DocumentSolver(self.engine, shard if shard.sentences else with_crossings(shard))
+
+
+def with_crossings(shard: Shard) -> Shard:
+    """The sentences with the edges between them that their file holds."""
+    if shard.layout.format != "jsonl":
+        return shard
+    from logicgraph.formats.crossings import unfolded  # other queries start sooner without it
+
+    return unfolded(shard)
 
 
 def is_for_sentences(query: Query) -> bool:
@@ -29,8 +44,15 @@ def is_for_sentences(query: Query) -> bool:
 
 class _DocumentSolver:
     def __init__(self, engine: Engine, shard: Shard) -> None:
-        self._shard, self._whole = shard, by_document(shard)
-        self._in_sentences, self._in_documents = engine(shard), engine(self._whole)
+        self._engine, self._shard = engine, shard
+
+    @cached_property
+    def _of_sentences(self) -> Solver:
+        return self._engine(self._shard.sentences or self._shard)
+
+    @cached_property
+    def _of_documents(self) -> Solver:
+        return self._engine(self._shard if self._shard.sentences else by_document(self._shard))
 
     def answers(self, query: Query) -> Answers:
         return self._found(query, lambda solver: solver.answers(query))
@@ -39,21 +61,29 @@ class _DocumentSolver:
         return self._found(query, lambda solver: solver.leading_answers(query, enough))
 
     def _found(self, query: Query, find: Callable[[Solver], Answers]) -> Answers:
-        if is_for_sentences(query):
-            return find(self._in_sentences)
-        return in_sentences(find(self._in_documents), self._shard)
+        shard = self._shard
+        if not is_for_sentences(query):
+            found = find(self._of_documents)
+            return found if shard.sentences else _moved(found, shard, sentences_of(found))
+        found = find(self._of_sentences)
+        if not shard.sentences:
+            return found
+        return _moved(found, shard, documents_in(shard).take(found[GRAPH]))
 
 
-def in_sentences(answers: Answers, shard: Shard) -> Answers:
-    """Answers in documents, as answers in their sentences: each in the first that it touches.
+def _moved(answers: Answers, shard: Shard, graphs: Ids) -> Answers:
+    columns = {name: answers[name] for name in answers.query.outputs}
+    return Answers(shard, answers.query, {GRAPH: graphs, **columns}, len(answers))
 
-    One without nodes or edges is in the first sentence of its document.
-    """
-    whole, none = answers.shard, shard.graph_count
-    first = np.full(len(answers), none, np.int32)
+
+def sentences_of(answers: Answers) -> Ids:
+    """The first sentence of each answer. One without objects has the first of its document."""
+    if not (shard := answers.shard.sentences):
+        return answers[GRAPH]
+    places, none = np.argsort(shard.sequence), shard.graph_count
+    first = np.full(len(answers), none)
     for objects in (answers[name] for name in answers.query.objects):
         for column in objects, shard.source.take(objects):  # an edge is also where it starts
-            first = np.minimum(first, np.where(column > 0, shard.graph.take(column), none))
-    first = np.where(first < none, first, np.searchsorted(documents_in(whole), answers[GRAPH]))
-    columns = {name: answers[name] for name in answers.query.outputs}
-    return Answers(shard, answers.query, {GRAPH: first, **columns}, len(answers))
+            first = np.minimum(first, np.where(column > 0, places[shard.graph.take(column)], none))
+    otherwise = first_sentences(answers.shard).take(answers[GRAPH])
+    return np.where(first < none, shard.sequence.take(first, mode="clip"), otherwise)

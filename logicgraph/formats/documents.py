@@ -83,8 +83,8 @@ def by_document(shard: Shard) -> Shard:
 
 
 def document_numbers(shard: Shard) -> Ids:
-    """For each graph in written order, the number of its document in the shard, from 0."""
-    return np.cumsum(_document_starts(shard), dtype=np.int32) - 1
+    """For each graph, the number of its document in the shard, from 0."""
+    return scatter(shard.sequence, np.cumsum(_document_starts(shard)) - 1, shard.graph_count)
 
 
 def _document_starts(shard: Shard) -> Mask:
@@ -112,8 +112,8 @@ def sentence_numbers(shard: Shard) -> Ids:
     layout, sequence = layout_as_read(shard), shard.sequence
     if isinstance(layout, Excerpt):
         return concatenate([sentence_numbers(p.shard).take(p.graphs) for p in layout.parts])
-    documents = document_numbers(shard)
-    numbers = repeat_numbers([documents]) + 1
+    sequence = sequence[~shard.grouping.is_discarded[sequence]] if shard.grouping else sequence
+    numbers = repeat_numbers([document_numbers(shard).take(sequence)]) + 1
     return scatter(sequence, numbers, shard.graph_count)
 
 

@@ -75,7 +75,12 @@ def renumbered_graphs(before: Shard, after: Shard) -> Mask:
         offsets = np.arange(len(line.nodes)) - line.bounds[line.graphs]
         rows[:, line.nodes] = line.graphs, offsets, shard.has_type(line.nodes, "word")
     differing = np.flatnonzero((ids[0] != ids[1]).any(axis=0))
-    return mask_of(origins(after)[after.graph[differing]], before.graph_count)
+    return mask_of(homes(before, after)[differing], before.graph_count)
+
+
+def homes(before: Shard, after: Shard) -> Ids:
+    """For each object, the graph of `before` that it was in, or has been added to."""
+    return np.append(before.graph, origins(after)[after.graph[before.size :]])
 
 
 def gone_with_words(before: Shard, after: Shard, name: str) -> Ids:

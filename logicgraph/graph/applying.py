@@ -22,6 +22,7 @@ from logicgraph.graph.arrays import (
 )
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
+from logicgraph.graph.documents import as_documents, documents_in
 from logicgraph.graph.edits import (
     AddEdges,
     AddNodes,
@@ -33,6 +34,7 @@ from logicgraph.graph.edits import (
     Discard,
     Edit,
     Excise,
+    Join,
     MoveEdges,
     MoveNodes,
     OfSentences,
@@ -73,6 +75,20 @@ class Applied:
 
 def apply(batch: Batch) -> Applied:
     """Carry out a batch. Writing a value or adding an edge that is there is no change."""
+    if not (by_sentence := batch.shard.sentences):
+        return _apply(batch, NO_IDS)
+    documents = documents_in(batch.shard)
+
+    def in_documents(applied: Applied) -> Applied:
+        is_same, earlier = applied.shard is by_sentence, applied.within_sentences
+        whole = batch.shard if is_same else as_documents(applied.shard, documents)
+        return replace(applied, shard=whole, within_sentences=earlier and in_documents(earlier))
+
+    return in_documents(_apply(replace(batch, shard=by_sentence), documents))
+
+
+def _apply(batch: Batch, documents: Ids) -> Applied:
+    """The graphs are sentences. A join needs to know their `documents`."""
     old, writes = batch.shard, batch.of(Write)
     numbers = np.arange(old.size + batch.added_count)
     new_edges = mask_of(merged(batch.of(AddEdges), "objects"), len(numbers))
@@ -100,9 +116,9 @@ def apply(batch: Batch) -> Applied:
     impossible = arrangement.impossible if arrangement else []
     applied = Applied(shard if len(changed) else old, changed, numbers, impossible)
     of_sentences = [replace(edit, objects=numbers[edit.objects]) for edit in batch.of(OfSentences)]
-    return (
-        _edit_sentences(applied, shard, of_sentences, complete.nodes) if of_sentences else applied
-    )
+    if not of_sentences:
+        return applied
+    return _edit_sentences(applied, shard, of_sentences, complete.nodes, documents)
 
 
 def _changed(batch: Batch, shard: Shard, numbers: Ids) -> Ids:
@@ -121,9 +137,9 @@ def _changed(batch: Batch, shard: Shard, numbers: Ids) -> Ids:
 
 
 def _edit_sentences(
-    applied: Applied, shard: Shard, edits: list[OfSentences], order: Ids
+    applied: Applied, shard: Shard, edits: list[OfSentences], order: Ids, documents: Ids
 ) -> Applied:
-    """Comments and splits come in their order, and discards last. `order` has deleted nodes too."""
+    """Discards come last, and the others in their order. `order` has deleted nodes too."""
     start, effective = shard, []
     for edit in sorted(edits, key=lambda edit: isinstance(edit, Discard)):
         before, objects = shard, _survivors(shard, edit.objects, order)
@@ -132,6 +148,10 @@ def _edit_sentences(
             shard = sentences.with_meta(shard, edit.name, shard.graph[objects], values)
         elif isinstance(edit, Split):
             shard = sentences.split(shard, objects)
+        elif isinstance(edit, Join):
+            split_off = sentences.origins(shard)[len(documents) :]
+            of_parts = np.append(documents, documents.take(split_off))
+            shard = sentences.join(shard, shard.graph[objects], of_parts)
         else:
             shard = sentences.discard(shard, shard.graph[objects])
         effective += [edit] if shard is not before else []
@@ -242,7 +262,11 @@ def _move_edges(shard: Shard, edits: list[MoveEdges], numbers: Ids) -> Shard:
         ):
             moves = new != old[edit.objects]
             ends[edit.objects[moves]] = numbers[new[moves]]
-    return replace(shard, source=source, target=target, adjacencies={})
+    moved, graph = merged(edits, "objects"), shard.graph
+    if (graph.take(target.take(moved)) != graph.take(moved)).any():  # into another sentence
+        graph = graph.copy()
+        graph[moved] = graph.take(target.take(moved))
+    return replace(shard, graph=graph, source=source, target=target, adjacencies={})
 
 
 def _relabelled_beside_others(old: Shard, shard: Shard, writes: list[Write], numbers: Ids) -> Ids:

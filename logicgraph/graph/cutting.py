@@ -87,12 +87,7 @@ class Cuts:
 
     @cached_property
     def tops(self) -> Mask:
-        """The nodes that each part needs one of: a root node, or a wrapper around a tree."""
-        shard, nodes = self.shard, self.shard.nodes
-        labels = shard.column("label")[nodes]
-        is_wrapper = (labels == 0) | np.isin(labels, shard.symbols.find_all(WRAPPERS))
-        is_wrapper &= shard.has_type(nodes, "phrase") & (shard.heads.take(nodes) == 0)
-        return mask_of(nodes[is_wrapper | shard.has_type(nodes, "root")], shard.size)
+        return tops_of(self.shard)
 
     def refusals(self) -> Iterator[Fault]:
         """The cuts through what is indivisible, by the node after each."""
@@ -101,9 +96,19 @@ class Cuts:
             edges = shard.adjacency(types)
             sources, targets = parts.take(edges.sources), parts.take(edges.targets)
             crosses = (sources != targets) & ~self.tops.take(edges.sources)
+            crosses &= shard.graph.take(edges.sources) == shard.graph.take(edges.targets)
             cuts = np.unique(np.maximum(sources, targets)[crosses]) - shard.graph_count
             cause = f"a split would divide {noun}"
             yield Fault(cause, self.graphs.take(cuts), (self.nodes.take(cuts),))
+
+
+def tops_of(shard: Shard) -> Mask:
+    """The nodes that each sentence needs one of: a root node, or a wrapper around a tree."""
+    nodes = shard.nodes
+    labels = shard.column("label")[nodes]
+    is_wrapper = (labels == 0) | np.isin(labels, shard.symbols.find_all(WRAPPERS))
+    is_wrapper &= shard.has_type(nodes, "phrase") & (shard.heads.take(nodes) == 0)
+    return mask_of(nodes[is_wrapper | shard.has_type(nodes, "root")], shard.size)
 
 
 def _lowest(shard: Shard, values: Ids) -> Ids:
@@ -116,6 +121,7 @@ def _lowest(shard: Shard, values: Ids) -> Ids:
     edges = shard.adjacency()
     is_inner = ~shard.has_type(edges.sources, *LEAVES, "phrase")
     is_inner &= shard.has_type(edges.targets, *LEAVES, "phrase")
+    is_inner &= shard.graph.take(edges.sources) == shard.graph.take(edges.targets)
     sources, targets = edges.sources[is_inner], edges.targets[is_inner]
     lowest = values.copy()
     lowest[sources] = highest

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import Place
-from logicgraph.graph.arrays import Ids
+from logicgraph.graph.arrays import Ids, mask_of
 from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import Fault, Shard
 
@@ -24,7 +24,7 @@ class DocumentLayout:
 
     sentences: Shard
     documents: Ids
-    """The document of each sentence, in ascending order. Parts that are split off do not count."""
+    """The document of each sentence."""
 
     @property
     def format(self) -> str:
@@ -63,6 +63,8 @@ class _OfFirsts(Mapping[str, pl.Series]):
 def as_documents(shard: Shard, documents: Ids) -> Shard:
     """The shard with a graph for each document, given that of each sentence.
 
+    Parts that have been split off since are in the document of their sentence.
+
     >>> from logicgraph.graph.build import Builder, blank
     >>> builder = Builder(blank(3))
     >>> _ = builder.add_nodes(np.array([0, 1, 2]), type="word", form=["Hush", "Listen", "Owls"])
@@ -71,13 +73,14 @@ def as_documents(shard: Shard, documents: Ids) -> Shard:
     ('Hush Listen', 'Owls', 'Listen')
     """
     nodes = shard.nodes
+    documents = np.append(documents, documents.take(origins(shard)[len(documents) :]))
     if shard.grouping:  # the parts that are split off stand at the end
         places = np.argsort(shard.sequence).take(shard.graph.take(nodes))
         nodes = nodes.take(np.argsort(places, kind="stable"))
     return replace(
         shard,
         graph_count=int(documents.max(initial=-1)) + 1,
-        graph=documents.take(origins(shard).take(shard.graph)).astype(np.int32),
+        graph=documents.take(shard.graph).astype(np.int32),
         nodes=nodes,
         layout=DocumentLayout(shard, documents),
         comments={},
@@ -92,3 +95,17 @@ def documents_in(whole: Shard) -> Ids:
     """What `as_documents` was told: the document of each sentence."""
     assert isinstance(whole.layout, DocumentLayout)
     return whole.layout.documents
+
+
+def first_sentences(whole: Shard) -> Ids:
+    """The first sentence of each document."""
+    assert isinstance(whole.layout, DocumentLayout)
+    return whole.layout.firsts
+
+
+def sentences_in(shard: Shard, graphs: Ids) -> Ids:
+    """The sentences, as they were before any split, that some graphs of either scope stand for."""
+    if not shard.sentences:
+        return origins(shard).take(graphs)
+    is_inside = mask_of(graphs, shard.graph_count).take(documents_in(shard))
+    return np.unique(origins(shard.sentences)[is_inside])

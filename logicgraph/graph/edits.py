@@ -118,6 +118,11 @@ class Split(OfSentences):
 
 
 @dataclass(frozen=True)
+class Join(OfSentences):
+    """Makes each of the sentences continue the one before it in its document."""
+
+
+@dataclass(frozen=True)
 class Discard(OfSentences):
     """Leaves the sentences out."""
 

@@ -8,6 +8,7 @@ import numpy as np
 from logicgraph.graph.arrays import Ids, Mask, ending_in, kept, scatter
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.column import Column
+from logicgraph.graph.documents import as_documents, documents_in
 from logicgraph.graph.restating import is_stated, noting_restated
 from logicgraph.graph.shard import GONE, Shard
 
@@ -31,12 +32,14 @@ class Narrowing:
     """
 
     def __init__(self, whole: Shard, graphs: Mask) -> None:
+        self._documents = documents_in(whole) if whole.sentences else None
         is_inside = graphs.take(whole.graph) & (whole.kind != GONE)
+        whole = whole.sentences or whole
         self._whole, self._is_inside = whole, is_inside
         self._objects = objects = np.concatenate([[0], np.flatnonzero(is_inside)])
         numbers = scatter(objects, np.arange(len(objects)), whole.size)
         columns = whole.attributes.items()
-        self.part = replace(
+        self._part = replace(
             whole,
             kind=whole.kind.take(objects),
             graph=whole.graph.take(objects),
@@ -47,10 +50,17 @@ class Narrowing:
             adjacencies={},
             struck=(),
         )
+        self.part = self._in_scope(self._part)
+
+    def _in_scope(self, shard: Shard) -> Shard:
+        return shard if self._documents is None else as_documents(shard, self._documents)
 
     def widened(self, edited: Shard) -> Shard:
         """The whole shard with the edits of the part. What they left alone is not copied."""
-        whole, part = self._whole, self.part
+        return self._in_scope(self._widened(edited.sentences or edited))
+
+    def _widened(self, edited: Shard) -> Shard:
+        whole, part = self._whole, self._part
         added = edited.size - part.size
         numbers = np.concatenate([self._objects, whole.size + np.arange(added)], dtype=np.int32)
 

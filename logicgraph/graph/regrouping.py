@@ -28,6 +28,7 @@ class SentenceEdit(Enum):
 
     COMMENT = "commented on"
     SPLIT = "split"
+    JOIN = "joined to another"
     DISCARD = "discarded"
 
 

@@ -8,15 +8,16 @@ from logicgraph.graph.arrays import Ids, Mask, depths, distinct_rows, find_rows,
 from logicgraph.graph.build import Builder
 from logicgraph.graph.shard import EDGE, GONE, Shard
 
-ROOT = "root"
+ROOT, PUNCTUATION = "root", "punct"
 
 
-def rooted(shard: Shard, tops: Ids, is_part: Mask) -> Shard:
-    """The shard without edges between graphs. `tops` has each graph's root node or wrapper, or 0.
+def rooted(shard: Shard, tops: Ids, wholes: Ids) -> Shard:
+    """The shard without edges between the parts of a sentence.
 
+    For each graph, `tops` has its root node or wrapper, or 0, and `wholes` what it is a part of.
     The highest word that has lost its head becomes the root, and the others hang on it.
     """
-    edges = _Edges(shard, tops)
+    edges, is_part = _Edges(shard, tops, wholes), np.bincount(wholes).take(wholes) > 1
     edges.move(edges.crossing("child"), tops)
     root_words = _root_words(shard, edges)
     _join_tree(edges, "dep", root_words)
@@ -31,14 +32,16 @@ def rooted(shard: Shard, tops: Ids, is_part: Mask) -> Shard:
 class _Edges:
     """The sources and labels of a shard's edges, as they are moved. What still crosses goes."""
 
-    def __init__(self, shard: Shard, tops: Ids) -> None:
+    def __init__(self, shard: Shard, tops: Ids, wholes: Ids) -> None:
         self.shard, self.tops, self.source = shard, tops, shard.source.copy()
+        self._wholes = wholes
         self.labels = shard.column("label")[np.arange(shard.size)]
 
     def crossing(self, *types: str) -> Ids:
-        """The edges that come from another graph."""
+        """The edges that come from another part of their sentence."""
         edges, graph = self.shard.adjacency(types).edges, self.shard.graph
-        return edges.compress(graph.take(self.source.take(edges)) != graph.take(edges))
+        own, other = graph.take(edges), graph.take(self.source.take(edges))
+        return edges.compress((own != other) & (self._wholes[own] == self._wholes[other]))
 
     def move(self, edges: Ids, sources: Ids) -> None:
         """Start each edge at the node that `sources` has for its graph, if it has one."""
@@ -83,14 +86,18 @@ def _root_words(shard: Shard, edges: _Edges) -> Ids:
     headless = shard.words[tree.incoming.degree(shard.words) == 0]
     words = np.concatenate([loose, on_root, headless])
     # Punctuation is the root only of a part that has nothing else, or if it was the root before.
-    labels = shard.column("label")[tree.incoming.only_edge(words)]
-    is_punctuation = shard.column("upos")[words] == shard.symbols.find("PUNCT")
-    is_punctuation |= labels == shard.symbols.find("punct")
-    is_punctuation &= ~mask_of(on_root, shard.size).take(words)
+    is_punctuation = are_punctuation(shard, words) & ~mask_of(on_root, shard.size).take(words)
     keys = [shard.graph.take(words), is_punctuation, depths(shard.heads).take(words)]
     words = words[distinct_rows([*keys, shard.order.rank(words)])]
     words = words[distinct_rows([shard.graph.take(words)])]
     return scatter(shard.graph.take(words), words, shard.graph_count)
+
+
+def are_punctuation(shard: Shard, words: Ids) -> Mask:
+    labels = shard.column("label")[shard.adjacency(("dep",)).incoming.only_edge(words)]
+    found: Mask = shard.column("upos")[words] == shard.symbols.find("PUNCT")
+    found |= labels == shard.symbols.find(PUNCTUATION)
+    return found
 
 
 def _join_tree(edges: _Edges, type: str, root_words: Ids) -> None:

@@ -1,7 +1,8 @@
-"""Edits of whole sentences: their comments, splits and discards.
+"""Edits of whole sentences: their comments, splits, joins and discards.
 
 While rules run, graphs keep their numbers as objects do: the later part of a split graph gets the
-next number, and a discarded graph stays, empty. `regrouped` then puts them in written order.
+next number, and a graph that is discarded, or joined to another, stays as an empty one.
+`regrouped` then puts them in written order.
 
 An edit that cannot be made is noted in the shard's `refusals`, and `faults` tells of it.
 Each function returns the shard itself if it has changed nothing.
@@ -13,10 +14,18 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from logicgraph.graph import part_ids
-from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, kept, mask_of, scatter
+from logicgraph.graph import joining, part_ids
+from logicgraph.graph.arrays import (
+    Ids,
+    distinct_rows,
+    find_rows,
+    kept,
+    mask_of,
+    run_starts,
+    scatter,
+)
 from logicgraph.graph.build import Builder
-from logicgraph.graph.cutting import Cuts
+from logicgraph.graph.cutting import Cuts, tops_of
 from logicgraph.graph.part_ids import ID, PARALLEL_ID
 from logicgraph.graph.regrouping import ByName, Regrouping, Regroups, SentenceEdit, table_of
 from logicgraph.graph.rooting import rooted
@@ -60,6 +69,7 @@ def discard(shard: Shard, graphs: Ids) -> Shard:
         return _refusing(shard, [Fault(cause, graphs, ())])
     is_discarded = grouping.is_discarded | mask_of(graphs, shard.graph_count)
     is_gone = is_discarded.take(shard.graph)
+    is_gone |= is_gone.take(shard.source) & (shard.kind == EDGE)  # an edge to another sentence
     return replace(
         shard,
         kind=np.where(is_gone, np.int8(GONE), shard.kind),
@@ -95,6 +105,39 @@ def split(shard: Shard, words: Ids) -> Shard:
     return replace(lettered, grouping=parted.grouping)
 
 
+def join(shard: Shard, graphs: Ids, documents: Ids) -> Shard:
+    """The shard in which each of these graphs continues the one before it in its document."""
+    if len(graphs) and (cause := _refusal(shard, SentenceEdit.JOIN)):
+        return _refusing(shard, [Fault(cause, np.unique(graphs), ())])
+    grouping, heirs = _grouping(shard), np.arange(shard.graph_count)
+    living = grouping.sequence[~grouping.is_discarded.take(grouping.sequence)]
+    stays = ~mask_of(graphs, shard.graph_count).take(living) | run_starts(documents.take(living))
+    if stays.all():
+        return shard
+    heirs[living] = living[stays].take(np.cumsum(stays) - 1)
+    if len(bare := _without_wrappers(shard, heirs)):
+        cause = "a join needs a top bracket around each tree, with no label or with ROOT or TOP"
+        refused = np.isin(heirs.take(graphs), heirs.take(bare))
+        shard = _refusing(shard, [Fault(cause, np.unique(graphs[refused]), ())])
+        return join(shard, graphs[~refused], documents)
+    result = joining.merged(shard, heirs)
+    if not _refusal(shard, SentenceEdit.COMMENT):
+        for name, owners, values in joining.comments(shard, heirs, living):
+            result = result if name in DERIVED else with_meta(result, name, owners, values)
+    grouping = _grouping(result)
+    is_discarded = grouping.is_discarded | mask_of(living[~stays], shard.graph_count)
+    return replace(result, grouping=replace(grouping, is_discarded=is_discarded))
+
+
+def _without_wrappers(shard: Shard, heirs: Ids) -> Ids:
+    """The graphs to be joined that are phrase trees, and have no bracket to hold another."""
+    phrases = shard.nodes[shard.has_type(shard.nodes, "phrase")]
+    bare: Ids = shard.graph.take(
+        phrases[(shard.heads.take(phrases) == 0) & ~tops_of(shard)[phrases]]
+    )
+    return bare.compress(joining.are_joined(heirs).take(bare))
+
+
 def regrouped(shard: Shard) -> Shard:
     """The shard with its graphs in written order, less the discarded. There may be none left."""
     if not (grouping := shard.grouping):
@@ -120,8 +163,8 @@ def sources_in(before: Shard, after: Shard) -> Ids:
     old, new = before.graph.take(nodes), after.graph.take(nodes)
     if after.graph_count == before.graph_count and np.array_equal(old, new):
         return np.arange(after.graph_count)
-    # A graph that has none of its old nodes counts with the one before it.
-    return np.maximum.accumulate(scatter(new, old, after.graph_count))
+    # Joined graphs count as their first, and one that has none of its old nodes as the one before.
+    return np.maximum.accumulate(scatter(new[::-1], old[::-1], after.graph_count))
 
 
 def faults(shard: Shard) -> Iterator[Fault]:
@@ -176,8 +219,7 @@ def _parted(shard: Shard, cuts: Cuts, sources: Ids) -> Shard:
     tops[later] = builder.add_nodes(later, **{k: v for k, v in copied.items() if v.any()})
     nodes = np.concatenate([tops[later], shard.nodes])
     order = np.argsort(np.append(graph, later).take(nodes), kind="stable")
-    is_part = mask_of(cuts.graphs, shard.graph_count).take(sources)
-    return rooted(builder.shard(nodes=nodes.take(order)), tops, is_part)
+    return rooted(builder.shard(nodes=nodes.take(order)), tops, sources)
 
 
 def _with_parts(grouping: Grouping, sources: Ids, ids: pl.Series) -> Grouping:

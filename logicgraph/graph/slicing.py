@@ -11,6 +11,7 @@ from logicgraph.errors import Place
 from logicgraph.graph.arrays import Ids, mask_of, scatter
 from logicgraph.graph.build import Builder, blank
 from logicgraph.graph.column import Column
+from logicgraph.graph.documents import as_documents, documents_in
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.graph.symbols import Symbols
 
@@ -58,7 +59,13 @@ class Excerpt:
 
 def select(shard: Shard, graphs: Ids) -> Shard:
     """A shard of these graphs, which are in ascending order."""
-    return assemble([Part(shard, graphs)], shard.symbols)
+    if not shard.sentences:
+        return assemble([Part(shard, graphs)], shard.symbols)
+    inside = np.flatnonzero(mask_of(graphs, shard.graph_count).take(documents_in(shard)))
+    documents = np.searchsorted(graphs, documents_in(shard).take(inside))
+    whole = as_documents(select(shard.sentences, inside), documents)
+    # Parts that were split off stand at the end of their document.
+    return replace(whole, nodes=whole.nodes[np.argsort(whole.graph[whole.nodes], kind="stable")])
 
 
 def combine(shards: Sequence[Shard], symbols: Symbols) -> Shard:

@@ -129,6 +129,8 @@ class Agenda:
 def _hand_on_order(before: Shard, after: Shard) -> None:
     """Spare the result of a local edit the working out of its word order, which is as it was."""
     vars(after).setdefault("order", before.order)
+    if before.sentences and after.sentences:
+        _hand_on_order(before.sentences, after.sentences)
 
 
 def _written(rule: Rule) -> set[str] | None:

@@ -39,6 +39,7 @@ class Claims(NamedTuple):
 
 def claims_of(batch: Batch) -> Iterator[Claims]:
     """The claims on each attribute, on heads, places and ends of edges, and on existence."""
+    batch = replace(batch, shard=batch.shard.sentences or batch.shard)
     shard, writes = batch.shard, batch.of(edits.Write)
     for name in dict.fromkeys(write.name for write in writes):
         yield from _on_attribute(shard, [write for write in writes if write.name == name])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.graph.arrays import Ids, Mask, kept, mask_of
+from logicgraph.graph.documents import documents_in
 from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import EDGE, Shard
 from logicgraph.language.rules import Once, Repeat, Rule, rules_in
@@ -90,8 +91,10 @@ class RepeatWatch:
         sentences = np.flatnonzero(changing)
         states = np.zeros(len(changing), np.uint64)
         np.add.at(states, _sentences(shard, objects), _object_hashes(shard, objects))
-        comments = ((name, shard.symbols.encode(texts)) for name, texts in shard.comments.items())
-        np.add.at(states, origins(shard), _row_hashes(comments, shard.graph_count))
+        owners = documents_in(shard) if shard.sentences else origins(shard)
+        edited = (shard.sentences or shard).comments
+        comments = ((name, shard.symbols.encode(texts)) for name, texts in edited.items())
+        np.add.at(states, owners, _row_hashes(comments, len(owners)))
         current = (states.take(sentences) + _mixed(sentences)).tolist()
         is_known = np.array([state in self._states for state in current], bool)
         self._states.update(current)

@@ -152,7 +152,8 @@ def _moved(before: Shard, after: Shard, objects: Ids) -> Mask:
 
 def is_local(before: Shard, applied: Applied) -> bool:
     """Whether an edit has changed only values and edges, and nothing that bears on word order."""
-    after, objects = applied.shard, applied.changed
+    before, after = before.sentences or before, applied.shard.sentences or applied.shard
+    objects = applied.changed
     if after.comments is not before.comments or after.refusals is not before.refusals:
         return False
     if after.nodes is not before.nodes and not np.array_equal(after.nodes, before.nodes):

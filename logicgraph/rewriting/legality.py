@@ -44,7 +44,10 @@ def culprits(
 def _name(number: int, before: Shard, after: Shard) -> str:
     """A node as it was read, so that it can be found in the file, or an edge by its target."""
     if target := int(after.target[number]):
-        return f"the edge to {_name(target, before, after)}"
+        source, name = int(after.source[number]), _name(target, before, after)
+        if (other := int(after.graph[source])) == after.graph[target]:
+            return f"the edge to {name}"
+        return f"the edge to {name} from {_name(source, before, after)} of {after.describe(other)}"
     shard, node = before if number < before.size else after, np.array([number])
     kind, form, label = (shard.strings(name, node)[0] for name in ("type", "form", "label"))
     text = f' "{form or label}"' if form or label else ""

@@ -8,6 +8,7 @@ import numpy as np
 
 from logicgraph.errors import LimitError, RewriteError
 from logicgraph.graph.arrays import Mask
+from logicgraph.graph.documents import sentences_in
 from logicgraph.graph.narrowing import Narrowing
 from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import GONE, Shard
@@ -83,7 +84,9 @@ class Loop:
             try:
                 self.probe(select(shard, np.array([graph])))
             except RewriteError as error:
-                error.graphs = [int(origins(shard)[graph])] if error.graphs else []
+                error.graphs = sentences_in(
+                    shard, np.array([graph] if error.graphs else [], int)
+                ).tolist()
                 raise
 
 
@@ -101,5 +104,6 @@ def _endless(verdicts: Sequence[Verdict], watch: RepeatWatch, shard: Shard) -> R
     rules = watch.rules_at(sentence)
     cause = f"the repeat of {rule_names(rules)} does not end: {first.sign}"
     graphs = np.concatenate([verdict.sentences for verdict in verdicts])
+    graphs = sentences_in(shard, graphs) if shard.sentences else graphs
     hint = f"in {shard.describe(sentence)}"
     return RewriteError(cause, rules[0].syntax.parts[0].place, hint, graphs)

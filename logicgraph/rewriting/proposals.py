@@ -1,8 +1,11 @@
 """From the matches of a rule to bundles of edits, one per match."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.engine.answers import Answers
+from logicgraph.engine.documents import sentences_of
 from logicgraph.errors import RewriteError
 from logicgraph.graph import edits
 from logicgraph.graph.arrangement import Side
@@ -77,6 +80,8 @@ class _Proposer:
                 new = self.writes.copies(action, objects[0], objects[1])
             case rules.Split():
                 new = [edits.Split(self.bundles, self._ends(action.object, last=False))]
+            case rules.Join():
+                new = [edits.Join(self.bundles, objects[0])]
             case rules.Discard():
                 new = [edits.Discard(self.bundles, objects[0])]
             case rules.Attach(dependent, head):
@@ -96,6 +101,7 @@ class _Proposer:
                 new = [self.rewiring.move(action, objects[0] * bound, objects[1], exceptions)]
             case rules.MoveNode():
                 self._require_outside(action, *objects)
+                self._require_one_sentence(action)
                 new = self._placed(edits.MoveNodes, action, *self._moving(action.node))
             case rules.CopyNode():
                 new = self._copy(action, objects[0] * bound)
@@ -122,11 +128,29 @@ class _Proposer:
             within &= self.shard.has_type(nodes, "phrase")
             self._refuse(within, f"move {action.node} to a place inside itself")
 
+    def _require_one_sentence(self, action: rules.MoveNode) -> None:
+        if self.shard.sentences:
+            own, other = self._sentences(action.node), self._sentences(action.anchor)
+            is_bound = (self._objects(action.node) > 0) & (self._objects(action.anchor) > 0)
+            what = f"move {action.node} into another sentence: join the two in an earlier rule"
+            self._refuse(is_bound & (own != other), what)
+
+    def _sentences(self, name: Variable) -> Ids:
+        """The sentence of each match's node. A new one is in that of its anchor, or of its head."""
+        first = sentences_of(self.matches)
+        if not self.shard.sentences:
+            return first
+        if name not in self.rule.pattern.objects:
+            neighbour = next(_neighbours(self.rule, name), None)
+            return self._sentences(neighbour) if neighbour else first
+        objects = self.matches[name]
+        return np.where(objects > 0, self.shard.sentences.graph.take(objects), first)
+
     def _refuse(self, wrong: Mask, what: str) -> None:
         if wrong.any():
-            hint = f"in {self.shard.describe(int(self.matches[GRAPH][wrong][0]))}"
-            place = self.rule.syntax.parts[0].place
-            graphs = origins(self.shard).take(self.matches[GRAPH][wrong])
+            shard, found = self.shard.sentences or self.shard, sentences_of(self.matches)[wrong]
+            hint, place = f"in {shard.describe(int(found[0]))}", self.rule.syntax.parts[0].place
+            graphs = origins(shard).take(found)
             raise RewriteError(f"rule {self.rule.name} cannot {what}", place, hint, graphs)
 
     def _types(self, name: Variable) -> Ids:
@@ -180,7 +204,7 @@ class _Proposer:
         elif action.anchor:
             new += self._placed(edits.AddNodes, action, nodes)
         else:
-            ends = _last_nodes(self.shard, self.matches[GRAPH])
+            ends = _last_nodes(self.shard.sentences or self.shard, self._sentences(action.node))
             new.append(edits.AddNodes(self.bundles, nodes, ends, Side.END))
         return new + self._described(nodes, action.attributes)
 
@@ -297,11 +321,23 @@ class _Proposer:
 def _used_as_nodes(action: rules.Action) -> list[Variable]:
     """The objects of an action that cannot be edges."""
     match action:
-        case rules.Set() | rules.Remove(how="delete") | rules.Reverse() | rules.Discard():
+        case rules.Set() | rules.Remove(how="delete") | rules.Reverse():
+            return []
+        case rules.Join() | rules.Discard():
             return []
         case rules.Attach(_, head):
             return [head]
     return rules.objects(action)
+
+
+def _neighbours(rule: Rule, name: Variable) -> Iterator[Variable]:
+    """The anchor of a new node, and then the matched nodes that it gets an edge from or to."""
+    for action in rule.actions:
+        match action:
+            case rules.AddNode(node, anchor=str(anchor)) | rules.CopyNode(_, node, anchor):
+                yield from [anchor] if node == name else []
+            case rules.AddEdge(source, target) if name in (source, target):
+                yield from (end for end in (source, target) if end in rule.pattern.objects)
 
 
 def _last_nodes(shard: Shard, graphs: Ids) -> Ids:

@@ -11,14 +11,14 @@ from logicgraph.errors import RewriteError
 from logicgraph.graph.arrays import scatter
 from logicgraph.graph.part_ids import ID
 from logicgraph.graph.shard import Shard
-from logicgraph.language.rules import Rule, Set, Split
+from logicgraph.language.rules import Join, Rule, Set, Split
 
 
 def giving_ids(rules: Iterable[Rule]) -> list[Rule]:
     """The rules that can give a sentence another id."""
 
     def gives_id(action: object) -> bool:
-        return isinstance(action, Split) or (
+        return isinstance(action, Split | Join) or (
             isinstance(action, Set) and action.name == f"meta.{ID}"
         )
 
@@ -27,7 +27,7 @@ def giving_ids(rules: Iterable[Rule]) -> list[Rule]:
 
 def id_table(before: Shard, after: Shard) -> pl.DataFrame:
     """For each sentence with an id, the hashes of its `new` and `old` one, and a changed `id`."""
-    nodes = after.nodes[after.nodes < before.size]
+    nodes = after.nodes[after.nodes < before.size][::-1]  # of joined sentences, the first counts
     origins = scatter(after.graph[nodes], before.graph[nodes], after.graph_count)
     table = pl.DataFrame({"new": after.comment(ID), "old": before.comment(ID).gather(origins)})
     new, old = pl.col("new"), pl.col("old")

@@ -2,22 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from logicgraph.engine.answers import GRAPH, Engine, Solver
+from logicgraph.engine.answers import GRAPH, Answers, Engine, Solver
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RewriteError, RuleError
 from logicgraph.graph.applying import Applied, apply
 from logicgraph.graph.arrays import Ids, Mask, mask_of
+from logicgraph.graph.documents import documents_in
 from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import Shard
+from logicgraph.language.core import Query
 from logicgraph.language.rules import (
     Choose,
     Declarations,
     If,
+    Join,
     Once,
     Repeat,
     Rule,
@@ -53,11 +56,26 @@ def find_occurrences(
     return Occurrences(rule, matches.rows(usable)), matches[GRAPH][~usable]
 
 
+@dataclass(frozen=True)
+class _Outside(Solver):
+    """Finds only the matches that have none of some objects."""
+
+    solver: Solver
+    is_barred: Mask
+
+    def answers(self, query: Query) -> Answers:
+        found = self.solver.answers(query)
+        has_barred = np.zeros(len(found), bool)
+        for objects in map(found.__getitem__, query.objects):
+            has_barred |= self.is_barred.take(objects) & (objects > 0)
+        return found.rows(~has_barred)
+
+
 class StepRunner:
     """Runs steps on shards, and counts what each rule did.
 
     `constraints` scores the occurrences of trained rules. No match is applied or counted in the
-    graphs that are `frozen`. A runner that has such a mask, even an empty one, sees a `repeat`
+    sentences that are `frozen`. A runner that has such a mask, even an empty one, sees a `repeat`
     through, so that its error can name all the graphs in which it does not end.
 
     Each step runs in some `active` graphs. The parts that it splits off are active too.
@@ -83,7 +101,10 @@ class StepRunner:
         """Run the steps, and give each change as it is made."""
         if self.frozen is None:
             return self._in_turn(steps, shard, np.ones(shard.graph_count, bool))
-        return self._in_turn(steps, shard, ~self.frozen.take(origins(shard)))
+        active = ~self.frozen.take(origins(shard.sentences or shard))
+        if shard.sentences:
+            active = mask_of(documents_in(shard)[active], shard.graph_count)
+        return self._in_turn(steps, shard, active)
 
     def scratch(self) -> "StepRunner":
         """A runner like this one, for a run that must not be counted."""
@@ -110,6 +131,12 @@ class StepRunner:
             case Repeat():
                 return self._repeat(step, shard, active)
 
+    def _solver(self, shard: Shard) -> Solver:
+        solver = self.engine(shard)
+        if self.frozen is None or not shard.sentences:
+            return solver
+        return _Outside(solver, self.frozen.take(origins(shard.sentences))[shard.sentences.graph])
+
     def _occurrences(self, rule: Rule, solver: Solver, active: Mask) -> Occurrences:
         occurrences, skipped = find_occurrences(rule, solver, active)
         self.tallies[rule].skipped += len(skipped)
@@ -117,7 +144,7 @@ class StepRunner:
 
     def _rule(self, rule: Rule, shard: Shard, active: Mask) -> Iterator[Change]:
         """Apply all the matches of a rule at once, but for those that lose a conflict."""
-        occurrences = self._occurrences(rule, self.engine(shard), active)
+        occurrences = self._occurrences(rule, self._solver(shard), active)
         if len(occurrences):
             won, batch = winning(occurrences)
             self.tallies[rule].dropped += len(occurrences) - len(won)
@@ -125,7 +152,8 @@ class StepRunner:
 
     def _counted(self, occurrences: Occurrences, applied: Applied) -> Iterator[Change]:
         """The change that a rule has made, if it has made one, and was allowed to."""
-        rule, shard = occurrences.rule, occurrences.matches.shard
+        rule, whole = occurrences.rule, occurrences.matches.shard
+        shard = whole.sentences or whole
         self.tallies[rule].applied += len(occurrences)
         for fault in applied.impossible:
             cause = f"after its earlier actions, rule {rule.name} cannot {fault.cause}"
@@ -145,7 +173,7 @@ class StepRunner:
             raise RuleError(
                 cause, rule.syntax.parts[0].place, "use learn, and then apply the model"
             )
-        solver = self.engine(shard)
+        solver = self._solver(shard)
         matched = [self._occurrences(rule, solver, active) for rule in step.rules]
         found, scores = self.constraints.score(matched)
         choice = choose(shard, found, scores, self.program, self.engine)
@@ -169,7 +197,7 @@ class StepRunner:
                 return
             waiting, change = padded(unchanged, shard, False), None
             if isinstance(inner, Rule):
-                found, graphs = find_occurrences(inner, self.engine(shard), waiting)
+                found, graphs = find_occurrences(inner, self._solver(shard), waiting)
                 skipped.append((inner, graphs))
                 changes = self._counted(*apply_firsts(found))
             else:
@@ -219,7 +247,7 @@ class StepRunner:
     def _repeat(self, step: Repeat, shard: Shard, active: Mask) -> Iterator[Change]:
         """Run the steps again and again in each graph, until a pass does not change it."""
         actions = (action for rule in rules_in([step]) for action in rule.actions)
-        keeps_graphs = not any(isinstance(action, Split) for action in actions)
+        keeps_graphs = not any(isinstance(action, Split | Join) for action in actions)
         # Those who watch a model at work know the objects by their numbers in the whole shard.
         may_narrow = keeps_graphs and self.constraints is None
         probe = partial(self.scratch().run, [step]) if self.frozen is None else None
@@ -233,7 +261,7 @@ class StepRunner:
 
     def _sweep(self, agenda: Agenda, shard: Shard, active: Mask) -> Iterator[Change]:
         """A pass of `one by one`, in which a graph goes on until an earlier rule is due again."""
-        solver = self.engine(shard)
+        solver = self._solver(shard)
         for place, rule in enumerate(agenda.rules):
             for _ in range(TURNS):
                 if not (due := active & agenda.due(place)).any():
@@ -241,7 +269,7 @@ class StepRunner:
                 found, skipped = find_occurrences(rule, solver, due)
                 self.tallies[rule].skipped += agenda.note_matches(place, due, found, skipped)
                 for change in self._counted(*agenda.apply(place, found)):
-                    solver = self.engine(change.after)
+                    solver = self._solver(change.after)
                     yield change
 
 

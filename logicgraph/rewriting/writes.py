@@ -31,7 +31,8 @@ class Writes:
     """Makes the edits that write to attributes, for all the matches of a rule."""
 
     def __init__(self, matches: Answers, bundles: Ids) -> None:
-        self._shard, self._matches, self._bundles = matches.shard, matches, bundles
+        self._shard = matches.shard.sentences or matches.shard
+        self._matches, self._bundles = matches, bundles
 
     def values(self, value: Expression | None) -> Ids:
         if value is None:

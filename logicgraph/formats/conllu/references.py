@@ -10,7 +10,13 @@ import polars as pl
 from logicgraph.formats.conllu import expressions
 from logicgraph.formats.conllu.fields import ESCAPED_BAR
 from logicgraph.formats.faults import at, having
-from logicgraph.formats.renumbering import Line, gone_with_words, keeps_nodes, renumbered_graphs
+from logicgraph.formats.renumbering import (
+    Line,
+    gone_with_words,
+    homes,
+    keeps_nodes,
+    renumbered_graphs,
+)
 from logicgraph.graph.arrays import (
     NO_IDS,
     Ids,
@@ -27,7 +33,6 @@ from logicgraph.graph.arrays import (
 )
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
-from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import GONE, Fault, Shard
 
 ID = r"(?<word>[0-9]{1,9})(?:\.(?<decimal>[0-9]{1,9}))?(?:-(?<last>[0-9]{1,9}))?"
@@ -131,11 +136,12 @@ class _Renumbering:
 
     def __init__(self, changes: Changes) -> None:
         self.changes, self.before, self.after = changes, changes.before, changes.after
-        self.old, self.new, self.origins = Line(self.before), Line(self.after), origins(self.after)
+        self.old, self.new = Line(self.before), Line(self.after)
+        self.homes = homes(self.before, self.after)
         self.graphs: Mask = renumbered_graphs(self.before, self.after)
         """Those of `before` in which a reference may have to change."""
         recast = self.new.nodes[changes.values_differ(MISC + CONSTRUCTIONS, self.new.nodes)]
-        self.graphs[self.origins[self.after.graph[recast]]] = True
+        self.graphs[self.homes[recast]] = True
 
     def cells(self, name: str) -> tuple[Ids, pl.Series]:
         """The nodes whose cells are in the old numbering, and those cells in the new one."""
@@ -164,9 +170,9 @@ class _Renumbering:
     def _holders(self, name: str) -> Ids:
         """The old nodes that have kept their cell, and the new ones that have a copy of one."""
         before, after = self.before, self.after
-        nodes = having(after, name, self.new.within(self.graphs[self.origins]))
+        nodes = having(after, name, self.new.nodes[self.graphs[self.homes[self.new.nodes]]])
         old = having(before, name, self.old.nodes)
-        keys = [self.origins[after.graph[nodes]], after.column(name)[nodes]]
+        keys = [self.homes[nodes], after.column(name)[nodes]]
         is_copy = find_rows(keys, [before.graph[old], before.column(name)[old]]) >= 0
         is_kept = ~self.changes.values_differ(name, nodes)
         return nodes.compress(np.where(nodes < before.size, is_kept, is_copy))
@@ -180,7 +186,7 @@ class _Renumbering:
         table = table.with_columns(parts=pl.col("item").str.extract_groups(pattern)).unnest("parts")
         return table.with_columns(
             pl.col("word", "decimal", "last").cast(pl.Int64).fill_null(0),
-            graph=self.origins[self.after.graph[table["holder"].to_numpy()]],
+            graph=self.homes[table["holder"].to_numpy()],
             index=repeat_numbers([table["holder"].to_numpy()]),
         )
 
@@ -226,7 +232,7 @@ class _Renumbering:
         had, has = (_constructions(shard) for shard in (self.before, self.after))
         is_lost = (find_rows([nodes, names], had) >= 0) & (find_rows([nodes, names], has) < 0)
         words, gained = (column[find_rows(has, had) < 0] for column in has)
-        graphs = self.origins[self.after.graph[words]]
+        graphs = self.homes[words]
         heirs = find_rows([self.before.graph[nodes], names], [graphs, gained])
         return np.where(is_lost, ending_in(words, 0)[heirs], nodes)
 

@@ -123,6 +123,14 @@ def _comments(shard: Shard, layout: ConlluLayout) -> tuple[pl.Series, Ids]:
     return comments, sentences
 
 
+def joined_on(original: Shard) -> Ids:
+    """The nodes as read whose sentence has been joined to another: they follow a second root."""
+    nodes = original.nodes
+    roots = np.cumsum(original.has_type(nodes, "root"))
+    is_first = run_starts(original.graph.take(nodes))
+    return nodes.compress(roots > np.maximum.accumulate(roots * is_first))
+
+
 def _unless_reordered(old: pl.Series, new: pl.Series) -> pl.Series:
     """The new cells, but the old ones where they have the same items."""
     was, now = (
@@ -150,6 +158,7 @@ class _NodeLines:
             for column, version in zip(ids, (shard, self.original), strict=True):
                 column[:, version.nodes] = fields.id_numbers(version)
             self.renumbered = (ids[0] != ids[1]).any(axis=0)
+            self.renumbered[joined_on(self.original)] = True
 
     def _with_blank_lines(self, read: pl.Series) -> pl.Series:
         """A line of `_` for each new node, with as many cells as the others of its sentence."""

@@ -143,7 +143,9 @@ class _Following:
         after, objects = self.after, np.flatnonzero(self.changes.objects())
         is_mention = mask_of(np.append(self.old_nodes, self.new_nodes), after.size)
         sources, targets = after.source[objects], after.target[objects]
-        has_ends = (after.kind[targets] != GONE) & (after.graph[sources] == after.graph[targets])
+        is_link = after.has_type(objects, *LINK_CELLS)  # its antecedent may be anywhere
+        has_ends = (after.graph[sources] == after.graph[targets]) | is_link
+        has_ends &= after.kind[targets] != GONE
         return objects.compress(is_mention[objects] | (is_mention[sources] & has_ends))
 
     def _scope(self) -> Mask:

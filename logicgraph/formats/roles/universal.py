@@ -238,7 +238,7 @@ def lines(shard: Shard, dialect: Dialect) -> tuple[pl.Series, Ids]:
         stale = np.flatnonzero(layer.changed_predicates(changes, HELD[2:]))
         stale = stale[shard.has_type(stale, "predicate") | (stale >= layout.original.size)]
         changed = changes.graphs_of(stale) | changes.graphs_of(changes.displaced_words())
-        changed |= changes.split()
+        changed |= changes.split() | changes.graphs_of(writer.joined_on(layout.original))
     text, graphs = writer.lines(syntax, dialect.columns)
     nodes = layer.layer_nodes(shard, ("word", "empty"))
     stale = np.flatnonzero(changed[shard.graph[nodes]])
