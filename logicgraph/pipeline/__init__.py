@@ -7,7 +7,7 @@ rendering of shards as bytes. Each stage has a `Report` for what it has to tell.
 decides where the stages run: here, or with the parsing of each piece on some worker.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -15,7 +15,7 @@ from typing import Any, Generic, TypeVar
 from logicgraph.files import Input
 from logicgraph.graph.scope import Scope
 from logicgraph.pipeline.origin import Origin
-from logicgraph.pipeline.sources import Generated, Held, ItemSource
+from logicgraph.pipeline.sources import Generated, Held, ItemSource, Stages
 from logicgraph.pipeline.stage import Stage
 from logicgraph.report import Report
 
@@ -41,11 +41,12 @@ class Pipeline(Generic[Item]):
         return cls(Held(tuple(items)), origin or Origin())
 
     def __iter__(self) -> Iterator[Item]:
-        return self._pass() if self.stages else self.source.run((), ())
+        return self.run() if self.stages else self.source.run((), ())
 
-    def _pass(self) -> Iterator[Item]:
+    def run(self, later: Stages = (), their_reports: Sequence[Report] = ()) -> Iterator[Any]:
+        """One pass, in which each item also goes through some later stages."""
         reports = [stage.new_report() for stage in self.stages]
-        yield from self.source.run(self.stages, reports)
+        yield from self.source.run([*self.stages, *later], [*reports, *their_reports])
         for stage, report in zip(self.stages, reports, strict=True):
             report.issue_warnings()
             if stage.on_end:

@@ -68,6 +68,7 @@ class Indexed:
 
     def __init__(self, facts: Iterable[Any], texts: Iterable[Any]) -> None:
         self._fact_pieces, self._text_pieces = list(facts), list(texts)
+        self._parsed_alone: dict[int, Shard] = {}
 
     def run(self, stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
         return _here(self.parsed if _need_text(stages) else self.facts, stages, reports)
@@ -85,7 +86,16 @@ class Indexed:
 
     @cached_property
     def parsed(self) -> tuple[Shard, ...]:
-        return tuple(shards_of(self._text_pieces))
+        missing = [n for n in range(len(self._text_pieces)) if n not in self._parsed_alone]
+        shards = shards_of(self._text_pieces[number] for number in missing)
+        self._parsed_alone.update(zip(missing, shards, strict=True))
+        return tuple(shard for _, shard in sorted(self._parsed_alone.items()))
+
+    def with_text(self, number: int) -> Shard:
+        """One of the `parsed` shards, for which no other is parsed."""
+        if number not in self._parsed_alone:
+            (self._parsed_alone[number],) = shards_of([self._text_pieces[number]])
+        return self._parsed_alone[number]
 
 
 class _IndexedByDocument(Indexed):
