@@ -1,7 +1,7 @@
 """The facts of a shard as a record of an index, and back."""
 
-from collections.abc import Iterator, Mapping
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, cached_property, partial
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -75,15 +75,14 @@ def _parts(values: Ids) -> dict[str, Ids]:
     return {"values": values, "distinct": column.distinct, "counts": column.counts[column.distinct]}
 
 
-def restored(record: Record) -> Shard:
+def restored(record: Record, parse: Callable[[], Shard | None] = lambda: None) -> Shard:
     """The shard of a record. It answers queries, but cannot be written: that takes the text."""
     graph, source, target, nodes = map(record.numbers, LINKS)
     attributes = {name: _StoredColumn(record, name) for name in record.header["attributes"]}
     symbols, (kind,) = StoredSymbols(record), record.buffers("kind")
     count = record.header["graphs"]
-    return Shard(
-        symbols, count, kind, graph, source, target, nodes, attributes, _StoredLayout(record)
-    )
+    layout = _StoredLayout(record, parse)
+    return Shard(symbols, count, kind, graph, source, target, nodes, attributes, layout)
 
 
 class _StoredColumn(Column):
@@ -114,8 +113,10 @@ def _values(record: Record, name: str) -> Ids:
 
 
 class _StoredLayout:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, parse: Callable[[], Shard | None]) -> None:
         self._record, self.format = record, str(record.header["format"])
+        self.from_text = cache(parse)
+        """The same graphs from their text, for `text(X)` where the facts do not spell it."""
 
     def place(self, graph: int) -> Place:
         paths, lines = self._places

@@ -11,7 +11,7 @@ import os
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -88,15 +88,21 @@ class _Stored:
         return type(self), (self.path, bytes(self.data), dict(self.context))
 
 
+@dataclass(frozen=True)
 class StoredFacts(_Stored):
+    text: "StoredText"
     size = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (*super().__reduce__()[1], self.text)
 
     def shard(self, report: Report) -> Shard:
         facts = Record(self.path, self.data)
         for template, (count, first) in facts.header["doubts"].items():
             named = template.replace("{}", "{count}", 1).replace("{}", "{first}", 1)  # format 1
             report.warn(named, first, count)
-        return replace(index_facts.restored(facts), context=self.context)
+        shard = index_facts.restored(facts, partial(self.text.shard, Report()))
+        return replace(shard, context=self.context)
 
 
 class StoredText(_Stored):
@@ -168,8 +174,8 @@ class Index:
         return self.facts() if facts_only else self.texts()
 
     def facts(self) -> Iterator[StoredFacts]:
-        records = enumerate(self._records(0))
-        return (StoredFacts(self.path, data, _Context(self, number)) for number, data in records)
+        records = zip(self._records(0), self.texts(), strict=True)
+        return (StoredFacts(self.path, data, text.context, text) for data, text in records)
 
     def texts(self) -> Iterator[StoredText]:
         records = enumerate(self._records(1))
