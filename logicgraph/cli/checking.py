@@ -8,7 +8,16 @@ import typer
 
 import logicgraph as lg
 from logicgraph.cli.console import guarded, running, say
-from logicgraph.cli.options import Cluster, Corpora, Force, OutputPath, ResultFormat, RuleFile
+from logicgraph.cli.options import (
+    Cluster,
+    Corpora,
+    Force,
+    OutputPath,
+    ResultFormat,
+    RuleFile,
+    ScopeName,
+)
+from logicgraph.graph.scope import Scope
 
 VIOLATED, FAILED = 1, 2
 
@@ -25,6 +34,7 @@ def check(
     format: Annotated[
         ResultFormat, typer.Option(help="How violations are written.")
     ] = ResultFormat.text,
+    scope: ScopeName = Scope.SENTENCE,
     output: OutputPath = "-",
     cluster: Cluster = None,
     force: Force = False,
@@ -34,7 +44,7 @@ def check(
     The exit status is 0 without violations, 1 with some, and 2 if the check could not be done.
     """
     with guarded(FAILED), running("checking", force, shown=output != "-") as run:
-        violations = lg.check(run.read(*corpora, cluster=cluster), rules, skip or ())
+        violations = lg.check(run.read(*corpora, cluster=cluster, scope=scope), rules, skip or ())
         counts = violations.write(output, format)
     broken = {name: count for name, count in counts.items() if count}
     for name, count in broken.items():
@@ -68,6 +78,7 @@ def why(
         str | None,
         typer.Option("--input", metavar="CORPUS", help="For a model, the parses, as in apply."),
     ] = None,
+    scope: ScopeName = Scope.SENTENCE,
     force: Force = False,
 ) -> None:
     """Prove the matches of a pattern, or show what is behind each edit of rules or a model."""
@@ -83,7 +94,7 @@ def why(
     if source and not is_model:
         raise typer.BadParameter("it goes with a model", param_hint="--input")
     with running("proving", force) as run:
-        corpus, one_more = run.read(*corpora), limit + 1
+        corpus, one_more = run.read(*corpora, scope=scope), limit + 1
         if of_edits:
             editor = lg.load_model(subject) if is_model else subject
             found = lg.why_edited(

@@ -69,6 +69,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 class ResultFormat(StrEnum):
     text = "text"
     tsv = "tsv"
+    csv = "csv"
     json = "json"
 
 

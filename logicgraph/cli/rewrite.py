@@ -9,9 +9,18 @@ import typer
 
 import logicgraph as lg
 from logicgraph.cli.console import running, say
-from logicgraph.cli.options import Cluster, Corpora, EngineName, Force, OutputPath, refuse_cluster
+from logicgraph.cli.options import (
+    Cluster,
+    Corpora,
+    EngineName,
+    Force,
+    OutputPath,
+    ScopeName,
+    refuse_cluster,
+)
 from logicgraph.errors import RefusalWarning, RewriteError
 from logicgraph.formats import FORMATS
+from logicgraph.graph.scope import Scope
 from logicgraph.report import Tally
 
 TO = typer.Option(metavar="FORMAT", help=f"One of {', '.join(FORMATS)}.")
@@ -30,6 +39,7 @@ def rewrite(
             "--keep-going", help="Leave a sentence as it was if its result is illegal, and say so."
         ),
     ] = False,
+    scope: ScopeName = Scope.SENTENCE,
     engine: EngineName = None,
     to: Annotated[str | None, TO] = None,
     cluster: Cluster = None,
@@ -50,7 +60,7 @@ def rewrite(
         run.output.open("-", coloured=coloured) if diff else nullcontext() as changes,
     ):
         warnings.simplefilter("ignore", RefusalWarning)  # the summary lists them all
-        rewritten = run.read(*corpora, cluster=cluster).rewrite(
+        rewritten = run.read(*corpora, cluster=cluster, scope=scope).rewrite(
             loaded,
             engine,
             to=to,

@@ -9,7 +9,7 @@ import numpy as np
 from logicgraph.engine.answers import GRAPH, Answers, Engine, Solver
 from logicgraph.formats.documents import by_document
 from logicgraph.graph.arrays import Ids
-from logicgraph.graph.documents import documents_in, first_sentences
+from logicgraph.graph.documents import documents_in, first_sentences, sentences_touched
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Query
 
@@ -64,7 +64,7 @@ class _DocumentSolver:
         shard = self._shard
         if not is_for_sentences(query):
             found = find(self._of_documents)
-            return found if shard.sentences else _moved(found, shard, sentences_of(found))
+            return found if shard.sentences else _moved(found, shard, first_sentence(found))
         found = find(self._of_sentences)
         if not shard.sentences:
             return found
@@ -76,7 +76,13 @@ def _moved(answers: Answers, shard: Shard, graphs: Ids) -> Answers:
     return Answers(shard, answers.query, {GRAPH: graphs, **columns}, len(answers))
 
 
-def sentences_of(answers: Answers) -> Ids:
+def every_sentence(answers: Answers) -> tuple[Ids, Ids]:
+    """The row of each answer in a shard of sentences, with each sentence that it is in."""
+    columns = (answers[name] for name in answers.query.objects)
+    return sentences_touched(answers.shard, answers[GRAPH], columns)
+
+
+def first_sentence(answers: Answers) -> Ids:
     """The first sentence of each answer. One without objects has the first of its document."""
     if not (shard := answers.shard.sentences):
         return answers[GRAPH]

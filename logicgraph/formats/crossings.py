@@ -53,8 +53,8 @@ def _pairs(shard: Shard) -> tuple[Ids, Ids]:
 
 def _crossing(shard: Shard) -> Ids:
     """The edges between sentences. A link between mentions is none: it names a chain."""
-    edges: Ids = shard.adjacency().edges
-    edges = edges[shard.graph.take(shard.source.take(edges)) != shard.graph.take(edges)]
+    every = shard.adjacency()
+    edges: Ids = every.edges[shard.graph.take(every.sources) != shard.graph.take(every.targets)]
     if not len(edges):
         return edges
     is_mention = mask_of(mention_nodes(shard), shard.size)

@@ -5,7 +5,7 @@ matches, and what keeps track of where rules have yet to run, sees documents. Th
 the same objects under the same numbers, so a match in the one is a match in the other.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import Place
-from logicgraph.graph.arrays import Ids, mask_of
+from logicgraph.graph.arrays import Ids, distinct_rows, mask_of
 from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import Fault, Shard
 
@@ -109,3 +109,20 @@ def sentences_in(shard: Shard, graphs: Ids) -> Ids:
         return origins(shard).take(graphs)
     is_inside = mask_of(graphs, shard.graph_count).take(documents_in(shard))
     return np.unique(origins(shard.sentences)[is_inside])
+
+
+def sentences_touched(shard: Shard, graphs: Ids, columns: Iterable[Ids]) -> tuple[Ids, Ids]:
+    """Each row of some matches with each sentence that it is in, in order.
+
+    `graphs` has the first sentence of each, and `columns` its objects. An edge is at both its ends.
+    """
+    rows, found = [np.arange(len(graphs))], [graphs]
+    for column in columns:
+        for objects in column, shard.source.take(column):
+            rows.append(np.flatnonzero((objects > 0) & (shard.graph.take(objects) != graphs)))
+            found.append(shard.graph.take(objects.take(rows[-1])))
+    if not any(map(len, rows[1:])):
+        return rows[0], graphs
+    pairs = [np.concatenate(rows), np.concatenate(found)]
+    order = distinct_rows(pairs)
+    return pairs[0].take(order), pairs[1].take(order)

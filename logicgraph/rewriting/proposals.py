@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from logicgraph.engine.answers import Answers
-from logicgraph.engine.documents import sentences_of
+from logicgraph.engine.documents import first_sentence
 from logicgraph.errors import RewriteError
 from logicgraph.graph import edits
 from logicgraph.graph.arrangement import Side
@@ -137,7 +137,7 @@ class _Proposer:
 
     def _sentences(self, name: Variable) -> Ids:
         """The sentence of each match's node. A new one is in that of its anchor, or of its head."""
-        first = sentences_of(self.matches)
+        first = first_sentence(self.matches)
         if not self.shard.sentences:
             return first
         if name not in self.rule.pattern.objects:
@@ -148,7 +148,7 @@ class _Proposer:
 
     def _refuse(self, wrong: Mask, what: str) -> None:
         if wrong.any():
-            shard, found = self.shard.sentences or self.shard, sentences_of(self.matches)[wrong]
+            shard, found = self.shard.sentences or self.shard, first_sentence(self.matches)[wrong]
             hint, place = f"in {shard.describe(int(found[0]))}", self.rule.syntax.parts[0].place
             graphs = origins(shard).take(found)
             raise RewriteError(f"rule {self.rule.name} cannot {what}", place, hint, graphs)
