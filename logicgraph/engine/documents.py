@@ -37,6 +37,11 @@ def with_crossings(shard: Shard) -> Shard:
     return unfolded(shard)
 
 
+def documents_of(shard: Shard) -> Shard:
+    """The graphs that rules see in the scope of documents."""
+    return by_document(with_crossings(shard))
+
+
 def is_for_sentences(query: Query) -> bool:
     """Whether a rule or a forbid is the library's. Those count roots, and look for a last word."""
     return query.syntax.source.shipped

@@ -12,14 +12,14 @@ import numpy as np
 from logicgraph.formats.base import layout_as_read
 from logicgraph.formats.coreference.mentions import LINK_CELLS
 from logicgraph.formats.coreference.nodes import mention_nodes
-from logicgraph.formats.documents import document_numbers
+from logicgraph.formats.documents import CROSSING_TYPE, document_numbers
 from logicgraph.formats.faults import at
 from logicgraph.graph.arrays import NO_IDS, Ids, find_rows, mask_of, repeat_numbers
 from logicgraph.graph.build import Builder
 from logicgraph.graph.shard import EDGE, GONE, Fault, Shard
 from logicgraph.graph.spans import SPAN_EDGES
 
-LOOP, KEY, TYPE = "crossing", "crossing.key", "crossing.type"
+LOOP, KEY, TYPE = "crossing", "crossing.key", CROSSING_TYPE
 """The type of the loops, and their attributes. A key is used once in a document."""
 
 

@@ -33,6 +33,8 @@ from logicgraph.graph.slicing import Excerpt
 DOCUMENT_ID, NAMELESS_DOCUMENT = "newdoc id", "newdoc"
 SENTENCE = "sentence"
 """The attribute that numbers the sentences of a document."""
+CROSSING_TYPE = "crossing.type"
+"""The attribute that holds the type of an edge between sentences; see `crossings`."""
 LASTING = ((DOCUMENT_ID, NAMELESS_DOCUMENT), ("global.Entity",))
 """The comments that hold until the next of their group."""
 

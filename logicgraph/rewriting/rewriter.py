@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logicgraph.engine.documents import InDocuments
+from logicgraph.engine.documents import InDocuments, documents_of
 from logicgraph.errors import RewriteError, RuleError
 from logicgraph.formats import crossings, following, joins, layers
 from logicgraph.formats.conllu import values
-from logicgraph.formats.documents import by_document, document_numbers
+from logicgraph.formats.documents import document_numbers
 from logicgraph.graph import sentences
 from logicgraph.graph.arrays import Ids, Mask
 from logicgraph.graph.documents import documents_in
@@ -60,7 +60,7 @@ class Rewriter(StepRunner):
     def graphs_of(self, shard: Shard) -> Shard:
         """The graphs that the steps are run on: the sentences of a shard, or its documents."""
         if self.in_documents:
-            return by_document(crossings.unfolded(shard))
+            return documents_of(shard)
         for rule in rules_in(self.program.steps):
             if any(isinstance(action, Join) for action in rule.actions):
                 cause = f"rule {rule.name} joins sentences, and so needs the scope document"
