@@ -159,10 +159,19 @@ class _Database:
         for row in self.rows[total.rows.relation]:
             groups[row[: len(total.keys.terms)]].append(row)
         for key, rows in groups.items():
-            numbers = (float(self._scalars.text(row[-1]) or 0) for row in rows)
-            text = format_number(len(rows) if total.function == "count" else math.fsum(numbers))
-            if text:
+            if (text := self._result(total, rows)) is not None:
                 yield *key, self._scalars.number(text)
+
+    def _result(self, total: Total, rows: list[Row]) -> str | None:
+        """What an aggregate makes of the rows of one key."""
+        if total.function == "count":
+            return format_number(len(rows))
+        sorted_by = len(total.keys.terms) + total.ordered
+        ordered = sorted((row[:sorted_by], self._scalars.text(row[-1]) or "") for row in rows)
+        if total.function == "sum":
+            return format_number(math.fsum(float(text) for _, text in ordered))
+        joined = total.separator.join(text for _, text in ordered)
+        return evaluate(Apply("concat", (Constant(joined),)))  # which refuses one that is too long
 
     def _number(self, term: Term) -> int:
         return self._scalars.number(term.text if isinstance(term, Constant) else None)

@@ -58,7 +58,12 @@ def measure(query: Query, shard: Shard, plan: Plan) -> None:
     for whole in plan, main:
         whole.count(shard.graph_count, matches)
     for predicate in dependencies(query.body):
-        if predicate in engine.relations:
+        if query.tables and predicate in query.tables:
+            place = predicate.syntax.place
+            text = f"the table of the all at {place.path}:{place.line}:{place.column}"
+            whole = plan.part(predicate, text)
+            whole.count(shard.graph_count, len(query.tables[predicate]) - whole.rows_out)
+        elif predicate in engine.relations:
             facts = len(engine.relations[predicate][0])
             text = f"{predicate}, chosen by clingo" if predicate.search else str(predicate)
             plan.part(predicate, text).count(shard.graph_count, facts)

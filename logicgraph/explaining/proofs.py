@@ -10,14 +10,14 @@ import numpy as np
 
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.bindings import Bindings
-from logicgraph.engine.columnar.fixpoint import Relation
+from logicgraph.engine.columnar.fixpoint import Relation, rows_of
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.engine.derived import column_of
 from logicgraph.engine.selections import passing
-from logicgraph.graph.arrays import find_rows
+from logicgraph.graph.arrays import Mask, find_rows
 from logicgraph.graph.shard import Shard
 from logicgraph.language import core
-from logicgraph.language.core import Atom, Body, Predicate, Query, Sort, Variable
+from logicgraph.language.core import Atom, Body, Predicate, Query, Variable
 from logicgraph.language.strata import called
 
 Binding: TypeAlias = Mapping[Variable, int]
@@ -56,24 +56,50 @@ class Prover(Columnar):
         binding = dict(zip(query.outputs, values, strict=True))
         if [binding[name] for name in query.outputs] != list(values):
             return None
-        return self._premises(query.body, binding, (), _objects(query))
+        self._take_tables(query)
+        objects = core.objects_in(query.body, frozenset(query.objects))
+        return self._premises(query.body, binding, (), objects)
 
     def of_fact(self, fact: Fact) -> tuple[Query | None, list[Premise]]:
         """The clause that derives a true fact, and its premises. A stated fact has none."""
         predicate, values = fact
+        if predicate.table is not None:
+            return None, []
         if predicate.search:
             return self._of_candidate(fact)
         row = find_rows([np.array([value]) for value in (0, *values)], self.relation(predicate))[0]
+        if predicate in self._turns:
+            return self._of_best(fact, int(self._turns[predicate][row]))
         moment = bisect_right(self._lengths[predicate], row) - 1
         if moment < 0:
             return None, []
-        complete = {member: self.relations[member] for member in predicate.stratum}
-        for member, relation in complete.items():
-            self.relations[member] = [part[: self._lengths[member][moment]] for part in relation]
+        return self._from_rows(
+            fact, {p: slice(self._lengths[p][moment]) for p in predicate.stratum}
+        )
+
+    def _of_best(self, fact: Fact, turn: int) -> tuple[Query | None, list[Premise]]:
+        """The same for a recursion through `min` or `max`, where only the best rows are left.
+
+        The row that a fact came from is gone only if the fact does not depend on its cost.
+        """
+        stratum = fact[0].stratum
+        found = self._from_rows(fact, {member: self._turns[member] < turn for member in stratum})
+        if found[0] or not turn:
+            return found
+        return self._from_rows(fact, {member: self._turns[member] != turn for member in stratum})
+
+    def _from_rows(
+        self, fact: Fact, known: Mapping[Predicate, Mask | slice]
+    ) -> tuple[Query | None, list[Premise]]:
+        """The first clause that derives the fact from some rows of its stratum, if one does."""
+        predicate, values = fact
+        complete = {member: self.relations[member] for member in known}
+        self.relations |= {member: rows_of(complete[member], known[member]) for member in known}
         attempts = ((clause, self.of_match(clause, values)) for clause in predicate.clauses)
-        found = next((clause, premises) for clause, premises in attempts if premises is not None)
+        proofs = ((clause, premises) for clause, premises in attempts if premises is not None)
+        found = next(proofs, None)
         self.relations |= complete
-        return found
+        return found or (None, [])
 
     def _of_candidate(self, fact: Fact) -> tuple[Query | None, list[Premise]]:
         """The clause and the premises that make a chosen fact a candidate of its `maybe`.
@@ -120,7 +146,7 @@ class Prover(Columnar):
         if solution is None:
             return None
         premises = []
-        for atom in body:
+        for atom in (atom for atom in body if not isinstance(atom, core.NotNegative)):
             shared = {name: solution[name] for name in core.variables(atom)}
             bodies = atom.bodies if isinstance(atom, core.Or | core.Optional) else ()
             needed = atom.needs if isinstance(atom, core.Nested) else ()
@@ -161,23 +187,4 @@ def _always_bound(body: Body) -> frozenset[Variable]:
             names |= atom.assignable
         elif not isinstance(atom, core.Nested | core.Distinct):
             names |= core.variables(atom)
-    return names
-
-
-def _objects(query: Query) -> frozenset[Variable]:
-    """The variables that are objects. A query knows that of its outputs; atoms tell the rest."""
-    names, equations = frozenset(query.objects), []
-    for atom in core.atoms(query.body):
-        match atom:
-            case core.Attr(owner) | core.Meta(owner):
-                names |= {owner}
-            case core.Call(predicate, arguments):
-                typed = zip(arguments, predicate.sorts, strict=True)
-                names |= core.variables_in(*(term for term, sort in typed if sort == Sort.OBJECT))
-            case core.Compare("=", str(left), str(right)):
-                equations.append({left, right})
-            case _ if not isinstance(atom, core.Compare | core.Nested):
-                names |= core.variables(atom)
-    for _ in equations:
-        names = names.union(*(sides for sides in equations if sides & names))
     return names

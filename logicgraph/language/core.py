@@ -1,6 +1,6 @@
 """Core Datalog: what every notation is lowered to, and all that an engine has to run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import TypeAlias
@@ -162,6 +162,13 @@ class Compare:
 
 
 @dataclass(frozen=True)
+class NotNegative(Compare):
+    """The check of a factor in a recursion through `min` or `max`. A negative one is an error."""
+
+    syntax: Syntax = field(kw_only=True, repr=False)
+
+
+@dataclass(frozen=True)
 class Call:
     """A call of a predicate that a rule file defines."""
 
@@ -200,6 +207,9 @@ class Aggregate(Nested):
     function: str
     value: Expression
     over: tuple[Variable, ...]
+    separator: str = ""
+    order: tuple[Variable, ...] = ()
+    """For `concat`: the objects by whose places the values are sorted, before their own text."""
 
 
 Simple: TypeAlias = Node | Edge | Has | Attr | Meta | Reach | Precedes | Distinct | Compare | Call
@@ -217,6 +227,8 @@ class Query:
     syntax: Syntax = field(repr=False)
     search: "ChoiceProblem | None" = field(default=None, repr=False)
     """The choice problem of the query's file, which settles the `maybe`s that it reads."""
+    tables: "Tables | None" = field(default=None, repr=False)
+    """The table of each `all` that it reads, once they have been gathered from a corpus."""
 
     @property
     def objects(self) -> list[Variable]:
@@ -243,9 +255,42 @@ class Predicate:
     bounds: list["Bound"] = field(default_factory=list, repr=False)
     table: Table | None = field(default=None, repr=False)
     """All its rows, if they are given as columns. It then has neither facts nor clauses."""
+    gathering: "Gathering | None" = field(default=None, repr=False)
+    """How its rows are found, if it is the table of an `all`. No engine then runs its clause."""
+    optimum: "Optimum | None" = None
 
     def __str__(self) -> str:
         return f"{self.name}/{len(self.sorts)}"
+
+
+Tables: TypeAlias = Mapping[Predicate, Table]
+
+
+@dataclass(frozen=True, eq=False)
+class Gathering:
+    """What an `all` asks of the corpus: a row for each binding of `columns`, with its aggregate."""
+
+    written: Nested
+    """The aggregate or the `not`, as it would be without `all`."""
+    matches: Query
+    columns: tuple[Variable, ...]
+    value: Expression
+    inputs: tuple[Expression, ...]
+    """What it takes from outside. Where these are the same, so is its result."""
+    distinct: tuple[Variable, ...]
+    """If given, matches that agree in these and in the columns are one, in whatever graphs."""
+
+    @property
+    def function(self) -> str:
+        return self.written.function if isinstance(self.written, Aggregate) else "not"
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """Of the rows of a predicate that differ in one place alone, it keeps the `min` or `max`."""
+
+    function: str
+    place: int
 
 
 @dataclass(frozen=True)
@@ -274,6 +319,29 @@ class ChoiceProblem:
     choices: list[Predicate] = field(default_factory=list)
     constraints: list[Query] = field(default_factory=list)
     objectives: list[Objective] = field(default_factory=list)
+
+    @property
+    def body(self) -> Body:
+        """The atoms of all its queries."""
+        clauses = (clause for choice in self.choices for clause in choice.clauses)
+        queries = (*clauses, *self.constraints, *(goal.query for goal in self.objectives))
+        return tuple(atom for query in queries for atom in query.body)
+
+
+def table_of(predicate: Predicate, tables: Tables | None) -> Table | None:
+    """The rows of a predicate that no engine computes, as they are given or have been gathered."""
+    if not predicate.gathering:
+        return predicate.table
+    if tables is None or predicate not in tables:
+        hint = "it can stand in a query, a check and a rewrite"
+        raise predicate.syntax.error("all {…} cannot be used here", hint)
+    return tables[predicate]
+
+
+def gathering_of(atom: Nested) -> Gathering | None:
+    """What the atom looks up, if it was written with `all`."""
+    first = atom.bodies[0][0] if atom.bodies[0] else None
+    return first.predicate.gathering if isinstance(first, Call) else None
 
 
 def atoms(body: Body) -> Iterator[Atom]:
@@ -323,6 +391,25 @@ def variables(atom: Atom) -> frozenset[Variable]:
         case Call(_, arguments):
             return variables_in(*arguments)
     return atom.needs | atom.gives
+
+
+def objects_in(body: Body, known: Variables) -> Variables:
+    """The variables that are nodes or edges: those `known` to be, and those that atoms tell of."""
+    names, equations = known, []
+    for atom in atoms(body):
+        match atom:
+            case Attr(owner) | Meta(owner):
+                names |= {owner}
+            case Call(predicate, arguments):
+                typed = zip(arguments, predicate.sorts, strict=True)
+                names |= variables_in(*(term for term, sort in typed if sort == Sort.OBJECT))
+            case Compare("=", str(left), str(right)):
+                equations.append({left, right})
+            case _ if not isinstance(atom, Compare | Nested):
+                names |= variables(atom)
+    for _ in equations:
+        names = names.union(*(sides for sides in equations if sides & names))
+    return names
 
 
 def is_ready(atom: Atom, bound: frozenset[Variable]) -> bool:

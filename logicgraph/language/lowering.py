@@ -7,7 +7,8 @@ from itertools import count, pairwise
 from logicgraph.errors import did_you_mean, nearest
 from logicgraph.graph.shard import TREE_TYPES
 from logicgraph.language import core
-from logicgraph.language.builtins import AGGREGATES, FUNCTIONS, PREDICATES, group_count, regex
+from logicgraph.language.aggregates import lower_aggregate, lower_not_all
+from logicgraph.language.builtins import FUNCTIONS, PREDICATES, group_count, regex
 from logicgraph.language.core import Constant, Expression, Has, Predicate, Sort, ValueTest, Variable
 from logicgraph.language.mistakes import IS_GREW
 from logicgraph.language.scopes import Draft, NestedDraft, close
@@ -31,7 +32,7 @@ class Lowering:
         predicates: Mapping[Signature, Predicate],
         search: core.ChoiceProblem | None = None,
     ) -> None:
-        self._search = search
+        self.search = search
         self.statement, self._sorts, self._predicates = statement, sorts, predicates
         self.draft = Draft()
         self.mentions: dict[Variable, Syntax] = {}
@@ -44,6 +45,10 @@ class Lowering:
 
     def fresh(self) -> Variable:
         return f"_{next(self._fresh)}"
+
+    def fresh_value(self) -> Variable:
+        self._values.add(name := self.fresh())
+        return name
 
     def _anonymous(self) -> Variable:
         name = self.fresh()
@@ -58,22 +63,27 @@ class Lowering:
         visible = self.draft.visible()
         return [name for name in self.mentions if name in visible]
 
+    def named_objects(self) -> core.Variables:
+        """The names of the statement that are nodes or edges."""
+        return frozenset(name for name in self.mentions if self.sort(name) == Sort.OBJECT)
+
     def query(self, outputs: Iterable[Variable]) -> core.Query:
         """The query of all that has been lowered. An unsafe variable is a `RuleError`."""
         body, outputs = close(self.draft), tuple(outputs)
-        self._check(body, frozenset(), frozenset(outputs))
+        self.check(body, frozenset(), frozenset(outputs))
         return core.Query(
-            body, outputs, tuple(map(self.sort, outputs)), self.statement, self._search
+            body, outputs, tuple(map(self.sort, outputs)), self.statement, self.search
         )
 
-    def _check(self, body: core.Body, bound: frozenset[str], wanted: frozenset[str]) -> None:
+    def check(self, body: core.Body, bound: frozenset[str], wanted: frozenset[str]) -> None:
+        """Raise an error for an unsafe variable, if those that are `bound` come from outside."""
         stuck, bound = core.stuck(body, bound)
         self.require(wanted.union(*map(core.variables, stuck)), bound, stuck)
         for atom in body:
             if isinstance(atom, core.Nested):
                 value = core.variables_in(atom.value) if isinstance(atom, core.Aggregate) else []
                 for inner in atom.bodies:
-                    self._check(
+                    self.check(
                         inner, bound if isinstance(atom, core.Or) else atom.needs, frozenset(value)
                     )
 
@@ -81,7 +91,7 @@ class Lowering:
         """Raise an error for the first wanted variable that is not bound."""
         for atom in stuck:
             for inner in atom.bodies if isinstance(atom, core.Or) and atom.needs <= bound else ():
-                self._check(inner, bound, frozenset())
+                self.check(inner, bound, frozenset())
         for name, syntax in self.mentions.items():
             if name in wanted - bound:
                 hint = did_you_mean(name, [known for known in bound if known in self.mentions])
@@ -100,8 +110,10 @@ class Lowering:
                     self.body(literal)
             case Syntax("disjunction", [only]):
                 self.body(only)
+            case Syntax("negation", [Syntax("all")]):
+                lower_not_all(self, syntax)
             case Syntax("negation" | "disjunction" | "optional", bodies):
-                drafts = [self._inside(self.body, body) for body in bodies]
+                drafts = [self.inside(self.body, body) for body in bodies]
                 self.draft.parts.append(NestedDraft(syntax.kind, drafts, syntax))
             case Syntax("named", [edge, Syntax("chain", [_, arrow, *_] as parts)]):
                 if arrow.kind != "arrow" or arrow.parts[1].text != "->":
@@ -120,7 +132,7 @@ class Lowering:
             case Syntax("chain", parts):
                 self._chain(parts, "")
 
-    def _inside(self, lower: Callable[[Syntax], object], syntax: Syntax) -> Draft:
+    def inside(self, lower: Callable[[Syntax], object], syntax: Syntax) -> Draft:
         """Lower some syntax into a new draft, and return that."""
         outer, inner = self.draft, Draft()
         self.draft = inner
@@ -180,7 +192,7 @@ class Lowering:
         tests, tip = arrow.parts
         if not tests.parts:
             self.draft.atoms.append(Has(source, "type", NOT_ROOT))
-        draft = self._inside(lambda bracket: self.tests(edge, bracket), tests)
+        draft = self.inside(lambda bracket: self.tests(edge, bracket), tests)
         types: tuple[str, ...] = () if edge in draft.typed else TREE_TYPES
         for atom in draft.atoms:
             match atom:
@@ -285,8 +297,7 @@ class Lowering:
 
     def holder(self, value: Expression) -> Variable:
         """A new variable that is bound to the value."""
-        name = self.fresh()
-        self._values.add(name)
+        name = self.fresh_value()
         self.draft.atoms.append(core.Compare("=", name, value, frozenset([name])))
         return name
 
@@ -348,7 +359,7 @@ class Lowering:
             case Syntax("call"):
                 return self._function(syntax)
             case Syntax("aggregate"):
-                return self._aggregate(syntax)
+                return lower_aggregate(self, syntax)
         raise syntax.error("expected a value")
 
     def _number(self, syntax: Syntax) -> Expression:
@@ -374,22 +385,6 @@ class Lowering:
             if arguments[2].kind != "NUMBER" or arguments[2].text not in groups:
                 raise arguments[2].error("expected the number of a group of the regular expression")
         return core.Apply(name.text, tuple(values))
-
-    def _aggregate(self, syntax: Syntax) -> Variable:
-        """Add an aggregate to the draft, and return the variable that holds its result."""
-        head, body = syntax.parts
-        name, arity = signature(head)
-        if AGGREGATES.get(name) != arity:
-            raise head.error("expected count {…}, sum(VALUE) {…}, min(VALUE) {…} or max(VALUE) {…}")
-        outer, inner = self.draft, self._inside(self.body, body)
-        self.draft = inner
-        value = self.expression(head.parts[1]) if arity else Constant("1")
-        value = self.holder(value) if core.default_in(value) else value
-        self.draft = outer
-        result = self.fresh()
-        self._values.add(result)
-        outer.parts.append(NestedDraft(name, [inner], syntax, result, value))
-        return result
 
 
 def _comparison(

@@ -27,6 +27,7 @@ COMMON_MISTAKES = (
     (r"\]\s*\0-(?!>)|\]\s*\0>", "an arrow is written -[obj]->"),
     (r"\0(&|;|and\b)", "conditions are joined by commas"),
     (r"\bnot\s*\([^()]*\0", "conditions are grouped by braces: not { … }"),
+    (r"\b(count|not)\s+\0?all\s*\0?\(?[A-Z_]", "its body stands in braces: count all { … }"),
     (r"=\0=", "equality is a single ="),
     (r'\[[^\]\n]*\0\."', 'in brackets, quote the whole name: ["meta.newdoc id"=*]'),
     (r"\[[^\]\n]*\0(\s*[->]\s*[>\[]|$)", "a [ is not closed"),
@@ -40,6 +41,8 @@ TERMINALS = {
     "$END": "the end",
     "_ABOUT": "`about`",
     "_SCOPE": "`scope`",
+    "_ALL": "`all`",
+    "_ALL_OF": "`all`",
     "_AND_NAME": "`,`",
     "_ONCE": "`once`",
     "_TRY_BLOCK": "`try`",
@@ -61,7 +64,7 @@ TERMINALS = {
     "VARIABLE": "a variable",
     "WORD": "a word",
 }
-RARELY_MEANT = {"`+`", "`-`", "`*`", "`/`", "`?`", "`has`"}
+RARELY_MEANT = {"`+`", "`-`", "`*`", "`/`", "`?`", "`has`", "`all`"}
 
 
 def explain(before: str, after: str, width: int, expected: Iterable[str]) -> tuple[str, str]:

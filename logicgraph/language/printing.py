@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 
 from logicgraph.graph.shard import TREE_TYPES
 from logicgraph.language import core, quoting, rules
+from logicgraph.language.builtins import AGGREGATES
 from logicgraph.language.core import Apply, Atom, Body, Constant, Expression, ValueTest, Variable
 from logicgraph.language.lowering import NOT_ROOT, NUMBER
 from logicgraph.language.scopes import WORD_OR_PHRASE
@@ -244,14 +245,18 @@ class Printer:
                 return f"{show(left)} {operator} {show(right)}"
             case core.Call(predicate, arguments):
                 return self._call(predicate.name, arguments)
-        return self.nested(atom, [f"{{ {self.body(body)} }}" for body in atom.bodies])
+        written = gathering.written if (gathering := core.gathering_of(atom)) else atom
+        return self.nested(atom, [f"{{ {self.body(body)} }}" for body in written.bodies])
 
     def nested(self, atom: core.Nested, blocks: list[str]) -> str:
         """The atom, with these texts in place of its bodies."""
         if isinstance(atom, core.Or):
             return " or ".join(blocks)
+        if gathering := core.gathering_of(atom):
+            atom, blocks = gathering.written, [f"all {blocks[0]}"]
         if isinstance(atom, core.Aggregate):
-            head = self._call(atom.function, [] if atom.function == "count" else [atom.value])
+            arguments = [atom.value, Constant(atom.separator)][: AGGREGATES[atom.function]]
+            head = self._call(atom.function, arguments)
             return f"{self.expression(*atom.gives)} = {head} {blocks[0]}"
         return f"{type(atom).__name__.lower()} {blocks[0]}"
 

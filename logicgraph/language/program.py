@@ -15,6 +15,8 @@ from logicgraph.language.builtins import PREDICATES
 from logicgraph.language.choices import bounds, gather_constraints
 from logicgraph.language.core import ChoiceProblem, Objective, Predicate, Query, Sort
 from logicgraph.language.lowering import NUMBER, Lowering
+from logicgraph.language.optima import head_arguments, settle_optima
+from logicgraph.language.placement import refuse_misplaced_all
 from logicgraph.language.rules import (
     About,
     Choose,
@@ -39,7 +41,7 @@ from logicgraph.language.sources import (
     read_source,
     refuse_columns,
 )
-from logicgraph.language.strata import stratify
+from logicgraph.language.strata import refuse_unstratified, stratify
 from logicgraph.language.syntax import Source, Syntax, parse
 
 CONSTANTS = ("NAME", "STRING", "NUMBER")
@@ -140,8 +142,12 @@ class _Compiler:
             for syntax in self._with_variables():
                 refuse_slips(syntax, self.sorts)
         stratify(defined)
+        if copies := settle_optima(defined):
+            stratify(defined := [*defined, *copies])
+        refuse_unstratified(defined)
         program.search.choices += [predicate for predicate in defined if predicate.search]
         program.forbids = gather_constraints(program.forbids, program.search)
+        refuse_misplaced_all(program, program.search)
         return program
 
     def _with_variables(self) -> Iterator[Syntax]:
@@ -221,7 +227,8 @@ class _Compiler:
                     refuse_columns(source)
                 program.predicates[key].facts += lexicon_rows(source, key[1])
             case Syntax("clause" | "maybe", [head, *limits, body]):
-                predicate, arguments = program.predicates[signature(head)], head.parts[1:]
+                predicate = program.predicates[signature(head)]
+                arguments = head_arguments(predicate, head)
                 predicate.bounds += bounds(limits[0], arguments) if limits else []
                 if not body and all(argument.kind in CONSTANTS for argument in arguments):
                     predicate.facts.append(tuple(argument.text for argument in arguments))

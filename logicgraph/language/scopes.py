@@ -3,6 +3,7 @@
 These say that two named nodes differ, and that a node which no arrow touches is a word or a phrase.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import combinations, product
 from typing import Any
@@ -18,6 +19,7 @@ from logicgraph.language.core import (
     Edge,
     Expression,
     Has,
+    Nested,
     Node,
     Not,
     Optional,
@@ -44,6 +46,9 @@ class NestedDraft:
     syntax: Syntax
     result: Variable = ""
     value: Expression = ""
+    is_corpus_wide: bool = False
+    finish: Callable[[Nested], Nested] | None = None
+    """What is left to do with the closed atom."""
 
     @property
     def exports(self) -> bool:
@@ -190,7 +195,8 @@ def close(draft: Draft, outside: Outside = Outside()) -> Body:
             outside.counted,
         )
         supplied = part.always_binds() - outside.bound - draft.connected
-        body.append(_close_part(part, replace(inside, bound=inside.bound - supplied)))
+        atom = _close_part(part, replace(inside, bound=inside.bound - supplied))
+        body.append(part.finish(atom) if part.finish else atom)
     return tuple(body)
 
 
@@ -204,8 +210,10 @@ def _refuse_rivals(draft: Draft, firm: Variables) -> None:
             )
 
 
-def _close_part(part: NestedDraft, outside: Outside) -> Atom:
+def _close_part(part: NestedDraft, outside: Outside) -> Nested:
     """The nested atom, with the variables that it needs from outside and those that it gives."""
+    if part.is_corpus_wide:  # its nodes are not those of this graph
+        outside = Outside(outside.bound)
     if part.result:
         outside = replace(outside, counted=Variables(part.drafts[0].with_branches("anonymous")))
     bodies = tuple(close(draft, outside) for draft in part.drafts)

@@ -55,8 +55,12 @@ class Sorts:
                     )
                 case Syntax("objective", [_, weight, _]):
                     self._require(statement, Sort.VALUE, weight)
-                case Syntax("aggregate", [Syntax("call", [_, *arguments]), _]):
+                case Syntax("aggregate", [Syntax("call" | "call_of_all", [_, *arguments]), _]):
                     self._require(statement, Sort.VALUE, *arguments)
+                case Syntax("call", [Syntax(text="min" | "max"), value]) if (
+                    statement.kind == "clause" and syntax in statement.parts[0].parts
+                ):
+                    self._require(statement, Sort.VALUE, value)
                 case Syntax("chain", [call]) if call.kind == "call":
                     self._call(statement, call)
                 case Syntax("chain", parts):

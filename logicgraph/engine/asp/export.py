@@ -14,6 +14,7 @@ from logicgraph.formats.asp import string
 from logicgraph.graph.parts import LABEL, LABEL_PARTS
 from logicgraph.graph.sentences import DERIVED
 from logicgraph.graph.symbols import compose
+from logicgraph.language.builtins import AS_ATTRIBUTES
 from logicgraph.language.core import FIELDS, META, TEXT_AFTER, Query, ValueTest
 from logicgraph.language.program import Program
 from logicgraph.language.rules import rules_in
@@ -106,6 +107,8 @@ def _sources(table: FactTable) -> Iterator[str]:
         name = table.name
         if name in FIELDS:
             raise RuleError(f"{name} as a whole has no equivalent in ASP", hint="name each item")
+        if name in AS_ATTRIBUTES:
+            raise RuleError(f"{name} has no equivalent in ASP")
         if name == TEXT_AFTER:
             raise RuleError(f"{name} has no equivalent in ASP", hint="test misc.SpaceAfter")
         yield from _composed("attr", name)

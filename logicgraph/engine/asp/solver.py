@@ -15,7 +15,7 @@ from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.errors import LimitError, RuleError
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.shard import Shard
-from logicgraph.language.core import ChoiceProblem, Constant, Predicate, Query
+from logicgraph.language.core import ChoiceProblem, Constant, Predicate, Query, Tables
 from logicgraph.language.strata import choices
 
 
@@ -26,7 +26,9 @@ class Clingo(FlatSolver):
 
     def known(self, query: Query) -> Known:
         """The rows of the `maybe`s. Their model is found first, so no query can change it."""
-        return best_models(self.shard, query.search) if query.search and choices(query.body) else {}
+        if query.search and choices(query.body):
+            return best_models(self.shard, query.search, query.tables)
+        return {}
 
     def prepare(
         self, flat: FlatProgram, answer: Relation, constants: Scalars
@@ -41,12 +43,14 @@ class Clingo(FlatSolver):
         return run
 
 
-def best_models(shard: Shard, search: ChoiceProblem) -> dict[Predicate, list[Ids]]:
+def best_models(
+    shard: Shard, search: ChoiceProblem, tables: Tables | None
+) -> dict[Predicate, list[Ids]]:
     """The rows of each `maybe` in the best model of each graph.
 
     The predicates that are computed together with a `maybe` are there too.
     """
-    flat, constants = FlatProgram(in_documents=shard.sentences is not None), Scalars()
+    flat, constants = FlatProgram((), shard.sentences is not None, tables), Scalars()
     writer = AspWriter(constants.number)
     rules = [*conditions(search, flat, writer), *writer.program(flat)]
     shown = {p: flat.predicates[p] for choice in search.choices for p in choice.stratum}

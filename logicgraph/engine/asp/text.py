@@ -83,7 +83,7 @@ class AspWriter:
                 return f"{self.term(result)} = {atom('@value', *arguments)}"
 
     def _total(self, name: str, total: Total) -> Iterator[str]:
-        """The rules for a `count` or a `sum`."""
+        """The rules for a `count`, a `sum` or a `concat`."""
         keys = [f"K{place}" for place in range(len(total.keys.terms))]
         rest = [f"R{place}" for place in range(len(total.rows.terms) - len(keys))]
         each_key = atom(total.keys.relation.name, *keys)
@@ -95,6 +95,13 @@ class AspWriter:
 
         def part(suffix: str, *terms: str) -> str:
             return atom(f"{name}'{suffix}", *keys, *terms)
+
+        if total.function == "concat":
+            yield from self._concat(total, part, rest)
+            yield rule(
+                atom(name, *keys, "T"), part("upto", "P", "T"), f"not {part('place', '_', 'P')}"
+            )
+            return
 
         # A number need not be an integer, so the distinct ones are added up in turn: each
         # `number` occurs so many `times` and has a `place`, and `upto` is the sum before a place.
@@ -111,6 +118,28 @@ class AspWriter:
         yield rule(part("upto", "P+1", "T"), upto, *following, add)
         last = f"not {part('place', '_', 'P')}"
         yield rule(atom(name, *keys, "T"), upto, last, f'T = @value(("+",S,{zero}))')
+
+    def _concat(self, total: Total, part: Callable[..., str], rest: list[str]) -> Iterator[str]:
+        """The rules that give each row's text a `place`, and join those `upto` each place."""
+        keys = [f"K{place}" for place in range(len(total.keys.terms))]
+        rivals = [f"{term}'" for term in rest]
+        row, rival = (atom(total.rows.relation.name, *keys, *terms) for terms in (rest, rivals))
+        own, other = ("(0," + ",".join([*t[: total.ordered], "0"]) + ")" for t in (rest, rivals))
+        whole = f"(0,{','.join(rivals)}) < (0,{','.join(rest)})"
+        earlier = (
+            f"{other} < {own}",
+            f'{other} = {own}, @holds(("before",{rivals[-1]},{rest[-1]})) = 1',
+            f"{other} = {own}, {rivals[-1]} = {rest[-1]}, {whole}",
+        )
+        counted = "; ".join(f"{','.join(rivals)} : {rival}, {way}" for way in earlier)
+        yield rule(part("place", rest[-1], "P"), row, f"P = #count {{ {counted} }}")
+        yield rule(
+            part("upto", "0", str(self._constant(""))), atom(total.keys.relation.name, *keys)
+        )
+        yield rule(part("upto", "1", "V"), part("place", "V", "0"))
+        joined = f'T = @value(("concat",S,{self._constant(total.separator)},V))'
+        following = part("upto", "P", "S"), "P > 0", part("place", "V", "P")
+        yield rule(part("upto", "P+1", "T"), *following, joined)
 
 
 def _choice(relation: Relation, bounds: Iterable[Bound]) -> Iterator[str]:

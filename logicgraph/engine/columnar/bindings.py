@@ -6,11 +6,14 @@ from functools import partial
 import numpy as np
 
 from logicgraph.engine.limits import check_size
+from logicgraph.engine.values import among
 from logicgraph.graph.adjacency import Incidence
 from logicgraph.graph.arrays import Ids, Mask, distinct_rows, equal_ranges, ranges
 from logicgraph.language.core import Variable
 
 BATCH_ROWS = 2_000_000
+FEW_PROBES = 8
+"""With so many rows of a relation for each of a table, most are quicker ruled out than sorted."""
 NO_NAMES: frozenset[Variable] = frozenset()
 
 
@@ -113,7 +116,11 @@ class Bindings(Mapping[Variable, Ids]):
         """The natural join with a relation that has at least one column."""
         shared = [place for place, name in enumerate(names) if name in self.names]
         if shared:
-            probes, keys = [self[names[p]] for p in shared], [columns[p] for p in shared]
+            probes = [self[names[place]] for place in shared]
+            if self.count * FEW_PROBES < len(columns[0]):  # the relation is sorted below
+                near = among(columns[shared[0]], probes[0]).nonzero()[0]
+                columns = [column.take(near) for column in columns]
+            keys = [columns[place] for place in shared]
         else:
             probes, keys = [np.zeros(self.count, int)], [np.zeros(len(columns[0]), int)]
         order, starts, lengths = equal_ranges(probes, keys)

@@ -12,7 +12,19 @@ from logicgraph.engine.limits import check_depth, check_size, endless
 from logicgraph.graph.arrays import Ids, distinct_rows, find_rows, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import compose
-from logicgraph.language.core import Apply, Body, Call, Compare, Or, Predicate, Query, Sort, atoms
+from logicgraph.language.core import (
+    Apply,
+    Atom,
+    Body,
+    Call,
+    Compare,
+    Or,
+    Predicate,
+    Query,
+    Sort,
+    Variable,
+    atoms,
+)
 
 Relation: TypeAlias = list[Ids]
 """The graph of each row, and then a column per argument. No row occurs twice."""
@@ -41,7 +53,7 @@ def fixpoint(
     deltas, later = _later_rounds(tuple(stratum))
     clauses = {predicate: predicate.clauses for predicate in stratum}
     finished: dict[Predicate, list[Relation]] = {predicate: [] for predicate in stratum}
-    relations |= {predicate: _facts(predicate, shard) for predicate in stratum}
+    relations |= {predicate: stated(predicate, shard) for predicate in stratum}
     computes, most_values = _computes(stratum), len(shard.symbols) + SPARE_VALUES
     most_values += VALUES_PER_OBJECT * shard.size
     most_rounds = SPARE_ROUNDS + len(stratum) * np.bincount(shard.graph).max() if computes else 0
@@ -50,11 +62,11 @@ def fixpoint(
         derived = {p: [derive(p, clause) for clause in clauses[p]] for p in stratum}
         for predicate in stratum:
             known = relations[predicate]
-            no_rows = _rows(known, slice(0))
-            found = _union([no_rows, *derived[predicate]])
-            found = _rows(found, distinct_rows(found))
-            relations[deltas[predicate]] = new = _rows(found, find_rows(found, known) < 0)
-            relations[predicate] = _union([known, new])
+            no_rows = rows_of(known, slice(0))
+            found = union([no_rows, *derived[predicate]])
+            found = rows_of(found, distinct_rows(found))
+            relations[deltas[predicate]] = new = rows_of(found, find_rows(found, known) < 0)
+            relations[predicate] = union([known, new])
             check_size(len(relations[predicate][0]), len(known))
             check_depth(predicate, round_number, len(known[0]))
         graphs = np.concatenate([relations[new][0] for new in deltas.values()])
@@ -67,11 +79,11 @@ def fixpoint(
         going = mask_of(graphs, max(shard.graph_count, 1))
         for predicate in stratum:
             rows = going[relations[predicate][0]]
-            finished[predicate].append(_rows(relations[predicate], ~rows))
-            relations[predicate] = _rows(relations[predicate], rows)
+            finished[predicate].append(rows_of(relations[predicate], ~rows))
+            relations[predicate] = rows_of(relations[predicate], rows)
         clauses = later
     for predicate in stratum:
-        relations[predicate] = _union([*finished[predicate], relations[predicate]])
+        relations[predicate] = union([*finished[predicate], relations[predicate]])
         del relations[deltas[predicate]]
 
 
@@ -83,7 +95,7 @@ def _later_rounds(
     deltas = {predicate: replace(predicate) for predicate in stratum}
     return deltas, {
         predicate: [
-            replace(c, body=body) for c in predicate.clauses for body in _variants(c.body, deltas)
+            replace(c, body=body) for c in predicate.clauses for body in variants(c.body, deltas)
         ]
         for predicate in stratum
     }
@@ -101,22 +113,24 @@ def _computes(stratum: Sequence[Predicate]) -> bool:
     )
 
 
-def _variants(body: Body, deltas: Mapping[Predicate, Predicate]) -> Iterator[Body]:
-    """The body once for each recursive call, in which that call reads only the new rows."""
+def variants(
+    body: Body, deltas: Mapping[Predicate, Predicate], more: tuple[Variable, ...] = ()
+) -> Iterator[Body]:
+    """The body once for each recursive call, in which that call reads only the new rows.
+
+    These may have `more` columns than the predicate.
+    """
     for place, atom in enumerate(body):
+        changed: list[Atom] = []
         if isinstance(atom, Call) and atom.predicate in deltas:
-            yield (
-                *body[:place],
-                replace(atom, predicate=deltas[atom.predicate]),
-                *body[place + 1 :],
-            )
+            changed.append(Call(deltas[atom.predicate], (*atom.arguments, *more)))
         elif isinstance(atom, Or):
-            for branch in atom.bodies:
-                for variant in _variants(branch, deltas):
-                    yield (*body[:place], replace(atom, bodies=(variant,)), *body[place + 1 :])
+            branches = (new for branch in atom.bodies for new in variants(branch, deltas, more))
+            changed += (Or((new,), atom.needs, atom.gives.union(more)) for new in branches)
+        yield from ((*body[:place], new, *body[place + 1 :]) for new in changed)
 
 
-def _facts(predicate: Predicate, shard: Shard) -> Relation:
+def stated(predicate: Predicate, shard: Shard) -> Relation:
     """The stated facts of a predicate: once for each graph, if it looks at graphs."""
     facts = list(dict.fromkeys(predicate.facts))
     if (text := "\n".join(map("\n".join, facts))) != compose(text):
@@ -128,9 +142,9 @@ def _facts(predicate: Predicate, shard: Shard) -> Relation:
     return [np.repeat(np.arange(copies), len(facts)), *(np.tile(c, copies) for c in columns)]
 
 
-def _rows(relation: Relation, rows: Ids | slice) -> Relation:
+def rows_of(relation: Relation, rows: Ids | slice) -> Relation:
     return [column[rows] for column in relation]
 
 
-def _union(relations: Sequence[Relation]) -> Relation:
+def union(relations: Sequence[Relation]) -> Relation:
     return [np.concatenate(columns, dtype=np.int32) for columns in zip(*relations, strict=True)]

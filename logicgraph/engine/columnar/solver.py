@@ -8,12 +8,14 @@ import numpy as np
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.columnar.bindings import Bindings, TooWide, stack
 from logicgraph.engine.columnar.fixpoint import Relation, fixpoint
+from logicgraph.engine.columnar.optima import best_fixpoint
 from logicgraph.engine.columnar.planner import Arrow, PlannedAtom, planner_of
 from logicgraph.engine.columnar.steps import Steps
 from logicgraph.engine.limits import check_size, check_work
+from logicgraph.engine.reducing import reduced
 from logicgraph.engine.selections import adjacency
 from logicgraph.engine.values import Values
-from logicgraph.graph.arrays import Ids, mask_of, run_starts
+from logicgraph.graph.arrays import Ids, factorize, mask_of, pack, run_starts, scatter
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language import core
@@ -28,7 +30,6 @@ ROW = "#row"
 SAMPLE_STRIDES = (512, 128, 32, 8)
 FORECAST_ROWS = 2_000_000
 """So many answers in one graph tell how many it will have."""
-REDUCERS = {"min": np.fmin, "max": np.fmax}
 
 
 class Columnar:
@@ -40,7 +41,10 @@ class Columnar:
     def __init__(self, shard: Shard) -> None:
         self.shard = shard
         self._search: ChoiceProblem | None = None
+        self._tables: core.Tables | None = None
         self.relations: dict[Predicate, Relation] = {}
+        self._turns: dict[Predicate, Ids] = {}
+        """In a recursion through `min` or `max`, when each row was found."""
         self._steps, self._work, self._is_in_part = Steps(shard), 0, False
 
     def answers(self, query: Query) -> Answers:
@@ -60,8 +64,14 @@ class Columnar:
         if query.search and query.search.choices and query.search is not self._search:
             self._search = query.search
             self.relations.clear()
+        self._take_tables(query)
         self._work = 0
         return frozenset([GRAPH, *query.outputs])
+
+    def _take_tables(self, query: Query) -> None:
+        if query.tables is not None and query.tables is not self._tables:
+            self._tables = query.tables
+            self.relations.clear()
 
     def _answers(self, query: Query, table: Bindings, wanted: Variables) -> Answers:
         if table.names - wanted and not self._determined(query.body, wanted) >= table.names:
@@ -80,7 +90,7 @@ class Columnar:
             if search := next((p.search for p in stratum if p.search), None):
                 from logicgraph.engine.asp.solver import best_models  # it loads clingo
 
-                self.relations |= best_models(self.shard, self._search or search)
+                self.relations |= best_models(self.shard, self._search or search, self._tables)
                 waiting.pop()
                 continue
             below = (other for p in stratum for c in p.clauses for other in called(c.body))
@@ -88,6 +98,9 @@ class Columnar:
             missing = next((p for p in computed if p not in self.relations), None)
             if missing:
                 waiting.append(missing)
+            elif any(member.optimum for member in stratum):
+                members = waiting.pop().stratum
+                self._turns |= best_fixpoint(members, self.shard, self.relations, self._derive)
             else:
                 fixpoint(
                     waiting.pop().stratum, self.shard, self.relations, self._derive, self._probe
@@ -96,7 +109,7 @@ class Columnar:
 
     def _table(self, predicate: Predicate) -> Table | None:
         """The rows of a predicate that is not computed here, but given."""
-        return predicate.table
+        return core.table_of(predicate, self._tables)
 
     def _size(self, predicate: Predicate) -> int:
         stated = self._table(predicate)
@@ -105,7 +118,7 @@ class Columnar:
     def _probe(self, predicate: Predicate, graphs: Ids) -> None:
         """Compute a predicate on a few graphs alone, where an endless recursion shows sooner."""
         alone = Columnar(select(self.shard, graphs))
-        alone._search = self._search
+        alone._search, alone._tables = self._search, self._tables
         alone.relation(predicate)
 
     def _derive(self, predicate: Predicate, clause: Query) -> Relation:
@@ -195,7 +208,7 @@ class Columnar:
         The graph with the most rows in a sample may be an outlier, and does not count.
         """
         trial, names = Columnar(self.shard), wanted | {GRAPH}
-        trial.relations, trial._search = self.relations, self._search
+        trial.relations, trial._search, trial._tables = self.relations, self._search, self._tables
         for stride in SAMPLE_STRIDES:
             sample = table.where(table[GRAPH] % stride == stride - 1)
             graphs = stack(trial._part(plan, sample, names), names)[GRAPH]
@@ -207,7 +220,25 @@ class Columnar:
             return self._call(atom, table)
         if not isinstance(atom, core.Nested):
             return self._steps.run(atom, table)
+        if gathering := core.gathering_of(atom):
+            return self._look_up(atom, gathering.inputs, table)
+        return self._nested(atom, table)
 
+    def _look_up(
+        self, atom: core.Nested, inputs: Iterable[core.Expression], table: Bindings
+    ) -> Bindings:
+        """The table joined with an `all`, which runs for one row of each kind of its inputs."""
+        values = Values(self.shard, table, table.count)
+        distinct, kinds = factorize(pack([np.zeros(table.count, int), *map(values.of, inputs)]))
+        examples = table.take(scatter(kinds, np.arange(table.count), len(distinct)))
+        found = self._nested(atom, examples.project([GRAPH, *atom.needs], ROW))
+        rows = scatter(found[ROW], np.arange(found.count) + 1, len(distinct)).take(kinds) - 1
+        table = table.where(rows >= 0)
+        for name in atom.gives:
+            table = table.bind(name, found[name].take(rows[rows >= 0]))
+        return table
+
+    def _nested(self, atom: core.Nested, table: Bindings) -> Bindings:
         new = sorted(atom.gives - table.names)
         if table is self._steps.every_graph:
             # Rows are graphs here, and the inner bodies keep the fast first scan.
@@ -260,14 +291,8 @@ class Columnar:
         """The table with the aggregate's result. `inner` is where its body starts from."""
         wanted = core.variables_in(atom.value) | {row, *atom.over}
         found = self.solve(atom.bodies[0], inner, wanted).distinct(wanted)
-        numbers = Values(self.shard, found, found.count).numbers(atom.value)
-        if atom.function in REDUCERS:
-            results = np.full(table.count, np.nan)
-            REDUCERS[atom.function].at(results, found[row], numbers)
-        else:
-            results = np.bincount(found[row], np.nan_to_num(numbers), table.count)
         (name,) = atom.gives
-        symbols = self.shard.symbols.from_numbers(results)
+        symbols = reduced(atom, self.shard, found, found[row], table.count)
         return table.where(symbols > 0).bind(name, symbols[symbols > 0])
 
     def _determined(self, body: Body, known: Variables) -> Variables:

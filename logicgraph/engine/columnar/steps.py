@@ -14,6 +14,7 @@ from logicgraph.engine.columnar.planner import Arrow
 from logicgraph.engine.derived import column_of, comment_of
 from logicgraph.engine.limits import check_paths
 from logicgraph.engine.values import Values
+from logicgraph.errors import RuleError
 from logicgraph.graph.adjacency import Adjacency, Incidence
 from logicgraph.graph.arrays import Ids, Mask, factorize, find_rows, kept, mask_of, scatter
 from logicgraph.graph.shard import GONE, NODE, Shard
@@ -179,6 +180,13 @@ class Steps:
                 return table.bind(side, found).where(found > 0)
         return table.where(values.compare(atom.operator, atom.left, atom.right))
 
+    def _not_negative(self, table: Bindings, atom: core.NotNegative) -> Bindings:
+        factors = Values(self.shard, table, table.count).numbers(atom.left)
+        for factor in factors[factors < 0][:1]:
+            cause = f"a recursion through min or max is not monotonic with the factor {factor:g}"
+            raise RuleError(cause, atom.syntax.parts[0].place, "no factor may be negative")
+        return table
+
 
 STEPS: dict[type, Callable[[Steps, Bindings, Any], Bindings]] = {
     core.Node: lambda steps, table, atom: steps._node(table, atom.node),
@@ -190,6 +198,7 @@ STEPS: dict[type, Callable[[Steps, Bindings, Any], Bindings]] = {
     core.Precedes: Steps._precedes,
     core.Distinct: Steps._distinct,
     core.Compare: Steps._compare,
+    core.NotNegative: Steps._not_negative,
 }
 
 

@@ -89,11 +89,14 @@ class Clause:
 
 @dataclass(frozen=True)
 class Total:
-    """An aggregate per key: the `count` of its rows, or the `sum` of their last column."""
+    """An aggregate per key: the `count` of its rows, or the `sum` or `concat` of their ends."""
 
     function: str
     keys: Literal
     rows: Literal
+    separator: str = ""
+    ordered: int = 0
+    """For `concat`: so many columns after the keys sort the rows, before their text does."""
 
 
 def variables(condition: Condition) -> frozenset[Variable]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from logicgraph.engine.limits import endless
 from logicgraph.engine.values import ORDERINGS, Calculator
 from logicgraph.graph.symbols import Symbols, compose
-from logicgraph.language.core import Apply, Expression, Predicate
+from logicgraph.language.core import Apply, Constant, Expression, Predicate
 
 MOST_NEW_VALUES = 2000
 """A recursive predicate that makes more values than this per graph counts as endless."""
@@ -54,7 +54,8 @@ class Scalars:
 def evaluate(expression: Expression) -> str | None:
     """The value of an expression without variables. A comparison is "true" or absent.
 
-    `exact(N)` is a number with all its digits, so that it can be computed with further.
+    `exact(N)` is a number with all its digits, so that it can be computed with further, and
+    `before` compares texts in the order of the alphabet.
 
     >>> from logicgraph.language.core import Constant
     >>> six, four = Constant("6"), Constant("4")
@@ -66,6 +67,8 @@ def evaluate(expression: Expression) -> str | None:
     match expression:
         case Apply(sign, [left, right]) if sign in ("=", *ORDERINGS):
             return "true" if calculator.compare(sign, left, right)[0] else None
+        case Apply("before", [Constant(first), Constant(second)]):
+            return "true" if first < second else None
         case Apply("exact", [argument]):
             text = repr(float(calculator.numbers(argument)[0]) + 0.0)
             return None if text == "nan" else text

@@ -54,7 +54,7 @@ class FlatSolver(ABC):
 
     def _answers(self, query: Query, enough: int | None) -> Answers:
         shard, known, constants = self.shard, self.known(query), Scalars()
-        flat = FlatProgram(known, in_documents=shard.sentences is not None)
+        flat = FlatProgram(known, shard.sentences is not None, query.tables)
         run = self.prepare(flat, flat.query(query), constants)
         size = self.batch_size + sum(len(r.facts) for r in flat.relations()) // FACTS_PER_GRAPH
         facts, graphs = facts_for(flat, shard, known), np.arange(shard.graph_count)

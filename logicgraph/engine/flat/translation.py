@@ -30,6 +30,7 @@ from logicgraph.engine.flat.clauses import (
 from logicgraph.engine.flat.tables import FactTable, FixedTable
 from logicgraph.engine.values import NODE_FUNCTIONS, ORDERINGS
 from logicgraph.language import core
+from logicgraph.language.builtins import QUOTING
 from logicgraph.language.core import (
     Apply,
     Constant,
@@ -50,7 +51,13 @@ TAKEN = frozenset(
 class FlatProgram:
     """A flat program, to which queries are added with all that they call."""
 
-    def __init__(self, given: Iterable[Predicate] = (), in_documents: bool = False) -> None:
+    def __init__(
+        self,
+        given: Iterable[Predicate] = (),
+        in_documents: bool = False,
+        gathered: core.Tables | None = None,
+    ) -> None:
+        self._gathered = gathered
         self.in_documents = in_documents
         """Whether its graphs are documents, whose sentences have comments of their own."""
         self.strata: list[list[Relation]] = []
@@ -83,7 +90,7 @@ class FlatProgram:
                 calls = [
                     callee
                     for member in stratum
-                    for clause in member.clauses
+                    for clause in self._clauses(member)
                     for callee in called(clause.body)
                     if callee not in stratum and callee not in self.predicates
                 ]
@@ -92,14 +99,23 @@ class FlatProgram:
         for stratum in TopologicalSorter(below).static_order():
             self._define(stratum)
 
+    def _clauses(self, predicate: Predicate) -> list[Query]:
+        if predicate.optimum:
+            raise predicate.syntax.parts[0].error(
+                f"{predicate} is recursive through {predicate.optimum.function}, "
+                "which clingo and pyDatalog cannot run",
+                "the columnar engine can, where no maybe depends on it",
+            )
+        return [] if predicate.gathering else predicate.clauses
+
     def _define(self, stratum: Sequence[Predicate]) -> None:
         """Add a relation for each predicate of one stratum, with its facts and clauses."""
         members = [self._named(p.name, p.in_graph + len(p.sorts)) for p in stratum]
         self.predicates |= zip(stratum, members, strict=True)
         for predicate, relation in zip(stratum, members.copy(), strict=True):
             graph = (GRAPH,) if predicate.in_graph else ()
-            facts = predicate.facts if predicate.table is None else predicate.table.texts()
-            for fact in dict.fromkeys(facts):
+            table = core.table_of(predicate, self._gathered)
+            for fact in dict.fromkeys(predicate.facts if table is None else table.texts()):
                 head = relation(*graph, *map(Constant, fact))
                 if graph:
                     relation.clauses.append(
@@ -107,7 +123,7 @@ class FlatProgram:
                     )
                 else:
                     relation.facts.append(head)
-            for clause in predicate.clauses:
+            for clause in self._clauses(predicate):
                 recursion = None if set(called(clause.body)).isdisjoint(stratum) else predicate
                 translation = _Translation(self, graph, members, recursion)
                 relation.clauses.append(translation.clause(relation, clause))
@@ -280,6 +296,8 @@ class _Translation:
                     self._read(tables.AttributeTable(name), owner, Constant(name), value)
                 )
                 return value
+            case Apply(function, [Variable() as owner]) if function in QUOTING:
+                return self._over_values(core.Get(owner, f"{function}()"), conditions)
             case Apply(function) if function in NODE_FUNCTIONS:
                 return self._of_nodes(expression, conditions)
             case Apply(function, arguments):
@@ -361,8 +379,11 @@ class _Translation:
         """The literal that gives an aggregate's result for each binding of the `keys`."""
         (result,) = atom.gives
         over = sorted(core.variables_in(atom.value).union(atom.over) - set(keys))
+        over = [*atom.order, *(name for name in over if name not in atom.order)]
         number, rival = self._fresh(), self._fresh()
-        if atom.function != "count":
+        if atom.function == "concat":
+            body += self._compare(core.Compare("=", number, atom.value))
+        elif atom.function != "count":
             body.append(Compute(number, Apply("exact", (self._over_values(atom.value, body),))))
         if atom.function in ("min", "max"):
             # The best number is the one that no rival beats.
@@ -373,10 +394,11 @@ class _Translation:
             # Adding 0 turns an exact number into one that is written like any other.
             formatted = Compute(result, Apply("+", (number, Constant("0"))))
             return self._helper(atom.function, [*keys, result], [numbers, ~beaten, formatted])
-        summed = [number] if atom.function == "sum" else []
+        summed = [] if atom.function == "count" else [number]
         rows = self._helper("rows", [*keys, *over, *summed], body)
         total = self.flat.helper(atom.function, len(self.graph) + len(keys) + 1)
-        total.total = Total(atom.function, self._helper("keys", keys, context), rows)
+        each_key = self._helper("keys", keys, context)
+        total.total = Total(atom.function, each_key, rows, atom.separator, len(atom.order))
         self._place(total, [total.total.keys, rows])
         return total(*self.graph, *keys, result)
 
