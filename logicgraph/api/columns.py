@@ -100,12 +100,16 @@ class Columns:
         return {name: column.type for name, column in self.named.items()}
 
     @property
+    def expressions(self) -> dict[str, core.Expression]:
+        return {name: c.expression for name, c in self.named.items() if isinstance(c, Value)}
+
+    @property
     def needs_text(self) -> bool:
         return any(layers.needs_text(condition.failing.types) for condition in self._conditions)
 
     def new_report(self) -> Report:
         """A report that warns of what the columns read and the corpus lacks."""
-        read = [column.expression for column in self.named.values() if isinstance(column, Value)]
+        read = self.expressions.values()
         return Report(checks=[TypoCheck([c.alone for c in self._conditions], read=read)])
 
     def show(self, shard: Shard, report: Report) -> None:

@@ -121,8 +121,7 @@ class Concordance:
         return f'<pre class="tex2jax_ignore mathjax_ignore" style="white-space:pre">{lines}</pre>'
 
     def _text(self, limit: int | None, palette: Palette) -> tuple[int, bytes]:
-        is_cut = self._width is None and not self._context
-        table = stacked(self._tables(limit, WIDTH_OF_TEXT if is_cut else self._width))
+        table = stacked(self._tables(limit, WIDTH_OF_TEXT if self._width is None else self._width))
         return len(table), aligned(table, self._expressions, palette) if len(table) else b""
 
     def _tables(self, limit: int | None, width: int | None) -> Iterator[pl.DataFrame]:
@@ -158,9 +157,11 @@ class Concordance:
             right=keywords.right(width),
         )
         if around:
+            opening, ending = keywords.beyond(width)
+            before = around.before(keywords.first, self._context) + " " + opening
+            after = ending + " " + around.after(keywords.last, self._context)
             table = table.with_columns(
-                before=around.before(keywords.first, self._context),
-                after=around.after(keywords.last, self._context),
+                before=before.str.strip_chars(), after=after.str.strip_chars()
             )
         orders = [keywords.order(key).alias(_order(key)) for key in self._sort if key in PARTS]
         return table.select(*self._schema()).hstack(orders)

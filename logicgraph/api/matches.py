@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +29,7 @@ from logicgraph.engine.answers import Answers, Engine
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.files import Input
 from logicgraph.graph.shard import Shard
+from logicgraph.language.core import Expression
 from logicgraph.output.transaction import transaction
 from logicgraph.pipeline import Pipeline
 from logicgraph.view.names import Names
@@ -38,6 +38,7 @@ from logicgraph.view.text.terminal import Palette, to_bytes
 
 if TYPE_CHECKING:
     from logicgraph.api.concordance import Concordance
+    from logicgraph.api.corpus import Corpus
     from logicgraph.view.pictures.figures import Figure
 
 
@@ -107,9 +108,11 @@ class Matches(Drawable):
         """`n` matches drawn evenly from all, in corpus order. The same seed draws the same ones."""
         return Matches(replace(self._selection, choice=self._selection.choice.sampled(n, seed)))
 
-    def sentences(self) -> Any:
+    def sentences(self) -> "Corpus":
         """The sentences that have a match, each once, as they were written."""
-        return import_module("logicgraph.api.corpus").Corpus(self._selection.sentences().settled())
+        from logicgraph.api.corpus import Corpus
+
+        return Corpus(self._selection.sentences().settled())
 
     def concordance(
         self,
@@ -131,18 +134,15 @@ class Matches(Drawable):
 
     def to_polars(self, *expressions: str) -> pl.DataFrame:
         """A row per match, with a further column for each of `V.lemma`, `V << O` and the like."""
-        return stacked(self.tables(*expressions))
+        return stacked(self._tables(expressions, has_lists=True))
 
     def to_pandas(self, *expressions: str) -> Any:
         """The same table as a pandas data frame."""
         return as_pandas(partial(self.to_polars, *expressions))
 
     def tables(self, *expressions: str) -> Iterator[pl.DataFrame]:
-        """The rows of `to_polars`, some at a time. The last table is empty."""
-        schema = tables.schema(self.pattern.query)
-        columns = self._selection.columns({e: e for e in expressions if e not in schema})
-        yield from self._selection.tables(partial(_rows, columns), columns)
-        yield pl.DataFrame(schema=schema | columns.schema)
+        """The rows of `to_polars` some at a time, with vectors as text. The last table is empty."""
+        return self._tables(expressions, has_lists=False)
 
     def group_by(
         self,
@@ -202,6 +202,16 @@ class Matches(Drawable):
                     stream.writelines(tables.SERIALISERS[format](rows))
             return sum(counts)
 
+    def _tables(self, expressions: Sequence[str], has_lists: bool) -> Iterator[pl.DataFrame]:
+        query = self.pattern.query
+        columns = self._selection.columns(
+            {e: e for e in expressions if e not in tables.schema(query)}
+        )
+        listable = {name: name for name in query.outputs} | columns.expressions if has_lists else {}
+        yield from self._selection.tables(partial(_rows, columns, listable), columns)
+        empty = pl.DataFrame(schema=tables.schema(query) | columns.schema)
+        yield tables.with_vectors(empty, query, listable)
+
     def _figures(self) -> "Iterator[list[Figure]]":
         from logicgraph.view.pictures.figures import of_match
 
@@ -209,9 +219,13 @@ class Matches(Drawable):
         return self._by_sentence(of_match(a, row) for a in found for row in range(len(a)))
 
 
-def _rows(columns: Columns, answers: Answers) -> Iterator[pl.DataFrame]:
+def _rows(
+    columns: Columns, listable: Mapping[str, Expression], answers: Answers
+) -> Iterator[pl.DataFrame]:
     names, read = Names(answers.shard), columns.reader(answers.shard)
-    return (tables.of_matches(batch, names).hstack(read(batch)) for batch in answers.batches())
+    for batch in answers.batches():
+        table = tables.of_matches(batch, names).hstack(read(batch))
+        yield tables.with_vectors(table, answers.query, listable)
 
 
 def _lines(palette: Palette, answers: Answers) -> Iterator[pl.DataFrame]:

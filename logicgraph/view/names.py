@@ -70,13 +70,13 @@ class Names:
 
     @cached_property
     def texts(self) -> pl.Series:
-        """The text of each graph: what its comment gives, else its words."""
+        """The text of each graph: what its comment gives, else its tokens with their spacing."""
         shard, written = self.shard, self._comment("text")
-        if shard.layout.format in EDGE_LISTS:  # one graph of all the file's nodes
+        if not written.has_nulls() or shard.layout.format in EDGE_LISTS:  # these have no text
             return written
-        words = shard.words[written.is_null().to_numpy()[shard.graph[shard.words]]]
-        joined = join_words(shard.strings("form", words), shard.graph[words], shard.graph_count)
-        return written.zip_with(written.is_not_null(), joined)
+        from logicgraph.formats.quoting import graph_texts  # most queries start sooner
+
+        return graph_texts(shard, np.arange(shard.graph_count))
 
     def texts_around(self, graphs: Ids, columns: Sequence[Ids]) -> pl.Series:
         """The text of each row's graph or, in a document, of the sentences of the row's objects."""

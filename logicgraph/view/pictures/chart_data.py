@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os.path import commonprefix
 
 import numpy as np
 import polars as pl
@@ -118,7 +119,7 @@ def _axis(table: pl.DataFrame, keys: Sequence[str], most: int) -> tuple[Axis, Id
     """The first distinct values of some keys, and each row's place among them, or -1."""
     values = pl.DataFrame([table.get_column(key).alias(str(n)) for n, key in enumerate(keys)])
     distinct = values.unique(maintain_order=True)
-    labels = distinct[:most].get_columns()
+    labels = [column.alias(key) for column, key in zip(distinct[:most], keys, strict=True)]
     order = _order(labels)
     shown = distinct[order].with_row_index("place")
     places = values.join(shown, values.columns, "left", nulls_equal=True, maintain_order="left")
@@ -135,8 +136,15 @@ def _order(labels: Sequence[pl.Series]) -> Ids:
 
 
 def _joined(labels: Sequence[pl.Series], order: Ids) -> list[str]:
-    texts = (as_text(column.gather(order)).fill_null("_") for column in labels)
+    texts = (_shortened(as_text(column.gather(order)).fill_null("_")) for column in labels)
     return [" / ".join(parts) for parts in zip(*texts, strict=True)]
+
+
+def _shortened(labels: pl.Series) -> list[str]:
+    """Files go without the folder that all of them are in."""
+    texts: list[str] = labels.to_list()
+    folder = commonprefix(texts).rpartition("/")[0] if labels.name == "file" else ""
+    return [text.removeprefix(f"{folder}/") for text in texts] if folder else texts
 
 
 def _floats(column: pl.Series) -> Floats:

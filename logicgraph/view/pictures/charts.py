@@ -70,7 +70,8 @@ def _bars(axes: Axes, grid: Grid) -> tuple[float, float]:
     values, (rows, columns) = grid.values, grid.values.shape
     lengths = np.nan_to_num(values)
     is_stacked = columns > 1 and _are_shares(grid) and np.allclose(lengths.sum(axis=1), 1)
-    abreast = 1 if is_stacked else max(columns, 1)
+    has_one_each = ((~np.isnan(values)).sum(axis=1) <= 1).all()
+    abreast = 1 if is_stacked or has_one_each else columns
     starts = np.cumsum(lengths, axis=1) - lengths if is_stacked else np.zeros_like(lengths)
     series = []
     for column in range(columns):
@@ -130,6 +131,7 @@ def _heat_map(axes: Axes, grid: Grid) -> tuple[float, float]:
     axes.set_xticks(range(columns), labels, rotation=45, ha="right", rotation_mode="anchor")
     axes.set_xlabel(_label(grid.columns.title))
     axes.tick_params(length=0)
+    axes.set_facecolor("#f2f2f2")  # of the cells that the table lacks
     axes.spines[:].set_visible(False)
     width = columns * max(CELL_WIDTH, 0.075 * max(map(len, figures)))
     height = max(rows * CELL_HEIGHT, 1.0)
@@ -156,11 +158,14 @@ def _are_whole(values: Floats) -> bool:
 
 def _figures(values: Floats, grid: Grid) -> list[str]:
     """The numbers as they are written on a chart."""
-    style = "{:.1%}" if _are_shares(grid) else "{:,.0f}" if _are_whole(grid.values) else "{:z.3g}"
-    return [
-        "" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 999 else style.format(value)
-        for value in values
-    ]
+    if _are_shares(grid):
+        style = ".1%"
+    elif _are_whole(grid.values):
+        style = ",.0f"
+    else:
+        reach = np.nanmax(np.abs(grid.values))
+        style = "z.2g" if reach < 0.1 else "z.2f" if reach < 100 else "z,.1f"
+    return ["" if np.isnan(value) else format(value, style) for value in values]
 
 
 def _ink(background: Any) -> str:

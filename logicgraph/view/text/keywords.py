@@ -9,7 +9,7 @@ import polars as pl
 
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.formats.documents import begins_document, document_numbers
-from logicgraph.graph.arrays import Ids, pack, ranges, run_starts, scatter
+from logicgraph.graph.arrays import Ids, Mask, pack, ranges, run_starts, scatter
 from logicgraph.graph.shard import NODE, Shard
 from logicgraph.view.names import Names, join_words
 from logicgraph.view.text.grids import GAP, on_one_line, padding, widths
@@ -114,21 +114,34 @@ class Keywords:
 
     def left(self, width: int | None) -> pl.Series:
         """The words before it in its sentence, or those that fit into `width` columns."""
-        sentences, starts = self.sentences, self.sentences.bounds[self.first]
-        if width is None:
-            return sentences.joined(starts, self.starts)
-        fitting = np.searchsorted(sentences.offsets, sentences.offsets[self.starts] - width - 1)
-        words = sentences.joined(np.maximum(starts, fitting), self.starts)
-        return pl.Series(["", "…"]).gather((fitting > starts).astype(int)) + words
+        start, fitting = self._leftwards(width)
+        return _ellipses(start < fitting) + self.sentences.joined(fitting, self.starts)
 
     def right(self, width: int | None) -> pl.Series:
-        sentences, stops = self.sentences, self.sentences.bounds[self.last + 1]
+        fitting, stop = self._rightwards(width)
+        return self.sentences.joined(self.stops, fitting) + _ellipses(fitting < stop)
+
+    def beyond(self, width: int | None) -> tuple[pl.Series, pl.Series]:
+        """The words that `left` and `right` leave out."""
+        joined = self.sentences.joined
+        return joined(*self._leftwards(width)), joined(*self._rightwards(width))
+
+    def _leftwards(self, width: int | None) -> tuple[Ids, Ids]:
+        """Where the sentence starts, and where the words that fit."""
+        start = self.sentences.bounds[self.first]
         if width is None:
-            return sentences.joined(self.stops, stops)
-        offsets = sentences.offsets
+            return start, start
+        offsets = self.sentences.offsets
+        return start, np.maximum(start, np.searchsorted(offsets, offsets[self.starts] - width - 1))
+
+    def _rightwards(self, width: int | None) -> tuple[Ids, Ids]:
+        """Where the words that fit stop, and where the sentence."""
+        stop = self.sentences.bounds[self.last + 1]
+        if width is None:
+            return stop, stop
+        offsets = self.sentences.offsets
         fitting = np.searchsorted(offsets, offsets[self.stops] + width + 1, side="right") - 1
-        words = sentences.joined(self.stops, np.minimum(stops, fitting))
-        return words + pl.Series(["", "…"]).gather((fitting < stops).astype(int))
+        return np.minimum(fitting, stop), stop
 
     def order(self, part: str) -> pl.Series:
         """What sorts by the `keyword`, or by the words `left` or `right` of it from the nearest."""
@@ -170,13 +183,21 @@ class Surroundings:
         return texts.fill_null("").gather(kinds)
 
 
+def _ellipses(is_cut: Mask) -> pl.Series:
+    return pl.Series(["", "…"]).gather(is_cut.astype(int))
+
+
 def aligned(table: pl.DataFrame, extra: Sequence[str], palette: Palette) -> bytes:
     """The lines of a concordance, with the keywords one below the other."""
     place = pl.format("{}:{}", "file", "line")
     names = table.select(pl.coalesce("sent_id", place)).to_series()
     name, left, keyword, right = map(on_one_line, (names, *table["left", "keyword", "right"]))
     cells = [palette.paint(pl.lit(name), "dim") + pl.lit(padding(name))]
-    for values in (on_one_line(as_text(table[column]).fill_null("_")) for column in extra):
+    for values in (
+        on_one_line(as_text(table[column]).fill_null("_"))
+        for column in extra
+        if column != "sent_id"
+    ):
         cells.append(palette.paint(pl.lit(values), "cyan") + pl.lit(padding(values)))
     cells += [
         pl.lit(padding(left) + left),

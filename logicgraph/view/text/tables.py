@@ -1,6 +1,6 @@
 """Matches as tables, and tables as TSV, CSV and JSON."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import pairwise
 
@@ -10,38 +10,57 @@ import polars as pl
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.errors import LimitError
 from logicgraph.formats.formulas import defused
-from logicgraph.graph.arrays import run_starts
+from logicgraph.graph.arrays import Ids, run_starts
+from logicgraph.graph.vectors import to_lists
 from logicgraph.language.core import Expression, Query
 from logicgraph.language.kinds import Kind, kind_in
 from logicgraph.view.names import Names
 from logicgraph.view.text.terminal import as_text
 
-NUMBER_TYPES: dict[Kind, type[pl.DataType]] = {Kind.WHOLE: pl.Int64, Kind.NUMBER: pl.Float64}
+TYPES: dict[Kind, type[pl.DataType]] = {
+    Kind.UNKNOWN: pl.Null,
+    Kind.WHOLE: pl.Int64,
+    Kind.NUMBER: pl.Float64,
+}
 BYTES_AT_ONCE = 8 * 2**20
 
 
 def shown(answers: Answers, expression: Expression) -> pl.Series:
     """The value of an expression in each match. A node or an edge is shown by its caption."""
-    shard, values = answers.shard, answers.values.of(expression)
+    return _shown(answers, expression, answers.values.of(expression))
+
+
+def _shown(answers: Answers, expression: Expression, values: Ids) -> pl.Series:
     if expression in answers.query.objects:
-        return Names(shard).captions(values)
-    return shard.symbols.decode(values)
+        return Names(answers.shard).captions(values)
+    return answers.shard.symbols.decode(values)
 
 
 def type_of(query: Query, expression: Expression) -> type[pl.DataType]:
-    return NUMBER_TYPES.get(kind_in(query, expression), pl.String)
+    return TYPES.get(kind_in(query, expression), pl.String)
 
 
 def typed(answers: Answers, expression: Expression) -> pl.Series:
     """Like `shown`, with numbers as numbers."""
+    values = answers.values.of(expression)  # first, as a caller's function then shows its type
     dtype = type_of(answers.query, expression)
     if dtype == pl.String:
-        return shown(answers, expression)
-    numbers = answers.shard.symbols.to_numbers(answers.values.of(expression))
+        return _shown(answers, expression, values)
+    if dtype == pl.Null:
+        return pl.repeat(None, len(values), eager=True)
+    numbers = answers.shard.symbols.to_numbers(values)
     if dtype == pl.Int64 and (np.abs(numbers) >= 2.0**63).any():
         cause = "a whole number is too large for a column of 64 bits"
         raise LimitError(cause, hint="divide it by 1, which makes it a floating-point number")
     return pl.Series(numbers, nan_to_null=True).cast(dtype)
+
+
+def with_vectors(
+    table: pl.DataFrame, query: Query, expressions: Mapping[str, Expression]
+) -> pl.DataFrame:
+    """The table with lists of numbers in those of the named columns that hold vectors."""
+    vectors = (name for name, value in expressions.items() if kind_in(query, value) == Kind.VECTOR)
+    return table.with_columns(to_lists(table.get_column(name)) for name in vectors)
 
 
 def schema(query: Query) -> dict[str, type[pl.DataType]]:
