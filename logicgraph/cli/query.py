@@ -17,10 +17,12 @@ from logicgraph.cli.options import (
     OutputPath,
     ResultFormat,
     RuleFile,
+    ScopeName,
     refuse_cluster,
 )
 from logicgraph.errors import did_you_mean
 from logicgraph.formats import FORMATS
+from logicgraph.graph.scope import Scope
 
 PUNCTUATION = re.compile(r'"(?:\\.|[^"\\])*"|(?<=[,=|\[])\s*/(?:\\.|[^/\\])+/|[\[\](){},]')
 """Brackets and commas, and the strings and regular expressions in which they do not count."""
@@ -95,6 +97,7 @@ def query(
         int | None,
         typer.Option(metavar="N", min=0, help="Stop after N matches, or N rows of --group-by."),
     ] = None,
+    scope: ScopeName = Scope.SENTENCE,
     engine: EngineName = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Print the plan, with row counts, not the matches.")
@@ -133,7 +136,7 @@ def query(
     is_at_once = sample is None and not of_lines and format in (None, *ResultFormat)
     scrolls = is_listing and is_at_once and output == "-" and sys.stdout.isatty()
     with running("searching", force, shown=not scrolls) as run:
-        corpus = run.read(*corpora, cluster=cluster)
+        corpus = run.read(*corpora, cluster=cluster, scope=scope)
         matches = corpus.query(compiled, engine=engine)
         matches = matches if sample is None else matches.sample(sample, seed or 0)
         run.output.protect(matches)

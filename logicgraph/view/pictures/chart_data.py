@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 import polars as pl
@@ -142,9 +142,12 @@ def _joined(labels: Sequence[pl.Series], order: Ids) -> list[str]:
 
 def _shortened(labels: pl.Series) -> list[str]:
     """Files go without the folder that all of them are in."""
-    texts: list[str] = labels.to_list()
-    folder = commonprefix(texts).rpartition("/")[0] if labels.name == "file" else ""
-    return [text.removeprefix(f"{folder}/") for text in texts] if folder else texts
+    if labels.name != "file":
+        return labels.to_list()
+    paths = [label.split("/") for label in labels]
+    levels = zip(*(path[:-1] for path in paths), strict=False)
+    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
+    return ["/".join(path[shared:]) for path in paths]
 
 
 def _floats(column: pl.Series) -> Floats:
