@@ -188,7 +188,7 @@ def _run_all(trainings: Sequence[_Training], needs_scores: bool) -> list[tuple[C
     if len(trainings) == 1 or any(training.kind is not Linear for training in trainings):
         return [training.run(needs_scores) for training in trainings]
     for slot in trainings[0].table.slots.values():
-        _ = slot.block.matrix  # built now, and not by two threads at once
+        _ = slot.block.matrix, slot.block.quantities  # built now, and not by two threads at once
     with ThreadPoolExecutor(2) as pool:
         return list(pool.map(lambda training: training.run(needs_scores), trainings))
 

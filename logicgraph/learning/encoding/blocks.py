@@ -8,8 +8,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.sparse import csr_array
 
-from logicgraph.graph.arrays import Ids, concatenate, factorize, pack, scatter
+from logicgraph.graph.arrays import Floats, Ids, concatenate, factorize, pack, scatter
 from logicgraph.graph.symbols import Symbols
+from logicgraph.learning.encoding.quantities import Measured, Quantities
 
 NamePart: TypeAlias = str | Ids
 """A piece of a name: the same text for all rows, or a symbol for each."""
@@ -89,13 +90,14 @@ class FeatureBlock:
     """
 
     def __init__(self, symbols: Symbols, row_count: int) -> None:
-        self._symbols, self._row_count = symbols, row_count
+        self.symbols, self._row_count = symbols, row_count
         self._rows: list[Ids] = []
         self._features: list[Ids] = []
+        self._measured: list[Measured] = []
         self._keys: list[Ids] = [np.zeros(1, np.uint64)]
         self._parts: list[Sequence[NamePart]] = [[""]]
         self._starts = [0, 1]
-        """The call n of `add` gave the features from `_starts[n]` up to `_starts[n + 1]`."""
+        """`_parts[n]` names the features from `_starts[n]` up to `_starts[n + 1]`."""
 
     def add(self, rows: Ids, parts: Sequence[NamePart]) -> None:
         """Give each row the feature that the parts name, unless one of them is absent."""
@@ -107,10 +109,39 @@ class FeatureBlock:
             distinct, kinds = kinds_of([p if isinstance(p, str) else p[present] for p in parts])
         if len(rows):
             self._rows.append(rows.astype(np.int32))
-            self._features.append((self._starts[-1] + kinds).astype(np.int32))
-            self._parts.append(distinct)
-            self._keys.append(_keys_of(distinct, self._symbols))
-            self._starts.append(self._starts[-1] + len(self._keys[-1]))
+            self._features.append((self._named(distinct) + kinds).astype(np.int32))
+
+    def add_quantities(
+        self,
+        rows: Ids,
+        parts: Sequence[NamePart],
+        prefixes: Sequence[str],
+        vectors: Floats,
+        vector_of: Ids,
+    ) -> None:
+        """Give each row one of the vectors, unless that is NaN or a part is absent.
+
+        Each dimension is a feature, whose name is its prefix and the parts.
+        """
+        columns = [part for part in parts if not isinstance(part, str)]
+        is_known = np.isfinite(vectors).sum(axis=1) > 0
+        present = np.logical_and.reduce([is_known[vector_of], *columns])
+        if not present.any():
+            return
+        parts = [part if isinstance(part, str) else part[present] for part in parts]
+        distinct, kinds = kinds_of(parts) if columns else (parts, np.zeros(present.sum(), int))
+        # A vector is held once for each name under which it occurs.
+        pairs, pair_of = np.unique([kinds, vector_of[present]], axis=1, return_inverse=True)
+        firsts = np.array([self._named([prefix, *distinct]) for prefix in prefixes])
+        features = pairs[0][:, None] + firsts
+        self._measured.append(Measured(rows[present], pair_of, vectors[pairs[1]], features))
+
+    def _named(self, distinct: Sequence[NamePart]) -> int:
+        """Number the features that have these names, and return the first number."""
+        self._parts.append(distinct)
+        self._keys.append(_keys_of(distinct, self.symbols))
+        self._starts.append(self._starts[-1] + len(self._keys[-1]))
+        return self._starts[-2]
 
     @cached_property
     def _merged(self) -> tuple[Ids, Ids, Ids]:
@@ -124,12 +155,18 @@ class FeatureBlock:
 
     @cached_property
     def matrix(self) -> csr_array:
-        """A column for each of `keys`."""
+        """A column for each of `keys`. Those of `quantities` are empty."""
         rows = concatenate(self._rows)
         features = self._merged[2].astype(np.int32).take(concatenate(self._features))
         self._rows, self._features = [], []
         shape = self._row_count, len(self.keys)
         return csr_array((np.ones(len(rows), bool), (rows, features)), shape)
+
+    @cached_property
+    def quantities(self) -> Quantities | None:
+        """The features that are numbers, if there are any."""
+        parts = [part._replace(features=self._merged[2][part.features]) for part in self._measured]
+        return Quantities(parts, self._row_count, len(self.keys)) if parts else None
 
     @cached_property
     def names(self) -> Symbols:
@@ -147,5 +184,5 @@ class FeatureBlock:
         for start, parts, group in zip(self._starts, self._parts, groups, strict=False):
             if len(group):
                 cut = [part if isinstance(part, str) else part[group - start] for part in parts]
-                names += format_names(cut, self._symbols)
+                names += format_names(cut, self.symbols)
         return [names[place] for place in np.argsort(order).tolist()]

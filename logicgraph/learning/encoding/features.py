@@ -22,6 +22,7 @@ from logicgraph.language.core import Sort
 from logicgraph.language.rules import Declarations
 from logicgraph.learning.encoding import names
 from logicgraph.learning.encoding.blocks import FeatureBlock, NamePart, format_names, kinds_of
+from logicgraph.learning.encoding.declared import add_categories, add_values, value_names
 from logicgraph.learning.encoding.names import FeatureKind
 from logicgraph.learning.encoding.phrases import add_path, sisters
 from logicgraph.learning.layers import in_view
@@ -37,9 +38,13 @@ class Features:
     """Describes objects of a shard, and pairs of its nodes.
 
     Unless `sees_all`, only the features that the task declares are given. Those see every layer.
+    Unless `measures`, their values are all categories, even fractions.
     """
 
-    def __init__(self, shard: Shard, task: Declarations, sees_all: bool = True) -> None:
+    def __init__(
+        self, shard: Shard, task: Declarations, sees_all: bool = True, measures: bool = True
+    ) -> None:
+        self.measures = measures
         self.shard = in_view(shard, task)
         self.declared, self.solver = task.features, Columnar(shard)
         self._edges, self._sees_all = self.shard.adjacency().edges, sees_all
@@ -185,10 +190,10 @@ class Features:
             table = Bindings(len(rows), {**known})
             for name, column in zip(query.outputs, owners, strict=False):
                 table = table.bind(name, column)
-            values = query.outputs[len(owners) :]
+            values = value_names(feature)
             found = self.solver.solve(query.body, table, frozenset([ROW, *values]))
-            columns = [found[name] for name in values]
-            block.add(found[ROW], names.declared_parts(feature.name, columns, inverse))
+            add = add_values if self.measures else add_categories
+            add(block, found[ROW], feature, found, inverse)
 
     def _directions(self, near: Ids, far: Ids) -> Ids:
         to_the_right = self.shard.order.rank(far) > self.shard.order.rank(near)

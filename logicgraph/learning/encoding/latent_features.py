@@ -21,7 +21,7 @@ from logicgraph.graph.arrays import Ids, concatenate, factorize, mask_of, pack, 
 from logicgraph.language.core import Sort
 from logicgraph.language.rules import Named
 from logicgraph.learning.encoding.blocks import FeatureBlock
-from logicgraph.learning.encoding.names import declared_parts
+from logicgraph.learning.encoding.declared import add_categories, refuse_quantities
 from logicgraph.learning.encoding.table import Sites
 from logicgraph.learning.scorers.latent_bags import BagChoice, Bags
 
@@ -82,7 +82,7 @@ def options_at(sites: Sites, search: bool) -> HiddenOptions:
     nodes = {name: sites.objects(name) for name in table.objects}
     root = _factors(features.declared, nodes)
     block = FeatureBlock(table.shard.symbols, len(sites.rows))
-    lister = _Lister(features.solver, search)
+    lister = _Lister(features.solver, search, features.measures)
     return lister.describe(root, root.features, nodes | {GRAPH: table.graphs[sites.rows]}, block)
 
 
@@ -111,6 +111,8 @@ class _Lister:
 
     solver: Columnar
     search: bool
+    measures: bool
+    """Whether a number is meant as a quantity, which cannot be given here."""
 
     def describe(
         self, factor: Factor, features: Sequence[Named], options: Columns, block: FeatureBlock
@@ -119,7 +121,7 @@ class _Lister:
         for feature in features:
             if feature.name != FIRST:
                 found = self._solve(feature, options)
-                _enter(block, found[ROW], feature, found)
+                add_categories(block, found[ROW], feature, found)
         below = [self._choice(lower, options, lower.nodes & factor.nodes) for lower in factor.below]
         return HiddenOptions(block, below)
 
@@ -142,7 +144,7 @@ class _Lister:
         block = FeatureBlock(self.solver.shard.symbols, len(order))
         ends = np.cumsum([found.count for found in listed])
         for feature, found, rows in zip(listing, listed, np.split(places, ends), strict=False):
-            _enter(block, rows[rows >= 0], feature, found.where(rows >= 0))
+            add_categories(block, rows[rows >= 0], feature, found.where(rows >= 0))
         starts = np.flatnonzero(run_starts(options[ROW]))
         groups = scatter(options[ROW][starts], np.arange(len(starts)) + 1, len(keys[GRAPH])) - 1
         others = [feature for feature in factor.features if feature not in listing]
@@ -163,16 +165,14 @@ class _Lister:
         given = {name: table[name] for name in (GRAPH, *_nodes(feature)) if name in table}
         known = Bindings(count, {**given, ROW: np.arange(count, dtype=np.int32)})
         wanted = frozenset([ROW, GRAPH, *query.outputs])
-        return self.solver.solve(query.body, known, wanted).only(wanted)
+        found = self.solver.solve(query.body, known, wanted).only(wanted)
+        if self.measures and found.count:
+            refuse_quantities(feature, found, self.solver.shard.symbols)
+        return found
 
 
 def _nodes(feature: Named) -> tuple[str, ...]:
     return feature.query.outputs[: feature.query.sorts.count(Sort.OBJECT)]
-
-
-def _enter(block: FeatureBlock, rows: Ids, feature: Named, found: Bindings) -> None:
-    values = feature.query.outputs[len(_nodes(feature)) :]
-    block.add(rows, declared_parts(feature.name, [found[name] for name in values]))
 
 
 def _distinct(table: Columns, by: Sequence[str]) -> tuple[dict[str, Ids], Ids]:

@@ -146,6 +146,10 @@ OF_TWO = (
 
 INVERSE = "inverse "
 """Marks a declared feature that holds of a pair in the other order."""
+QUANTITY = re.compile(
+    r"(?:number|dimension (?P<dimension>\d+) of (?P<width>\d+)) (?P<name>.*)", re.S
+)
+"""The name of a declared feature that is a number, or one dimension of a vector."""
 AND = " and "
 """Stands between two variables in the name of their slot."""
 
@@ -158,25 +162,42 @@ def declared_parts(name: str, values: Sequence[Ids], inverse: bool = False) -> l
     return parts
 
 
+def quantity_prefixes(width: int) -> list[str]:
+    """How the names of a number, or of the dimensions of a vector, begin."""
+    return ["number "] if width == 1 else [f"dimension {n} of {width} " for n in range(width)]
+
+
 def is_declared(name: str, declared: Collection[str]) -> bool:
     """Whether a stored feature is one of those that the task declares under these names."""
+    name = quantity["name"] if (quantity := QUANTITY.fullmatch(name)) else name
     return name.removeprefix(INVERSE).partition("=")[0] in declared
 
 
 def in_words(
-    slot: str, name: str, declared: Collection[str] = (), shown: Callable[[str], str] | None = None
+    slot: str,
+    name: str,
+    declared: Collection[str] = (),
+    shown: Callable[[str], str] | None = None,
 ) -> str:
     """A stored feature in words. `declared` has the names of the task's own features, and `shown`
-    gives what stands for a variable, or for the rule.
+    gives what stands for a variable, or for the rule. With `shown`, which is for one occurrence,
+    all the dimensions of a vector have the same words, so that what they add can be summed.
 
     >>> in_words("H and D", "leftward by 2")
     'D is left of H, at distance 2'
     >>> in_words("H and D", "inverse path=obj", declared=["path"])
     'path(D, H, obj)'
+    >>> in_words("D", "dimension 7 of 50 meaning", declared=["meaning"])
+    'dimension 7 of the vector meaning(D)'
     """
     owners = [(shown or _as_in_the_rule)(owner) for owner in slot.split(AND)]
     if (slot, name) == (RULE_SLOT, ALWAYS):
         return f"{owners[0]} as such"
+    if is_declared(name, declared) and (quantity := QUANTITY.fullmatch(name)):
+        words = in_words(slot, quantity["name"], declared, shown)
+        if not quantity["width"]:
+            return f"the number {words}"
+        return f"dimension {quantity['dimension']} of " * (not shown) + f"the vector {words}"
     if is_declared(name, declared):
         head, *values = name.removeprefix(INVERSE).split("=", 1)
         owners = owners[::-1] if name.startswith(INVERSE) else owners

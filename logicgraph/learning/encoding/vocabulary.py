@@ -7,11 +7,15 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
-from logicgraph.graph.arrays import Ids, concatenate, ranges, run_starts, scatter
-from logicgraph.learning.encoding.blocks import hashed
+from logicgraph.errors import ModelError
+from logicgraph.graph.arrays import Floats, Ids, concatenate, ranges, run_starts, scatter
+from logicgraph.learning.encoding.blocks import FeatureBlock, hashed
+from logicgraph.learning.encoding.names import QUANTITY
 from logicgraph.learning.encoding.table import OccurrenceTable
 
 BATCH_ROWS = 5_000
+AS_IT_IS = (0.0, 1.0)
+"""The scale of a feature that is no quantity."""
 
 
 def batches(count: int) -> Iterator[slice]:
@@ -20,8 +24,8 @@ def batches(count: int) -> Iterator[slice]:
 
 
 def as_numbers(rows: csr_array) -> csr_array:
-    """Boolean rows with 1.0 for each entry. Unlike `astype`, this does not sort the entries."""
-    return csr_array((np.ones(rows.nnz), rows.indices, rows.indptr), rows.shape)
+    """The rows in double precision. Unlike `astype`, this does not sort the entries."""
+    return csr_array((rows.data.astype(float), rows.indices, rows.indptr), rows.shape)
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,30 @@ class Vocabulary:
     """Context c has the columns from `starts[c]` up to `starts[c + 1]`, each for one feature."""
     names: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Per slot. Empty during training, until `with_names`."""
+    scales: Floats | None = None
+    """If some features are quantities: for each feature, its mean and its unit."""
 
     @classmethod
     def named(
-        cls, contexts: Sequence[str], names: Mapping[str, Sequence[str]], starts: Ids, features: Ids
+        cls,
+        contexts: Sequence[str],
+        names: Mapping[str, Sequence[str]],
+        starts: Ids,
+        features: Ids,
+        scales: Floats | None = None,
     ) -> "Vocabulary":
         keys = {slot: hashed(texts)[0] for slot, texts in names.items()}
-        return cls(contexts, keys, starts, features, names)
+        return cls(contexts, keys, starts, features, names, scales)
+
+    @property
+    def measures(self) -> bool:
+        """Whether it was made from a table with quantities."""
+        return self.scales is not None
+
+    def arrays(self) -> dict[str, Ids | Floats]:
+        """What `named` takes beside the names."""
+        arrays = {"starts": self.starts, "features": self.features}
+        return arrays if self.scales is None else arrays | {"scales": self.scales}
 
     def with_names(self, table: OccurrenceTable) -> "Vocabulary":
         """The vocabulary as a model stores it, with the names behind its hashes."""
@@ -52,13 +73,16 @@ class Vocabulary:
     @classmethod
     def of(cls, table: OccurrenceTable, rows: Ids, least_count: int) -> "Vocabulary":
         """What occurs often enough in the rows, in an order that depends on names alone."""
-        keys, matrices = {}, []
+        keys, matrices, scales = {}, [], []
         for name, (block, places) in table.slots.items():
             matrix = block.matrix[places[rows]]
+            if block.quantities:
+                matrix += block.quantities.present(places[rows])
             frequent = np.flatnonzero(np.bincount(matrix.indices) >= least_count)
             if len(frequent):
                 keys[name] = block.keys[frequent]
                 matrices.append(matrix[:, frequent])
+                scales.append(_scales(block, places[rows])[frequent])
         if not matrices:
             return NO_FEATURES
         # A view in which all rows have one context would only repeat the first.
@@ -72,9 +96,10 @@ class Vocabulary:
         known = membership @ hstack(matrices, format="csr") >= least_count
         known.sort_indices()
         in_order = scatter(numbers, contexts, known.shape[0])
-        return cls(
-            table.context_names.decode(in_order).to_list(), keys, known.indptr, known.indices
-        )
+        names = table.context_names.decode(in_order).to_list()
+        vocabulary = cls(names, keys, known.indptr, known.indices)
+        measures = any(slot.block.quantities for slot in table.slots.values())
+        return replace(vocabulary, scales=np.vstack(scales)) if measures else vocabulary
 
     @cached_property
     def slots_and_names(self) -> list[tuple[str, str]]:
@@ -90,7 +115,20 @@ class Vocabulary:
             keys |= {slot: all_keys[kept]} if len(kept) else {}
             start += len(all_keys)
         starts = np.searchsorted(columns, self.starts)
-        return Vocabulary(self.contexts, keys, starts, features.astype(np.int32))
+        scales = None if self.scales is None else self.scales[used]
+        return Vocabulary(self.contexts, keys, starts, features.astype(np.int32), scales=scales)
+
+    @cached_property
+    def widths(self) -> dict[tuple[str, str], str]:
+        """By slot and name, the number of dimensions of each quantity of a stored vocabulary."""
+        found = ((slot, QUANTITY.fullmatch(name)) for slot, name in self.slots_and_names)
+        return {(slot, name["name"]): name["width"] or "1" for slot, name in found if name}
+
+
+def _scales(block: FeatureBlock, rows: Ids) -> Floats:
+    if block.quantities:
+        return block.quantities.scales(rows)
+    return np.broadcast_to(AS_IT_IS, (len(block.keys), 2))
 
 
 NO_FEATURES = Vocabulary([], {}, np.zeros(1, int), np.zeros(0, int))
@@ -114,6 +152,26 @@ class Encoder:
             self._feature_count += len(keys)
         symbols = table.context_names.find_all(vocabulary.contexts).tolist()
         self._contexts = {symbol: number for number, symbol in enumerate(symbols)}
+        self._quantities = [] if vocabulary.scales is None else [*self._scaled(vocabulary.scales)]
+
+    def _scaled(self, scales: Floats) -> Iterator[tuple[csr_array, Ids, csr_array]]:
+        """For each slot with quantities: its shares, its rows, and its vectors as features."""
+        with_unknown = np.vstack([(0, np.inf), scales])  # an infinite unit leaves nothing
+        for slot, numbers in self._numbers.items():
+            block, places = self._table.slots[slot]
+            if quantities := block.quantities:
+                self._check_widths(slot, block.names_of(block.keys[quantities.firsts]))
+                yield quantities.shares, places, quantities.standardised(numbers, with_unknown)
+
+    def _check_widths(self, slot: str, names: Sequence[str]) -> None:
+        for name in filter(None, map(QUANTITY.fullmatch, names)):
+            width = name["width"] or "1"
+            if (known := self._vocabulary.widths.get((slot, name["name"]), width)) != width:
+                raise ModelError(
+                    f"feature {name['name']} has vectors of length {width},"
+                    f" and the model was learned with length {known}",
+                    hint="give it the facts and functions that it was learned with",
+                )
 
     def encode(self, rows: Ids) -> Iterator[tuple[Ids, csr_array]]:
         """A batch of the rows at a time, and those rows encoded."""
@@ -121,7 +179,7 @@ class Encoder:
             yield rows[part], as_numbers(self._encode(rows[part]))
 
     def encode_all(self, rows: Ids) -> csr_array:
-        """All the rows at once, with boolean entries, which take an eighth of the memory."""
+        """All the rows at once, and if none is a quantity, with boolean entries to save memory."""
         return vstack([self._encode(rows[part]) for part in batches(len(rows))], format="csr")
 
     def _encode(self, rows: Ids) -> csr_array:
@@ -140,7 +198,8 @@ class Encoder:
                 columns[entries, view] = column_of.take(base.indices[entries])
                 column_of[known] = -1
         flat, shape = columns.ravel(), (len(rows), len(vocabulary.features))
-        encoded = csr_array((flat >= 0, flat, base.indptr * len(views)), shape)
+        entries = np.repeat(base.data, len(views)) * (flat >= 0) if self._quantities else flat >= 0
+        encoded = csr_array((entries, flat, base.indptr * len(views)), shape)
         encoded.eliminate_zeros()
         return encoded
 
@@ -158,7 +217,17 @@ class Encoder:
             )
         joined = hstack(matrices, format="csr")
         joined.eliminate_zeros()
-        return csr_array((np.ones(joined.nnz, bool), joined.data, joined.indptr), shape)
+        base = csr_array((np.ones(joined.nnz, bool), joined.data, joined.indptr), shape)
+        if not self._quantities:
+            return base
+        sizes = (shares[places[rows]] @ vectors for shares, places, vectors in self._quantities)
+        base = sum(sizes, base)
+        # liblinear takes only 32-bit indices, and the order must not be that of the symbols.
+        parts = (
+            base.data.astype(np.float32),
+            *(a.astype(np.int32) for a in (base.indices, base.indptr)),
+        )
+        return csr_array(parts, shape).sorted_indices()
 
     def _entries_by_context(self, contexts: Ids, bounds: Ids) -> Iterator[tuple[int, Ids | slice]]:
         """Each known context, with the entries of its rows. Row r has those from `bounds[r]`."""

@@ -42,7 +42,9 @@ class Constraints:
 
     def scoreboard(self, found: Sequence[Occurrences]) -> Scoreboard:
         """The board of a step, with all scores entered."""
-        board = Scoreboard(found, self.task, self.share)
+        # A model without quantities may be from before there were any, and know 0.5 as a category.
+        measures = any(constraint.vocabulary.measures for constraint in self.scorers.values())
+        board = Scoreboard(found, self.task, self.share, measures)
         for name, rows in board.rows_by_scorer():
             constraint = self.scorers[name]
             board.enter(name, rows, constraint.scores(board.table, rows), constraint.values)

@@ -24,7 +24,9 @@ LEAST_LEAD = -0.5
 class Scoreboard:
     """Hands out the rows of a step's table to their scorers, and takes the scores back."""
 
-    def __init__(self, found: Sequence[Occurrences], task: Declarations, share: bool) -> None:
+    def __init__(
+        self, found: Sequence[Occurrences], task: Declarations, share: bool, measures: bool = True
+    ) -> None:
         # What a mined rule adds is mended by later steps, and an open value is a guess.
         exact = {rule for rule in task.trained_rules if not rule.blanks}
         self._found = [replace(matched, is_exact=matched.rule in exact) for matched in found]
@@ -36,7 +38,8 @@ class Scoreboard:
             for name in dict.fromkeys(str(rule.scorer) for rule in rules)
         }
         sees_all = any(recipe.sees == "all" for recipe in self.recipes.values())
-        self.table = OccurrenceTable(found, Features(found[0].matches.shard, task, sees_all), share)
+        features = Features(found[0].matches.shard, task, sees_all, measures)
+        self.table = OccurrenceTable(found, features, share)
         self._is_plain = np.repeat([not rule.blanks for rule in rules], np.diff(self.table.bounds))
         """The rows whose edit is known before they are scored."""
         plain = [matched.rows(NO_IDS) if matched.rule.blanks else matched for matched in found]

@@ -1,6 +1,7 @@
 """What a scorer is: a classifier over encoded occurrences, which can be saved as plain arrays.
 
 `rows` has a row for each occurrence, and a column for each feature, with 1 where it is present.
+A quantity has its distance from the mean there, in the units of its vocabulary.
 Labels and scores have an entry for each occurrence. For a rule that leaves a value open they have
 a row for each occurrence and a column for each value, of which one is right.
 """
@@ -31,7 +32,7 @@ class FittedScorer(Protocol):
 
     def arrays(self) -> Arrays:
         """What is saved. The class, called with these as keywords, gives the scorer again."""
-        return vars(self)
+        return {name: array for name, array in vars(self).items() if array is not None}
 
     def evidence(self) -> Floats | None:
         """For `inspect`: how much each feature speaks for the label, if that can be told."""
@@ -83,6 +84,11 @@ class Unanimous(FittedScorer):
 
     def score(self, rows: csr_array, sites: Sites) -> Floats:
         return np.repeat(self.verdict, rows.shape[0], axis=0)
+
+
+def sizes_of(rows: csr_array) -> Floats | None:
+    """The entries, for a scorer that stores examples. None if all are 1, as without quantities."""
+    return None if (rows.data == 1).all() else rows.data.astype(np.float32)
 
 
 def whole(text: str) -> int:

@@ -10,7 +10,7 @@ from logicgraph.errors import ModelError
 from logicgraph.graph.arrays import Floats, Ids, Mask
 from logicgraph.learning.encoding.table import Sites
 from logicgraph.learning.scorers.base import Arrays, FittedScorer, Options, Scorer, Unanimous
-from logicgraph.learning.scorers.memory import gain_ratios
+from logicgraph.learning.scorers.memory import above_zero, gain_ratios
 
 SklearnClassifier: TypeAlias = Any
 """scikit-learn has no types, and its classifiers differ in the methods that they have."""
@@ -67,7 +67,8 @@ class Estimator(Scorer):
         estimator, rows = cls(clone(prototype), None), rows.sorted_indices()
         if not get_tags(prototype).input_tags.sparse:
             # The gain ratio alone would favour rare features.
-            worth = gain_ratios(rows.sign(), labels) * np.minimum(rows.sign().mean(axis=0), 0.5)
+            above = above_zero(rows)
+            worth = gain_ratios(above, labels) * np.minimum(above.mean(axis=0), 0.5)
             estimator.dense_columns = np.argsort(-worth, kind="stable")[:MOST_DENSE_COLUMNS]
         sides = np.flatnonzero(labels), np.flatnonzero(~labels)
         taken = np.concatenate([np.resize(side, max(len(side), LEAST_EXAMPLES)) for side in sides])

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from logicgraph.graph.arrays import Floats, Ids, Mask
 from logicgraph.learning.encoding.table import Sites
-from logicgraph.learning.scorers.base import Options, Scorer
+from logicgraph.learning.scorers.base import Options, Scorer, sizes_of
 
 NEIGHBOURS = 3
 MOST_DISTANCES = 2_000_000
@@ -22,6 +22,7 @@ class Memory(Scorer):
     """The nearest examples vote, each by its inverse distance. All that tie for a place count.
 
     The distance is weighted overlap: the gain ratios of the features that only one row has.
+    For a quantity it is the square of the difference, times the gain ratio of being above the mean.
     """
 
     weights: Ids
@@ -29,16 +30,18 @@ class Memory(Scorer):
     features: Ids
     """Example e has the features from `starts[e]` up to `starts[e + 1]`."""
     labels: Mask
+    sizes: Floats | None = None
+    """For each of `features`, if some are quantities."""
 
     @classmethod
     def fit(cls, rows: csr_array, labels: Mask, sites: Sites, options: Options) -> Self:
-        weights = np.rint(gain_ratios(_present(rows), labels) * WEIGHT_UNITS).astype(np.int32)
-        return cls(weights, rows.indptr, rows.indices, labels)
+        weights = np.rint(gain_ratios(above_zero(rows), labels) * WEIGHT_UNITS).astype(np.int32)
+        return cls(weights, rows.indptr, rows.indices, labels, sizes_of(rows))
 
     def score(self, rows: csr_array, sites: Sites) -> Floats:
         """The votes for, less the votes against, as a share of all."""
-        examples, rows = self._examples(), _present(rows)
-        sizes, weighted = examples @ self.weights, (examples * self.weights).T.tocsr()
+        examples = self._examples()
+        lengths, weighted = _squared(examples) @ self.weights, (examples * self.weights).T.tocsr()
         last = min(NEIGHBOURS, len(self.labels)) - 1
         labels = self.labels.astype(float)
         step = max(MOST_DISTANCES // len(self.labels), 1)
@@ -46,7 +49,8 @@ class Memory(Scorer):
         for start in range(0, len(scores), step):
             block = rows[start : start + step]
             # The weight of what either has, less twice that of what both have.
-            distances = (block @ self.weights)[:, None] + sizes - 2 * (block @ weighted).toarray()
+            either = (_squared(block) @ self.weights)[:, None] + lengths
+            distances = np.rint(either - 2 * (block @ weighted).toarray())
             near = distances <= np.partition(distances, last, axis=1)[:, [last]]
             scored, voters = np.nonzero(near)
             votes = 1 / (1 + distances[scored, voters])
@@ -65,8 +69,8 @@ class Memory(Scorer):
         return np.asarray(self._examples().T @ np.random.default_rng(0).random(len(self.labels)))
 
     def _examples(self) -> csr_array:
-        ones, shape = np.ones(len(self.features), int), (len(self.labels), len(self.weights))
-        return csr_array((ones, self.features, self.starts), shape)
+        sizes = np.ones(len(self.features)) if self.sizes is None else self.sizes.astype(float)
+        return csr_array((sizes, self.features, self.starts), (len(self.labels), len(self.weights)))
 
 
 def gain_ratios(rows: csr_array, labels: Mask) -> Floats:
@@ -90,5 +94,10 @@ def gain_ratios(rows: csr_array, labels: Mask) -> Floats:
     return np.asarray(gain / np.where(of_feature > 0, of_feature, np.inf))
 
 
-def _present(rows: csr_array) -> csr_array:
-    return csr_array((np.ones(rows.nnz, int), rows.indices, rows.indptr), rows.shape)
+def above_zero(rows: csr_array) -> csr_array:
+    """1 for each feature that is present, and for each quantity that is above its mean."""
+    return csr_array(((rows.data > 0).astype(int), rows.indices, rows.indptr), rows.shape)
+
+
+def _squared(rows: csr_array) -> csr_array:
+    return csr_array((rows.data**2, rows.indices, rows.indptr), rows.shape)

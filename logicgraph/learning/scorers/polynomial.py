@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask
 from logicgraph.learning.encoding.table import Sites
-from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer
+from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer, sizes_of
 from logicgraph.learning.scorers.linear import Linear
 
 MOST_EXAMPLES = 100_000
@@ -33,7 +33,8 @@ def _degree(text: str) -> int:
 class Polynomial(Scorer):
     """A support vector machine whose kernel is (1 + the number of shared features) ** degree.
 
-    The kernel is scaled so that an example of average size has 1 with itself.
+    Quantities add their products to that number. The kernel is scaled so that an example of
+    average size has 1 with itself.
     """
 
     OPTIONS: ClassVar[OptionReaders] = {**Linear.OPTIONS, "degree": _degree}
@@ -46,6 +47,8 @@ class Polynomial(Scorer):
     features: Ids
     """Support vector s has the features from `starts[s]` up to `starts[s + 1]`."""
     weights: Floats
+    sizes: Floats | None = None
+    """For each of `features`, if some are quantities."""
 
     @classmethod
     def fit(cls, rows: csr_array, labels: Mask, sites: Sites, options: Options) -> Self:
@@ -57,8 +60,8 @@ class Polynomial(Scorer):
                 " or use the linear classifier",
             )
         degree, cost = np.array(options.get("degree", DEGREE)), float(options.get("cost", COST))
-        size = np.array(1 + rows.nnz / count, np.float32)
-        rows = _ones(rows.indices, rows.indptr, rows.shape[1])
+        size = np.array(1 + (rows.data**2).sum() / count, np.float32)
+        rows = _matrix(rows.data, rows.indices, rows.indptr, rows.shape[1])
         signs = np.where(labels, 1, -1).astype(np.float32).reshape(count, -1)
         weights, random = np.zeros_like(signs), np.random.default_rng(0)
         block_count = ceil(count / BLOCK)
@@ -72,11 +75,11 @@ class Polynomial(Scorer):
                 weights[block] = _descend(within, signs[block], weights[block], scores, cost)
         support = np.flatnonzero(weights.any(axis=1))
         kept, kept_weights = rows[support], weights[support].reshape(-1, *labels.shape[1:])
-        return cls(degree, size, kept.indptr, kept.indices, kept_weights)
+        return cls(degree, size, kept.indptr, kept.indices, kept_weights, sizes_of(kept))
 
     def score(self, rows: csr_array, sites: Sites) -> Floats:
-        support = _ones(self.features, self.starts, rows.shape[1])
-        rows = _ones(rows.indices, rows.indptr, rows.shape[1])
+        support = _matrix(self.sizes, self.features, self.starts, rows.shape[1])
+        rows = _matrix(rows.data, rows.indices, rows.indptr, rows.shape[1])
         blocks = (rows[start : start + BLOCK] for start in range(0, rows.shape[0] or 1, BLOCK))
         kernels = (_kernel(block, support, self.degree, self.size) for block in blocks)
         return np.concatenate([kernel @ self.weights for kernel in kernels])
@@ -117,7 +120,7 @@ def _kernel(few: csr_array, many: csr_array, degree: Ids, size: Floats) -> Float
     return np.asarray(power.T)
 
 
-def _ones(features: Ids, starts: Ids, width: int) -> csr_array:
-    """A sparse matrix with a 1 for each feature. Row r has those from `starts[r]` on."""
-    entries = np.ones(len(features), np.float32)
+def _matrix(sizes: Floats | None, features: Ids, starts: Ids, width: int) -> csr_array:
+    """A matrix with a 1, or a size, for each feature. Row r has those from `starts[r]` on."""
+    entries = np.ones(len(features), np.float32) if sizes is None else sizes.astype(np.float32)
     return csr_array((entries, features, starts), (len(starts) - 1, width))

@@ -143,12 +143,11 @@ def _add_linear_kernel(matrix: Floats, features: csr_array, share: float) -> Non
 
 
 def _normalised(rows: csr_array) -> csr_array:
-    """Rows whose entries are all 1, scaled to length 1.
+    """The rows, scaled to length 1.
 
     >>> _normalised(csr_array([[1, 1, 1, 1], [0, 1, 0, 0]])).toarray().tolist()
     [[0.5, 0.5, 0.5, 0.5], [0.0, 1.0, 0.0, 0.0]]
     """
-    counts = np.diff(rows.indptr)
-    return csr_array(
-        (np.repeat(np.maximum(counts, 1) ** -0.5, counts), rows.indices, rows.indptr), rows.shape
-    )
+    squares = csr_array((rows.data**2, rows.indices, rows.indptr), rows.shape).sum(axis=1)
+    factors = np.repeat(np.maximum(squares, 1) ** -0.5, np.diff(rows.indptr))
+    return csr_array((rows.data * factors, rows.indices, rows.indptr), rows.shape)

@@ -34,7 +34,7 @@ def test_gain_ratios_are_as_defined(seed):
 def test_the_nearest_examples_vote_however_the_rows_are_batched(seed, monkeypatch):
     monkeypatch.setattr(memory, "MOST_DISTANCES", 10**seed)
     (rows, labels), (unseen, _) = examples(seed), examples(seed + 10)
-    fitted = Memory.fit(csr_array(rows * 0.5), labels, None, {})
+    fitted = Memory.fit(csr_array(rows * 1.0), labels, None, {})
     for row, score in zip(
         unseen, Memory(**fitted.arrays()).score(csr_array(unseen), None), strict=True
     ):
