@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from logicgraph.api.rules import parse_rules as parse_rules
     from logicgraph.api.scoring import evaluate as evaluate
     from logicgraph.api.scoring import score_table as score_table
+    from logicgraph.api.sentence import Sentence as Sentence
     from logicgraph.api.translating import translate as translate
     from logicgraph.api.validation import cross_validate as cross_validate
     from logicgraph.bridges.from_docs import from_spacy as from_spacy
@@ -83,6 +84,7 @@ _EXPORTS = {
     "api.learning": "PlainRules learn",
     "api.rules": "Pattern Rules load_rules load_task parse_pattern parse_rules",
     "api.scoring": "evaluate score_table",
+    "api.sentence": "Sentence",
     "api.translating": "translate",
     "api.validation": "cross_validate",
     "bridges.from_docs": "from_spacy parse_files parse_text",

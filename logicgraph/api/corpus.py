@@ -2,21 +2,25 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, cast, overload
 
+from logicgraph.api import parts
 from logicgraph.api.drawing import Drawable
+from logicgraph.api.joining import joined, joint_origin
 from logicgraph.api.matches import Matches
 from logicgraph.api.rules import Pattern, Rules, as_pattern, as_rules
 from logicgraph.api.scopes import scoped
+from logicgraph.api.sentence import Sentence
 from logicgraph.engine.registry import engine_named
 from logicgraph.errors import RewriteError
 from logicgraph.files import File, Input
 from logicgraph.formats import DEFAULT_FORMAT, FORMATS, cut_files, format_named, recognised
+from logicgraph.graph.scope import Scope
 from logicgraph.graph.shard import Shard
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import CorpusFiles, Origin
@@ -34,24 +38,66 @@ if TYPE_CHECKING:
 Paths: TypeAlias = str | Path | Iterable[str | Path]
 
 
-class Corpus(Drawable):
-    """Sentences in order. A corpus never changes: `rewrite` and `map` return a new one."""
+class Corpus(Drawable, Sequence[Sentence]):
+    """Sentences in order or, in the scope `document`, documents.
 
-    def __init__(self, shards: Iterable[Shard]) -> None:
-        self.pipeline: Pipeline[Shard] = (
-            shards if isinstance(shards, Pipeline) else Pipeline.of(shards)
-        )
+    A corpus never changes: `rewrite`, `filter` and slices give a new one.
+    """
+
+    def __init__(self, contents: Iterable[Sentence] | Iterable[Shard]) -> None:
+        self.pipeline: Pipeline[Shard] = _pipeline_of(contents)
         self.tallies: dict[str, Tally] = {}
         """Per rule of the `rewrite` that made this corpus; if streamed, from its latest pass."""
         self.refusals: list[RewriteError] = []
         """In the same way, an error for each sentence that `keep_going` has left as it was."""
 
     def __len__(self) -> int:
-        return sum(self.pipeline.view(attrgetter("graph_count")))
+        return sum(self.pipeline.view(partial(parts.item_count, self._scope)))
+
+    def __bool__(self) -> bool:
+        return any(self.pipeline.view(attrgetter("graph_count")))
 
     def __repr__(self) -> str:
-        size = "streamed" if self.is_streamed else f"{len(self):,} sentences"
+        size = "streamed" if self.is_streamed else f"{len(self):,} {self._scope}s"
         return f"<Corpus: {size}>"
+
+    def __iter__(self) -> Iterator[Sentence]:
+        for shard in self.shards:
+            for number in range(parts.item_count(self._scope, shard)):
+                yield Sentence(shard, number, self.pipeline.origin)
+
+    def __reversed__(self) -> Iterator[Sentence]:
+        return reversed(list(iter(self)))
+
+    @overload
+    def __getitem__(self, key: SupportsIndex) -> Sentence: ...
+
+    @overload
+    def __getitem__(self, key: slice | Iterable[int]) -> "Corpus": ...
+
+    def __getitem__(self, key: SupportsIndex | slice | Iterable[int]) -> "Sentence | Corpus":
+        """A sentence by its number, or a corpus by a slice, a list of numbers or a mask.
+
+        A streamed corpus is read no further than needed. To count from its end takes a pass.
+        """
+        numbers = parts.numbers_of(key, self.__len__)
+        if isinstance(key, slice | Iterable):
+            return Corpus(parts.numbered(self.pipeline, numbers, self._scope))
+        shard, (number,) = next(parts.located(self.pipeline, numbers, self._scope))
+        return Sentence(shard, int(number), self.pipeline.origin)
+
+    def __add__(self, other: "Corpus") -> "Corpus":
+        if not isinstance(other, Corpus):
+            return NotImplemented
+        return Corpus(joined(self.pipeline, other.pipeline))
+
+    def __radd__(self, other: int) -> "Corpus":
+        """Lets `sum` join corpora, as it begins with 0."""
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    @property
+    def _scope(self) -> Scope:
+        return self.pipeline.origin.scope
 
     @property
     def is_streamed(self) -> bool:
@@ -79,6 +125,22 @@ class Corpus(Drawable):
     ) -> Matches:
         """The matches of a pattern, which may call the predicates of `rules`."""
         return Matches.find(as_pattern(pattern, rules), self.pipeline, engine_named(engine))
+
+    def filter(
+        self,
+        pattern: str | Pattern,
+        rules: Rules | str | Path | None = None,
+        engine: str | None = None,
+    ) -> "Corpus":
+        """The sentences in which a pattern has a match, each once."""
+        compiled = as_pattern(pattern, rules)
+        return Corpus(parts.matching(self.pipeline, compiled, engine_named(engine), self._scope))
+
+    def split(self, *shares: float, seed: int = 0) -> tuple["Corpus", ...]:
+        """A corpus for each share of the sentences, drawn at random by whole documents."""
+        from logicgraph.api.splitting import split
+
+        return tuple(map(Corpus, split(self.pipeline, shares, seed)))
 
     def rewrite(
         self,
@@ -150,6 +212,22 @@ class Corpus(Drawable):
         return self._by_sentence(graphs)
 
 
+def _pipeline_of(contents: Iterable[Sentence] | Iterable[Shard]) -> Pipeline[Shard]:
+    if isinstance(contents, Corpus):
+        return contents.pipeline
+    if isinstance(contents, Pipeline):
+        return contents
+    given = list(contents)
+    if all(isinstance(shard, Shard) for shard in given):
+        return Pipeline.of(cast(list[Shard], given))
+    if not all(isinstance(sentence, Sentence) for sentence in given):
+        raise TypeError("a corpus is made of sentences; read files with `read`, or join by `sum`")
+    sentences = cast(list[Sentence], given)
+    origin = joint_origin(list({id(s.origin): s.origin for s in sentences}.values()))
+    items = [parts.Item(sentence.shard, sentence.number) for sentence in sentences]
+    return Pipeline.of(parts.of_items(items, origin.scope), origin)
+
+
 def read(
     *paths: Paths,
     stream: bool = False,
@@ -179,12 +257,20 @@ def read(
 
 
 def files_of(*paths: Paths, force: bool = False) -> CorpusFiles:
+    if any(isinstance(group, Corpus) for group in paths):
+        raise TypeError("this takes the paths of files, and no corpus; write the corpus first")
     groups = ([group] if isinstance(group, str | os.PathLike) else group for group in paths)
     return CorpusFiles([os.fspath(path) for group in groups for path in group], force)
 
 
 def as_corpus(corpus: Corpus | Paths) -> Corpus:
-    return corpus if isinstance(corpus, Corpus) else read(corpus)
+    """The corpus itself, that of one sentence or a list of them, or that in some files."""
+    if isinstance(corpus, Corpus):
+        return corpus
+    given: list[Any] = (
+        [corpus] if isinstance(corpus, str | os.PathLike | Sentence) else list(corpus)
+    )
+    return Corpus(given) if given and isinstance(given[0], Sentence) else read(given)
 
 
 def parse(text: str, format: str | None = None, *, scope: str = "sentence") -> Corpus:

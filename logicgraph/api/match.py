@@ -1,7 +1,6 @@
 """One match, and the nodes and edges in it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from logicgraph.api.drawing import Drawable
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.derived import column_of
 from logicgraph.errors import Place
-from logicgraph.graph.shard import EDGE
+from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
 from logicgraph.language.core import Sort
 from logicgraph.view.names import Names
 
@@ -18,18 +17,30 @@ if TYPE_CHECKING:
     from logicgraph.view.pictures.figures import Figure
 
 
-@dataclass(frozen=True, repr=False)
 class _Object:
     """`x.lemma` and `x["misc.Gloss"]` are attributes, and None where they are absent."""
 
-    _names: Names
-    _number: int
-
+    __slots__ = ("_names", "_number")
     __iter__ = None  # or Python would index it with 0, 1, … for ever
+
+    def __init__(self, names: Names, number: int) -> None:
+        self._names, self._number = names, number
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Object) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def _identity(self) -> tuple[int, int]:
+        """A part of a corpus shares the attributes of the whole, and its numbers of objects."""
+        return id(self._names.shard.attributes), self._number
 
     def __getitem__(self, name: str) -> str | None:
         shard = self._names.shard
-        return shard.symbols[column_of(shard, name)[np.array(self._number)].item()]
+        values = column_of(shard, name).values
+        return shard.symbols[values.item(self._number)] if self._number < len(values) else None
 
     def __getattr__(self, name: str) -> str | None:
         if name.startswith("_"):
@@ -43,6 +54,41 @@ class _Object:
 
 
 class Node(_Object):
+    """A word, a phrase or any other node. Its tree is what a plain arrow follows."""
+
+    __slots__ = ()
+
+    @property
+    def head(self) -> "Node | str | None":
+        """The node above it. One outside the tree, such as a mention, may have an attribute."""
+        edge = self.edge
+        return edge.source if edge else self["head"]
+
+    @property
+    def edge(self) -> "Edge | None":
+        """The edge from its `head`."""
+        edges = _edges_at(self._names.shard, self._number, TREE_TYPES, "target")
+        return Edge(self._names, edges[0]) if edges else None
+
+    @property
+    def children(self) -> list["Node"]:
+        """The nodes right below it, in order."""
+        shard = self._names.shard
+        edges = _edges_at(shard, self._number, TREE_TYPES, "source")
+        return [Node(self._names, shard.target.item(edge)) for edge in edges]
+
+    @property
+    def incoming(self) -> list["Edge"]:
+        """The edges of every type that lead to it, in the order of their sources."""
+        edges = _edges_at(self._names.shard, self._number, (), "target")
+        return [Edge(self._names, edge) for edge in edges]
+
+    @property
+    def outgoing(self) -> list["Edge"]:
+        """The edges of every type that lead from it, in the order of their targets."""
+        edges = _edges_at(self._names.shard, self._number, (), "source")
+        return [Edge(self._names, edge) for edge in edges]
+
     @property
     def id(self) -> str:
         """`3` for a word, `3.1` for an empty node, `0` for the root, `1-3` for a phrase.
@@ -63,14 +109,31 @@ class Node(_Object):
         return f"<Node {self.id} {caption or self['type']}>"
 
 
+def _edges_at(shard: Shard, node: int, types: tuple[str, ...], end: str) -> list[int]:
+    """The edges of some types whose "source" or "target" is the node, by their other ends."""
+    if (key := (_edges_at, types, end)) not in shard.indexes:
+        of_types = shard.adjacency(types)
+        here, there = of_types.sources, of_types.targets
+        if end == "target":
+            here, there = there, here
+        order = np.lexsort([shard.order.rank(there), here])
+        bounds = np.searchsorted(here[order], np.arange(shard.size + 1)).astype(np.int32)
+        shard.indexes[key] = of_types.edges[order], bounds
+    edges, bounds = shard.indexes[key]
+    found: list[int] = edges[bounds.item(node) : bounds.item(node + 1)].tolist()
+    return found
+
+
 class Edge(_Object):
+    __slots__ = ()
+
     @property
     def source(self) -> Node:
-        return Node(self._names, int(self._names.shard.source[self._number]))
+        return Node(self._names, self._names.shard.source.item(self._number))
 
     @property
     def target(self) -> Node:
-        return Node(self._names, int(self._names.shard.target[self._number]))
+        return Node(self._names, self._names.shard.target.item(self._number))
 
     def __repr__(self) -> str:
         return f"<Edge {self.source.id} -[{self['label'] or ''}]-> {self.target.id}>"

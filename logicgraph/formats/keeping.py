@@ -15,18 +15,23 @@ import polars as pl
 from logicgraph.formats.base import layout_as_read
 from logicgraph.formats.conllu.comments import HEADER_NAME
 from logicgraph.formats.conllu.layout import ConlluLayout
-from logicgraph.formats.documents import LASTING, in_force, openings
-from logicgraph.graph.arrays import Ids
+from logicgraph.formats.documents import DOCUMENT_ID, LASTING, in_force, meta_column, openings
+from logicgraph.graph.arrays import Ids, repeat_numbers, run_starts
 from logicgraph.graph.regrouping import Regrouping
 from logicgraph.graph.sentences import with_meta
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.slicing import Part, assemble
+from logicgraph.graph.symbols import Symbols
 
 DECLARATION = "global.Entity"
 _RENUMBERED = ("kind", "graph", "nodes")
 
 
 def keep(shard: Shard, graphs: Ids) -> Shard:
-    """The shard with only these graphs, which are in ascending order. There may be none."""
+    """The shard with only these graphs. There may be none.
+
+    They must be in ascending order if the shard has the layout of a file.
+    """
     omitted = {names[0]: _omitted(shard, names[0], graphs) for names in LASTING}
     omitted = {name: values for name, values in omitted.items() if values.count()}
     selection = _Selection(shard if shard.is_part else replace(shard, omitted={}), graphs)
@@ -36,6 +41,15 @@ def keep(shard: Shard, graphs: Ids) -> Shard:
     return replace(
         part, comments={name: old.gather(graphs) for name, old in shard.comments.items()}
     )
+
+
+def gathered(shards: Sequence[Shard], owners: Ids, graphs: Ids) -> Shard:
+    """A copy of graphs in any order, each given by a place in `shards` and its number there."""
+    copies = repeat_numbers([owners, graphs])  # a `Part` has a graph only once
+    order = np.lexsort([graphs, owners, copies])
+    starts = np.flatnonzero(run_starts(owners[order]) | run_starts(copies[order]))
+    parts = [Part(shards[owners[rows[0]]], graphs[rows]) for rows in np.split(order, starts[1:])]
+    return keep(assemble(parts, Symbols()), np.argsort(order))
 
 
 class Declared(NamedTuple):
@@ -85,9 +99,13 @@ class _Selection(Regrouping):
 
 def _omitted(shard: Shard, name: str, graphs: Ids) -> pl.Series:
     """For each of the graphs, the value of a lasting comment that goes with those before it."""
-    values = in_force(shard, name)
+    values, files = in_force(shard, name), meta_column(shard, "file")
     earlier = values.shift(fill_value=shard.context.get(name))
     begins = openings(shard, name).is_not_null() | values.ne_missing(earlier)
-    has_begun = np.diff(np.cumsum(begins.to_numpy())[graphs], prepend=0) > 0
+    begins |= (files != files.shift()).fill_null(False)
+    has_begun = np.diff(np.cumsum(begins.to_numpy())[graphs], prepend=0) != 0
     is_own = openings(replace(shard, omitted=None), name).is_not_null().to_numpy()[graphs]
-    return values.gather(graphs).scatter(np.flatnonzero(is_own | ~has_begun), None)
+    values, files = values.gather(graphs), files.gather(graphs)
+    if name == DOCUMENT_ID:  # a step back may lead to before the first document of a file
+        values.scatter((values.is_null() & (files == files.shift())).arg_true(), "")
+    return values.scatter(np.flatnonzero(is_own | ~has_begun), None)

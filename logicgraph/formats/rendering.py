@@ -34,6 +34,7 @@ from logicgraph.formats.keeping import DECLARATION, Declared, with_headers
 from logicgraph.formats.losses import left_out
 from logicgraph.formats.pieces import Text
 from logicgraph.graph.arrays import Mask, mask_of
+from logicgraph.graph.regrouping import Regrouped
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Excerpt, select
 
@@ -241,7 +242,9 @@ def losses(shard: Shard, rendered: Rendered) -> Mapping[str, int]:
     format = rendered.format
     if not shard.graph_count:
         return {}
-    if isinstance(shard.layout, Converted) or not rendered.is_as_read:
+    # A copy has no text of its own to be written from. Only of CoNLL-U is all the rest carried.
+    is_copy = isinstance(shard.layout, Regrouped) and format.module != "conllu"
+    if isinstance(shard.layout, Converted) or is_copy or not rendered.is_as_read:
         return left_out(shard, format, [Text(file.name, file.data) for file in rendered.files])
     return format.codec.losses(shard) if format.codec.losses else {}
 
@@ -270,6 +273,8 @@ def _apart(shard: Shard, runs: Sequence[range]) -> Iterable[Shard]:
 def _modules_read(shard: Shard) -> set[str]:
     """The modules of the formats that the shard's graphs were read in."""
     layout = layout_as_read(shard)
+    if isinstance(layout, Regrouped):
+        return _modules_read(layout.regrouping.shard)
     if isinstance(layout, Excerpt):
         return {module for part in layout.parts for module in _modules_read(part.shard)}
     return {format_named(layout.format).module}

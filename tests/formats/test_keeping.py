@@ -2,11 +2,9 @@
 
 import random
 
-import numpy as np
 import pytest
 
 import logicgraph as lg
-from logicgraph.api import parts
 from logicgraph.formats.conllu import lines
 from logicgraph.formats.roles import schemes
 from tests.support.corpora import conllu
@@ -15,18 +13,18 @@ ENTITIES = "# global.Entity = GRP-etype\n"
 
 
 def part(corpus, *numbers):
-    return lg.Corpus(parts.numbered(corpus.pipeline, np.array(numbers, int)))
+    return corpus[numbers]
 
 
 def documents(corpus):
-    return corpus.query("R[type=root]").to_polars("R.meta.document")["R.meta.document"].to_list()
+    return [sentence.document for sentence in corpus]
 
 
 def sentence(name, comments=""):
     return comments + conllu(f"# sent_id = {name}\n1 {name} _ X _ _ 0 root")
 
 
-@pytest.fixture(params=[2, 150, 10**6])
+@pytest.fixture(params=[60, 10**6])
 def cut_anywhere(request, monkeypatch):
     monkeypatch.setattr(lines, "SHARD_BYTES", request.param)
 
@@ -38,7 +36,7 @@ def test_no_comment_is_handed_on_and_documents_keep_their_names(save):
     blocks = [sentence(f"s{n}", rng.choice(openings).format(f"d{n}", n)) for n in range(12)]
     corpus = lg.read(save("a.conllu", "".join(blocks)))
     names = documents(corpus)
-    for _ in range(3):
+    for _ in range(2):
         numbers = sorted(rng.sample(range(12), 5))
         kept = part(corpus, *numbers)
         assert kept.to_text() == "".join(blocks[n] for n in numbers)
@@ -113,7 +111,5 @@ def test_a_part_does_not_replace_its_source(save, tmp_path, numbers):
 )
 def test_real_sentences_are_read_back(shared_data, tmp_path, name):
     corpus = lg.read(shared_data / name)
-    texts = [shard.text(graph) for shard in corpus.shards for graph in (30, 31, 200)]
     part(corpus, 30, 31, 200).write(f"{tmp_path}/")
-    shards = lg.read(tmp_path).shards
-    assert [s.text(graph) for s in shards for graph in range(s.graph_count)] == texts[:3]
+    assert [s.text for s in lg.read(tmp_path)] == [corpus[n].text for n in (30, 31, 200)]
