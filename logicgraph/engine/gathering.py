@@ -13,6 +13,7 @@ from logicgraph.engine.values import MAX_VALUE_BYTES
 from logicgraph.graph.arrays import Floats, scatter
 from logicgraph.language.core import Aggregate, Gathering
 from logicgraph.language.relations import Table
+from logicgraph.language.strata import looks_at_graph
 
 AMOUNT, SCALE = "amount", "scale"
 """The columns of a part, beside one for each of the table's keys."""
@@ -43,8 +44,12 @@ class Total:
 
     def __init__(self, gathering: Gathering) -> None:
         self._gathering, self._parts = gathering, list[pl.DataFrame]()
+        self._is_fixed = not looks_at_graph(gathering.matches.body)
+        """Every shard has the same matches, as it has of a lexicon, and they count once."""
 
     def add(self, part: pl.DataFrame) -> None:
+        if self._parts and self._is_fixed:
+            return
         self._parts.append(part)
         total, *later = self._parts
         if sum(map(len, later)) > max(len(total) // 2, ROWS_KEPT_APART):

@@ -10,7 +10,7 @@ from logicgraph.engine.derived import column_of, derives, spellings
 from logicgraph.engine.selections import selection
 from logicgraph.errors import SpellingWarning, nearest
 from logicgraph.formats.conllu.layout import ConlluLayout
-from logicgraph.formats.documents import SENTENCE
+from logicgraph.formats.documents import CROSSING_TYPE, SENTENCE
 from logicgraph.graph.parts import LABEL_PARTS, SEPARATOR
 from logicgraph.graph.sentences import DERIVED
 from logicgraph.graph.shard import TREE_TYPES, Shard
@@ -259,7 +259,9 @@ def _occurs(shard: Shard, name: str, test: ValueTest) -> bool:
         return spellings(name.removeprefix(META), shard.meta)[0] in (*DERIVED, *shard.meta)
     if test == core.PRESENT and not derives(shard, name) and name != SENTENCE:
         return spellings(name, shard.attributes)[0] in shard.attributes
-    return selection(shard, name, test).count > 0
+    # JSON Lines keeps the type of an edge between sentences under another name.
+    names = (name, CROSSING_TYPE) if name == "type" else (name,)
+    return any(selection(shard, each, test).count for each in names)
 
 
 @lru_cache(maxsize=1024)
