@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from itertools import chain, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from logicgraph import files
 from logicgraph.errors import FileError, did_you_mean
@@ -69,6 +69,8 @@ class Format:
 _TREES = (".mrg", ".tree", ".ptb", ".penn", ".parse", ".psd")
 _CONLLU, _CONLLX = (".conllu", ".conllup", ".cupt"), (".conllx", ".conll")
 _STANDOFF = (".ann", ".a1", ".a2")
+TABLES = (".csv", ".tsv")
+"""The suffixes of edge lists. Lexicons and results have them too, so they mark no corpus."""
 ONTONOTES = tuple(
     f".{origin}_{kind}" for kind in ("conll", "skel") for origin in ("gold", "gold_parse", "auto")
 )
@@ -83,16 +85,29 @@ _UNPARSED_2009 = (
     rb"1\t([^\t\r\n]++)\t([^\t\r\n]++)(?=\t(?!_\t)(?:\1|\2)\t|\t(?![A-Z$_]+\t))"
     rb"%b{3}(?!\t[0-9]+\t)%b{2}(?:\t_){4}\t[Y_](?!\S)" % (_CELL, _CELL)
 )
+# In a tree, a slash after the first label is a word, which the closing bracket follows.
+_PENMAN = _COMMENTS + rb"\(\s*[^\s()/]+(?:\s+/\s+[^\s()]|/[^\s()]+\s+:|\s+:\w\S*\s+\()"
+_PENMAN += rb"|%b#[ \t]*::(?:id|snt)\s[^\n]*\s*+%b\(\s*[^\s()]" % (_COMMENTS_TO, _COMMENTS)
+_MRP = rb'\{(?:"(?:[^"\\\n]|\\.)*+"|[^{"\n])*?"(?:flavor|framework|tops)"\s*:'
+_SDP = rb"#SDP 201[45]|" + _COMMENTS + rb"1%b{3}\t[-+]\t[-+]\s" % _CELL
+_ENDS = rb'(?i)"?(?:source|from)"?%b *"?(?:target|to)\b'
+FIRST_CONLL_WORD = re.compile(rb"(?:\xef\xbb\xbf)?\s*+%b1(?:-[0-9]+)?%b{9}" % (_COMMENTS, _CELL))
+_GRAPHS: dict[str, Any] = {"holds_any_graph": True, "has_word_order": False}
 _PREDICATE_MARK = re.compile(rb"\tY\t(?:_|[^\t\n]+\.\w+)[\t\n]")
 """A quick sign of Universal Propositions in another language than English."""
 FORMATS = {
     format.name: format
     for format in (
-        Format("conllu", "conllu", _CONLLU[:1]),
+        Format("conllu", "conllu", _CONLLU[:1], also_named=TABLES[1:]),
         Format("conllup", "conllu", _CONLLU[1:], _COMMENTS_TO + rb"#[ \t]*global\.columns"),
         Format("conllx", "conllu", _CONLLX, is_lossy_dialect=True),
+        Format("amr", "amr", (".amr", ".penman"), _PENMAN, **_GRAPHS),
         Format("penn", "penn", _TREES, rb"\("),
+        Format("mrp", "mrp", (".mrp",), _MRP, **_GRAPHS),
         Format("jsonl", "jsonl", (".jsonl", ".ndjson"), rb'\{\s*"', holds_any_graph=True),
+        Format("sdp", "sdp", (".sdp",), _SDP, holds_any_graph=True),
+        Format("csv", "edge_lists", TABLES[:1], _ENDS % b"[,;]", **_GRAPHS),
+        Format("tsv", "edge_lists", TABLES[1:], _ENDS % rb"\t", **_GRAPHS),
         Format("propbank", "roles.pointers", (".prop",), claims=_TREES, has_roles=True),
         Format(
             "columns",
@@ -125,8 +140,6 @@ FORMATS = {
     )
 }
 SUFFIXES = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}
-TABLES = (".csv", ".tsv")
-"""The suffixes of edge lists. Lexicons and results have them too, so they mark no corpus."""
 READABLE = [s for s, format in SUFFIXES.items() if format.is_readable and s not in TABLES]
 """The suffixes that mark a file as a corpus."""
 ANY_GRAPH = {name for name, format in FORMATS.items() if format.holds_any_graph}
@@ -172,7 +185,7 @@ def cut_files(
 
     file = ByDocument if by_document else File
     for format, run in groupby(paths, format_by_suffix):
-        if format.module != DEFAULT_FORMAT:
+        if format.module != DEFAULT_FORMAT and format.name != "tsv":
             yield from with_context(format.codec.cut(map(file, run)))
             continue
         # Standard input has no suffix, and CoNLL's suffixes are in use for all kinds of columns.
@@ -183,8 +196,17 @@ def cut_files(
 
                     yield from Index(path).pieces(facts_only, by_document)
                 else:
-                    shown = recognised(stream.peek(), format)
+                    shown = _shown(stream.peek(), format)
                     yield from with_context(_cut(file(path, stream), shown))
+
+
+def _shown(head: bytes, named: Format) -> Format:
+    """The format of a file that begins so. A `.tsv` may be in CoNLL's columns."""
+    if named.name != "tsv":
+        return recognised(head, named)
+    if FIRST_CONLL_WORD.match(head):
+        return recognised(head, FORMATS[DEFAULT_FORMAT])
+    return found if (found := recognised(head, named)).name in ("conllup", "sdp") else named
 
 
 def _cut(file: File, format: Format) -> "Iterator[Piece]":

@@ -9,13 +9,19 @@ from pathlib import Path
 from logicgraph import files
 from logicgraph.errors import FileError, JoinWarning, warn
 from logicgraph.files import File
-from logicgraph.formats import DEFAULT_FORMAT, ONTONOTES, READABLE, format_by_suffix
+from logicgraph.formats import (
+    DEFAULT_FORMAT,
+    FIRST_CONLL_WORD,
+    FORMATS,
+    ONTONOTES,
+    READABLE,
+    TABLES,
+    format_by_suffix,
+    recognised,
+)
 
 FRAMENET_ROOTS = (b"fullTextAnnotation", b"lexUnit")
 ELEMENT = re.compile(rb"<(?![?!])(?:\w+:)?(\w+)")
-FIRST_CONLL_WORD = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*+(?:#[^\r\n]*\s*)*+1(?:-[0-9]+)?(?:\t[^\t\r\n]+){9}"
-)
 
 
 def corpus_files(corpora: Iterable[str]) -> list[str]:
@@ -32,25 +38,34 @@ def corpus_files(corpora: Iterable[str]) -> list[str]:
 
 
 def _in_folder(folder: str) -> list[str]:
-    """The corpus in a folder. `.txt` files in CoNLL's columns count if there is no other."""
+    """The corpus in a folder: failing all else, annotated `.txt` files, and then edge lists."""
     with files.explaining(folder, "read"):
         found = list(map(str, files.files_in(files.at_home(folder), [*READABLE, ".txt"])))
     texts = {path for path in found if files.format_suffix(path) == ".txt"}
     paths = [path for path in found if path not in texts]
     stems = set(map(files.stem, paths)) if texts else set()
-    tables = sorted(path for path in texts if files.stem(path) not in stems and _is_conll(path))
-    if tables and all(map(_is_other_xml, paths)):
-        return tables
-    _warn_of(f"unless named too, the .txt files of {folder} in CoNLL columns are left out", tables)
+    notations = {path: _notation(path) for path in sorted(texts) if files.stem(path) not in stems}
+    annotated = [path for path, notation in notations.items() if notation]
+    if annotated and all(map(_is_other_xml, paths)):
+        return annotated
+    for notation in dict.fromkeys(filter(None, notations.values())):
+        cause = f"unless named too, the .txt files of {folder} in {notation} are left out"
+        _warn_of(cause, [path for path in annotated if notations[path] == notation])
+    if not paths:
+        with files.explaining(folder, "read"):
+            paths = list(map(str, files.files_in(files.at_home(folder), TABLES)))
     # Of a folder without any, `expand` raises the error.
     return _best_versions(_of_folder(folder, _documents(paths or files.expand(folder, READABLE))))
 
 
-def _is_conll(path: str) -> bool:
+def _notation(path: str) -> str:
+    """What a `.txt` file is annotated in, or "" if it is plain text."""
     if Path(path).is_file():
         with suppress(FileError), files.reading(path) as stream:
-            return bool(FIRST_CONLL_WORD.match(stream.peek()))
-    return False
+            if recognised(stream.peek(), FORMATS[DEFAULT_FORMAT]).name == "amr":
+                return "PENMAN"
+            return "CoNLL columns" if FIRST_CONLL_WORD.match(stream.peek()) else ""
+    return ""
 
 
 def _best_versions(paths: list[str]) -> list[str]:

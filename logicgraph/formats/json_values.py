@@ -2,12 +2,37 @@
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
+
+from logicgraph.errors import CorpusError, Place
 
 Record = dict[str, Any]
 Attributes = dict[str, str]
 dumps = partial(json.dumps, ensure_ascii=False)
+
+
+def decoded(line: Place) -> Any:
+    """The value of a line of JSON."""
+    try:
+        record = json.loads(line.text)
+        if "\\u" in line.text:
+            dumps(record).encode()  # an escape may stand for half a character
+    except json.JSONDecodeError as error:
+        cause, hint = f"this is not JSON: {error.msg}", "each graph must be on one line"
+        raise CorpusError(cause, replace(line, column=error.colno), hint) from None
+    except (ValueError, RecursionError) as error:
+        raise CorpusError(f"this JSON cannot be read: {error}", line) from None
+    return record
+
+
+def listed(record: Record, key: str, line: Place) -> list[Record]:
+    """The objects under a key, which may be missing or null."""
+    items = [] if record.get(key) is None else record[key]
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise CorpusError(f'"{key}" must be a list of objects', line)
+    return items
 
 
 def as_strings(record: Record) -> Attributes:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,15 @@ from logicgraph.formats.base import (
 )
 from logicgraph.formats.conllu import comments
 from logicgraph.formats.conllu.remainder import Remainder, remainder_of
-from logicgraph.formats.json_values import Attributes, Record, as_strings, dumps, like
+from logicgraph.formats.json_values import (
+    Attributes,
+    Record,
+    as_strings,
+    decoded,
+    dumps,
+    like,
+    listed,
+)
 from logicgraph.formats.jsonl_remainder import KEY, Carried, with_comments
 from logicgraph.formats.pieces import Piece, between_lines, packed, stretches
 from logicgraph.graph.arrangement import in_preorder
@@ -159,12 +167,12 @@ def parse(piece: Piece, _: Report) -> Shard:
 
 
 def _graph(line: Place) -> Graph:
-    record = _decoded(line)
+    record = decoded(line)
     if not isinstance(record, dict) or "nodes" not in record:
         raise CorpusError('a graph is an object with "nodes", and maybe "edges"', line)
     if not isinstance(record.get("graph", {}), dict):
         raise CorpusError('"graph" must be an object', line)
-    nodes, edges = (_records(record, key, line) for key in ("nodes", _edges_key(record)))
+    nodes, edges = (listed(record, key, line) for key in ("nodes", _edges_key(record)))
     places: dict[str | int, int] = {}
     for place, node in enumerate(nodes):
         name = node.get("id", place)
@@ -181,29 +189,9 @@ def _graph(line: Place) -> Graph:
     return Graph(record, nodes, edges, [(end(e, "source"), end(e, "target")) for e in edges])
 
 
-def _decoded(line: Place) -> Any:
-    try:
-        record = json.loads(line.text)
-        if "\\u" in line.text:
-            dumps(record).encode()  # an escape may stand for half a character
-    except json.JSONDecodeError as error:
-        cause, hint = f"this is not JSON: {error.msg}", "each graph must be on one line"
-        raise CorpusError(cause, replace(line, column=error.colno), hint) from None
-    except (ValueError, RecursionError) as error:
-        raise CorpusError(f"this JSON cannot be read: {error}", line) from None
-    return record
-
-
 def _edges_key(record: Record) -> str:
     """The key of the list of edges. D3 and older versions of NetworkX say `links`."""
     return "links" if "links" in record and "edges" not in record else "edges"
-
-
-def _records(record: Record, key: str, line: Place) -> list[Record]:
-    items = record.get(key, [])
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise CorpusError(f'"{key}" must be a list of objects', line)
-    return items
 
 
 def _attributes(record: Record, kind: int) -> Attributes:

@@ -29,6 +29,11 @@ SOURCES = {
     "framenet": "roles/frames/dev.xml",
     "spinal": "dev.mrg",
     "standoff": "bio/dev",
+    "amr": "graphs/dev.amr",
+    "mrp": "graphs/dev.amr",
+    "sdp": "graphs/dev.sdp",
+    "csv": "graphs/animals.csv",
+    "tsv": "graphs/animals.csv",
 }
 ON_WORDS = """
 rule lower: E: P -[type=role]-> A[type=phrase], W[type=word], A ->> W, end(W) = end(A)

@@ -1,0 +1,18 @@
+"""AMR in PENMAN notation. The library `penman` parses a graph, and knows the roles of AMR.
+
+`text` finds the graphs of a file, `reader` makes the facts of their trees, and `writer` lays a
+changed graph out again, as close to the old tree as it can.
+"""
+
+from logicgraph.formats.amr import faults, reader, writer
+from logicgraph.formats.base import FileCodec
+from logicgraph.formats.records import Joiner
+
+CODEC = FileCodec(
+    cut=reader.cut,
+    parse=reader.parse,
+    check=faults.check,
+    needs_words=True,
+    write=writer.write,
+    fitter=lambda: Joiner(line_ends=2),
+)
