@@ -13,10 +13,13 @@ from logicgraph.compare.merge import Merge
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import ModelError
 from logicgraph.graph.arrays import Ids
+from logicgraph.graph.symbols import Symbols
 from logicgraph.language import core
+from logicgraph.language.core import Predicate
 from logicgraph.language.program import Program, compile_program
 from logicgraph.language.quoting import literal, template
 from logicgraph.language.rules import OPEN, Remove, Rule, Set, rules_in
+from logicgraph.language.strata import called
 from logicgraph.language.syntax import Source
 from logicgraph.learning.examples import labels
 from logicgraph.learning.mining.notation import format_actions, format_pattern
@@ -35,9 +38,8 @@ from logicgraph.learning.mining.sketches import (
 from logicgraph.rewriting.steps import find_occurrences
 
 Block = Literal["", "repeat", "one by one"]
-MOST_VALUES = 12
-"""The most values that a test lists."""
 LEAST_EXAMPLES = 2
+"""A word or a new label that occurs less often is not learned."""
 
 
 class Focus(NamedTuple):
@@ -59,34 +61,38 @@ class Draft:
     """What the rule stands in, if its matches feed or exclude each other."""
     origin: Rule | None = None
     """The trained rule of the task that it stands for, whose body then is the pattern."""
-    task: "TaskScope | None" = None
 
     @property
     def body(self) -> str:
         """The conditions of its `origin`, as they are written."""
         return self.origin.syntax.parts[2].written if self.origin else ""
 
+    @property
+    def calls(self) -> list[Predicate]:
+        """The predicates of the task that the pattern calls."""
+        return list(called(self.origin.pattern.body)) if self.origin else []
+
     @cached_property
     def rule(self) -> Rule:
         """A rule that names every edge of the pattern, and matches the values in focus."""
         pattern = self.pattern
         if (focus := self.focus) and focus.values:
-            pattern = (*pattern, PatternNode(focus.variable, tests=(HasValue(*focus[1:]),)))
+            has_value = HasValue(focus.name, focus.values)
+            pattern = (*pattern, PatternNode(focus.variable, tests=(has_value,)))
         body = self.body or format_pattern(_on_edges(pattern))
-        return rules_in(self.compiled(f"rule draft: {body} => {self.actions}.").steps)[0]
+        return rules_in(compiled(f"rule draft: {body} => {self.actions}.", self.calls).steps)[0]
 
-    def compiled(self, text: str) -> Program:
-        """A text that may call the predicates which the draft's origin calls."""
-        return compile_program(
-            Source("<learned>", text), *([self.task.program] if self.task else [])
-        )
+    @property
+    def unlabelled_edges(self) -> list[core.Variable]:
+        """The edges for which the pattern takes any label."""
+        edges = (condition for condition in self.pattern if isinstance(condition, PatternEdge))
+        return [edge.variable for edge in edges if edge.variable and {*edge.labels} <= {ANY_LABEL}]
 
 
-@dataclass(frozen=True, eq=False)
-class TaskScope:
-    """The predicates that a written rule calls, as a program without steps."""
-
-    program: Program
+def compiled(text: str, predicates: Iterable[Predicate]) -> Program:
+    """A text that may call these predicates."""
+    scope = {(predicate.name, len(predicate.sorts)): predicate for predicate in predicates}
+    return compile_program(Source("<learned>", text), Program(predicates=scope))
 
 
 def _on_edges(pattern: Conditions) -> Conditions:
@@ -114,7 +120,8 @@ def mined(sketches: Iterable[Sketch], merge: Merge, task: Program, keeps_tree: b
         is_open = any(isinstance(action, Set) and action.value == OPEN for action in sketch.actions)
         for draft in _closed(whole, merge) if is_open else [whole]:
             if focus:
-                old_values[replace(draft, pattern=pattern), *focus[:2]] += focus.values
+                general = replace(draft, pattern=pattern)
+                old_values[general, focus.variable, focus.name] += focus.values
             else:
                 drafts.append(draft)
     return drafts + [
@@ -128,19 +135,17 @@ def written(rule: Rule, merge: Merge) -> list[Draft]:
     if set(rule.blanks) - {OPEN}:
         cause = f"rule {rule.name} reads Confidence, which a plain rule does not have"
         raise ModelError(cause, rule.syntax.parts[0].place)
-    calls = (atom for atom in core.atoms(rule.pattern.body) if isinstance(atom, core.Call))
-    predicates = {(call.predicate.name, len(call.arguments)): call.predicate for call in calls}
-    scope = TaskScope(Program(predicates=predicates))
-    draft = Draft((), rule.syntax.parts[3].written, origin=rule, task=scope)
+    draft = Draft((), rule.syntax.parts[3].written, origin=rule)
     return list(_closed(draft, merge)) if rule.blanks else [draft]
 
 
 def _closed(draft: Draft, merge: Merge) -> Iterator[Draft]:
     """A draft for each value that the gold often has in the place of the `?`."""
     body = draft.body or format_pattern(draft.pattern)
-    (rule,) = draft.compiled(f"rule draft trained: {body} => {draft.actions}.").trained_rules
+    text, symbols = f"rule draft trained: {body} => {draft.actions}.", merge.left.symbols
+    (rule,) = compiled(text, draft.calls).trained_rules
     wanted = labels(merge, find_occurrences(rule, Columnar(merge.left))[0], exact=True).wanted
-    for value in sorted(merge.left.symbols.strings(frequent(wanted))):
+    for value in sorted(symbols.strings(frequent(wanted, symbols))):
         yield replace(draft, actions=_filled(draft.actions, template(literal(value))))
 
 
@@ -149,11 +154,11 @@ def _filled(actions: str, value: str) -> str:
     return re.sub(r'"(?:\\.|[^"\\])*"|\?', lambda m: value if m[0] == "?" else m[0], actions)
 
 
-def frequent(symbols: Ids) -> Ids:
-    """The symbols that occur often enough to learn from, the most frequent first."""
-    values, counts = np.unique(symbols[symbols > 0], return_counts=True)
-    order = np.argsort(-counts, kind="stable")
-    return values[order[counts[order] >= LEAST_EXAMPLES]]
+def frequent(values: Ids, symbols: Symbols, least: int = LEAST_EXAMPLES) -> Ids:
+    """The values that occur often enough, the most frequent first and then by the alphabet."""
+    distinct, counts = np.unique(values[values > 0], return_counts=True)
+    order = np.lexsort([symbols.alphabetical(distinct), -counts])
+    return distinct[order[counts[order] >= least]]
 
 
 def _without_old_value(sketch: Sketch) -> tuple[Conditions, Focus | None]:
@@ -179,7 +184,7 @@ def _without_old_value(sketch: Sketch) -> tuple[Conditions, Focus | None]:
 
 
 def _may_break_the_tree(sketch: Sketch) -> bool:
-    """Whether it could leave a word with no head or with two. `trees` moves words safely."""
+    """Whether it could leave a word with no head or with two. Those of `moves` cannot."""
     new_nodes = {action.variable for action in sketch.actions if isinstance(action, NewNode)}
     typed = {
         condition.variable

@@ -1,6 +1,6 @@
 """Runs one plain rule as `rewrite` does, and keeps count of where the gold agrees with it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,15 +8,13 @@ import numpy as np
 
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.derived import column_of
-from logicgraph.graph.arrays import Ids, concatenate, repeat_numbers
-from logicgraph.graph.shard import NODE, Shard
+from logicgraph.graph.arrays import concatenate, repeat_numbers
+from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import AddNode, Declarations, Repeat, Set, Step, objects
+from logicgraph.learning.plain.excerpts import excerpt
 from logicgraph.learning.plain.gains import Judge, Verdicts
 from logicgraph.rewriting.choose import Occurrences
 from logicgraph.rewriting.steps import StepRunner
-
-MARGIN = 3
-"""The words shown on either side of a node of an example."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +46,10 @@ class Run:
         """An edit that is right, or one that is wrong."""
         for applied, verdicts in self.passes:
             wanted = verdicts.is_right == is_right
+            # An edit that mends or spoils something says more than one that does neither.
             telling = wanted & ((verdicts.gains > 0) == is_right)
             if wanted.any():
-                return _shown(applied.rows(telling if telling.any() else wanted))
+                return excerpt(applied.rows(telling if telling.any() else wanted))
         return None
 
 
@@ -61,7 +60,8 @@ def run(step: Step, before: Judge, judge_of: Callable[[Shard], Judge]) -> Run:
     inner = step.steps if isinstance(step, Repeat) else (step,)
     while changes := list(StepRunner(Declarations()).changes(inner, judge.merge.left)):
         (change,) = changes
-        passes += [(edits, judge.verdicts(edits)) for edits in map(_edits, change.occurrences)]
+        made = filter(len, map(_edits, change.occurrences))
+        passes += [(edits, judge.verdicts(edits)) for edits in made]
         judge = judge_of(change.after)
         if not isinstance(step, Repeat):
             break
@@ -85,72 +85,30 @@ def _edits(applied: Occurrences) -> Occurrences:
     return applied.rows(changes & (repeat_numbers([changes, *columns]) == 0))
 
 
-class Evidence(NamedTuple):
-    """How a rule has fared. The examples are from the training data where that has one."""
+class Precision(NamedTuple):
+    """How a rule has fared in sentences that had no part in choosing its tests."""
 
-    applied: int
-    right: int
-    held_out: int
-    held_out_right: int
-    example: str | None
-    counterexample: str | None
+    right: int = 0
+    edits: int = 0
+    is_cross_validated: bool = False
+    """Whether the tests were grown anew without each fold, and those were counted in it."""
 
-    @classmethod
-    def of(cls, training: Run, held_out: Run | None) -> "Evidence":
-        counts = (held_out.count, held_out.right) if held_out else (0, 0)
-        wrong = training.example(False) or (held_out.example(False) if held_out else None)
-        return cls(training.count, training.right, *counts, training.example(True), wrong)
+    def pooled(self, other: "Precision") -> "Precision":
+        is_cross_validated = self.is_cross_validated or other.is_cross_validated
+        return Precision(self.right + other.right, self.edits + other.edits, is_cross_validated)
 
-    @property
-    def comment(self) -> str:
-        precision = "unknown (no match)"
-        if self.held_out:
-            percent = 100 * self.held_out_right / self.held_out
-            precision = f"{percent:.1f}% ({self.held_out_right} of {self.held_out})"
-        return (
-            f"% count {self.applied} ({self.right} right), held-out precision {precision}\n"
-            f"% example: {self.example or 'none'}\n"
-            f"% counterexample: {self.counterexample or 'none'}\n"
-        )
+    def __str__(self) -> str:
+        if not self.edits:
+            return "unknown (no match)"
+        how = ", cross-validated" if self.is_cross_validated else ""
+        return f"{self.right / self.edits:.1%} ({self.right} of {self.edits}{how})"
 
 
-def _shown(applied: Occurrences) -> str:
-    """The most compact of some occurrences, with its nodes as `[H word]`, and its sentence's id."""
-    matches, shard = applied.matches, applied.matches.shard
-    names = [
-        name for name in applied.rule.pattern.objects if (shard.kind[matches[name]] == NODE).all()
-    ]
-    names = [name for name in names if not shard.has_type(matches[name], "root").all()]
-    order, graphs = shard.order, matches[GRAPH]
-    lengths = np.diff(order.bounds)[graphs]
-    ends = [end(matches[name]) for name in names for end in (order.rank, order.last)] or [lengths]
-    # A sentence of about ten words says enough, and is quick to read.
-    row = int(np.argmin(np.ptp(ends, axis=0) + abs(lengths - 10) / 4))
-    graph = int(graphs[row])
-    text = " ".join(
-        " ".join(
-            _words(shard, graph, {name: matches[name][row : row + 1] for name in names})
-        ).split()
+def comment(training: Run, held_out: Run | None, precision: Precision) -> str:
+    """What stands above a rule. The counterexample is from the training data if that has one."""
+    wrong = training.example(is_right=False) or (held_out and held_out.example(is_right=False))
+    return (
+        f"% count {training.count} ({training.right} right), held-out precision {precision}\n"
+        f"% example: {training.example(is_right=True) or 'none'}\n"
+        f"% counterexample: {wrong or 'none'}\n"
     )
-    sentence = shard.comment("sent_id")[graph]
-    return text.replace(" \0", "]").replace("\0", "]") + (f"  ({sentence})" if sentence else "")
-
-
-def _words(shard: Shard, graph: int, nodes: dict[str, Ids]) -> Iterator[str]:
-    """The words near the nodes, with brackets. A closing one is still a null character."""
-    start, stop = shard.order.bounds[graph : graph + 2].tolist()
-    spans = [
-        (int(shard.order.rank(n)[0]), int(shard.order.last(n)[0]), name)
-        for name, n in nodes.items()
-    ]
-    forms = shard.strings("form", shard.nodes[start:stop]).fill_null("").to_list()
-    places = np.cumsum([bool(form) for form in forms])
-    marks = np.array([places[end - start] for span in spans for end in span[:2]] or [0])
-    is_skipping = False
-    for rank, form in enumerate(forms, start):
-        yield from (f"[{name}" for first, _, name in spans if first == rank)
-        if form:
-            is_near = abs(marks - places[rank - start]).min() <= MARGIN
-            yield form if is_near else "" if is_skipping else "…"
-            is_skipping = not is_near
-        yield from ("\0" for _, last, _ in spans if last == rank)

@@ -21,8 +21,8 @@ WRONG_TURN = 1.5
 """A wrong reversal spoils so many times its own two words, since it takes others along."""
 RIGHT_SHAPE = 0.3
 """The gain of adding what the gold has, with a value that a later rule must mend."""
-LINK = 2.0
-"""What a new node gains if it comes with its link, as a trace does with its antecedent."""
+WITH_LINK = 3.0, -2.0
+"""The gains of a right and of a wrong new node with a link, such as a trace with its antecedent."""
 UNCOUNTED = 0.5
 """The weight of an attribute that no metric of the task reads."""
 
@@ -86,12 +86,11 @@ class Judge:
         return self._restructuring(found)
 
     def _new_labels(self, found: Occurrences) -> Ids | None:
+        """The labels that a rule which moves words gives them, if it does."""
         last = found.rule.actions[-1]
-        return (
-            found.matches.values.of(last.value)
-            if isinstance(last, rules.Set) and last.value
-            else None
-        )
+        if isinstance(last, rules.Set) and last.value:
+            return found.matches.values.of(last.value)
+        return None
 
     def _attaching(self, words: Ids, heads: Ids, new: Ids | None) -> Verdicts:
         trees = self.trees
@@ -111,9 +110,8 @@ class Judge:
         new = trees.labels[new_heads] if new is None else new
         gains = trees.gain(old_heads, new_heads, new)
         gains += trees.gain(new_heads, trees.heads[old_heads], trees.labels[old_heads])
-        is_right = (trees.gold_heads[old_heads] == new_heads) & (
-            trees.gold_labels[old_heads] == new
-        )
+        is_right = trees.gold_heads[old_heads] == new_heads
+        is_right &= trees.gold_labels[old_heads] == new
         return Verdicts(np.where(gains > 0, gains, WRONG_TURN * gains + STILL_WRONG), is_right)
 
     def _relabelling(self, words: Ids, new: Ids) -> Verdicts:
@@ -127,9 +125,8 @@ class Judge:
         partners, old = merge.right_of[objects], merge.left.column(action.name)[objects]
         gold = merge.right.column(action.name)[partners]
         new = 0 if action.value is None else found.matches.values.of(action.value)
-        gains = np.select(
-            [new == old, partners == 0, new == gold, old == gold], [0, 0, 1, -1], STILL_WRONG
-        )
+        is_idle = (new == old) | (partners == 0)
+        gains = np.select([is_idle, new == gold, old == gold], [0, 1, -1], STILL_WRONG)
         names = {action.name, "feats"} if action.name[:1].isupper() else {action.name}
         weight = 1 if names & self._counted else UNCOUNTED
         return Verdicts(gains * weight, (new == gold) & (partners > 0))
@@ -139,6 +136,7 @@ class Judge:
         actions = found.rule.actions
         if any(isinstance(action, rules.AddNode) for action in actions):
             has_link = self.merge.right.has_phrases and isinstance(actions[-1], rules.AddEdge)
-            return Verdicts(np.where(is_right, 1 + LINK * has_link, -1.0 - has_link), is_right)
+            gain, loss = WITH_LINK if has_link else (1.0, -1.0)
+            return Verdicts(np.where(is_right, gain, loss), is_right)
         has_shape = labels(self.merge, found, exact=False).wanted > 0
         return Verdicts(np.select([is_right, has_shape], [1, self._shape_gain], -1.0), is_right)

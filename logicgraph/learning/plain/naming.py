@@ -1,80 +1,122 @@
-"""A name for a rule, made of what it does and of the values that it does it to."""
+"""A name for a rule: what it does and, if another rule does the same, what sets it apart."""
 
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, count
+from itertools import chain, combinations, count
 
 import numpy as np
 
 from logicgraph.graph.arrays import Ids
+from logicgraph.graph.shard import Shard
 from logicgraph.language import core, rules
 from logicgraph.learning.plain.drafts import Draft, frequent
-from logicgraph.learning.plain.repertoire import (
+from logicgraph.learning.plain.features import Feature
+from logicgraph.learning.plain.questions import (
     Across,
+    Affix,
+    Agrees,
     Beside,
     Edges,
-    Placed,
+    FurtherChild,
     Precedes,
     Presence,
-    Scene,
+    Shape,
     Test,
     Value,
 )
+from logicgraph.learning.plain.scene import FAMILY
 from logicgraph.rewriting.choose import Occurrences
 
 USUAL = 0.85
-"""A value names a rule's objects if this share of them has it."""
+"""One value, or two, name a rule's objects if this share of them has it."""
+MOST_SIGNS = 2
+"""A value of so few signs is spelled out in a name."""
+LETTERS = r"[^\W_\x80-\xbf\u2000-\u22ff]+"
+"""The letters and digits that the grammar allows in a name."""
+SIGN_NAMES = {"*": "star", "-": "hyphen", ".": "period", "/": "slash", "$": "dollar"}
 
 
 def name_of(
     draft: Draft, tests: Sequence[Test], applied: Occurrences, taken: Collection[str]
 ) -> str:
-    """What the rule does and, if another has that name, where. `applied` are its first edits."""
-    deed = draft.origin.name if draft.origin else _Namer(applied).deed()
-    scene = Scene(applied.matches.shard)
-    tests = sorted(tests, key=lambda test: len(test.values) > 1)
-    places = [place for test in tests if (place := _place(test, scene, deed))]
-    names = chain(
-        [deed],
-        (f"{deed} {place}" for place in places),
-        (f"{deed} {first} {second}" for first in places for second in places if first != second),
-        [f"{deed} again"],
-        (f"{deed} {number}" for number in count(3)),
+    """The shortest name that is not taken. `applied` are the rule's first edits."""
+    edits = _Edits(applied)
+    deed = edits.of_origin(draft.origin) if draft.origin else edits.deed()
+    said = set(_identifier(deed).split("_"))
+    # A test of one value says most. That labels are tested goes without saying.
+    tests = [t for t in tests if len(t.values) == 1 or not _is_of_label(t)]
+    tests.sort(key=lambda test: (len(test.values) > 1, test.is_negated))
+    marks = dict.fromkeys(_mark(test, applied.matches.shard, said) for test in tests)
+    marks.pop("", None)
+    endings = chain(
+        [""],
+        marks or ["elsewhere"],
+        map(" ".join, combinations(marks, 2)),
+        (f"as in {words}" for words in edits.words()),
+        map(str, count(2)),
     )
-    return next(name for name in map(_identifier, names) if name not in taken)
+    names = (_identifier(f"{deed} {ending}") for ending in endings)
+    return next(name for name in names if name not in taken)
+
+
+def _is_of_label(test: Test) -> bool:
+    return isinstance(test.question, Value) and test.question.attribute == "label"
 
 
 def _identifier(text: str) -> str:
     """
     >>> _identifier("add *T* in comp:obl à")
-    'add_T_in_comp_obl_a'
+    'add_T_in_comp_obl_à'
     """
-    text = text.replace("@", " at ")
-    letters = "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
-    name = "_".join(re.findall("[A-Za-z0-9]+", letters))
-    return name[:1].lower() + name[1:] if name[:1].isalpha() else f"change_{name}"
+    text = unicodedata.normalize("NFC", text).replace("@", " at ")
+    return "_".join(re.findall(LETTERS, text))
 
 
-def _place(test: Test, scene: Scene, deed: str) -> str:
-    """A test in a word or two, or nothing if the name has those words already."""
-    question = test.question
-    if isinstance(question, Precedes):
-        return "adjacent" * (question.is_adjacent and not test.is_negated)
-    if isinstance(question, Presence):
-        return f"{'without' if test.is_negated else 'with'} {question.attribute}"
-    value = scene.shard.symbols[test.values[0]] or "" if question.name else ""
-    if not re.search("[A-Za-z]", value) or value in deed.split():
+def _in_words(value: str) -> str:
+    """A value as part of a name. One without letters is spelled out.
+
+    >>> _in_words("*T*"), _in_words(","), _in_words("conj:&"), _in_words("--")
+    ('*T*', 'comma', 'conj:&', 'hyphen')
+    """
+    if _identifier(value):
+        return value
+    signs = list(dict.fromkeys(value))[:MOST_SIGNS]
+    return " ".join(SIGN_NAMES.get(sign) or unicodedata.name(sign, "").lower() for sign in signs)
+
+
+def _mark(test: Test, shard: Shard, said: Collection[str]) -> str:
+    """A test in a few words: by its value if it has one, or else by what it looks at."""
+    question, is_negated = test.question, test.is_negated
+    values = shard.symbols.strings(np.array(test.values)) if question.name else []
+    if values and all({*_identifier(value).split("_")} <= {*said} for value in values):
         return ""
-    value += " etc" * (len(test.values) > 1)
-    if isinstance(question, Value):
-        return f"{'unless' if test.is_negated else 'for'} {value}"
-    if isinstance(question, Beside | Placed):
-        return f"{'not ' * test.is_negated}near {value}"
-    is_above = isinstance(question, Across | Edges) and not question.outgoing
-    if is_above:
-        return f"{'not ' * test.is_negated}under {value}"
-    return f"{'without' if test.is_negated else 'with'} {value}"
+    value = _in_words(values[0]) if len(values) == 1 else ""
+    has, negation = ("without", "not") if is_negated else ("with", "")
+    name = "label" if question.name == FAMILY else question.name
+    match question:
+        case Value():
+            return f"{'unless' if is_negated else 'for'} {value}" if value else f"by {name}"
+        case Presence(wanted=wanted) | Shape(title=wanted):
+            return f"{has} {wanted}"
+        case Affix(is_suffix=is_suffix):
+            affix = "suffix" if is_suffix else "prefix"
+            return f"{has} {affix} {value}" if value else f"by {affix}"
+        case Precedes(is_adjacent=is_adjacent):
+            return f"if {negation} adjacent" if is_adjacent else "by order"
+        case Agrees(first=(_, first), second=(_, second)):
+            same = f"same {first}" if first == second else f"{first} is {second}"
+            return f"{'unless' if is_negated else 'if'} {same}"
+        case Beside(is_after=is_after):
+            side, neighbour = ("before", "next") if is_after else ("after", "previous")
+            return f"{negation} {side} {value}" if value else f"by {neighbour} word"
+        case Across(outgoing=False) | Edges(outgoing=False):
+            return f"{negation} under {value}" if value else "by head"
+        case Across() | Edges() | FurtherChild():
+            return f"{has} {value}" if value else "by dependents"
+        case Feature(predicate=predicate):
+            return f"by {predicate.name.removesuffix('_feature')}"
+    return ""
 
 
 def _derivation(name: str, value: core.Expression) -> str:
@@ -89,99 +131,119 @@ def _derivation(name: str, value: core.Expression) -> str:
     return f"use {source} as {name}"
 
 
-class _Namer:
-    """Describes the edits of one rule by the values that most of them have."""
+def _after(preposition: str, words: str) -> str:
+    return f"{preposition} {words}" if words else ""
+
+
+class _Edits:
+    """Describes the edits of one rule by the values that nearly all of them have."""
 
     def __init__(self, applied: Occurrences) -> None:
-        self._rule, self._matches, self._shard = (
-            applied.rule,
-            applied.matches,
-            applied.matches.shard,
+        self._rule, self._at, self._shard = applied.rule, applied.matches, applied.matches.shard
+
+    def of_origin(self, origin: rules.Rule) -> str:
+        """The name of a trained rule of the task, with any value that it left open."""
+        pairs = zip(origin.actions, self._rule.actions, strict=True)
+        chosen = (
+            self._value(value)
+            for action, filled in pairs
+            for blank, value in zip(*map(rules.expressions, (action, filled)), strict=True)
+            if blank == rules.OPEN
         )
+        return " ".join([origin.name, *chosen])
 
     def deed(self) -> str:
-        actions, at = self._rule.actions, self._matches
+        actions, at = self._rule.actions, self._at
         last = actions[-1]
-        new = f" as {self._value(last.value)}" if isinstance(last, rules.Set) and last.value else ""
+        new = self._value(last.value) if isinstance(last, rules.Set) and last.value else ""
         match actions[0]:
             case rules.Reverse(edge):
-                return f"promote {self._kind(at[edge])} to head"
+                if labels := self._listed(self._labels(at[edge])):
+                    return f"promote {labels} to head"
+                return f"demote head {_after('to', new)}"
             case rules.Attach(word, head):
-                return f"attach {self._kind(at[word])} to {self._host(at[word], at[head])}{new}"
+                host = self._host(at[word], at[head])
+                return f"attach {self._kind(at[word])} to {host} {_after('as', new)}"
             case rules.Remove(item):
-                return f"delete {self._kind(at[item])}"
+                return f"delete {self._kind(at[item]) or self._values('type', at[item])}"
             case rules.Set(item, name, None):
-                return f"unset {name} of {self._tag(at[item])}"
+                return f"unset {name} {_after('of', self._tag(at[item]))}"
             case rules.Set(item, name, value) if value is not None:
                 return self._setting(at[item], name, value)
             case rules.AddEdge(source, target, attributes):
                 return self._linking(at[source], at[target], attributes)
-            case rules.AddNode(anchor=anchor) as node:
-                link = (
-                    self._value(last.attributes["type"]) if isinstance(last, rules.AddEdge) else ""
-                )
-                place = f"{rules.place_words(node)} {self._kind(at[anchor])}" if anchor else ""
-                return f"insert {' '.join(self._new_nodes())} {place}" + f" with {link}" * bool(
-                    link
-                )
+            case rules.AddNode() as node:
+                return self._inserting(node)
         return "change"
+
+    def words(self) -> Iterator[str]:
+        """For each edit, the words of its first two nodes."""
+        names = self._rule.pattern.objects
+        forms = (self._shard.strings("form", self._at[name]).to_list() for name in names)
+        for row in zip(*forms, strict=True):
+            if words := [_in_words(form) for form in row if form][:2]:
+                yield " ".join(words)
 
     def _setting(self, objects: Ids, name: str, value: core.Expression) -> str:
         kind = self._kind(objects) if name == "label" else self._tag(objects)
-        if sources := " ".join(self._sources(value, objects)):
-            verb = "extend" if name == "label" else f"set {name} of"
-            return f"{verb} {kind} with {sources}"
+        if sources := " and ".join(self._sources(value, objects)):
+            if name == "label":
+                return f"extend {kind or 'label'} with {sources}"
+            return f"set {name} {_after('of', kind)} from {sources}"
         if any(isinstance(part, core.Get) for part in core.subexpressions(value)):
-            return f"{_derivation(name, value)} of {kind}"
-        old, new = self._listed(self._shard.column(name)[objects]), self._value(value)
+            return f"{_derivation(name, value)} {_after('of', kind)}"
+        old, new = self._values(name, objects), self._value(value)
         if name == "label":
             return f"relabel {old} as {new}"
-        return f"change {name} {old} to {new}" if old else f"set {name} {new} on {kind}"
+        if self._shard.column(name)[objects].any():
+            return f"change {name} {old} to {new}"
+        return f"set {name} {new} {_after('on', kind)}"
 
     def _sources(self, value: core.Expression, edited: Ids) -> list[str]:
         """What a value reads of other objects than the edited one. Words say more than labels."""
         read = [
             part
             for part in core.subexpressions(value)
-            if isinstance(part, core.Get) and (self._matches[part.object] != edited).any()
+            if isinstance(part, core.Get) and (self._at[part.object] != edited).any()
         ]
         telling = [part for part in read if part.name != "label"] or read
-        return [f"{self._kind(self._matches[part.object])} {part.name}" for part in telling]
+        return [f"{self._kind(self._at[part.object])} {part.name}" for part in telling]
 
     def _linking(self, sources: Ids, targets: Ids, attributes: rules.Attributes) -> str:
+        source, target = self._kind(sources), self._kind(targets)
         if "label" not in attributes:
-            kind = self._value(attributes["type"])
-            return f"link {self._kind(sources)} to {kind} {self._kind(targets)}"
-        label = self._usual(self._matches.values.of(attributes["label"]))
-        if label and label == self._kind(targets):
-            return f"share {label} with {self._kind(sources)}"
+            return f"link {source} to {self._value(attributes['type'])} {target}"
+        label = self._listed(self._at.values.of(attributes["label"]))
         if not label:
-            return f"propagate edge to {self._kind(targets)}"
-        source, target = (
-            self._usual(self._labels(end)) or self._tag(end) for end in (sources, targets)
-        )
-        return f"add {label} from {source} to {target}"
+            return f"propagate edge {_after('to', target)}"
+        if label == target:
+            return f"share {label} {_after('with', source)}"
+        return f"add {label} {_after('from', source)} {_after('to', target)}"
 
-    def _new_nodes(self) -> Iterator[str]:
+    def _inserting(self, first: rules.AddNode) -> str:
+        words = ["insert"]
         for action in self._rule.actions:
             if isinstance(action, rules.AddNode):
-                value = action.attributes.get("label") or action.attributes.get("form")
-                text = self._value(value) if value else ""
-                yield text if re.search(r"\w", text) else self._value(action.attributes["type"])
+                values = (action.attributes.get(name) for name in ("label", "form", "type"))
+                words.append(self._value(next(filter(None, values))))
+        if first.anchor:
+            words.append(_after(rules.place_words(first), self._kind(self._at[first.anchor])))
+        if isinstance(last := self._rule.actions[-1], rules.AddEdge):
+            words.append(f"with {self._value(last.attributes['type'])}")
+        return " ".join(words)
 
     def _host(self, words: Ids, heads: Ids) -> str:
         """The new heads: by their label if they mostly have one, or else by where they are."""
         above = self._shard.heads
         if (above[above[words]] == heads).all():
             return "grandparent"
-        side = (
-            "later" if self._shard.order.precedes(words, heads, False).mean() > 0.5 else "earlier"
-        )
+        is_later = self._shard.order.precedes(words, heads, False).mean() > 0.5
         kin = "sister" if (above[words] == above[heads]).all() else "word"
-        return self._usual(self._labels(heads)) or f"{side} {kin}"
+        place = f"{'later' if is_later else 'earlier'} {kin}"
+        return self._listed(self._labels(heads), most=1) or place
 
     def _value(self, value: core.Expression) -> str:
-        return self._usual(self._matches.values.of(value), 0)
+        return self._listed(self._at.values.of(value), most=1)
 
     def _labels(self, objects: Ids) -> Ids:
         """The label of each object or, for a word, of the edge into it."""
@@ -190,27 +252,24 @@ class _Namer:
         return np.where(labels[objects], labels[objects], labels[edges])
 
     def _kind(self, objects: Ids) -> str:
-        """What nearly all of the objects are or, failing that, their most frequent labels."""
-        columns = [self._shard.column(name)[objects] for name in ("upos", "xpos", "form", "type")]
+        """What nearly all of the objects are, if that can be said in a word or two."""
         labels = self._labels(objects)
-        texts = [*map(self._usual, [labels, *columns[:-1]]), self._listed(labels)]
-        return next((text for text in texts if re.search(r"\w", text)), self._listed(columns[-1]))
+        columns = [labels, *(self._shard.column(n)[objects] for n in ("upos", "xpos", "form"))]
+        single = (self._listed(column, most=1) for column in columns)
+        return next(filter(None, single), "") or self._listed(labels)
 
     def _tag(self, objects: Ids) -> str:
         """Words by their tag, which says more about their own attributes than their label does."""
-        tags = (self._shard.column(name)[objects] for name in ("upos", "xpos"))
-        return next(filter(None, map(self._listed, tags)), "") or self._kind(objects)
+        return self._values("upos", objects) or self._kind(objects)
 
-    def _usual(self, symbols: Ids, share: float = USUAL) -> str:
-        """The most frequent value, if it has that share."""
-        common = [*frequent(symbols), symbols[0]][0]
-        return (self._shard.symbols[common] or "") if (symbols == common).mean() >= share else ""
+    def _values(self, name: str, objects: Ids) -> str:
+        return self._listed(self._shard.column(name)[objects])
 
-    def _listed(self, symbols: Ids) -> str:
-        """The values, as `a`, `a or b`, or `a etc`."""
-        first = self._usual(symbols, 0)
-        others = symbols[symbols != self._shard.symbols.find(first)]
-        if not first or len(others) <= (1 - USUAL) * len(symbols):
-            return first
-        second = self._usual(others)
-        return f"{first} or {second}" if second else f"{first} etc"
+    def _listed(self, values: Ids, most: int = 2) -> str:
+        """The one or two values that nearly all have, as `a` or `a or b`. Else nothing."""
+        symbols = self._shard.symbols
+        common = frequent(values, symbols, least=1)
+        for size in range(1, most + 1):
+            if np.isin(values, common[:size]).mean() >= USUAL:
+                return " or ".join(map(_in_words, symbols.strings(common[:size])))
+        return ""

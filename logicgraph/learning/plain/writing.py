@@ -3,94 +3,151 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from logicgraph.language.core import Variable
-from logicgraph.learning.mining.notation import format_items, format_pattern
-from logicgraph.learning.mining.patterns import fresh_variable
-from logicgraph.learning.mining.sketches import Condition, PatternEdge, PatternNode
+from logicgraph.language.quoting import word
+from logicgraph.learning.mining.notation import format_items, format_pattern, format_test
+from logicgraph.learning.mining.patterns import fresh_variable, has_type
+from logicgraph.learning.mining.sketches import ANY_LABEL, PatternEdge, PatternNode
 from logicgraph.learning.plain.drafts import Draft
-from logicgraph.learning.plain.repertoire import FAMILY, OTHER, Presence, Scene, Test, Value, item
+from logicgraph.learning.plain.features import Feature
+from logicgraph.learning.plain.questions import FurtherChild, OwnQuestion, Presence, Test
+from logicgraph.learning.plain.scene import Scene
 
 WIDTH = 96
 INDENT = "    "
-ALWAYS_THERE = ("label", FAMILY, "upos", "form")
+OF_WORDS = ("upos", "xpos", "lemma", "form")
+"""The root has none of these, so a test of one says that a node is a word."""
+OF_EVERY_WORD = ("upos", "form")
 """For these, `!=` says as much as `not`."""
-IS_WORD = "type=word"
-IMPLIED = ("type=child", "type=phrase")
-"""A bare arrow is one of the tree, and a node with a label is a phrase."""
+STRING = r'"(?:\\.|[^"\\])*"'
 
 
-def rule_text(name: str, draft: Draft, conditions: Sequence[str], comment: str = "") -> str:
-    """The rule under its comment, inside its block if it has one."""
-    actions = draft.actions
-    body = _wrapped(conditions)
-    if not draft.origin and len(edges := set(re.findall(r"\b(E\d+): ", body))) == 1:
-        # The only edge that has a name needs no number. A quoted constant keeps its letters.
-        numbered = rf"(?<![\w=|\"\[]){edges.pop()}(?=[.:,]|$)"
-        body, actions = (re.sub(numbered, "E", side) for side in (body, actions))
-    if len(actions) > WIDTH and not draft.origin:
-        actions = re.sub(r", (?=add |E\d*\.label)", f",\n{INDENT}", actions)
-    text = f"{comment}rule {name}:\n{INDENT}{body}\n => {actions}.\n"
-    return f"{draft.block} {{\n{indented(text)}}}\n" if draft.block else text
-
-
-def indented(text: str) -> str:
-    return "\n".join(line and INDENT + line for line in text.split("\n"))
-
-
-def _wrapped(conditions: Sequence[str]) -> str:
+def rule_text(name: str, conditions: Sequence[str], actions: str, comment: str = "") -> str:
+    """A rule under its comment."""
     lines = [conditions[0]]
     for condition in conditions[1:]:
         if len(lines[-1]) + len(condition) + 2 * len(INDENT) > WIDTH:
             lines.append(condition)
         else:
             lines[-1] += f", {condition}"
-    return f",\n{INDENT}".join(lines)
+    body = f",\n{INDENT}".join(lines)
+    return f"{comment}rule {name}:\n{INDENT}{body}\n => {actions}.\n"
 
 
-def conditions_of(draft: Draft, tests: Sequence[Test], scene: Scene) -> list[str]:
-    """The pattern, with the tests of its own nodes and edges in their brackets, and the rest."""
-    items: dict[Variable, list[str]] = defaultdict(list)
-    rest, taken = [], set(re.findall(r"\w+", draft.rule.syntax.written))
-    edges = {c.variable for c in draft.pattern if isinstance(c, PatternEdge)}
+def in_block(keyword: str, text: str) -> str:
+    indented = "\n".join(line and INDENT + line for line in text.split("\n"))
+    return f"{keyword} {{\n{indented}}}\n"
+
+
+@dataclass
+class _Brackets:
+    """The tests that were learned for one node or edge, and that stand in its brackets."""
+
+    labels: list[str] = field(default_factory=list)
+    items: list[str] = field(default_factory=list)
+    present: set[str] = field(default_factory=set)
+    """The attributes that they need."""
+
+    def add(self, test: Test, question: OwnQuestion, scene: Scene) -> None:
+        name, values = question.attribute, question.values(scene, test)
+        if test.is_negated and isinstance(question, Presence):
+            self.items.append(f"!{word(name)}")
+            return
+        self.present.add(name)
+        if name == "label" and not test.is_negated:
+            self.labels.append(values)
+        else:
+            self.items.append(f"{word(name)}{'!=' if test.is_negated else '='}{values}")
+
+    def text(self, own: PatternNode | PatternEdge) -> str:
+        """With the tests that the pattern has there, but for those that go without saying."""
+        labels, implied = self.labels, []
+        if own.labels and not (ANY_LABEL in own.labels and "label" in self.present):
+            labels = [format_items(own.labels, ()), *labels]
+        if isinstance(own, PatternEdge):
+            implied.append(has_type("child"))
+        elif labels:
+            implied.append(has_type("phrase"))
+        elif self.present.intersection(OF_WORDS):
+            implied.append(has_type("word"))
+        tests = [format_test(test) for test in own.tests if test not in implied]
+        # Only the first item can be a bare label.
+        further = [f"label={values}" for values in labels[1:]]
+        return ", ".join([*labels[:1], *further, *self.items, *tests])
+
+
+def sides_of(draft: Draft, tests: Sequence[Test], scene: Scene) -> tuple[tuple[str, ...], str]:
+    """The conditions and the actions. Tests of the pattern's objects stand in their brackets."""
+    if draft.origin:
+        return (draft.body, *_conditions(draft, tests, scene, {})), draft.actions
+    edges = [c.variable for c in draft.pattern if isinstance(c, PatternEdge) and c.variable]
+    brackets: dict[Variable, _Brackets] = defaultdict(_Brackets)
+    outside, used = [], set(re.findall(r"\w+", draft.actions))
     for test in tests:
-        question = test.question
-        values = "|".join(scene.spelled(question.name, test.values)) if question.name else ""
-        if isinstance(question, Value | Presence) and not draft.origin:
-            inline = _item(test, values, question.variable in edges)
-            if inline is not None:
-                items[question.variable].append(inline)
-                continue
-        text = question.text(scene.spelled("label", [test.key])[0] if test.key else "", values)
-        is_compound = OTHER in text
-        if is_compound:
-            taken.add(other := fresh_variable("XYZW", taken))
-            text = text.replace(OTHER, other)
-        if test.is_negated:
-            text = f"not {{ {text} }}" if is_compound else f"not {text}"
-        rest.append(text)
-    pattern = [draft.body] if draft.origin else _pattern(draft, items)
-    return [*pattern, *sorted(rest, key=lambda text: text.startswith("not "))]
+        if isinstance(question := test.question, OwnQuestion) and _fits(test, question, edges):
+            brackets[question.variable].add(test, question, scene)
+        else:
+            outside.append(test)
+            used.update(question.variables if isinstance(question, Feature) else ())
+
+    names, actions = {edge: edge for edge in edges if edge in used}, draft.actions
+    if len(names) == 1 and "E" not in draft.rule.pattern.outputs:
+        (edge,) = names  # the only edge that has a name needs no number
+        names, actions = {edge: "E"}, _renamed(actions, edge, "E")
+    if len(actions) > WIDTH:
+        between = rf"({STRING})|, (?=add |E\d*\.)"
+        actions = re.sub(between, lambda found: found[1] or f",\n{INDENT}", actions)
+    others = _conditions(draft, outside, scene, names)
+    # `A < B` says all that `A << B` does.
+    pattern = (c for c in _pattern(draft, brackets, names) if c.replace("<<", "<") not in others)
+    return (*pattern, *others), actions
 
 
-def _item(test: Test, values: str, is_of_edge: bool) -> str | None:
-    """The test as it stands in the brackets of its object, if it can stand there."""
-    question = test.question
-    if isinstance(question, Presence):
-        name = item(question.attribute, "*")
-        return f"!{name.removesuffix('=*').replace('*', 'label')}" if test.is_negated else name
-    if not test.is_negated:
-        return item(question.name, values)
-    if is_of_edge or question.name in ALWAYS_THERE[2:]:
-        name = "label" if question.name == FAMILY else question.name
-        return f"label!={values}" if name == "label" else item(name, values).replace("=", "!=", 1)
-    return None
+def _conditions(
+    draft: Draft, tests: Sequence[Test], scene: Scene, edge_names: dict[Variable, Variable]
+) -> list[str]:
+    """Tests as conditions of their own, with the negated ones last."""
+    conditions, taken = [], set(re.findall(r"\w+", draft.rule.syntax.written))
+    for test in sorted(tests, key=lambda test: test.is_negated):
+        question, spare = test.question, fresh_variable("XYZW", taken)
+        if isinstance(question, Feature):
+            variables = tuple(edge_names.get(name, name) for name in question.variables)
+            question = replace(question, variables=variables)
+        text = question.text(scene, test, spare)
+        if isinstance(question, FurtherChild):
+            taken.add(spare)
+            conditions.append(f"not {{ {text} }}" if test.is_negated else text)
+        elif isinstance(question, Feature) and test.is_negated:
+            conditions += [f"not {call}" for call in question.calls(scene, test)]
+        else:
+            conditions.append(f"not {text}" if test.is_negated else text)
+    return conditions
 
 
-def _pattern(draft: Draft, added: dict[Variable, list[str]]) -> Iterator[str]:
-    """Each node has its tests where it is first named, and an edge a name if an action uses it."""
-    used = set(re.findall(r"\w+", draft.actions))
+def _fits(test: Test, question: OwnQuestion, edges: Sequence[Variable]) -> bool:
+    """Whether a test can stand in brackets, where `!=` needs the attribute to be present."""
+    is_present = question.variable in edges or question.attribute in OF_EVERY_WORD
+    return is_present or not test.is_negated or isinstance(question, Presence)
+
+
+def _renamed(actions: str, old: Variable, new: Variable) -> str:
+    """
+    >>> print(_renamed('E1.label = "E1:{E1.label}", delete E1', "E1", "E"))
+    E.label = "E1:{E.label}", delete E
+    """
+
+    def replaced(found: re.Match[str]) -> str:
+        return new if found[0] == old else re.sub(rf"(?<=[{{(]){old}(?=\.)", new, found[0])
+
+    return re.sub(rf"{STRING}|(?<![=\[]){old}\b", replaced, actions)
+
+
+def _pattern(
+    draft: Draft, brackets: dict[Variable, _Brackets], edge_names: dict[Variable, Variable]
+) -> Iterator[str]:
+    """The conditions of the pattern. Each node has its tests where it is first named."""
     arrows = [condition for condition in draft.pattern if isinstance(condition, PatternEdge)]
     at_arrows = {end for edge in arrows for end in (edge.source, edge.target)}
     nodes = {c.variable: c for c in draft.pattern if isinstance(c, PatternNode)}
@@ -100,35 +157,18 @@ def _pattern(draft: Draft, added: dict[Variable, list[str]]) -> Iterator[str]:
         if variable in named:
             return variable
         named.add(variable)
-        items = _joined(nodes.get(variable), added.pop(variable, []))
+        items = brackets.pop(variable, _Brackets()).text(nodes.get(variable, PatternNode(variable)))
         return f"{variable}[{items}]" if items or variable not in at_arrows else variable
 
-    condition: Condition
     for condition in draft.pattern:
         if isinstance(condition, PatternEdge):
             variable = condition.variable or ""
-            items = _joined(condition, added.pop(variable, []))
-            name, arrow = f"{variable}: " * (variable in used), f"-[{items}]->" if items else "->"
+            items = brackets.pop(variable, _Brackets()).text(condition)
+            name = f"{edge_names[variable]}: " if variable in edge_names else ""
+            arrow = f"-[{items}]->" if items else "->"
             yield f"{name}{node(condition.source)} {arrow} {node(condition.target)}"
         elif not isinstance(condition, PatternNode):
             yield format_pattern([condition])
         elif condition.variable not in at_arrows:
             yield node(condition.variable)
-    yield from [node(variable) for variable in list(added)]
-
-
-def _joined(condition: PatternNode | PatternEdge | None, added: list[str]) -> str:
-    """The items of a condition and further ones. Only the first can be a bare label."""
-    labels = [text for text in added if not re.match(r'!|(\w[\w:@-]*|"[^"]*")!?=', text)]
-    others = [text for text in added if text not in labels]
-    own = replace(condition, labels=()) if condition else PatternNode("")
-    if condition and (label := format_items(condition.labels, ())) and (label != "*" or not labels):
-        labels.insert(0, label)
-    tests = [format_items((), [test]) for test in own.tests]
-    if isinstance(own, PatternEdge) or labels:
-        tests = [test for test in tests if test not in IMPLIED]
-    if isinstance(own, PatternNode) and any(
-        re.match("(upos|xpos|lemma|form)!?=", t) for t in others
-    ):
-        tests = [test for test in tests if test != IS_WORD]  # the root has none of these
-    return ", ".join([*labels[:1], *(f"label={text}" for text in labels[1:]), *others, *tests])
+    yield from [node(variable) for variable in list(brackets)]

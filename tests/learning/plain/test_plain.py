@@ -7,24 +7,11 @@ import pytest
 
 import logicgraph as lg
 from logicgraph.errors import ModelError
+from tests.learning.plain.support import comments, plain, relabelled
 from tests.support import learning, models
 from tests.support.corpora import conllu
 from tests.support.learning import CONTENT, FUNCTION, TEST, TRAIN
 from tests.support.paths import EXAMPLES
-
-COMMENT = re.compile(
-    r"% count (\d+) \((\d+) right\), held-out precision (.*)\n *% example: (.*)\n"
-    r" *% counterexample: (.*)\n *rule (\w+):"
-)
-
-
-def plain(gold, task, source=None, **options):
-    source = source and lg.parse(source)
-    return lg.learn(lg.parse(gold), task, input=source, preset="plain", **options)
-
-
-def comments(rules):
-    return {name: rest for *rest, name in COMMENT.findall(rules.text)}
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +38,6 @@ def test_a_turned_edge_and_its_label_are_one_rule(gold, source):
     assert re.search(r'=> reverse E, E.label = "(comp|case)"\.', rules.text)
     assert rules.count == 2
     assert rules.apply(lg.parse(source)).to_text() == gold
-
-
-def relabelled(labels):
-    return "".join(conllu(f"1 see _ VERB _ _ 0 root\n2 it _ PRON _ _ 1 {x}") for x in labels)
 
 
 def test_like_rules_are_merged():
@@ -172,10 +155,12 @@ def test_what_cannot_be_done_is_said(enhancer, tmp_path):
 def test_a_later_rule_joins_a_like_one():
     """A test lists twelve values at first, so the others are found by a second rule."""
     labels = [f"mod{letter}" for letter in "abcdefghijklmno"] * 9
-    rules = plain(relabelled(["mod"] * len(labels)), "convert", relabelled(labels))
+    gold, source = relabelled(["mod"] * len(labels)), relabelled(labels)
+    dev = {"dev": lg.parse(relabelled(["mod"] * 2)), "dev_input": lg.parse(relabelled(labels[-2:]))}
+    rules = plain(gold, "convert", source, **dev)
     assert "|".join(labels[:15]) in rules.text
     assert [comment[:3] for comment in comments(rules).values()] == [
-        ["121", "121", "100.0% (14 of 14)"]
+        ["135", "135", "100.0% (2 of 2)"]
     ]
 
 

@@ -1,0 +1,100 @@
+"""Rules that take away the edges which a task's groups and `forbid`s do not allow.
+
+Trained rules compete, and so never add such an edge. Plain rules run one after the other, and a
+repair follows them. Edges of the tree cannot just go; `moves` keeps those legal.
+"""
+
+import re
+from collections.abc import Collection, Iterable
+
+from logicgraph.graph.shard import TREE_TYPES
+from logicgraph.language import core
+from logicgraph.language.core import Query
+from logicgraph.language.program import Program
+from logicgraph.language.quoting import word
+from logicgraph.language.rules import AddEdge, Named, Rule, Set, Step
+from logicgraph.language.strata import called
+from logicgraph.learning.mining.patterns import fresh_variable
+from logicgraph.learning.plain.drafts import compiled
+from logicgraph.learning.plain.writing import in_block, rule_text
+
+
+def repairs_after(learned: Iterable[Rule], task: Program) -> list[Step]:
+    """The repairs for the layers in which some learned rules add or change edges."""
+    layers, steps = _layers_edited(learned), []
+    for group in task.groups:
+        member = group.query.outputs[0]
+        for edge in (edge for edge in _edges_in(group.query, layers) if edge.edge == member):
+            name, remark = f"drop_rival_{edge.types[0]}_edge", "allows no two such edges"
+            steps.append(_repair(name, remark, group.query, *_two_members(group.query)))
+    for forbid in task.forbids:
+        for edge in _edges_in(forbid.query, layers)[-1:]:
+            conditions, doomed = [_on_one_line(forbid.query.syntax.parts[-1].written)], edge.edge
+            if doomed not in forbid.query.outputs:
+                doomed = fresh_variable("EFG", _variables(forbid.query))
+                arrow = f"-[type={word(edge.types[0])}]->"
+                conditions.append(f"{doomed}: {edge.source} {arrow} {edge.target}")
+            name = f"avoid_{forbid.name}"
+            steps.append(_repair(name, "forbids this", forbid.query, conditions, doomed))
+    return steps
+
+
+def unrepaired_forbids(learned: Iterable[Rule], task: Program) -> list[Named]:
+    """The task's forbids that the repairs after these rules do not see to."""
+    layers = _layers_edited(learned)
+    return [forbid for forbid in task.forbids if not _edges_in(forbid.query, layers)]
+
+
+def _layers_edited(rules: Iterable[Rule]) -> set[str]:
+    layers = set()
+    for rule in rules:
+        edges = {atom.edge: atom for atom in rule.pattern.body if isinstance(atom, core.Edge)}
+        for action in rule.actions:
+            match action:
+                case AddEdge(attributes={"type": core.Constant(layer)}):
+                    layers.add(layer)
+                case Set(edge) if edge in edges:
+                    layers.update(edges[edge].types)
+    return layers.difference(TREE_TYPES)
+
+
+def _edges_in(constraint: Query, layers: Collection[str]) -> list[core.Edge]:
+    """The edges in these layers that a constraint needs, and that a rule can name."""
+    named = _variables(constraint)
+    return [
+        atom
+        for atom in constraint.body
+        if isinstance(atom, core.Edge) and len(atom.types) == 1 and atom.types[0] in layers
+        if atom.edge in named or {atom.source, atom.target} <= named
+    ]
+
+
+def _on_one_line(body: str) -> str:
+    """A body without its line breaks, unless a comment may need one."""
+    return body if "%" in body else " ".join(line.strip() for line in body.split("\n"))
+
+
+def _variables(constraint: Query) -> set[str]:
+    return {part.text for part in constraint.syntax.walk() if part.kind == "VARIABLE"}
+
+
+def _two_members(group: Query) -> tuple[list[str], str]:
+    """The conditions that two members of a group have the same key, and the name of the second."""
+    member, *keys = group.outputs
+    names = {name: name for name in keys}
+    for name in sorted(_variables(group) - {*keys}):
+        names[name] = fresh_variable(name, {*_variables(group), *names.values()})
+    body = group.syntax.parts[-1]
+    second, variables = body.written, (part for part in body.walk() if part.kind == "VARIABLE")
+    for variable in sorted(variables, key=lambda part: -part.start):
+        start = variable.start - body.start
+        second = second[:start] + names[variable.text] + second[start + len(variable.text) :]
+    bodies = map(_on_one_line, (body.written, second))
+    return [*bodies, f"{member} != {names[member]}"], names[member]
+
+
+def _repair(name: str, remark: str, constraint: Query, conditions: list[str], doomed: str) -> Step:
+    comment = f"% The task {remark}, and the learned rules above may have brought it about.\n"
+    name = re.sub(r"\W", "_", name)
+    text = in_block("one by one", rule_text(name, conditions, f"delete {doomed}", comment))
+    return compiled(text, called(constraint.body)).steps[0]

@@ -1,0 +1,48 @@
+"""A learned file keeps to the task's groups and forbids on text that it has never seen."""
+
+import pytest
+
+import logicgraph as lg
+from logicgraph.errors import RewriteError
+from tests.learning.plain.support import plain
+from tests.support.corpora import conllu
+
+ENHANCING = """
+    about enhanced.
+    input { rule clear: E: _ -[type=enhanced]-> _ => delete E. }
+    rule agent trained: V -[nsubj]-> S => add V -[agent, type=enhanced]-> S.
+    metric agents(V, S) :- V -[type=enhanced]-> S.
+"""
+
+
+def clause(verb, *labels, deps="_"):
+    rows = [f"{n} n _ NOUN _ _ 1 {label} {deps}" for n, label in enumerate(labels, 2)]
+    return conllu("\n".join([f"1 {verb} _ VERB _ _ 0 root", *rows]))
+
+
+@pytest.mark.parametrize("engine", ["columnar", "clingo", "pydatalog"])
+@pytest.mark.parametrize(
+    "constraint",
+    [
+        "at most one E per V: E: V -[type=enhanced]-> S.",
+        "forbid two: V -[type=enhanced]-> A, V -[type=enhanced]-> B.",
+        "forbid two: E: V -[type=enhanced]-> A, F: V -[type=enhanced]-> B, E.label = F.label.",
+    ],
+)
+def test_an_edge_too_many_is_taken_away(constraint, engine):
+    gold = "".join(clause(f"v{n}", "nsubj", deps="1:agent") for n in range(4))
+    rules = plain(gold, lg.parse_rules(ENHANCING + constraint))
+    result = lg.parse(clause("v", "nsubj", "nsubj", "nsubj")).rewrite(rules, engine=engine)
+    assert [row.split("\t")[8] for row in result.to_text().split("\n")[1:4]] == [
+        *("1:agent", "_", "_")
+    ]
+
+
+def test_what_no_repair_can_see_to_is_refused():
+    task = lg.parse_rules("""
+        learn label of [type=dep].
+        forbid two_objects: V -[obj]-> A, V -[obj]-> B.
+        metric las(D, E.label) :- E: _ -[type=dep]-> D.""")
+    gold, source = ("".join(clause(f"v{n}", x) for n in range(5)) for x in ("obj", "dobj"))
+    with pytest.raises(RewriteError, match="breaks forbid two_objects"):
+        plain(gold, task, source).apply(lg.parse(clause("v", "dobj", "dobj")))
