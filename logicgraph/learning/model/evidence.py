@@ -60,7 +60,8 @@ def evidence_at(
     For an open rule, that is half of what it adds to the lead of `value` over doing nothing.
     """
     vocabulary = constraint.vocabulary
-    columns = Encoder(vocabulary, table).encode_all(np.array([row])).indices
+    encoded = Encoder(vocabulary, table).encode_all(np.array([row]))
+    columns = encoded.indices
     weights = constraint.scorer.evidence_of(columns)
     if weights is None:
         return []
@@ -68,6 +69,6 @@ def evidence_at(
         nothing = weights[:, 0] if constraint.values[0] is None else 0
         weights = (weights[:, constraint.values.index(value)] - nothing) / 2
     features, places = np.unique(vocabulary.features[columns], return_inverse=True)
-    sums = zip(features.tolist(), np.bincount(places, weights).tolist(), strict=True)
+    sums = zip(features.tolist(), np.bincount(places, weights * encoded.data).tolist(), strict=True)
     names = vocabulary.slots_and_names
     return [Evidence(names[n][0], names[n][1], weight, fingerprint=weight) for n, weight in sums]

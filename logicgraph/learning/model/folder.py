@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from logicgraph.errors import LogicGraphError, ModelError
 from logicgraph.files import at_home
+from logicgraph.language.given import Given
 from logicgraph.language.program import Program, compile_program
 from logicgraph.learning.encoding.vocabulary import Vocabulary
 from logicgraph.learning.model.confinement import confined_source, lies_in, own_file
@@ -25,8 +26,9 @@ from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
 from logicgraph.learning.scorers.registry import SCORERS, name_of, scorer_named
 from logicgraph.learning.task import bundle, checked, copies
 
-FORMAT = 3
-"""Since format 3, a task may have `about`, and the manifest has `needs` and rule digests."""
+FORMAT = 4
+"""Since format 3, a task may have `about`, and the manifest has `needs` and rule digests.
+Since format 4, a feature may be a quantity, and its vocabulary has `scales`."""
 MANIFEST, FEATURES, WEIGHTS = "manifest.json", "features.json", "weights.npz"
 
 
@@ -48,6 +50,11 @@ def contents(model: StoredModel) -> dict[str, bytes]:
         manifest["needs"] = model.needs
     if model.sees_gold_roles:
         manifest["sees_gold_roles"] = True
+    if given := Given().used_in([*model.task.sources(), *model.program.sources()]):
+        manifest["given"] = {
+            "facts": dict(given.predicates.keys()),
+            "functions": [*given.functions],
+        }
     manifest_text = json.dumps(manifest, ensure_ascii=False, indent=1)
     return sealed | _encoded({MANIFEST: manifest_text} | rules)
 
@@ -73,8 +80,8 @@ def _weights(model: StoredModel) -> bytes:
     for name, constraint in model.scorers.items():
         for key, array in constraint.scorer.arrays().items():
             arrays[f"{name}/scorer/{key}"] = array
-        arrays[f"{name}/vocabulary/starts"] = constraint.vocabulary.starts
-        arrays[f"{name}/vocabulary/features"] = constraint.vocabulary.features
+        for key, array in constraint.vocabulary.arrays().items():
+            arrays[f"{name}/vocabulary/{key}"] = array
     archive = io.BytesIO()
     np.savez_compressed(archive, **arrays)
     return archive.getvalue()
@@ -127,7 +134,7 @@ def _rule_texts(folder: Path) -> dict[str, bytes]:
     return texts
 
 
-def load(path: str | Path) -> StoredModel:
+def load(path: str | Path, given: Given | None = None) -> StoredModel:
     folder = at_home(path)
     manifest = _manifest(folder)
     try:
@@ -148,14 +155,32 @@ def load(path: str | Path) -> StoredModel:
         records = {name: _statistics(record) for name, record in manifest["rules"].items()}
         needs = _needs(manifest["needs"]) if "needs" in manifest else None
         share, style = bool(manifest["share"]), dict(manifest.get("style", {}))
+        _require(path, manifest.get("given", {}), given or Given())
     except (OSError, KeyError, TypeError, ValueError, AttributeError, BadZipFile) as error:
         raise ModelError(f"{path}: the model is damaged: {type(error).__name__}: {error}") from None
-    task, program = _programs(folder)
+    task, program = _programs(folder, given)
     learned_digest = manifest.get("learned_sha256")
     sees_roles = saw_gold_roles(task) if manifest["format"] < 3 else "sees_gold_roles" in manifest
     return StoredModel(
         task, program, scorers, share, records, style, learned_digest, sees_roles, needs
     )
+
+
+def _require(path: str | Path, needed: Mapping[str, Any], given: Given) -> None:
+    """Raise an error that names the facts and functions which a model calls, and has not got."""
+    facts = [key for key in needed.get("facts", {}).items() if key not in given.predicates]
+    functions = [name for name in needed.get("functions", ()) if name not in given.functions]
+    if not (facts or functions):
+        return
+    lacking = [f"the facts {name}/{arity}" for name, arity in facts]
+    lacking += [f"the function {name}" for name in functions]
+    arguments = [
+        keyword + "={" + ", ".join(f'"{name}": …' for name in needed[keyword]) + "}"
+        for keyword in ("facts", "functions")
+        if needed.get(keyword)
+    ]
+    cause = f"{path}: the model needs {' and '.join(lacking)}, which it does not hold"
+    raise ModelError(cause, hint=f"in Python: load_model(path, {', '.join(arguments)})")
 
 
 def _sealed_files(path: str | Path, digests: Mapping[str, str]) -> dict[str, bytes]:
@@ -218,7 +243,7 @@ def _needs(stored: Mapping[str, Any]) -> Needs:
     }
 
 
-def _programs(folder: Path) -> tuple[Program, Program]:
+def _programs(folder: Path, given: Given | None = None) -> tuple[Program, Program]:
     """A model's task, and its rules, which go on from the task."""
     # The task is not left to an import, which an edit could drop along with its input rules.
     task = checked(compile_program(confined_source(folder, TASK), is_stored=True))
