@@ -14,6 +14,7 @@ from logicgraph.graph.shard import NODE, Shard
 from logicgraph.graph.symbols import UNKNOWN, Symbols, compose, has_one_spelling
 from logicgraph.language.builtins import QUOTING, functions_of
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
+from logicgraph.language.given import Callee
 
 MAX_VALUE_BYTES = 100_000
 ON_COMPOSED = ("matches", "capture", "replace", "length", "has")
@@ -79,6 +80,10 @@ class Calculator:
         match expression:
             case Constant(text):
                 return np.full(self._count, self._symbols.add(text), np.int32)
+            case Apply(Callee() as callee, arguments):
+                from logicgraph.engine.calling import results  # other queries start sooner
+
+                return results(callee, list(map(self.of, arguments)), self._symbols)
             case Apply(function, arguments) if function in VALUE_FUNCTIONS:
                 return VALUE_FUNCTIONS[function](*map(self.of, arguments))
             case Apply(function, arguments) if function in TEXT_FUNCTIONS:

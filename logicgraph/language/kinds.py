@@ -1,7 +1,11 @@
-"""Which values of a query are numbers. The rules alone decide, so every shard has one schema."""
+"""Which values of a query are numbers or vectors.
+
+The rules decide, and not the corpus, so every shard has one schema. Only the kind of a caller's
+function shows when it is called.
+"""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -9,10 +13,11 @@ from logicgraph.graph.symbols import format_number
 from logicgraph.language import core
 from logicgraph.language.builtins import functions_of
 from logicgraph.language.core import Apply, Body, Constant, Expression, Predicate, Query, Variable
+from logicgraph.language.given import Callee, callees_in
 from logicgraph.language.relations import Kind
-from logicgraph.language.strata import called
+from logicgraph.language.strata import called, dependencies
 
-__all__ = ["Kind", "kind_in"]
+__all__ = ["Kind", "kind_in", "kind_within"]
 
 NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 WHOLE_FUNCTIONS = {"length", "floor", "char_start", "char_end", *functions_of("node")}
@@ -30,9 +35,41 @@ def kind_in(query: Query, expression: Expression) -> Kind:
     return _of_expression(expression, _of_variables(query.body) if has_values else {})
 
 
-@lru_cache(maxsize=256)
+def kind_within(bodies: Iterable[Body], expression: Expression) -> Kind:
+    """The kind of an expression that stands at any depth in some bodies, or after them."""
+    known: dict[Variable, Kind] = {}
+    for body in bodies if core.variables_in(expression) else ():
+        signatures, waiting = _signatures(body), [(body, _of_variables(body))]
+        for inner, kinds in waiting:
+            known |= {name: max(kind, known.get(name, kind)) for name, kind in kinds.items()}
+            nested = (part for a in inner if isinstance(a, core.Nested) for part in a.bodies)
+            waiting += [(part, _of_body(part, kinds, signatures)) for part in nested]
+            tables = (a.predicate.gathering for a in inner if isinstance(a, core.Call))
+            gathered = (table.matches.body for table in tables if table)
+            waiting += [(part, _of_variables(part)) for part in gathered]
+    return _of_expression(expression, known)
+
+
 def _of_variables(body: Body) -> Kinds:
+    return _once_called(body, tuple(callee.kind for callee in _callees(body)))
+
+
+@lru_cache(maxsize=256)
+def _once_called(body: Body, _results: tuple[Kind, ...]) -> Kinds:
     return _of_body(body, {}, _signatures(body))
+
+
+@lru_cache(maxsize=256)
+def _callees(body: Body) -> list[Callee]:
+    """The calls of the caller's functions on which a body depends."""
+    clauses = (clause.body for predicate in dependencies(body) for clause in predicate.clauses)
+    return [callee for part in (body, *clauses) for callee in callees_in(part)]
+
+
+def _widest(*kinds: Kind) -> Kind:
+    """The kind that includes them all. Only text holds both numbers and vectors."""
+    has_numbers = Kind.WHOLE in kinds or Kind.NUMBER in kinds
+    return Kind.TEXT if has_numbers and Kind.VECTOR in kinds else max(kinds)
 
 
 def _of_text(text: str) -> Kind:
@@ -48,6 +85,10 @@ def _of_expression(expression: Expression, known: Kinds) -> Kind:
             return _of_text(text)
         case Variable():
             return known.get(expression, Kind.TEXT)
+        case Apply(Callee() as callee):
+            return callee.kind
+        case Apply("default", arguments):
+            return _widest(*(_of_expression(part, known) for part in arguments))
         case Apply(function) if function in WHOLE_FUNCTIONS:
             return Kind.WHOLE
         case Apply(function) if function in REAL_FUNCTIONS:
@@ -68,7 +109,7 @@ def _of_body(body: Body, outer: Kinds, signatures: Signatures) -> Kinds:
                 if sure:
                     known[name] = min(kind, known.get(name, Kind.TEXT))
                 elif name in unsure or name not in known:
-                    known[name] = max(kind, known.get(name, Kind.NOTHING))
+                    known[name] = _widest(kind, known.get(name, Kind.NOTHING))
                     unsure.add(name)
             known = dict.fromkeys(core.variables(atom), Kind.TEXT) | known
     return known
@@ -87,6 +128,8 @@ def _bound_by(
             for argument, kind in zip(arguments, signatures[predicate], strict=True):
                 if isinstance(argument, Variable):
                     yield argument, kind
+        case core.Aggregate(gives=gives, function="concat"):
+            yield from ((name, Kind.TEXT) for name in gives)
         case core.Aggregate(bodies, _, gives, _, value):
             kind = _of_expression(value, _of_body(bodies[0], known, signatures))
             yield from ((name, min(kind, Kind.NUMBER)) for name in gives)
@@ -96,7 +139,7 @@ def _bound_by(
             }
             branches = [_of_body(body, outer, signatures) for body in bodies]
             for name in gives:
-                yield name, max(branch.get(name, Kind.NOTHING) for branch in branches)
+                yield name, _widest(*(branch.get(name, Kind.NOTHING) for branch in branches))
 
 
 def _signatures(body: Body) -> Signatures:
@@ -113,7 +156,10 @@ def _signatures(body: Body) -> Signatures:
             for clause in predicate.clauses:
                 known = _of_body(clause.body, {}, signatures)
                 for place, name in enumerate(clause.outputs):
-                    if (kind := known.get(name, Kind.TEXT)) > kinds[place]:
+                    kind = known.get(name, Kind.TEXT)
+                    if predicate.optimum and predicate.optimum.place == place:
+                        kind = min(kind, Kind.NUMBER)
+                    if (kind := _widest(kind, kinds[place])) > kinds[place]:
                         kinds[place], has_grown = kind, True
     return signatures
 

@@ -1,0 +1,78 @@
+"""Calls a function of the caller's on columns, and checks what it gives."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+
+import numpy as np
+import polars as pl
+
+from logicgraph.errors import RuleError
+from logicgraph.graph.arrays import Ids, factorize, pack, scatter
+from logicgraph.graph.symbols import Symbols
+from logicgraph.graph.vectors import to_lists
+from logicgraph.language.frames import column_of
+from logicgraph.language.given import Callee
+from logicgraph.language.kinds import kind_within
+from logicgraph.language.relations import Kind, symbols_of
+
+COLUMN = "it must return a Series, an array or a list, with one result for each value that it gets"
+
+
+def results(callee: Callee, columns: Sequence[Ids], symbols: Symbols) -> Ids:
+    """The function's value in each row. It gets the distinct rows that lack no value, in order."""
+    found, rows = np.zeros(len(columns[0]), np.int32), np.flatnonzero(np.all(columns, axis=0))
+    if len(rows):
+        columns = [symbols.composed(column[rows]) for column in columns]
+        distinct, places = factorize(pack(list(map(symbols.alphabetical, columns))))
+        examples = scatter(places, np.arange(len(rows)), len(distinct))
+        typed = [
+            _typed(symbols.decode(column[examples]), kind_within(callee.around, argument))
+            for column, argument in zip(columns, callee.arguments, strict=True)
+        ]
+        found[rows] = symbols_of(_checked(callee, typed), symbols).take(places)
+    return found
+
+
+def _typed(texts: pl.Series, kind: Kind) -> pl.Series:
+    """Numbers as numbers, and vectors as an array if they are of one length."""
+    if kind == Kind.WHOLE and not (whole := texts.cast(pl.Int64, strict=False)).has_nulls():
+        return whole
+    if kind in (Kind.WHOLE, Kind.NUMBER):
+        return texts.cast(pl.Float64, strict=False)
+    if kind != Kind.VECTOR:
+        return texts
+    lengths = (lists := to_lists(texts)).list.len().drop_nulls().unique()
+    return lists.list.to_array(lengths[0]) if len(lengths) == 1 else lists
+
+
+def _checked(callee: Callee, columns: list[pl.Series]) -> pl.Series:
+    """What the function returns for some columns."""
+
+    def mistake(what: str, hint: str = "") -> RuleError:
+        return callee.syntax.error(f"the function {callee} {what}", hint)
+
+    with callee.function.lock:
+        try:
+            returned = callee.function.compute(*columns)
+            returned = (
+                pl.select(returned).to_series() if isinstance(returned, pl.Expr) else returned
+            )
+        except Exception as error:
+            types = " and ".join(f"a Polars Series of {column.dtype}" for column in columns)
+            raised = f"raised {type(error).__name__}: {error}"
+            raise mistake(raised, f"it was given {types}") from error
+    is_whole = isinstance(returned, str | bytes | Mapping | Set | pl.DataFrame)
+    if is_whole or not isinstance(returned, Iterable):
+        raise mistake(f"returned {type(returned).__name__}", COLUMN)
+    try:
+        column = column_of(returned)
+    except ValueError as error:
+        hint = "a result is text, a number, a list of numbers, or None"
+        raise mistake(f"returned {error}", hint) from None
+    if len(column) != len(columns[0]):
+        raise mistake(f"returned {len(column):,} results for {len(columns[0]):,} values", COLUMN)
+    if callee.is_condition and not column.cast(pl.String).is_in(["true", "false"]).all():
+        raise mistake("stands as a condition, but returned no booleans", "compare its value")
+    if column.count():
+        with callee.function.lock:
+            callee.kind = max(callee.kind, Kind.of_type(column.dtype))
+    return column

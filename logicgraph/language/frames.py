@@ -1,0 +1,158 @@
+"""Data frames, arrays and lists of the caller's, as columns of text, numbers or vectors.
+
+What cannot be such a column is a `ValueError` that says why.
+"""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from logicgraph.graph.symbols import format_number
+from logicgraph.graph.vectors import LISTS
+
+NO_VALUES = pl.Object, pl.Struct, pl.Binary, pl.Duration
+
+
+def frame_of(data: Any) -> pl.DataFrame:
+    """A row for each fact. An empty list has no columns.
+
+    >>> frame_of({"be": 3, ("go",): None}).rows()
+    [('be', 3), ('go', None)]
+    """
+    columns = {}
+    for number, cells in enumerate(_columns(data), 1):
+        try:
+            columns[str(number)] = column_of(cells)
+        except ValueError as error:
+            name = getattr(cells, "name", None)
+            raise ValueError(f"column {name or number} has {error}") from None
+    return pl.DataFrame(columns)
+
+
+def _columns(data: Any) -> Iterable[Any]:
+    if isinstance(data, pl.LazyFrame | pl.DataFrame):
+        return data.lazy().collect().get_columns()
+    if isinstance(data, pl.Series):
+        return [data]
+    if _is_pandas(data) and hasattr(data, "index"):
+        return _of_pandas(data)
+    if isinstance(data, np.ndarray):
+        return list(data.T) if data.ndim == 2 else [data]
+    if isinstance(data, Mapping):
+        return _of_rows([(*_cells(key), *_cells(value)) for key, value in data.items()])
+    if hasattr(data, "__arrow_c_stream__"):
+        return pl.DataFrame(data).get_columns()
+    if isinstance(data, str | bytes | PathLike) or not isinstance(data, Iterable):
+        raise ValueError(f"expected a data frame, a list or a dict, not {type(data).__name__}")
+    return _of_rows([row if isinstance(row, tuple | list) else (row,) for row in data])
+
+
+def _is_pandas(data: object) -> bool:
+    return any(kind.__module__.partition(".")[0] == "pandas" for kind in type(data).__mro__)
+
+
+def _of_pandas(data: Any) -> list[Any]:
+    """The index comes first, unless it only numbers the rows."""
+    index, columns = data.index, [data] if data.ndim == 1 else [cells for _, cells in data.items()]
+    if not len(index) and index.names == [None]:
+        return columns
+    levels = map(index.get_level_values, range(index.nlevels))
+    return [*(one for one in levels if one.name is not None or one.dtype.kind != "i"), *columns]
+
+
+def _cells(value: object) -> tuple[object, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _of_rows(rows: list[Any]) -> list[list[Any]]:
+    if len(lengths := set(map(len, rows))) > 1:
+        raise ValueError(f"some rows have {min(lengths)} values, and others {max(lengths)}")
+    return [[row[place] for row in rows] for place in range(sum(lengths))]
+
+
+def column_of(cells: Any) -> pl.Series:
+    """Composed text, integers, floats or lists of floats. What is missing or not finite is null.
+
+    >>> column_of([1, 2.5, float("nan")]).to_list(), column_of([True, None]).to_list()
+    ([1.0, 2.5, None], ['true', None])
+    """
+    column = _series(cells)
+    dtype = column.dtype
+    if isinstance(dtype, pl.List | pl.Array):
+        return _vectors(column, dtype)
+    if dtype in NO_VALUES:
+        raise ValueError(f"values of type {type(column.drop_nulls().first()).__name__}")
+    if dtype.is_integer():
+        return column
+    if dtype.is_numeric():
+        # By way of its text, a narrow 0.1 does not become 0.10000000149.
+        column = column if dtype == pl.Float64 else column.cast(pl.String).cast(pl.Float64)
+        return pl.select(pl.when(column.is_finite()).then(column)).to_series()
+    return column.cast(pl.String).str.normalize("NFC")
+
+
+def _series(cells: Any) -> pl.Series:
+    if isinstance(cells, pl.Series):
+        return cells
+    if _is_pandas(cells) and cells.ndim == 1:
+        if cells.dtype != object and hasattr(cells, "to_frame"):
+            return pl.from_pandas(cells.to_frame(name="cells")).to_series()
+        cells = cells.to_numpy(object, na_value=None).tolist()
+    if hasattr(cells, "__array__"):
+        if (cells := np.asarray(cells)).ndim not in (1, 2):
+            raise ValueError(f"{cells.ndim} dimensions")
+        if cells.dtype != object:
+            return pl.Series(cells.astype(np.float32) if cells.dtype == np.float16 else cells)
+    return _of_list(list(cells))
+
+
+def _of_list(cells: list[Any]) -> pl.Series:
+    """Polars would go by the first cell, and make null of what does not fit it."""
+    kinds = set(map(type, cells)) - {type(None)}
+    if len(kinds) > 1 or not kinds <= {str, int, float, bool}:
+        cells = list(map(_plain, cells))
+        kinds = set(map(type, cells)) - {type(None)}
+    if list in kinds and len(kinds) > 1:
+        raise ValueError("both lists and single values")
+    try:
+        if kinds == {list}:
+            return pl.Series(cells, dtype=LISTS)
+        return pl.Series(cells, dtype=pl.Float64 if kinds == {int, float} else None)
+    except (TypeError, OverflowError, pl.exceptions.PolarsError):
+        if not kinds <= {str, int, float, bool}:
+            names = " and ".join(sorted(kind.__name__ for kind in kinds))
+            what = (
+                "lists of other things than numbers" if list in kinds else f"values of type {names}"
+            )
+            raise ValueError(what) from None
+    # Text among numbers, or a number of very many digits: all is text.
+    texts = (cell if isinstance(cell, str | None) else _written(cell) for cell in cells)
+    return pl.Series(texts, dtype=pl.String)
+
+
+def _plain(cell: Any) -> Any:
+    """A cell as one of Python's own types."""
+    if isinstance(cell, pl.Series | tuple):
+        return list(cell)
+    cell = cell.tolist() if hasattr(cell, "tolist") else cell
+    return None if isinstance(cell, float) and np.isnan(cell) else cell
+
+
+def _written(number: float) -> str | None:
+    return format_number(number) if isinstance(number, float) else str(number).lower()
+
+
+def _vectors(column: pl.Series, dtype: pl.List | pl.Array) -> pl.Series:
+    """A vector that is empty, or lacks a number, is null."""
+    if not (dtype.inner.is_numeric() or dtype.inner in (pl.Boolean, pl.Null)):
+        raise ValueError("lists of other things than numbers")
+    lists = column.cast(LISTS)
+    sizes = lists.list.len()
+    lengths = sizes.filter(sizes > 0).unique().sort()
+    if len(lengths) > 1:
+        raise ValueError(f"vectors of {lengths[0]} numbers, and others of {lengths[-1]}")
+    finite = lists.list.eval(pl.element().is_finite()).list.sum()
+    return pl.select(pl.when((finite == sizes) & (sizes > 0)).then(lists)).to_series()
