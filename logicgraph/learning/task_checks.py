@@ -2,7 +2,7 @@
 
 from logicgraph.errors import RuleError, did_you_mean
 from logicgraph.language.program import Program
-from logicgraph.language.rules import OPEN, Discard, Split, rules_in, trained_in
+from logicgraph.language.rules import OPEN, Discard, Join, Split, rules_in, trained_in
 from logicgraph.learning.scorers.recipes import DEFAULT, recipes
 
 
@@ -23,9 +23,11 @@ def check_task(task: Program) -> None:
 
 def _check_sentences_stay(task: Program) -> None:
     """Each sentence of the input is compared with that of the gold in its place."""
+    if task.in_documents:
+        raise task.scopes[0].error("a task is learned sentence by sentence, and has no other scope")
     for rule in rules_in([*task.inputs, *task.steps, *task.outputs, *task.golds]):
-        if any(isinstance(action, Split | Discard) for action in rule.actions):
-            cause = "a task cannot split or discard sentences: they must pair up with the gold's"
+        if any(isinstance(action, Split | Join | Discard) for action in rule.actions):
+            cause = "a task cannot split or discard sentences, or join them: each has its gold"
             raise rule.syntax.parts[0].error(cause, "rewrite the corpus first")
 
 
