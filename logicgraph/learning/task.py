@@ -13,6 +13,10 @@ def shipped_tasks() -> dict[str, Path]:
 
 
 def load_task(task: str | Path) -> Program:
+    return checked(compile_program(task_source(task)))
+
+
+def task_source(task: str | Path) -> Source:
     """The task file at that path, or the shipped one of that name."""
     shipped = shipped_tasks()
     if not Path(task).is_file() and str(task) in shipped:
@@ -20,7 +24,7 @@ def load_task(task: str | Path) -> Program:
     elif not Path(task).suffix and not Path(task).is_file():
         cause = f"{task}: no such task file; the shipped tasks are {', '.join(shipped)}"
         raise FileError(cause, hint=did_you_mean(str(task), shipped))
-    return checked(compile_program(read_source(task)))
+    return read_source(task)
 
 
 def checked(task: Program) -> Program:
