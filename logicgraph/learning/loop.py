@@ -75,8 +75,17 @@ def run_cycle(
     on_round: Callable[[Round], None],
 ) -> Learned:
     """Train the task's own rules, and then mine more for as long as a round gains enough."""
-    learner = _Learner(training, dev, task, settings)
-    rounds = learner.learned.rounds
+    learned = _run_rounds(_Learner(training, dev, task, settings), on_round)
+    if not settings.plain or learned.sentence_count == training.sentence_count:
+        return learned
+    # The sentences that were held out have given their figures, and are now learned from too.
+    learner = _Learner(training, None, task, settings, earlier=learned.plain_rules)
+    completed = _run_rounds(learner, on_round=lambda _: None)
+    return replace(completed, rounds=learned.rounds) if completed.plain_rules else completed
+
+
+def _run_rounds(learner: "_Learner", on_round: Callable[[Round], None]) -> Learned:
+    task, settings, rounds = learner.task, learner.settings, learner.learned.rounds
     learner.run_task_rules()
     rounds.append(learner.judged(0, ()))
     on_round(rounds[0])
@@ -125,10 +134,16 @@ class _Learner:
     """Holds the training and dev sentences as the steps so far have left them."""
 
     def __init__(
-        self, training: Dataset, dev: Dataset | None, task: Program, settings: Settings
+        self,
+        training: Dataset,
+        dev: Dataset | None,
+        task: Program,
+        settings: Settings,
+        earlier: Sequence[PlainRule] | None = None,
     ) -> None:
+        """With `earlier` plain rules to go on from, no sentences are held out."""
         self.task, self.settings, self.learned = task, settings, Learned()
-        can_split = training.sentence_count > 1
+        can_split = training.sentence_count > 1 and earlier is None
         self._is_cross_validated = (
             can_split
             and not settings.plain
@@ -156,7 +171,7 @@ class _Learner:
         self.learned.sentence_count = training.sentence_count
         if settings.plain:
             dev_goal = self._rewritten(dev.gold if dev else None, task.golds)
-            self._list = RuleList(task, self.goal, dev_goal)
+            self._list = RuleList(task, self.goal, dev_goal, earlier or ())
             self._coverer = Coverer(self._list, task, settings)
             self.learned.plain_rules = self._list.rules
 
@@ -195,8 +210,7 @@ class _Learner:
             self._coverer.add_written(written)
         else:
             self._coverer.add_mined()
-        self._training = rules.training.merge.left
-        self._dev = rules.held_out.merge.left if rules.held_out else None
+        self._training, self._dev = rules.results()
         return tuple(rule.step for rule in rules.rules if (rule.draft, rule.tests) not in old)
 
     def step(self, proposer: Proposer, goes_on: bool = True) -> Choose:
@@ -234,7 +248,7 @@ class _Learner:
 
     def judged(self, number: int, steps: tuple[Step, ...]) -> Round:
         """A round that ends here, scored on the dev data or the cross-validated training data."""
-        if not (judged := self._dev if self._list else self._dev or self._training):
+        if not (judged := self._dev or self._training):
             return Round(number, steps, {}, {})
         data = Dataset(judged, self._judging_gold)
         stride = 1 if self._dev else len(data.gold.nodes) // MOST_JUDGED_NODES + 1
@@ -245,7 +259,7 @@ class _Learner:
             old = self._scores(part)
             new = self._scores(Dataset(self._folds.result(np.flatnonzero(differing)), part.gold))
             held_out = {name: _without(tuned[name], old[name]) + new[name] for name in tuned}
-        return Round(number, steps, held_out, tuned)
+        return Round(number, steps, {} if self._list and not self._dev else held_out, tuned)
 
     def _scores(self, data: Dataset) -> dict[str, Score]:
         result = self._rewriter.run(self.task.outputs, data.input)

@@ -115,7 +115,7 @@ def _untrainable(
 
 
 def _nothing_learned(learned: Learned, training: Dataset) -> ModelError:
-    at_start = learned.rounds[0].scores.values()
+    at_start = learned.rounds[0].tuned_scores.values()
     if at_start and all(score.correct == score.system == score.gold > 0 for score in at_start):
         return ModelError(
             "nothing was learned: the input already scores 100 against the gold",

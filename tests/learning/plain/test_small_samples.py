@@ -1,0 +1,43 @@
+"""Plain rules from a few corrections: all are learned from, and the precision stays honest."""
+
+import pytest
+
+import logicgraph as lg
+from logicgraph.errors import ModelError
+from tests.learning.plain.support import comments, plain
+from tests.support.corpora import conllu
+
+
+def corpus(labels):
+    rows = "1 v{0} _ VERB _ _ 0 root\n2 n{0} _ NOUN _ _ 1 {1}"
+    return "".join(conllu(rows.format(number, label)) for number, label in enumerate(labels))
+
+
+def test_cases_that_were_held_out_are_learned_from():
+    """The 2nd and the 12th sentence are held out."""
+    old, new = ("".join(label if n in (1, 11, 12) else "x" for n in range(20)) for label in "ab")
+    rules = plain(corpus(new), "revise", corpus(old))
+    assert comments(rules)["relabel_a_as_b"][:3] == ["3", "3", "100.0% (3 of 3, cross-validated)"]
+
+
+def test_a_rule_keeps_the_precision_that_it_had_before_all_was_learned_from():
+    rules = plain(corpus("bc" + "b" * 18), "revise", corpus("a" * 20))
+    assert comments(rules)["relabel_a_as_b"][:3] == ["20", "19", "50.0% (1 of 2)"]
+
+
+def test_cases_at_regular_intervals_are_not_all_in_one_fold():
+    rules = plain(corpus("bxxx" * 4), "revise", corpus("axxx" * 4))
+    assert list(comments(rules)) == ["relabel_a_as_b"]
+
+
+def test_one_case_is_too_little_data_and_no_perfect_input():
+    with pytest.raises(ModelError, match="no rule improves on the input"):
+        plain(corpus("bxxxx"), "revise", corpus("axxxx"))
+
+
+def test_a_trained_rule_of_the_task_learns_from_all_sentences():
+    task = lg.parse_rules("""
+        about dep.
+        rule label trained: E: _ -[a|c]-> _ => E.label = ?.
+        metric las(D, E.label) :- E: _ -[type=dep]-> D.""")
+    assert list(comments(plain(corpus("bbx"), task, corpus("aax")))) == ["label_b"]
