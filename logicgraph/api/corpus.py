@@ -133,8 +133,7 @@ class Corpus(Drawable, Sequence[Sentence]):
         engine: str | None = None,
     ) -> "Corpus":
         """The sentences in which a pattern has a match, each once."""
-        compiled = as_pattern(pattern, rules)
-        return Corpus(parts.matching(self.pipeline, compiled, engine_named(engine), self._scope))
+        return Corpus(parts.matching(self.query(pattern, rules, engine)._selection, self._scope))
 
     def split(self, *shares: float, seed: int = 0) -> tuple["Corpus", ...]:
         """A corpus for each share of the sentences, drawn at random by whole documents."""

@@ -14,13 +14,11 @@ from typing import NamedTuple, SupportsIndex
 
 import numpy as np
 
-from logicgraph.api.rules import Pattern
-from logicgraph.api.scopes import holds_lock, scoped
-from logicgraph.engine.answers import GRAPH, Answers, Engine
-from logicgraph.explaining.typos import TypoCheck
-from logicgraph.formats import layers
+from logicgraph.api.searching import Found
+from logicgraph.api.selection import Selection
+from logicgraph.engine.documents import every_sentence
 from logicgraph.formats.documents import document_numbers
-from logicgraph.graph.arrays import Ids, concatenate, mask_of, ranges, run_starts
+from logicgraph.graph.arrays import Ids, mask_of, ranges, run_starts
 from logicgraph.graph.scope import Scope
 from logicgraph.graph.shard import Shard
 from logicgraph.pipeline import Pipeline
@@ -51,35 +49,15 @@ def item_count(scope: Scope, shard: Shard) -> int:
     return int(item_numbers(shard, scope).max(initial=-1)) + 1
 
 
-def matching(
-    shards: Pipeline[Shard], pattern: Pattern, engine: Engine, scope: Scope = Scope.SENTENCE
-) -> Pipeline[Shard]:
-    """The items that a match of the pattern lies in."""
-
-    def new_report() -> Report:
-        return Report(checks=[TypoCheck([pattern.query])])
-
-    shards, engine = scoped(shards, engine, pattern.rules)
-    work, is_locked = partial(_matching, pattern, engine, scope), holds_lock(engine)
-    stage = Stage(work, new_report, needs_text=True, holds_lock=is_locked, gives_shard=True)
-    return shards.then(stage).settled(replace(shards.origin.using(pattern), is_part=True))
+def matching(selection: Selection, scope: Scope) -> Pipeline[Shard]:
+    """The items that a match lies in."""
+    kept = selection.found(needs_text=True).then(Stage(partial(_matching, scope), gives_shard=True))
+    return kept.settled(replace(kept.origin.using(selection.pattern), is_part=True))
 
 
-def _matching(
-    pattern: Pattern, engine: Engine, scope: Scope, shard: Shard, report: Report
-) -> Shard:
-    report.see(unfolded := layers.unfolded(shard, pattern.types))
-    graphs = graphs_of(engine(unfolded).answers(pattern.query))
-    return keep_items(shard, item_numbers(shard, scope)[graphs], scope)
-
-
-def graphs_of(answers: Answers) -> Ids:
-    """The sentences that some matches lie in, in order. In a document, one may lie in several."""
-    shard = answers.shard
-    objects = concatenate([answers[name] for name in answers.query.objects])
-    objects = np.concatenate([objects, shard.source[objects], shard.target[objects]])
-    graphs = np.concatenate([answers[GRAPH], shard.graph[objects[objects > 0]]])
-    return np.flatnonzero(mask_of(graphs, shard.graph_count))
+def _matching(scope: Scope, found: Found, _: Report) -> Shard:
+    shard = found.searched
+    return keep_items(shard, item_numbers(shard, scope)[every_sentence(found)[1]], scope)
 
 
 def keep_items(shard: Shard, numbers: Ids, scope: Scope) -> Shard:

@@ -12,7 +12,10 @@ import numpy as np
 
 from logicgraph.api.drawing import Drawable
 from logicgraph.api.match import Edge, Node
-from logicgraph.api.rules import Pattern, Rules
+from logicgraph.api.matches import Matches
+from logicgraph.api.parts import item_numbers, keep_items
+from logicgraph.api.rules import Pattern, Rules, as_pattern
+from logicgraph.engine.registry import engine_named
 from logicgraph.errors import Place, SpellingWarning
 from logicgraph.files import Input
 from logicgraph.formats.documents import by_document, document_numbers, meta_column
@@ -20,12 +23,11 @@ from logicgraph.graph.arrays import Ids, mask_of, scatter
 from logicgraph.graph.regrouping import table_of
 from logicgraph.graph.scope import Scope
 from logicgraph.graph.shard import Shard
+from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import Origin
 from logicgraph.view.names import Names, join_words
 
 if TYPE_CHECKING:
-    from logicgraph.api.corpus import Corpus
-    from logicgraph.api.matches import Matches
     from logicgraph.view.pictures.figures import Figure
 
 
@@ -105,23 +107,24 @@ class Sentence(Drawable):
         pattern: str | Pattern,
         rules: Rules | str | Path | None = None,
         engine: str | None = None,
-    ) -> "Matches":
+    ) -> Matches:
         """The matches in this sentence alone."""
         # A sentence is too small a sample to call a value misspelt.
         with warnings.catch_warnings(action="ignore", category=SpellingWarning):
-            return self._alone().query(pattern, rules, engine)
+            return Matches.find(as_pattern(pattern, rules), self._alone(), engine_named(engine))
 
     def to_text(self, format: str | None = None) -> str:
         """The sentence as it was written, or in another format."""
-        return self._alone().to_text(format)
+        from logicgraph.api.writing import to_bytes
+
+        return to_bytes(self._alone(), format).decode()
 
     def inputs(self) -> Iterator[Input]:
         return self.origin.inputs()
 
-    def _alone(self) -> "Corpus":
-        from logicgraph.api.corpus import Corpus
-
-        return Corpus([self])
+    def _alone(self) -> Pipeline[Shard]:
+        shard = keep_items(self.shard, np.array([self.number]), self.origin.scope)
+        return Pipeline.of([shard], replace(self.origin, is_part=True))
 
     @property
     def _name(self) -> str | None:
@@ -137,7 +140,10 @@ class Sentence(Drawable):
         return [Node(names, node) for node in numbers.tolist()]
 
     def _figures(self) -> "Iterator[list[Figure]]":
-        return self._alone()._figures()
+        from logicgraph.view.pictures.figures import of_graph
+
+        graphs = np.flatnonzero(item_numbers(self.shard, self.origin.scope) == self.number)
+        return self._by_sentence(of_graph(self.shard, graph) for graph in graphs.tolist())
 
 
 class _Graphs:
