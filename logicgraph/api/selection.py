@@ -18,7 +18,8 @@ from logicgraph.api.results import Chunks, stacked
 from logicgraph.api.rules import Pattern
 from logicgraph.api.sampling import Choice, picked
 from logicgraph.api.searching import Found, Search
-from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.engine.answers import Answers
+from logicgraph.engine.documents import every_sentence
 from logicgraph.files import Input
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.shard import Shard
@@ -167,7 +168,7 @@ def _kept(found: Found, report: Report) -> Shard:
     from logicgraph.formats.keeping import keep
 
     report.count("matches", len(found))
-    return keep(found.searched, np.unique(found[GRAPH]))
+    return keep(found.searched, np.unique(every_sentence(found)[1]))
 
 
 def _shown(columns: Columns, found: Found, report: Report) -> Found:

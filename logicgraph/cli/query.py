@@ -177,8 +177,8 @@ def _refuse(options: list[str], cause: str, is_wrong: bool) -> None:
 
 
 def _check_format(format: str | None, is_counted: bool) -> None:
-    if format not in (None, *ResultFormat, "csv"):
-        known = dict.fromkeys([*ResultFormat, "csv", *FORMATS, "svg", "png", "pdf"])
+    if format not in (None, *ResultFormat):
+        known = dict.fromkeys([*ResultFormat, *FORMATS, "svg", "png", "pdf"])
         cause = f"{format} is not one of {', '.join(known)}. {did_you_mean(str(format), known)}"
         _refuse(["--format"], cause.strip(), format not in known)
         _refuse(["--format"], f"--count prints a number, which is no {format}", is_counted)

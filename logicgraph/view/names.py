@@ -20,6 +20,7 @@ from logicgraph.graph.arrays import (
     ranges,
     repeat_numbers,
 )
+from logicgraph.graph.documents import sentences_touched
 from logicgraph.graph.shard import EDGE, Shard
 
 ENDS = 2
@@ -80,11 +81,14 @@ class Names:
 
     def texts_around(self, graphs: Ids, columns: Sequence[Ids]) -> pl.Series:
         """The text of each row's graph or, in a document, of the sentences of the row's objects."""
-        if not len(self._sentences[0]):
-            return self.texts.gather(graphs)
         documents, numbers, texts = self._sentences
-        rows, sentences = self.sentences_of(columns)
-        places = find_rows([graphs[rows], sentences], [documents, numbers])
+        if len(documents):
+            rows, sentences = self.sentences_of(columns)
+            places = find_rows([graphs[rows], sentences], [documents, numbers])
+        else:
+            (rows, places), texts = sentences_touched(self.shard, graphs, columns), self.texts
+            if len(rows) == len(graphs):
+                return texts.gather(graphs)
         table = pl.DataFrame({"row": rows, "place": places}).filter(pl.col("place") >= 0)
         sets = table.sort("place").group_by("row").agg("place")
         # Rows with the same sentences share one string.

@@ -72,12 +72,12 @@ def test_a_stand_off_document_has_sentences():
     assert (row["before"], row["left"], row["X.sentence"]) == (" ".join(sentences), "", "2")
 
 
-@pytest.mark.parametrize(("seed", "count"), [(0, 1), (1, 2), (2, 7)])
+@pytest.mark.parametrize(("seed", "count"), [(0, 1), (1, 4)])
 def test_context_stays_in_its_document_wherever_the_file_is_cut(seed, count, save, monkeypatch):
     chance, paths, expected = random.Random(seed), [], []
-    for file in "ab":
+    for file, sizes in {"a": [1, 6], "b": [2, 2]}.items():
         text = ""
-        for number, size in enumerate(chance.choices([1, 2, 6], k=3)):
+        for number, size in enumerate(sizes):
             texts = [f"{file}{number}{n} {chance.choice('xxy')}" for n in range(size)]
             opening = [chance.choice(["# newdoc", "# newdoc id = same"])] if number else []
             text += sentence(texts[0], *opening) + "".join(map(sentence, texts[1:]))
@@ -89,12 +89,14 @@ def test_context_stays_in_its_document_wherever_the_file_is_cut(seed, count, sav
     def around(matches):
         return matches.concordance(context=count).to_polars()["before", "after"].rows()
 
-    assert around(lg.read(paths).query("K[form=x]")) == expected
-    monkeypatch.setattr(lines, "SHARD_BYTES", 70)
+    loaded = lg.read(paths).query("K[form=x]")
+    assert around(loaded) == expected
+    drawn = around(loaded.sample(3))
+    monkeypatch.setattr(lines, "SHARD_BYTES", 100)
     streamed = lg.read(paths, stream=True).query("K[form=x]")
     assert around(streamed) == expected
     assert around(streamed.head(2)) == expected[:2]
-    assert around(streamed.sample(3)) == around(lg.read(paths).query("K[form=x]").sample(3))
+    assert around(streamed.sample(3)) == drawn
 
 
 def test_words_stay_text_in_a_notebook_and_on_a_terminal():

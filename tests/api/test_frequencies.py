@@ -136,7 +136,7 @@ def test_any_value_can_head_a_column(tmp_path):
     assert table.columns == ["X", "*", "=a", '"X"', "^.*$", "count", "_"]
     for name in "t.txt", "t.json", "t.csv":
         matches.write(tmp_path / name, group_by=["X", "X.lemma"], two_way=True)
-    assert (tmp_path / "t.csv").read_text() == "X,*,'=a,\"\"\"X\"\"\",^.*$,count,_\nw,1,1,1,1,1,1\n"
+    assert (tmp_path / "t.csv").read_text() == 'X,*,\'=a,"""X""",^.*$,count,_\nw,1,1,1,1,1,1\n'
 
 
 @pytest.mark.parametrize("options", [{"shares": "X"}, {"association": True}, {"two_way": True}])

@@ -54,10 +54,15 @@ def test_labels_stay_text(kind):
 def test_a_large_table_is_cut_and_says_so():
     table = pl.DataFrame({"a": range(1500), "b": np.arange(1500) % 30, "count": 1})
     grid = Grid.of(table)
-    assert (grid.values.shape, grid.note) == ((40, 24), "the first 40 of 1,500 rows and 24 of 30 columns")
+    assert (grid.values.shape, grid.note) == (
+        (40, 24),
+        "the first 40 of 1,500 rows and 24 of 30 columns",
+    )
 
 
-@pytest.mark.parametrize(("suffix", "start"), [("svg", b"<?xml"), ("png", b"\x89PNG"), ("pdf", b"%PDF")])
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("svg", b"<?xml"), ("png", b"\x89PNG"), ("pdf", b"%PDF")]
+)
 def test_a_chart_is_the_same_each_time(suffix, start, tmp_path, monkeypatch):
     def written(time):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", str(time))

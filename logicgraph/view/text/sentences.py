@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.engine.documents import every_sentence
 from logicgraph.formats import EDGE_LISTS
 from logicgraph.graph.arrays import Ids, Mask, find_rows, join_rows, mask_of, ranges, run_starts
 from logicgraph.graph.shard import NODE, Shard
@@ -24,7 +25,8 @@ def highlight(answers: Answers, palette: Palette) -> Iterator[bytes]:
 
 def marked_lines(answers: Answers, palette: Palette) -> Iterator[pl.Series]:
     """Those lines, some at a time."""
-    names, sizes = Names(answers.shard), np.diff(answers.shard.order.bounds)[answers[GRAPH]]
+    names, (matches, graphs) = Names(answers.shard), every_sentence(answers)
+    sizes = np.bincount(matches, np.diff(answers.shard.order.bounds)[graphs]).astype(int)
     has_text = answers.shard.layout.format not in EDGE_LISTS
     sizes = sizes if has_text else np.ones_like(sizes)
     starts = np.flatnonzero(run_starts(np.cumsum(sizes) // WORDS_AT_ONCE))
@@ -32,9 +34,7 @@ def marked_lines(answers: Answers, palette: Palette) -> Iterator[pl.Series]:
         chunk = answers.rows(rows)
         parts = [
             palette.paint(pl.lit(printable(names.sentences(chunk[GRAPH]))), "dim"),
-            pl.lit(_marked_sentences(chunk, sizes[rows], palette))
-            if has_text
-            else _marks(chunk, palette),
+            pl.lit(_marked_sentences(chunk, palette)) if has_text else _marks(chunk, palette),
             *(palette.paint(pl.lit(note), "cyan") for note in _notes(chunk)),
         ]
         lines = pl.select(pl.concat_str(parts, separator="  ", ignore_nulls=True))
@@ -59,21 +59,26 @@ def _node_rows(answers: Answers, variable: str) -> Ids:
     return np.flatnonzero(answers.shard.kind[answers[variable]] == NODE)
 
 
-def _marked_sentences(answers: Answers, sizes: Ids, palette: Palette) -> pl.Series:
-    """The sentence of each match, with its variables marked. `sizes` counts the nodes of each.
+def _marked_sentences(answers: Answers, palette: Palette) -> pl.Series:
+    """The sentences of each match, with its variables marked.
 
     Nodes that are no words are shown only where they are marked, or end what is marked.
     """
-    # The nodes of each match's graph, match after match. A *place* is an index into them.
-    shard, firsts = answers.shard, answers.shard.order.bounds[answers[GRAPH]]
-    owners, ranks = ranges(firsts, sizes)
-    nodes, rank_to_place = shard.nodes[ranks], np.cumsum(sizes) - sizes - firsts
+    # The nodes of each match's graphs, match after match. A *place* is an index into them.
+    shard, (matches, graphs) = answers.shard, every_sentence(answers)
+    firsts, sizes = shard.order.bounds[graphs], np.diff(shard.order.bounds)[graphs]
+    stretches, ranks = ranges(firsts, sizes)
+    owners, nodes = matches[stretches], shard.nodes[ranks]
+    rank_to_place = np.cumsum(sizes) - sizes - firsts
     forms = printable(shard.strings("form", nodes))
 
     marks = [pl.DataFrame(schema={"place": pl.Int64, "name": pl.String})]
     for variable in answers.query.outputs:
         rows = _node_rows(answers, variable)
-        places = rank_to_place[rows] + shard.order.rank(answers[variable][rows])
+        named = answers[variable][rows]
+        if len(matches) > len(answers):
+            rows = find_rows([rows, shard.graph[named]], [matches, graphs])
+        places = rank_to_place[rows] + shard.order.rank(named)
         marks.append(pl.DataFrame({"place": places}).with_columns(name=pl.lit(variable)))
     table = pl.concat(marks).group_by("place").agg(pl.col("name").str.join(",")).sort("place")
     places = table["place"].to_numpy()
