@@ -46,6 +46,8 @@ if TYPE_CHECKING:
     from logicgraph.bridges.from_docs import from_spacy as from_spacy
     from logicgraph.bridges.from_docs import parse_files as parse_files
     from logicgraph.bridges.from_docs import parse_text as parse_text
+    from logicgraph.bridges.networks import from_networkx as from_networkx
+    from logicgraph.bridges.networks import to_networkx as to_networkx
     from logicgraph.bridges.to_docs import to_spacy as to_spacy
     from logicgraph.bridges.trees import from_nltk as from_nltk
     from logicgraph.bridges.trees import to_nltk as to_nltk
@@ -88,6 +90,7 @@ _EXPORTS = {
     "api.translating": "translate",
     "api.validation": "cross_validate",
     "bridges.from_docs": "from_spacy parse_files parse_text",
+    "bridges.networks": "from_networkx to_networkx",
     "bridges.to_docs": "to_spacy",
     "bridges.trees": "from_nltk to_nltk",
     "errors": "CorpusError FileError JoinWarning LimitError LogicGraphError ModelError"

@@ -2,6 +2,7 @@
 
 Aligned objects have the same type, aligned words the same form, aligned edges aligned ends, and no
 order is reversed. Words come first, then phrases by their words, then other layers by their links.
+Where words have no order, as in AMR, their `triples` align them, whatever their forms.
 """
 
 import numpy as np
@@ -10,6 +11,7 @@ from logicgraph.compare.layers import SYNTAX, align_layers
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.phrases import align_trees
 from logicgraph.compare.sequences import Gain, KeyedObjects, best_in_order, pair_up
+from logicgraph.formats import EDGE_LISTS, UNORDERED
 from logicgraph.graph.arrays import Ids, Mask, mask_of, repeat_numbers, scatter
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import combine
@@ -23,7 +25,14 @@ def align(left: Shard, right: Shard, respelled: bool = False) -> Merge:
     right = combine([right], left.symbols)
     right_of = np.zeros(left.size, np.int32)
     trees = _with_phrases(left) & _with_phrases(right)
-    _align_words(left, right, trees, respelled, right_of)
+    if {left.layout.format, right.layout.format} & set(EDGE_LISTS):
+        _align_namesakes(left, right, right_of)
+    elif are_unordered(left, right):
+        from logicgraph.compare.triples import align_by_triples  # treebanks start sooner
+
+        align_by_triples(left, right, right_of)
+    else:
+        _align_words(left, right, trees, respelled, right_of)
     if trees.any():
         align_trees(left, right, trees, right_of)
     _align_wordless(left, right, right_of)
@@ -32,11 +41,18 @@ def align(left: Shard, right: Shard, respelled: bool = False) -> Merge:
     return Merge(left, right, right_of)
 
 
+def are_unordered(left: Shard, right: Shard) -> bool:
+    """Whether the nodes of either side are in no order, and so are not the words of a sentence."""
+    return left.layout.format in UNORDERED or right.layout.format in UNORDERED
+
+
 def differ_in_words(left: Shard, right: Shard, respelled: bool = False) -> Mask:
     """For each pair of graphs, whether their words differ: if `respelled`, in their number.
 
-    The shards share a symbol table.
+    The shards share a symbol table. Graphs without word order differ if their texts do.
     """
+    if are_unordered(left, right):
+        return (left.comment("text") != right.comment("text")).fill_null(False).to_numpy()
     left_counts, right_counts = (
         np.bincount(side.graph[side.words], minlength=side.graph_count) for side in (left, right)
     )
@@ -85,6 +101,15 @@ def _align_words(left: Shard, right: Shard, trees: Mask, respelled: bool, right_
             gain = _with_respelled(gain, left, right)
         found, partners = best_in_order(left, *by_graph, gain)
         right_of[found] = partners
+
+
+def _align_namesakes(left: Shard, right: Shard, right_of: Ids) -> None:
+    """Align the words of one form, by which an edge list knows them."""
+    sides = (
+        KeyedObjects(side.words, [side.graph[side.words], side.column("form")[side.words]])
+        for side in (left, right)
+    )
+    right_of[left.words] = pair_up(*sides)
 
 
 def _align_wordless(left: Shard, right: Shard, right_of: Ids) -> None:

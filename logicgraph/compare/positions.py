@@ -9,6 +9,7 @@ import numpy as np
 
 from logicgraph.compare.alignment import differ_in_words
 from logicgraph.errors import CorpusError
+from logicgraph.formats import UNORDERED
 from logicgraph.graph.arrays import NO_IDS, Ids
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Part, assemble, select
@@ -67,7 +68,8 @@ def side_by_side(
 
 
 def letters(shard: Shard, graph: int) -> str:
-    return "".join(shard.text(graph).lower().split())[:MOST_LETTERS]
+    text = shard.comment("text")[graph] if shard.layout.format in UNORDERED else None
+    return "".join((text or shard.text(graph)).lower().split())[:MOST_LETTERS]
 
 
 def are_alike(text: str, other: str) -> bool:

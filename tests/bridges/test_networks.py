@@ -1,0 +1,73 @@
+"""NetworkX, both ways."""
+
+import random
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import logicgraph as lg
+from tests.support.graphs import edges, rows
+from tests.support.paths import EXAMPLES
+
+
+def rewritten(graph, rule):
+    (result,) = lg.to_networkx(lg.from_networkx(graph).rewrite(lg.parse_rules(f"rule r: {rule}.")))
+    return result
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+def test_a_random_graph_comes_back_and_has_the_same_paths(kind):
+    rng, graph = random.Random(0), kind(name="g", year=2001)
+    keys = [1, "1", (0, 1), 2.5, "dog", frozenset("a"), 7]
+    values = [3, 0.1, "007", True, None, [1], {2}, np.float32(2)]
+    graph.add_nodes_from((key, {"n": n, 5: rng.choice(values)}) for n, key in enumerate(keys))
+    for _ in range(9):
+        graph.add_edge(
+            rng.choice(keys), rng.choice(keys), key=rng.choice("xy"), w=rng.choice(values)
+        )
+    corpus = lg.from_networkx(graph)
+    (back,) = lg.to_networkx(corpus)
+    assert type(back) is kind and nx.utils.graphs_equal(back, graph)
+    number = graph.nodes(data="n")
+    reached = {(str(number[a]), str(number[b])) for a in graph for b in nx.descendants(graph, a)}
+    assert set(rows(corpus, "A ->> B", "A.n", "B.n")) == reached
+
+
+def test_edits_keep_keys_and_kinds_of_value():
+    graph = nx.DiGraph([((0, 0), 1, {"weight": 2, "code": "07", "seen": False})])
+    rule = """E: A -> B
+        => E.weight = E.weight / 4, E.code = 8, E.seen = true, A.depth = 0, add B -> N[form=c]"""
+    result = rewritten(graph, rule)
+    assert list(result.nodes(data=True)) == [((0, 0), {"depth": 0}), (1, {}), ("c", {})]
+    assert list(result.edges(data=True)) == [
+        ((0, 0), 1, {"weight": 0.5, "code": "8", "seen": True}),
+        (1, "c", {}),
+    ]
+    assert type(rewritten(graph, "A -> B => add A -[x]-> B")) is nx.MultiDiGraph
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ("E: _[form=1] -> _[form=0] => delete E", [(1, 2, {})]),
+        ("E: _[form=0] -> _[form=1] => delete E", [(1, 2, {})]),
+        ("E: _[form=1] -> _[form=0] => E.w = 1", [(0, 1, {"w": 1}), (1, 2, {})]),
+        ("A -> B -> C => add A -> C", [(0, 1, {}), (0, 2, {}), (1, 2, {})]),
+    ],
+)
+def test_an_undirected_edge_is_edited_from_either_end(rule, expected):
+    result = rewritten(nx.path_graph(3), rule)
+    assert (type(result), list(result.edges(data=True))) == (nx.Graph, expected)
+
+
+def test_files_become_graphs_and_graphs_files():
+    (animals,) = lg.to_networkx(EXAMPLES / "graphs" / "animals.csv")
+    assert nx.shortest_path_length(animals, "tail", "animal", weight="sure") == 2.8
+    wants, *_ = lg.to_networkx(EXAMPLES / "graphs" / "dev.amr")
+    assert (wants.nodes["g"], wants.edges["s", "g"]) == ({"form": "goat"}, {"label": "ARG0"})
+    assert edges(lg.parse(lg.from_networkx(animals).to_text("csv"))) == edges(
+        lg.from_networkx(animals)
+    )
+    treebank = lg.read(EXAMPLES / "dev.conllu")
+    assert edges(lg.from_networkx(lg.to_networkx(treebank))) == edges(treebank)
