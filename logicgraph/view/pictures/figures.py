@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from logicgraph.compare.merge import Merge
-from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.engine.answers import Answers
+from logicgraph.engine.documents import every_sentence
 from logicgraph.errors import LimitError
 from logicgraph.formats.node_ids import given_ids
 from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
@@ -191,9 +192,22 @@ def of_graph(shard: Shard, graph: int) -> Figure:
     return Figure(title, dict(zip(objects.tolist(), items, strict=True)))
 
 
+def of_graphs(shard: Shard, graphs: Sequence[int]) -> Figure:
+    """One figure of some sentences, without the edges that come from others."""
+    figures = [of_graph(shard, graph) for graph in graphs]
+    items = {key: item for figure in figures for key, item in figure.items.items()}
+    items = {key: item for key, item in items.items() if all(end in items for end in item.ends)}
+    if len(graphs) > 1:  # each sentence counts its words from 1
+        words = [key for key, item in items.items() if item.type in ("word", "empty")]
+        for key, name in zip(words, Names(shard).node_ids.gather(words), strict=True):
+            items[key].id = name
+    return Figure(" and ".join(figure.title for figure in figures), items)
+
+
 def of_match(answers: Answers, row: int) -> Figure:
-    """The figure of the graph in which one answer lies, with the answer's variables marked."""
-    figure, query = of_graph(answers.shard, int(answers[GRAPH][row])), answers.query
+    """The figure of the graphs in which one answer lies, with the answer's variables marked."""
+    _, graphs = every_sentence(answers.rows(slice(row, row + 1)))
+    figure, query = of_graphs(answers.shard, graphs.tolist()), answers.query
     bound = {name: int(answers[name][row]) for name in query.outputs if answers[name][row]}
     for name, number in bound.items():
         if name in query.objects:
