@@ -10,6 +10,7 @@ from logicgraph.language import core
 from logicgraph.language.aggregates import lower_aggregate, lower_not_all
 from logicgraph.language.builtins import FUNCTIONS, PREDICATES, group_count, regex
 from logicgraph.language.core import Constant, Expression, Has, Predicate, Sort, ValueTest, Variable
+from logicgraph.language.given import FramePredicate, Given
 from logicgraph.language.mistakes import IS_GREW
 from logicgraph.language.scopes import Draft, NestedDraft, close
 from logicgraph.language.sorts import Signature, Sorts, signature
@@ -31,8 +32,11 @@ class Lowering:
         sorts: Sorts,
         predicates: Mapping[Signature, Predicate],
         search: core.ChoiceProblem | None = None,
+        given: Given | None = None,
     ) -> None:
-        self.search = search
+        self.search, self._functions = search, given.functions if given else {}
+        self.bodies: list[core.Body] = []
+        """Those that are closed. They tell a caller's function what kind of values it gets."""
         self.statement, self._sorts, self._predicates = statement, sorts, predicates
         self.draft = Draft()
         self.mentions: dict[Variable, Syntax] = {}
@@ -71,6 +75,7 @@ class Lowering:
         """The query of all that has been lowered. An unsafe variable is a `RuleError`."""
         body, outputs = close(self.draft), tuple(outputs)
         self.check(body, frozenset(), frozenset(outputs))
+        self.bodies.append(body)
         return core.Query(
             body, outputs, tuple(map(self.sort, outputs)), self.statement, self.search
         )
@@ -308,6 +313,8 @@ class Lowering:
         self.draft.connected |= core.variables_in(*terms)
         atom: core.Atom
         match name, terms:
+            case _ if isinstance(frame := self._predicates.get(key), FramePredicate):
+                atom = core.Call(frame.for_call(terms, self.draft.anonymous), terms)
             case _ if key in self._predicates:
                 atom = core.Call(self._predicates[key], terms)
             case "node", [str(node)]:
@@ -320,6 +327,10 @@ class Lowering:
                 atom = (core.Attr if name == "attr" else core.Meta)(
                     owner, attribute_term, value_term
                 )
+            case _, [_, *_] if name in self._functions:
+                for argument in filter(self._is_object, call.parts[1:]):
+                    raise argument.error("a function takes values", "such as X.form, or text(X)")
+                atom = self._functions[name].test(call, terms, self.bodies)
             case _:
                 hint = self._where_to_find(name, arity)
                 raise (call.parts or [call])[0].error(f"unknown predicate {name}/{arity}", hint)
@@ -371,8 +382,12 @@ class Lowering:
     def _function(self, call: Syntax) -> Expression:
         """A call of a built-in function, with its arguments checked."""
         name, *arguments = call.parts
+        if given := self._functions.get(name.text):
+            return given.call(call, tuple(map(self.expression, arguments)), self.bodies)
         if name.text not in FUNCTIONS:
-            raise name.error(f"unknown function {name.text}", did_you_mean(name.text, FUNCTIONS))
+            hint = did_you_mean(name.text, [*FUNCTIONS, *self._functions])
+            hint = hint or f'Python can give one: functions={{"{name.text}": …}}'
+            raise name.error(f"unknown function {name.text}", hint)
         kinds = FUNCTIONS[name.text].parameters
         kinds = kinds[:-1] if kinds[-1] == "group" and len(arguments) < len(kinds) else kinds
         if [kind == "regex" for kind in kinds] != [a.kind == "REGEX" for a in arguments]:

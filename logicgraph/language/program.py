@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
+from functools import reduce
 from itertools import takewhile
+from operator import or_
 from pathlib import Path
 
 from logicgraph.errors import did_you_mean
@@ -14,6 +16,7 @@ from logicgraph.language.actions import lower_rule
 from logicgraph.language.builtins import PREDICATES
 from logicgraph.language.choices import bounds, gather_constraints
 from logicgraph.language.core import ChoiceProblem, Objective, Predicate, Query, Sort
+from logicgraph.language.given import Given
 from logicgraph.language.lowering import NUMBER, Lowering
 from logicgraph.language.optima import head_arguments, settle_optima
 from logicgraph.language.placement import refuse_misplaced_all
@@ -64,6 +67,8 @@ class Program(Declarations):
     search: ChoiceProblem = field(default_factory=ChoiceProblem)
     format: str | None = None
     """The format of the result, if the file's own `format` statement names one."""
+    given: Given = field(default_factory=Given)
+    """The caller's facts and functions."""
 
     def sources(self) -> Iterator[Source]:
         """The program's file, and the rule files that it imports, directly or not."""
@@ -75,9 +80,9 @@ class Program(Declarations):
     def query(self, pattern: str) -> Query:
         """A pattern, which may call the program's predicates."""
         statement = parse(Source("<pattern>", pattern), "query")
-        sorts = Sorts(self.predicates)
+        sorts = Sorts(self.predicates, self.given.functions)
         sorts.infer(statement)
-        lowering = Lowering(statement, sorts, self.predicates, self.search)
+        lowering = Lowering(statement, sorts, self.predicates, self.search, self.given)
         lowering.body(statement.parts[0])
         query = lowering.query(lowering.named())
         refuse_slips(statement, sorts)
@@ -86,10 +91,11 @@ class Program(Declarations):
     def expression(self, text: str, query: Query) -> core.Expression:
         """An expression over the outputs of a query, such as `V.lemma`."""
         statement = parse(Source("<expression>", text), "field")
-        sorts = Sorts({})
+        sorts = Sorts({}, self.given.functions)
         sorts.assume(statement, dict(zip(query.outputs, query.sorts, strict=True)))
         sorts.infer(statement)
-        lowering = Lowering(statement, sorts, {})
+        lowering = Lowering(statement, sorts, {}, given=self.given)
+        lowering.bodies.append(query.body)
         expression = lowering.expression(statement.parts[0])
         if lowering.draft.parts:
             raise statement.error(
@@ -103,24 +109,32 @@ def load_program(path: str | Path) -> Program:
     return compile_program(read_source(path))
 
 
-def compile_program(source: Source, *imported: Program, is_stored: bool = False) -> Program:
+def compile_program(
+    source: Source, *imported: Program, is_stored: bool = False, given: Given | None = None
+) -> Program:
     """The program of a text, as if it began by importing the given ones.
 
     A text that `is_stored` in a model may hold slips, since the model was trained with them.
     """
-    return _Compiler(source, {}, is_stored, Path()).compile(imported)
+    given = reduce(or_, [*(program.given for program in imported), given or Given()])
+    return _Compiler(source, {}, is_stored, Path(), given).compile(imported)
 
 
 class _Compiler:
     """Compiles one file. `loaded` has the files met so far, with None for unfinished ones."""
 
     def __init__(
-        self, source: Source, loaded: dict[Path, Program | None], is_stored: bool, home: Path
+        self,
+        source: Source,
+        loaded: dict[Path, Program | None],
+        is_stored: bool,
+        home: Path,
+        given: Given,
     ) -> None:
         self.home = home if source.shipped else folder_of(source)
         """The folder of the user's own file: this one, or else the one that imports it."""
         self.statements = parse(source, "file").parts
-        self.program = Program(source=source)
+        self.program = Program(source=source, given=given)
         self.loaded, self.is_stored = loaded, is_stored
         self.rule_names: dict[str, Syntax] = {}
 
@@ -168,7 +182,9 @@ class _Compiler:
         path = (folder_of(source) / Path(source.path).name).resolve()
         if path not in self.loaded:
             self.loaded[path] = None
-            self.loaded[path] = _Compiler(source, self.loaded, self.is_stored, self.home).compile()
+            given = Given() if source.shipped else self.program.given
+            compiler = _Compiler(source, self.loaded, self.is_stored, self.home, given)
+            self.loaded[path] = compiler.compile()
         program = self.loaded[path]
         if program is None:
             raise name.error(f"{name.text} imports itself")
@@ -197,18 +213,25 @@ class _Compiler:
                     raise statement.parts[0].error(
                         f"{name}/{arity} has clauses with and without maybe", "use two predicates"
                     )
-        predicates = self.program.predicates
-        self.sorts = Sorts({key: p for key, p in predicates.items() if key not in heads})
+        predicates, given = self.program.predicates, self.program.given
+        predicates |= given.missing_from(predicates)
+        known = {k: p for k, p in predicates.items() if k not in heads or k in given.predicates}
+        self.sorts = Sorts(known, given.functions)
         for syntax in self._with_variables():
             self.sorts.infer(syntax)
         for key, statement in heads.items():
             search = self.program.search if statement.kind == "maybe" else None
-            sorts = self.sorts.of_predicate(key)
+            frame = given.predicates.get(key)  # its rows join those that the file defines
+            sorts = frame.sorts if frame else self.sorts.of_predicate(key)
             predicates[key] = Predicate(key[0], sorts, statement, search=search)
+            predicates[key].clauses += [frame.as_clause()] if frame else []
         return [predicates[key] for key in heads]
 
     def _lowering(self, statement: Syntax, body: Syntax | None = None) -> Lowering:
-        lowering = Lowering(statement, self.sorts, self.program.predicates, self.program.search)
+        program = self.program
+        lowering = Lowering(
+            statement, self.sorts, program.predicates, program.search, program.given
+        )
         if body:
             lowering.body(body)
         return lowering

@@ -1,6 +1,6 @@
 """Infers which variables stand for objects and which for values."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Container, Hashable, Mapping
 from itertools import pairwise
 
 from logicgraph.language.builtins import FUNCTIONS, PREDICATES
@@ -21,8 +21,11 @@ def signature(call: Syntax) -> Signature:
 class Sorts:
     """A union-find over the variables of each statement and the arguments of each predicate."""
 
-    def __init__(self, imported: Mapping[Signature, Predicate]) -> None:
-        self._imported = imported
+    def __init__(
+        self, imported: Mapping[Signature, Predicate], hidden: Container[str] = ()
+    ) -> None:
+        """`hidden` has the names of the caller's functions, which hide built-in ones."""
+        self._imported, self._hidden = imported, hidden
         self._parent: dict[Hashable, Hashable] = {}
 
     def of_variable(self, statement: Syntax, name: str) -> Sort:
@@ -87,7 +90,8 @@ class Sorts:
 
     def _function(self, statement: Syntax, call: Syntax) -> None:
         name, *arguments = call.parts
-        kinds = FUNCTIONS[name.text].parameters if name.text in FUNCTIONS else ()
+        kinds: tuple[str, ...] = FUNCTIONS[name.text].parameters if name.text in FUNCTIONS else ()
+        kinds = ("value",) * len(arguments) if name.text in self._hidden else kinds
         for kind, argument in zip(kinds, arguments, strict=False):
             self._require(statement, Sort.OBJECT if kind == "node" else Sort.VALUE, argument)
 

@@ -77,6 +77,8 @@ def export(program: Program, pattern: Query | None = None) -> str:
         ],
         "What is shown.": ["#show.", *(f"#show {r.name}/{r.arity}." for r in shown)],
     }
+    for callee in writer.callees:
+        raise callee.syntax.error(f"the function {callee} is Python, and has no equivalent in ASP")
     return "\n".join("\n".join([f"% {title}", *lines, ""]) for title, lines in sections.items())
 
 

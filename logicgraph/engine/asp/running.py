@@ -15,6 +15,7 @@ from logicgraph.engine.flat.scalars import Scalars, evaluate
 from logicgraph.engine.limits import too_large_for
 from logicgraph.errors import LimitError, LogicGraphError, RuleError
 from logicgraph.language.core import Apply, Constant, Expression, Predicate
+from logicgraph.language.given import Callee
 from logicgraph.language.slips import WEIGHT_PLACES
 
 MOST_RULES = 1_000_000
@@ -49,7 +50,7 @@ class Functions(ABC):
         if term.type != SymbolType.Function or not (parts := term.arguments):
             text = self.text(term)
             return None if text is None else Constant(text)
-        if (function := parts[0].string) == "integer":
+        if (function := Callee.tagged(parts[0].string)) == "integer":
             return Constant(str(parts[1].number))
         arguments = tuple(filter(None, map(self._expression, parts[1:])))
         return Apply(function, arguments) if len(arguments) == len(parts) - 1 else None

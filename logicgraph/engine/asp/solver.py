@@ -8,6 +8,7 @@ from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.asp import running
 from logicgraph.engine.asp.text import AspWriter, rule
 from logicgraph.engine.flat.clauses import Relation
+from logicgraph.engine.flat.deferring import in_batches, is_provisional
 from logicgraph.engine.flat.numbering import NumberedGraphs, Numbering, Row
 from logicgraph.engine.flat.scalars import Scalars
 from logicgraph.engine.flat.solver import FlatSolver, Known, facts_for, stacked
@@ -43,6 +44,7 @@ class Clingo(FlatSolver):
         return run
 
 
+@in_batches
 def best_models(
     shard: Shard, search: ChoiceProblem, tables: Tables | None
 ) -> dict[Predicate, list[Ids]]:
@@ -59,6 +61,8 @@ def best_models(
     facts, graphs = facts_for(flat, shard, {}), np.arange(shard.graph_count)
     for batch in Numbering(shard).batches(facts, graphs, 1, constants):
         outcome = running.run(program, batch, writer.recursions, running.MOST_CONFLICTS)
+        if is_provisional():
+            continue
         if not outcome.certain or outcome.model is None:
             place = search.choices[0].syntax.parts[0].place
             where = f"in {shard.describe(int(batch.graphs[0]))}"

@@ -17,6 +17,7 @@ from logicgraph.engine.flat.clauses import (
 )
 from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.language.core import Apply, Bound, Constant, Expression, Predicate, Variable
+from logicgraph.language.given import Callee
 
 
 class AspWriter:
@@ -29,6 +30,8 @@ class AspWriter:
         self._constant = constant
         self.recursions: list[Predicate] = []
         """What the second argument of `@value` stands for."""
+        self.callees: list[Callee] = []
+        """The calls of the caller's functions, which only this process can make."""
 
     def program(self, flat: FlatProgram) -> Iterator[str]:
         """The rules of all relations. Those of a `maybe` define its candidates, `name'may`."""
@@ -61,7 +64,8 @@ class AspWriter:
             case Variable():
                 return _variable(term)
             case Apply(function, arguments):
-                return f'("{function}",{",".join(map(self.term, arguments))})'
+                self.callees += [function] if isinstance(function, Callee) else []
+                return f'("{Callee.tag(function)}",{",".join(map(self.term, arguments))})'
         return str(self._constant(term.text if isinstance(term, Constant) else None))
 
     def condition(self, condition: Condition) -> str:

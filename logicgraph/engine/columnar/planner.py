@@ -17,6 +17,7 @@ from logicgraph.graph.arrays import run_starts
 from logicgraph.graph.shard import Shard
 from logicgraph.language import core
 from logicgraph.language.core import Atom, Body, Call, Has, Predicate, Variable
+from logicgraph.language.given import callees_in
 
 # Rows out per row in, where the shard's counts do not tell.
 LOOKUP, COMPARISON, NEGATION, AGGREGATE = 0.2, 0.6, 0.9, 0.95
@@ -25,6 +26,8 @@ USUAL_LENGTH = 200
 """In a longer graph, paths are taken to be longer in proportion, as they are in a chain."""
 UNCONNECTED = 4.0
 """A scan is joined to the table by graph alone, which costs more than following an edge."""
+FUNCTION = 3.5
+"""A caller's function may be slow, or fail on other values: it waits for all but scans."""
 LAST = 1e18
 MAX_BODIES, MAX_PLANS = 4096, 64
 FINE, COARSE, FEW_NODES = 0.5, 2.0, 150
@@ -137,6 +140,8 @@ class _Costs(NamedTuple):
 
     def growth(self, atom: Atom, bound: frozenset[Variable]) -> float:
         match atom:
+            case core.Compare() | core.Not() | core.Aggregate() if callees_in((atom,)):
+                return FUNCTION
             case core.Node(node):
                 return NEGATION if node in bound else self._scan(1)
             case Has(owner):

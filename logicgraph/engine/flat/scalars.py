@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import lru_cache
 
+from logicgraph.engine.flat.deferring import filled
 from logicgraph.engine.limits import endless
 from logicgraph.engine.values import ORDERINGS, Calculator
 from logicgraph.graph.symbols import Symbols, compose
@@ -50,7 +51,6 @@ class Scalars:
         return self._numbers[text]
 
 
-@lru_cache(maxsize=20_000)
 def evaluate(expression: Expression) -> str | None:
     """The value of an expression without variables. A comparison is "true" or absent.
 
@@ -62,6 +62,11 @@ def evaluate(expression: Expression) -> str | None:
     >>> [evaluate(Apply(sign, (six, four))) for sign in ("/", ">", "<")]
     ['1.5', 'true', None]
     """
+    return _evaluate(filled(expression, _evaluate))
+
+
+@lru_cache(maxsize=20_000)
+def _evaluate(expression: Expression) -> str | None:
     symbols = Symbols()
     calculator = Calculator(symbols, 1)
     match expression:

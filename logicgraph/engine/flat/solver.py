@@ -8,6 +8,7 @@ import numpy as np
 
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.flat.clauses import Relation
+from logicgraph.engine.flat.deferring import in_batches
 from logicgraph.engine.flat.numbering import NumberedGraphs, Numbering, Row
 from logicgraph.engine.flat.scalars import Scalars
 from logicgraph.engine.flat.tables import Rows, rows_of
@@ -52,6 +53,7 @@ class FlatSolver(ABC):
         """Like `answers`, but it stops after the batch of graphs with which it has `enough`."""
         return self._answers(query, enough)
 
+    @in_batches
     def _answers(self, query: Query, enough: int | None) -> Answers:
         shard, known, constants = self.shard, self.known(query), Scalars()
         flat = FlatProgram(known, shard.sentences is not None, query.tables)

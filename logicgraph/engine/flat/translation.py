@@ -7,8 +7,10 @@ it starts from a *context*: the values that the atoms before it give to the name
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from graphlib import TopologicalSorter
-from itertools import count
+from itertools import count, filterfalse
+from typing import TypeGuard
 
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.flat import tables
@@ -40,6 +42,7 @@ from logicgraph.language.core import (
     Variable,
     Variables,
 )
+from logicgraph.language.given import callees_in
 from logicgraph.language.strata import called
 
 TAKEN = frozenset(
@@ -231,15 +234,25 @@ class _Translation:
         conditions, waiting, bound = list(context), list(body), given
         while waiting:
             ready = [atom for atom in waiting if core.is_ready(atom, bound)]
-            atom = min(ready, key=lambda atom: isinstance(atom, core.Nested))
+            calls = [atom for atom in waiting if _calls_function(atom)]
+            results = Variables().union(*(atom.assignable for atom in calls)) - bound
+            atom = min(ready, key=partial(_lateness, results))
             waiting.remove(atom)
             atom = _without_default(atom, bound)
             if isinstance(atom, core.Nested):
                 conditions += self._nested(atom, conditions, bound)
+            elif _calls_function(atom):
+                conditions = self._after_all(conditions, self._compare(atom))
             else:
                 conditions += self._simple(atom)
             bound |= core.variables(atom)
         return conditions
+
+    def _after_all(self, before: list[Condition], call: list[Condition]) -> list[Condition]:
+        """A call that gets its arguments from one relation, so that clingo cannot make it early."""
+        before = [*before, *filter(is_positive, call)]
+        names = sorted(schedule(before)[1] - {GRAPH})
+        return [self._helper("arguments", names, before), *filterfalse(is_positive, call)]
 
     def _simple(self, atom: core.Simple) -> Iterator[Condition]:
         """The conditions for an atom that is not nested."""
@@ -403,6 +416,17 @@ class _Translation:
         return total(*self.graph, *keys, result)
 
 
+def _calls_function(atom: core.Atom) -> TypeGuard[core.Compare]:
+    return isinstance(atom, core.Compare) and bool(callees_in((atom,)))
+
+
+def _lateness(results: Variables, atom: core.Atom) -> tuple[bool, bool, bool]:
+    """A caller's function comes after the tests, but before the atoms that read its `results`."""
+    is_call = bool(callees_in((atom,)))
+    reads_result = not (is_call or results.isdisjoint(core.variables(atom)))
+    return reads_result, is_call, isinstance(atom, core.Nested)
+
+
 def _without_default(atom: core.Atom, bound: Variables) -> core.Atom:
     """A comparison that calls `default(V, W)`, as two: with V, or with W where V is absent."""
     if not isinstance(atom, core.Compare) or not (call := core.default_in(atom.left, atom.right)):
@@ -428,7 +452,9 @@ def _put(new: Expression, old: Expression, expression: Expression) -> Expression
 
 def _simple_atoms(body: core.Body) -> core.Body:
     atoms = (_without_default(atom, Variables()) for atom in body)
-    return tuple(atom for atom in atoms if not isinstance(atom, core.Nested))
+    return tuple(
+        atom for atom in atoms if not isinstance(atom, core.Nested) and not _calls_function(atom)
+    )
 
 
 def _text(term: core.Term) -> str | None:
