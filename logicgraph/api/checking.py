@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
+from logicgraph.api.corpus_wide import with_tables
 from logicgraph.api.match import Match
 from logicgraph.api.results import TEXT, Chunks, palette_for, result_format
 from logicgraph.api.rules import Rules, as_rules
@@ -142,4 +143,5 @@ def check(
         hint = 'write forbid NAME: BODY. or import "ud/checks.lg".'
         raise RuleError(f"{program.source.path} leaves no forbid to check", hint=hint)
     shards, engine = scoped(as_corpus(corpus).pipeline, Columnar, rules)
+    shards, engine = with_tables(shards, engine, [forbid.query for forbid in forbids])
     return Violations(forbids, replace(shards, origin=shards.origin.using(rules)), engine)

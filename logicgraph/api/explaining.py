@@ -1,6 +1,7 @@
 """Explains matches, edits and plans."""
 
 from collections.abc import Callable, Iterable, Iterator, Set
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -10,17 +11,23 @@ import numpy as np
 import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
+from logicgraph.api.corpus_wide import with_tables_now
+from logicgraph.api.corpus_wide_rules import with_tables_of_rules
 from logicgraph.api.rules import Pattern, Rules, as_pattern, as_rules
-from logicgraph.engine.answers import GRAPH
+from logicgraph.api.scopes import in_documents, scoped
+from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.engine.documents import documents_of, first_sentence
 from logicgraph.errors import CorpusError, ModelError, RuleError, did_you_mean
 from logicgraph.explaining.plans import Plan, measure
 from logicgraph.explaining.typos import TypoCheck
 from logicgraph.files import at_home
 from logicgraph.formats import layers
-from logicgraph.graph.arrays import Ids, concatenate
+from logicgraph.graph.arrays import Ids, Mask, concatenate, mask_of
+from logicgraph.graph.documents import documents_in, sentences_touched
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
+from logicgraph.language.core import Query
 from logicgraph.language.types import types_asked, types_used
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.sources import Generated
@@ -47,13 +54,15 @@ def why(
     limit: int | None = DEFAULT_LIMIT,
 ) -> list[Explanation]:
     """A proof of each of the first matches, in the whole corpus or in one sentence."""
-    query = as_pattern(pattern, rules).query
+    pattern = as_pattern(pattern, rules)
+    corpus, query = _with_tables(corpus, pattern)
 
     def explanations() -> Iterator[Explanation]:
-        shards = _watched(corpus, types_asked([query]), TypoCheck([query]))
+        shards = _watched(corpus, types_asked([query]), TypoCheck([query]), pattern.rules)
         for alone in _sentences(shards, sentence, lambda s: Columnar(s).answers(query)[GRAPH]):
             explainer = Explainer(alone)
             answers = explainer.prover.answers(query).in_order()
+            answers = answers.rows(_are_in(sentence, answers))
             yield from (explainer.match(answers, row) for row in range(len(answers)))
 
     return list(islice(explanations(), limit))
@@ -84,18 +93,22 @@ def why_edited(
     if not every_rule:
         raise RuleError(f"{program.source.path} holds no rule to run")
 
+    read, engine = scoped(as_corpus(corpus).pipeline, Columnar, rules)
+    read, engine = with_tables_of_rules(read, engine, replace(program, forbids=[]))
+
     def applied(shard: Shard) -> Iterator[Occurrences]:
-        for change in Rewriter(program).changes(program.steps, shard):
+        rewriter = Rewriter(program, engine)
+        for change in rewriter.changes(program.steps, shard):
             yield from (found for found in change.occurrences if rule in (None, found.rule.name))
 
     def touched(shard: Shard) -> Ids:
         return concatenate([found.matches[GRAPH] for found in applied(shard)])
 
     def explanations() -> Iterator[Explanation]:
-        shards = _watched(corpus, types_used(program), TypoCheck(rules=every_rule))
+        shards = _watched(Corpus(read), types_used(program), TypoCheck(rules=every_rule), rules)
         for alone in _sentences(shards, sentence, touched):
             for found in applied(alone):
-                yield from _of_written_rule(found)
+                yield from _of_written_rule(found.rows(_are_in(sentence, found.matches)))
 
     return list(islice(explanations(), limit))
 
@@ -104,10 +117,20 @@ def explain(
     corpus: Corpus | Paths, pattern: str | Pattern, rules: Rules | str | Path | None = None
 ) -> Plan:
     """Run a query, and return its steps with the rows that went into and out of each."""
-    query, plan = as_pattern(pattern, rules).query, Plan("sentences in, matches out")
-    for shard in _watched(corpus, types_asked([query]), TypoCheck([query])):
+    pattern = as_pattern(pattern, rules)
+    corpus, query = _with_tables(corpus, pattern)
+    graphs = "documents" if in_documents(corpus.pipeline, pattern.rules) else "sentences"
+    plan = Plan(f"{graphs} in, matches out")
+    for shard in _watched(corpus, types_asked([query]), TypoCheck([query]), pattern.rules):
         measure(query, shard, plan)
     return plan
+
+
+def _with_tables(corpus: Corpus | Paths, pattern: Pattern) -> tuple[Corpus, Query]:
+    """The corpus to search, and the pattern's query with the table of each `all`."""
+    shards, engine = scoped(as_corpus(corpus).pipeline, Columnar, pattern.rules)
+    shards, query = with_tables_now(shards, engine, pattern.query)
+    return Corpus(shards), query
 
 
 def _is_folder(path: object) -> bool:
@@ -140,6 +163,7 @@ def _of_model(
     def touched(shard: Shard) -> Ids:
         return concatenate([found.matches[GRAPH] for found, _ in applied(shard)])
 
+    corpus = Corpus(as_corpus(corpus).pipeline.in_scope("sentence"))  # as the model was trained
     if input is not None:
         shards, parses = as_corpus(corpus).pipeline, as_corpus(input).pipeline
         source = Generated(partial(parses_as_seen, stored, shards, parses), parses.is_streamed)
@@ -158,12 +182,17 @@ def _of_written_rule(found: Occurrences) -> Iterator[Explanation]:
     return filter(None, (explainer.edit(found.rule, found.matches, n) for n in range(len(found))))
 
 
-def _watched(corpus: Corpus | Paths, types: Set[str], check: CorpusCheck) -> Pipeline[Shard]:
-    """The shards with the layers of these types; after the last, a warning of what none had."""
+def _watched(
+    corpus: Corpus | Paths, types: Set[str], check: CorpusCheck, rules: Rules | None = None
+) -> Pipeline[Shard]:
+    """The graphs of the scope, with the layers of these types. Then, what none had is warned of."""
     stage = Stage(
         partial(_seen, types), lambda: Report(checks=[check]), needs_text=True, gives_shard=True
     )
-    return as_corpus(corpus).pipeline.then(stage)
+    shards = as_corpus(corpus).pipeline
+    if not in_documents(shards, rules):
+        return shards.then(stage)
+    return shards.by_document().then(stage).through(partial(map, documents_of))
 
 
 def _seen(types: Set[str], shard: Shard, report: Report) -> Shard:
@@ -174,7 +203,7 @@ def _seen(types: Set[str], shard: Shard, report: Report) -> Shard:
 def _sentences(
     shards: Iterable[Shard], name: str | None, candidates: Callable[[Shard], Ids]
 ) -> Iterator[Shard]:
-    """Sentences, each as a shard of its own: those of that name or else the candidates."""
+    """Graphs, each as a shard of its own: those with the sentence, or else the candidates."""
     missing = name is not None
     for shard in shards:
         for graph in np.unique(candidates(shard) if name is None else _named(shard, name)):
@@ -185,7 +214,18 @@ def _sentences(
         raise CorpusError(f"the corpus has no sentence {name}", hint=hint)
 
 
+def _are_in(sentence: str | None, answers: Answers) -> Mask:
+    """Which of the answers in a document touch a sentence of it."""
+    if sentence is None or not (shard := answers.shard.sentences):
+        return np.ones(len(answers), bool)
+    objects = (answers[name] for name in answers.query.objects)
+    rows, graphs = sentences_touched(shard, first_sentence(answers), objects)
+    return mask_of(rows[np.isin(graphs, _named(shard, sentence))], len(answers))
+
+
 def _named(shard: Shard, name: str) -> Ids:
+    if shard.sentences:
+        return documents_in(shard).take(_named(shard.sentences, name))
     names = Names(shard)
     places = names.places(np.arange(shard.graph_count))
     is_there = places["file"] + ":" + places["line"].cast(pl.String) == name

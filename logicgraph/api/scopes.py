@@ -4,6 +4,7 @@ from logicgraph.api.rules import Rules
 from logicgraph.engine.answers import Engine
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.engine.documents import InDocuments
+from logicgraph.engine.informed import WithTables
 from logicgraph.graph.scope import Scope
 from logicgraph.graph.shard import Shard
 from logicgraph.pipeline import Pipeline
@@ -25,4 +26,6 @@ def scoped(
 
 def holds_lock(engine: Engine) -> bool:
     """Whether an engine does most of its work in Python, so that threads gain nothing."""
-    return (engine.engine if isinstance(engine, InDocuments) else engine) is not Columnar
+    while isinstance(engine, InDocuments | WithTables):
+        engine = engine.engine
+    return engine is not Columnar

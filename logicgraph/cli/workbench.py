@@ -11,8 +11,10 @@ from logicgraph.cli.options import (
     Force,
     OutputPath,
     RuleFile,
+    ScopeName,
     split_commas,
 )
+from logicgraph.graph.scope import Scope
 
 app = typer.Typer()
 
@@ -24,6 +26,7 @@ def draw(
     ],
     pattern: Annotated[str | None, typer.Option(help="Draw its matches.")] = None,
     rules: RuleFile = None,
+    scope: ScopeName = Scope.SENTENCE,
     against: Annotated[
         str | None, typer.Option(metavar="CORPUS", help="Draw the merges with this analysis.")
     ] = None,
@@ -63,7 +66,7 @@ def draw(
         elif against:
             subject = lg.diff(run.read(*subjects), run.read(against))
         else:
-            corpus = run.read(*subjects)
+            corpus = run.read(*subjects, scope=scope)
             subject = corpus if pattern is None else corpus.query(pattern, rules)
         pictures = lg.draw(subject, limit, split_commas(show))
         run.output.protect(subject)
@@ -82,6 +85,7 @@ def draw(
 def serve(
     corpora: Corpora,
     rules: RuleFile = None,
+    scope: ScopeName = Scope.SENTENCE,
     model: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="A model whose rules to browse.")
     ] = None,
@@ -97,7 +101,7 @@ def serve(
     """Search a corpus and try out rules in a web browser."""
     from logicgraph.workbench.server import Server
 
-    with Server(corpora, rules, model, (host, port), timeout, force) as server:
+    with Server(corpora, rules, model, (host, port), timeout, force, scope) as server:
         if not server.is_local:
             say("warning: whoever can reach this address can read the corpus")
         print(f"The workbench is at {server.url} (Ctrl-C stops it)", flush=True)

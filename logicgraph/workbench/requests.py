@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from logicgraph.api.corpus import read
+from logicgraph.api.corpus import Corpus, read
 from logicgraph.api.matches import Matches
 from logicgraph.api.models import load_model
 from logicgraph.api.rules import Rules, load_rules, parse_pattern
+from logicgraph.api.scopes import scoped
 from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.engine.documents import every_sentence
 from logicgraph.errors import LimitError, ModelError, did_you_mean
 from logicgraph.graph.applying import apply
 from logicgraph.graph.edits import Batch
@@ -61,7 +64,12 @@ class Workbench:
     """A corpus with its rules and model. Each public method answers one kind of request."""
 
     def __init__(
-        self, corpora: list[str], rules: str | None, model: str | None, force: bool = False
+        self,
+        corpora: list[str],
+        rules: str | None,
+        model: str | None,
+        force: bool = False,
+        scope: str = "sentence",
     ) -> None:
         self._names = corpora
         given = load_rules(rules).program if rules else Program()
@@ -69,14 +77,14 @@ class Workbench:
             predicates=given.predicates, rule_sets=given.rule_sets, search=given.search
         )
         self._model = load_model(model) if model else None
-        self._corpus = read(corpora, force=force)
+        self._corpus = read(corpora, force=force, scope="document" if given.in_documents else scope)
         self.matches(Request("X[]"))  # builds what the first search would else wait for
 
     def about(self, _: Request) -> Json:
         shards = list(self._corpus.shards)
         return {
             "names": self._names,
-            "sentences": len(self._corpus),
+            "sentences": sum(shard.graph_count for shard in shards),
             "words": sum(len(shard.words) for shard in shards),
             "attributes": sorted({name for shard in shards for name in shard.attributes}),
             "has_model": self._model is not None,
@@ -98,7 +106,9 @@ class Workbench:
         return {"cards": cards, "more": len(rows) > PAGE}
 
     def count(self, request: Request) -> Json:
-        counts = [(len(a), len(np.unique(a[GRAPH]))) for a in self._search(request).answers]
+        counts = [
+            (len(a), len(np.unique(every_sentence(a)[1]))) for a in self._search(request).answers
+        ]
         return {"matches": sum(n for n, _ in counts), "sentences": sum(n for _, n in counts)}
 
     def groups(self, request: Request) -> Json:
@@ -115,8 +125,9 @@ class Workbench:
     def preview(self, request: Request) -> Json:
         """The sentences that the rules change, and what became of the rules' matches."""
         rules = self._compiled(request.rules)
-        rewritten = self._corpus.rewrite(rules)
-        previews = map(Preview, self._corpus.shards, rewritten.shards)
+        corpus = Corpus(scoped(self._corpus.pipeline, Columnar, rules)[0])
+        rewritten = corpus.rewrite(rules)
+        previews = map(Preview, corpus.shards, rewritten.shards)
         changed = [(preview, graph) for preview in previews for graph in preview.graphs.tolist()]
         tallies = rewritten.tallies
         page = changed[request.page * PAGE :][:PAGE]
@@ -188,7 +199,9 @@ class Workbench:
         pattern = parse_pattern(request.pattern, self._compiled(request.rules))
         values = dict(zip(request.keys, request.values, strict=False))
         # Streamed, so that a page of matches searches only as far as it needs.
-        shards = Pipeline[Shard](Generated(lambda: self._corpus.shards))
+        shards = Pipeline[Shard](
+            Generated(lambda: self._corpus.shards), self._corpus.pipeline.origin
+        )
         return Matches.find(pattern, shards, values=values)
 
 

@@ -44,10 +44,11 @@ class Server(ThreadingTCPServer):
         address: tuple[str, int] = ("127.0.0.1", 0),
         timeout: float = 30,
         force: bool = False,
+        scope: str = "sentence",
     ) -> None:
         for stream in filter(is_stream, corpus_files(corpora)):
             raise FileError(f"{stream}: serve needs files that it can read again")
-        self.host, self.worker = address[0], Worker((corpora, rules, model, force), timeout)
+        self.host, self.worker = address[0], Worker((corpora, rules, model, force, scope), timeout)
         self.address_family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
         try:
             super().__init__(address, _Handler)

@@ -37,7 +37,7 @@ class Worker:
     """A process that holds the corpus and answers one request at a time."""
 
     def __init__(
-        self, files: tuple[list[str], str | None, str | None, bool], timeout: float
+        self, files: tuple[list[str], str | None, str | None, bool, str], timeout: float
     ) -> None:
         self._files, self._timeout, self._lock = files, timeout, threading.Lock()
         self._start()
@@ -92,13 +92,18 @@ class Worker:
 
 
 def _work(
-    pipe: Connection, corpora: list[str], rules: str | None, model: str | None, force: bool
+    pipe: Connection,
+    corpora: list[str],
+    rules: str | None,
+    model: str | None,
+    force: bool,
+    scope: str,
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server sees to it
     from logicgraph.workbench.requests import Request, Workbench
 
     try:
-        workbench = Workbench(corpora, rules, model, force)
+        workbench = Workbench(corpora, rules, model, force, scope)
     except LogicGraphError as error:
         pipe.send(error)
         return

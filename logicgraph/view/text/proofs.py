@@ -7,10 +7,12 @@ import numpy as np
 import polars as pl
 
 from logicgraph.engine.answers import Answers
+from logicgraph.engine.documents import first_sentence
 from logicgraph.engine.values import Values
 from logicgraph.errors import Place
 from logicgraph.explaining.proofs import Fact, Premise, Prover
 from logicgraph.graph.applying import apply
+from logicgraph.graph.documents import sentences_touched
 from logicgraph.graph.edits import Batch
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import compose
@@ -75,17 +77,17 @@ def _encodable(line: str) -> str:
 
 
 class Explainer:
-    """Explains the matches and the edits in a shard of one graph."""
+    """Explains the matches and the edits in a shard of one sentence or document."""
 
     def __init__(self, shard: Shard) -> None:
-        self.shard, self.prover, self._names = shard, Prover(shard), Names(shard)
+        self.shard, self.prover, self._names = shard, Prover(shard), Names(shard.sentences or shard)
         self._wording = Wording(shard, self._names)
         self._proofs: dict[Fact, Proof] = {}
         self._unproved: list[Fact] = []
 
     def match(self, answers: Answers, row: int) -> Explanation:
         """Why the answer in a row is a match."""
-        return self._explanation(self._prove(answers, row, "match", None))
+        return self._explanation(answers, row, self._prove(answers, row, "match", None))
 
     def edit(self, rule: Rule, answers: Answers, row: int) -> Explanation | None:
         """Why a rule matches in a row, and what it edits there. None if it changes nothing."""
@@ -95,11 +97,14 @@ class Explainer:
         if not edits:
             return None
         proof = self._prove(answers, row, f"rule {rule.name}", rule.syntax.place)
-        return self._explanation(proof, *edits)
+        return self._explanation(answers, row, proof, *edits)
 
-    def _explanation(self, proof: Proof, *edits: str) -> Explanation:
-        sentence = self._names.sentences(np.zeros(1, int))[0]
-        return Explanation(sentence, self._names.texts[0], proof, edits)
+    def _explanation(self, answers: Answers, row: int, proof: Proof, *edits: str) -> Explanation:
+        match = answers.rows(slice(row, row + 1))
+        objects = (match[name] for name in match.query.objects)
+        _, graphs = sentences_touched(self._names.shard, first_sentence(match), objects)
+        text = " ".join(self._names.texts.gather(graphs).fill_null(""))
+        return Explanation(self._names.sentences(graphs)[0], text, proof, edits)
 
     def _prove(self, answers: Answers, row: int, title: str, place: Place | None) -> Proof:
         """The whole proof of the answer in a row, down to the facts of the graph."""

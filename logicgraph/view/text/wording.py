@@ -1,19 +1,24 @@
 """Single nodes, edges, values and edits as text: `sang/2 -[nsubj]-> Mira/1`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from logicgraph.engine.derived import column_of
 from logicgraph.graph.applying import Applied
-from logicgraph.graph.edits import OfSentences, Split, WriteComment
+from logicgraph.graph.edits import Discard, Join, OfSentences, Split, WriteComment
 from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Shard
 from logicgraph.language import printing, rules
 from logicgraph.language.core import META, Constant, ValueTest
 from logicgraph.view.names import Names
 
 PRINTER = printing.Printer()
+OF_SENTENCES: dict[type, Callable[[str], rules.Action]] = {
+    Split: rules.Split,
+    Join: rules.Join,
+    Discard: rules.Discard,
+}
 
 
 @dataclass(frozen=True)
@@ -70,9 +75,7 @@ class Wording:
                 value = None if text is None else Constant(text)
                 yield PRINTER.action(rules.Set(named, META + edit.name, value))
             else:
-                yield PRINTER.action(
-                    (rules.Split if isinstance(edit, Split) else rules.Discard)(named)
-                )
+                yield PRINTER.action(OF_SENTENCES[type(edit)](named))
 
     def _addition(self, number: int) -> rules.Action:
         if self.shard.kind[number] == EDGE:
