@@ -7,8 +7,10 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
+from logicgraph.api.corpus_wide import informing
 from logicgraph.api.rules import Pattern, parse_pattern
 from logicgraph.engine.answers import GRAPH, Answers, Engine
+from logicgraph.engine.informed import WithTables
 from logicgraph.errors import RuleError
 from logicgraph.explaining.typos import TypoCheck
 from logicgraph.formats import layers
@@ -18,7 +20,9 @@ from logicgraph.graph.shard import Shard
 from logicgraph.language import core
 from logicgraph.language.builtins import PREDICATES
 from logicgraph.language.sorts import signature
+from logicgraph.language.strata import gathered
 from logicgraph.language.syntax import Source, Syntax, parse
+from logicgraph.pipeline import Pipeline
 from logicgraph.report import Report
 from logicgraph.view.text import tables
 from logicgraph.view.text.terminal import as_text
@@ -61,14 +65,14 @@ class Provenance:
 class Condition:
     """Whether a condition holds, such as `V << O`."""
 
-    failing: Pattern
+    extended: Pattern
     """`PATTERN, not { CONDITION }`, which has the matches for which it does not."""
     engine: Engine
     type = pl.Boolean
 
     def reader(self, shard: Shard) -> Reader:
-        unfolded = layers.unfolded(shard, self.failing.types)
-        failing = self.engine(unfolded).answers(self.failing.query)
+        unfolded = layers.unfolded(shard, self.extended.types)
+        failing = self.engine(unfolded).answers(self.extended.query)
 
         def holds(answers: Answers) -> pl.Series:
             near = failing.rows(mask_of(answers[GRAPH], shard.graph_count)[failing[GRAPH]])
@@ -76,13 +80,32 @@ class Condition:
 
         return holds
 
+
+@dataclass(frozen=True)
+class Aggregated:
+    """An expression with an aggregate, such as `count all { W[lemma="{V.lemma}"] }`."""
+
+    extended: Pattern
+    """`PATTERN, optional { Name = EXPRESSION }`, whose last variable has the value."""
+    engine: Engine
+
     @property
-    def alone(self) -> core.Query:
-        """The condition without the pattern, whose typos are told by the search."""
-        return replace(self.failing.query, body=self.failing.query.body[-1:])
+    def type(self) -> type[pl.DataType]:
+        return tables.type_of(self.extended.query, self.extended.variables[-1])
+
+    def reader(self, shard: Shard) -> Reader:
+        unfolded = layers.unfolded(shard, self.extended.types)
+        valued = self.engine(unfolded).answers(self.extended.query)
+
+        def values(answers: Answers) -> pl.Series:
+            near = valued.rows(mask_of(answers[GRAPH], shard.graph_count)[valued[GRAPH]])
+            rows = find_rows(answers.table(), near.table()[:-1])
+            return tables.typed(near.rows(rows), self.extended.variables[-1])
+
+        return values
 
 
-Column: TypeAlias = Value | Provenance | Condition
+Column: TypeAlias = Value | Provenance | Condition | Aggregated
 
 
 @dataclass(frozen=True)
@@ -90,10 +113,18 @@ class Columns:
     """Some columns, by their names in a table."""
 
     named: dict[str, Column]
+    engine: WithTables | None = None
+    """That of the columns that run a query of their own."""
 
     @classmethod
     def parse(cls, texts: dict[str, str], pattern: Pattern, engine: Engine) -> "Columns":
-        return cls({name: _column(text, pattern, engine) for name, text in texts.items()})
+        own = WithTables(engine)
+        return cls({name: _column(text, pattern, own) for name, text in texts.items()}, own)
+
+    def informing(self, shards: Pipeline[Shard]) -> Pipeline[Shard]:
+        """The shards, such that each `all` of the columns has its table in a pass over them."""
+        queries = [pattern.query for pattern in self._extended if gathered(pattern.query)]
+        return informing(shards, self.engine, queries) if self.engine and queries else shards
 
     @property
     def schema(self) -> dict[str, type[pl.DataType]]:
@@ -105,16 +136,18 @@ class Columns:
 
     @property
     def needs_text(self) -> bool:
-        return any(layers.needs_text(condition.failing.types) for condition in self._conditions)
+        return any(layers.needs_text(pattern.types) for pattern in self._extended)
 
     def new_report(self) -> Report:
         """A report that warns of what the columns read and the corpus lacks."""
         read = self.expressions.values()
-        return Report(checks=[TypoCheck([c.alone for c in self._conditions], read=read)])
+        # The typos of the pattern itself are told by the search.
+        added = [replace(p.query, body=p.query.body[-1:]) for p in self._extended]
+        return Report(checks=[TypoCheck(added, read=read)])
 
     def show(self, shard: Shard, report: Report) -> None:
         """Let that report see a shard, with the layers that the columns name."""
-        types = frozenset[str]().union(*(c.failing.types for c in self._conditions))
+        types = frozenset[str]().union(*(pattern.types for pattern in self._extended))
         report.see(layers.unfolded(shard, types))
 
     def reader(self, shard: Shard) -> Callable[[Answers], list[pl.Series]]:
@@ -128,8 +161,8 @@ class Columns:
         return answers.rows(np.all(equal, axis=0))
 
     @property
-    def _conditions(self) -> list[Condition]:
-        return [column for column in self.named.values() if isinstance(column, Condition)]
+    def _extended(self) -> list[Pattern]:
+        return [c.extended for c in self.named.values() if isinstance(c, Condition | Aggregated)]
 
 
 def listed(texts: str | Sequence[str]) -> list[str]:
@@ -143,6 +176,9 @@ def _column(text: str, pattern: Pattern, engine: Engine) -> Column:
     (body,) = parse(Source(SOURCE, text), "query").parts
     if _is_condition(body, pattern):
         return Condition(_failing(pattern, body), engine)
+    if any(part.kind == "aggregate" for part in body.walk()):
+        name = "V" * len(pattern.text + text)  # too long to be one of the user's
+        return Aggregated(_extend(pattern, f"optional {{ {name} =", body), engine)
     return Value(pattern.expression(text), pattern.query)
 
 
@@ -157,12 +193,17 @@ def _is_condition(body: Syntax, pattern: Pattern) -> bool:
 
 
 def _failing(pattern: Pattern, condition: Syntax) -> Pattern:
-    """The pattern with the condition negated. An error has its place in the condition."""
+    """The pattern with the condition negated."""
     names = [part for part in condition.walk() if part.kind == "VARIABLE"]
     if names and {name.text for name in names}.isdisjoint(pattern.variables):
         cause = f"{condition.written} names no variable of the pattern"
         raise names[0].error(cause, "for any node of the sentence, write _")
-    opening = pattern.query.syntax.parts[0].written + ", not {\n"
+    return _extend(pattern, "not {", condition)
+
+
+def _extend(pattern: Pattern, block: str, condition: Syntax) -> Pattern:
+    """The pattern with a block that begins so. An error has its place in the condition."""
+    opening = f"{pattern.query.syntax.parts[0].written}, {block}\n"
     try:
         text = opening + condition.source.text[: condition.end] + "\n}"
         return parse_pattern(text, pattern.rules)

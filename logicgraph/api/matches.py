@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from logicgraph.api.columns import Columns, listed
+from logicgraph.api.corpus_wide import with_tables
 from logicgraph.api.drawing import Drawable
 from logicgraph.api.match import Match
 from logicgraph.api.results import (
@@ -45,12 +46,7 @@ if TYPE_CHECKING:
 class Matches(Drawable):
     """Matches are put in corpus order only when they are looked at: counting needs no order."""
 
-    def __init__(
-        self, selection: Selection | Pattern, answers: Pipeline[Any] | None = None
-    ) -> None:
-        if isinstance(selection, Pattern):  # the workbench brings the answers
-            assert answers is not None
-            selection = Selection(Search(selection, Pipeline.of([])), answers)
+    def __init__(self, selection: Selection) -> None:
         self.pattern, self._selection = selection.pattern, selection
 
     @classmethod
@@ -63,9 +59,10 @@ class Matches(Drawable):
     ) -> "Matches":
         """With `values`, only the matches in that row of a frequency table, as it is written."""
         shards, engine = scoped(shards, engine, pattern.rules)
+        shards, engine = with_tables(shards, engine, [pattern.query])
         columns = Columns.parse({key: key for key in values or ()}, pattern, engine)
         narrow = partial(columns.having, values) if values else None
-        search = Search(pattern, shards, engine, narrow)
+        search = Search(pattern, columns.informing(shards), engine, narrow)
         return cls(Selection(search, search.run().settled()))
 
     def __len__(self) -> int:

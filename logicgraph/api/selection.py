@@ -74,8 +74,10 @@ class Selection:
     def reading(self, columns: Columns) -> Pipeline[Found]:
         """The matches to choose from, in shards from which the columns can be read."""
         every, enough = self.every, self.choice.first
-        if columns.needs_text or (self.is_streamed and enough is not None):
-            every = self.search.run(enough, columns.needs_text, warns=self.is_streamed)
+        search = replace(self.search, shards=columns.informing(self.search.shards))
+        is_cut_short = self.is_streamed and enough is not None
+        if columns.needs_text or is_cut_short or search.shards is not self.search.shards:
+            every = search.run(enough, columns.needs_text, warns=self.is_streamed)
         if not columns.named:
             return every
         return every.then(Stage(partial(_shown, columns), columns.new_report, gives_shard=True))

@@ -54,6 +54,9 @@ def pairs(*rows):
         ("_[upos=AUX]", [True, False, False]),
         ("modal(V)", [True, False, False]),
         ("_[type=token] -[type=member]-> V", [False, False, True]),
+        ("count { V -> _ }", [3, 2, 1]),
+        ('count all { _[lemma="{V.lemma}"] }', [2, 2, 1]),
+        ('count all { _[lemma="{V.lemma}"] } > 1', [True, True, False]),
         ("document", ["farm", "farm", "town"]),
     ],
 )
