@@ -13,9 +13,14 @@ from logicgraph.formats.tokens.alignment import aligned, letters_of
 from logicgraph.formats.tokens.layouts import tokens_of
 from logicgraph.formats.tokens.marks import MARKS, SPACES_BEFORE, TEXT, marked_gaps
 from logicgraph.formats.tokens.surface import joined
-from logicgraph.graph.arrays import Ids, Mask, concatenate, find_rows, mask_of, run_starts, scatter
+from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate, find_rows, mask_of, run_starts, scatter
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Excerpt
+
+LEAST_LIKENESS = 0.5
+"""A `# text` that shares fewer of its letters with the tokens says nothing of where they stand."""
+OF_CONCEPTS = ("amr",)
+"""The formats whose nodes are not the words of their text, however like them they look."""
 
 
 @runtime_checkable
@@ -35,9 +40,9 @@ class Extents:
     begins: Ids
     stops: Ids
     """The word's stretch of `spelled`."""
-    starts: Ids
-    ends: Ids
-    """Its stretch of its own graph's text, whose letters may differ."""
+    starts: Floats
+    ends: Floats
+    """Its stretch of its own graph's text, whose letters may differ. NaN if too many do."""
     units: Ids
     """Words share a number, and their stretches, in a token that they do not spell, like `du`."""
 
@@ -104,17 +109,20 @@ def _of_tokens(shard: Shard, words: Ids) -> Extents:
     gaps = gaps.scatter(np.flatnonzero(np.roll(is_first, -1)), " ")
     texts = shard.comment(TEXT).gather(graphs)
     lengths, leads = _lengths(forms), np.zeros(len(forms), int)
+    is_placed = np.ones(len(forms), bool)
     written, steps = lengths.copy(), lengths + _lengths(gaps)
     if len(rows := texts.is_not_null().arg_true().to_numpy()):
         firsts = rows[is_first[rows]]
         found = aligned(texts.gather(firsts), forms.gather(rows), np.cumsum(is_first[rows]) - 1)
+        is_like = (found.likeness >= LEAST_LIKENESS) & (shard.layout.format not in OF_CONCEPTS)
+        is_placed[rows] = is_like.take(np.cumsum(is_first[rows]) - 1)
         leads[firsts], written[rows] = _lengths(found.leads), _lengths(found.spellings)
         steps[rows] = written[rows] + _lengths(found.surplus) + _lengths(found.gaps)
-        is_there = (written[rows] > 0) & (found.surplus == "").to_numpy()
+        is_there = is_placed[rows] & (written[rows] > 0) & (found.surplus == "").to_numpy()
         has_gap = is_there & np.roll((written[rows] > 0) & ~is_first[rows], -1)
         gaps = gaps.scatter(rows[has_gap], found.gaps.filter(has_gap))
     begins = _offsets(lengths + _lengths(gaps), np.zeros(len(forms), bool))
-    starts = _offsets(leads + steps, is_first) + leads
+    starts = np.where(is_placed, _offsets(leads + steps, is_first) + leads, np.nan)
 
     # Words that spell their token, as `do` and `n't` do, each have a stretch of it.
     own_forms, opens = _forms(shard, words), run_starts(tokens)

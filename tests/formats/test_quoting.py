@@ -87,6 +87,13 @@ def test_a_text_that_differs_gives_the_spaces_and_the_offsets():
     assert quoted(corpus, "X[form=Go|on]") == [('"Go" on', 0, 7), ("on", 5, 7)]
 
 
+def test_words_that_are_not_in_the_text_have_no_offsets():
+    amr = lg.parse("# ::snt goats sleep\n(s / sleep-01 :ARG0 (g / goat))", "amr")
+    for corpus in amr, lg.parse(sentence("sleep-01 0", "goat 1", text="Zzz.")):
+        found = corpus.query("X -> _").to_polars("text(X)", "char_start(X)")
+        assert found.select("text(X)", "char_start(X)").rows() == [("sleep-01 goat", None)]
+
+
 def test_a_rule_sees_the_edits_before_it():
     rules = lg.parse_rules("""
         rule rename: X[form=chat] => X.form = chien.
@@ -169,6 +176,14 @@ def test_predicates_may_be_called_text_and_log():
     pattern = "text(X), text(X, F), log(N), T = text(X), L = log(N) + exp(0) + sqrt(6.25)"
     found = lg.parse(conllu(FRENCH)).query(pattern, rules).to_polars()
     assert found.select("F", "T", "L").rows() == [("chat", "du chat", 3.5)]
+
+
+def test_each_subtree_of_a_treebank_is_where_its_offsets_say(shared_data):
+    corpus = lg.read(shared_data / "ud-ewt" / "dev.conllu")
+    found = corpus.query("X[upos=VERB], T = text(X), A = char_start(X), B = char_end(X)")
+    rows = found.to_polars().select("text", "A", "B", "T").rows()
+    assert len(rows) == len(corpus.query("X[upos=VERB]"))
+    assert all((text[start:end] == words) != (" … " in words) for text, start, end, words in rows)
 
 
 @pytest.mark.parametrize("seed", range(4))
