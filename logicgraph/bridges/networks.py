@@ -161,11 +161,19 @@ def _graphs(shard: Shard, networkx: Any) -> Iterator[Any]:
             usual = _usual(key, facts[node]["type"]) if given else {"type": "word"}
             graph.add_nodes_from([(key, _data(facts[node], given.get(node), usual))])
         for source, target, edge in links:
-            key = [given[edge].key if edge in given else None] * graph.is_multigraph()
-            key = [None] if key and graph.has_edge(source, target, *key) else key
-            data = _data(facts[edge], given.get(edge), {"type": "dep"})
-            graph.add_edges_from([(source, target, *key, data)])
+            _add_edge(graph, source, target, facts[edge], given.get(edge))
         yield graph
+
+
+def _add_edge(
+    graph: Any, source: Hashable, target: Hashable, facts: Attributes, given: Given | None
+) -> None:
+    data = _data(facts, given, {"type": "dep"})
+    if not graph.is_multigraph():
+        graph.add_edges_from([(source, target, data)])
+        return
+    key = given.key if given and not graph.has_edge(source, target, given.key) else None
+    graph.add_edges_from([(source, target, key, data)])
 
 
 def _keys(

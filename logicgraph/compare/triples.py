@@ -142,19 +142,16 @@ class Candidates:
 
     def short_graphs(self, is_taken: Mask) -> Ids:
         """The graphs that might share more: by their keys, and by the best hope of each node."""
-        bounds = [sum(self._common(*keys) for keys in self._keys)]
-        for nodes, side in (self.lefts, self.left.shard), (self.rights, self.right.shard):
+        left, right = self.left, self.right
+        of_attributes = self._common(left.attributes.keys, right.attributes.keys)
+        bounds = [of_attributes + self._common(left.edge_keys, right.edge_keys)]
+        for nodes, side in (self.lefts, left.shard), (self.rights, right.shard):
             best = np.zeros(side.size)
             np.maximum.at(best, nodes, self.hopes)
             bounds.append(np.floor(self._by_graph(side.graph, best)))
         return np.flatnonzero(
             self._by_graph(self.graphs, self.shared(is_taken)) < np.min(bounds, 0)
         )
-
-    @property
-    def _keys(self) -> list[tuple[list[Ids], list[Ids]]]:
-        left, right = self.left, self.right
-        return [(left.attributes.keys, right.attributes.keys), (left.edge_keys, right.edge_keys)]
 
     def _common(self, left: list[Ids], right: list[Ids]) -> Floats:
         """For each graph, how many rows can be paired with an equal one."""
