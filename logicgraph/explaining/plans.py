@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from logicgraph.engine.columnar.bindings import Bindings
 from logicgraph.engine.columnar.fixpoint import Relation
+from logicgraph.engine.columnar.lookups import Lookup
 from logicgraph.engine.columnar.planner import Arrow
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.shard import Shard
@@ -99,7 +100,7 @@ class _Counting(Columnar):
         return relation
 
     def solve(self, body: Body, table: Bindings, wanted: Variables) -> Bindings:
-        steps = self._plan(body, table)
+        steps = self._plan(body, table, wanted)
         texts = tuple(_text(step.atom) for step in steps)
         plan = self._current.part(texts, BRANCH if self._is_or else ORDER)
         self._atoms = {id(step.atom): plan.part(n, texts[n]) for n, step in enumerate(steps)}
@@ -118,6 +119,8 @@ class _Counting(Columnar):
 def _text(atom: Atom) -> str:
     if isinstance(atom, core.Nested):
         return Printer().nested(atom, ["{…}"] * len(atom.bodies))
+    if isinstance(atom, Lookup):
+        return f"look up {atom.node} by its {'values' if atom.keys else 'place'}"
     if isinstance(atom, Arrow):
         parts: Body = (atom, *(core.Has(atom.edge, name, test) for name, test in atom.tests))
         return ", ".join(map(Printer().atom, parts))

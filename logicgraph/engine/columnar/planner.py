@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logicgraph.engine.columnar.lookups import Lookup, lookups
 from logicgraph.engine.selections import Tests, remembered, selection
 from logicgraph.graph.arrays import run_starts
 from logicgraph.graph.shard import Shard
@@ -24,6 +25,10 @@ LOOKUP, COMPARISON, NEGATION, AGGREGATE = 0.2, 0.6, 0.9, 0.95
 CHILDREN, ANCESTORS, DESCENDANTS = 1.5, 3.0, 8.0
 USUAL_LENGTH = 200
 """In a longer graph, paths are taken to be longer in proportion, as they are in a chain."""
+LONG = 100
+"""In a graph with more nodes, one is looked up by its values and its place; see `lookups`."""
+SAME_VALUE, WINDOW = 0.02, 20
+"""The share of the nodes that have a given value, and how many stand between two limits."""
 UNCONNECTED = 4.0
 """A scan is joined to the table by graph alone, which costs more than following an edge."""
 FUNCTION = 3.5
@@ -58,8 +63,16 @@ class Planner:
         self._counted = list(dict.fromkeys(_counted(body, bound)))
         self._plans: dict[Hashable, list[PlannedAtom]] = {}
 
-    def plan(self, shard: Shard, relation_size: Callable[[Predicate], int]) -> list[PlannedAtom]:
-        """The atoms in the order in which to run them: always the one that leaves fewest rows."""
+    def plan(
+        self,
+        shard: Shard,
+        relation_size: Callable[[Predicate], int],
+        wanted: frozenset[Variable] | None = None,
+    ) -> list[PlannedAtom]:
+        """The atoms in the order in which to run them: always the one that leaves fewest rows.
+
+        For a variable that is not `wanted`, some of its values may stand for all.
+        """
         nodes, graphs = max(len(shard.nodes), 1), max(_occupied(shard), 1)
         counts = [
             selection(shard, atom.name, atom.test).count
@@ -69,9 +82,13 @@ class Planner:
         ]
         step = FINE if nodes > FEW_NODES else COARSE
         key = (_rounded(nodes / graphs, step), *[_rounded(n / nodes, step) for n in counts])
-        return remembered(self._plans, key, MAX_PLANS, lambda: self._ordered(*key))
+        return remembered(
+            self._plans, (wanted, key), MAX_PLANS, lambda: self._ordered(wanted, *key)
+        )
 
-    def _ordered(self, length: float, *shares: float) -> list[PlannedAtom]:
+    def _ordered(
+        self, wanted: frozenset[Variable] | None, length: float, *shares: float
+    ) -> list[PlannedAtom]:
         """The plan for graphs of this length, given the share of each counted atom."""
         costs = _Costs(length, dict(zip(self._counted, shares, strict=True)))
         waiting, bound, plan = list(self._body), self._bound, list[PlannedAtom]()
@@ -79,11 +96,15 @@ class Planner:
             ready = [
                 PlannedAtom(a, costs.growth(a, bound)) for a in waiting if core.is_ready(a, bound)
             ]
+            if length > LONG:
+                ready += (
+                    PlannedAtom(a, costs.growth(a, bound)) for a in lookups(waiting, bound, wanted)
+                )
             best, growth = min(ready, key=lambda step: step.growth)
             # No step both scans and expands, so a table that grows too wide can always be split.
             if isinstance(best, core.Reach | core.Precedes) and not core.variables(best) & bound:
                 best = core.Node(best.target if isinstance(best, core.Reach) else best.first)
-            else:
+            elif not isinstance(best, Lookup):
                 waiting.remove(best)
             plan.append(PlannedAtom(best, growth))
             bound |= core.variables(best)
@@ -142,6 +163,8 @@ class _Costs(NamedTuple):
         match atom:
             case core.Compare() | core.Not() | core.Aggregate() if callees_in((atom,)):
                 return FUNCTION
+            case Lookup():
+                return self._lookup(atom)
             case core.Node(node):
                 return NEGATION if node in bound else self._scan(1)
             case Has(owner):
@@ -181,6 +204,12 @@ class _Costs(NamedTuple):
             case core.Optional():
                 return LAST
         return NEGATION if isinstance(atom, core.Not) else AGGREGATE
+
+    def _lookup(self, lookup: Lookup) -> float:
+        share = min([1.0, *(self.shares[Has(lookup.node, *test)] for test in lookup.tests)])
+        sides = {window.is_upper for window in lookup.windows}
+        near = min(self.length, WINDOW) if len(sides) == 2 else self.length / (1 + len(sides))
+        return 1 + min(share * near * (SAME_VALUE if lookup.keys else 1), lookup.enough or LAST)
 
     def _scan(self, share: float) -> float:
         return UNCONNECTED * (1 + share * self.length)

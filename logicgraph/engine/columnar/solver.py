@@ -54,7 +54,7 @@ class Columnar:
     def leading_answers(self, query: Query, enough: int) -> Answers:
         """Like `answers`, but a wide search stops after the graph with which it has `enough`."""
         wanted, start = self._begin(query), self._steps.every_graph
-        rest, table = self._advance(self._plan(query.body, start), start, wanted)
+        rest, table = self._advance(self._plan(query.body, start, wanted), start, wanted)
         if rest:
             table = stack(_leading(self._in_parts(rest, table, wanted), enough), wanted)
         return self._answers(query, table, wanted)
@@ -133,10 +133,10 @@ class Columnar:
 
     def solve(self, body: Body, table: Bindings, wanted: Variables) -> Bindings:
         """Extend the table by the body. Only the variables that are `wanted` are sure to remain."""
-        return self._run(self._plan(body, table), table, wanted)
+        return self._run(self._plan(body, table, wanted), table, wanted)
 
-    def _plan(self, body: Body, table: Bindings) -> list[PlannedAtom]:
-        return planner_of(body, table.names).plan(self.shard, self._size)
+    def _plan(self, body: Body, table: Bindings, wanted: Variables) -> list[PlannedAtom]:
+        return planner_of(body, table.names).plan(self.shard, self._size, wanted)
 
     def _run(self, plan: Plan, table: Bindings, wanted: Variables) -> Bindings:
         """Take the steps of a plan. A table that would grow too wide is run in parts."""

@@ -10,7 +10,9 @@ import numpy as np
 from logicgraph.engine import selections
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.bindings import Bindings, stack
+from logicgraph.engine.columnar.lookups import Lookup
 from logicgraph.engine.columnar.planner import Arrow
+from logicgraph.engine.columnar.searches import look_up
 from logicgraph.engine.derived import column_of, comment_of
 from logicgraph.engine.limits import check_paths
 from logicgraph.engine.values import Values
@@ -190,6 +192,7 @@ class Steps:
 
 STEPS: dict[type, Callable[[Steps, Bindings, Any], Bindings]] = {
     core.Node: lambda steps, table, atom: steps._node(table, atom.node),
+    Lookup: lambda steps, table, atom: look_up(steps.shard, table, atom),
     core.Has: Steps._has,
     Arrow: Steps._arrow,
     core.Attr: Steps._attributes,
