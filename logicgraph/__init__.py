@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from logicgraph.api.explaining import explain as explain
     from logicgraph.api.explaining import why as why
     from logicgraph.api.explaining import why_edited as why_edited
+    from logicgraph.api.facts import query as query
     from logicgraph.api.indexing import index as index
     from logicgraph.api.learning import PlainRules as PlainRules
     from logicgraph.api.learning import learn as learn
@@ -79,6 +80,7 @@ _EXPORTS = {
     "api.corpus": "Corpus parse read",
     "api.drawing": "Pictures draw",
     "api.explaining": "explain why why_edited",
+    "api.facts": "query",
     "api.indexing": "index",
     "api.match": "Edge Match Node",
     "api.matches": "Matches",

@@ -156,6 +156,7 @@ class Corpus(Drawable, Sequence[Sentence]):
         With `keep_going`, a sentence whose result is illegal stays as it was; see `refusals`.
         `on_diff` gets a unified diff of the changes, a stretch at a time, `coloured` if asked.
         """
+        from logicgraph.api.corpus_wide_rules import with_tables_of_rules
         from logicgraph.api.rewriting import Rewriting  # a query starts sooner without it
 
         compiled, tallies, refusals = as_rules(rules), dict[str, Tally](), list[RewriteError]()
@@ -167,6 +168,9 @@ class Corpus(Drawable, Sequence[Sentence]):
         format = format_named(to).name if to else compiled.program.format
         palette = Palette(coloured) if on_diff else None
         shards, scoped_engine = scoped(self.pipeline, engine_named(engine), compiled)
+        shards, scoped_engine = with_tables_of_rules(
+            shards, scoped_engine, compiled.program, format, keep_going
+        )
         work = Rewriting(compiled, scoped_engine, format, keep_going, palette)
         origin = self.pipeline.origin
         origin = replace(origin.using(compiled), format=format or origin.format)
