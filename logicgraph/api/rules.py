@@ -11,13 +11,13 @@ from logicgraph.api.drawing import Drawable
 from logicgraph.errors import RuleError, did_you_mean
 from logicgraph.files import Input
 from logicgraph.language.core import Expression, Query, variables_in
-from logicgraph.language.program import Program, compile_program, load_program
+from logicgraph.language.given import Facts, Functions, Given
+from logicgraph.language.program import Program, compile_program
 from logicgraph.language.rules import Rule, rules_in
-from logicgraph.language.sources import folder_of
+from logicgraph.language.sources import folder_of, read_source
 from logicgraph.language.syntax import Source
 from logicgraph.language.types import types_asked
-from logicgraph.learning.task import checked
-from logicgraph.learning.task import load_task as load_task_file
+from logicgraph.learning.task import checked, task_source
 
 if TYPE_CHECKING:
     from logicgraph.view.pictures.figures import Figure
@@ -85,45 +85,86 @@ class Pattern:
 
     def expression(self, text: str) -> Expression:
         """Something to know about each match, such as `V.lemma`."""
-        expression = Program().expression(text, self.query)
+        program = self.rules.program if self.rules else Program()
+        expression = program.expression(text, self.query)
         if not variables_in(expression):
             hint = f"did you mean {self.variables[0]}.{text}?" if self.variables else ""
             raise RuleError(f"{text} names no variable of the pattern", hint=hint)
         return expression
 
 
-def load_rules(path: str | Path) -> Rules:
-    """The rule file at `path`, else the one of that name in the shipped library."""
-    return Rules(load_program(path))
+def load_rules(
+    path: str | Path, *, facts: Facts | None = None, functions: Functions | None = None
+) -> Rules:
+    """The rule file at `path`, else the one of that name in the shipped library.
+
+    `facts` and `functions` are as for `parse_rules`.
+    """
+    return Rules(compile_program(read_source(path), given=Given.of(facts, functions)))
 
 
-def parse_rules(text: str) -> Rules:
-    """Rules from a string. Its imports are looked for in the working directory."""
-    return Rules(compile_program(Source("<rules>", text)))
+def parse_rules(
+    text: str = "", *, facts: Facts | None = None, functions: Functions | None = None
+) -> Rules:
+    """Rules from a string. Its imports are looked for in the working directory.
+
+    Each of the `facts` is a data frame, a list or a dict, and is a predicate of its name. Each of
+    the `functions` gets a Polars Series for each argument, and returns as many results.
+    """
+    return Rules(compile_program(Source("<rules>", text), given=Given.of(facts, functions)))
 
 
 def as_rules(rules: Rules | str | Path) -> Rules:
     return rules if isinstance(rules, Rules) else load_rules(rules)
 
 
-def as_task(task: Rules | str | Path) -> Program:
-    return checked(task.program) if isinstance(task, Rules) else load_task_file(task)
+def as_task(
+    task: Rules | str | Path, facts: Facts | None = None, functions: Functions | None = None
+) -> Program:
+    given = Given.of(facts, functions)
+    if isinstance(task, Rules):
+        return checked(_with(given, task).program if given else task.program)
+    return checked(compile_program(task_source(task), given=given))
 
 
-def load_task(task: str | Path) -> Rules:
-    """The task file at that path, or the shipped task of that name."""
-    return Rules(as_task(task))
+def load_task(
+    task: str | Path, *, facts: Facts | None = None, functions: Functions | None = None
+) -> Rules:
+    """The task file at that path, or the shipped task of that name.
+
+    `facts` and `functions` are as for `parse_rules`.
+    """
+    return Rules(as_task(task, facts, functions))
 
 
 def as_pattern(pattern: str | Pattern, rules: Rules | str | Path | None) -> Pattern:
     if isinstance(pattern, str):
         return parse_pattern(pattern, rules)
-    return pattern if rules is None else parse_pattern(pattern.text, rules)
+    if rules is None:
+        return pattern
+    if pattern.rules and (given := pattern.rules.program.given):  # the pattern keeps its own
+        rules = _with(given | rules.program.given if isinstance(rules, Rules) else given, rules)
+    return parse_pattern(pattern.text, rules)
 
 
-def parse_pattern(text: str, rules: Rules | str | Path | None = None) -> Pattern:
-    """A pattern that may call the predicates of `rules`."""
+def parse_pattern(
+    text: str,
+    rules: Rules | str | Path | None = None,
+    *,
+    facts: Facts | None = None,
+    functions: Functions | None = None,
+) -> Pattern:
+    """A pattern that may call the predicates of `rules`, and `facts` and `functions`."""
+    if given := Given.of(facts, functions):
+        return _compile(text, _with(given, parse_rules() if rules is None else rules))
     return _compile(text, None if rules is None else as_rules(rules))
+
+
+def _with(given: Given, rules: Rules | str | Path) -> Rules:
+    """The rules, compiled with these facts and functions beside any that they have."""
+    if isinstance(rules, Rules):
+        return Rules(compile_program(rules.program.source, given=rules.program.given | given))
+    return Rules(compile_program(read_source(rules), given=given))
 
 
 @lru_cache(maxsize=256)

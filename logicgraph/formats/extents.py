@@ -13,7 +13,16 @@ from logicgraph.formats.tokens.alignment import aligned, letters_of
 from logicgraph.formats.tokens.layouts import tokens_of
 from logicgraph.formats.tokens.marks import MARKS, SPACES_BEFORE, TEXT, marked_gaps
 from logicgraph.formats.tokens.surface import joined
-from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate, find_rows, mask_of, run_starts, scatter
+from logicgraph.graph.arrays import (
+    Floats,
+    Ids,
+    Mask,
+    concatenate,
+    find_rows,
+    mask_of,
+    run_starts,
+    scatter,
+)
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Excerpt
 

@@ -50,7 +50,7 @@ def contents(model: StoredModel) -> dict[str, bytes]:
         manifest["needs"] = model.needs
     if model.sees_gold_roles:
         manifest["sees_gold_roles"] = True
-    if given := Given().used_in([*model.task.sources(), *model.program.sources()]):
+    if given := model.program.given.used_in([*model.task.sources(), *model.program.sources()]):
         manifest["given"] = {
             "facts": dict(given.predicates.keys()),
             "functions": [*given.functions],
@@ -246,7 +246,7 @@ def _needs(stored: Mapping[str, Any]) -> Needs:
 def _programs(folder: Path, given: Given | None = None) -> tuple[Program, Program]:
     """A model's task, and its rules, which go on from the task."""
     # The task is not left to an import, which an edit could drop along with its input rules.
-    task = checked(compile_program(confined_source(folder, TASK), is_stored=True))
+    task = checked(compile_program(confined_source(folder, TASK), is_stored=True, given=given))
     return task, compile_program(confined_source(folder, RULES), task, is_stored=True)
 
 
