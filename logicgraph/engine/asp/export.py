@@ -7,7 +7,7 @@ from logicgraph.engine.asp.solver import conditions
 from logicgraph.engine.asp.text import AspWriter, atom, rule
 from logicgraph.engine.flat import tables
 from logicgraph.engine.flat.tables import FactTable, FixedTable
-from logicgraph.engine.flat.translation import FlatProgram
+from logicgraph.engine.flat.whole_corpus import WholeCorpusProgram
 from logicgraph.errors import RuleError
 from logicgraph.formats import layers
 from logicgraph.formats.asp import string
@@ -51,7 +51,8 @@ def export(program: Program, pattern: Query | None = None) -> str:
     if program.in_documents:
         cause = "an ASP program is run on each sentence, and these rules are for documents"
         raise RuleError(cause, program.scopes[0].place)
-    flat, writer = FlatProgram(), AspWriter(lambda text: "none" if text is None else _string(text))
+    flat = WholeCorpusProgram()
+    writer = AspWriter(lambda text: "none" if text is None else _string(text))
     if pattern:
         shown = [flat.query(pattern, "match")]
     else:

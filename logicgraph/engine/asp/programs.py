@@ -1,15 +1,19 @@
-"""Runs a user's own ASP program on each sentence."""
+"""Runs a user's own ASP program on each sentence, or a compiled one with `all` on the corpus."""
 
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
+import numpy as np
 from clingo import Control, MessageCode, String, Symbol, SymbolType
 from clingo.ast import AST, ASTType, ProgramBuilder, parse_files
 
 from logicgraph.engine.asp import running
+from logicgraph.engine.flat import whole_corpus
 from logicgraph.engine.flat.scalars import MOST_NEW_VALUES
 from logicgraph.errors import LimitError, Place, RuleError
 from logicgraph.files import at_home
@@ -20,6 +24,9 @@ from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import compose
 from logicgraph.language.sources import read_source
 
+Models: TypeAlias = Iterable[list[Symbol] | None]
+
+MOST_OBJECTS = 100_000
 GIVEN = {**asp.SIGNATURES, "meta": 3}
 DEFINED = "".join(f"#defined {name}/{arity}." for name, arity in GIVEN.items())
 ERROR = re.compile(r"^(.*?):(\d+):(\d+)[-:\d]*: error: ((?:.+\n?)+)", re.MULTILINE)
@@ -47,7 +54,10 @@ class AspProgram:
                 start = statement.location.begin
                 place = _place(start.filename, start.line, start.column)
                 raise RuleError("a program cannot run code, so #script is not allowed", place)
-        self._named = frozenset(re.findall(r'"(\w+)"', " ".join(map(str, self._statements))))
+        text = " ".join(map(str, self._statements))
+        self.needs_whole_corpus = bool(re.search(rf"(?<![\w'\"]){whole_corpus.NAME}'\d", text))
+        """Whether it was compiled from rules with an `all`."""
+        self._named = frozenset(re.findall(r'"(\w+)"', text))
         """The strings in the program. Some facts are given only to one that names them."""
         shows = (ASTType.ShowSignature, ASTType.ShowTerm)
         self._shows = any(statement.ast_type in shows for statement in self._statements)
@@ -55,23 +65,54 @@ class AspProgram:
     def models(self, shard: Shard) -> Iterator[list[Symbol] | None]:
         """The shown atoms of each sentence's best model, or None for one that has no model."""
         shard = layers.unfolded(shard, self._named)
+        for graph, (_, facts) in enumerate(self._facts(shard, None)):
+            yield self._model(facts, partial(_where, shard, graph))
+
+    def joint_models(self, shards: Iterable[Shard]) -> Iterator[tuple[Shard, Models]]:
+        """Like `models`, from one run on all sentences, whose objects are numbered throughout.
+
+        An atom belongs to the sentence that is its first argument, or else to the first.
+        """
+        held: list[tuple[Shard, list[tuple[int, str]]]] = []
+        start = 0
+        for shard in shards:
+            unfolded = layers.unfolded(shard, self._named)
+            held.append((shard, list(self._facts(unfolded, start))))
+            if (start := start + len(unfolded.objects)) > MOST_OBJECTS:
+                cause = f"{self._path.name}: a program with all is run on the whole corpus at once"
+                raise LimitError(f"{cause}, which may have {MOST_OBJECTS:,} nodes and edges")
+        sentences = dict(sentence for _, part in held for sentence in part)
+        atoms = self._model("".join(sentences.values()), lambda: "in the whole corpus")
+        own: dict[int, list[Symbol]] = {number: [] for number in sentences}
+        for atom in atoms or () if own else ():
+            first = atom.arguments[0] if atom.arguments else atom
+            is_placed = first.type == SymbolType.Number and first.number in own
+            own[first.number if is_placed else 0].append(atom)
+        for shard, part in held:
+            yield shard, [None if atoms is None else own[number] for number, _ in part]
+
+    def _facts(self, shard: Shard, start: int | None) -> Iterator[tuple[int, str]]:
+        """The number and the facts of each sentence. `start` is as for `asp.sentences`."""
         derived = {name: meta_column(shard, name) for name in DERIVED if name in self._named}
-        for graph, facts in enumerate(asp.sentences(shard, None)):
-            facts += "".join(
-                f'comment(0,"{name}",{asp.string(values[graph])}).'
+        sizes = np.bincount(shard.graph.take(shard.objects), minlength=shard.graph_count)
+        numbers = 0 * sizes if start is None else start + np.cumsum(sizes) - sizes
+        for graph, facts in enumerate(asp.sentences(shard, start)):
+            comments = (
+                f'comment({numbers[graph]},"{name}",{asp.string(values[graph])}).'
                 for name, values in derived.items()
             )
-            try:
-                outcome = self._solve(facts)
-                if not outcome.certain:
-                    raise LimitError(running.gave_up())
-            except LimitError as error:
-                cause = f"{self._path.name}: {error.cause}"
-                raise LimitError(cause, hint=f"in {shard.describe(graph)}") from None
-            except RuntimeError as error:
-                raise _mistake("\n\n".join([*self._errors, str(error)])) from None
-            atoms = outcome.model
-            yield None if atoms is None else sorted(filter(self._is_shown, atoms))
+            yield int(numbers[graph]), facts + "".join(comments)
+
+    def _model(self, facts: str, where: Callable[[], str]) -> list[Symbol] | None:
+        try:
+            outcome = self._solve(facts)
+            if not outcome.certain:
+                raise LimitError(running.gave_up())
+        except LimitError as error:
+            raise LimitError(f"{self._path.name}: {error.cause}", hint=where()) from None
+        except RuntimeError as error:
+            raise _mistake("\n\n".join([*self._errors, str(error)])) from None
+        return None if outcome.model is None else sorted(filter(self._is_shown, outcome.model))
 
     def _solve(self, facts: str) -> running.Outcome:
         def load(control: Control) -> None:
@@ -91,6 +132,10 @@ class AspProgram:
             self._errors.append(message.strip())
         elif code == MessageCode.AtomUndefined:
             self.warnings[" ".join(message.replace("info: ", "").split())] = None
+
+
+def _where(shard: Shard, graph: int) -> str:
+    return f"in {shard.describe(graph)}"
 
 
 def _check_syntax(path: Path) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.flat.clauses import Relation
 from logicgraph.engine.flat.deferring import in_batches
+from logicgraph.engine.flat.excerpts import excerpts
 from logicgraph.engine.flat.numbering import NumberedGraphs, Numbering, Row
 from logicgraph.engine.flat.scalars import Scalars
 from logicgraph.engine.flat.tables import Rows, rows_of
@@ -55,7 +56,8 @@ class FlatSolver(ABC):
 
     @in_batches
     def _answers(self, query: Query, enough: int | None) -> Answers:
-        shard, known, constants = self.shard, self.known(query), Scalars()
+        shard, constants = self.shard, Scalars()
+        known = {**self.known(query), **excerpts(shard, query)}
         flat = FlatProgram(known, shard.sentences is not None, query.tables)
         run = self.prepare(flat, flat.query(query), constants)
         size = self.batch_size + sum(len(r.facts) for r in flat.relations()) // FACTS_PER_GRAPH

@@ -286,8 +286,9 @@ class _Translation:
             case core.Distinct(first, second):
                 yield Test("!=", first, second)
             case core.Call(predicate, arguments):
-                graph = [GRAPH] if predicate.in_graph else []
-                yield self.flat.predicates[predicate](*graph, *arguments)
+                relation = self.flat.predicates[predicate]
+                graph = [GRAPH] if predicate.in_graph or relation.table else []
+                yield relation(*graph, *arguments)
             case core.Compare():
                 yield from self._compare(atom)
 
