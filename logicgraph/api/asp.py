@@ -1,6 +1,7 @@
 """From rule files to ASP, and a user's own ASP on a corpus."""
 
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import polars as pl
 from logicgraph.api.results import TEXT, result_format
 from logicgraph.api.rules import Rules, as_rules
 from logicgraph.engine.asp.export import export, needs_of_solve
-from logicgraph.engine.asp.programs import AspProgram
+from logicgraph.engine.asp.programs import AspProgram, Models
 from logicgraph.errors import SpellingWarning, warn
 from logicgraph.graph.shard import Shard
 from logicgraph.output.transaction import transaction
@@ -50,15 +51,15 @@ class Solutions:
             stream.writelines(serialise(self._tables()))
 
     def _tables(self) -> Iterator[pl.DataFrame]:
-        yield from map(self._table, self._shards)
+        if self._program.needs_whole_corpus:
+            yield from starmap(self._table, self._program.joint_models(self._shards))
+        else:
+            yield from (self._table(shard, self._program.models(shard)) for shard in self._shards)
         warn(*map(SpellingWarning, self._program.warnings))
         yield pl.DataFrame(schema=SCHEMA)
 
-    def _table(self, shard: Shard) -> pl.DataFrame:
-        models = [
-            [None] if model is None else list(map(str, model))
-            for model in self._program.models(shard)
-        ]
+    def _table(self, shard: Shard, found: Models) -> pl.DataFrame:
+        models = [[None] if model is None else list(map(str, model)) for model in found]
         graphs, names = np.repeat(np.arange(len(models)), list(map(len, models))), Names(shard)
         atoms = pl.Series([atom for model in models for atom in model], dtype=pl.String)
         table = names.places(graphs).with_columns(sent_id=names.sent_ids.gather(graphs), atom=atoms)
