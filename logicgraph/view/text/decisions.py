@@ -21,6 +21,7 @@ from logicgraph.view.text.wording import Wording
 
 MOST_RIVALS = 3
 """Of those that would change something."""
+PROVISIONAL = "the score is for the place alone, and a later rule may change this"
 DECIMALS = 6
 """To which two weights must agree to be the same."""
 
@@ -55,7 +56,7 @@ class ScoredExplanation(Explanation):
     def __str__(self) -> str:
         why_at_all = "; it makes better edits legal" if self.score <= 0 else ""
         lines = [f"  score    {self.score:+.2f}  confidence {self.confidence:.2f}{why_at_all}"]
-        lines += [f"  provisional {name}: a later rule may change it" for name in self.provisional]
+        lines += [f"  provisional {name}: {PROVISIONAL}" for name in self.provisional]
         lines += [f"  rival    {rival}" for rival in self.rivals]
         lines += feature_lines(self.features_for, self.features_against)
         return "\n".join([super().__str__(), *printable(pl.Series(lines))])
