@@ -20,6 +20,9 @@ from logicgraph.graph.arrays import Ids, mask_of, ranges
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 
+SLACK = 1.25
+"""A draw holds so many times the rows of its sample before it drops those that have lost."""
+
 
 class Sample(NamedTuple):
     size: int
@@ -78,33 +81,32 @@ class Choice:
         return min((s.size if isinstance(s, Sample) else s for s in steps), default=None)
 
     def taken(
-        self, items: Iterable[Item], count: Callable[[Item], int], view: Callable[[Item, Ids], Made]
-    ) -> Iterator[tuple[Made, Ids]]:
-        """The chosen matches of the items, which are read once and no further than needed.
+        self,
+        items: Iterable[Item],
+        count: Callable[[Item], int],
+        view: Callable[[Item, Ids], Made],
+        thin: Callable[[Made, Ids], Made],
+    ) -> Iterator[Made]:
+        """A view of each item's chosen matches. Items are read once, and no further than needed.
 
-        Only what `view` makes of an item is kept. It is given the places of the item's matches
-        that may yet be chosen, and comes with the rows, among those, that have been.
+        `view` gets the places, among an item's matches, of those that may yet be chosen. Only what
+        it makes is kept, and `thin` leaves some rows of that when later matches have lower lots.
         """
-        held: dict[int, tuple[Ids, Made]] = {}  # by the number of the item's first match
-        drawn = np.zeros(0, int)
+        held: list[tuple[Ids, Made]] = []  # each view, after the numbers of its matches
+        drawn, held_rows = np.zeros(0, int), 0
         for item, numbers in self._numbered(items, count):
             if not self.sample:
-                yield view(item, numbers - numbers[0]), numbers - numbers[0]
+                yield view(item, numbers - numbers[0])
                 continue
             drawn = self.sample.drawn(np.concatenate([drawn, numbers]))
             if len(candidates := drawn[drawn >= numbers[0]]):
-                held[numbers[0]] = candidates, view(item, candidates - numbers[0])
-                starts = np.array(list(held))
-                is_outdrawn = np.diff(np.searchsorted(drawn, starts), append=len(drawn)) == 0
-                for start in starts[is_outdrawn]:
-                    del held[start]
+                held.append((candidates, view(item, candidates - numbers[0])))
+            if (held_rows := held_rows + len(candidates)) > SLACK * len(drawn):
+                held, held_rows = list(_thinned(held, drawn, thin)), len(drawn)
         for step in self.then:
             rows = np.arange(len(drawn))
             drawn = drawn[step.drawn(rows) if isinstance(step, Sample) else rows[:step]]
-        for candidates, made in held.values():
-            start, stop = np.searchsorted(drawn, [candidates[0], candidates[-1] + 1])
-            if start < stop:
-                yield made, np.searchsorted(candidates, drawn[start:stop])
+        yield from (made for _, made in _thinned(held, drawn, thin))
 
     def _numbered(
         self, items: Iterable[Item], count: Callable[[Item], int]
@@ -118,6 +120,16 @@ class Choice:
                 yield item, np.arange(start, stop)
             if (start := stop) == self.first:
                 return
+
+
+def _thinned(
+    held: Iterable[tuple[Ids, Made]], drawn: Ids, thin: Callable[[Made, Ids], Made]
+) -> Iterator[tuple[Ids, Made]]:
+    """What is left of some views when only the drawn matches count."""
+    for numbers, made in held:
+        start, stop = np.searchsorted(drawn, [numbers[0], numbers[-1] + 1])
+        if len(left := drawn[start:stop].copy()):
+            yield left, thin(made, np.searchsorted(numbers, left))
 
 
 def picked(answers: Answers, places: Ids) -> Answers:

@@ -100,12 +100,7 @@ class Selection:
             return self.every
         if self.is_streamed:
             return self.found(needs_text=False)
-
-        def chosen(every: Iterator[Found]) -> Iterator[Found]:
-            for (found, places), rows in self.choice.taken(every, len, lambda *given: given):
-                yield _narrowed(found, places[rows])
-
-        return self.every.through(chosen).settled()
+        return self.every.through(self._taken).settled()
 
     def found(self, needs_text: bool) -> Pipeline[Found]:
         """The same from a new search, which knows the shards as they were before it."""
@@ -126,9 +121,14 @@ class Selection:
         kept = self.found(needs_text=True).then(Stage(_kept, on_end=tell, gives_shard=True))
         return replace(kept, origin=replace(kept.origin.using(self.pattern), is_part=True))
 
+    def _taken(self, every: Iterator[Found]) -> Iterator[Found]:
+        for found, places in self.choice.taken(every, len, _paired, _thinned):
+            yield _narrowed(found, places)
+
     def _chosen(self, every: Iterator[Found]) -> Iterator[Found]:
+        """Like `_taken`, but the shards of a sample wait outside memory for the end of the draw."""
         if not self.choice.sample:
-            yield from (found for found, _ in self.choice.taken(every, len, _narrowed))
+            yield from self._taken(every)
             return
         from tempfile import TemporaryFile
 
@@ -139,8 +139,8 @@ class Selection:
             def set_aside(found: Found, places: Ids) -> tuple[Callable[[], Shard], Ids]:
                 return shelved(found.searched, file), places
 
-            for (shard, places), rows in self.choice.taken(every, len, set_aside):
-                yield _narrowed(self.search.in_shard(shard()), places[rows])
+            for shard, places in self.choice.taken(every, len, set_aside, _thinned):
+                yield _narrowed(self.search.in_shard(shard()), places)
 
 
 def rows_taken(
@@ -150,15 +150,27 @@ def rows_taken(
     rows: Callable[[Item, Ids], Iterable[pl.DataFrame]],
 ) -> Iterator[pl.DataFrame]:
     """The rows of the chosen matches. Those that wait for the end of a draw hold no shard."""
-    if not choice.sample:
-        return chain.from_iterable(tables for tables, _ in choice.taken(items, count, rows))
-    taken = choice.taken(items, count, lambda item, places: _copied(stacked(rows(item, places))))
-    return (table[chosen] for table, chosen in taken)
+
+    def view(item: Item, places: Ids) -> Iterable[pl.DataFrame]:
+        return [_copied(stacked(rows(item, places)))] if choice.sample else rows(item, places)
+
+    def thin(tables: Iterable[pl.DataFrame], left: Ids) -> Iterable[pl.DataFrame]:
+        return [_copied(stacked(tables)[left])]
+
+    return chain.from_iterable(choice.taken(items, count, view, thin))
 
 
 def _copied(table: pl.DataFrame) -> pl.DataFrame:
     """The table with strings of its own. They may be views of all the text of a shard."""
     return pl.DataFrame([column + "" if column.dtype == pl.String else column for column in table])
+
+
+def _paired(found: Found, places: Ids) -> tuple[Found, Ids]:
+    return found, places
+
+
+def _thinned(pair: tuple[Item, Ids], rows: Ids) -> tuple[Item, Ids]:
+    return pair[0], pair[1][rows]
 
 
 def _narrowed(found: Found, places: Ids) -> Found:

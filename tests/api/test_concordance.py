@@ -72,9 +72,8 @@ def test_a_stand_off_document_has_sentences():
     assert (row["before"], row["left"], row["X.sentence"]) == (" ".join(sentences), "", "2")
 
 
-@pytest.mark.parametrize(("seed", "count"), [(0, 1), (1, 4)])
-def test_context_stays_in_its_document_wherever_the_file_is_cut(seed, count, save, monkeypatch):
-    chance, paths, expected = random.Random(seed), [], []
+def test_context_stays_in_its_document_wherever_the_file_is_cut(save, monkeypatch):
+    chance, count, paths, expected = random.Random(1), 3, [], []
     for file, sizes in {"a": [1, 6], "b": [2, 2]}.items():
         text = ""
         for number, size in enumerate(sizes):

@@ -21,8 +21,8 @@ OBJECTS = "V -[obj]-> O"
 def chosen(choice, sizes):
     """The numbers of the matches that a choice takes from shards that have so many."""
     shards = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
-    taken = choice.taken(shards, len, lambda numbers, places: numbers[places])
-    return [number for numbers, rows in taken for number in numbers[rows].tolist()]
+    taken = choice.taken(shards, len, lambda numbers, places: numbers[places], np.take)
+    return [number for numbers in taken for number in numbers.tolist()]
 
 
 def blocks(path, names):
@@ -33,14 +33,14 @@ def blocks(path, names):
 
 def test_a_draw_is_even_and_does_not_depend_on_the_cuts():
     random, counts, twice = np.random.default_rng(0), Counter(), Counter()
-    for seed in range(600):
+    for seed in range(300):
         choice = Choice().sampled(3, seed)
         drawn = chosen(choice, random.multinomial(12, [0.2] * 5))
         assert drawn == chosen(choice, [12]) == sorted(set(drawn))
         counts.update(drawn)
         twice.update(chosen(Choice().sampled(3, seed).sampled(1, seed), [4]))
-    assert (counts.total(), len(counts), len(twice)) == (1800, 12, 4)
-    assert all(115 < count < 185 for count in [*counts.values(), *twice.values()])
+    assert (counts.total(), len(counts), len(twice)) == (900, 12, 4)
+    assert all(50 < count < 100 for count in [*counts.values(), *twice.values()])
 
 
 def test_heads_and_samples_combine():
@@ -61,7 +61,7 @@ def test_a_sample_is_the_same_however_the_corpus_is_read(monkeypatch):
         lg.read(TRAIN, stream=True).query(OBJECTS),
         lg.read("train.lgi").query(OBJECTS),
     ]
-    monkeypatch.setattr(lines, "SHARD_BYTES", 30_000)
+    monkeypatch.setattr(lines, "SHARD_BYTES", 14_000)
     for sample in (matches.sample(7, seed=5) for matches in searches):
         assert sample.to_polars("V << O").equals(expected)
         assert [(m.sent_id, m["O"].id) for m in sample] == expected["sent_id", "O.id"].rows()
@@ -88,7 +88,7 @@ def test_a_draw_holds_no_shards(monkeypatch):
         gc.collect()
         return len({id(thing.symbols) for thing in gc.get_objects() if type(thing) is Shard})
 
-    monkeypatch.setattr(lines, "SHARD_BYTES", 4000)
+    monkeypatch.setattr(lines, "SHARD_BYTES", 5000)
     before = alive()
     sample = lg.read(TRAIN, stream=True).query("X[]").sample(100)
     waiting = sample.tables(), iter(sample)

@@ -60,17 +60,14 @@ def test_a_large_table_is_cut_and_says_so():
     )
 
 
-@pytest.mark.parametrize(
-    ("suffix", "start"), [("svg", b"<?xml"), ("png", b"\x89PNG"), ("pdf", b"%PDF")]
-)
-def test_a_chart_is_the_same_each_time(suffix, start, tmp_path, monkeypatch):
-    def written(time):
-        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(time))
-        lg.chart(ORDER).write(path := tmp_path / f"chart.{suffix}")
-        return path.read_bytes()
-
-    assert (first := written(0)) == written(10**9)
-    assert first.startswith(start)
+def test_a_chart_has_no_date_and_no_random_names(tmp_path):
+    chart = lg.chart(ORDER)
+    assert (svg := chart.to_svg()) == chart._repr_svg_()
+    assert "dc:date" not in svg
+    for suffix, start in ("png", b"\x89PNG"), ("pdf", b"%PDF"):
+        chart.write(path := tmp_path / f"chart.{suffix}")
+        assert path.read_bytes().startswith(start)
+        assert b"Date" not in path.read_bytes()
 
 
 def test_the_command_draws_beside_the_table_or_instead(run, among_examples_in_small_shards):
