@@ -13,6 +13,7 @@ import polars as pl
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.corpus_wide import with_tables_now
 from logicgraph.api.corpus_wide_rules import with_tables_of_rules
+from logicgraph.api.facts import no_corpus
 from logicgraph.api.rules import Pattern, Rules, as_pattern, as_rules
 from logicgraph.api.scopes import in_documents, scoped
 from logicgraph.engine.answers import GRAPH, Answers
@@ -46,14 +47,17 @@ DEFAULT_LIMIT, DEFAULT_FEATURES = 5, 3
 
 
 def why(
-    corpus: Corpus | Paths,
+    corpus: Corpus | Paths | None,
     pattern: str | Pattern,
     rules: Rules | str | Path | None = None,
     *,
     sentence: str | None = None,
     limit: int | None = DEFAULT_LIMIT,
 ) -> list[Explanation]:
-    """A proof of each of the first matches, in the whole corpus or in one sentence."""
+    """A proof of each of the first matches, in the whole corpus or in one sentence.
+
+    If the corpus is None, they are those of `query`, in the facts alone.
+    """
     pattern = as_pattern(pattern, rules)
     corpus, query = _with_tables(corpus, pattern)
 
@@ -114,7 +118,7 @@ def why_edited(
 
 
 def explain(
-    corpus: Corpus | Paths, pattern: str | Pattern, rules: Rules | str | Path | None = None
+    corpus: Corpus | Paths | None, pattern: str | Pattern, rules: Rules | str | Path | None = None
 ) -> Plan:
     """Run a query, and return its steps with the rows that went into and out of each."""
     pattern = as_pattern(pattern, rules)
@@ -126,9 +130,10 @@ def explain(
     return plan
 
 
-def _with_tables(corpus: Corpus | Paths, pattern: Pattern) -> tuple[Corpus, Query]:
+def _with_tables(corpus: Corpus | Paths | None, pattern: Pattern) -> tuple[Corpus, Query]:
     """The corpus to search, and the pattern's query with the table of each `all`."""
-    shards, engine = scoped(as_corpus(corpus).pipeline, Columnar, pattern.rules)
+    corpus = no_corpus(pattern) if corpus is None else as_corpus(corpus)
+    shards, engine = scoped(corpus.pipeline, Columnar, pattern.rules)
     shards, query = with_tables_now(shards, engine, pattern.query)
     return Corpus(shards), query
 

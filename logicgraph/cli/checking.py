@@ -11,11 +11,13 @@ from logicgraph.cli.console import guarded, running, say
 from logicgraph.cli.options import (
     Cluster,
     Corpora,
+    CorporaOrNone,
     Force,
     OutputPath,
     ResultFormat,
     RuleFile,
     ScopeName,
+    require_corpus,
 )
 from logicgraph.graph.scope import Scope
 
@@ -62,7 +64,7 @@ def why(
             help="A pattern, a rule file that ends in .lg, or a model's folder.",
         ),
     ],
-    corpora: Corpora,
+    corpora: CorporaOrNone = None,
     rules: RuleFile = None,
     rule: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only the edits of this rule.")
@@ -82,6 +84,7 @@ def why(
     force: Force = False,
 ) -> None:
     """Prove the matches of a pattern, or show what is behind each edit of rules or a model."""
+    require_corpus(corpora, rules)
     is_rule_file = subject.endswith(".lg")
     # A mere name is no pattern, and most likely a mistyped folder.
     is_name = not (is_rule_file or rules) and re.fullmatch(r"[\w./\\~-]+", subject) is not None
@@ -94,8 +97,8 @@ def why(
     if source and not is_model:
         raise typer.BadParameter("it goes with a model", param_hint="--input")
     with running("proving", force) as run:
-        corpus, one_more = run.read(*corpora, scope=scope), limit + 1
-        if of_edits:
+        corpus, one_more = run.read(*corpora, scope=scope) if corpora else None, limit + 1
+        if of_edits and corpus is not None:
             editor = lg.load_model(subject) if is_model else subject
             found = lg.why_edited(
                 corpus,

@@ -10,6 +10,12 @@ from logicgraph.learning.scorers.registry import scorer_names
 
 CORPUS_HELP = "A file, a folder, a glob, an index, or - for standard input."
 Corpora = Annotated[list[str], typer.Argument(metavar="CORPUS...", help=CORPUS_HELP)]
+CorporaOrNone = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[CORPUS]...", help=f"{CORPUS_HELP} With none, the facts of --rules alone."
+    ),
+]
 OutputPath = Annotated[
     str,
     typer.Option(
@@ -71,6 +77,13 @@ class ResultFormat(StrEnum):
     tsv = "tsv"
     csv = "csv"
     json = "json"
+
+
+def require_corpus(corpora: list[str] | None, rules: str | None) -> None:
+    if not corpora and rules is None:
+        raise typer.BadParameter(
+            "it is missing; only facts in --rules need none", param_hint="CORPUS"
+        )
 
 
 def refuse_cluster(cluster: str | None, option: str) -> None:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH, Answers, Engine, Solver
+from logicgraph.engine.informed import WithTables
 from logicgraph.formats.documents import by_document
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.documents import documents_in, first_sentences, sentences_touched
@@ -26,6 +27,13 @@ class InDocuments:
 
     def __call__(self, shard: Shard) -> Solver:
         return _DocumentSolver(self.engine, shard if shard.sentences else with_crossings(shard))
+
+
+def is_in_documents(engine: Engine) -> bool:
+    """Whether an engine has the scope of documents, with or without the tables of an `all`."""
+    while isinstance(engine, WithTables):
+        engine = engine.engine
+    return isinstance(engine, InDocuments)
 
 
 def with_crossings(shard: Shard) -> Shard:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logicgraph.engine.documents import InDocuments, documents_of
+from logicgraph.engine.documents import documents_of, is_in_documents
 from logicgraph.errors import RewriteError, RuleError
 from logicgraph.formats import crossings, following, joins, layers
 from logicgraph.formats.conllu import values
@@ -55,7 +55,7 @@ class Rewriter(StepRunner):
 
     @property
     def in_documents(self) -> bool:
-        return isinstance(self.engine, InDocuments)
+        return is_in_documents(self.engine)
 
     def graphs_of(self, shard: Shard) -> Shard:
         """The graphs that the steps are run on: the sentences of a shard, or its documents."""

@@ -9,7 +9,7 @@ from logicgraph.graph.arrays import Ids, mask_of
 from logicgraph.graph.changes import Changes
 from logicgraph.graph.sentences import sources_in
 from logicgraph.graph.shard import GONE, Shard
-from logicgraph.view.pictures.figures import Figure, of_rewrite
+from logicgraph.view.pictures.figures import Figure, of_graphs, of_rewrite
 
 
 class Preview:
@@ -35,11 +35,19 @@ class Preview:
 
     def figure(self, graph: int) -> Figure:
         """The graph before and after, with notes on what a picture does not show."""
-        figure, after = of_rewrite(self._before, self._rejoined, graph), self._after
+        before, after = self._before, self._after
+        # A sentence that others are joined to is shown with them.
+        nodes = before.nodes[self._rejoined.graph[before.nodes] == graph]
+        left = of_graphs(before, np.union1d(before.graph[nodes], [graph]).tolist())
+        figure = of_rewrite(before, self._rejoined, graph, left)
         parts = np.flatnonzero(self._sources == graph).tolist()
         if len(parts) != 1:
             texts = " and ".join(f'"{after.text(part)}"' for part in parts)
-            figure.notes.append(f"split into {texts}" if parts else "discarded")
+            is_joined = (
+                after.kind[before.nodes[before.graph[before.nodes] == graph]] != GONE
+            ).any()
+            gone = "joined to the sentence before" if is_joined else "discarded"
+            figure.notes.append(f"split into {texts}" if parts else gone)
         if parts and self._is_retokenized[graph]:
             figure.notes.append("a multiword token has changed")
         for name, values in after.comments.items():

@@ -61,14 +61,15 @@ class Explanation:
     """Why there is a match in a sentence and, if it is a rule's, the edits that it made."""
 
     sentence: str
-    """The sentence's `sent_id`, else its file and line."""
+    """The sentence's `sent_id`, else its file and line. Without a corpus it is empty."""
     text: str
     proof: Proof
     edits: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         edits = (f"=> {edit}" for edit in self.edits)
-        lines = [f"{self.sentence}  {self.text}", *self.proof.lines(), *edits]
+        heading = [f"{self.sentence}  {self.text}"] if self.sentence else []
+        lines = [*heading, *self.proof.lines(), *edits]
         return "\n".join(printable(pl.Series([_encodable(line) for line in lines])))
 
 
@@ -100,6 +101,8 @@ class Explainer:
         return self._explanation(answers, row, proof, *edits)
 
     def _explanation(self, answers: Answers, row: int, proof: Proof, *edits: str) -> Explanation:
+        if self.shard.size == 1 and not self.shard.layout.format:  # there is no corpus
+            return Explanation("", "", proof)
         match = answers.rows(slice(row, row + 1))
         objects = (match[name] for name in match.query.objects)
         _, graphs = sentences_touched(self._names.shard, first_sentence(match), objects)
