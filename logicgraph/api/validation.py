@@ -10,6 +10,7 @@ from logicgraph.api.rules import Rules, as_task
 from logicgraph.compare.positions import paired_by_position
 from logicgraph.errors import ModelError
 from logicgraph.graph.shard import Shard
+from logicgraph.language.given import Facts, Functions
 from logicgraph.learning.folds import assign_folds, joined, sentences_where
 from logicgraph.learning.layers import takes_roles
 from logicgraph.pipeline import Pipeline
@@ -25,6 +26,8 @@ def cross_validate(
     preset: str = "default",
     classifier: object = None,
     seed: int = 0,
+    facts: Facts | None = None,
+    functions: Functions | None = None,
     on_fold: Callable[[int], None] = lambda _: None,
 ) -> Corpus:
     """The whole corpus as `Model.apply` gives it, each fold from a model that has not seen it.
@@ -32,7 +35,7 @@ def cross_validate(
     The folds depend only on the corpus and the seed, so two systems can be compared.
     `on_fold` is told the number of each fold, from 1, as it begins. The rest is as for `learn`.
     """
-    gold, task = as_corpus(gold), Rules(as_task(task))
+    gold, task = as_corpus(gold), Rules(as_task(task, facts, functions))
     input = None if input is None else as_corpus(input)
     used = (gold, task) if input is None else (gold, task, input)
     golds, inputs = tuple(gold.shards), None if input is None else tuple(input.shards)
