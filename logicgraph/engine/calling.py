@@ -1,6 +1,7 @@
 """Calls a function of the caller's on columns, and checks what it gives."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -52,15 +53,12 @@ def _checked(callee: Callee, columns: list[pl.Series]) -> pl.Series:
 
     with callee.function.lock:
         try:
-            returned = callee.function.compute(*columns)
-            returned = (
-                pl.select(returned).to_series() if isinstance(returned, pl.Expr) else returned
-            )
+            returned = _evaluated(callee.function.compute(*columns))
         except Exception as error:
             types = " and ".join(f"a Polars Series of {column.dtype}" for column in columns)
             raised = f"raised {type(error).__name__}: {error}"
             raise mistake(raised, f"it was given {types}") from error
-    is_whole = isinstance(returned, str | bytes | Mapping | Set | pl.DataFrame)
+    is_whole = isinstance(returned, str | bytes | Mapping | Set) or hasattr(returned, "columns")
     if is_whole or not isinstance(returned, Iterable):
         raise mistake(f"returned {type(returned).__name__}", COLUMN)
     try:
@@ -76,3 +74,10 @@ def _checked(callee: Callee, columns: list[pl.Series]) -> pl.Series:
         with callee.function.lock:
             callee.kind = max(callee.kind, Kind.of_type(column.dtype))
     return column
+
+
+def _evaluated(returned: Any) -> Any:
+    """The results themselves, where a function has returned only a way to compute them."""
+    if isinstance(returned, pl.Expr):
+        return pl.select(returned).to_series()
+    return list(returned) if isinstance(returned, Iterator) else returned

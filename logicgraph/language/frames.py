@@ -85,8 +85,9 @@ def column_of(cells: Any) -> pl.Series:
         return _vectors(column, dtype)
     if dtype in NO_VALUES:
         raise ValueError(f"values of type {type(column.drop_nulls().first()).__name__}")
-    if dtype.is_integer():
-        return column
+    if dtype.is_integer():  # one too large for a table of results, such as a hash, is text
+        whole = column.cast(pl.Int64, strict=False)
+        return whole if whole.count() == column.count() else column.cast(pl.String)
     if dtype.is_numeric():
         # By way of its text, a narrow 0.1 does not become 0.10000000149.
         column = column if dtype == pl.Float64 else column.cast(pl.String).cast(pl.Float64)
@@ -101,6 +102,8 @@ def _series(cells: Any) -> pl.Series:
         if cells.dtype != object and hasattr(cells, "to_frame"):
             return pl.from_pandas(cells.to_frame(name="cells")).to_series()
         cells = cells.to_numpy(object, na_value=None).tolist()
+    if isinstance(cells, np.ma.MaskedArray):
+        cells = cells.tolist()
     if hasattr(cells, "__array__"):
         if (cells := np.asarray(cells)).ndim not in (1, 2):
             raise ValueError(f"{cells.ndim} dimensions")

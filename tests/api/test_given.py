@@ -69,6 +69,19 @@ def test_a_null_matches_only_the_anonymous_variable(corpus, engine):
     assert rows(corpus, "X[form=run], N = count { pet(_, _, _, _) }", **given) == [(3,)]
 
 
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (np.ma.masked_equal([1, 2], 2), [1]),
+        (pl.Series([2**64 - 1], dtype=pl.UInt64), ["18446744073709551615"]),
+        (["007", 1.0, True], ["007", "1", "true"]),
+        (pd.Series([np.array([1.0, 2.0]), None]), [[1.0, 2.0]]),
+    ],
+)
+def test_unusual_cells(corpus, cells, expected):
+    assert [v for (v,) in rows(corpus, "X[form=run], p(V)", facts={"p": cells})] == expected
+
+
 def test_numbers_join_whatever_their_type(corpus):
     facts = {"a": pl.Series([3.0, 0.1], dtype=pl.Float32), "b": [3, 0.1], "c": pl.Series([3])}
     assert rows(corpus, "X[form=run], a(N), b(N)", facts=facts) == [(0.1,), (3,)]
@@ -193,6 +206,7 @@ def test_a_function_that_cannot_be_sent_is_named():
     ("function", "message"),
     [
         (lambda words: words[:1], "returned 1 results for 7 values"),
+        (lambda words: (1 / 0 for _ in words), "raised ZeroDivisionError"),
         (len, "returned int\n"),
         (lambda words: "abcdefg", "returned str\n"),
         (lambda words: [{}] * 7, "returned values of type dict"),

@@ -179,7 +179,8 @@ def _require(path: str | Path, needed: Mapping[str, Any], given: Given) -> None:
         for keyword in ("facts", "functions")
         if needed.get(keyword)
     ]
-    cause = f"{path}: the model needs {' and '.join(lacking)}, which it does not hold"
+    listed = " and ".join(filter(None, [", ".join(lacking[:-1]), lacking[-1]]))
+    cause = f"{path}: the model needs {listed}, which it does not hold"
     raise ModelError(cause, hint=f"in Python: load_model(path, {', '.join(arguments)})")
 
 
