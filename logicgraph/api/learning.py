@@ -11,6 +11,7 @@ from logicgraph.api.rules import Rules, as_task, inputs_of
 from logicgraph.errors import OR_FORCE, ModelError
 from logicgraph.files import Input, at_home
 from logicgraph.graph.shard import Shard
+from logicgraph.language.given import Facts, Functions
 from logicgraph.language.seal import is_sealed
 from logicgraph.learning.data import Dataset, dataset
 from logicgraph.learning.data_checks import (
@@ -82,6 +83,8 @@ def learn(  # type: ignore[overload-overlap]
     preset: Literal["plain"],
     classifier: object = ...,
     seed: int = ...,
+    facts: Facts | None = ...,
+    functions: Functions | None = ...,
     on_round: Callable[[Round], None] = ...,
 ) -> PlainRules: ...
 
@@ -97,6 +100,8 @@ def learn(
     preset: str = ...,
     classifier: object = ...,
     seed: int = ...,
+    facts: Facts | None = ...,
+    functions: Functions | None = ...,
     on_round: Callable[[Round], None] = ...,
 ) -> Model: ...
 
@@ -111,14 +116,17 @@ def learn(
     preset: str = "default",
     classifier: object = None,
     seed: int = 0,
+    facts: Facts | None = None,
+    functions: Functions | None = None,
     on_round: Callable[[Round], None] = lambda _: None,
 ) -> Model | PlainRules:
     """Learn to turn `input` into `gold`. Without it, the task's input rules strip the gold.
 
     `classifier` is the name of a scorer, such as "linear" or "memory", or a scikit-learn
     classifier, which is left unfitted. The preset "plain" has none, and gives a rule file.
+    `facts` and `functions` are for the task, as in `load_rules`.
     """
-    program, settings = as_task(task), settings_of(preset, classifier, seed)
+    program, settings = as_task(task, facts, functions), settings_of(preset, classifier, seed)
     check_task(program)
     if dev is None and dev_input is not None:
         raise ModelError("there is a dev input, but no dev gold (--dev) to score it against")
