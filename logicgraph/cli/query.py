@@ -11,7 +11,7 @@ import logicgraph as lg
 from logicgraph.cli.console import running, say
 from logicgraph.cli.options import (
     Cluster,
-    Corpora,
+    CorporaOrNone,
     EngineName,
     Force,
     OutputPath,
@@ -19,6 +19,7 @@ from logicgraph.cli.options import (
     RuleFile,
     ScopeName,
     refuse_cluster,
+    require_corpus,
 )
 from logicgraph.errors import did_you_mean
 from logicgraph.formats import FORMATS
@@ -32,7 +33,7 @@ def query(
     pattern: Annotated[
         str, typer.Argument(metavar="PATTERN", help="Such as 'V[upos=VERB] -[obj]-> O'.")
     ],
-    corpora: Corpora,
+    corpora: CorporaOrNone = None,
     rules: RuleFile = None,
     count: Annotated[bool, typer.Option("--count", help="Print the number of matches.")] = False,
     group_by: Annotated[
@@ -107,6 +108,7 @@ def query(
     force: Force = False,
 ) -> None:
     """Find the matches of a pattern."""
+    require_corpus(corpora, rules)
     compiled = lg.parse_pattern(pattern, rules)  # its mistakes are told before Polars is loaded
     keys = _split(group_by)
     of_table = _given(
@@ -136,8 +138,8 @@ def query(
     is_at_once = sample is None and not of_lines and format in (None, *ResultFormat)
     scrolls = is_listing and is_at_once and output == "-" and sys.stdout.isatty()
     with running("searching", force, shown=not scrolls) as run:
-        corpus = run.read(*corpora, cluster=cluster, scope=scope)
-        matches = corpus.query(compiled, engine=engine)
+        corpus = run.read(*corpora, cluster=cluster, scope=scope) if corpora else None
+        matches = (lg.query if corpus is None else corpus.query)(compiled, engine=engine)
         matches = matches if sample is None else matches.sample(sample, seed or 0)
         run.output.protect(matches)
         if explain or (count and not keys):

@@ -193,6 +193,14 @@ def test_options_that_do_not_fit_are_refused(options, message, run, among_exampl
     assert message in " ".join(err.split())
 
 
+def test_facts_alone_are_counted_with_their_long_numbers_exact(run, save):
+    rules = save("ids.lg", "id(a, 9007199254740993). id(b, 9007199254740993).")
+    status, out, _ = run("query", "id(X, N)", "--rules", rules, "--group-by", "N")
+    assert (status, out.split()) == (0, ["count", "N", "2", "9007199254740993"])
+    ids = lg.parse_rules("", facts={"id": pl.DataFrame({"n": [2**53 + 1]})})
+    assert lg.query("id(N)", ids).group_by("N").rows() == [(2**53 + 1, 1)]
+
+
 def test_tables_go_to_pandas(monkeypatch):
     matches = lg.parse(CLAUSES).query(OBJECTS)
     assert matches.to_pandas("V << O")["V << O"].tolist() == [True, False, True]

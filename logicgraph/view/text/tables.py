@@ -49,6 +49,10 @@ def typed(answers: Answers, expression: Expression) -> pl.Series:
     if dtype == pl.Null:
         return pl.repeat(None, len(values), eager=True)
     numbers = answers.shard.symbols.to_numbers(values)
+    if dtype == pl.Int64 and (np.abs(numbers) >= 2.0**53).any():  # a float would round an id
+        exact = answers.shard.symbols.decode(values).cast(dtype, strict=False)
+        if exact.count() == np.count_nonzero(~np.isnan(numbers)):
+            return exact
     if dtype == pl.Int64 and (np.abs(numbers) >= 2.0**63).any():
         cause = "a whole number is too large for a column of 64 bits"
         raise LimitError(cause, hint="divide it by 1, which makes it a floating-point number")
