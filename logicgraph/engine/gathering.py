@@ -18,6 +18,7 @@ from logicgraph.language.strata import looks_at_graph
 AMOUNT, SCALE = "amount", "scale"
 """The columns of a part, beside one for each of the table's keys."""
 DIGIT_BITS = 24
+SLICES = 16
 ROWS_KEPT_APART = 200_000
 """Parts are added up when they have so many rows, and half as many as the total so far."""
 
@@ -36,7 +37,7 @@ def part_of(gathering: Gathering, matches: Answers) -> pl.DataFrame:
     keys = {str(n): shard.symbols.decode(matches[name]) for n, name in enumerate(names)}
     rows = pl.DataFrame({**keys, AMOUNT: _amounts(gathering, matches)})
     rows = rows.drop_nulls([*_keys(gathering), AMOUNT])
-    return rows.unique() if gathering.distinct else _combined(gathering, _terms(gathering, rows))
+    return _reduced(gathering, rows if gathering.distinct else _terms(gathering, rows))
 
 
 class Total:
@@ -66,7 +67,18 @@ class Total:
 
     def _merged(self) -> pl.DataFrame:
         rows, self._parts = pl.concat(self._parts), []
-        return rows.unique() if self._gathering.distinct else _combined(self._gathering, rows)
+        if len(rows) <= ROWS_KEPT_APART or not (keys := _keys(self._gathering)):
+            return _reduced(self._gathering, rows)
+        # Grouping takes several times the memory of its rows, so it gets a slice of the keys.
+        slices = (rows.select(keys).hash_rows() % SLICES).to_numpy()
+        parts = (_reduced(self._gathering, rows.filter(slices == n)) for n in range(SLICES))
+        return pl.concat(parts)
+
+
+def _reduced(gathering: Gathering, rows: pl.DataFrame) -> pl.DataFrame:
+    """The fewest rows that say the same. Their strings are copies, and hold on to no shard's."""
+    rows = rows.unique() if gathering.distinct else _combined(gathering, rows)
+    return rows.with_columns(pl.col(pl.String) + "")
 
 
 def _keys(gathering: Gathering) -> list[str]:

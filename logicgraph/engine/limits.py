@@ -34,7 +34,8 @@ def too_large_for(engine: str, limit: int, what: str) -> LimitError:
 
 
 def endless(predicate: Predicate) -> LimitError:
-    return LimitError(f"{predicate} keeps making new values", predicate.syntax.place)
+    hint = "to keep only the least, as for shortest paths, write min in the head: dist(B, min(D))"
+    return LimitError(f"{predicate} keeps making new values", predicate.syntax.place, hint)
 
 
 def refuse_choices(query: Query, engine: str) -> None:

@@ -65,9 +65,9 @@ def _aggregate_candidates(predicate: Predicate, optimum: Optimum) -> Predicate:
     def arguments(value: Variable) -> tuple[Variable, ...]:
         return (*keys[: optimum.place], value, *keys[optimum.place :])
 
-    rival = Call(candidates, arguments("_rival"))
+    rival = Call(candidates, arguments("Value"))
     aggregate = Aggregate(
-        ((rival,),), frozenset(keys), frozenset([best]), optimum.function, "_rival", ("_rival",)
+        ((rival,),), frozenset(keys), frozenset([best]), optimum.function, "Value", ("Value",)
     )
     each_key = Or(((Call(candidates, arguments("_any")),),), frozenset(), frozenset(keys))
     clause = Query((each_key, aggregate), arguments(best), predicate.sorts, predicate.syntax)

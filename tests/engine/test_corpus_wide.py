@@ -11,6 +11,7 @@ import pytest
 
 import logicgraph as lg
 from logicgraph.api.asp import to_asp
+from logicgraph.engine import gathering
 from logicgraph.engine.flat import excerpts
 from logicgraph.engine.registry import NAMES
 from logicgraph.formats.conllu import lines
@@ -148,7 +149,9 @@ def test_every_engine_agrees_with_a_loop(condition, monkeypatch):
 
 
 @pytest.mark.parametrize("condition", VALUES)
-def test_the_result_is_the_same_wherever_the_corpus_is_cut(condition):
+def test_the_result_is_the_same_wherever_the_corpus_is_cut(condition, monkeypatch):
+    monkeypatch.setattr(gathering, "ROWS_KEPT_APART", 3)
+    monkeypatch.setattr(gathering, "SLICES", 2)
     words = random_words(condition)
     parts = [lg.parse(text_of(w for w in words if w.sentence // 2 == n)) for n in range(3)]
     assert found(parts[0] + parts[1] + parts[2], condition) == expected(condition, words)
