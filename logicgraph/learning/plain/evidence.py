@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH
-from logicgraph.engine.derived import column_of
 from logicgraph.graph.arrays import concatenate, repeat_numbers
 from logicgraph.graph.shard import Shard
-from logicgraph.language.rules import AddNode, Declarations, Repeat, Set, Step, objects
+from logicgraph.language.rules import AddNode, Declarations, Repeat, Step, objects
 from logicgraph.learning.plain.excerpts import excerpt
-from logicgraph.learning.plain.gains import Judge, Verdicts
+from logicgraph.learning.plain.gains import Judge, Verdicts, is_idle
 from logicgraph.rewriting.choose import Occurrences
 from logicgraph.rewriting.steps import StepRunner
 
@@ -75,13 +74,7 @@ def _edits(applied: Occurrences) -> Occurrences:
         return applied
     edited = {name for action in actions for name in objects(action)}
     columns = [matches[name] for name in applied.rule.pattern.objects if name in edited]
-    changes = np.zeros(len(applied), bool)
-    for action in actions:
-        if isinstance(action, Set) and action.object in applied.rule.pattern.objects:
-            new = 0 if action.value is None else matches.values.of(action.value)
-            changes |= new != column_of(matches.shard, action.name)[matches[action.object]]
-        else:
-            changes[:] = True
+    changes = ~is_idle(applied)
     return applied.rows(changes & (repeat_numbers([changes, *columns]) == 0))
 
 

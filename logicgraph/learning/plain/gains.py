@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.compare.merge import Merge
-from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
+from logicgraph.engine.answers import Answers
+from logicgraph.engine.derived import column_of
+from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, find_rows, mask_of, pack
 from logicgraph.language import rules
 from logicgraph.learning.examples import labels
 from logicgraph.learning.mining.walking import visible_attributes
@@ -125,8 +127,8 @@ class Judge:
         partners, old = merge.right_of[objects], merge.left.column(action.name)[objects]
         gold = merge.right.column(action.name)[partners]
         new = 0 if action.value is None else found.matches.values.of(action.value)
-        is_idle = (new == old) | (partners == 0)
-        gains = np.select([is_idle, new == gold, old == gold], [0, 1, -1], STILL_WRONG)
+        is_moot = (new == old) | (partners == 0)
+        gains = np.select([is_moot, new == gold, old == gold], [0, 1, -1], STILL_WRONG)
         names = {action.name, "feats"} if action.name[:1].isupper() else {action.name}
         weight = 1 if names & self._counted else UNCOUNTED
         return Verdicts(gains * weight, (new == gold) & (partners > 0))
@@ -139,4 +141,35 @@ class Judge:
             gain, loss = WITH_LINK if has_link else (1.0, -1.0)
             return Verdicts(np.where(is_right, gain, loss), is_right)
         has_shape = labels(self.merge, found, exact=False).wanted > 0
-        return Verdicts(np.select([is_right, has_shape], [1, self._shape_gain], -1.0), is_right)
+        gains = np.select([is_idle(found), is_right, has_shape], [0, 1, self._shape_gain], -1.0)
+        return Verdicts(gains, is_right)
+
+
+def is_idle(found: Occurrences) -> Mask:
+    """The occurrences that would only set values and add edges that are there already."""
+    matches, matched = found.matches, set(found.rule.pattern.objects)
+    idle = np.ones(len(found), bool)
+    for action in found.rule.actions:
+        match action:
+            case rules.Set(owner, name, value) if owner in matched:
+                new = 0 if value is None else matches.values.of(value)
+                idle &= new == column_of(matches.shard, name)[matches[owner]]
+            case rules.AddEdge(source, target) if {source, target} <= matched:
+                idle &= _is_there(action, matches)
+            case _:
+                return np.zeros(len(found), bool)
+    return idle
+
+
+def _is_there(new: rules.AddEdge, matches: Answers) -> Mask:
+    """Where an edge with the same ends and values is there. Without a label, it must have none."""
+    shard, edges = matches.shard, matches.shard.adjacency().edges
+    edges = edges[mask_of(matches[new.target], shard.size)[shard.target[edges]]]
+    if "label" not in new.attributes:
+        edges = edges[shard.column("label")[edges] == 0]
+    wanted = [matches[new.source], matches[new.target]]
+    present = [shard.source[edges], shard.target[edges]]
+    for name, value in new.attributes.items():
+        wanted.append(matches.values.of(value))
+        present.append(shard.column(name)[edges])
+    return find_rows(wanted, present) >= 0

@@ -27,6 +27,8 @@ from logicgraph.rewriting.steps import StepRunner
 WORDS = ("form", "lemma")
 LEAST_SENTENCES_FOR_A_WORD = 8
 """A rule that makes up a word must be right in so many sentences."""
+SMALL_SAMPLE = 500
+"""In so few sentences, one counterexample may call for other tests. All rules are learned anew."""
 LEAST_RIGHT_MOVES = 1 / 3
 """A rule that moves words may gain though it is nearly always wrong, but it would mislead."""
 
@@ -108,10 +110,16 @@ class RuleList:
         held_out_goal: Shard | None,
         earlier: Sequence[PlainRule] = (),
     ) -> None:
-        """The `earlier` rules were learned from a part of the sentences, and are taken over."""
+        """The `earlier` rules were learned from a part of the sentences, and tried on the rest."""
         self.rules: list[PlainRule] = []
         self._task, self._goal, self._held_out_goal = task, goal, held_out_goal
-        self._earlier = list(earlier)
+        self._earlier = list(earlier) if goal.graph_count > SMALL_SAMPLE else []
+        self._precisions = {
+            (rule.conditions, rule.actions): rule.precision
+            for rule in reversed(earlier)
+            if not (self._earlier or rule.precision.is_cross_validated)
+        }
+        """For a rule that is learned anew, and comes out as it did without the held-out part."""
         self._counted, self._respells = attributes_counted(task), respells(task)
         own = rules_in([*task.inputs, *task.steps, *task.outputs])
         self._task_names = {rule.name for rule in own if not rule.scorer}
@@ -181,7 +189,8 @@ class RuleList:
                 self._append(rule, run)
 
     def _append(self, rule: PlainRule, run: Run) -> None:
-        held_out, precision = None, rule.precision
+        held_out = None
+        precision = self._precisions.get((rule.conditions, rule.actions), rule.precision)
         if self.held_out:
             held_out = evidence.run(rule.step, self.held_out, self._held_out_judge)
             self.held_out = held_out.after

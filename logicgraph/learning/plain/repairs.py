@@ -1,11 +1,11 @@
 """Rules that take away the edges which a task's groups and `forbid`s do not allow.
 
 Trained rules compete, and so never add such an edge. Plain rules run one after the other, and a
-repair follows them. Edges of the tree cannot just go; `moves` keeps those legal.
+repair follows them. Edges of a tree cannot just go; `moves` keeps those legal.
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from logicgraph.graph.shard import TREE_TYPES
 from logicgraph.language import core
@@ -22,17 +22,17 @@ from logicgraph.learning.plain.writing import in_block, rule_text
 def repairs_after(learned: Iterable[Rule], task: Program) -> list[Step]:
     """The repairs for the layers in which some learned rules add or change edges."""
     layers, steps = _layers_edited(learned), []
-    for group in task.groups:
-        member = group.query.outputs[0]
-        for edge in (edge for edge in _edges_in(group.query, layers) if edge.edge == member):
-            name, remark = f"drop_rival_{edge.types[0]}_edge", "allows no two such edges"
-            steps.append(_repair(name, remark, group.query, *_two_members(group.query)))
+    for group in (group.query for group in task.groups):
+        for edge, layer in _edges_in(group, layers):
+            if edge.edge == group.outputs[0]:
+                name, remark = f"drop_rival_{layer}_edge", "allows no two such edges"
+                steps.append(_repair(name, remark, group, *_two_members(group)))
     for forbid in task.forbids:
-        for edge in _edges_in(forbid.query, layers)[-1:]:
+        for edge, layer in _edges_in(forbid.query, layers)[-1:]:
             conditions, doomed = [_on_one_line(forbid.query.syntax.parts[-1].written)], edge.edge
             if doomed not in forbid.query.outputs:
                 doomed = fresh_variable("EFG", _variables(forbid.query))
-                arrow = f"-[type={word(edge.types[0])}]->"
+                arrow = f"-[type={word(layer)}]->"
                 conditions.append(f"{doomed}: {edge.source} {arrow} {edge.target}")
             name = f"avoid_{forbid.name}"
             steps.append(_repair(name, "forbids this", forbid.query, conditions, doomed))
@@ -46,26 +46,29 @@ def unrepaired_forbids(learned: Iterable[Rule], task: Program) -> list[Named]:
 
 
 def _layers_edited(rules: Iterable[Rule]) -> set[str]:
+    """A layer of the tree counts only if edges are added between old nodes, so that it is none."""
     layers = set()
     for rule in rules:
         edges = {atom.edge: atom for atom in rule.pattern.body if isinstance(atom, core.Edge)}
         for action in rule.actions:
             match action:
-                case AddEdge(attributes={"type": core.Constant(layer)}):
-                    layers.add(layer)
+                case AddEdge(source, target, {"type": core.Constant(layer)}):
+                    if layer not in TREE_TYPES or {source, target} <= {*rule.pattern.objects}:
+                        layers.add(layer)
                 case Set(edge) if edge in edges:
-                    layers.update(edges[edge].types)
-    return layers.difference(TREE_TYPES)
+                    layers.update(set(edges[edge].types).difference(TREE_TYPES))
+    return layers
 
 
-def _edges_in(constraint: Query, layers: Collection[str]) -> list[core.Edge]:
-    """The edges in these layers that a constraint needs, and that a rule can name."""
+def _edges_in(constraint: Query, layers: set[str]) -> list[tuple[core.Edge, str]]:
+    """The edges that a constraint needs and a rule can name, each with its layer among these."""
     named = _variables(constraint)
+    edges = (atom for atom in constraint.body if isinstance(atom, core.Edge))
     return [
-        atom
-        for atom in constraint.body
-        if isinstance(atom, core.Edge) and len(atom.types) == 1 and atom.types[0] in layers
-        if atom.edge in named or {atom.source, atom.target} <= named
+        (edge, min(layers.intersection(edge.types)))
+        for edge in edges
+        if layers.intersection(edge.types)
+        if edge.edge in named or {edge.source, edge.target} <= named
     ]
 
 

@@ -32,8 +32,15 @@ def rule_text(name: str, conditions: Sequence[str], actions: str, comment: str =
             lines.append(condition)
         else:
             lines[-1] += f", {condition}"
-    body = f",\n{INDENT}".join(lines)
+    body = f",\n{INDENT}".join(_broken(line, r"(?<=\}) (?=or \{)") for line in lines)
     return f"{comment}rule {name}:\n{INDENT}{body}\n => {actions}.\n"
+
+
+def _broken(line: str, spaces: str) -> str:
+    """A line that is too long, broken at the spaces that a pattern finds outside strings."""
+    if len(line) <= WIDTH:
+        return line
+    return re.sub(f"({STRING})|{spaces}", lambda found: found[1] or f"\n{INDENT}", line)
 
 
 def in_block(keyword: str, text: str) -> str:
@@ -96,9 +103,7 @@ def sides_of(draft: Draft, tests: Sequence[Test], scene: Scene) -> tuple[tuple[s
     if len(names) == 1 and "E" not in draft.rule.pattern.outputs:
         (edge,) = names  # the only edge that has a name needs no number
         names, actions = {edge: "E"}, _renamed(actions, edge, "E")
-    if len(actions) > WIDTH:
-        between = rf"({STRING})|, (?=add |E\d*\.)"
-        actions = re.sub(between, lambda found: found[1] or f",\n{INDENT}", actions)
+    actions = _broken(actions, r"(?<=,) (?=add |E\d*\.)")
     others = _conditions(draft, outside, scene, names)
     # `A < B` says all that `A << B` does.
     pattern = (c for c in _pattern(draft, brackets, names) if c.replace("<<", "<") not in others)
@@ -110,6 +115,7 @@ def _conditions(
 ) -> list[str]:
     """Tests as conditions of their own, with the negated ones last."""
     conditions, taken = [], set(re.findall(r"\w+", draft.rule.syntax.written))
+    has_several_children = sum(isinstance(test.question, FurtherChild) for test in tests) > 1
     for test in sorted(tests, key=lambda test: test.is_negated):
         question, spare = test.question, fresh_variable("XYZW", taken)
         if isinstance(question, Feature):
@@ -118,7 +124,12 @@ def _conditions(
         text = question.text(scene, test, spare)
         if isinstance(question, FurtherChild):
             taken.add(spare)
-            conditions.append(f"not {{ {text} }}" if test.is_negated else text)
+            if test.is_negated:
+                text = f"not {{ {text} }}"
+            elif has_several_children:
+                # Else the nodes of the other tests would have to differ from each of its matches.
+                text = f"count {{ {text} }} > 0"
+            conditions.append(text)
         elif isinstance(question, Feature) and test.is_negated:
             conditions += [f"not {call}" for call in question.calls(scene, test)]
         else:

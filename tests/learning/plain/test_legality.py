@@ -4,7 +4,7 @@ import pytest
 
 import logicgraph as lg
 from logicgraph.errors import RewriteError
-from tests.learning.plain.support import plain
+from tests.learning.plain.support import comments, plain
 from tests.support.corpora import conllu
 
 ENHANCING = """
@@ -46,3 +46,10 @@ def test_what_no_repair_can_see_to_is_refused():
     gold, source = ("".join(clause(f"v{n}", x) for n in range(5)) for x in ("obj", "dobj"))
     with pytest.raises(RewriteError, match="breaks forbid two_objects"):
         plain(gold, task, source).apply(lg.parse(clause("v", "dobj", "dobj")))
+
+
+def test_an_edge_that_is_there_is_neither_learned_nor_counted_again():
+    task = ENHANCING.replace("delete E. }", "delete E. run first. }")
+    first = "rules first { rule a: V[form=old] -> S => add V -[agent, type=enhanced]-> S. }"
+    gold = "".join(clause(verb, "nsubj", deps="1:agent") for verb in ["old"] * 5 + list("abcd"))
+    assert comments(plain(gold, lg.parse_rules(first + task)))["agent"][:2] == ["4", "4"]

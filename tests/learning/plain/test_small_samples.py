@@ -41,3 +41,17 @@ def test_a_trained_rule_of_the_task_learns_from_all_sentences():
         rule label trained: E: _ -[a|c]-> _ => E.label = ?.
         metric las(D, E.label) :- E: _ -[type=dep]-> D.""")
     assert list(comments(plain(corpus("bbx"), task, corpus("aax")))) == ["label_b"]
+
+
+def test_a_counterexample_that_was_held_out_changes_the_tests():
+    def cases(label):
+        rows = "1 v{} _ VERB _ _ 0 root\n2 {} _ X _ _ 1 {}"
+        others = "3 le _ X _ _ 1 a\n4 ba _ X _ _ 1 a"
+        return "".join(
+            conllu(rows.format(n, "de", label) + (f"\n{others}" if n == 1 else ""))
+            for n in range(6)
+        )
+
+    rules = plain(cases("b"), "revise", cases("a"))
+    assert "E: H -[a]-> D[form=de]\n" in rules.text
+    assert rules.count == 1
