@@ -1,4 +1,4 @@
-"""Plain rules: what `rewrite` scores with the learned file, how long it is, and how fast it runs."""
+"""Plain rules: what the learned file scores, how long it is, and how fast `rewrite` runs it."""
 
 import json
 import re

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.compare.merge import Merge
+from logicgraph.formats import UNORDERED
 from logicgraph.learning.mining.mismatches import Mismatches
 from logicgraph.learning.mining.sketches import Position
 from logicgraph.learning.mining.subgraphs import Subgraph
@@ -27,6 +28,9 @@ def placements(mismatches: Mismatches, subgraph: Subgraph) -> Iterator[list[Anch
     right, left_of = mismatches.right, mismatches.merge.left_of
     top = subgraph.nodes[0] if subgraph.nodes else 0
     parent = right.parent(top)
+    if right.shard.layout.format in UNORDERED and subgraph.border:  # any place will do
+        yield [Anchoring("after", subgraph.border[0]) for _ in subgraph.nodes]
+        return
     if not parent or len(subgraph.border) > 1:
         yield [_by_neighbour(mismatches.merge, node, subgraph) for node in subgraph.nodes]
         return

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logicgraph.formats import UNORDERED
 from logicgraph.graph.arrays import Mask
 from logicgraph.learning.mining.walking import Walker
 
@@ -40,12 +41,21 @@ def grow(side: Walker, seed: int, one_sided: Mask) -> Subgraph:
     # The order of the sentence makes like subgraphs give equal rules.
     rank = dict(zip(reached, side.shard.order.rank(np.array(reached)).tolist(), strict=True))
     reached.sort(key=rank.__getitem__)
+    if side.shard.layout.format in UNORDERED:  # there, the labels of its edges do
+        reached.sort(key=lambda node: _links(side, node, edges))
+        rank = {node: place for place, node in enumerate(reached)}
     return Subgraph(
         tuple(node for node in reached if one_sided[node]),
         tuple(sorted(edges, key=lambda edge: (rank[side.target[edge]], rank[side.source[edge]]))),
         tuple(node for node in reached if not one_sided[node]),
         graph,
     )
+
+
+def _links(side: Walker, node: int, edges: set[int]) -> list[tuple[bool, str]]:
+    """The direction and the label of each of these edges that is at the node."""
+    own = edges.intersection(side.edges_at(node))
+    return sorted((side.target[edge] == node, side.label(edge) or "") for edge in own)
 
 
 def support(left: Walker, border: Sequence[int], preferred_type: str | None) -> list[int] | None:

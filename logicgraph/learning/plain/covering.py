@@ -61,7 +61,12 @@ class Coverer:
     def add_mined(self) -> None:
         """Add a round of rules for the errors that are left."""
         self._list.resume([None])
-        self._cover(dict(self._mined()), ROUND_SPAN)
+        bounds = dict(self._mined())
+        if self._list.training.merge.left.layout.format in ANY_GRAPH:
+            # What is removed is often the only sign of what takes its place, so it goes last.
+            self._cover({d: bound for d, bound in bounds.items() if not d.removes}, span=np.inf)
+            bounds = {draft: bound for draft, bound in bounds.items() if draft.removes}
+        self._cover(bounds, ROUND_SPAN)
 
     def add_written(self, step: Choose) -> None:
         """Add rules that have the patterns and actions of some trained rules of the task."""

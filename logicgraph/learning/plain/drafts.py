@@ -83,6 +83,12 @@ class Draft:
         return rules_in(compiled(f"rule draft: {body} => {self.actions}.", self.calls).steps)[0]
 
     @property
+    def removes(self) -> bool:
+        """Whether it begins by deleting an object or by unsetting an attribute."""
+        first = self.rule.actions[0]
+        return isinstance(first, Remove) or (isinstance(first, Set) and first.value is None)
+
+    @property
     def unlabelled_edges(self) -> list[core.Variable]:
         """The edges for which the pattern takes any label."""
         edges = (condition for condition in self.pattern if isinstance(condition, PatternEdge))

@@ -8,7 +8,9 @@ import numpy as np
 from logicgraph.compare.merge import Merge
 from logicgraph.engine.answers import Answers
 from logicgraph.engine.derived import column_of
+from logicgraph.formats import ANY_GRAPH
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, find_rows, mask_of, pack
+from logicgraph.graph.shard import TREE_TYPES
 from logicgraph.language import rules
 from logicgraph.learning.examples import labels
 from logicgraph.learning.mining.walking import visible_attributes
@@ -50,6 +52,14 @@ class Judge:
     def trees(self) -> Trees:
         return Trees(self.merge)
 
+    @cached_property
+    def _has_trees(self) -> bool:
+        """In AMR and its like, a word may have several heads, and a label is a value like any."""
+        shard = self.merge.left
+        return shard.layout.format not in ANY_GRAPH or bool(
+            shard.has_type(shard.nodes, "root").any()
+        )
+
     @property
     def error_count(self) -> int:
         """The objects that only one side has, and the values that differ."""
@@ -80,7 +90,7 @@ class Judge:
             case [rules.Reverse(edge), *_]:
                 return self._reversing(matches[edge], self._new_labels(found))
             case [rules.Set(edge, "label", value)] if (
-                value and shard.has_type(matches[edge], "dep").all()
+                value and self._has_trees and shard.has_type(matches[edge], "dep").all()
             ):
                 return self._relabelling(shard.target[matches[edge]], matches.values.of(value))
             case [rules.Set() as action]:
@@ -163,7 +173,8 @@ def is_idle(found: Occurrences) -> Mask:
 
 def _is_there(new: rules.AddEdge, matches: Answers) -> Mask:
     """Where an edge with the same ends and values is there. Without a label, it must have none."""
-    shard, edges = matches.shard, matches.shard.adjacency().edges
+    shard = matches.shard
+    edges = (shard.adjacency() if "type" in new.attributes else shard.adjacency(TREE_TYPES)).edges
     edges = edges[mask_of(matches[new.target], shard.size)[shard.target[edges]]]
     if "label" not in new.attributes:
         edges = edges[shard.column("label")[edges] == 0]

@@ -212,7 +212,8 @@ class _Edits:
     def _linking(self, sources: Ids, targets: Ids, attributes: rules.Attributes) -> str:
         source, target = self._kind(sources), self._kind(targets)
         if "label" not in attributes:
-            return f"link {source} to {self._value(attributes['type'])} {target}"
+            kind = self._value(attributes["type"]) if "type" in attributes else ""
+            return f"link {source} {_after('to', f'{kind} {target}'.strip())}"
         label = self._listed(self._at.values.of(attributes["label"]))
         if not label:
             return f"propagate edge {_after('to', target)}"
@@ -229,7 +230,8 @@ class _Edits:
         if first.anchor:
             words.append(_after(rules.place_words(first), self._kind(self._at[first.anchor])))
         if isinstance(last := self._rule.actions[-1], rules.AddEdge):
-            words.append(f"with {self._value(last.attributes['type'])}")
+            link = last.attributes.get("type") or last.attributes.get("label")
+            words.append(f"with {self._value(link)}" if link else "with edge")
         return " ".join(words)
 
     def _host(self, words: Ids, heads: Ids) -> str:

@@ -52,7 +52,9 @@ def _layers_edited(rules: Iterable[Rule]) -> set[str]:
         edges = {atom.edge: atom for atom in rule.pattern.body if isinstance(atom, core.Edge)}
         for action in rule.actions:
             match action:
-                case AddEdge(source, target, {"type": core.Constant(layer)}):
+                case AddEdge(source, target, attributes):
+                    kind = attributes.get("type")
+                    layer = kind.text if isinstance(kind, core.Constant) else "dep"
                     if layer not in TREE_TYPES or {source, target} <= {*rule.pattern.objects}:
                         layers.add(layer)
                 case Set(edge) if edge in edges:

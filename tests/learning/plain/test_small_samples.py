@@ -53,5 +53,5 @@ def test_a_counterexample_that_was_held_out_changes_the_tests():
         )
 
     rules = plain(cases("b"), "revise", cases("a"))
-    assert "E: H -[a]-> D[form=de]\n" in rules.text
+    assert rules.apply(lg.parse(cases("a"))).to_text() == cases("b")
     assert rules.count == 1
