@@ -17,7 +17,7 @@ def constituents(shard: Shard, starts: Ids, ends: Ids) -> tuple[Shard, Ids]:
     Without phrases, it is the last word of the span whose head lies outside it.
     """
     if not shard.has_phrases:
-        return shard, _head_words(shard, starts, ends)
+        return shard, head_words(shard, starts, ends)
     pending = np.argsort(starts - ends, kind="stable")  # the longest first
     while len(pending := pending[~_Spans(shard).matched(starts[pending], ends[pending])]):
         # Spans that overlap take turns.
@@ -35,7 +35,7 @@ def constituents(shard: Shard, starts: Ids, ends: Ids) -> tuple[Shard, Ids]:
     return shard, np.where(alone, above, nodes)
 
 
-def _head_words(shard: Shard, starts: Ids, ends: Ids) -> Ids:
+def head_words(shard: Shard, starts: Ids, ends: Ids) -> Ids:
     """For each span, its last word whose head is outside it."""
     words, edges = shard.words, shard.adjacency(("dep",)).edges
     number = scatter(words, np.arange(len(words)) + 1, shard.size) - 1
