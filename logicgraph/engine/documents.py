@@ -38,7 +38,7 @@ def is_in_documents(engine: Engine) -> bool:
 
 def with_crossings(shard: Shard) -> Shard:
     """The sentences with the edges between them that their file holds."""
-    if shard.layout.format != "jsonl":
+    if "crossing.key" not in shard.attributes:
         return shard
     from logicgraph.formats.crossings import unfolded  # other queries start sooner without it
 

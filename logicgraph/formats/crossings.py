@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from logicgraph.formats.base import layout_as_read
 from logicgraph.formats.coreference.mentions import LINK_CELLS
 from logicgraph.formats.coreference.nodes import mention_nodes
 from logicgraph.formats.documents import CROSSING_TYPE, document_numbers
 from logicgraph.formats.faults import at
+from logicgraph.formats.parsed import is_parsed
 from logicgraph.graph.arrays import NO_IDS, Ids, find_rows, mask_of, repeat_numbers
 from logicgraph.graph.build import Builder
 from logicgraph.graph.shard import EDGE, GONE, Fault, Shard
@@ -67,7 +67,7 @@ def faults(shard: Shard) -> Iterator[Fault]:
     edges, format = _crossing(shard), shard.layout.format
     is_member = shard.has_type(edges, *SPAN_EDGES)
     yield at(shard, edges[is_member], "a token or a mention has words in two sentences")
-    if _holds_as_they_are(shard) or format == "jsonl":
+    if format == "jsonl" or (format == "conllu" and is_parsed(shard)):
         return
     edges = edges[~is_member]
     names = shard.strings("label", edges).fill_null(shard.strings("type", edges))
@@ -79,18 +79,12 @@ def faults(shard: Shard) -> Iterator[Fault]:
         yield at(shard, edges[(names == name).to_numpy()], cause)
 
 
-def _holds_as_they_are(shard: Shard) -> bool:
-    """Whether the graphs are in memory for good, as those of spaCy's documents are."""
-    layout = shard.layout
-    return layout is layout_as_read(shard) and getattr(layout, "holds_crossing_edges", False)
-
-
 def folded(read: Shard, shard: Shard, documents: Ids) -> Shard:
     """An edited shard with loops for its edges between sentences.
 
     An edge that `read` had as loops keeps its key. `documents` has that of each graph of `shard`.
     """
-    if _holds_as_they_are(shard) or not len(edges := _crossing(shard)):
+    if not len(edges := _crossing(shard)):
         return shard
     sources, targets = shard.source.take(edges), shard.target.take(edges)
     starts, ends = _pairs(read)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from logicgraph.formats import coreference
+from logicgraph.formats import coreference, entities
 from logicgraph.formats.conllu import discourse, references, underscores
 from logicgraph.formats.roles import following as roles
 from logicgraph.formats.tokens import multiword, spacing
@@ -43,6 +43,7 @@ FOLLOWERS = (
     Follower(underscores.followed),
     Follower(multiword.followed, multiword.faults),
     Follower(spacing.followed, spacing.faults),
+    Follower(entities.followed, entities.faults, entities.losses),
     Follower(coreference.followed, coreference.faults, coreference.losses),
     Follower(references.followed, losses=references.losses),
     Follower(discourse.followed, losses=discourse.losses),

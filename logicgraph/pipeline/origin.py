@@ -138,6 +138,8 @@ class Origin:
     """A model has taken the annotation away, and put its own in the place."""
     scope: Scope = Scope.SENTENCE
     """What a graph is for queries and rules. The shards always have one for each sentence."""
+    is_parsed: bool = False
+    """The sentences are a parser's, and not from the files of a corpus."""
     is_part: bool = False
     """Sentences were picked from the files, so that it is no new version of them."""
 
