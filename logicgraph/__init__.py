@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from logicgraph.api.sentence import Sentence as Sentence
     from logicgraph.api.translating import translate as translate
     from logicgraph.api.validation import cross_validate as cross_validate
+    from logicgraph.bridges.extensions import add_spacy_extensions as add_spacy_extensions
     from logicgraph.bridges.from_docs import from_spacy as from_spacy
     from logicgraph.bridges.from_docs import parse_files as parse_files
     from logicgraph.bridges.from_docs import parse_text as parse_text
@@ -91,6 +92,7 @@ _EXPORTS = {
     "api.sentence": "Sentence",
     "api.translating": "translate",
     "api.validation": "cross_validate",
+    "bridges.extensions": "add_spacy_extensions",
     "bridges.from_docs": "from_spacy parse_files parse_text",
     "bridges.networks": "from_networkx to_networkx",
     "bridges.to_docs": "to_spacy",

@@ -174,6 +174,8 @@ class Corpus(Drawable, Sequence[Sentence]):
         work = Rewriting(compiled, scoped_engine, format, keep_going, palette)
         origin = self.pipeline.origin
         origin = replace(origin.using(compiled), format=format or origin.format)
+        if origin.is_parsed and compiled.program.in_documents:  # what they add may cross sentences
+            origin = replace(origin, scope=Scope.DOCUMENT)
         result = Corpus(shards.then(work.stage(on_diff, note)).settled(origin))
         result.tallies, result.refusals = tallies, refusals
         return result

@@ -60,6 +60,7 @@ def joint_origin(origins: Sequence[Origin]) -> Origin:
         tuple({id(used): used for origin in origins for used in origin.used}.values()),
         formats.pop() if len(formats) == 1 else None,
         is_predicted=any(origin.is_predicted for origin in origins),
+        is_parsed=all(origin.is_parsed for origin in origins),
         is_part=True,
         scope=scopes.pop(),
     )

@@ -15,6 +15,7 @@ from logicgraph.api.match import Edge, Node
 from logicgraph.api.matches import Matches
 from logicgraph.api.parts import item_numbers, keep_items
 from logicgraph.api.rules import Pattern, Rules, as_pattern
+from logicgraph.engine.documents import with_crossings
 from logicgraph.engine.registry import engine_named
 from logicgraph.errors import Place, SpellingWarning
 from logicgraph.files import Input
@@ -151,8 +152,10 @@ class _Graphs:
 
     def __init__(self, shard: Shard, scope: Scope) -> None:
         # A copy, since a shard that held itself would have to wait for the garbage collector.
-        self._sentences = replace(shard)
-        self.shard = by_document(shard) if scope == Scope.DOCUMENT else self._sentences
+        self.shard = self._sentences = replace(shard)
+        if scope == Scope.DOCUMENT:
+            self._sentences = with_crossings(self._sentences)
+            self.shard = by_document(self._sentences)
         self.names = Names(self._sentences)
 
     @classmethod

@@ -1,74 +1,132 @@
 """From spaCy's Docs, and through them from raw text, by way of CoNLL-U."""
 
-import io
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from logicgraph.api.corpus import Corpus
 from logicgraph.bridges import extra
+from logicgraph.bridges.extensions import Layers, own_spans, stored
+from logicgraph.bridges.layers import with_layers
 from logicgraph.errors import CorpusError, LimitError, ModelError
-from logicgraph.files import File, expand
-from logicgraph.formats import FORMATS
+from logicgraph.files import File, expand, stem
 from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING
 from logicgraph.formats.conllu.layout import ConlluLayout
+from logicgraph.formats.documents import DOCUMENT_ID, in_force
+from logicgraph.formats.entity_tags import item_of
+from logicgraph.formats.parsed import ParsedLayout
+from logicgraph.formats.pieces import Piece, Text, count_lines
 from logicgraph.graph.shard import Shard
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import Origin, OtherFiles
 from logicgraph.pipeline.sources import Generated
+from logicgraph.report import Report
 
+SOURCE = "<spacy>"
 SHARD_SENTENCES = 5_000
 EDGE_TYPE = "enhanced"
 """The edges in `token._.edges` that are read."""
 
 
-def from_spacy(docs: Iterable[Any]) -> Corpus:
-    """The sentences of some Docs, or of one."""
-    return Corpus(_shards([docs] if isinstance(docs, extra("spacy").tokens.Doc) else docs))
+class Given(NamedTuple):
+    """A Doc as plain data."""
+
+    conllu: str
+    sentences: int
+    tokens: int
+    layers: Layers
+    begins_document: bool
 
 
-def parse_text(text: str | Iterable[str], pipeline: Any) -> Corpus:
-    """The sentences of one or more texts, parsed by a spaCy pipeline or the one of that name."""
-    return Corpus(_shards(_parsed([text] if isinstance(text, str) else text, pipeline)))
+def from_spacy(docs: Iterable[Any], *, scope: str = "sentence") -> Corpus:
+    """The sentences of some Docs, or of one. Each Doc is a document."""
+    docs = [docs] if isinstance(docs, extra("spacy").tokens.Doc) else docs
+    return _corpus(partial(numbered, docs), scope)
 
 
-def parse_files(*paths: str | Path, pipeline: Any, lines: bool = False) -> Corpus:
+def parse_text(text: str | Iterable[str], pipeline: Any, *, scope: str = "sentence") -> Corpus:
+    """The sentences of one or more texts, parsed by a spaCy pipeline or the one of that name.
+
+    Each text is a document.
+    """
+    texts = enumerate([text] if isinstance(text, str) else text, 1)
+    return _corpus(partial(_parsed, ((str(n), text) for n, text in texts), pipeline), scope)
+
+
+def parse_files(
+    *paths: str | Path, pipeline: Any, lines: bool = False, scope: str = "sentence"
+) -> Corpus:
     """Text files, folders of `.txt` files or globs, as a streamed corpus: each pass parses anew.
 
-    With `lines`, every line end also ends a paragraph.
+    Each file is a document. With `lines`, every line end also ends a paragraph.
     """
     names = [name for path in paths for name in expand(str(path), [".txt"])]
 
-    def shards() -> Iterator[Shard]:
-        texts: Iterable[str] = (File(name).text() for name in names)
-        if lines:
-            texts = (line for text in texts for line in text.splitlines())
-        return _shards(_parsed(texts, pipeline))
+    def docs() -> Iterator[tuple[str | None, Any]]:
+        return _parsed(
+            zip(_ids(names), (File(n).text() for n in names), strict=True), pipeline, lines
+        )
 
-    return Corpus(Pipeline(Generated(shards), Origin(used=(OtherFiles.of(names, "text"),))))
+    return _corpus(docs, scope, OtherFiles.of(names, "text"))
 
 
-def _parsed(texts: Iterable[str], pipeline: Any) -> Iterator[Any]:
+def _ids(paths: Iterable[str]) -> Iterator[str]:
+    """A name for the document of each file, which has no space and is that of no other."""
+    uses = Counter[str]()
+    for path in paths:
+        name = "_".join(Path(stem(path)).name.encode(errors="replace").decode().split()) or "_"
+        uses[name] += 1
+        yield name if uses[name] == 1 else f"{name}#{uses[name]}"
+
+
+def _corpus(
+    docs: Callable[[], Iterable[tuple[str | None, Any]]],
+    scope: str,
+    files: OtherFiles | None = None,
+) -> Corpus:
+    """`docs` gives each Doc beside the name of the document that it begins, if it does."""
+
+    def shards(has_documents: bool) -> Iterator[Shard]:
+        return shards_of(as_given(docs()), has_documents)
+
+    source = Generated(partial(shards, False), files is not None, partial(shards, True))
+    origin = Origin(used=(files,) if files else (), is_parsed=True)
+    return Corpus(Pipeline[Shard](source, origin).in_scope(scope).settled())
+
+
+def numbered(docs: Iterable[Any]) -> Iterator[tuple[str | None, Any]]:
+    """Each Doc as a document that is named by its number."""
+    for number, doc in enumerate(docs, 1):
+        if not isinstance(doc, extra("spacy").tokens.Doc):
+            hint = "parse_text takes texts, and span.as_doc() makes a Doc of a span"
+            raise TypeError(f"expected a spaCy Doc, and got {type(doc).__name__}; {hint}")
+        yield str(number), doc
+
+
+def _parsed(
+    texts: Iterable[tuple[str, str]], pipeline: Any, lines: bool = False
+) -> Iterator[tuple[str | None, Any]]:
     """A Doc for each paragraph. Other white space is one space, or parsers take it for a word."""
     nlp = _load(pipeline) if isinstance(pipeline, str | Path) else pipeline
 
-    def paragraphs() -> Iterator[str]:
-        for text in texts:
-            for part in re.split(r"\n\s*\n", "\n".join(text.removeprefix("\ufeff").splitlines())):
-                paragraph = " ".join(part.split())
+    def paragraphs() -> Iterator[tuple[str, str | None]]:
+        for name, text in texts:
+            parts = text.removeprefix("\ufeff").splitlines()
+            parts = parts if lines else re.split(r"\n\s*\n", "\n".join(parts))
+            for place, paragraph in enumerate(filter(None, (" ".join(p.split()) for p in parts))):
                 if len(paragraph) > nlp.max_length:
                     cause = f'the paragraph "{paragraph[:40]}…" is too long for spaCy'
                     hint = f"put an empty line at least every {nlp.max_length:,} characters"
                     raise LimitError(cause, hint=hint)
-                if paragraph:
-                    yield paragraph
+                yield paragraph, None if place else name
 
-    yield from nlp.pipe(paragraphs())
+    return ((name, doc) for doc, name in nlp.pipe(paragraphs(), as_tuples=True))
 
 
 def _load(name: str | Path) -> Any:
@@ -85,25 +143,57 @@ def _load(name: str | Path) -> Any:
     return nlp
 
 
-def _shards(docs: Iterable[Any]) -> Iterator[Shard]:
-    """The sentences of the Docs, written as CoNLL-U and read again."""
-    return read_sentences(as_conllu(docs))
+def shards_of(
+    docs: Iterable[Given], has_documents: bool = True, may_lose_words: bool = False
+) -> Iterator[Shard]:
+    """The sentences of the Docs, read from their CoNLL-U."""
+    line, context = 1, dict[str, str]()
+    for batch in _batches(docs, has_documents):
+        data = "".join(doc.conllu for doc in batch).encode()
+        shard = Piece("conllu", [Text(SOURCE, data, line)]).shard(Report())
+        assert shard and isinstance(shard.layout, ConlluLayout)
+        shard = replace(
+            shard, layout=ParsedLayout.of(shard.layout, may_lose_words), context=context
+        )
+        yield with_layers(shard, [(doc.tokens, doc.layers) for doc in batch])
+        line += count_lines(data)
+        context = {"file": SOURCE, DOCUMENT_ID: in_force(shard, DOCUMENT_ID)[-1]}
 
 
-def read_sentences(sentences: Iterable[str]) -> Iterator[Shard]:
-    """The shards of what `as_conllu` gives."""
-    rest = iter(sentences)
-    while text := "".join(islice(rest, SHARD_SENTENCES)):
-        for shard in FORMATS["conllu"].read([File("<spacy>", io.BytesIO(text.encode()))]):
-            assert isinstance(shard.layout, ConlluLayout)
-            yield replace(shard, layout=replace(shard.layout, is_treebank=False))
+def _batches(docs: Iterable[Given], has_documents: bool) -> Iterator[list[Given]]:
+    """The Docs of each shard. A very long text is divided, unless whole documents are needed."""
+    batch, count = list[Given](), 0
+    for doc in docs:
+        is_too_long = count >= 10 * SHARD_SENTENCES and not has_documents
+        if is_too_long or (count >= SHARD_SENTENCES and doc.begins_document):
+            yield batch
+            batch, count = [], 0
+        batch.append(doc)
+        count += doc.sentences
+    if batch:
+        yield batch
 
 
-def as_conllu(docs: Iterable[Any]) -> Iterator[str]:
-    """The lines of each sentence of the Docs."""
-    for number, doc in enumerate(docs, 1):
-        for place, span in enumerate(sentences_in(doc), 1):
-            yield _sentence(span, f"{number}-{place}")
+def as_given(docs: Iterable[tuple[str | None, Any]]) -> Iterator[Given]:
+    """The Docs that have tokens. Each comes beside the name of the document that it begins."""
+    pending = None
+    for number, (name, doc) in enumerate(docs, 1):
+        pending, items = name or pending, _span_items(doc)
+        if spans := sentences_in(doc):
+            blocks = (_sentence(span, f"{number}-{n}", items) for n, span in enumerate(spans, 1))
+            text = f"# {DOCUMENT_ID} = {pending}\n" * bool(pending) + "".join(blocks)
+            yield Given(text, len(spans), len(doc), stored(doc), bool(pending))
+            pending = None
+
+
+def _span_items(doc: Any) -> dict[int, list[str]]:
+    """By token, the spans of the Doc's groups that it is in."""
+    items = defaultdict(list)
+    for group, place, span in own_spans(doc):
+        item = item_of(group, place + 1, span.label_)
+        for token in range(span.start, span.end):
+            items[token].append(item)
+    return items
 
 
 def sentences_in(doc: Any) -> list[Any]:
@@ -113,13 +203,15 @@ def sentences_in(doc: Any) -> list[Any]:
     return list(doc.sents) if doc.has_annotation("SENT_START") else [doc[:]]
 
 
-def _sentence(span: Any, name: str) -> str:
+def _sentence(span: Any, name: str, items: Mapping[int, list[str]]) -> str:
     """The CoNLL-U of one sentence."""
     lines = [f"# sent_id = {name}", f"# text = {as_cell(span.text)}"]
     multiwords = {words.start: words for words in _multiwords(span)}
     members = {token.i for words in multiwords.values() for token in words}
     for token, edges in zip(span, _enhanced(span), strict=True):
         form, misc = token.text, list(_misc(token))
+        if token.i in items:
+            misc.append(f"Spans={','.join(items[token.i])}")
         if token.i in multiwords:
             lines.append(_multiword_line(multiwords[token.i], span.start))
         if token.i in members:
@@ -187,7 +279,7 @@ def _misc(token: Any) -> Iterator[str]:
     if as_cell(token.text) != token.text:
         yield f"Text={quote(token.text)}"
     for name, value in items.items():
-        if name not in ("NE", "SpaceAfter", "Text"):
+        if name not in ("NE", "SpaceAfter", "Spans", "Text"):
             yield name if value == "" else f"{name}={value}"
 
 

@@ -10,17 +10,28 @@ import numpy as np
 import polars as pl
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
+from logicgraph.api.parts import item_count, item_numbers
 from logicgraph.bridges import extra
+from logicgraph.bridges.extensions import Layers, add_spacy_extensions, store
+from logicgraph.bridges.layers import layers_of
 from logicgraph.bridges.multiword import Multiword, multiwords
 from logicgraph.bridges.spacing import spaces_after
 from logicgraph.errors import ConversionWarning, CorpusError, Place
+from logicgraph.formats import crossings, entities
 from logicgraph.formats.conllu.fields import NOTHING, RESERVED
-from logicgraph.graph.arrays import mask_of, scatter
+from logicgraph.formats.entity_tags import SPANS
+from logicgraph.formats.faults import having
+from logicgraph.graph.arrays import Ids, mask_of, scatter
+from logicgraph.graph.scope import Scope
 from logicgraph.graph.shard import Shard
 from logicgraph.report import Report
 
 OTHER_TEXT = (
     "sentences whose words cannot spell their text, so that their Doc has another:"
+    " {count}, the first at {first}"
+)
+CROSSING = (
+    'edges between sentences, which only the scope "document" puts into a Doc:'
     " {count}, the first at {first}"
 )
 
@@ -39,28 +50,54 @@ class Sentence(NamedTuple):
     place: Place
 
 
+class Contents(NamedTuple):
+    """All that a Doc is made of."""
+
+    sentences: list[Sentence]
+    layers: Layers
+
+
 def to_spacy(corpus: Corpus | Paths, vocab: Any = None) -> list[Any]:
-    """A Doc for each sentence. `vocab` is that of the pipeline or matcher that will get them."""
+    """A Doc for each sentence or, in the scope `document`, for each document.
+
+    `vocab` is that of the pipeline or matcher that will get them.
+    """
     vocab = extra("spacy").vocab.Vocab() if vocab is None else vocab
-    docs, report = [], Report()
-    for sentence in (s for shard in as_corpus(corpus).shards for s in sentences_of(shard)):
-        if spaces := sentence.arguments["spaces"]:
-            spaces[-1] = False
-        docs.append(doc_of(sentence, vocab, report))
+    corpus, docs, report = as_corpus(corpus), [], Report()
+    scope = corpus.pipeline.origin.scope
+    for shard in corpus.shards:
+        if scope == Scope.SENTENCE and len(ends := having(shard, crossings.TYPE, shard.objects)):
+            place = shard.layout.place(int(shard.graph[ends].min()))
+            report.warn(CROSSING, place, len(ends), ConversionWarning)
+        numbers = item_numbers(shard, scope)
+        for sentences, layers in contents_of(shard, numbers, item_count(scope, shard)):
+            if sentences:
+                sentences[-1].arguments["spaces"][-1] = False
+            docs.append(doc_of(sentences, vocab, report))
+            store(docs[-1], layers)
     report.issue_warnings()
     return docs
 
 
-def add_extensions() -> None:
-    """Give spaCy's tokens `._.misc`, `._.edges` and `._.word`, for what they have no field for."""
-    token = extra("spacy").tokens.Token
-    for name in "misc", "edges", "word":
-        if not token.has_extension(name):
-            token.set_extension(name, default=None)
+def contents_of(shard: Shard, docs: Ids, count: int) -> list[Contents]:
+    """Those of so many Docs, given the Doc of each graph."""
+    shard = entities.all_tagged(crossings.unfolded(shard))
+    contents = [Contents([], layers) for layers in layers_of(shard, docs, count)]
+    for doc, sentence in zip(docs.tolist(), _sentences_of(shard, docs), strict=True):
+        if sentence.miscs:  # it has words
+            contents[doc].sentences.append(sentence)
+    return contents
 
 
-def doc_of(sentence: Sentence, vocab: Any, report: Report) -> Any:
-    add_extensions()
+def doc_of(sentences: Sequence[Sentence], vocab: Any, report: Report) -> Any:
+    add_spacy_extensions()
+    make, parts = extra("spacy").tokens.Doc, [_doc_of(s, vocab, report) for s in sentences]
+    if len(parts) == 1:
+        return parts[0]
+    return make.from_docs(parts, ensure_whitespace=False) if parts else make(vocab)
+
+
+def _doc_of(sentence: Sentence, vocab: Any, report: Report) -> Any:
     if not sentence.is_faithful:
         report.warn(OTHER_TEXT, sentence.place, category=ConversionWarning)
     try:
@@ -76,10 +113,10 @@ def doc_of(sentence: Sentence, vocab: Any, report: Report) -> Any:
     return doc
 
 
-def sentences_of(shard: Shard) -> Iterator[Sentence]:
+def _sentences_of(shard: Shard, docs: Ids) -> Iterator[Sentence]:
     """A sentence for each graph of the shard."""
     bounds = np.searchsorted(shard.graph[shard.words], np.arange(shard.graph_count + 1)).tolist()
-    columns, miscs, edges = _columns(shard), _items(shard, "misc."), _other_edges(shard)
+    columns, miscs, edges = _columns(shard), _items(shard, "misc."), _other_edges(shard, docs)
     tokens = list(multiwords(shard))
     words = _share_out(tokens, columns["words"])
     spaces = spaces_after(shard, columns["words"], tokens).tolist()
@@ -160,6 +197,8 @@ def _items(shard: Shard, prefix: str) -> list[dict[str, str]]:
     """For each word its MISC items or, without a prefix, its features."""
     items: list[dict[str, str]] = [{} for _ in shard.words]
     for name in sorted(shard.attributes):
+        if name == SPANS:  # they are in `doc.spans`
+            continue
         if name.startswith(prefix) if prefix else "." not in name and name not in RESERVED:
             rows = np.flatnonzero(shard.column(name)[shard.words])
             for row, value in zip(rows, shard.strings(name, shard.words[rows]), strict=True):
@@ -167,11 +206,12 @@ def _items(shard: Shard, prefix: str) -> list[dict[str, str]]:
     return items
 
 
-def _other_edges(shard: Shard) -> list[list[tuple[int, str | None, str | None]]]:
+def _other_edges(shard: Shard, docs: Ids) -> list[list[tuple[int, str | None, str | None]]]:
     """For each word, the edges from words that are not of the tree: (offset, label, type)."""
     is_word, edges = mask_of(shard.words, shard.size), shard.adjacency().edges
     edges = edges[is_word[shard.source[edges]] & is_word[shard.target[edges]]]
-    edges = edges[~shard.has_type(edges, "dep")]
+    edges = edges[~shard.has_type(edges, "dep", crossings.LOOP)]
+    edges = edges[docs[shard.graph[shard.source[edges]]] == docs[shard.graph[edges]]]
     row = scatter(shard.words, np.arange(len(shard.words)), shard.size)
     sources, targets = row[shard.source[edges]], row[shard.target[edges]]
     found: list[list[tuple[int, str | None, str | None]]] = [[] for _ in shard.words]

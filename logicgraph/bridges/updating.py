@@ -36,7 +36,7 @@ def updated(doc: Any, made: Any, origins: Sequence[int]) -> Any:
         doc = _Transfer(doc, new, origins).run()
     if made.has_annotation("DEP") or doc.has_annotation("DEP"):
         doc.from_array(["HEAD", "DEP"], made.to_array(["HEAD", "DEP"]))
-    elif not is_same or len(list(made.sents)) > len(sentences_in(doc)):
+    elif not is_same or len(list(made.sents)) != len(sentences_in(doc)):
         doc.from_array(["SENT_START"], made.to_array(["SENT_START"]))
     _set_entities(doc, made)
     for token, source in zip(doc, made, strict=True):

@@ -13,6 +13,7 @@ from logicgraph.bridges.from_docs import sentences_in
 from tests.support.paths import EXAMPLES
 
 DELETE = "rule r: X[form=very] => delete X."
+SIZE = 'rule s: X[form=big] => X.misc.Size = "L", add S[type=size] -[type=trigger]-> X.'
 IN_PROCESSES = """
 import spacy, sys
 nlp = spacy.blank("en")
@@ -21,7 +22,7 @@ if sys.argv[2] == "called":
     nlp("An earlier call")
 texts = [(f"a very big {n}", n) for n in range(6)]
 for doc, n in nlp.pipe(texts, as_tuples=True, n_process=2, batch_size=2):
-    print(doc.text, n, doc[1]._.misc)
+    print(doc.text, n, doc[1]._.misc, doc.spans["size"][0]._.edges[0].target)
 """
 
 
@@ -53,8 +54,8 @@ def in_processes(rules, state):
 
 @pytest.mark.parametrize("state", ["called", "fresh"])
 def test_it_runs_in_several_processes(save, state):
-    expected = [f"a big {n} {n} {{'Size': 'L'}}" for n in range(6)]
-    rules = save("a.lg", DELETE + ' rule s: X[form=big] => X.misc.Size = "L".')
+    expected = [f"a big {n} {n} {{'Size': 'L'}} big" for n in range(6)]
+    rules = save("a.lg", DELETE + SIZE)
     assert in_processes(rules, state).stdout.splitlines() == expected
 
 

@@ -1,0 +1,129 @@
+"""The spans, nodes and edges of graphs beyond their words and trees, as plain data and back."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from logicgraph.bridges.extensions import End, Layers, Stretch
+from logicgraph.formats import crossings, entities, entity_tags
+from logicgraph.formats.conllu.fields import EDGE_TYPES, NODE_TYPES
+from logicgraph.formats.documents import document_numbers
+from logicgraph.formats.parsed import with_layout_for_layers
+from logicgraph.graph.arrays import Ids, mask_of, repeat_numbers, scatter
+from logicgraph.graph.build import RowBuilder
+from logicgraph.graph.shard import Shard
+
+ANCHORS = ("mention", "trigger", "target", "cotarget")
+"""The edges that say which words a node stands for."""
+
+
+def layers_of(shard: Shard, docs: Ids, count: int) -> list[Layers]:
+    """Those of each of `count` Docs, given the Doc of each graph. Entities must have their tags."""
+    found = [Layers({}, [], []) for _ in range(count)]
+    doc_of, words = docs[shard.graph] if len(docs) else shard.graph, shard.words
+    tokens = scatter(words, repeat_numbers([doc_of[words]]), shard.size)
+    for doc, group, stretch in _grouped(shard, doc_of, tokens):
+        found[doc].groups.setdefault(group, []).append(stretch)
+
+    shard = entities.without_plain(shard)
+    ends: dict[int, End] = {}
+    is_held = ~shard.has_type(shard.nodes, *NODE_TYPES, "phrase")
+    if shard.has_phrases:  # their roles lead to phrases
+        is_held &= ~shard.has_type(shard.nodes, "predicate")
+    nodes = shard.nodes[
+        is_held & mask_of(shard.graph[words], shard.graph_count)[shard.graph[shard.nodes]]
+    ]
+    for node, values, (first, last) in zip(
+        nodes.tolist(), _attributes(shard, nodes), _extents(shard, nodes), strict=True
+    ):
+        own = found[doc_of[node]].nodes
+        ends[node] = ["node", len(own)]
+        own.append({"first": int(tokens[first]), "last": int(tokens[last]), "attributes": values})
+
+    edges = shard.adjacency().edges
+    edges = edges[~shard.has_type(edges, *EDGE_TYPES, "child", crossings.LOOP)]
+    pairs = shard.source[edges], shard.target[edges]
+    ends |= _ends_in_trees(shard, np.union1d(*pairs), tokens)
+    for source, target, values in zip(
+        *(p.tolist() for p in pairs), _attributes(shard, edges), strict=True
+    ):
+        if source in ends and target in ends and doc_of[source] == doc_of[target]:
+            edge = {"source": ends[source], "target": ends[target], "attributes": values}
+            found[doc_of[target]].edges.append(edge)
+    return found
+
+
+def _grouped(shard: Shard, doc_of: Ids, tokens: Ids) -> Iterator[tuple[int, str, Stretch]]:
+    """The Doc, the group and the stretch of each span. It may have a piece in each sentence."""
+    if entity_tags.SPANS not in shard.attributes:
+        return
+    members = entity_tags.read(shard).drop_nulls("group").explode("words")
+    words = members["words"].to_numpy()
+    members = members.with_columns(doc=doc_of[words], token=tokens[words])
+    spans = members.group_by("doc", "group", "number", "label", maintain_order=True)
+    table = spans.agg(first=pl.col("token").min(), last=pl.col("token").max())
+    for doc, group, _, label, first, last in table.sort("number", maintain_order=True).iter_rows():
+        yield doc, group, (first, last + 1, label or "")
+
+
+def _attributes(shard: Shard, objects: Ids) -> list[dict[str, str]]:
+    found: list[dict[str, str]] = [{} for _ in objects]
+    for name in sorted(shard.attributes) if len(objects) else ():
+        values = shard.column(name)[objects]
+        rows = np.flatnonzero(values)
+        for row, value in zip(rows.tolist(), shard.symbols.strings(values[rows]), strict=True):
+            found[row][name] = value
+    return found
+
+
+def _extents(shard: Shard, nodes: Ids) -> list[list[int]]:
+    """The first and the last word of each node: by its anchors, its other edges or its sentence."""
+    if not len(nodes):
+        return []
+    words, none = shard.words, len(shard.words)
+    firsts, lasts = np.full(shard.size, none), np.full(shard.size, -1)
+    firsts[words] = lasts[words] = np.arange(len(words))
+    for edges in shard.adjacency(ANCHORS), shard.adjacency():
+        is_inside = shard.graph[edges.sources] == shard.graph[edges.targets]
+        # Each round places the nodes that lead to placed ones: an entity, and then its event.
+        while (
+            usable := is_inside & (lasts[edges.sources] < 0) & (lasts[edges.targets] >= 0)
+        ).any():
+            sources, targets = edges.sources[usable], edges.targets[usable]
+            np.minimum.at(firsts, sources, firsts[targets])
+            np.maximum.at(lasts, sources, lasts[targets])
+    loose = nodes[lasts[nodes] < 0]
+    firsts[loose] = np.searchsorted(shard.graph[words], shard.graph[loose])
+    lasts[loose] = np.searchsorted(shard.graph[words], shard.graph[loose], side="right") - 1
+    extents: list[list[int]] = words[np.stack([firsts[nodes], lasts[nodes]], axis=1)].tolist()
+    return extents
+
+
+def _ends_in_trees(shard: Shard, nodes: Ids, tokens: Ids) -> dict[int, End]:
+    """Those of the nodes that are words or roots. A root goes by the first word after it."""
+    words, roots = (nodes[shard.has_type(nodes, kind)] for kind in ("word", "root"))
+    roots = roots[np.isin(shard.graph[roots], shard.graph[shard.words])]
+    firsts = shard.words[np.searchsorted(shard.graph[shard.words], shard.graph[roots])]
+    ends: dict[int, End] = {word: ["word", int(tokens[word])] for word in words.tolist()}
+    return ends | {int(r): ["root", int(tokens[w])] for r, w in zip(roots, firsts, strict=True)}
+
+
+def with_layers(shard: Shard, docs: Sequence[tuple[int, Layers]]) -> Shard:
+    """The sentences of some Docs with their nodes and edges. Each is given with its length."""
+    if not any(layers.nodes or layers.edges for _, layers in docs):
+        return shard
+    builder, start = RowBuilder(shard), 0
+    roots = shard.nodes[shard.order.bounds[:-1]]
+    for length, layers in docs:
+        words, start = shard.words[start : start + length], start + length
+        graphs = shard.graph[words]
+        nodes = [
+            builder.add_node(graphs[node["first"]], node["attributes"]) for node in layers.nodes
+        ]
+        numbers: dict[str, Any] = {"node": nodes, "word": words, "root": roots[graphs]}
+        for edge in layers.edges:
+            source, target = (numbers[kind][n] for kind, n in (edge["source"], edge["target"]))
+            builder.add_edge(source, target, edge["attributes"])
+    return with_layout_for_layers(crossings.folded(shard, builder.shard(), document_numbers(shard)))
