@@ -6,6 +6,7 @@ the next piece, from where it gets into `Shard.context`.
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -15,7 +16,7 @@ import polars as pl
 from logicgraph.files import stem
 from logicgraph.formats import format_named
 from logicgraph.formats.base import layout_as_read, sources_of
-from logicgraph.formats.pieces import Piece
+from logicgraph.formats.pieces import Piece, Text
 from logicgraph.graph.arrays import (
     Ids,
     Mask,
@@ -35,6 +36,8 @@ SENTENCE = "sentence"
 """The attribute that numbers the sentences of a document."""
 CROSSING_TYPE = "crossing.type"
 """The attribute that holds the type of an edge between sentences; see `crossings`."""
+COUNTED = ("conllu", "conll2009", "up", "jsonl", "penn")
+"""The formats whose sentences are counted in cutting, so that the next piece can number on."""
 LASTING = ((DOCUMENT_ID, NAMELESS_DOCUMENT), ("global.Entity",))
 """The comments that hold until the next of their group."""
 
@@ -116,7 +119,17 @@ def sentence_numbers(shard: Shard) -> Ids:
         return concatenate([sentence_numbers(p.shard).take(p.graphs) for p in layout.parts])
     sequence = sequence[~shard.grouping.is_discarded[sequence]] if shard.grouping else sequence
     numbers = repeat_numbers([document_numbers(shard).take(sequence)]) + 1
+    numbers += (document_numbers(shard).take(sequence) == 0) * _sentences_before(shard)
     return scatter(sequence, numbers, shard.graph_count)
+
+
+def _sentences_before(shard: Shard) -> int:
+    """How many sentences of its first document stand in earlier pieces of the file."""
+    if not shard.graph_count or SENTENCE not in shard.context or begins_document(shard):
+        return 0
+    # Pieces are not searched for a comment `document`, and may well be cut where that changes.
+    is_named = "document" in shard.meta and shard.layout.format != "penn"
+    return 0 if is_named else int(shard.context[SENTENCE])
 
 
 def sentence_column(shard: Shard) -> Ids:
@@ -174,23 +187,43 @@ def with_context(pieces: Iterable[Piece]) -> Iterator[Piece]:
     for piece in pieces:
         first = piece.texts[0]
         is_continued = before and first.line > 1 and first.path == before.texts[-1].path
-        if before and is_continued and (context := _context_after(before)):
+        if before and is_continued and (context := _context_after(before, first)):
             before = replace(piece, settings={**piece.settings, "context": context})
         else:
             before = piece
         yield before
 
 
-def _context_after(piece: Piece) -> Mapping[str, str]:
+def _context_after(piece: Piece, following: Text) -> Mapping[str, str]:
     """What is in force where a piece ends, with the path of that file. Empty if nothing is."""
     find, path = format_named(piece.format).codec.last_comment, piece.texts[-1].path
     context = dict(piece.settings.get("context", {}))
     context = context if context.get("file") == path else {}
     for text in (text for text in piece.texts if text.path == path):
+        begins = False
         for names in LASTING:
             if find and (value := find(text.data, names)) is not None:
                 context |= {"file": path, names[0]: value}
+                begins |= DOCUMENT_ID in names
+        if piece.format in COUNTED and find:
+            count = _last_sentences(piece.format, text.data, begins)
+            count += 0 if begins else int(context.get(SENTENCE, 0))
+            context |= {"file": path, SENTENCE: str(count)}
+    if following.tree > 1:
+        context |= {"file": path, SENTENCE: str(following.tree - 1)}
     return context
+
+
+def _last_sentences(format: str, data: bytes, has_newdoc: bool) -> int:
+    """The sentences in a text of a format with comments, from its last `newdoc` on."""
+    is_json = format == "jsonl"
+    if has_newdoc:
+        module = import_module(f"{__package__}.{'jsonl_comments' if is_json else 'conllu.lines'}")
+        data = data[module.last_document(data) :]
+    text = np.frombuffer(data, np.uint8)
+    initials = np.append(text[:1], text[1:][text[:-1] == ord("\n")])
+    is_filled = initials[initials != ord("#")] > ord(" ")
+    return int(np.count_nonzero(is_filled if is_json else is_filled & run_starts(is_filled)))
 
 
 def contexts_of(shards: Iterable[Shard]) -> Iterator[Mapping[str, str]]:
@@ -200,7 +233,10 @@ def contexts_of(shards: Iterable[Shard]) -> Iterator[Mapping[str, str]]:
         first, last = shard.layout.place(0), shard.layout.place(shard.graph_count - 1)
         context = context if first.line > 1 and first.path == context.get("file") else {}
         yield context
+        count = sentence_numbers(replace(shard, context=context))[-1]
         context = dict(context) if last.path == first.path else {}
+        if shard.layout.format in COUNTED:
+            context |= {"file": last.path, SENTENCE: str(count)}
         for names in LASTING:
             given = (shard.comment(name) for name in names if name in shard.meta)
             values = pl.select(pl.coalesce(*given, pl.lit(None, pl.String))).to_series()

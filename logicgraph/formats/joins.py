@@ -53,8 +53,9 @@ def rebased(before: Shard, after: Shard) -> Rebased:
         new = texts.gather(grouping.origins).fill_null(new).zip_with(is_as_read, new)
         whole = replace(whole, comments={**whole.comments, TEXT: texts})
         result = replace(result, comments={**result.comments, TEXT: new})
-    if after.layout.format == "jsonl" and len(tokens := tokens_of(after)):
-        result = with_tokens(result, tokens)  # or they would go with the line that had them
+    if after.layout.format == "jsonl" and len(tokens := tokens_of(before)):
+        # Or they would go with the line that had them.
+        whole, result = with_tokens(whole, tokens), with_tokens(result, tokens)
     return Rebased(whole, result, heirs, _lost_comments(before, after, heirs))
 
 

@@ -1,6 +1,6 @@
 """Makes one sentence of several: one root, and one set of comments. It mirrors a split.
 
-Both functions are given the `heirs`: for each graph the one that it goes into, or else itself.
+The functions are given the `heirs`: for each graph the one that it goes into, or else itself.
 """
 
 import re
@@ -10,13 +10,14 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from logicgraph.graph.arrangement import in_preorder
 from logicgraph.graph.arrays import Ids, Mask, distinct_rows, mask_of, scatter
 from logicgraph.graph.build import Builder
 from logicgraph.graph.cutting import tops_of
 from logicgraph.graph.part_ids import ID, PARALLEL_ID
 from logicgraph.graph.regrouping import OF_DOCUMENT, OF_FILE, OF_PARAGRAPH, OF_WHOLE
 from logicgraph.graph.rooting import PUNCTUATION, ROOT, are_punctuation
-from logicgraph.graph.shard import GONE, Shard
+from logicgraph.graph.shard import GONE, TREE_NODES, Shard
 
 SIDE_BY_SIDE = "parataxis"
 """The label of a former root."""
@@ -60,6 +61,19 @@ def merged(shard: Shard, heirs: Ids) -> Shard:
         labels = np.where(are_punctuation(shard, shard.target[edges]), PUNCTUATION, SIDE_BY_SIDE)
         builder.write("label", edges, labels.tolist())
     return builder.shard()
+
+
+def wrapped(shard: Shard, heirs: Ids) -> Shard:
+    """A `merged` shard in which the wrapper of one joined tree holds those that had none."""
+    nodes = shard.nodes[are_joined(heirs).take(shard.graph.take(shard.nodes))]
+    nodes = nodes[shard.has_type(nodes, *TREE_NODES) & (shard.heads.take(nodes) == 0)]
+    is_top = tops_of(shard).take(nodes)
+    wrappers = _firsts(nodes[is_top], shard.graph, shard.graph_count).take(shard.graph[nodes])
+    if not (is_loose := ~is_top & (wrappers > 0)).any():
+        return shard
+    builder = Builder(shard)
+    builder.add_edges(wrappers[is_loose], nodes[is_loose], type="child")
+    return in_preorder(builder.shard())
 
 
 def _firsts(nodes: Ids, graph: Ids, count: int) -> Ids:

@@ -25,7 +25,7 @@ from logicgraph.graph.arrays import (
     scatter,
 )
 from logicgraph.graph.build import Builder
-from logicgraph.graph.cutting import Cuts, tops_of
+from logicgraph.graph.cutting import Cuts
 from logicgraph.graph.part_ids import ID, PARALLEL_ID
 from logicgraph.graph.regrouping import ByName, Regrouping, Regroups, SentenceEdit, table_of
 from logicgraph.graph.rooting import rooted
@@ -115,27 +115,13 @@ def join(shard: Shard, graphs: Ids, documents: Ids) -> Shard:
     if stays.all():
         return shard
     heirs[living] = living[stays].take(np.cumsum(stays) - 1)
-    if len(bare := _without_wrappers(shard, heirs)):
-        cause = "a join needs a top bracket around each tree, with no label or with ROOT or TOP"
-        refused = np.isin(heirs.take(graphs), heirs.take(bare))
-        shard = _refusing(shard, [Fault(cause, np.unique(graphs[refused]), ())])
-        return join(shard, graphs[~refused], documents)
-    result = joining.merged(shard, heirs)
+    result = joining.wrapped(joining.merged(shard, heirs), heirs)
     if not _refusal(shard, SentenceEdit.COMMENT):
         for name, owners, values in joining.comments(shard, heirs, living):
             result = result if name in DERIVED else with_meta(result, name, owners, values)
     grouping = _grouping(result)
     is_discarded = grouping.is_discarded | mask_of(living[~stays], shard.graph_count)
     return replace(result, grouping=replace(grouping, is_discarded=is_discarded))
-
-
-def _without_wrappers(shard: Shard, heirs: Ids) -> Ids:
-    """The graphs to be joined that are phrase trees, and have no bracket to hold another."""
-    phrases = shard.nodes[shard.has_type(shard.nodes, "phrase")]
-    bare: Ids = shard.graph.take(
-        phrases[(shard.heads.take(phrases) == 0) & ~tops_of(shard)[phrases]]
-    )
-    return bare.compress(joining.are_joined(heirs).take(bare))
 
 
 def regrouped(shard: Shard) -> Shard:

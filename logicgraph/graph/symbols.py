@@ -1,5 +1,6 @@
 """The strings of a shard, each stored once."""
 
+import math
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import count, filterfalse, repeat
@@ -182,7 +183,7 @@ def format_number(number: float) -> str | None:
     >>> [format_number(number) for number in (2.0, -0.0, 0.1 + 0.2, np.nan)]
     ['2', '0', '0.3', None]
     """
-    return f"{number + 0.0:.{DIGITS}g}" if np.isfinite(number) else None
+    return f"{number + 0.0:.{DIGITS}g}" if math.isfinite(number) else None
 
 
 def repeated(text: str, counts: Ids) -> pl.Series:

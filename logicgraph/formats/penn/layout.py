@@ -22,7 +22,7 @@ from logicgraph.formats.penn import faults, gaps, historical
 from logicgraph.formats.penn.documents import unread
 from logicgraph.formats.penn.indices import Indices
 from logicgraph.formats.pieces import Text, count_lines
-from logicgraph.graph.arrays import Ids, Mask, repeat_numbers
+from logicgraph.graph.arrays import Ids, Mask, repeat_numbers, run_starts
 from logicgraph.graph.regrouping import Regrouping, SentenceEdit
 from logicgraph.graph.shard import Fault, Shard
 
@@ -90,6 +90,14 @@ class PennLayout(FileLayout):
             pieces = (document.data[start:end] for start, end in pairwise([0, *starts.tolist()]))
             lines.append(document.line + np.cumsum(list(map(count_lines, pieces)), dtype=int))
         return np.concatenate(lines)
+
+    def joined_trees(self) -> Mask:
+        """For each tree, whether `original` has the nodes of several that were read in it."""
+        nodes, count = self.original.nodes, len(self.starts)
+        if self.as_read is self:
+            return np.zeros(count, bool)
+        firsts = nodes[run_starts(self.as_read.original.graph.take(nodes))]
+        return np.bincount(self.original.graph.take(firsts), minlength=count) > 1
 
     def place(self, graph: int) -> Place:
         return Place(self.documents[self.document[graph]].path, int(self._lines[graph]))

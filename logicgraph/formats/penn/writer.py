@@ -64,6 +64,8 @@ def trees(shard: Shard, layout: PennLayout | None = None) -> pl.Series:
     if layout:
         texts, documents = layout.texts, layout.document
         changed, reshaped = _changed_trees(shard, layout.original)
+        is_joined = layout.joined_trees()
+        changed, reshaped = changed | is_joined, reshaped | is_joined
     else:
         texts = pl.repeat(spacing.PLAIN, shard.graph_count, eager=True)
         documents = np.zeros(len(texts), int)
