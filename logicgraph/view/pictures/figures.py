@@ -1,6 +1,6 @@
 """What a picture shows. A sentence, a match, a merge and a rule all become a `Figure`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 
@@ -10,14 +10,19 @@ from logicgraph.compare.merge import Merge
 from logicgraph.engine.answers import Answers
 from logicgraph.engine.documents import every_sentence
 from logicgraph.errors import LimitError
+from logicgraph.formats import EDGE_LISTS, UNORDERED
 from logicgraph.formats.node_ids import given_ids
-from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
+from logicgraph.formats.records import TOP
+from logicgraph.graph.arrays import Ids, mask_of
+from logicgraph.graph.shard import EDGE, NODE, TREE_TYPES, Shard
 from logicgraph.language import core
 from logicgraph.view.names import Names
 
 KEPT, REMOVED, ADDED, MARKED, MINOR = "kept", "removed", "added", "marked", "minor"
 """The styles of text. The first three are also the states of an item in a merge."""
 MAX_NODES, MAX_EDGES = 600, 1500
+HOPELESS = 20 * MAX_NODES
+"""A graph of more nodes is refused before its figure is made."""
 ANCHORS = ("target", "cotarget", "mention", "trigger", "member")
 """The edges that say which words a node of another layer covers."""
 DETAILS = ("part", "constituent")
@@ -28,6 +33,9 @@ CAPTIONS = (NODE_NAME, "label", "roleset", "frame", "form", "lemma", "name", "id
 """The first of these attributes that an item has is its caption."""
 TAGS = (EDGE_NAME, "spine", "on", "upos", "xpos")
 """The first of these attributes that an item has is its tag, which follows the caption."""
+UNTOLD = ("type", "anchors")
+LARGE, NEIGHBOURS = 60, 20
+"""Of an edge list with more nodes, a match is drawn with only so many neighbours."""
 Text = tuple[str, str]
 """Some text, and its style."""
 
@@ -67,6 +75,7 @@ class Figure:
     """Attributes to write out."""
     hidden: str = ""
     """`ADDED` or `REMOVED`, if only one side of a merge is shown."""
+    has_word_order: bool = True
 
     def sides(self, left: str, right: str) -> list["Figure"]:
         """The two sides of a merge as figures of their own, under these names."""
@@ -98,8 +107,7 @@ class Figure:
         nodes = {key: item for key, item in self.items.items() if not item.ends}
         edges = [item for item in self.items.values() if item.ends]
         if len(nodes) > MAX_NODES or len(edges) > MAX_EDGES:
-            cause = f"{self.title} is too large to draw: {len(nodes):,} nodes, {len(edges):,} edges"
-            raise LimitError(cause, hint=f"the limits are {MAX_NODES:,} and {MAX_EDGES:,}")
+            raise _too_large(self.title, len(nodes), len(edges))
         tree = {
             (edge.ends, side.get("label"))
             for edge in edges
@@ -123,7 +131,9 @@ class Figure:
         plain = [caption, next((name for name in TAGS if name in both), "")]
         changed = [name for name in both if old.get(name) != new.get(name)]
         texts = [] if caption or item.type in TREE_TYPES else [(item.type, item.state)]
-        for name in dict.fromkeys([*plain, *self.show, *changed]):
+        # Without words to read, the attributes are what a graph says.
+        telling = [n for n in both if n == TOP or not (self.has_word_order or n in UNTOLD)]
+        for name in dict.fromkeys([*plain, *telling, *self.show, *changed]):
             style = item.state if name == caption else MINOR
             sides = [(old, REMOVED), (new, ADDED)] if name in changed else [(new, style)]
             prefix = "" if name == caption or name in set(plain) - set(self.show) else f"{name}="
@@ -170,7 +180,27 @@ def of_graph(shard: Shard, graph: int) -> Figure:
     """The figure of one graph."""
     nodes = shard.nodes[shard.order.bounds[graph] : shard.order.bounds[graph + 1]]
     edges = np.flatnonzero(shard.graph == graph)
-    objects = np.concatenate([nodes, edges[shard.kind[edges] == EDGE]])
+    edges = edges[shard.kind[edges] == EDGE]
+    if len(nodes) > HOPELESS and shard.layout.format in UNORDERED:
+        raise _too_large(_title(shard, graph), len(nodes), len(edges))
+    return _of_objects(shard, graph, np.concatenate([nodes, edges]))
+
+
+def _around(shard: Shard, graph: int, matched: Ids) -> Figure:
+    """The figure of some nodes and edges of a large graph, with their first neighbours."""
+    edges = shard.adjacency()
+    ends = np.concatenate([matched, shard.source[matched], shard.target[matched]])
+    is_shown = mask_of(ends[shard.kind[ends] == NODE], shard.size)
+    leaving = is_shown[edges.sources] != is_shown[edges.targets]
+    for column in edges.sources, edges.targets:
+        is_shown[column[leaving][:NEIGHBOURS]] = True
+    inner = edges.edges[is_shown[edges.sources] & is_shown[edges.targets]]
+    figure = _of_objects(shard, graph, np.append(np.flatnonzero(is_shown), inner))
+    size = np.diff(shard.order.bounds)[graph]
+    return replace(figure, notes=[f"{is_shown.sum():,} of {size:,} nodes"])
+
+
+def _of_objects(shard: Shard, graph: int, objects: Ids) -> Figure:
     names = list(shard.attributes)
     table = np.stack([shard.attributes[name][objects] for name in names])
     attributes: list[dict[str, str]] = [{} for _ in objects]
@@ -187,9 +217,27 @@ def of_graph(shard: Shard, graph: int) -> Figure:
         Item(values, values, (source, target) if source else (), id=id)
         for values, (source, target), id in zip(attributes, ends, ids, strict=True)
     )
+    by_key = dict(zip(objects.tolist(), items, strict=True))
+    is_ordered = _has_word_order(shard.layout.format, by_key.values())
+    return Figure(_title(shard, graph), by_key, has_word_order=is_ordered)
+
+
+def _title(shard: Shard, graph: int) -> str:
     name = shard.meta["sent_id"][graph] if "sent_id" in shard.meta else None
-    title = name or str(shard.layout.place(graph))
-    return Figure(title, dict(zip(objects.tolist(), items, strict=True)))
+    return name or str(shard.layout.place(graph))
+
+
+def _has_word_order(format: str, items: Iterable[Item]) -> bool:
+    """JSON Lines hold both kinds. A sentence shows by its tree, its tags or its offsets."""
+    if format != "jsonl":
+        return format not in UNORDERED
+    signs = {"upos", "xpos", "lemma", "offsets"}
+    return any(item.type in ("root", "phrase") or signs & item.attributes.keys() for item in items)
+
+
+def _too_large(title: str, nodes: int, edges: int) -> LimitError:
+    cause = f"{title} is too large to draw: {nodes:,} nodes, {edges:,} edges"
+    return LimitError(cause, hint=f"the limits are {MAX_NODES:,} and {MAX_EDGES:,}")
 
 
 def of_graphs(shard: Shard, graphs: Sequence[int]) -> Figure:
@@ -201,14 +249,20 @@ def of_graphs(shard: Shard, graphs: Sequence[int]) -> Figure:
         words = [key for key, item in items.items() if item.type in ("word", "empty")]
         for key, name in zip(words, Names(shard).node_ids.gather(words), strict=True):
             items[key].id = name
-    return Figure(" and ".join(figure.title for figure in figures), items)
+    return replace(figures[0], title=" and ".join(figure.title for figure in figures), items=items)
 
 
 def of_match(answers: Answers, row: int) -> Figure:
     """The figure of the graphs in which one answer lies, with the answer's variables marked."""
     _, graphs = every_sentence(answers.rows(slice(row, row + 1)))
-    figure, query = of_graphs(answers.shard, graphs.tolist()), answers.query
+    shard, query, first = answers.shard, answers.query, int(graphs[0])
     bound = {name: int(answers[name][row]) for name in query.outputs if answers[name][row]}
+    matched = [number for name, number in bound.items() if name in query.objects]
+    is_large = np.diff(shard.order.bounds[first : first + 2])[0] > LARGE
+    if matched and is_large and len(graphs) == 1 and shard.layout.format in EDGE_LISTS:
+        figure = _around(shard, first, np.array(matched))
+    else:
+        figure = of_graphs(shard, graphs.tolist())
     for name, number in bound.items():
         if name in query.objects:
             item = figure.items[number]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from logicgraph.formats.records import TOP
 from logicgraph.graph.shard import TREE_TYPES
 from logicgraph.view.pictures.figures import ADDED, MARKED, MINOR, REMOVED, Figure, Item, Text
 from logicgraph.view.text.terminal import Palette, printable
@@ -34,6 +35,8 @@ def _lines(figure: Figure) -> Iterator[list[Text]]:
     branches = [edge for edge in edges if edge.type in TREE_TYPES]
     branches.sort(key=lambda edge: edge.state != REMOVED)
     incoming = {edge.ends[1]: edge for edge in branches}
+    if not figure.has_word_order or any(TOP in node.attributes for node in nodes.values()):
+        incoming = _forest(nodes, branches)
     children = defaultdict[int, list[int]](list)
     for key in nodes:
         if key in incoming:
@@ -52,7 +55,7 @@ def _lines(figure: Figure) -> Iterator[list[Text]]:
             other_edges[source] += _pointer(figure, edge, nodes[target], spans.get(target))
 
     # The nodes of a cycle have no top, so each node is a start of last resort.
-    tops_first = sorted(nodes, key=lambda key: key in incoming)
+    tops_first = sorted(nodes, key=lambda key: (key in incoming, TOP not in nodes[key].attributes))
     stack, seen = [(key, "", "") for key in reversed(tops_first)], set()
     while stack:
         key, lead, indent = stack.pop()
@@ -70,6 +73,26 @@ def _lines(figure: Figure) -> Iterator[list[Text]]:
         for place, child in enumerate(reversed(children[key])):
             fork, below = ("├─", "│  ") if place else ("└─", "   ")
             stack.append((child, indent + fork, indent + below))
+
+
+def _forest(nodes: dict[int, Item], branches: list[Item]) -> dict[int, Item]:
+    """For each node of any graph, the edge by which it is first reached, if any.
+
+    The search goes breadth first: from the tops, the nodes without a head, and then any others.
+    """
+    outgoing, targets = defaultdict[int, list[Item]](list), {edge.ends[1] for edge in branches}
+    for edge in sorted(branches, key=lambda edge: edge.state == REMOVED):
+        outgoing[edge.ends[0]].append(edge)
+    reached, incoming = set(), {}
+    for start in sorted(nodes, key=lambda key: (TOP not in nodes[key].attributes, key in targets)):
+        queue = [] if start in reached else [start]
+        reached.add(start)
+        for edge in (edge for key in queue for edge in outgoing[key]):
+            if (target := edge.ends[1]) not in reached:
+                reached.add(target)
+                incoming[target] = edge
+                queue.append(target)
+    return incoming
 
 
 def _spans(nodes: dict[int, Item], children: dict[int, list[int]]) -> dict[int, tuple[int, int]]:

@@ -1,7 +1,8 @@
 """Figures as SVG.
 
 Words stand in a row. Above it is the tree, of phrases or of arcs. Below it are bars for what covers
-several words, and then the arcs of all other edges. Nothing is scaled, so text keeps its size.
+several words, and then the arcs of all other edges. A graph without word order stands in layers.
+Nothing is scaled, so text keeps its size.
 """
 
 import html
@@ -9,14 +10,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from unicodedata import bidirectional
 
 from rich.cells import cell_len
 
 from logicgraph.view.pictures.figures import (
     ADDED,
-    ANCHORS,
     KEPT,
     MARKED,
     MINOR,
@@ -25,6 +25,8 @@ from logicgraph.view.pictures.figures import (
     Item,
     Text,
 )
+from logicgraph.view.pictures.layering import Layering
+from logicgraph.view.pictures.row import Levels, Row, Span, Spot
 
 LINE, ARC, STOREY = 17, 21, 36
 """The heights in pixels of a line of text, of a level of arcs, and of a level of phrases."""
@@ -37,8 +39,6 @@ OTHER_LAYER, HIGHLIGHT = "#7e3fbf", "#fff0b3"
 BOLD = ' font-weight="bold"'
 FACES = {REMOVED: ' text-decoration="line-through"', ADDED: BOLD, MARKED: BOLD}
 NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-Span = tuple[int, int]
-"""The first and last column."""
 Point = tuple[float, float]
 
 
@@ -49,7 +49,7 @@ def escaped(text: str) -> str:
 
 def picture(figure: Figure) -> str:
     """The SVG document of one figure, without its title."""
-    drawing = _Drawing(figure)
+    drawing = _drawing(figure)
     return _document(drawing.width, drawing.bottom - drawing.top, drawing.placed(0))
 
 
@@ -57,13 +57,17 @@ def sheet(figures: Iterable[Figure]) -> str:
     """The SVG document of several figures, one below the other, with their titles and notes."""
     parts, width, y = [], 1.0, 0.0
     for figure in figures:
-        drawing = _Drawing(figure)
+        drawing = _drawing(figure)
         for text in figure.title, *figure.notes:
             y, width = y + LINE, max(width, _width(text, 12) + GAP)
             parts.append(f'<text x="7" y="{y:g}" font-size="12">{escaped(text)}</text>')
         parts.append(drawing.placed(y))
         y, width = y + drawing.bottom - drawing.top + GAP, max(width, drawing.width)
     return _document(width, y, "".join(parts))
+
+
+def _drawing(figure: Figure) -> "_Drawing":
+    return _AlongWords(figure) if figure.has_word_order else _InLayers(figure)
 
 
 def _document(width: float, height: float, body: str) -> str:
@@ -90,73 +94,15 @@ def _word_width(lines: list[Text]) -> float:
     return max(widths, default=0)
 
 
-class _Levels:
-    """Stacks stretches of the x axis, each one level beyond all earlier ones that it overlaps.
-
-    >>> levels = _Levels()
-    >>> levels.take(0, 10), levels.take(10, 20), levels.take(5, 15)
-    (0, 0, 1)
-    """
-
-    def __init__(self) -> None:
-        self._taken: list[tuple[float, float, int]] = []
-
-    def take(self, left: float, right: float) -> int:
-        overlapped = [level for start, end, level in self._taken if start < right and left < end]
-        level = max(overlapped, default=-1) + 1
-        self._taken.append((left, right, level))
-        return level
-
-
 class _Drawing:
-    """A figure, laid out as `lines` and `labels` of SVG between `top` and `bottom`.
+    """A figure, laid out as `lines` and `labels` of SVG between `top` and `bottom`."""
 
-    The row of words begins at y = 0. `row` has the keys of its nodes, one per column, `spans` the
-    columns that each node covers, and `borders` the x between the columns.
-    """
-
-    def __init__(self, figure: Figure) -> None:
+    def __init__(self, figure: Figure, items: Iterable[Item]) -> None:
         self.figure = figure
-        self.nodes, edges = figure.parts()
+        self.texts = {id(item): self._texts(item) for item in items}
         self.lines: list[str] = []
         self.labels: list[str] = []
-        branches, anchors, arcs = self._sort_edges(edges)
-        self.texts = {id(item): self._texts(item) for item in [*self.nodes.values(), *arcs]}
-        self._find_spans([edge.ends for edge in [*branches, *anchors]])
-        self._set_columns(arcs)
-        line_counts = [len(self.texts[id(self.nodes[key])]) for key in self.row]
-        self.top = -GAP / 2
-        self.bottom: float = LINE * max(line_counts, default=1)
-
-        words = {key: self._word(key) for key in self.row}
-        above = {key: (x, -3.0) for key, x in words.items()}
-        self._tree(branches, above)
-        # Dependencies between words go above them, unless a phrase tree is there.
-        upper, lower = [], []
-        for edge in arcs:
-            source, target = edge.ends
-            if not branches and edge.type == "dep" and source in words and target in words:
-                upper.append((edge, above[source], above[target]))
-            else:
-                lower.append(edge)
-        self._arcs(upper, way=-1)
-        self._lower_half(lower, anchors, words)
-        self.bottom += GAP / 2
-
-    def _sort_edges(self, edges: list[Item]) -> tuple[list[Item], list[Item], list[Item]]:
-        """The branches of the phrase tree, the anchors that bars stand for, and the arcs."""
-        branches, anchors, arcs = [], [], []
-        for edge in edges:
-            source = self.nodes[edge.ends[0]]
-            if edge.type == "child" and source.type == "phrase":
-                branches.append(edge)
-            elif edge.type in ANCHORS and source.type != "word":
-                anchors.append(edge)
-                if edge.names:  # its variable has to be written somewhere
-                    arcs.append(edge)
-            else:
-                arcs.append(edge)
-        return branches, anchors, arcs
+        self.width, self.top, self.bottom = 0.0, -GAP / 2, 0.0
 
     def placed(self, y: float) -> str:
         """The drawing as an SVG group whose top is at `y`."""
@@ -170,28 +116,148 @@ class _Drawing:
         texts = self.figure.texts(item)
         return [(t if len(t) <= LONGEST else t[: LONGEST - 1] + "…", style) for t, style in texts]
 
-    def _find_spans(self, covers: list[tuple[int, ...]]) -> None:
-        """Set `row` to the nodes that cover no others, and `spans` to the columns of all."""
-        covering = {source for source, _ in covers}
-        self.row = [key for key in self.nodes if key not in covering]
-        self.spans = {key: (column, column) for column, key in enumerate(self.row)}
-        while True:
-            known = dict(self.spans)
-            for source, target in reversed(covers):
-                if target in self.spans:
-                    columns = *self.spans[target], *self.spans.get(source, ())
-                    self.spans[source] = min(columns), max(columns)
-            if self.spans == known:
-                break
-        for key in (key for key in self.nodes if key not in self.spans):  # they cover each other
-            self.spans[key] = len(self.row), len(self.row)
-            self.row.append(key)
+    def _length(self, item: Item) -> float:
+        """The width of an item's label."""
+        return _width(" ".join(text for text, _ in self.texts[id(item)]), 11 if item.ends else 12)
+
+    def _label(self, item: Item, x: float, y: float, ink: str) -> None:
+        if self.texts[id(item)]:
+            text = _text(self.texts[id(item)], x, y, 11 if item.ends else 12, ink)
+            self._box(item, x, y + 1, self._length(item) + 4, LINE - 2, text)
+
+    def _box(
+        self,
+        item: Item,
+        x: float,
+        y: float,
+        width: float,
+        height: float,
+        text: str,
+        border: str = "",
+    ) -> None:
+        """Draw a label on its background, with all the item's attributes as a tooltip."""
+        tip = escaped("\n".join(map("=".join, item.attributes.items())))
+        kind = "changed" if item.before != item.after else "marked" if item.stands_out else ""
+        stroke = f' stroke="{border}"' if border else ""
+        self.labels.append(
+            f'<g class="{kind}"><title>{tip}</title>'
+            f'<rect x="{x - width / 2:.0f}" y="{y:g}" width="{width:.0f}" height="{height}" rx="4" '
+            f'fill="{"#fff" if item.names is None else HIGHLIGHT}"{stroke}/>{text}</g>'
+        )
+
+    def _path(self, item: Item, path: str, ink: str) -> None:
+        dashes = ' stroke-dasharray="4 3"' if item.state == REMOVED else ""
+        weight = 2 if item.stands_out else 1
+        self.lines.append(f'<path d="{path}" stroke="{ink}" stroke-width="{weight}"{dashes}/>')
+
+
+class _InLayers(_Drawing):
+    """A graph without word order: each node is a box, and edges point down where they can."""
+
+    def __init__(self, figure: Figure) -> None:
+        nodes, edges = figure.parts()
+        super().__init__(figure, [*nodes.values(), *edges])
+        numbers = {key: number for number, key in enumerate(nodes)}
+        texts = [self.texts[id(node)] for node in nodes.values()]
+        self.layering = layering = Layering(
+            [2 * GAP + _word_width(lines) for lines in texts],
+            [(numbers[edge.ends[0]], numbers[edge.ends[1]]) for edge in edges],
+            [GAP + self._length(edge) for edge in edges],
+        )
+        self.heights = [LINE * max(len(lines), 1) + 4 for lines in texts]
+        self.heights += [LINE] * (len(layering.layer) - len(texts))
+        tallest = [max(map(self.heights.__getitem__, row), default=0) for row in layering.rows]
+        self.tops = list(accumulate((height + ARC for height in tallest), initial=0))
+        self.tallest = tallest
+        self.width = GAP + max(
+            (x + layering.widths[n] / 2 for n, x in layering.x.items()), default=0
+        )
+        self.bottom = self.tops[-1] - ARC + GAP / 2
+        for spot, node in enumerate(nodes.values()):
+            self._node(node, spot)
+        ports = self._ports()
+        for number, (edge, chain) in enumerate(zip(edges, layering.chains, strict=True)):
+            self._edge(edge, chain, ports[number, 0], ports[number, -1])
+
+    def _middle(self, spot: int) -> float:
+        return self.layering.x[spot] + GAP / 2
+
+    def _node(self, node: Item, spot: int) -> None:
+        x, y = self._middle(spot), self.tops[self.layering.layer[spot]]
+        width, height = self.layering.widths[spot] - GAP, self.heights[spot]
+        lines = "".join(
+            _text([text], x, y + 2 + n * LINE, _word_size(n), INK[KEPT])
+            for n, text in enumerate(self.texts[id(node)])
+        )
+        self._box(
+            node, x, y, width, height, lines, INK[MINOR if node.state == KEPT else node.state]
+        )
+
+    def _ports(self) -> dict[tuple[int, int], float]:
+        """The x at which each edge meets its first and its last spot, spread along their sides."""
+        layering, sides = self.layering, defaultdict(list)
+        for number, chain in enumerate(layering.chains):
+            for end, beside in (0, 1), (-1, -2):
+                is_below = layering.layer[chain[beside]] > layering.layer[chain[end]]
+                sides[chain[end], is_below].append((layering.x[chain[beside]], number, end))
+        ports = {}
+        for (spot, _), meeting in sides.items():
+            step = min(12, (layering.widths[spot] - GAP - 4) / len(meeting))
+            for place, (_, number, end) in enumerate(sorted(meeting)):
+                ports[number, end] = self._middle(spot) + step * (place - (len(meeting) - 1) / 2)
+        return ports
+
+    def _edge(self, edge: Item, chain: list[int], start: float, end: float) -> None:
+        """An edge runs straight through each layer, and bends only between two."""
+        layers, ink = [self.layering.layer[spot] for spot in chain], _ink(edge)
+        xs = [start, *map(self._middle, chain[1:-1]), end]
+
+        def side(place: int, towards: int) -> tuple[float, float]:
+            """The y of a spot's side that faces another, and of that side of its layer."""
+            top = self.tops[layers[place]]
+            if layers[towards] < layers[place]:
+                return top, top
+            return top + self.heights[chain[place]], top + self.tallest[layers[place]]
+
+        path = f"M{start:.0f} {side(0, 1)[0]:g}"
+        for here, there in pairwise(range(len(chain))):
+            (_, leaving), (tip, arriving) = side(here, there), side(there, here)
+            way = 1 if layers[there] > layers[here] else -1
+            arriving -= 6 * way * (there == len(chain) - 1 and tip == arriving)
+            bend = (leaving + arriving) / 2
+            path += f"V{leaving:g}C{xs[here]:.0f} {bend:g} {xs[there]:.0f} {bend:g} "
+            path += f"{xs[there]:.0f} {arriving:g}"
+        self._path(edge, f"{path}V{tip - 5 * way:g}", ink)
+        self.lines.append(f'<path d="M{end:.0f} {tip:g}l3 {-7 * way}h-6z" fill="{ink}"/>')
+        self._label(edge, xs[1], self.tops[layers[1]], ink)
+
+
+class _AlongWords(_Drawing):
+    """A sentence. Its row of words begins at y = 0, and `borders` has the x between the columns."""
+
+    def __init__(self, figure: Figure) -> None:
+        self.row = row = Row(figure)
+        super().__init__(figure, [*row.nodes.values(), *row.arcs])
+        self.nodes, self.spans = row.nodes, row.spans
+        self._set_columns(row.arcs)
+        line_counts = [len(self.texts[id(self.nodes[key])]) for key in row.keys]
+        self.bottom = LINE * max(line_counts, default=1)
+
+        words = {key: self._word(key) for key in row.keys}
+        above = {key: (x, -3.0) for key, x in words.items()}
+        self._tree(row.branches, above)
+        self._arcs([(edge, above[edge.ends[0]], above[edge.ends[1]]) for edge in row.upper], way=-1)
+        spots = self._bars(words)
+        self._arcs([(edge, spots[start], spots[end]) for edge, start, end in row.lower], way=1)
+        self.bottom += GAP / 2
 
     def _set_columns(self, arcs: list[Item]) -> None:
         """Set `borders`, so that each column has room for its word and the labels near it."""
-        texts = [self.texts[id(self.nodes[key])] for key in self.row]
+        texts = [self.texts[id(self.nodes[key])] for key in self.row.keys]
         widths = [GAP + _word_width(lines) for lines in texts]
-        needs = [(self.spans[key], node) for key, node in self.nodes.items() if key not in self.row]
+        needs = [
+            (self.spans[key], node) for key, node in self.nodes.items() if key not in self.row.keys
+        ]
         for arc in arcs:
             first, last = sorted(sum(self.spans[end]) // 2 for end in arc.ends)
             needs.append(((first, last), arc))
@@ -208,10 +274,6 @@ class _Drawing:
         if ways.count("R") + ways.count("AL") >= max(ways.count("L"), 1):
             self.borders = [self.width - x for x in self.borders]
 
-    def _length(self, item: Item) -> float:
-        """The width of an item's label."""
-        return _width(" ".join(text for text, _ in self.texts[id(item)]), 11 if item.ends else 12)
-
     def _extent(self, span: Span) -> list[float]:
         """The left and the right x of some columns."""
         return sorted([self.borders[span[0]], self.borders[span[1] + 1]])
@@ -225,29 +287,9 @@ class _Drawing:
         self._box(node, x, 0, right - left - 6, LINE * len(texts), "".join(lines))
         return x
 
-    def _label(self, item: Item, x: float, y: float, ink: str) -> None:
-        if self.texts[id(item)]:
-            text = _text(self.texts[id(item)], x, y, 11 if item.ends else 12, ink)
-            self._box(item, x, y + 1, self._length(item) + 4, LINE - 2, text)
-
-    def _box(self, item: Item, x: float, y: float, width: float, height: float, text: str) -> None:
-        """Draw a label on its background, with all the item's attributes as a tooltip."""
-        tip = escaped("\n".join(map("=".join, item.attributes.items())))
-        kind = "changed" if item.before != item.after else "marked" if item.stands_out else ""
-        self.labels.append(
-            f'<g class="{kind}"><title>{tip}</title>'
-            f'<rect x="{x - width / 2:.0f}" y="{y:g}" width="{width:.0f}" height="{height}" rx="4" '
-            f'fill="{"#fff" if item.names is None else HIGHLIGHT}"/>{text}</g>'
-        )
-
-    def _path(self, item: Item, path: str, ink: str) -> None:
-        dashes = ' stroke-dasharray="4 3"' if item.state == REMOVED else ""
-        weight = 2 if item.stands_out else 1
-        self.lines.append(f'<path d="{path}" stroke="{ink}" stroke-width="{weight}"{dashes}/>')
-
     def _tree(self, branches: list[Item], tops: dict[int, Point]) -> None:
         """Draw the phrases from the bottom up. `tops` has the top of each node that is drawn."""
-        children, levels = defaultdict(list), _Levels()
+        children, levels = defaultdict(list), Levels()
         for edge in branches:
             children[edge.ends[0]].append(edge)
         for key in (key for key in reversed(self.nodes) if key in children and key not in tops):
@@ -260,46 +302,25 @@ class _Drawing:
             self._label(self.nodes[key], x, y, INK[KEPT])
             tops[key], self.top = (x, y), min(self.top, y - GAP / 2)
 
-    def _lower_half(self, arcs: list[Item], anchors: list[Item], words: dict[int, float]) -> None:
-        """Draw what is below the words. An arc to several of them ends at a bar under those."""
-        columns = [self.spans[key][0] for key in self.row if self.nodes[key].type == "word"]
-        bars: dict[int | Span, Span] = {edge.ends[0]: self.spans[edge.ends[0]] for edge in anchors}
-        ends: list[tuple[Item, int, int | Span]] = []
-        for edge in arcs:
-            source, target = edge.ends
-            bars[source] = self.spans[source]
-            if stretch := _stretch(edge, columns):
-                bars[stretch] = stretch
-            else:
-                bars[target] = self.spans[target]
-            ends.append((edge, source, stretch or target))
-        spots = self._bars(bars, words)
-        self._arcs([(edge, spots[source], spots[target]) for edge, source, target in ends], way=1)
-
-    def _bars(
-        self, bars: dict[int | Span, Span], words: dict[int, float]
-    ) -> dict[int | Span, Point]:
+    def _bars(self, words: dict[int, float]) -> dict[Spot, Point]:
         """Draw a bar for each node or stretch that is no word, and return where arcs meet each."""
-        base, levels = self.bottom + 3, _Levels()
-        spots: dict[int | Span, Point] = {key: (x, base) for key, x in words.items()}
-        shortest_first = sorted(bars, key=lambda key: bars[key][1] - bars[key][0])
-        for key in shortest_first:
-            if key in words:
-                continue
-            left, right = self._extent(bars[key])
+        base, levels = self.bottom + 3, Levels()
+        spots: dict[Spot, Point] = {key: (x, base) for key, x in words.items()}
+        for bar in self.row.bars:
+            left, right = self._extent(self.row.span(bar))
             x, y = (left + right) / 2, base + 4 + ARC * levels.take(left + 1, right - 1)
-            node = self.nodes[key] if isinstance(key, int) else None
+            node = self.nodes[bar] if isinstance(bar, int) else None
             ink = _ink(node) if node else OTHER_LAYER
             self._path(node or Item({}, {}), f"M{left + 4:.0f} {y - 4}v4H{right - 4:.0f}v-4", ink)
-            if node and node.type != "phrase":
-                self._label(node, x, y + 1, ink)
+            if named := self.row.named_by(bar):
+                self._label(named, x, y + 1, ink)
                 y += LINE
-            spots[key], self.bottom = (x, y + 1), max(self.bottom, y)
+            spots[bar], self.bottom = (x, y + 1), max(self.bottom, y)
         return spots
 
     def _arcs(self, arcs: Sequence[tuple[Item, Point, Point]], way: int) -> None:
         """Draw edges as arcs between two points: upward if `way` is -1, and downward if it is 1."""
-        ports, levels = _ports([(source[0], target[0]) for _, source, target in arcs]), _Levels()
+        ports, levels = _ports([(source[0], target[0]) for _, source, target in arcs]), Levels()
         base = self.bottom if way > 0 else 0
         shortest_first = sorted(range(len(arcs)), key=lambda n: abs(ports[n][0] - ports[n][1]))
         for number in shortest_first:
@@ -318,13 +339,6 @@ class _Drawing:
             self.lines.append(f'<path d="{tip}" fill="{ink}"/>')
             self._label(edge, x, y - LINE / 2, ink)
             self.top, self.bottom = min(self.top, y - GAP), max(self.bottom, y + GAP / 2)
-
-
-def _stretch(edge: Item, columns: list[int]) -> Span | None:
-    """The columns of the words from an edge's `start` to its `end`, if it has those."""
-    start, end = (edge.attributes.get(name, "") for name in ("start", "end"))
-    covered = columns[int(start) : int(end)] if start.isdecimal() and end.isdecimal() else []
-    return (covered[0], covered[-1]) if covered else None
 
 
 def _ports(arcs: Sequence[tuple[float, float]]) -> list[list[float]]:
