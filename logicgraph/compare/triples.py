@@ -23,6 +23,7 @@ from logicgraph.graph.arrays import (
     join_rows,
     pack,
     repeat_numbers,
+    scatter,
 )
 from logicgraph.graph.shard import Shard
 from logicgraph.rewriting.conflicts import Claims, winners
@@ -221,7 +222,7 @@ def _solved(gains: Floats, nodes: list[Ids], edges: list[Ids], ends: list[Ids]) 
 
 
 def align_by_triples(left: Shard, right: Shard, right_of: Ids) -> None:
-    """Add the words to `right_of`. One that would share no triple gets no partner."""
+    """Add the words to `right_of`. One that would share no triple is paired only by its place."""
     for shard in left, right:
         sizes = np.bincount(shard.graph[shard.words], minlength=1)
         if sizes.max() > MOST_NODES:
@@ -237,3 +238,17 @@ def align_by_triples(left: Shard, right: Shard, right_of: Ids) -> None:
         candidates.improve(graph, is_taken)
     pairs = np.flatnonzero(candidates.shared(is_taken))
     right_of[candidates.lefts[pairs]] = candidates.rights[pairs]
+    _align_by_place(left, right, right_of)
+
+
+def _align_by_place(left: Shard, right: Shard, right_of: Ids) -> None:
+    """Pair the two words that are left over below one aligned node, if neither has a rival."""
+    sides = []
+    for shard, shared in (left, right_of), (right, scatter(right_of, right_of, right.size)):
+        edges = shard.adjacency(("dep",))
+        is_loose = (shared[edges.sources] > 0) & (shared[edges.targets] == 0)
+        sides.append(Facts(edges.targets[is_loose], [shared[edges.sources[is_loose]]]))
+    pairs = _sharing(*sides)
+    lefts, rights = (nodes[distinct_rows(pairs)] for nodes in pairs)
+    is_sure = (np.bincount(lefts)[lefts] == 1) & (np.bincount(rights)[rights] == 1)
+    right_of[lefts[is_sure]] = rights[is_sure]

@@ -50,6 +50,11 @@ def test_variables_and_nesting_make_no_difference():
     assert mismatches.select("change", "left", "right").rows() == [("changed", "i", "we")]
 
 
+def test_a_node_with_another_concept_and_role_keeps_its_partner():
+    left, right = lg.parse("(s / say :ARG0 (i / i))"), lg.parse("(s / say :by (m / me))")
+    assert lg.diff(left, right).mismatches()["change"].to_list() == ["changed", "changed"]
+
+
 def test_graphs_of_other_sentences_do_not_pair_up():
     left, right = (lg.parse(f"# ::snt {text}\n(a / b)") for text in ("Go home .", "It is raining"))
     with pytest.raises(lg.CorpusError, match="do not pair up"):
