@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
@@ -70,7 +71,7 @@ def _unquoted(text: str) -> str:
 
 def title_rows(rows: Rows) -> int:
     """How many rows stand above the table: empty ones, comments, and the title of a header."""
-    first_rows = rows.cells.head(MOST_TITLE_ROWS).to_list()
+    first_rows = replace(rows, texts=rows.texts.head(MOST_TITLE_ROWS)).cells.to_list()
     filled = [[cell for cell in _bare(cells) if cell] for cells in first_rows]
     is_skipped = [
         not cells or bool(NO_ROW.match(text))

@@ -153,13 +153,17 @@ def _check(rows: Rows, columns: Columns, report: Report) -> Mask:
 
 def _add_nodes(builder: Builder, sources: pl.Series, targets: pl.Series) -> tuple[Ids, Ids]:
     """Add a node for each name, in the order of the file. Return those of each row's ends, or 0."""
-    names = builder.symbols.encode(pl.concat([sources, targets]))
-    names = builder.symbols.composed(names).reshape(2, -1)
-    in_order = pl.Series(names.T.ravel()).unique(maintain_order=True).to_numpy()
-    in_order = in_order[in_order > 0]
-    nodes = builder.add_nodes(np.zeros(len(in_order), np.int32), type="word", form=in_order)
-    node_of = scatter(in_order, nodes, len(builder.symbols))
-    return node_of[names[0]], node_of[names[1]]
+    count = len(sources)
+    names = pl.concat([sources, targets]).gather(np.arange(2 * count).reshape(2, -1).T.ravel())
+    # For each cell, row by row, the first cell with the same name, however its accents are spelled.
+    spelled = names if names.str.join("").item().isascii() else names.str.normalize("NFC")
+    table = pl.DataFrame({"name": spelled}).with_row_index("cell")
+    firsts = table.select(pl.col("cell").min().over("name")).to_series().to_numpy()
+    new = np.flatnonzero((firsts == np.arange(2 * count)) & names.is_not_null().to_numpy())
+    forms = names.gather(new).to_list()
+    nodes = builder.add_nodes(np.zeros(len(new), np.int32), type="word", form=forms)
+    ends = scatter(new, nodes, 2 * count)[firsts]
+    return ends[::2], ends[1::2]
 
 
 def _has_decimal_commas(cells: pl.Series) -> bool:

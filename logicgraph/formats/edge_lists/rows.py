@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, Place
@@ -92,11 +91,10 @@ class Rows:
         return cells.replace("", None)
 
     def check_quotes(self) -> None:
-        suspects = self.texts.str.contains('"', literal=True).arg_true()
-        cell = pl.element()
-        is_open = cell.str.contains('^ *"') & ~cell.str.contains(f"^{QUOTED}$")
-        is_wrong = np.zeros(len(self), bool)
-        is_wrong[suspects] = self.cells.gather(suspects).list.eval(is_open).list.any()
+        cell = rf'(?:{QUOTED}| *(?:[^" {self.separator}\r\n][^{self.separator}\r\n]*)?)'
+        is_wrong = ~self.texts.str.contains(
+            rf"^{cell}(?:{self.separator}{cell})*[\r\n]*$"
+        ).to_numpy()
         hint = 'a quote within a cell is written twice, and the cell in quotes: "a ""b"" c"'
         self.refuse(is_wrong, "a cell begins with a quote, and does not end with one", hint)
 
