@@ -13,7 +13,7 @@ from logicgraph.errors import CorpusError, Place
 from logicgraph.files import File
 from logicgraph.formats import UNORDERED, json_values, records
 from logicgraph.formats.base import FileCodec, layout_as_read
-from logicgraph.formats.faults import at, of_types, refuse, unlike
+from logicgraph.formats.faults import at, of_types, unlike
 from logicgraph.formats.json_values import Attributes, as_strings, decoded, dumps, like, listed
 from logicgraph.formats.pieces import BYTE_ORDER_MARK, Piece, between_lines, cut_apart
 from logicgraph.formats.records import TOP, YES, Graph, Record, RecordLayout, Synonyms
@@ -47,10 +47,11 @@ def cut(files: Iterable[File]) -> Iterator[Piece]:
 def parse(piece: Piece, _: Report) -> Shard:
     (file,), text = piece.texts, records.text_of(piece.texts[0])
     preamble = text[: len(text) - len(text.lstrip(BYTE_ORDER_MARK + " \t\r\n"))]
-    texts = re.findall(r"[^\n]+(?:\n[ \t\r]*(?=\n))*\n?(?:[ \t\r]*\Z)?", text[len(preamble) :])
-    builder, number = RowBuilder(blank(len(texts))), file.line + preamble.count("\n")
+    # Each line, with the empty ones after it.
+    lines = re.findall(r"[^\n]+(?:\n[ \t\r]*(?=\n))*\n?(?:[ \t\r]*\Z)?", text[len(preamble) :])
+    builder, number = RowBuilder(blank(len(lines))), file.line + preamble.count("\n")
     places, read, ids = [], [], list[str | None]([None])
-    for graph, text in enumerate(texts):
+    for graph, text in enumerate(lines):
         line, first = Place(file.path, number, text.strip()), builder.size
         record = decoded(line)
         names = _add_graph(builder, graph, record, line)
@@ -131,12 +132,12 @@ def check(shard: Shard) -> Iterator[Fault]:
 
 
 def write(shard: Shard) -> bytes:
-    layout = records.layout_in(shard, "mrp")
-    if not layout:
-        refuse(shard, check(shard), "mrp")
+    return records.joined(shard, "mrp", texts, check)
+
+
+def texts(shard: Shard) -> list[str]:
     is_text = layout_as_read(shard).format not in {*UNORDERED, "jsonl"}
-    texts = records.written(shard, "mrp", lambda g: _line(_anchored(g) if is_text else g))
-    return "".join([layout.preamble if layout else "", *texts]).encode()
+    return records.written(shard, "mrp", lambda g: _line(_anchored(g) if is_text else g))
 
 
 def _anchored(graph: Graph) -> Graph:

@@ -16,7 +16,7 @@ import polars as pl
 from logicgraph.errors import CorpusError, Place
 from logicgraph.formats import jsonl_comments
 from logicgraph.formats.base import PlainLayout, Remains, layout_as_read
-from logicgraph.formats.faults import at, having, in_graphs, unlike
+from logicgraph.formats.faults import at, having, in_graphs, refuse, unlike
 from logicgraph.formats.json_values import Attributes
 from logicgraph.formats.node_ids import given_ids
 from logicgraph.formats.pieces import BYTE_ORDER_MARK, Text
@@ -180,6 +180,19 @@ def wrong_tops(shard: Shard) -> Fault:
 
 def having_comment(shard: Shard, name: str, cause: str) -> Fault:
     return in_graphs(shard.comment(name).is_not_null().to_numpy(), cause)
+
+
+def joined(
+    shard: Shard,
+    format: str,
+    texts: Callable[[Shard], list[str]],
+    check: Callable[[Shard], Iterator[Fault]],
+    preamble: str = "",
+) -> bytes:
+    """The bytes of a shard. That of another format must pass the check, and gets the preamble."""
+    if not (layout := layout_in(shard, format)):
+        refuse(shard, check(shard), format)
+    return "".join([layout.preamble if layout else preamble, *texts(shard)]).encode()
 
 
 def written(shard: Shard, format: str, anew: Callable[[Graph], str]) -> list[str]:

@@ -16,7 +16,7 @@ from logicgraph.errors import FileError, Place
 from logicgraph.files import File
 from logicgraph.formats import records
 from logicgraph.formats.base import FileCodec
-from logicgraph.formats.faults import at, fits, having, in_graphs, matching, refuse
+from logicgraph.formats.faults import at, fits, having, in_graphs, matching
 from logicgraph.formats.lines import NumberedLines
 from logicgraph.formats.pieces import BYTE_ORDER_MARK, Piece, after_empty_line, stretches
 from logicgraph.formats.records import TOP, YES, Graph, Record, RecordLayout
@@ -74,8 +74,8 @@ def parse(piece: Piece, _: Report) -> Shard | None:
     preamble = _preamble(file.data).decode()
     raw = pl.Series([records.text_of(file)[len(preamble) :]]).str.split("\n", inclusive=True)[0]
     bare = raw.str.strip_chars(SPACE)
-    is_comment, is_filled = bare.str.starts_with("#").to_numpy(), (bare != "").to_numpy()
-    is_word = is_filled & ~is_comment
+    is_comment = bare.str.starts_with("#").to_numpy()
+    is_word = (bare != "").to_numpy() & ~is_comment
     if not is_word.any():
         return None
     graphs = _graphs_of_lines(is_word, is_comment)
@@ -88,7 +88,7 @@ def parse(piece: Piece, _: Report) -> Shard | None:
     shard, every = builder.shard(), np.arange(graphs[-1] + 1)
     first_nodes = words[np.searchsorted(shard.graph[words], every)]
     first_edges = words[-1] + 1 + np.searchsorted(shard.graph[edges], every)
-    first_lines = numbers[is_filled][np.searchsorted(graphs[is_filled], every)]
+    first_lines = numbers[np.searchsorted(graphs, every)]
     names = bare.str.extract(ID_LINE).set(bare.str.starts_with("#SDP "), None)
     table = pl.DataFrame({"graph": graphs, "text": raw, "name": names})
     sentences = table.group_by("graph", maintain_order=True).agg(
@@ -167,12 +167,13 @@ def check(shard: Shard) -> Iterator[Fault]:
 
 
 def write(shard: Shard) -> bytes:
+    return records.joined(shard, "sdp", texts, check, HEADER_2015 + "\n")
+
+
+def texts(shard: Shard) -> list[str]:
     layout = records.layout_in(shard, "sdp")
-    if not layout:
-        refuse(shard, check(shard), "sdp")
     has_frames = not layout or "frame" in (layout.attributes or {})["word"]
-    texts = records.written(shard, "sdp", partial(_sentence, has_frames=has_frames))
-    return "".join([layout.preamble if layout else HEADER_2015 + "\n", *texts]).encode()
+    return records.written(shard, "sdp", partial(_sentence, has_frames=has_frames))
 
 
 def _sentence(graph: Graph, has_frames: bool) -> str:

@@ -1,7 +1,7 @@
 """AMR in PENMAN notation. The library `penman` parses a graph, and knows the roles of AMR.
 
-`text` finds the graphs of a file, `reader` makes the facts of their trees, and `writer` lays a
-changed graph out again, as close to the old tree as it can.
+`text` finds the graphs of a file, `trees` takes each apart, and `reader` makes the facts. For the
+`writer`, `nesting` makes a tree of a changed graph, as close to the old one as it can.
 """
 
 from logicgraph.formats.amr import faults, reader, writer

@@ -10,6 +10,7 @@ from heapq import heappop, heappush
 from itertools import count, takewhile
 from typing import NamedTuple
 
+from logicgraph.errors import FileError
 from logicgraph.formats.amr.text import SYMBOL, quoted, unquoted, without_alignment
 from logicgraph.formats.amr.trees import INVERSE, Branch, Parts, can_be_inverted, form_of, meaning
 from logicgraph.formats.records import TOP, Graph, own_name
@@ -120,6 +121,8 @@ class Tree:
                 uppers[edge] = upper
                 for offer in offers[lower]:
                     heappush(heap, offer)
+        if len(reached) < len(self._graph.nodes):
+            raise FileError("cannot be written as amr: this graph is disconnected", self.place)
         return uppers
 
     def _edge(self, edge: int, upper: int, is_definition: bool) -> Item:

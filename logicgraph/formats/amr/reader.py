@@ -13,7 +13,15 @@ from logicgraph.formats.amr.text import Stretch, between_graphs, preamble_of, st
 from logicgraph.formats.amr.trees import Parts, form_of, meaning
 from logicgraph.formats.faults import of_types, unheld
 from logicgraph.formats.pieces import Piece, stretches
-from logicgraph.formats.records import TOP, YES, Record, RecordLayout, Synonyms, text_of
+from logicgraph.formats.records import (
+    TOP,
+    YES,
+    Record,
+    RecordLayout,
+    Synonyms,
+    having_comment,
+    text_of,
+)
 from logicgraph.graph.build import RowBuilder, blank
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.report import Report
@@ -32,6 +40,8 @@ class AmrLayout(RecordLayout):
         yield from super().faults(shard)
         yield from of_types(shard, "amr", ["word"], ["dep"])
         yield from unheld(shard, shard.adjacency().edges, ["type", "label"], "an edge of amr")
+        for name in (name for name in shard.comments if name.split() != [name]):
+            yield having_comment(shard, name, f'in amr, no comment can be named "{name}"')
 
     def extras(self, shard: Shard) -> Mapping[str, int]:
         aligned = (parts_of(record) for record in self.records if "~" in record.text)

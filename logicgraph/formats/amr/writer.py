@@ -12,18 +12,18 @@ from logicgraph.formats.amr.reader import SYNONYMS, AmrLayout, stretch_of
 from logicgraph.formats.amr.spacing import Spacing, Style
 from logicgraph.formats.amr.text import FIELD, MAX_DEPTH, Stretch
 from logicgraph.formats.amr.trees import Parts
-from logicgraph.formats.faults import refuse
 from logicgraph.formats.records import Graph, Record
 from logicgraph.graph.shard import Shard
 
 
 def write(shard: Shard) -> bytes:
+    return records.joined(shard, "amr", texts, check)
+
+
+def texts(shard: Shard) -> list[str]:
     layout = records.layout_in(shard, "amr")
-    if not isinstance(layout, AmrLayout):
-        refuse(shard, check(shard), "amr")
-        return "".join(records.written(shard, "amr", partial(_record, Style()))).encode()
-    texts = records.written(shard, "amr", partial(_record, layout.style))
-    return "".join([layout.preamble, *texts]).encode()
+    style = layout.style if isinstance(layout, AmrLayout) else Style()
+    return records.written(shard, "amr", partial(_record, style))
 
 
 def _record(style: Style, graph: Graph) -> str:

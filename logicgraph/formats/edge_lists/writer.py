@@ -33,6 +33,11 @@ def write(shard: Shard, format: str = "") -> bytes:
     return _anew(shard, SEPARATOR_OF[format or shard.layout.format]).encode()
 
 
+def texts(shard: Shard) -> list[str]:
+    """The text of each graph, of which a file has one."""
+    return [write(shard).decode()]
+
+
 def _anew(shard: Shard, separator: str) -> str:
     """A row for each edge that a plain arrow follows, and for each word that has none."""
     edges, names = shard.adjacency(TREE_TYPES).edges, _names(shard)
@@ -93,14 +98,14 @@ def _edited(shard: Shard, layout: EdgeListLayout) -> str:
     width = rows.width
     places = columns.attributes | {name: width + number for number, name in enumerate(added)}
     widened = columns._replace(attributes=places)
-    texts = _rows(shard, layout, widened, width + len(added))
+    lines = _rows(shard, layout, widened, width + len(added))
     headings = {columns.source: "source", columns.target: "target"}
     headings |= {column: _heading(name) for name, column in places.items()}
     header = pl.Series([headings.get(column) for column in range(width + len(added))])
     cells = as_cells(header, layout.is_quoting).to_list()
     if columns.has_header and added:
-        texts[0] = rows.separator.join([*rows.cells[0], *cells[width:]]) + rows.line_end
-    text = texts.str.join("").item()
+        lines[0] = rows.separator.join([*rows.cells[0], *cells[width:]]) + rows.line_end
+    text = lines.str.join("").item()
     if columns.has_header or _is_read_as(layout.title + text, widened):
         return f"{layout.title}{text}"
     return f"{layout.title}{rows.separator.join(cells)}{rows.line_end}{text}"
@@ -128,10 +133,10 @@ def _rows(shard: Shard, layout: EdgeListLayout, columns: Columns, width: int) ->
     for column, values in new.items():
         cells[column] = values.zip_with(differs[column], cells[column])
         is_anew |= differs[column]
-    texts = rows.texts.gather(old_rows)
+    lines = rows.texts.gather(old_rows)
     if is_new.any():  # the last row may have no line end
-        texts = texts.str.replace(r"([^\r\n])\z", "${1}" + rows.line_end)
-    return (_lines(cells, rows.separator) + rows.line_end).zip_with(is_anew, texts)
+        lines = lines.str.replace(r"([^\r\n])\z", "${1}" + rows.line_end)
+    return (_lines(cells, rows.separator) + rows.line_end).zip_with(is_anew, lines)
 
 
 def _values(shard: Shard, objects: Ids, columns: Columns) -> dict[int, pl.Series]:
@@ -180,12 +185,12 @@ class Continuation:
                 cause = f"{rows.path}: the edge list before it has no column {_heading(name)}"
                 raise FileError(cause, hint="write the files to a folder")
         rows = rows.after(columns.has_header)
-        texts = rows.texts
+        lines = rows.texts
         if rows.separator != model.separator or columns[:3] != wanted[:3]:
             nothing = pl.repeat(None, len(rows), dtype=pl.String, eager=True)
             values = (
                 dict(enumerate(rows.values)).get(places.get(n, -1)) for n in range(model.width)
             )
             cells = [as_cells(nothing if column is None else column) for column in values]
-            texts = _lines(cells, model.separator) + model.line_end
-        return f"{'' if self._is_ended else model.line_end}{texts.str.join('').item()}"
+            lines = _lines(cells, model.separator) + model.line_end
+        return f"{'' if self._is_ended else model.line_end}{lines.str.join('').item()}"

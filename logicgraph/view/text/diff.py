@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
@@ -148,7 +149,9 @@ def _listings(before: Shard, after: Shard) -> list[pl.DataFrame]:
     They are the lines of the file where that has a stretch for each graph, and else of the facts.
     """
     modules = [format_named(shard.layout.format).module for shard in (before, after)]
-    if not set(modules) <= set(LISTERS):
+    if before.layout.format == after.layout.format and modules[0] in OF_RECORDS:
+        old, new = (_of_records(shard, OF_RECORDS[modules[0]]) for shard in (before, after))
+    elif not set(modules) <= set(LISTERS):
         old, new = (_of_facts(shard, after.comments) for shard in (before, after))
         is_continued = _origins(before, after).diff() == 0
         breaks = pl.DataFrame({"graph": is_continued.arg_true()}).select(
@@ -173,6 +176,16 @@ def _origins(before: Shard, after: Shard) -> pl.Series:
 def _of_conllu(shard: Shard) -> pl.DataFrame:
     lines = pl.read_lines(io.BytesIO(conllu.write(shard)), name="text")
     return lines.with_columns(graph=(pl.col("text") == "").shift(fill_value=False).cum_sum())
+
+
+def _of_records(shard: Shard, module: str) -> pl.DataFrame:
+    """The lines of each graph in a format whose module, loaded only now, gives their `texts`."""
+    written = (
+        import_module(f"logicgraph.formats.{module}").texts(shard) if shard.graph_count else []
+    )
+    table = pl.DataFrame({"text": pl.Series(written, dtype=pl.String)}).with_row_index("graph")
+    lines = pl.col("text").str.strip_suffix("\n").str.split("\n")
+    return table.select(lines, "graph").explode("text")
 
 
 def _of_trees(shard: Shard) -> pl.DataFrame:
@@ -219,3 +232,4 @@ def _of_facts(shard: Shard, comments: Iterable[str]) -> pl.DataFrame:
 
 
 LISTERS = {"conllu": _of_conllu, "penn": _of_trees}
+OF_RECORDS = {"amr": "amr.writer", "sdp": "sdp", "mrp": "mrp", "edge_lists": "edge_lists.writer"}
