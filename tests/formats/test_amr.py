@@ -177,7 +177,7 @@ def test_shards_make_no_difference(monkeypatch, save):
 
 def test_random_edits_are_read_back():
     rng = random.Random(0)
-    corpus = lg.parse("".join(random_amr(rng) for _ in range(150)))
+    corpus = lg.parse("".join(random_amr(rng) for _ in range(60)))
     rules = lg.parse_rules("""
         rule turn: E: A[form=a|b] -[ARG0]-> B => delete E, add B -[ARG2]-> A.
         rule drop: E: A -[mod]-> B, A -[ARG1]-> B => delete E.

@@ -24,6 +24,7 @@ SAVED = {
     "empty columns": ",source,target,label,,\n,dog,mammal,is_a,,\n,mammal,animal,is_a,,\n",
     "joined": "source,target,label\ndog,mammal,is_a\nsource,target,label\nmammal,animal,is_a\n",
     "no header": "# from a book\ndog,mammal,is_a\nmammal,animal,is_a\n",
+    "a title and no header": "Animals,,\n,,\ndog,mammal,is_a\nmammal,animal,is_a\n",
     "triples": "dog\tis_a\tmammal\nmammal\tis_a\tanimal\n",
     "kin": "child,parent,rel\ndog,mammal,is_a\nmammal,animal,is_a\n",
     "other names": "word,class,relation\ndog,mammal,is_a\nmammal,animal,is_a\n",
@@ -51,8 +52,9 @@ def test_further_columns_are_attributes_of_the_edge():
     ]
 
 
-def test_numbers_without_a_header_are_weights():
-    corpus = lg.parse("1;2;0,5\n2;3;2\n", "csv")
+@pytest.mark.parametrize("separator", ";\t")
+def test_numbers_without_a_header_are_weights(separator):
+    corpus = lg.parse("1;2;0,5\n2;3;2\n".replace(";", separator), "csv")
     assert rows(corpus, "E: A -> B", "B.form", "E.weight") == [("2", "0.5"), ("3", "2")]
 
 

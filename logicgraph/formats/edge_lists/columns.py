@@ -70,18 +70,17 @@ def _unquoted(text: str) -> str:
 
 
 def title_rows(rows: Rows) -> int:
-    """How many rows stand above the table: empty ones, comments, and the title of a header."""
-    first_rows = replace(rows, texts=rows.texts.head(MOST_TITLE_ROWS)).cells.to_list()
-    filled = [[cell for cell in _bare(cells) if cell] for cells in first_rows]
-    is_skipped = [
-        not cells or bool(NO_ROW.match(text))
-        for cells, text in zip(filled, rows.texts, strict=False)
-    ]
-    for number, cells in enumerate(filled):
+    """How many rows stand above the table: empty ones, comments, and titles."""
+    first = replace(rows, texts=rows.texts.head(MOST_TITLE_ROWS))
+    filled = [[cell for cell in _bare(cells) if cell] for cells in first.cells.to_list()]
+    is_skipped = []
+    for number, (cells, text) in enumerate(zip(filled, first.texts, strict=True)):
         if _named_ends(cells):
             return number
-        if len(cells) > 1 and not is_skipped[number] and filled[number + 1 : number + 2] != [[]]:
-            break  # a title with a separator in it has an empty row after it
+        is_set_off = filled[number + 1 : number + 2] == [[]]
+        is_skipped.append(not cells or bool(NO_ROW.match(text)) or (len(cells) == 1 and is_set_off))
+        if len(cells) > 1 and not (is_skipped[-1] or is_set_off):
+            break  # the table has begun, without the usual names
     return [*is_skipped, False].index(False)
 
 

@@ -101,7 +101,7 @@ def parse(piece: Piece, report: Report) -> Shard | None:
     decimal_commas = []
     for name, column in columns.attributes.items():
         cells = values[column].filter(is_edge)
-        if rows.separator == ";" and _has_decimal_commas(cells):
+        if _has_decimal_commas(cells, rows.separator):
             decimal_commas.append(name)
             cells = cells.str.replace(",", ".", literal=True)
         builder.write(name, edges, cells)
@@ -166,6 +166,9 @@ def _add_nodes(builder: Builder, sources: pl.Series, targets: pl.Series) -> tupl
     return ends[::2], ends[1::2]
 
 
-def _has_decimal_commas(cells: pl.Series) -> bool:
-    are_numbers = cells.str.contains(r"^[-+]?[0-9]+(?:,[0-9]+)?(?:[eE][-+]?[0-9]+)?$").all()
-    return bool(are_numbers and cells.str.contains(",", literal=True).any())
+def _has_decimal_commas(cells: pl.Series, separator: str) -> bool:
+    """Between semicolons, 1,000 is one. Between tabs it may be a thousand, unless 0,5 is there."""
+    sign = {";": ",", "\t": r",(?:[0-9]{1,2}|[0-9]{4,})\b|\b0,"}.get(separator)
+    if not (sign and cells.str.contains(sign).any()):
+        return False
+    return cells.str.contains(r"^[-+]?[0-9]+(?:,[0-9]+)?(?:[eE][-+]?[0-9]+)?$").all()
