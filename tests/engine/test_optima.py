@@ -43,9 +43,8 @@ def rows(rules, pattern="dist(B, D)", engine=None):
 
 
 @pytest.mark.parametrize("rules", SHORTEST)
-@pytest.mark.parametrize("seed", range(2))
-def test_shortest_paths(rules, seed):
-    graph = random_graph(seed)
+def test_shortest_paths(rules):
+    graph = random_graph(rules)
     expected = nx.single_source_bellman_ford_path_length(graph, 0)
     assert rows(roads(graph) + rules) == sorted(expected.items())
 

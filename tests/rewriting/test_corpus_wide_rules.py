@@ -50,6 +50,7 @@ def test_a_rule_sees_the_corpus_as_it_stands_before_it(corpus, passes, rules, ex
 
 @pytest.mark.parametrize("engine", ["clingo", "pydatalog"])
 def test_on_the_other_engines(corpus, engine):
+    corpus = lg.Corpus(list(corpus.shards))
     assert notes(corpus, MERGE + NOTE, engine=engine) == "444242"
 
 
@@ -69,6 +70,7 @@ def test_a_table_that_may_change_within_a_block_is_refused(corpus, rules):
 
 
 def test_a_forbid_sees_the_whole_result(corpus):
+    corpus = lg.Corpus(list(corpus.shards))
     assert notes(corpus, f"{MERGE} forbid rare: X[], {FREQUENCY}, N < 2.") == "------"
     assert notes(corpus, f"{MERGE} forbid old: X[], {FREQUENCY}, N > 1.") == "------"
     with pytest.raises(lg.RewriteError, match="breaks forbid common"):
