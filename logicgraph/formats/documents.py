@@ -221,7 +221,7 @@ def _last_sentences(format: str, data: bytes, has_newdoc: bool) -> int:
         module = import_module(f"{__package__}.{'jsonl_comments' if is_json else 'conllu.lines'}")
         data = data[module.last_document(data) :]
     text = np.frombuffer(data, np.uint8)
-    initials = np.append(text[:1], text[1:][text[:-1] == ord("\n")])
+    initials = np.append(text[:1], text.take(np.flatnonzero(text[:-1] == ord("\n")) + 1))
     is_filled = initials[initials != ord("#")] > ord(" ")
     return int(np.count_nonzero(is_filled if is_json else is_filled & run_starts(is_filled)))
 
