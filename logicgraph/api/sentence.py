@@ -99,7 +99,7 @@ class Sentence(Drawable):
 
     @property
     def root(self) -> Node | None:
-        """The top of its tree: the node above the top word, or the highest phrase."""
+        """The node above the top word, the highest phrase, or the top of a semantic graph."""
         root = self._graphs.roots[self.number]
         return Node(self._graphs.names, root) if root else None
 
@@ -204,10 +204,12 @@ class _Graphs:
 
     @cached_property
     def roots(self) -> list[int]:
-        """The first node of each graph that has children and no head, or else 0."""
-        shard = self.shard
-        is_top = mask_of(shard.heads, shard.size) & (shard.heads == 0)
-        tops = shard.nodes[is_top[shard.nodes] | shard.has_type(shard.nodes, "root")][::-1]
+        """For each graph its first node of the best kind that it has, or else 0."""
+        shard, nodes = self.shard, self.shard.nodes
+        is_highest = (mask_of(shard.heads, shard.size) & (shard.heads == 0))[nodes]
+        is_marked = shard.column("top")[nodes] == shard.symbols.find("yes")
+        kinds = shard.has_type(nodes, "root"), is_marked, is_highest
+        tops = np.concatenate([nodes[kind] for kind in kinds])[::-1]  # the last one written stays
         roots: list[int] = scatter(shard.graph[tops], tops, shard.graph_count).tolist()
         return roots
 

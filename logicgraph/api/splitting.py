@@ -9,13 +9,15 @@ import numpy as np
 import polars as pl
 
 from logicgraph.api.parts import item_numbers, numbered
-from logicgraph.errors import LogicGraphError
+from logicgraph.errors import AnnotationWarning, LogicGraphError, warn
 from logicgraph.files import stem
 from logicgraph.formats.documents import DOCUMENT_ID, in_force, meta_column, openings
 from logicgraph.graph.arrays import Ids, run_starts
 from logicgraph.graph.scope import Scope
 from logicgraph.graph.shard import Shard
 from logicgraph.pipeline import Pipeline
+
+ONE_DOCUMENT = "the corpus is one document, so its sentences are drawn one by one"
 
 
 def split(shards: Pipeline[Shard], shares: Sequence[float], seed: int) -> list[Pipeline[Shard]]:
@@ -29,6 +31,9 @@ def split(shards: Pipeline[Shard], shares: Sequence[float], seed: int) -> list[P
     runs = pl.concat([pl.DataFrame(schema=_RUNS), *shards.view(partial(_runs, scope))])
     wanted = np.flatnonzero(shares)
     documents, sizes = _documents(runs, len(wanted), scope)
+    if scope == Scope.SENTENCE and len(documents) >= len(wanted) > 1 and not documents.any():
+        warn(AnnotationWarning(ONE_DOCUMENT))
+        documents = np.arange(len(documents))
     weights = np.bincount(documents, sizes)
     if 0 < len(weights) < len(wanted):
         cause = f"{len(wanted)} parts need as many documents, and the corpus has {len(weights)}"

@@ -4,9 +4,10 @@ They are plain data in the `attrs` of an empty span group, which every way of sa
 Nothing here may use Polars, since it runs in spaCy's forked workers.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -28,9 +29,9 @@ class Layers(NamedTuple):
 
     groups: dict[str, list[Stretch]]
     nodes: list[dict[str, Any]]
-    """Each has its `first` and its `last` token, and `attributes`."""
+    """Each has its `first` token, by which they are sorted, its `last`, and `attributes`."""
     edges: list[dict[str, Any]]
-    """Each has a `source`, a `target` and `attributes`."""
+    """Each has a `source`, by which they are sorted, a `target` and `attributes`."""
 
 
 class SpacyEdge(NamedTuple):
@@ -113,7 +114,7 @@ def _set_group(doc: Any, name: str, stretches: list[Stretch]) -> None:
     old = doc.spans[name] if name in doc.spans else tokens.SpanGroup(doc, name=name)
     rows = []
     for row, span in enumerate(old):
-        if wanted[stretch := (span.start, span.end, span.label_)] > 0 or not len(span):
+        if wanted[stretch := _stretch(span)] > 0 or not len(span):
             wanted[stretch] -= 1
             rows.append(row)
     added = [tokens.Span(doc, *stretch) for stretch in wanted.elements()]
@@ -167,15 +168,17 @@ def _label(node: dict[str, Any]) -> str:
 def _nodes_of(span: Any) -> list[int]:
     """The places of the stored nodes that a span stands for."""
     nodes = _by_offsets(span.doc).nodes
-    if found := [place for place, node in enumerate(nodes) if node.get("id") == span.id_]:
-        return found
-    wanted = span.start_char, span.label_
-    return [
+    stop = bisect_left(nodes, span.end_char, key=itemgetter("first"))
+    inside = range(bisect_left(nodes, span.start_char, key=itemgetter("first")), stop)
+    return [place for place in inside if nodes[place].get("id") == span.id_] or [
         place
-        for place, node in enumerate(nodes)
-        if (node["first"], _label(node)) == wanted and "id" not in node
-        if _token(span.doc, node["last"]).i == span.end - 1
+        for place in inside
+        if "id" not in nodes[place] and _stretch(_span(span.doc, nodes[place])) == _stretch(span)
     ]
+
+
+def _stretch(span: Any) -> Stretch:
+    return span.start, span.end, span.label_
 
 
 def _attributes_of_span(span: Any) -> dict[str, str]:
@@ -184,10 +187,12 @@ def _attributes_of_span(span: Any) -> dict[str, str]:
 
 
 def _edges_of_span(span: Any) -> list[SpacyEdge]:
-    places, edges = _nodes_of(span), _by_offsets(span.doc).edges
-    return _edges(
-        span.doc, [e for e in edges if e["source"][1] in places and e["source"][0] == "node"]
-    )
+    edges, own = _by_offsets(span.doc).edges, []
+    for place in _nodes_of(span):
+        ends = (["node", place], ["node", place + 1])
+        start, stop = (bisect_left(edges, end, key=lambda e: list(e["source"])) for end in ends)
+        own += edges[start:stop]
+    return _edges(span.doc, own)
 
 
 def _edges_of_doc(doc: Any) -> list[SpacyEdge]:

@@ -1,6 +1,7 @@
 """The spans, nodes and edges of graphs beyond their words and trees, as plain data and back."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -28,31 +29,31 @@ def layers_of(shard: Shard, docs: Ids, count: int) -> list[Layers]:
         found[doc].groups.setdefault(group, []).append(stretch)
 
     shard = entities.without_plain(shard)
-    ends: dict[int, End] = {}
-    is_held = ~shard.has_type(shard.nodes, *NODE_TYPES, "phrase")
-    if shard.has_phrases:  # their roles lead to phrases
-        is_held &= ~shard.has_type(shard.nodes, "predicate")
-    nodes = shard.nodes[
-        is_held & mask_of(shard.graph[words], shard.graph_count)[shard.graph[shard.nodes]]
-    ]
-    for node, values, (first, last) in zip(
-        nodes.tolist(), _attributes(shard, nodes), _extents(shard, nodes), strict=True
-    ):
-        own = found[doc_of[node]].nodes
-        ends[node] = ["node", len(own)]
-        own.append({"first": int(tokens[first]), "last": int(tokens[last]), "attributes": values})
+    nodes, ends = _held_nodes(shard), dict[int, End]()
+    extents, attributes = tokens[_extents(shard, nodes)], _attributes(shard, nodes)
+    for row in np.argsort(extents[:, 0], kind="stable").tolist():
+        own, (first, last) = found[doc_of[nodes[row]]].nodes, extents[row].tolist()
+        ends[int(nodes[row])] = ["node", len(own)]
+        own.append({"first": first, "last": last, "attributes": attributes[row]})
 
     edges = shard.adjacency().edges
     edges = edges[~shard.has_type(edges, *EDGE_TYPES, "child", crossings.LOOP)]
-    pairs = shard.source[edges], shard.target[edges]
-    ends |= _ends_in_trees(shard, np.union1d(*pairs), tokens)
-    for source, target, values in zip(
-        *(p.tolist() for p in pairs), _attributes(shard, edges), strict=True
-    ):
+    sources, targets = shard.source[edges].tolist(), shard.target[edges].tolist()
+    ends |= _ends_in_trees(shard, np.union1d(shard.source[edges], shard.target[edges]), tokens)
+    for source, target, values in zip(sources, targets, _attributes(shard, edges), strict=True):
         if source in ends and target in ends and doc_of[source] == doc_of[target]:
             edge = {"source": ends[source], "target": ends[target], "attributes": values}
             found[doc_of[target]].edges.append(edge)
+    for layers in found:
+        layers.edges.sort(key=itemgetter("source"))
     return found
+
+
+def _held_nodes(shard: Shard) -> Ids:
+    """The nodes that become spans. Predicates over phrases do not, as their roles would be lost."""
+    unheld = [*NODE_TYPES, "phrase", *["predicate"] * shard.has_phrases]
+    nodes = shard.nodes[~shard.has_type(shard.nodes, *unheld)]
+    return nodes[mask_of(shard.graph[shard.words], shard.graph_count)[shard.graph[nodes]]]
 
 
 def _grouped(shard: Shard, doc_of: Ids, tokens: Ids) -> Iterator[tuple[int, str, Stretch]]:
@@ -78,10 +79,10 @@ def _attributes(shard: Shard, objects: Ids) -> list[dict[str, str]]:
     return found
 
 
-def _extents(shard: Shard, nodes: Ids) -> list[list[int]]:
+def _extents(shard: Shard, nodes: Ids) -> Ids:
     """The first and the last word of each node: by its anchors, its other edges or its sentence."""
     if not len(nodes):
-        return []
+        return np.zeros((0, 2), int)
     words, none = shard.words, len(shard.words)
     firsts, lasts = np.full(shard.size, none), np.full(shard.size, -1)
     firsts[words] = lasts[words] = np.arange(len(words))
@@ -97,8 +98,7 @@ def _extents(shard: Shard, nodes: Ids) -> list[list[int]]:
     loose = nodes[lasts[nodes] < 0]
     firsts[loose] = np.searchsorted(shard.graph[words], shard.graph[loose])
     lasts[loose] = np.searchsorted(shard.graph[words], shard.graph[loose], side="right") - 1
-    extents: list[list[int]] = words[np.stack([firsts[nodes], lasts[nodes]], axis=1)].tolist()
-    return extents
+    return words.take(np.stack([firsts[nodes], lasts[nodes]], axis=1))
 
 
 def _ends_in_trees(shard: Shard, nodes: Ids, tokens: Ids) -> dict[int, End]:

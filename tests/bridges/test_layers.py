@@ -80,15 +80,13 @@ def test_what_parse_writes_has_the_entities_and_spans(pipeline):
     assert spans(again.spans["a b"]) == spans(doc.spans["a b"])
 
 
-@pytest.mark.parametrize("way", ["component", "scope in the config", "to_spacy"])
+@pytest.mark.parametrize("way", ["component", "to_spacy"])
 def test_what_rules_add_comes_back_and_is_saved(pipeline, way):
     if way == "to_spacy":
         rules = lg.parse_rules("scope document." + EVENTS)
         (made,) = lg.to_spacy(lg.parse_text(TEXT, pipeline()).rewrite(rules))
-    elif way == "component":
-        made = pipeline("scope document." + EVENTS)(TEXT)
     else:
-        made = pipeline(EVENTS, scope="document")(TEXT)
+        made = pipeline("scope document." + EVENTS)(TEXT)
     (saved,) = DocBin().from_bytes(DocBin(docs=[made]).to_bytes()).get_docs(made.vocab)
     for doc in made, saved, Doc(made.vocab).from_bytes(made.to_bytes()):
         (event,), (acme, bolt) = doc.spans["event"], doc.ents

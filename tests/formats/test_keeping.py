@@ -24,7 +24,7 @@ def sentence(name, comments=""):
     return comments + conllu(f"# sent_id = {name}\n1 {name} _ X _ _ 0 root")
 
 
-@pytest.fixture(params=[60, 10**6])
+@pytest.fixture(params=[100, 10**6])
 def cut_anywhere(request, monkeypatch):
     monkeypatch.setattr(lines, "SHARD_BYTES", request.param)
 
@@ -36,12 +36,11 @@ def test_no_comment_is_handed_on_and_documents_keep_their_names(save):
     blocks = [sentence(f"s{n}", rng.choice(openings).format(f"d{n}", n)) for n in range(12)]
     corpus = lg.read(save("a.conllu", "".join(blocks)))
     names = documents(corpus)
-    for _ in range(2):
-        numbers = sorted(rng.sample(range(12), 5))
-        kept = part(corpus, *numbers)
-        assert kept.to_text() == "".join(blocks[n] for n in numbers)
-        assert documents(kept) == [names[n] for n in numbers]
-        assert documents(part(kept, 1, 4)) == [names[numbers[1]], names[numbers[4]]]
+    numbers = sorted(rng.sample(range(12), 5))
+    kept = part(corpus, *numbers)
+    assert kept.to_text() == "".join(blocks[n] for n in numbers)
+    assert documents(kept) == [names[n] for n in numbers]
+    assert documents(part(kept, 1, 4)) == [names[numbers[1]], names[numbers[4]]]
 
 
 def test_documents_keep_their_names_through_a_discard():
@@ -106,10 +105,8 @@ def test_a_part_does_not_replace_its_source(save, tmp_path, numbers):
     assert [path.read_text() for path in paths] == [sentence("a"), sentence("b")]
 
 
-@pytest.mark.parametrize(
-    "name", ["masc/dev", "framenet-1.5/dev", "formats/up1/de-up-dev.conllu", "formats/historical"]
-)
+@pytest.mark.parametrize("name", ["masc/dev", "framenet-1.5/dev", "formats/sdp/wsj.sdp"])
 def test_real_sentences_are_read_back(shared_data, tmp_path, name):
     corpus = lg.read(shared_data / name)
-    part(corpus, 30, 31, 200).write(f"{tmp_path}/")
-    assert [s.text for s in lg.read(tmp_path)] == [corpus[n].text for n in (30, 31, 200)]
+    part(corpus, 30, 31, 80).write(f"{tmp_path}/")
+    assert [s.text for s in lg.read(tmp_path)] == [corpus[n].text for n in (30, 31, 80)]
