@@ -71,3 +71,22 @@ def test_the_labelled_score_counts_tops():
     system = gold.replace("BV", "det").replace("VBD\t+", "VBD\t-")
     assert counts(gold, system, "sdp", "labelled") == (7, 8, 9)
     assert counts(gold, system, "sdp", "unlabelled") == (8, 8, 9)
+
+
+CHANGES = {
+    "amr": """rule reify: E: X -[mod]-> M
+              => delete E, add N[form=have-mod], add N -[ARG1]-> X, add N -[ARG2]-> M.
+              rule relabel: E: _ -[ARG0]-> _ => E.label = agent.""",
+    "sdp": """rule turn: E: A -[BV]-> B => delete E, add B -[det]-> A.
+              rule relabel: E: _ -[ARG1]-> _ => E.label = first.""",
+}
+
+
+@pytest.mark.parametrize("preset", ["default", "plain"])
+@pytest.mark.parametrize("task", CHANGES)
+def test_a_change_is_learned_back(task, preset):
+    corpus = lg.parse((GRAPHS / f"dev.{task}").read_text() * 15)
+    gold = lg.parse(corpus.rewrite(lg.parse_rules(CHANGES[task])).to_text())
+    learned = lg.learn(gold, task, input=corpus, preset=preset)
+    result = corpus.rewrite(learned) if preset == "plain" else learned.apply(corpus)
+    assert lg.diff(gold, lg.parse(result.to_text())).counts["differing"] == 0

@@ -141,6 +141,11 @@ def test_an_edit_keeps_the_style(rule, after):
         assert result == after.replace("\n", line_end)
 
 
+def test_a_new_comment_begins_a_line():
+    result = rewritten("(a / b) (c / d)", "rule r: X[form=d] => X.meta.id = 2.")
+    assert rows(lg.parse(result), "X[meta.id=*]", "X.form") == [("d",)]
+
+
 def test_a_file_of_single_lines_stays_so():
     text = "(a / a :mod (b / b))\n(c / c)\n"
     result = rewritten(text, "rule r: X[form=c] => add X -[mod]-> N[form=d].")

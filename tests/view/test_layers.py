@@ -40,6 +40,12 @@ def test_the_text_of_a_cycle_has_every_edge():
     assert text == "<text>:1\na\n└─ x b  y → a  z → b\n"
 
 
+def test_a_graph_without_nodes_has_only_its_title():
+    picture = lg.draw(lg.parse('{"id": "s1", "input": "Hush"}', "mrp"))
+    assert str(picture) == "s1\n"
+    assert len(list(ElementTree.fromstring(picture.to_svg()).iter(f"{SVG}text"))) == 1
+
+
 def test_a_match_in_a_large_edge_list_is_drawn_with_its_neighbours():
     chain = lg.parse("from,to\n" + "".join(f"n{n},n{n + 1}\n" for n in range(700)))
     text = str(lg.draw(chain.query("X[form=n5]")))

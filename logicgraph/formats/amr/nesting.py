@@ -68,7 +68,7 @@ class Tree:
         names = sorted(self._graph.nodes[node].keys() - {"form", TOP}, key=_naturally)
         constants = [self._constant(node, name) for name in names]
         new = [item for item in constants if item.rank == NEW]
-        others = [item for item in [*constants, *self._edges[node]] if item not in new]
+        others = [item for item in constants if item.rank != NEW] + self._edges[node]
         others.sort(key=lambda item: item.rank)
         leading = list(takewhile(lambda item: not item.node, others))
         return [*leading, *new, *others[len(leading) :]]

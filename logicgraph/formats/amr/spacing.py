@@ -7,8 +7,8 @@ from typing import NamedTuple
 from logicgraph.formats.amr.text import STRING, SYMBOL
 
 _FIRST_INDENT = re.compile(r"(?m)^\(.*\n([ \t]*):")
-_CONSTANT = re.compile(rf'(\s*):{SYMBOL}++\S*+ [-+"0-9]')
-_ROLE = re.compile(rf"{STRING}|(\s*+):")
+_CONSTANT = re.compile(rf'(?<!\s)(\s*+):{SYMBOL}++\S*+ [-+"0-9]')
+_ROLE = re.compile(rf"{STRING}|(?<!\s)(\s*+):")
 
 
 class Style(NamedTuple):
@@ -21,7 +21,7 @@ class Style(NamedTuple):
     @classmethod
     def of(cls, text: str) -> "Style":
         """The style that most graphs of a text have."""
-        graphs = re.sub(r"(?m)^\W*?#.*\n", "", text)
+        graphs = re.sub(r"(?m)^\ufeff?[ \t]*+#.*\n", "", text)
         steps, gaps = _FIRST_INDENT.findall(graphs), _CONSTANT.findall(graphs)
         is_inline = mode([*("\n" not in gap for gap in gaps), True])
         if steps:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import partial
+from itertools import pairwise
 
 from logicgraph.errors import LimitError
 from logicgraph.formats import records
@@ -23,7 +24,12 @@ def write(shard: Shard) -> bytes:
 def texts(shard: Shard) -> list[str]:
     layout = records.layout_in(shard, "amr")
     style = layout.style if isinstance(layout, AmrLayout) else Style()
-    return records.written(shard, "amr", partial(_record, style))
+    written = records.written(shard, "amr", partial(_record, style))
+    # Where graphs share a line, a new comment would be taken for the end of the one before.
+    return [
+        "\n" + text if text.startswith("#") and not before.endswith("\n") else text
+        for before, text in pairwise(["\n", *written])
+    ]
 
 
 def _record(style: Style, graph: Graph) -> str:

@@ -201,8 +201,8 @@ def _around(shard: Shard, graph: int, matched: Ids) -> Figure:
 
 
 def _of_objects(shard: Shard, graph: int, objects: Ids) -> Figure:
-    names = list(shard.attributes)
-    table = np.stack([shard.attributes[name][objects] for name in names])
+    names = list(shard.attributes) or ["type"]
+    table = np.stack([shard.column(name)[objects] for name in names])
     attributes: list[dict[str, str]] = [{} for _ in objects]
     columns, rows = np.nonzero(table)
     values = shard.symbols.strings(table[columns, rows])

@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from statistics import fmean
 
-SWEEPS = 8
+SWEEPS, MOST_WORK = 8, 20_000
+"""The spots are sorted so often, unless the sweeps times the spots would be more than that."""
 BARE = 10.0
 """The width of a spot without a label."""
 
@@ -33,6 +34,7 @@ class Layering:
             upper, lower = sorted((first, second), key=self.layer.__getitem__)
             self._below[upper].append(lower)
             self._above[lower].append(upper)
+        self._sweeps = min(SWEEPS, MOST_WORK // max(len(self.layer), 1))
         self.rows = self._ordered()
         self.x = self._placed()
 
@@ -56,7 +58,7 @@ class Layering:
                 rows[self.layer[spot]].append(spot)
                 stack += reversed(self._below[spot] + self._above[spot])
         orders = [[list(row) for row in rows]]
-        for sweep in range(SWEEPS):
+        for sweep in range(self._sweeps):
             places: dict[int, float] = {}
             neighbours = self._below if sweep % 2 else self._above
             for row in rows[:: -1 if sweep % 2 else 1]:
@@ -65,7 +67,7 @@ class Layering:
                 row[:] = [next(moved) if neighbours[spot] else spot for spot in row]
                 places |= {spot: place for place, spot in enumerate(row)}
             orders.append([list(row) for row in rows])
-        return min(orders, key=self._crossings)
+        return min(orders, key=self._crossings) if self._sweeps else rows
 
     def _crossings(self, rows: list[list[int]]) -> int:
         places, count = {spot: place for row in rows for place, spot in enumerate(row)}, 0
@@ -81,7 +83,7 @@ class Layering:
     def _placed(self) -> dict[int, float]:
         """The x of each spot's middle. Each is drawn towards its neighbours, again and again."""
         x: dict[int, float] = defaultdict(float)
-        for sweep in range(4 * SWEEPS):
+        for sweep in range(4 * self._sweeps + 1):
             for row in self.rows[:: -1 if sweep % 2 else 1]:
                 wishes = [fmean(x[n] for n in self._above[s] + self._below[s] or [s]) for s in row]
                 x |= zip(row, _apart(wishes, [self.widths[spot] for spot in row]), strict=True)
