@@ -128,6 +128,12 @@ def learn(
     """
     program, settings = as_task(task, facts, functions), settings_of(preset, classifier, seed)
     check_task(program)
+    if settings.plain and program.given.used_in(program.sources()):
+        raise ModelError(
+            "plain rules are one file that runs by itself,"
+            " and this task calls facts or functions from Python",
+            hint="learn a model, or state the facts in a lexicon",
+        )
     if dev is None and dev_input is not None:
         raise ModelError("there is a dev input, but no dev gold (--dev) to score it against")
     if dev is not None and input is not None and dev_input is None:

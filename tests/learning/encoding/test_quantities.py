@@ -26,6 +26,11 @@ SEEN, UNSEEN = WORDS[:80], WORDS[80:]
 STORED = Path(__file__).parents[2] / "models" / "format-4"
 
 
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def is_animate(word):
     return int(word[1:]) % 2 == 0
 
@@ -140,6 +145,11 @@ def test_inspect_names_the_dimension_and_why_sums_the_vector():
     assert decision.features_for[0][0] == "the vector meaning(w90/1)"
     weights = [weight for _, weight in decision.features_for + decision.features_against]
     assert sum(weights) == pytest.approx(decision.score, abs=0.02)
+
+
+def test_plain_rules_cannot_call_python():
+    with pytest.raises(lg.ModelError, match="calls facts or functions from Python"):
+        learned(MEANING, facts=embedding(), preset="plain")
 
 
 def test_vectors_of_another_length_are_refused():
