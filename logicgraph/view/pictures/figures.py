@@ -241,15 +241,24 @@ def _too_large(title: str, nodes: int, edges: int) -> LimitError:
 
 
 def of_graphs(shard: Shard, graphs: Sequence[int]) -> Figure:
-    """One figure of some sentences, without the edges that come from others."""
+    """One figure of some sentences. An edge that comes from another is told in a note."""
     figures = [of_graph(shard, graph) for graph in graphs]
     items = {key: item for figure in figures for key, item in figure.items.items()}
-    items = {key: item for key, item in items.items() if all(end in items for end in item.ends)}
+    foreign = [key for key, item in items.items() if not all(end in items for end in item.ends)]
+    notes = [_from_elsewhere(shard, items.pop(key)) for key in foreign]
     if len(graphs) > 1:  # each sentence counts its words from 1
         words = [key for key, item in items.items() if item.type in ("word", "empty")]
         for key, name in zip(words, Names(shard).node_ids.gather(words), strict=True):
             items[key].id = name
-    return replace(figures[0], title=" and ".join(figure.title for figure in figures), items=items)
+    title = " and ".join(figure.title for figure in figures)
+    return replace(figures[0], title=title, items=items, notes=[*figures[0].notes, *notes])
+
+
+def _from_elsewhere(shard: Shard, edge: Item) -> str:
+    names, ends = Names(shard), np.array(edge.ends)
+    source, target = names.captions(ends, brief=True).fill_null(shard.strings("type", ends))
+    sentence = names.sentences(shard.graph[ends[:1]])[0]
+    return f"{source} in {sentence} -[{edge.attributes.get('label', edge.type)}]-> {target}"
 
 
 def of_match(answers: Answers, row: int) -> Figure:
