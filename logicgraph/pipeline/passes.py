@@ -1,9 +1,6 @@
 """Passes that come before the one that gives a result, and find out what it needs to know."""
 
-import pickle
-import tempfile
 import warnings
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -11,7 +8,8 @@ from typing import Any, TypeVar
 from logicgraph.files import is_stream
 from logicgraph.formats.pieces import Unread
 from logicgraph.pipeline import Pipeline
-from logicgraph.pipeline.sources import ItemSource, Stages, Streamed
+from logicgraph.pipeline.sources import Stages, Streamed
+from logicgraph.pipeline.spool import Spool
 from logicgraph.report import Report
 
 Item = TypeVar("Item")
@@ -27,10 +25,10 @@ def prepared(items: Pipeline[Item], prepare: Callable[[Pipeline[Item]], object])
         return items
     items = rereadable(items)
     if not isinstance(source := items.source, Streamed):
-        return replace(items, source=_Prepared(source, lambda: prepare(items)))
+        return replace(items, source=_Prepared(items, prepare))
 
     def cut(needs_text: bool, by_document: bool) -> Iterable[Unread]:
-        prepare(items)
+        prepare(items.by_document() if by_document else items)  # a pipe is cut in one way only
         return source.cut(needs_text, by_document)
 
     return replace(items, source=replace(source, cut=cut))
@@ -40,7 +38,7 @@ def rereadable(items: Pipeline[Item]) -> Pipeline[Item]:
     """The pipeline, fit for several passes even if it reads a pipe."""
     source, files = items.source, items.origin.files
     if isinstance(source, Streamed) and files and any(map(is_stream, files.paths)):
-        return replace(items, source=replace(source, cut=_Spool(source.cut)))
+        return replace(items, source=replace(source, cut=Spool(source.cut)))
     return items
 
 
@@ -54,41 +52,16 @@ def run_quietly(items: Pipeline[Item], take: Callable[[Item], object]) -> None:
 
 @dataclass(frozen=True)
 class _Prepared:
-    """A source that makes its items anew, with something to be done before each pass."""
+    """The source of a pipeline that makes its items anew, with something to do before each pass."""
 
-    source: ItemSource
-    prepare: Callable[[], object]
+    items: Pipeline[Any]
+    prepare: Callable[[Pipeline[Any]], object]
     is_streamed = True
 
     def run(self, stages: Stages, reports: Sequence[Report]) -> Iterator[Any]:
-        self.prepare()
-        yield from self.source.run(stages, reports)
+        self.prepare(self.items)
+        yield from self.items.source.run(stages, reports)
 
     @property
     def by_document(self) -> "_Prepared":
-        return replace(self, source=self.source.by_document)
-
-
-class _Spool:
-    """Keeps the pieces from a pipe in a temporary file, for the passes after the first."""
-
-    def __init__(self, cut: Callable[[bool, bool], Iterable[Unread]]) -> None:
-        self._cut, self._file = cut, tempfile.TemporaryFile()  # noqa: SIM115  (it outlives a pass)
-        weakref.finalize(self, self._file.close)
-        self._starts: list[int] | None = None
-        self._has_documents = False
-
-    def __call__(self, needs_text: bool, by_document: bool) -> Iterator[Unread]:
-        if self._starts is None:
-            starts = []
-            for piece in self._cut(True, by_document):
-                starts.append(self._file.tell())
-                pickle.dump(piece, self._file)
-                yield piece
-            self._starts, self._has_documents = starts, by_document
-        elif by_document and not self._has_documents:
-            yield from self._cut(needs_text, by_document)  # which says that the pipe is drained
-        else:
-            for start in self._starts:
-                self._file.seek(start)
-                yield pickle.load(self._file)
+        return replace(self, items=self.items.by_document())
