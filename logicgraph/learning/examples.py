@@ -11,6 +11,7 @@ from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.bindings import Bindings
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RuleError
+from logicgraph.formats import UNORDERED
 from logicgraph.graph.arrays import Ids, Mask, concatenate, mask_of
 from logicgraph.graph.shard import TREE_NODES, TREE_TYPES
 from logicgraph.language import core, rules
@@ -86,6 +87,7 @@ class _Oracle:
 
     def __init__(self, merge: Merge, occurrences: Occurrences, exact: bool) -> None:
         self._merge, self._exact = merge, exact
+        self._is_unordered = merge.right.layout.format in UNORDERED
         self._rule, self._matches, count = occurrences.rule, occurrences.matches, len(occurrences)
         self.right, self.irrelevant = np.ones(count, bool), np.zeros(count, bool)
         self.wanted: Ids = np.ones(count, np.int32)
@@ -119,7 +121,7 @@ class _Oracle:
                 self._nodes[node] = action
                 self._body.append(core.Node(node))
                 self._has(node, attributes)
-                if not has_place(action):
+                if not has_place(action) or self._is_unordered:
                     return
                 if anchor and inside:
                     self._link(anchor, node, {"type": core.Constant("child")})
@@ -134,7 +136,8 @@ class _Oracle:
 
     def _shares_gap(self, action: rules.AddNode) -> bool:
         """Whether it adds a certain word, which other missing words may part from its anchor."""
-        return self._exact and action.attributes["type"] == core.Constant("word")
+        is_word = action.attributes["type"] == core.Constant("word")
+        return self._exact and is_word and not self._is_unordered
 
     def _is_parent(self, anchor: str, node: str) -> bool:
         """`add N after P, add P -> N` puts N last in the phrase P."""
