@@ -61,10 +61,10 @@ def plain_rules_of(learned: Learned, training: Dataset, task: Program) -> Progra
     """The rule file of the preset `plain`."""
     if not learned.plain_rules:
         raise _nothing_learned(learned, training)
-    summary, is_conll = learned.rounds[-1].summary, training.gold.layout.format.startswith("conll")
+    summary = learned.rounds[-1].summary
 
     def compiled(rules: Sequence[PlainRule]) -> Program:
-        text = rule_file(task, rules, learned.sentence_count, summary, is_conll)
+        text = rule_file(task, rules, learned.sentence_count, summary, training.gold)
         return compile_program(Source("<learned>", text))
 
     program = compiled(learned.plain_rules)

@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, count
 from pathlib import PureWindowsPath
+from unicodedata import category
 
+from logicgraph.graph.shard import Shard
 from logicgraph.language import core
 from logicgraph.language.core import Predicate, Query
 from logicgraph.language.printing import constant
@@ -37,14 +39,15 @@ HEADER = """\
 """
 SCORES = "% The rules that were learned without the held-out sentences score on them\n% {}.\n"
 TIDY_LABELS = """\
-% A word that went into a label may hold what no label can.
-rule {}:
-    E: _ -[/[\\s|]/, type=dep|enhanced]-> _ => E.label = replace(E.label, /[\\s|]+/, "_").
+% A word that went into a label may have brought signs that no label of the training data has.
+rule {name}:
+    E: _ -[/:.*{stranger}|[\\s|]/, type=dep|enhanced]-> _
+ => E.label = replace(replace({label}, /{stranger}+/, "_"), /[:_]+$|(:)_/, "$1").
 """
 
 
 def rule_file(
-    task: Program, learned: Sequence[PlainRule], sentence_count: int, summary: str, is_conll: bool
+    task: Program, learned: Sequence[PlainRule], sentence_count: int, summary: str, gold: Shard
 ) -> str:
     """The text of the file. `summary` has the held-out scores."""
     name = " ".join(PureWindowsPath(task.source.path).name.removesuffix(".lg").split())
@@ -55,8 +58,9 @@ def rule_file(
 
     copier = _Copier(task, learned)
     first, mined = copier.steps([*task.inputs, *task.steps]), copier.learned([None])
+    is_conll = gold.layout.format.startswith("conll")
     if is_conll and any(map(_puts_words_in_labels, rules_in(rule.step for rule in learned))):
-        mined.append(TIDY_LABELS.format(copier.rule_name("tidy_labels")))
+        mined.append(_tidying(copier.rule_name("tidy_labels"), gold))
     last, forbids = copier.steps(task.outputs), copier.constraints()
     has_learned = any(rule.origin for rule in learned)
     sections = {
@@ -70,6 +74,18 @@ def rule_file(
         if texts:
             parts += [f"% --- {title} ---\n", *texts]
     return sealed("\n".join([*parts, ""]))
+
+
+def _tidying(name: str, gold: Shard) -> str:
+    """The rule that leaves in a subtype only letters, and the signs that the gold's labels have."""
+    edges = gold.adjacency(("dep", "enhanced")).edges
+    labels = "".join(gold.strings("label", edges).drop_nulls().unique())
+    has_capitals = labels != labels.lower()
+    letters = r"\p{L}\p{M}" if has_capitals else r"\p{Ll}\p{Lm}\p{Lo}\p{M}"
+    signs = sorted({c for c in labels if category(c)[0] not in "LMZC"} - {":", "_"})
+    listed = "".join(sign if sign.isalnum() else rf"\x{{{ord(sign):x}}}" for sign in signs)
+    label = "E.label" if has_capitals else "lower(E.label)"
+    return TIDY_LABELS.format(name=name, stranger=f"[^{letters}:_{listed}]", label=label)
 
 
 def _puts_words_in_labels(rule: Rule) -> bool:

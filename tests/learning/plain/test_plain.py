@@ -89,9 +89,12 @@ def test_no_tree_is_refused(seed):
     assert rules.apply(others).to_text() != others.to_text()
 
 
-def test_a_lemma_with_a_space_makes_no_illegal_label(enhancer):
+@pytest.mark.parametrize(
+    ("lemma", "label"), [("in to", "obl:in_to"), ("@", "obl"), ("'Til", "obl:til"), ("à", "obl:à")]
+)
+def test_no_lemma_makes_an_illegal_label(enhancer, lemma, label):
     text = conllu("1 go go VERB _ _ 0 root\n2 in L ADP _ _ 3 case\n3 it it NOUN _ _ 1 obl")
-    assert "1:obl:in_to" in learning.applied(enhancer, text.replace("L", "in to"))
+    assert f"\t1:{label}\t" in learning.applied(enhancer, text.replace("L", lemma))
 
 
 def test_a_trace_comes_with_its_antecedent():
