@@ -20,9 +20,9 @@ from logicgraph.api.results import (
     result_format,
     stacked,
 )
-from logicgraph.api.sampling import picked
 from logicgraph.api.selection import Selection, rows_taken
 from logicgraph.engine.answers import Answers
+from logicgraph.engine.sampling import picked
 from logicgraph.errors import CorpusError, FileError, LimitError, RuleError, did_you_mean
 from logicgraph.files import Input
 from logicgraph.formats import UNORDERED
@@ -75,7 +75,7 @@ class Concordance:
         return f"<Concordance of {self._selection.pattern.text}>"
 
     def __str__(self) -> str:
-        return self._text(None, Palette(False))[1].decode().removesuffix("\n")
+        return b"".join(self._text(None, Palette(False))[1]).decode().removesuffix("\n")
 
     def inputs(self) -> Iterable[Input]:
         return self._selection.inputs()
@@ -105,7 +105,7 @@ class Concordance:
         ):
             if format == TEXT:
                 count, text = self._text(limit, palette_for(path))
-                stream.write(text)
+                stream.writelines(text)
                 return count
             tables = counting(self._tables(limit, self._width), counts)
             stream.writelines(SERIALISERS[format](tables))
@@ -117,12 +117,12 @@ class Concordance:
         if self._selection.is_streamed:  # it is left unread, as it may be a pipe
             return None
         count, text = self._text(LINES_IN_NOTEBOOKS, Palette(False))
-        lines = escape(text.decode()) + "…" * (count < self._selection.count())
+        lines = escape(b"".join(text).decode()) + "…" * (count < self._selection.count())
         return f'<pre class="tex2jax_ignore mathjax_ignore" style="white-space:pre">{lines}</pre>'
 
-    def _text(self, limit: int | None, palette: Palette) -> tuple[int, bytes]:
+    def _text(self, limit: int | None, palette: Palette) -> tuple[int, Iterator[bytes]]:
         table = stacked(self._tables(limit, WIDTH_OF_TEXT if self._width is None else self._width))
-        return len(table), aligned(table, self._expressions, palette) if len(table) else b""
+        return len(table), aligned(table, self._expressions, palette)
 
     def _tables(self, limit: int | None, width: int | None) -> Iterator[pl.DataFrame]:
         """The rows, some at a time. There is at least one table."""

@@ -51,9 +51,6 @@ class Search:
         )
         return self.shards.then(stage)
 
-    def in_shard(self, shard: Shard) -> Found:
-        return _found(self.engine, self.pattern, self.narrow, None, shard, Report())
-
 
 @lru_cache(maxsize=256)
 def _typo_check(pattern: Pattern) -> TypoCheck:

@@ -16,14 +16,15 @@ import polars as pl
 from logicgraph.api.columns import Columns
 from logicgraph.api.results import Chunks, stacked
 from logicgraph.api.rules import Pattern
-from logicgraph.api.sampling import Choice, picked
 from logicgraph.api.searching import Found, Search
 from logicgraph.engine.answers import Answers
 from logicgraph.engine.documents import every_sentence
+from logicgraph.engine.sampling import Choice, picked
 from logicgraph.files import Input
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.shard import Shard
 from logicgraph.pipeline import Pipeline
+from logicgraph.pipeline.passes import rereadable, run_quietly
 from logicgraph.pipeline.stage import Stage
 from logicgraph.report import Report
 
@@ -104,12 +105,13 @@ class Selection:
 
     def found(self, needs_text: bool) -> Pipeline[Found]:
         """The same from a new search, which knows the shards as they were before it."""
-        if self.choice == EVERY_MATCH:
-            return self.search.run(None, needs_text, warns=self.is_streamed)
-        from logicgraph.api.shelving import shelvable
-
-        search = replace(self.search, shards=shelvable(self.search.shards))
-        return search.run(self.choice.first, needs_text, self.is_streamed).through(self._chosen)
+        search, first = self.search, self.choice.first
+        if self.is_streamed and self.choice.sample and first is None:
+            search = replace(search, shards=rereadable(search.shards))
+            counts = search.run().view(len)
+            return search.run(None, needs_text).through(partial(self._drawn, counts))
+        every = search.run(first, needs_text, warns=self.is_streamed)
+        return every if self.choice == EVERY_MATCH else every.through(self._taken)
 
     def sentences(self, on_end: Callable[[int], object] | None = None) -> Pipeline[Shard]:
         """The sentences of the chosen matches. `on_end` is told how many matches they have."""
@@ -125,22 +127,16 @@ class Selection:
         for found, places in self.choice.taken(every, len, _paired, _thinned):
             yield _narrowed(found, places)
 
-    def _chosen(self, every: Iterator[Found]) -> Iterator[Found]:
-        """Like `_taken`, but the shards of a sample wait outside memory for the end of the draw."""
-        if not self.choice.sample:
-            yield from self._taken(every)
-            return
-        from tempfile import TemporaryFile
-
-        from logicgraph.api.shelving import shelved
-
-        with TemporaryFile() as file:
-
-            def set_aside(found: Found, places: Ids) -> tuple[Callable[[], Shard], Ids]:
-                return shelved(found.searched, file), places
-
-            for shard, places in self.choice.taken(every, len, set_aside, _thinned):
-                yield _narrowed(self.search.in_shard(shard()), places)
+    def _drawn(self, counts: Pipeline[int], every: Iterator[Found]) -> Iterator[Found]:
+        """Like `_taken`, after a pass that counts. So no shard waits for the end of the draw."""
+        sizes: list[int] = []
+        run_quietly(counts, sizes.append)
+        numbers = self.choice.among(sum(sizes))
+        for found in every:
+            places, later = np.split(numbers, [np.searchsorted(numbers, len(found))])
+            if len(places):
+                yield _narrowed(found, places)
+            numbers = later - len(found)
 
 
 def rows_taken(
@@ -169,7 +165,7 @@ def _paired(found: Found, places: Ids) -> tuple[Found, Ids]:
     return found, places
 
 
-def _thinned(pair: tuple[Item, Ids], rows: Ids) -> tuple[Item, Ids]:
+def _thinned(pair: tuple[Found, Ids], rows: Ids) -> tuple[Found, Ids]:
     return pair[0], pair[1][rows]
 
 

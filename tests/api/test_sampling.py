@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import logicgraph as lg
-from logicgraph.api.sampling import Choice
+from logicgraph.engine.sampling import Choice
 from logicgraph.formats.conllu import lines
 from logicgraph.graph.shard import Shard
-from tests.support.commands import DEV, TRAIN, snapshot
+from tests.support.commands import AGENT, DEV, TRAIN, snapshot
 
 pytestmark = pytest.mark.usefixtures("among_examples_in_small_shards")
 
@@ -50,6 +50,7 @@ def test_heads_and_samples_combine():
     assert set(sample) < set(chosen(Choice().sampled(9, 1), [40]))
     assert chosen(Choice().sampled(6, 1), [0, 2]) == [0, 1]
     assert chosen(Choice().sampled(0, 1), [5]) == []
+    assert Choice().sampled(6, 1).among(40).tolist() == sample
 
 
 def test_a_sample_is_the_same_however_the_corpus_is_read(monkeypatch):
@@ -90,7 +91,7 @@ def test_a_draw_holds_no_shards(monkeypatch):
 
     monkeypatch.setattr(lines, "SHARD_BYTES", 5000)
     before = alive()
-    sample = lg.read(TRAIN, stream=True).query("X[]").sample(100)
+    sample = lg.read(TRAIN, stream=True).rewrite(AGENT).query("X[]").sample(100)
     waiting = sample.tables(), iter(sample)
     assert all(len(next(results)) for results in waiting)
     assert alive() - before <= 4

@@ -1,6 +1,6 @@
 """Keywords in context: the words on either side of a node, and the sentences around."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,13 +11,15 @@ from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.formats.documents import begins_document, document_numbers
 from logicgraph.graph.arrays import Ids, Mask, pack, ranges, run_starts, scatter
 from logicgraph.graph.shard import NODE, Shard
+from logicgraph.graph.symbols import repeated
 from logicgraph.view.names import Names, join_words
-from logicgraph.view.text.grids import GAP, on_one_line, padding, widths
+from logicgraph.view.text.grids import GAP, on_one_line, widths
 from logicgraph.view.text.sentences import WORDS_AT_ONCE, spans_of
 from logicgraph.view.text.terminal import Palette, as_text, to_bytes
 
 SORTED_WORDS = 10
 """So many words of either side decide the order."""
+LINES_AT_ONCE = 10_000
 
 
 class Sentences:
@@ -187,29 +189,38 @@ def _ellipses(is_cut: Mask) -> pl.Series:
     return pl.Series(["", "…"]).gather(is_cut.astype(int))
 
 
-def aligned(table: pl.DataFrame, extra: Sequence[str], palette: Palette) -> bytes:
-    """The lines of a concordance, with the keywords one below the other."""
-    place = pl.format("{}:{}", "file", "line")
-    names = table.select(pl.coalesce("sent_id", place)).to_series()
-    name, left, keyword, right = map(on_one_line, (names, *table["left", "keyword", "right"]))
-    cells = [palette.paint(pl.lit(name), "dim") + pl.lit(padding(name))]
-    for values in (
-        on_one_line(as_text(table[column]).fill_null("_"))
-        for column in extra
-        if column != "sent_id"
-    ):
-        cells.append(palette.paint(pl.lit(values), "cyan") + pl.lit(padding(values)))
-    cells += [
-        pl.lit(padding(left) + left),
-        palette.paint(pl.lit(keyword), "marked") + pl.lit(padding(keyword)),
-        pl.lit(right),
-    ]
-    lines = pl.concat_str(cells, separator=GAP).str.strip_chars_end(" ")
-    if "before" in table.columns:
-        before, after = (
-            GAP + palette.paint(pl.lit(on_one_line(texts).replace("", None)), "dim")
-            for texts in table["before", "after"]
+def aligned(table: pl.DataFrame, extra: Sequence[str], palette: Palette) -> Iterator[bytes]:
+    """The lines of a concordance, some at a time, with the keywords one below the other."""
+    parts = list(table.iter_slices(LINES_AT_ONCE))
+    # The widths take a pass of their own, so that the text of only one part is held.
+    widest = [[widths(cells).max() for cells in _columns(part, extra)] for part in parts]
+    for number, part in enumerate(parts):
+        columns = _columns(part, extra)
+        name, *values, left, keyword = map(pl.lit, columns)
+        after_name, *gaps, before_left, after_keyword = (
+            pl.lit(repeated(" ", width - widths(cells)))
+            for cells, width in zip(columns, np.max(widest, axis=0), strict=True)
         )
-        blocks = pl.concat_str(before, lines, after, separator="\n", ignore_nulls=True)
-        lines = pl.concat([blocks.head(1), "\n" + blocks.slice(1)])
-    return to_bytes(pl.select(lines).to_series())
+        line = pl.concat_str(
+            palette.paint(name, "dim") + after_name,
+            *(palette.paint(value, "cyan") + gap for value, gap in zip(values, gaps, strict=True)),
+            before_left + left,
+            palette.paint(keyword, "marked") + after_keyword,
+            pl.lit(on_one_line(part["right"])),
+            separator=GAP,
+        ).str.strip_chars_end(" ")
+        if "before" in table.columns:
+            before, after = (
+                GAP + palette.paint(pl.lit(on_one_line(texts).replace("", None)), "dim")
+                for texts in part["before", "after"]
+            )
+            line = "\n" + pl.concat_str(before, line, after, separator="\n", ignore_nulls=True)
+        text = to_bytes(pl.select(line).to_series())
+        yield text if number else text.removeprefix(b"\n")
+
+
+def _columns(table: pl.DataFrame, extra: Sequence[str]) -> list[pl.Series]:
+    """Those that are padded: the name of the sentence, the `extra` ones, `left` and `keyword`."""
+    names = table.select(pl.coalesce("sent_id", pl.format("{}:{}", "file", "line"))).to_series()
+    values = (as_text(table.get_column(key)).fill_null("_") for key in extra if key != "sent_id")
+    return list(map(on_one_line, (names, *values, *table["left", "keyword"])))

@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.errors import LimitError
-from logicgraph.graph.arrays import Ids, mask_of, ranges
+from logicgraph.graph.arrays import Ids, concatenate, mask_of, ranges
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 
 SLACK = 1.25
 """A draw holds so many times the rows of its sample before it drops those that have lost."""
+LOTS_AT_ONCE = 2**18
 
 
 class Sample(NamedTuple):
@@ -107,6 +108,11 @@ class Choice:
             rows = np.arange(len(drawn))
             drawn = drawn[step.drawn(rows) if isinstance(step, Sample) else rows[:step]]
         yield from (made for _, made in _thinned(held, drawn, thin))
+
+    def among(self, total: int) -> Ids:
+        """The numbers of the chosen matches, if there are so many in all."""
+        blocks = (np.arange(n, min(n + LOTS_AT_ONCE, total)) for n in range(0, total, LOTS_AT_ONCE))
+        return concatenate(list(self.taken(blocks, len, np.take, np.take)))
 
     def _numbered(
         self, items: Iterable[Item], count: Callable[[Item], int]
