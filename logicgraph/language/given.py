@@ -78,7 +78,6 @@ class Callee(str):
     It is equal only to itself, and so never taken for a built-in, or for another caller's function.
     """
 
-    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
     _tagged: ClassVar["WeakValueDictionary[str, Callee]"] = WeakValueDictionary()
 
     function: Function
@@ -90,6 +89,14 @@ class Callee(str):
     """Whether the call stands alone, as that of a predicate does, and so must give booleans."""
     kind = Kind.UNKNOWN
     """The widest kind that the results have had so far."""
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __ne__(self, other: object) -> bool:
+        return self is not other
+
+    __hash__ = object.__hash__
 
     @classmethod
     def tag(cls, function: str) -> str:
@@ -104,14 +111,19 @@ class Callee(str):
         return cls._tagged.get(tag, tag)
 
 
-def callees_in(body: Body) -> list[Callee]:
-    """The calls of the caller's functions in a body, at any depth."""
+def functions_in(body: Body) -> list[str]:
+    """The function or operator of each call in a body, at any depth."""
     values: list[Expression] = []
     for atom in atoms(body):
         values += [atom.left, atom.right] if isinstance(atom, Compare) else []
         values += [atom.value] if isinstance(atom, Aggregate) else []
-    calls = (part for value in values for part in subexpressions(value) if isinstance(part, Apply))
-    return [call.function for call in calls if isinstance(call.function, Callee)]
+    parts = (part for value in values for part in subexpressions(value))
+    return [part.function for part in parts if isinstance(part, Apply)]
+
+
+def callees_in(body: Body) -> list[Callee]:
+    """The calls of the caller's functions in a body, at any depth."""
+    return [function for function in functions_in(body) if isinstance(function, Callee)]
 
 
 class FramePredicate(Predicate):

@@ -182,6 +182,13 @@ def test_a_function_hides_a_built_in_one_and_stays_with_its_rules(corpus):
     assert rows(corpus, pattern, functions={"distance": lambda a, b: b + a}) == [("dogsrun",)]
 
 
+@pytest.mark.parametrize("engine", NAMES)
+def test_a_function_may_have_a_name_that_an_engine_treats_apart(corpus, engine):
+    functions = {"default": lambda a, b: a + b, "integer": lambda words: words.str.len_chars()}
+    pattern = "V[form=run] -> S, D = default(V.form, S.form), N = integer(D)"
+    assert rows(corpus, pattern, "", engine, functions=functions) == [("rundogs", 7)]
+
+
 def test_functions_in_rewrites_and_groups(corpus):
     functions = {"back": lambda words: words.str.reverse(), "size": lambda w: w.str.len_chars()}
     rules = lg.parse_rules("rule r: X[upos=VERB] => X.lemma = back(X.form).", functions=functions)
