@@ -25,7 +25,8 @@ def repairs_after(learned: Iterable[Rule], task: Program) -> list[Step]:
     for group in (group.query for group in task.groups):
         for edge, layer in _edges_in(group, layers):
             if edge.edge == group.outputs[0]:
-                name, remark = f"drop_rival_{layer}_edge", "allows no two such edges"
+                name = f"one_{layer}_edge_per_{'_and_'.join(group.outputs[1:])}"
+                remark = "The task allows no two such edges, so the second goes."
                 steps.append(_repair(name, remark, group, *_two_members(group)))
     for forbid in task.forbids:
         for edge, layer in _edges_in(forbid.query, layers)[-1:]:
@@ -34,8 +35,8 @@ def repairs_after(learned: Iterable[Rule], task: Program) -> list[Step]:
                 doomed = fresh_variable("EFG", _variables(forbid.query))
                 arrow = f"-[type={word(layer)}]->"
                 conditions.append(f"{doomed}: {edge.source} {arrow} {edge.target}")
-            name = f"avoid_{forbid.name}"
-            steps.append(_repair(name, "forbids this", forbid.query, conditions, doomed))
+            name, remark = f"avoid_{forbid.name}", "The task forbids this, so an edge of it goes."
+            steps.append(_repair(name, remark, forbid.query, conditions, doomed))
     return steps
 
 
@@ -94,12 +95,14 @@ def _two_members(group: Query) -> tuple[list[str], str]:
     for variable in sorted(variables, key=lambda part: -part.start):
         start = variable.start - body.start
         second = second[:start] + names[variable.text] + second[start + len(variable.text) :]
+    edges = (atom for atom in group.body if isinstance(atom, core.Edge))
+    ends = sorted({end for edge in edges for end in (edge.source, edge.target)} & names.keys())
+    may_be_one = [f"{end} ?= {names[end]}" for end in ends if end not in keys]
     bodies = map(_on_one_line, (body.written, second))
-    return [*bodies, f"{member} != {names[member]}"], names[member]
+    return [*bodies, *may_be_one, f"{member} != {names[member]}"], names[member]
 
 
 def _repair(name: str, remark: str, constraint: Query, conditions: list[str], doomed: str) -> Step:
-    comment = f"% The task {remark}, and the learned rules above may have brought it about.\n"
     name = re.sub(r"\W", "_", name)
-    text = in_block("one by one", rule_text(name, conditions, f"delete {doomed}", comment))
+    text = in_block("one by one", rule_text(name, conditions, f"delete {doomed}", f"% {remark}\n"))
     return compiled(text, called(constraint.body)).steps[0]

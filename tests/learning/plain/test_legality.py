@@ -53,3 +53,11 @@ def test_an_edge_that_is_there_is_neither_learned_nor_counted_again():
     first = "rules first { rule a: V[form=old] -> S => add V -[agent, type=enhanced]-> S. }"
     gold = "".join(clause(verb, "nsubj", deps="1:agent") for verb in ["old"] * 5 + list("abcd"))
     assert comments(plain(gold, lg.parse_rules(first + task)))["agent"][:2] == ["4", "4"]
+
+
+def test_two_edges_with_the_same_ends_are_rivals_too():
+    topic = "rule topic: V[form=v] -> S => add V -[topic, type=enhanced]-> S."
+    group = "at most one E per V: E: V -[type=enhanced]-> S."
+    task = lg.parse_rules(ENHANCING.replace("rule agent", f"{topic} rule agent") + group)
+    gold = "".join(clause(f"v{n}", "nsubj", deps="1:agent") for n in range(4))
+    assert "\t1:topic\t" in plain(gold, task).apply(lg.parse(clause("v", "nsubj"))).to_text()
