@@ -12,6 +12,7 @@ import polars as pl
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.graph.arrays import Ids, concatenate, factorize, pack, ranges
 from logicgraph.graph.shard import Shard
+from logicgraph.graph.symbols import Symbols
 from logicgraph.language.builtins import AGGREGATES, FUNCTIONS, PREDICATES
 from logicgraph.language.core import Predicate, Query, Sort, Variable
 from logicgraph.language.printing import constant
@@ -26,6 +27,8 @@ from logicgraph.learning.plain.scratch import scratch_layers
 SEPARATOR = "\x1f"
 """Joins the values of a feature that has several, so that they are one symbol."""
 OBJECT_BITS = 32
+QUANTILES = 20
+"""The most bounds that are tried for a number."""
 
 
 class _Rows(NamedTuple):
@@ -58,41 +61,60 @@ class TaskFeatures:
             self._predicates.append(Predicate(name, sorts, queries[0].syntax, clauses=queries))
         stratify(self._predicates)
         self.rows: dict[Predicate, _Rows] = {}
+        self.bounds: dict[Predicate, _Rows] = {}
+        """For a feature whose one value is a number: some bounds that this does not pass."""
 
     def look_at(self, shard: Shard) -> None:
         solver = Columnar(shard)
-        self.rows = {predicate: _rows(predicate, solver) for predicate in self._predicates}
+        self.bounds.clear()
+        for predicate in self._predicates:
+            owners, values = _table(predicate, solver)
+            self.rows[predicate] = _joined(owners, values, shard.symbols)
+            if len(values) == 1 and (bounds := _bounds(owners, values[0], shard.symbols)):
+                self.bounds[predicate] = bounds
 
     def questions(self, objects: Collection[Variable], at: Columns) -> Iterator["Feature"]:
         """The features that hold at some of the occurrences of a pattern."""
-        for predicate, rows in self.rows.items():
-            for variables in permutations(objects, predicate.sorts.count(Sort.OBJECT)):
-                if _places(rows, [at[name] for name in variables])[1].any():
-                    yield Feature(predicate, variables, self)
+        for kind, tables in (AtMost, self.bounds), (Feature, self.rows):
+            for predicate, rows in tables.items():
+                for variables in permutations(objects, predicate.sorts.count(Sort.OBJECT)):
+                    if _places(rows, [at[name] for name in variables])[1].any():
+                        yield kind(predicate, variables, self)
 
 
-def _rows(predicate: Predicate, solver: Columnar) -> _Rows:
-    """The rows of a feature, but for values that are too rare to learn from."""
-    symbols, count = solver.shard.symbols, predicate.sorts.count(Sort.OBJECT)
-    answers = [solver.answers(clause) for clause in predicate.clauses]
-    found = [
-        [of_clause[name] for name in clause.outputs]
-        for clause, of_clause in zip(predicate.clauses, answers, strict=True)
-    ]
+def _table(predicate: Predicate, solver: Columnar) -> tuple[Ids, list[Ids]]:
+    """Where a feature holds: the owners, in order, and a column for each of its values."""
+    answers = ((clause, solver.answers(clause)) for clause in predicate.clauses)
+    found = [[of_clause[name] for name in clause.outputs] for clause, of_clause in answers]
     columns = [concatenate(parts) for parts in zip(*found, strict=True)]
-    owners, values = _owners(columns[:count]), columns[count:]
+    count = predicate.sorts.count(Sort.OBJECT)
+    order = np.argsort(owners := _owners(columns[:count]), kind="stable")
+    return owners[order], [column[order] for column in columns[count:]]
+
+
+def _joined(owners: Ids, values: Sequence[Ids], symbols: Symbols) -> _Rows:
+    """The values of each row as one symbol, but for those that are too rare to learn from."""
     if not (values and len(owners)):
-        return _Rows(np.unique(owners), np.ones(len(owners), np.int32))
+        return _Rows(owners, np.ones(len(owners), np.int32))
     kinds = factorize(pack(values))[1]
     _, firsts, counts = np.unique(kinds, return_index=True, return_counts=True)
     is_frequent, joined = counts >= LEAST_EXAMPLES, np.zeros(len(counts), np.int32)
     texts = (pl.lit(symbols.decode(column[firsts[is_frequent]])) for column in values)
-    joined[is_frequent] = symbols.encode(
-        pl.select(pl.concat_str(texts, separator=SEPARATOR)).to_series()
-    )
+    strings = pl.select(pl.concat_str(texts, separator=SEPARATOR)).to_series()
+    joined[is_frequent] = symbols.encode(strings)
     kept = np.flatnonzero(joined[kinds])
-    kept = kept[np.argsort(owners[kept], kind="stable")]
     return _Rows(owners[kept], joined[kinds[kept]])
+
+
+def _bounds(owners: Ids, values: Ids, symbols: Symbols) -> _Rows | None:
+    """If the values are numbers, a row for each of some quantiles that one does not pass."""
+    numbers = symbols.to_numbers(values)
+    if not len(numbers) or np.isnan(numbers).any():
+        return None
+    if len(bounds := np.unique(numbers)) > QUANTILES:
+        bounds = np.unique(np.quantile(numbers, np.linspace(0, 1, QUANTILES), method="lower"))
+    rows, places = np.nonzero(numbers[:, None] <= bounds)
+    return _Rows(owners[rows], symbols.from_numbers(bounds)[places])
 
 
 def _owners(objects: Sequence[Ids]) -> Ids:
@@ -121,10 +143,13 @@ class Feature(Question):
     def name(self) -> str:  # type: ignore[override]
         return self.predicate.name if Sort.VALUE in self.predicate.sorts else ""
 
+    @property
+    def rows(self) -> _Rows:
+        return self.features.rows[self.predicate]
+
     def answers(self, scene: Scene, at: Columns) -> Answers:
-        rows = self.features.rows[self.predicate]
-        occurrences, places = ranges(*_places(rows, [at[name] for name in self.variables]))
-        return Answers.of(rows.values[places], occurrences)
+        occurrences, places = ranges(*_places(self.rows, [at[name] for name in self.variables]))
+        return Answers.of(self.rows.values[places], occurrences)
 
     def value_cost(self, scene: Scene) -> float:
         return CLUE_COST
@@ -138,3 +163,20 @@ class Feature(Question):
     def text(self, scene: Scene, test: Test, spare: Variable) -> str:
         calls = self.calls(scene, test)
         return calls[0] if len(calls) == 1 else " or ".join(f"{{ {call} }}" for call in calls)
+
+
+@dataclass(frozen=True)
+class AtMost(Feature):
+    """The bounds that the number of a feature does not pass."""
+
+    most_values = 1
+    spare_letters = "NMKL"
+
+    @property
+    def rows(self) -> _Rows:
+        return self.features.bounds[self.predicate]
+
+    def text(self, scene: Scene, test: Test, spare: Variable) -> str:
+        bound = max(scene.shard.symbols.strings(np.array(test.values)), key=float)
+        call = f"{self.predicate.name}({', '.join(self.variables)}, {spare})"
+        return f"{call}, {spare} <= {constant(bound)}"

@@ -13,7 +13,6 @@ from logicgraph.learning.plain.questions import (
     TAG_COST,
     Answers,
     Columns,
-    FurtherChild,
     Question,
     Test,
     Value,
@@ -133,8 +132,8 @@ class Grower:
         return round(self.gain(self.covered(tests)) - self._strictness * sum(costs), 6)
 
     def _allows(self, test: Test) -> bool:
-        # A test that names a node may match twice, and the rule would add its nodes twice.
-        return test.is_negated or not (self._adds_nodes and isinstance(test.question, FurtherChild))
+        # Where a test matches twice, the rule would add its nodes twice.
+        return test.is_negated or not (self._adds_nodes and test.question.spare_letters)
 
     def _has_focus(self, tests: Sequence[Test]) -> bool:
         return not self._focus or any(t.question in self._focus and not t.is_negated for t in tests)

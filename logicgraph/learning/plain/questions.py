@@ -50,6 +50,8 @@ class Question(ABC):
     """Something that is asked of each occurrence of a pattern."""
 
     most_values: ClassVar[int] = MOST_VALUES
+    spare_letters: ClassVar[str] = ""
+    """If its test has a variable of its own, and so may match twice: the names for that."""
     name: str
     """What the values of the answers are, mostly an attribute. It is "" if they only say yes."""
 
@@ -239,6 +241,7 @@ class FurtherChild(Question):
     after: Variable | None
     before: Variable | None
     name: str
+    spare_letters = "XYZW"
 
     def answers(self, scene: Scene, at: Columns) -> Answers:
         rows, edges, children = scene.across(at[self.variable], self.edge_type, True)

@@ -117,16 +117,17 @@ def _conditions(
     conditions, taken = [], set(re.findall(r"\w+", draft.rule.syntax.written))
     has_several_children = sum(isinstance(test.question, FurtherChild) for test in tests) > 1
     for test in sorted(tests, key=lambda test: test.is_negated):
-        question, spare = test.question, fresh_variable("XYZW", taken)
+        question = test.question
         if isinstance(question, Feature):
             variables = tuple(edge_names.get(name, name) for name in question.variables)
             question = replace(question, variables=variables)
+        spare = question.spare_letters and fresh_variable(question.spare_letters, taken)
         text = question.text(scene, test, spare)
-        if isinstance(question, FurtherChild):
+        if spare:
             taken.add(spare)
             if test.is_negated:
                 text = f"not {{ {text} }}"
-            elif has_several_children:
+            elif has_several_children and isinstance(question, FurtherChild):
                 # Else the nodes of the other tests would have to differ from each of its matches.
                 text = f"count {{ {text} }} > 0"
             conditions.append(text)

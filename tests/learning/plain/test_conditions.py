@@ -40,29 +40,29 @@ def far(word, distance, label):
     return conllu("\n".join(rows))
 
 
-@pytest.mark.parametrize("engine", ["columnar", "clingo", "pydatalog"])
 @pytest.mark.parametrize(
     ("feature", "call"),
     [
         ("remote(H, D) :- H -> D, gap(H, D, N), N > 3", "remote(H, D)"),
-        ("gap(H, D, N) :- gap(H, D, N)", "gap_feature(H, D, 4)"),
-        ("length(E, N) :- E: H -> D, gap(H, D, N)", "length_feature(E, 4)"),
+        ('gap(H, D, "by {N}") :- gap(H, D, N)', 'gap_feature(H, D, "by 4")'),
+        ("length(E, -N / 7) :- E: H -> D, gap(H, D, N)", "length_feature(E, N), N <= "),
     ],
 )
-def test_a_feature_of_the_task_decides(feature, call, engine):
+def test_a_feature_of_the_task_decides(feature, call):
     task = lg.parse_rules(f"""
         gap(H, D, N) :- H -> D, N = position(H) - position(D).
         feature {feature}.
         feature unused(X, X.upos) :- X[].
         learn label of [type=dep].
         metric las(D, E.label) :- E: _ -[type=dep]-> D.""")
-    cases = [(stem, distance) for stem in STEMS for distance in (3, 4)]
+    cases = [(stem, distance) for stem in STEMS for distance in (2, 3, 4)]
     gold = "".join(far(stem, distance, "b" if distance == 4 else "a") for stem, distance in cases)
     rules = plain(gold, task, "".join(far(*case, "a") for case in cases))
     assert call in rules.text
     assert "unused" not in rules.text
-    result = lg.parse(far("x", 3, "a") + far("x", 4, "a")).rewrite(rules, engine=engine)
-    assert result.to_text() == far("x", 3, "a") + far("x", 4, "b")
+    for engine in "columnar", "clingo", "pydatalog":
+        result = lg.parse(far("x", 3, "a") + far("x", 4, "a")).rewrite(rules, engine=engine)
+        assert result.to_text() == far("x", 3, "a") + far("x", 4, "b")
 
 
 def test_an_edge_that_always_has_one_label_shows_it():
