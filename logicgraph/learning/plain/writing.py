@@ -56,6 +56,8 @@ class _Brackets:
     items: list[str] = field(default_factory=list)
     present: set[str] = field(default_factory=set)
     """The attributes that they need."""
+    lists_labels: bool = False
+    """Whether one lists whole labels. These were seen at the pattern, and so pass its test."""
 
     def add(self, test: Test, question: OwnQuestion, scene: Scene) -> None:
         name, values = question.attribute, question.values(scene, test)
@@ -65,13 +67,15 @@ class _Brackets:
         self.present.add(name)
         if name == "label" and not test.is_negated:
             self.labels.append(values)
+            self.lists_labels |= question.name == "label"
         else:
             self.items.append(f"{word(name)}{'!=' if test.is_negated else '='}{values}")
 
     def text(self, own: PatternNode | PatternEdge) -> str:
         """With the tests that the pattern has there, but for those that go without saying."""
         labels, implied = self.labels, []
-        if own.labels and not (ANY_LABEL in own.labels and "label" in self.present):
+        is_needless = self.lists_labels or (ANY_LABEL in own.labels and "label" in self.present)
+        if own.labels and not is_needless:
             labels = [format_items(own.labels, ()), *labels]
         if isinstance(own, PatternEdge):
             implied.append(has_type("child"))
