@@ -176,7 +176,10 @@ class Corpus(Drawable, Sequence[Sentence]):
         origin = replace(origin.using(compiled), format=format or origin.format)
         if origin.is_parsed and compiled.program.in_documents:  # what they add may cross sentences
             origin = replace(origin, scope=Scope.DOCUMENT)
-        result = Corpus(shards.then(work.stage(on_diff, note)).settled(origin))
+        stage = work.stage(on_diff, note)
+        if origin.is_part:
+            stage = parts.editing(stage, self._scope, compiled.program.in_documents)
+        result = Corpus(shards.then(stage).settled(origin))
         result.tallies, result.refusals = tallies, refusals
         return result
 

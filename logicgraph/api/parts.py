@@ -29,6 +29,8 @@ from logicgraph.report import Report
 MOST_STEPS_BACK = 50
 """A part shares the columns of each shard that it goes back to. With more steps, it is a copy."""
 COPIED_AT_ONCE = 5_000
+MOST_COPIES = 4
+"""Each goes through all shards, so that only a fixed number of them takes linear time."""
 
 
 class Item(NamedTuple):
@@ -102,7 +104,7 @@ def numbered(
             return (keep_items(*found, scope) for found in located(source, numbers, scope))
         distinct, places = np.unique(numbers, return_inverse=True)
         found = located(source, distinct, scope)
-        items = [Item(shard, number) for shard, own in found for number in own.tolist()]
+        items = [Item(shard, number) for shard, inside in found for number in inside.tolist()]
         return of_items([items[place] for place in places.tolist()], scope)
 
     source = Generated(
@@ -145,15 +147,33 @@ def of_items(items: Sequence[Item], scope: Scope) -> Iterator[Shard]:
         for run in _runs(len(items), np.flatnonzero(goes_back | (moves != 0)) + 1):
             yield keep_items(items[run.start].shard, numbers[run], scope)
         return
-    from logicgraph.formats.keeping import gathered
+    from logicgraph.formats.copies import Picks, copied
 
     # For each shard, where each of its items begins, and where the last ends.
     bounds = [np.flatnonzero([*run_starts(item_numbers(shard, scope)), True]) for shard in shards]
     offsets = np.cumsum([0, *map(len, bounds)])[owners] + numbers
     starts, stops = (np.concatenate(bounds)[offsets + side] for side in (0, 1))
-    for run in _runs(len(items), range(COPIED_AT_ONCE, len(items), COPIED_AT_ONCE)):
+    size = max(COPIED_AT_ONCE, -(-len(items) // MOST_COPIES))
+    for run in _runs(len(items), range(size, len(items), size)):
         rows, graphs = ranges(starts[run], stops[run] - starts[run])
-        yield gathered(shards, owners[run][rows], graphs)
+        yield copied(Picks(shards, owners[run][rows], graphs))
+
+
+def editing(stage: Stage[Shard, Shard], scope: Scope, in_documents: bool) -> Stage[Shard, Shard]:
+    """The stage of a rewrite, for a part that may be a copy."""
+    # Back in the order of their files, shuffled sentences would make other documents.
+    by_originals = scope == Scope.DOCUMENT or not in_documents
+    return replace(stage, work=partial(_edited, stage.work, by_originals))
+
+
+def _edited(
+    work: Callable[[Shard, Report], Shard], by_originals: bool, shard: Shard, report: Report
+) -> Shard:
+    from logicgraph.formats.copies import edited, is_copy
+
+    if not (shard.graph_count and is_copy(shard)):
+        return work(shard, report)
+    return edited(shard, lambda original: work(original, report), by_originals)
 
 
 def _runs(count: int, cuts: Iterable[int]) -> Iterator[slice]:

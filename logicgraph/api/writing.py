@@ -1,10 +1,12 @@
 """Writes a corpus: all of it to one file, or each of its files under its own name in a folder."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, groupby, islice
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from logicgraph.api.folder_names import FolderNames
 from logicgraph.errors import FileError, warn
@@ -16,7 +18,7 @@ from logicgraph.files import (
 )
 from logicgraph.formats import READABLE, SUFFIXES, format_named
 from logicgraph.formats.losses import Losses
-from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer, losses
+from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer, losses, out_of_order
 from logicgraph.graph.shard import Shard
 from logicgraph.output.drafts import descriptor_of
 from logicgraph.output.guard import is_corpus, name_key
@@ -139,7 +141,8 @@ def _write_folder(
     new_files: list[tuple[Path, str]] = []
     output.make_folder(folder)
     files = ((shard, file) for shard in rendered for file in shard.files)
-    for _, run in groupby(files, lambda pair: (pair[1].source, pair[1].name)):
+    stretches = _by_file(files) if origin.is_part else files
+    for _, run in groupby(stretches, lambda pair: (pair[1].source, pair[1].name)):
         shard, file = next(run)
         path = folder / names.take(shard, file)
         if path.exists():
@@ -162,6 +165,23 @@ def _write_folder(
             with output.open(path, content="corpus", updates=updates):
                 pass
     _warn_of_copies(folder, new_files, origin)
+
+
+def _by_file(
+    stretches: Iterable[tuple[Rendered, RenderedFile]],
+) -> Iterator[tuple[Rendered, RenderedFile]]:
+    """Those of each file together, since a shuffle or a join may come back to a file."""
+    waiting = defaultdict[tuple[str, str], list[tuple[Rendered, RenderedFile, int, int]]](list)
+    with TemporaryFile() as spool:
+        for shard, file in stretches:
+            of_file = waiting[file.source, file.name]
+            if of_file and shard.format.is_folder:
+                raise out_of_order(shard.format, file.source)
+            extent = spool.tell(), spool.write(file.data)
+            of_file.append((shard._replace(files=()), file._replace(data=b""), *extent))
+        for shard, file, start, size in chain.from_iterable(waiting.values()):
+            spool.seek(start)
+            yield shard, file._replace(data=spool.read(size))
 
 
 def _inputs_updated(shard: Rendered, file: RenderedFile, origin: Origin) -> set[Path]:

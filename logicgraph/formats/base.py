@@ -111,6 +111,8 @@ class FileCodec(_Codec):
 
     Only a format that packs several files into a piece, and writes from its layout, needs it.
     """
+    texts: Callable[[Shard], Iterable[str]] | None = None
+    """The text of each graph, which may follow that of any other. It makes a shuffle quick."""
     confirm: Callable[[Shard, Sequence[Text]], None] | None = None
     """Raises an error if what was written would be misread under the names that it gets."""
     counting: Counting | None = None

@@ -16,12 +16,10 @@ from logicgraph.formats.base import layout_as_read
 from logicgraph.formats.conllu.comments import HEADER_NAME
 from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.formats.documents import DOCUMENT_ID, LASTING, in_force, meta_column, openings
-from logicgraph.graph.arrays import Ids, repeat_numbers, run_starts
-from logicgraph.graph.regrouping import Regrouping
+from logicgraph.graph.arrays import Ids
+from logicgraph.graph.regrouping import Regrouped, Regrouping
 from logicgraph.graph.sentences import with_meta
 from logicgraph.graph.shard import Shard
-from logicgraph.graph.slicing import Part, assemble
-from logicgraph.graph.symbols import Symbols
 
 DECLARATION = "global.Entity"
 _RENUMBERED = ("kind", "graph", "nodes")
@@ -34,8 +32,8 @@ def keep(shard: Shard, graphs: Ids) -> Shard:
     """
     omitted = {names[0]: _omitted(shard, names[0], graphs) for names in LASTING}
     omitted = {name: values for name, values in omitted.items() if values.count()}
-    selection = _Selection(shard if shard.is_part else replace(shard, omitted={}), graphs)
-    part = replace(selection.part, layout=selection.layout(), omitted=omitted)
+    picking = _Picking(shard if shard.is_part else replace(shard, omitted={}), graphs)
+    part = replace(picking.part, layout=picking.layout(), omitted=omitted)
     if not shard.comments:
         return part
     return replace(
@@ -43,13 +41,13 @@ def keep(shard: Shard, graphs: Ids) -> Shard:
     )
 
 
-def gathered(shards: Sequence[Shard], owners: Ids, graphs: Ids) -> Shard:
-    """A copy of graphs in any order, each given by a place in `shards` and its number there."""
-    copies = repeat_numbers([owners, graphs])  # a `Part` has a graph only once
-    order = np.lexsort([graphs, owners, copies])
-    starts = np.flatnonzero(run_starts(owners[order]) | run_starts(copies[order]))
-    parts = [Part(shards[owners[rows[0]]], graphs[rows]) for rows in np.split(order, starts[1:])]
-    return keep(assemble(parts, Symbols()), np.argsort(order))
+def picked_by(part: Shard) -> Regrouping | None:
+    """How `keep` made a part that has no layout of a file, unless edits have touched it since."""
+    picking = part.layout.regrouping if isinstance(part.layout, Regrouped) else None
+    if not isinstance(picking, _Picking) or part.comments:
+        return None
+    names = (*_RENUMBERED, "source", "target", "attributes")
+    return picking if all(getattr(part, n) is getattr(picking.part, n) for n in names) else None
 
 
 class Declared(NamedTuple):
@@ -77,7 +75,7 @@ def with_headers(part: Shard, runs: Sequence[range]) -> tuple[Shard, list[Declar
     return with_meta(part, DECLARATION, changes, values.gather(changes)), declared
 
 
-class _Selection(Regrouping):
+class _Picking(Regrouping):
     """A regrouping in which each graph keeps its own comments, and gets no others."""
 
     @cached_property
@@ -99,13 +97,23 @@ class _Selection(Regrouping):
 
 def _omitted(shard: Shard, name: str, graphs: Ids) -> pl.Series:
     """For each of the graphs, the value of a lasting comment that goes with those before it."""
-    values, files = in_force(shard, name), meta_column(shard, "file")
-    earlier = values.shift(fill_value=shard.context.get(name))
-    begins = openings(shard, name).is_not_null() | values.ne_missing(earlier)
-    begins |= (files != files.shift()).fill_null(False)
-    has_begun = np.diff(np.cumsum(begins.to_numpy())[graphs], prepend=0) != 0
-    is_own = openings(replace(shard, omitted=None), name).is_not_null().to_numpy()[graphs]
-    values, files = values.gather(graphs), files.gather(graphs)
+    values, files, stretches, is_stated = _lasting(shard, name)[graphs]
+    has_begun = stretches != stretches.shift(fill_value=0)
     if name == DOCUMENT_ID:  # a step back may lead to before the first document of a file
         values.scatter((values.is_null() & (files == files.shift())).arg_true(), "")
-    return values.scatter(np.flatnonzero(is_own | ~has_begun), None)
+    return values.scatter((is_stated | ~has_begun).arg_true(), None)
+
+
+def _lasting(shard: Shard, name: str) -> pl.DataFrame:
+    """For each graph, the value of a lasting comment, and what tells where that begins to hold."""
+    if (key := (_lasting, name)) not in shard.indexes:
+        values, files = in_force(shard, name), meta_column(shard, "file")
+        earlier = values.shift(fill_value=shard.context.get(name))
+        begins = openings(shard, name).is_not_null() | values.ne_missing(earlier)
+        begins |= (files != files.shift()).fill_null(False)
+        is_stated = openings(replace(shard, omitted=None), name).is_not_null()
+        shard.indexes[key] = pl.DataFrame(
+            {"value": values, "file": files, "stretch": begins.cum_sum(), "is_stated": is_stated}
+        )
+    table: pl.DataFrame = shard.indexes[key]
+    return table

@@ -1,6 +1,6 @@
 """From shards to bytes: in the format that they were read in, or in one that is asked for."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph import files
-from logicgraph.errors import Place
+from logicgraph.errors import FileError, Place
 from logicgraph.files import STANDARD_STREAM
 from logicgraph.formats import SUFFIXES, Format, format_by_suffix, format_named
 from logicgraph.formats.base import (
@@ -30,13 +30,19 @@ from logicgraph.formats.base import (
     sources_of,
 )
 from logicgraph.formats.conllu import comments
-from logicgraph.formats.keeping import DECLARATION, Declared, with_headers
+from logicgraph.formats.copies import Picks, is_copy, originals
+from logicgraph.formats.keeping import DECLARATION, Declared, keep, with_headers
 from logicgraph.formats.losses import left_out
 from logicgraph.formats.pieces import Text
-from logicgraph.graph.arrays import Mask, mask_of
+from logicgraph.graph.arrays import Mask, mask_of, run_starts
 from logicgraph.graph.regrouping import Regrouped
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Excerpt, select
+
+CARRIED = "conllu"
+"""The module of the formats of which a copy carries all, and so writes it as it was."""
+LAYOUT = "line layout of a shuffled sentence"
+"""What a copy loses if it has to be written from its facts."""
 
 
 def converted(shard: Shard, name: str) -> Shard:
@@ -128,8 +134,15 @@ class Renderer:
     def __call__(self, shard: Shard) -> Rendered:
         asked = self._named or _asked_by_suffix(shard, self._path)
         format = asked or format_named(shard.layout.format)
-        codec, is_as_read = format.codec, _modules_read(shard) == {format.module}
-        layout = layout_as_read(shard)
+        is_as_read = _modules_read(shard) == {format.module}
+        if is_as_read and format.module != CARRIED and (picks := _with_texts(shard)):
+            rendered = self._of_copy(picks, sources_of(shard), format)
+            return Rendered(format, shard.layout.place(0), is_as_read, rendered)
+        return self._of_shard(shard, asked, is_as_read)
+
+    def _of_shard(self, shard: Shard, asked: Format | None, is_as_read: bool) -> Rendered:
+        format = asked or format_named(shard.layout.format)
+        codec, layout = format.codec, layout_as_read(shard)
         bequest = layout.bequest() if isinstance(layout, FileLayout) else None
         remains = layout.remains() if is_as_read and isinstance(layout, FileLayout) else ()
         if shard.is_part:
@@ -192,6 +205,24 @@ class Renderer:
                 shard = shard._replace(files=files)
             yield shard
 
+    def _of_copy(self, picks: Picks, paths: Sequence[str], format: Format) -> list[RenderedFile]:
+        """The graphs of a copy, written from the shards that have their text."""
+        codec = format.codec
+        if not (isinstance(codec, FileCodec) and codec.texts):
+            runs = picks.runs(np.flatnonzero(run_starts(np.array(paths))))
+            uses = Counter(run.shard.layout.place(run.graphs[0]).path for run in runs)
+            if format.is_folder and len(uses) < len(runs):
+                raise out_of_order(format, uses.most_common(1)[0][0])
+            return [file for run in runs for file in self(keep(run.shard, run.graphs)).files]
+        by_row = dict[int, Sequence[RenderedFile]]()
+        for part, rows in picks.parts():
+            stretches = _by_graph(keep(part.shard, part.graphs), codec)
+            by_row |= {row: [file] for row, file in zip(rows.tolist(), stretches, strict=True)}
+        # The first graph of a file comes with its header.
+        for row in np.unique(paths, return_index=True)[1].tolist() if self._by_source else [0]:
+            by_row[row] = self(keep(picks.shards[picks.owners[row]], picks.graphs[[row]])).files
+        return [file for row in range(len(paths)) for file in by_row[row]]
+
     def _numbered(
         self, codec: NumberingCodec, shard: Shard, sources: Sequence[str], runs: Sequence[range]
     ) -> Iterator[bytes]:
@@ -200,6 +231,28 @@ class Renderer:
                 self._last_source, self._objects_written = source, 0
             yield codec.write(part, self._objects_written)
             self._objects_written += len(part.objects)
+
+
+def out_of_order(format: Format, source: str) -> FileError:
+    cause = f"{source}: in {format.name}, the sentences of a file stay together, once and in order"
+    return FileError(cause, hint="pick them by ascending numbers, or write another format")
+
+
+def _with_texts(shard: Shard) -> Picks | None:
+    """The originals of a copy, if they can all be written from their text."""
+    picks = originals(shard)
+    return picks if picks and all(isinstance(s.layout, FileLayout) for s in picks.shards) else None
+
+
+def _by_graph(part: Shard, codec: FileCodec) -> Iterator[RenderedFile]:
+    """Each graph as a stretch that may follow any other."""
+    assert codec.texts
+    runs = [range(graph, graph + 1) for graph in range(part.graph_count)]
+    declared = with_headers(part, runs)[1] if codec.inherit else [None] * len(runs)
+    counted = codec.counting.counted(part) if codec.counting else None
+    for run, path, text in zip(runs, sources_of(part), codec.texts(part), strict=True):
+        is_counted = None if counted is None else counted[run]
+        yield RenderedFile(path, "", text.encode(), is_counted, declared[run.start])
 
 
 def _runs(shard: Shard, is_apart: bool) -> tuple[list[str], list[range]]:
@@ -242,11 +295,16 @@ def losses(shard: Shard, rendered: Rendered) -> Mapping[str, int]:
     format = rendered.format
     if not shard.graph_count:
         return {}
-    # A copy has no text of its own to be written from. Only of CoNLL-U is all the rest carried.
-    is_copy = isinstance(shard.layout, Regrouped) and format.module != "conllu"
-    if isinstance(shard.layout, Converted) or is_copy or not rendered.is_as_read:
-        return left_out(shard, format, [Text(file.name, file.data) for file in rendered.files])
-    return format.codec.losses(shard) if format.codec.losses else {}
+    count = format.codec.losses
+    if rendered.is_as_read and (picks := _with_texts(shard)):
+        parts = (keep(part.shard, part.graphs) for part, _ in picks.parts())
+        return sum((Counter(count(part)) for part in parts), Counter()) if count else {}
+    if rendered.is_as_read and not (isinstance(shard.layout, Converted) or is_copy(shard)):
+        return count(shard) if count else {}
+    lost = left_out(shard, format, [Text(file.name, file.data) for file in rendered.files])
+    if rendered.is_as_read and is_copy(shard) and format.module != CARRIED:
+        lost[LAYOUT] = shard.graph_count
+    return lost
 
 
 def _without_wordless(shard: Shard, codec: Codec) -> Shard:
