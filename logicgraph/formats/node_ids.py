@@ -8,6 +8,7 @@ import polars as pl
 
 from logicgraph.formats.base import layout_as_read
 from logicgraph.graph.arrays import repeat_numbers
+from logicgraph.graph.regrouping import Regrouped
 from logicgraph.graph.shard import Layout, Shard
 from logicgraph.graph.slicing import Excerpt
 
@@ -48,6 +49,8 @@ def _given_ids(shard: Shard) -> pl.Series | None:
 def _as_read(layout: Layout) -> pl.Series | None:
     if isinstance(layout, Excerpt):
         return _of_parts(layout)
+    if isinstance(layout, Regrouped):
+        return given_ids(layout.regrouping.shard)
     if isinstance(layout, KeepsIds):
         return layout.node_ids()
     return _of_json(layout) if layout.format == "jsonl" else None

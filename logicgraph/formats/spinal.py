@@ -264,6 +264,10 @@ def _sites(shard: Shard, trees: Ids) -> tuple[Ids, Ids]:
 
 
 def write(shard: Shard) -> bytes:
+    return "".join(_texts(shard)).encode()
+
+
+def _texts(shard: Shard) -> pl.Series:
     """A sentence whose facts give the same lines as before keeps the text that it had."""
     refuse(shard, check(shard), "LTAG-spinal")
     layout, running = shard.layout, pl.Series(np.arange(shard.graph_count)).cast(pl.String)
@@ -271,7 +275,7 @@ def write(shard: Shard) -> bytes:
     texts = running.zip_with(pl.Series(_unnumbered(shard)), shard.comment("sent_id")) + bodies
     if isinstance(layout, SpinalLayout):
         texts = layout.texts.zip_with(bodies == _bodies(layout.original), texts)
-    return "".join(texts).encode()
+    return texts
 
 
 def _unnumbered(shard: Shard) -> Mask:
@@ -339,5 +343,10 @@ def _bodies(shard: Shard) -> pl.Series:
 
 
 CODEC = FileCodec(
-    cut=cut, parse=parse, check=check, write=write, counting=Counting(_unnumbered, _shifted)
+    cut=cut,
+    parse=parse,
+    check=check,
+    write=write,
+    texts=_texts,
+    counting=Counting(_unnumbered, _shifted),
 )
