@@ -1,6 +1,8 @@
 """All the matches of a pattern in a corpus."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -28,6 +30,7 @@ from logicgraph.api.searching import Found, Search
 from logicgraph.api.selection import Selection
 from logicgraph.engine.answers import Answers, Engine
 from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.errors import LogicGraphError
 from logicgraph.files import Input
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Expression
@@ -185,10 +188,7 @@ class Matches(Drawable):
                 return write_table(tabulation, self._selection, path, format, chart, limit)
             selection, counts = self._selection.head(limit), list[int]()
             if is_for_corpus(path, format):
-                from logicgraph.api.writing import write_corpus
-
-                write_corpus(selection.sentences(counts.append), path, format, force)
-                return sum(counts)
+                return _write_sentences(selection, path, format)
             format = result_format(path, format)
             with output.open(path, hold_back=False, coloured=format == TEXT) as stream:
                 if format == TEXT:
@@ -214,6 +214,26 @@ class Matches(Drawable):
 
         found = (batch for answers in self.answers for batch in answers.batches())
         return self._by_sentence(of_match(a, row) for a in found for row in range(len(a)))
+
+
+def _write_sentences(selection: Selection, path: str | Path, format: str | None) -> int:
+    """Unlike a conversion, they take the place only of a corpus that is a copy."""
+    from logicgraph.api.writing import names_folder, write_corpus
+    from logicgraph.formats.rendering import Renderer
+    from logicgraph.output.copies import check_copies
+
+    def searched() -> Iterator[bytes]:
+        render = Renderer(format, by_source=True) if names_folder(path) else Renderer(format, path)
+        with suppress(LogicGraphError):  # as from a pipe, which cannot be read again
+            for shard in selection.search.shards:
+                yield from (file.data for file in render(shard).files)
+
+    counts: list[int] = []
+    with transaction() as output:
+        write_corpus(selection.sentences(counts.append), path, format, force=False)
+        with warnings.catch_warnings(action="ignore"):  # the search has given them
+            check_copies(output.unforced_drafts(), searched())
+    return sum(counts)
 
 
 def _rows(

@@ -28,7 +28,8 @@ class FileDraft:
     def __init__(self, destination: Destination, is_forced: bool) -> None:
         self.destination, self.is_forced = destination, is_forced
         self._target, token = destination.path, secrets.token_hex(4)
-        self._new = self._target.with_name(f".{token}.new")
+        self.written = self._target.with_name(f".{token}.new")
+        """Where the new version lies until it is put in place."""
         self._old = self._target.with_name(f".{token}.old")
         self.is_complete = self._is_removal = self._is_begun = False
 
@@ -41,9 +42,9 @@ class FileDraft:
         with explaining(self.destination.name, "written"):
             if self._target.is_dir():
                 raise IsADirectoryError("this is a folder, and a file is needed")
-            with self._new.open("xb") as file:
+            with self.written.open("xb") as file:
                 if self._target.exists():
-                    shutil.copymode(self._target, self._new)  # at once: it may be private
+                    shutil.copymode(self._target, self.written)  # at once: it may be private
                 if suffix := self._compression():
                     with xopen(file, "wb", format=suffix[1:], threads=0) as compressor:
                         yield compressor
@@ -70,13 +71,13 @@ class FileDraft:
             if self._is_removal:
                 self._target.unlink(missing_ok=True)
             else:
-                self._new.replace(self._target)
+                self.written.replace(self._target)
 
     def take_back(self) -> None:
         """Undo `put_in_place`, however far it got."""
         if self._old.exists():
             self._old.replace(self._target)
-        elif self._is_begun and not self._new.exists():
+        elif self._is_begun and not self.written.exists():
             self._target.unlink(missing_ok=True)
         self.drop_old_version()
 
@@ -86,7 +87,7 @@ class FileDraft:
 
     def discard(self) -> None:
         with suppress(OSError):
-            self._new.unlink()
+            self.written.unlink()
 
 
 class StreamDraft:

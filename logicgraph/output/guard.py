@@ -3,13 +3,24 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection, Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from logicgraph.errors import OR_FORCE, FileError, LogicGraphError
-from logicgraph.files import HasInputs, Input, Stamp, format_suffix, identity_of
-from logicgraph.formats import INDEX_MAGIC, INDEX_SUFFIX, READABLE, cut_files
+from logicgraph.files import HasInputs, Input, Stamp, format_suffix, identity_of, reading
+from logicgraph.formats import (
+    DEFAULT_FORMAT,
+    EDGE_LISTS,
+    FORMATS,
+    INDEX_MAGIC,
+    INDEX_SUFFIX,
+    READABLE,
+    TABLES,
+    cut_files,
+    recognised,
+)
 from logicgraph.report import Report
 
 Content = Literal["corpus", "index", "other"]
@@ -51,7 +62,7 @@ class Guard:
     def check(self, destination: Destination) -> None:
         """Raise an error that says what would be lost, if anything."""
         _check_index(destination)
-        inputs = self.inputs_at(destination.path)
+        inputs = self.inputs_at(path := destination.path)
         for input in inputs:
             if input.role not in ("corpus", "index"):
                 raise _would_replace(destination, input)
@@ -64,7 +75,7 @@ class Guard:
                 raise FileError(
                     f"{cause}, and that would be lost", hint=f"read it anew, {OR_FORCE}"
                 )
-        if destination.content == "other" and is_corpus(destination.path):
+        if destination.content == "other" and (is_corpus(path) or _is_edge_list(path)):
             cause = f"{destination.name}: this file holds a corpus, and the output is none"
             raise FileError(cause, hint=f"name another output, {OR_FORCE}")
 
@@ -90,12 +101,23 @@ def name_key(name: str) -> Path:
 
 def is_corpus(path: Path) -> bool:
     """Whether a file is named as a corpus, and begins with sentences that can be read."""
-    if format_suffix(path) not in READABLE or not path.is_file():
-        return False
+    return format_suffix(path) in READABLE and has_sentences(path)
+
+
+def has_sentences(path: Path) -> bool:
+    """Whether a file of any name begins with sentences that can be read."""
     try:
-        return any(piece.shard(Report()) for piece in cut_files([str(path)]))
+        return path.is_file() and any(piece.shard(Report()) for piece in cut_files([str(path)]))
     except LogicGraphError:
         return False
+
+
+def _is_edge_list(path: Path) -> bool:
+    """Whether a table has the header of one. A result would be read as one too."""
+    if format_suffix(path) in TABLES and path.is_file():
+        with suppress(FileError), reading(str(path)) as stream:
+            return recognised(stream.peek(), FORMATS[DEFAULT_FORMAT]).name in EDGE_LISTS
+    return False
 
 
 def _check_index(destination: Destination) -> None:

@@ -118,6 +118,10 @@ class Transaction:
             with explaining(path, "written"):
                 self._guard.check(Destination(str(path), at_home(path).resolve(), content))
 
+    def unforced_drafts(self) -> list[FileDraft]:
+        """The files written so far, for a writer that has a check of its own to make."""
+        return [draft for draft in self._files if not draft.is_forced]
+
     def _add_file(self, destination: Destination) -> FileDraft:
         self._check(draft := FileDraft(destination, self.force))
         self._claim(destination.name, destination.path)

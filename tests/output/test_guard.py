@@ -3,11 +3,13 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import logicgraph as lg
+from logicgraph.output import copies
 from tests.support.commands import AGENT, DEV, PROGRAM, TRAIN, snapshot
 from tests.support.paths import TESTS
 
@@ -59,7 +61,10 @@ LOSSES = [
     (["diff", DEV, "parsed.conllu", "-o", "parsed.conllu"], "replace the corpus"),
     (["query", "X[]", DEV, "-o", "link.txt"], "replace the corpus"),
     (["index", DEV, "-o", AGENT], "it is no index"),
+    (["query", "X[]", DEV, "-o", TRAIN], "holds a corpus"),
     (["query", "X[]", DEV, "--count", "-o", TRAIN], "holds a corpus"),
+    (["query", "X[]", DEV, "--format", "conllu", "-o", "en.test"], "holds a corpus"),
+    (["query", "X[]", DEV, "-o", "graphs/animals.csv"], "holds a corpus"),
     (["rewrite", AGENT, "empty.conllu", "-o", AGENT], "replace the rules"),
     (["rewrite", AGENT, "en.train", "en.dev", "-o", "en.dev"], "replace the corpus"),
 ]
@@ -72,6 +77,7 @@ def project(among_examples_in_small_shards, save):
     shutil.copytree(TESTS / "models/format-2", "model")
     for name in "parsed.conllu", "en.train", "en.dev":
         shutil.copy(DEV, name)
+    shutil.copy(TRAIN, "en.test")
     Path("link.txt").symlink_to(DEV)
     lg.index(DEV, "all.lgi")
 
@@ -175,6 +181,53 @@ def test_a_folder_with_a_link_and_a_bare_header_is_rewritten_in_place(link, run,
 def test_results_replace_earlier_results_whatever_their_name(run):
     command = "query", "X[]", DEV, "--format", "json", "-o", "found.jsonl"
     assert run(*command).status == run(*command).status == 0
+
+
+def test_all_the_sentences_of_an_index_do_not_replace_its_source(run):
+    assert "replace the corpus" in run("query", "X[]", "all.lgi", "-o", DEV).err
+
+
+@pytest.mark.parametrize(
+    ("corpus", "output"),
+    [
+        (TRAIN, "found.conllu.gz"),
+        (TRAIN, "found.jsonl"),
+        (TRAIN, "found/"),
+        ("dev.mrg", "found.mrg"),
+        ("roles/dev.gold_conll", "found.gold_conll"),
+        ("roles/frames/dev.xml", "found.xml"),
+        ("graphs/dev.amr", "found.amr"),
+    ],
+)
+def test_sentences_replace_those_of_an_earlier_query(corpus, output, monkeypatch):
+    monkeypatch.setattr(copies, "BYTES_AT_ONCE", 300)
+    matches = lg.read(corpus, stream=True).query("node(X)")
+    assert [matches.sample(3, seed).write(output) for seed in (1, 1, 2)] == [3, 3, 3]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("\tobj\t", "\tiobj\t"), ("# text", "# note = checked\n# text")]
+)
+@pytest.mark.parametrize(("output", "file"), [("a.conllu", "a.conllu"), ("a/", f"a/{DEV}")])
+def test_sentences_do_not_replace_those_that_were_corrected(old, new, output, file):
+    matches = lg.read(DEV).query("V -[obj]-> O")
+    matches.write(output)
+    Path(file).write_text(Path(file).read_text().replace(old, new, 1))
+    before = snapshot()
+    with pytest.raises(lg.FileError, match="holds a corpus"):
+        matches.write(output)
+    assert snapshot() == before
+
+
+def test_sentences_from_a_pipe_replace_only_those_that_they_include(run, monkeypatch):
+    statuses = []
+    for limit in 2, 2, 9, 2:
+        with Path(DEV).open() as piped:
+            monkeypatch.setattr(sys, "stdin", piped)
+            statuses.append(
+                run("query", "V -[obj]-> O", "-", "--limit", limit, "-o", "a.conllu")[0]
+            )
+    assert statuses == [0, 0, 0, 1]
 
 
 @pytest.mark.parametrize(
