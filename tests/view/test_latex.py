@@ -16,6 +16,7 @@ OTTERS = conllu("""
     3 and and CCONJ _ _ 4 cc 4:cc
     4 dive dive VERB _ _ 2 conj 2:conj
 """)
+NAMED = "# global.Entity = eid-etype\n" + conllu("1 Otters _ NOUN _ _ 0 root _ Entity=(e1-animal)")
 TRACE = "(S (NP-SBJ-1 (DT The) (NN net)) (VP (VBN torn) (NP (-NONE- *-1))))"
 DEPEDGE = re.compile(r"\\depedge\[(edge below)?.*?\]\{(\d+)\}\{(\d+)\}\{(.*)\}")
 
@@ -84,6 +85,16 @@ def test_a_word_stays_text(form, written):
 def test_a_title_stays_in_its_comment():
     line = '{"graph": {"sent_id": "a\\n\\\\input{x}"}, "nodes": [{"id": "n"}], "edges": []}\n'
     assert latex(lg.parse(line, "jsonl")).startswith("% a \\input{x}\n")
+
+
+def test_an_edge_without_a_label_has_no_empty_bubble():
+    assert "hide label" in latex(lg.parse("source,target\na,b\n", "csv"))
+    assert "hide label" not in latex(lg.parse(OTTERS))
+
+
+def test_a_bar_is_as_wide_as_its_words_and_not_their_tags():
+    text = latex(lg.parse(NAMED).query("E[type=entity]"))
+    assert re.search(r"\\draw \(\\wordref\{1\}\{1\}.west .*\\wordref\{1\}\{1\}.east", text)
 
 
 def test_the_suffix_chooses_latex(tmp_path):

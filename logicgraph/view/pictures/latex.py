@@ -69,6 +69,10 @@ class _Drawing(ABC):
     def word(self, column: int) -> str:
         """The name of the lowest TikZ node in a column of the row."""
 
+    def form(self, column: int) -> str:
+        """That of the node with the word itself."""
+        return self.word(column)
+
     def name(self, spot: Spot) -> str:
         is_bar = spot in self.row.bars
         return f"bar{self.row.bars.index(spot)}" if is_bar else self.word(self.row.span(spot)[0])
@@ -86,7 +90,7 @@ class _Drawing(ABC):
             yield self.lower_arc(edge, source, target, STEP * (floor + level + 1))
 
     def _bar(self, bar: Spot, depth: int) -> str:
-        first, last = map(self.word, self.row.span(bar))
+        first, last = map(self.form, self.row.span(bar))
         node = self.row.named_by(bar)
         label = rf"node[below, font=\footnotesize, inner sep=1pt] ({self.name(bar)})"
         return (
@@ -142,6 +146,9 @@ class _Dependency(_Drawing):
     def word(self, column: int) -> str:
         return rf"\wordref{{{self.height}}}{{{self.numbers[column]}}}"
 
+    def form(self, column: int) -> str:
+        return rf"\wordref{{1}}{{{self.numbers[column]}}}"
+
     def _number(self, spot: Spot) -> int | None:
         return self.numbers.get(self.row.span(spot)[0])
 
@@ -176,7 +183,8 @@ class _Dependency(_Drawing):
 
     def _depedge(self, edge: Item, side: str, height: int) -> str:
         source, target = map(self._number, edge.ends)
-        options = f"{side}{_stroke(edge)}edge height={height}ex"
+        bare = "" if self.label(edge) else "hide label, "
+        options = f"{side}{bare}{_stroke(edge)}edge height={height}ex"
         return rf"\depedge[{options}]{{{source}}}{{{target}}}{{{self.label(edge)}}}"
 
 
