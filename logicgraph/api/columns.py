@@ -118,8 +118,9 @@ class Columns:
 
     @classmethod
     def parse(cls, texts: dict[str, str], pattern: Pattern, engine: Engine) -> "Columns":
-        own = WithTables(engine)
-        return cls({name: _column(text, pattern, own) for name, text in texts.items()}, own)
+        informed = WithTables(engine)
+        named = {name: _column(text, pattern, informed) for name, text in texts.items()}
+        return cls(named, informed)
 
     def informing(self, shards: Pipeline[Shard]) -> Pipeline[Shard]:
         """The shards, such that each `all` of the columns has its table in a pass over them."""

@@ -14,6 +14,7 @@ from logicgraph.api.results import (
     TEXT,
     as_pandas,
     counting,
+    first_rows,
     is_for_chart,
     is_for_corpus,
     palette_for,
@@ -144,7 +145,7 @@ class Concordance:
             return tables
         keys = [_order(key) for key in self._sort]
         table = stacked(tables).sort(keys, nulls_last=True, maintain_order=True)
-        return iter([table.drop(keys)[: None if limit is None else max(limit, 0)]])
+        return iter([first_rows(table.drop(keys), limit)])
 
     def _rows(self, stretch: _Stretch, names: Names, width: int | None) -> pl.DataFrame:
         answers, sentences, around = stretch

@@ -13,6 +13,7 @@ import polars as pl
 from logicgraph.api.columns import Columns
 from logicgraph.api.results import (
     TEXT,
+    first_rows,
     frequency_table,
     is_for_chart,
     palette_for,
@@ -165,7 +166,7 @@ def write_table(
             format = result_format(path, format)
         for place in path, chart or path:
             output.check(place)
-        table = tabulation.of(selection)[:limit]
+        table = first_rows(tabulation.of(selection), limit)
         for place, named in charts:
             tabulation.chart(table).write(place, named)
         if format and not is_drawn_only:

@@ -68,6 +68,11 @@ def stacked(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(list(tables), how="vertical_relaxed")
 
 
+def first_rows(table: pl.DataFrame, limit: int | None) -> pl.DataFrame:
+    """A negative limit leaves none, as it does of matches."""
+    return table if limit is None else table.head(max(limit, 0))
+
+
 def counting(tables: Iterable[pl.DataFrame], counts: list[int]) -> Iterator[pl.DataFrame]:
     """The tables, whose numbers of rows are added to `counts` as they pass."""
     for table in tables:

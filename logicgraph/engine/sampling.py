@@ -112,7 +112,8 @@ class Choice:
     def among(self, total: int) -> Ids:
         """The numbers of the chosen matches, if there are so many in all."""
         blocks = (np.arange(n, min(n + LOTS_AT_ONCE, total)) for n in range(0, total, LOTS_AT_ONCE))
-        return concatenate(list(self.taken(blocks, len, np.take, np.take)))
+        at: Callable[[Ids, Ids], Ids] = np.take
+        return concatenate(list(self.taken(blocks, len, at, at)))
 
     def _numbered(
         self, items: Iterable[Item], count: Callable[[Item], int]

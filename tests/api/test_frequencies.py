@@ -216,3 +216,7 @@ def test_word_order_in_a_real_treebank(shared_data):
         if cells[7:8] == ["obj"]:
             before[int(cells[6]) < int(cells[0])] += 1
     assert dict(lg.read(path).query(OBJECTS).group_by("V << O").rows()) == before
+
+
+def test_a_negative_limit_leaves_no_row():
+    assert lg.parse(CLAUSES).query("X[]").write("-", group_by="X", limit=-2) == 0

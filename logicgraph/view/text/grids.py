@@ -57,6 +57,14 @@ def frequencies(table: pl.DataFrame, palette: Palette) -> bytes:
     return _lines([*numbers, *map(_left, keys[:-1]), keys[-1]], palette)
 
 
+def listing(table: pl.DataFrame, palette: Palette) -> bytes:
+    """Any table below its header, with numbers to the right."""
+    cells = [_headed(column.name, as_text(column)) for column in table]
+    aligners = [_right if dtype.is_numeric() else _left for dtype in table.dtypes]
+    *columns, last = (align(column) for align, column in zip(aligners, cells, strict=True))
+    return _lines([*columns, last.str.strip_chars_end(" ")], palette)
+
+
 def two_way(table: pl.DataFrame, are_shares: bool, palette: Palette) -> bytes:
     """A table that has a column of labels, and then numbers."""
     labels, *columns = table.get_columns()
