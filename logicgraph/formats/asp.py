@@ -24,6 +24,7 @@ SIGNATURES = {
     "edge": 3,
     "attr": 3,
     "span": 3,
+    "first_member": 2,
     "last_descendant": 2,
     "comment": 3,
     "composed": 2,
@@ -69,7 +70,8 @@ def sentences(shard: Shard, start: int | None) -> list[str]:
     number = scatter(objects, np.arange(len(objects)), shard.size).astype(np.int64)
     number += offsets[shard.graph]
     names, order = firsts + offsets, shard.order
-    phrases = nodes[order.last(nodes) != order.rank(nodes)]
+    spans = nodes[order.leftmost(nodes) != order.rank(nodes)]
+    wholes = nodes[order.rightmost(nodes) != order.rank(nodes)]
 
     def of(subjects: Ids, name: str, *others: Ids | pl.Series) -> pl.DataFrame:
         return _facts(shard.graph[subjects], name, number[subjects], *others)
@@ -82,7 +84,8 @@ def sentences(shard: Shard, start: int | None) -> list[str]:
     facts += [
         of(nodes, "node"),
         of(nodes, "span", order.start(nodes), order.end(nodes)),
-        of(phrases, "last_descendant", number[nodes[order.last(phrases)]]),
+        of(spans, "first_member", number[nodes[order.leftmost(spans)]]),
+        of(wholes, "last_descendant", number[nodes[order.rightmost(wholes)]]),
         of(edges, "edge", number[shard.source[edges]], number[shard.target[edges]]),
         of(objects, "in", names[shard.graph[objects]]),
     ]

@@ -147,16 +147,22 @@ class Shard:
     def order(self) -> Order:
         is_word = self.has_type(self.nodes, "word")
         graphs = self.graph.take(self.nodes)
-        return Order(self.nodes, is_word, graphs, self.graph_count, self._parents, self.members)
+        anchors = self._links("entity", "mention"), self._links("event", "trigger")
+        parents = self._parents
+        return Order(self.nodes, is_word, graphs, self.graph_count, parents, self.members, anchors)
 
     @cached_property
     def members(self) -> tuple[Ids, Ids]:
         """Each node that is a multiword token, beside each node that a `member` edge gives it."""
-        if self.symbols.find("member") == UNKNOWN:
+        return self._links("token", "member")
+
+    def _links(self, node_type: str, edge_type: str) -> tuple[Ids, Ids]:
+        """The sources and the targets of the edges of one type from the nodes of one type."""
+        if UNKNOWN in (self.symbols.find(edge_type), self.symbols.find(node_type)):
             return NO_IDS, NO_IDS
-        edges = self.adjacency(("member",))
-        is_token = self.has_type(edges.sources, "token")
-        return edges.sources[is_token], edges.targets[is_token]
+        edges = self.adjacency((edge_type,))
+        is_wanted = self.has_type(edges.sources, node_type)
+        return edges.sources[is_wanted], edges.targets[is_wanted]
 
     @property
     def has_phrases(self) -> bool:

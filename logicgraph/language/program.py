@@ -1,9 +1,9 @@
 """A rule file with all that it imports, lowered and checked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import reduce
 from itertools import takewhile
 from operator import or_
@@ -110,14 +110,19 @@ def load_program(path: str | Path) -> Program:
 
 
 def compile_program(
-    source: Source, *imported: Program, is_stored: bool = False, given: Given | None = None
+    source: Source,
+    *imported: Program,
+    is_stored: bool = False,
+    given: Given | None = None,
+    reworded: Mapping[str, str] | None = None,
 ) -> Program:
     """The program of a text, as if it began by importing the given ones.
 
     A text that `is_stored` in a model may hold slips, since the model was trained with them.
+    `reworded` gives the passages to replace in it, and in what it imports.
     """
     given = reduce(or_, [*(program.given for program in imported), given or Given()])
-    return _Compiler(source, {}, is_stored, Path(), given).compile(imported)
+    return _Compiler(source, {}, is_stored, Path(), given, reworded or {}).compile(imported)
 
 
 class _Compiler:
@@ -130,12 +135,15 @@ class _Compiler:
         is_stored: bool,
         home: Path,
         given: Given,
+        reworded: Mapping[str, str],
     ) -> None:
+        for old, new in reworded.items():
+            source = replace(source, text=source.text.replace(old, new))
         self.home = home if source.shipped else folder_of(source)
         """The folder of the user's own file: this one, or else the one that imports it."""
         self.statements = parse(source, "file").parts
         self.program = Program(source=source, given=given)
-        self.loaded, self.is_stored = loaded, is_stored
+        self.loaded, self.is_stored, self.reworded = loaded, is_stored, reworded
         self.rule_names: dict[str, Syntax] = {}
 
     def compile(self, imported: tuple[Program, ...] = ()) -> Program:
@@ -183,7 +191,9 @@ class _Compiler:
         if path not in self.loaded:
             self.loaded[path] = None
             given = Given() if source.shipped else self.program.given
-            compiler = _Compiler(source, self.loaded, self.is_stored, self.home, given)
+            compiler = _Compiler(
+                source, self.loaded, self.is_stored, self.home, given, self.reworded
+            )
             self.loaded[path] = compiler.compile()
         program = self.loaded[path]
         if program is None:

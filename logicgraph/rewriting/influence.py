@@ -29,8 +29,8 @@ from logicgraph.language.strata import choices, dependencies
 
 ENDS = "#ends"
 """Stands for the source and the target of an edge, among the names of attributes."""
-ORDERING_EDGES = ("child", "member")
-"""The edges that say how far a phrase or a token reaches."""
+ORDERING_EDGES = ("child", "member", "mention", "trigger")
+"""The edges that say how far a phrase, a token, an entity or an event reaches."""
 
 
 class Sign(IntEnum):

@@ -157,7 +157,7 @@ class Names:
         is_phrase = shard.has_type(shard.nodes, "phrase")
         is_phrase |= mask_of(shard.members[0], shard.size)[shard.nodes]
         others, phrases = shard.nodes[~is_phrase], shard.nodes[is_phrase]
-        graphs, words = shard.graph[others], order.position(others)
+        graphs, words = shard.graph[others], order.written_position(others)
         # Decimals count from 1 also before the first word of a graph that has no root node.
         rooted = mask_of(graphs[shard.has_type(others, "root")], shard.graph_count)
         decimals = repeat_numbers([graphs, words]) + ((words == 0) & ~rooted[graphs])

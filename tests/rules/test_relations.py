@@ -7,6 +7,8 @@ import shutil
 import pytest
 
 import logicgraph as lg
+from logicgraph.learning.model.migration import REWORDED
+from logicgraph.learning.model.stored import digest
 from tests.support.paths import ROOT
 
 BIO = ROOT / "examples" / "bio"
@@ -165,3 +167,20 @@ def test_bacteria_from_train_to_dev(shared_data):
     train, dev = (lg.read(shared_data / "bionlp-bb-2013" / split) for split in ("train", "dev"))
     table = lg.score_table(dev, lg.learn(train, "relations").apply(dev), "relations", by_label=True)
     assert table.filter(metric="relations", label="Localization")["f1"].item() >= 45
+
+
+def test_an_older_model_keeps_its_meaning_of_the_first_entity(models, tmp_path, save):
+    ((old, _),) = REWORDED.items()
+    model = shutil.copytree(models / "relations", tmp_path / "old")
+    (copy,) = (file for file in model.glob("task*.lg") if "\ntopic(A) :-" in file.read_text())
+    copy.write_text(re.sub(r"(?s)\ntopic\(A\) :-.*?\}\.", f"\n{old}", copy.read_text()))
+    manifest = json.loads((model / "manifest.json").read_text())
+    manifest["sha256"][copy.name] = digest(copy.read_bytes())
+    (model / "manifest.json").write_text(json.dumps(manifest | {"format": 3}))
+    again = tmp_path / "again"
+    lg.load_model(model).save(again)
+    save("a.txt", "red mud")
+    save("a.ptb", "( (X red) (X mud) )")
+    nested = lg.read(save("a.ann", "T1\tSoil 4 7\tmud\nT2\tSoil 0 7\tred mud\n"))
+    for rules in again / copy.name, ROOT / "rules/relations/context.lg":
+        assert [match["A"].form for match in nested.query("topic(A)", rules)] == ["red mud"]

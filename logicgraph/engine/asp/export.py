@@ -29,9 +29,14 @@ FIXED_TABLES = {
         "G,X,Start,End",
         "span(X,Start,End), in(X,G), not last_descendant(X,_)",
         'span(X,Start,_), End = Start, in(X,G), last_descendant(X,_), attr(X,"type","phrase")',
-        # A multiword token is where its first word is.
-        "span(X,Start,_), End = Start + 1, in(X,G), last_descendant(X,_), "
-        'not attr(X,"type","phrase")',
+        # A token, an entity or an event is where its first member is.
+        "first_member(X,F), span(F,Start,End), in(X,G), not last_descendant(F,_)",
+        "first_member(X,F), span(F,Start,_), End = Start, in(X,G), last_descendant(F,_)",
+    ),
+    FixedTable.FIRSTS: (
+        "G,X,First",
+        "node(X), First = X, in(X,G), not first_member(X,_)",
+        "first_member(X,First), in(X,G)",
     ),
     FixedTable.LASTS: (
         "G,X,Last",
@@ -64,6 +69,7 @@ def export(program: Program, pattern: Query | None = None) -> str:
     constraints = list(conditions(program.search, flat, writer))
     sections = {
         "What is read of the facts. G is the sentence.": [
+            "#defined first_member/2.",
             "#defined last_descendant/2.",
             *dict.fromkeys(line for table in flat.tables for line in _sources(table)),
             *(

@@ -104,11 +104,11 @@ def _key(node: Variable, atom: Atom) -> tuple[Expression, Expression] | None:
 def _windows(node: Variable, atom: Atom) -> Iterator[Window]:
     match atom:
         case core.Precedes(first, second, adjacent=False) if first != second:
-            last, rank, one = Place(Order.last, first), Place(Order.rank, second), Constant("1")
+            end, start = Place(Order.rightmost, first), Place(Order.leftmost, second)
             if second == node:
-                yield Window(rank, ((1, last), (1, one)), is_upper=False)
+                yield Window(start, ((1, end), (1, Constant("1"))), is_upper=False)
             else:
-                yield Window(last, ((1, rank), (-1, one)), is_upper=True)
+                yield Window(end, ((1, start), (-1, Constant("1"))), is_upper=True)
         case core.Compare(operator, left, right) if core.variables(atom) != {node}:
             are_equal = operator == "=" and (_is_sum(left) or _is_sum(right))
             if are_equal or operator in ("<", "<="):
@@ -182,7 +182,7 @@ def _barriers(lookup: Lookup, negation: core.Not, bound: Variables) -> Iterator[
         between, enough = _lookup(inner, rest, bound), _enough(inner, rest, bound)
         if enough and [window.is_upper for window in between.windows] == [not is_upper]:
             barrier = Barrier(replace(between, enough=enough), is_upper)
-            place = Place(Order.rank if is_upper else Order.last, node)
+            place = Place(Order.leftmost if is_upper else Order.rightmost, node)
             yield Window(place, ((1, barrier),), is_upper)
 
 

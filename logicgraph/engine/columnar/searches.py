@@ -70,7 +70,8 @@ def _candidates(shard: Shard, lookup: Lookup) -> Ids:
     objects, order = passing(shard, shard.objects, lookup.tests), shard.order
     by_end = all(window.is_upper for window in lookup.windows)
     nodes = np.where(shard.kind.take(objects) == NODE, objects, shard.target.take(objects))
-    return objects.take(np.argsort((order.last if by_end else order.rank)(nodes), kind="stable"))
+    ranks = order.rightmost(nodes) if by_end else order.leftmost(nodes)
+    return objects.take(np.argsort(ranks, kind="stable"))
 
 
 def _limits(shard: Shard, table: Bindings, window: Window) -> Floats:
@@ -99,5 +100,5 @@ def _barrier(shard: Shard, table: Bindings, barrier: Barrier) -> Floats:
         return np.full(table.count, beyond)
     firsts = starts if barrier.is_upper else stops - count
     nearest = candidates.take(firsts[:, None] + np.arange(count), mode="clip")
-    ends = order.last(nearest).max(axis=1) if barrier.is_upper else order.rank(nearest).min(axis=1)
+    ends = order.rightmost(nearest).max(1) if barrier.is_upper else order.leftmost(nearest).min(1)
     return np.where(stops - starts >= count, ends, beyond)

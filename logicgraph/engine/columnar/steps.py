@@ -169,8 +169,8 @@ class Steps:
             table = self._node(table, first)
             return table.where(order.precedes(table[first], table[second], atom.adjacent))
         if first in table:
-            table, ranks = table.expand(*order.following(table[first], atom.adjacent))
-            return table.bind(second, order.nodes.take(ranks))
+            table, places = table.expand(*order.following(table[first], atom.adjacent))
+            return table.bind(second, order.by_start.take(places))
         table, places = table.expand(*order.preceding(table[second], atom.adjacent))
         return table.bind(first, order.by_end.take(places))
 

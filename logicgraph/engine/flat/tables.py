@@ -20,11 +20,13 @@ class FixedTable(Enum):
     OBJECTS = auto()
     NODES = auto()
     SPANS = auto()
-    """A node, the number of words before it, and that number with the node itself."""
+    """A node, the number of words before it, and its position."""
     POSITIONS = auto()
     """Like `SPANS`, but counted within the sentence where a graph is a document."""
+    FIRSTS = auto()
+    """A node and where it begins: at its first member, or else at itself."""
     LASTS = auto()
-    """A node and where it ends: the last descendant of a phrase, and any other node itself."""
+    """A node and where it ends: at its last member or descendant, or else at itself."""
 
 
 @dataclass(frozen=True)
@@ -109,8 +111,10 @@ def rows_of(shard: Shard, table: FactTable) -> Rows:
             order = (shard if table is FixedTable.SPANS else shard.sentences or shard).order
             starts, ends = order.start(nodes), order.position(nodes)
             return Rows(shard.graph[nodes], (nodes, starts, ends), (Sort.OBJECT, None, None))
+        case FixedTable.FIRSTS:
+            return of_objects(shard, nodes, nodes.take(shard.order.leftmost(nodes)))
         case FixedTable.LASTS:
-            return of_objects(shard, nodes, nodes.take(shard.order.last(nodes)))
+            return of_objects(shard, nodes, nodes.take(shard.order.rightmost(nodes)))
         case EdgeTable(types):
             edges = shard.adjacency(types).edges
             return of_objects(shard, edges, shard.source[edges], shard.target[edges])

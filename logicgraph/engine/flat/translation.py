@@ -45,9 +45,10 @@ from logicgraph.language.core import (
 from logicgraph.language.given import callees_in
 from logicgraph.language.strata import called
 
-TAKEN = frozenset(
-    ["not", "node", "edge", "attr", "meta", "comment", "sentence", "in", "span", "last_descendant"]
-)
+TAKEN = frozenset(["not", "node", "edge", "attr", "meta", "comment", "sentence", "in", "span"]) | {
+    "first_member",
+    "last_descendant",
+}
 """The names that a file of facts, or clingo itself, has a use for."""
 
 
@@ -273,13 +274,14 @@ class _Translation:
             case core.Reach(source, target):
                 yield self.flat.closure(atom)(GRAPH, source, target)
             case core.Precedes(first, second, adjacent):
-                last, end = self._fresh(), self._fresh()
+                last, end, following = self._fresh(), self._fresh(), self._fresh()
                 yield self._read(FixedTable.LASTS, first, last)
                 yield self._read(FixedTable.SPANS, last, self._fresh(), end)
                 yield self._read(
                     FixedTable.SPANS, second, end if adjacent else self._fresh(), self._fresh()
                 )
-                yield Test("<", last, second)  # nodes are numbered as they are written
+                yield self._read(FixedTable.FIRSTS, second, following)
+                yield Test("<", last, following)  # nodes are numbered as they are written
             case core.Distinct(first, second) if {first, second} <= self.maybe_unbound:
                 same = self._helper("same", ["X", "X"], [self._read(FixedTable.OBJECTS, "X")])
                 yield ~same.relation(GRAPH, first, second)

@@ -95,7 +95,7 @@ class Features:
             return block
         first, second = first[rows], second[rows]
         directions = self._directions(first, second)
-        apart = np.abs(shard.order.position(first) - shard.order.position(second))
+        apart = np.abs(shard.order.written_position(first) - shard.order.written_position(second))
         classes = np.searchsorted(DISTANCES, apart, "right")
         distances = shard.symbols.add_all(DISTANCE_NAMES)[classes]
         block.add(rows, names.ORDER.parts(direction=directions))

@@ -5,6 +5,7 @@ import json
 from codecs import BOM_UTF8
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -19,7 +20,7 @@ from logicgraph.language.program import Program, compile_program
 from logicgraph.learning.encoding.vocabulary import Vocabulary
 from logicgraph.learning.model.confinement import confined_source, lies_in, own_file
 from logicgraph.learning.model.constraints import Constraint
-from logicgraph.learning.model.migration import saw_gold_roles
+from logicgraph.learning.model.migration import REWORDED, saw_gold_roles
 from logicgraph.learning.model.needs import Needs
 from logicgraph.learning.model.records import Provisional, RuleStatistics
 from logicgraph.learning.model.stored import RULES, TASK, StoredModel, digest
@@ -246,9 +247,11 @@ def _needs(stored: Mapping[str, Any]) -> Needs:
 
 def _programs(folder: Path, given: Given | None = None) -> tuple[Program, Program]:
     """A model's task, and its rules, which go on from the task."""
+    reworded = REWORDED if _manifest(folder).get("format") in (1, 2, 3) else {}
+    compiled = partial(compile_program, is_stored=True, reworded=reworded)
     # The task is not left to an import, which an edit could drop along with its input rules.
-    task = checked(compile_program(confined_source(folder, TASK), is_stored=True, given=given))
-    return task, compile_program(confined_source(folder, RULES), task, is_stored=True)
+    task = checked(compiled(confined_source(folder, TASK), given=given))
+    return task, compiled(confined_source(folder, RULES), task)
 
 
 def _manifest(folder: Path) -> Any:

@@ -1,4 +1,4 @@
-"""What a model of format 1 or 2 does not state, and its task and features must tell."""
+"""What an older model does not state, or states in words that have come to mean something else."""
 
 import re
 from collections import Counter
@@ -18,10 +18,21 @@ PHRASE = re.compile(r"(?:->|<-)child ")
 CATEGORY = re.compile(r"(?m)(?:^|sister |child \S* )label=(\S[^-=:\s]*)")
 ROLESET = re.compile(r"\broleset=\S+\.(?!01)\d\d")
 """A predicate without a roleset is taken for its lemma's first, so that one proves nothing."""
+REWORDED = {
+    "topic(A) :- A[type=entity], not { X[type=entity], X.label = A.label, X << A }.": (
+        "topic(A) :- A[type=entity],"
+        " not { X[type=entity], X.label = A.label, char_start(X) < char_start(A) },"
+        " not { X[type=entity], X.label = A.label,"
+        " char_start(X) = char_start(A), char_end(X) < char_end(A) }."
+    )
+}
+"""Lines of the library that models before format 4 have copies of, and how they are now put.
+
+Then, `<<` held between any two entities in the order of the text, even if they overlapped."""
 
 
 def saw_gold_roles(task: Declarations) -> bool:
-    """Whether such a model was trained with roles in view that its task now hides.
+    """Whether a model of format 1 or 2 was trained with roles in view that its task now hides.
 
     They were shown to any task that had one of their words in a metric, a `learn` statement or a
     trained rule. The weights depend on them, and would be worthless without.
