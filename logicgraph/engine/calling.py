@@ -16,6 +16,7 @@ from logicgraph.language.kinds import kind_within
 from logicgraph.language.relations import Kind, symbols_of
 
 COLUMN = "it must return a Series, an array or a list, with one result for each value that it gets"
+RESULT = "a result is text, a number, a list of numbers, or None"
 
 
 def results(callee: Callee, columns: Sequence[Ids], symbols: Symbols) -> Ids:
@@ -58,26 +59,33 @@ def _checked(callee: Callee, columns: list[pl.Series]) -> pl.Series:
             types = " and ".join(f"a Polars Series of {column.dtype}" for column in columns)
             raised = f"raised {type(error).__name__}: {error}"
             raise mistake(raised, f"it was given {types}") from error
-    is_whole = isinstance(returned, str | bytes | Mapping | Set) or hasattr(returned, "columns")
-    if is_whole or not isinstance(returned, Iterable):
+    is_column = isinstance(returned, Iterable) and not hasattr(returned, "columns")
+    if not is_column or isinstance(returned, str | bytes | Mapping | Set):
         raise mistake(f"returned {type(returned).__name__}", COLUMN)
     try:
         column = column_of(returned)
     except ValueError as error:
-        hint = "a result is text, a number, a list of numbers, or None"
-        raise mistake(f"returned {error}", hint) from None
+        raise mistake(f"returned {error}", RESULT) from None
     if len(column) != len(columns[0]):
         raise mistake(f"returned {len(column):,} results for {len(columns[0]):,} values", COLUMN)
     if callee.is_condition and not column.cast(pl.String).is_in(["true", "false"]).all():
         raise mistake("stands as a condition, but returned no booleans", "compare its value")
     if column.count():
         with callee.function.lock:
-            callee.kind = max(callee.kind, Kind.of_type(column.dtype))
+            kinds = {callee.kind, Kind.of_type(column.dtype)} - {Kind.UNKNOWN}
+            if Kind.VECTOR in kinds and len(kinds) > 1:
+                raise mistake("returned both lists and single values", RESULT)
+            callee.kind = max(kinds)
     return column
 
 
 def _evaluated(returned: Any) -> Any:
-    """The results themselves, where a function has returned only a way to compute them."""
+    """The results themselves, where a function has returned only a way to compute them.
+
+    A matrix of one column, as regressors give it, holds numbers and not vectors.
+    """
+    if isinstance(returned, np.ndarray) and returned.shape[1:] == (1,):
+        return returned[:, 0]
     if isinstance(returned, pl.Expr):
         return pl.select(returned).to_series()
     return list(returned) if isinstance(returned, Iterator) else returned

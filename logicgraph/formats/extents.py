@@ -1,7 +1,8 @@
 """Where the words of some graphs stand in their text."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import polars as pl
@@ -24,11 +25,11 @@ from logicgraph.graph.arrays import (
     scatter,
 )
 from logicgraph.graph.shard import Shard
-from logicgraph.graph.slicing import Excerpt
+from logicgraph.graph.slicing import Excerpt, Part
 
 LEAST_LIKENESS = 0.5
 """A `# text` that shares fewer of its letters with the tokens says nothing of where they stand."""
-OF_CONCEPTS = ("amr",)
+OF_CONCEPTS = ("amr", "mrp")
 """The formats whose nodes are not the words of their text, however like them they look."""
 
 
@@ -44,53 +45,70 @@ class HasText(Protocol):
 class Extents:
     """Each array has an entry for each word of the graphs, in order."""
 
-    spelled: str
+    text: str
     """The tokens of all the graphs with their spaces, and one more character at the end."""
     begins: Ids
     stops: Ids
-    """The word's stretch of `spelled`."""
+    """The word's stretch of `text`."""
     starts: Floats
     ends: Floats
-    """Its stretch of its own graph's text, whose letters may differ. NaN if too many do."""
+    """Its stretch of its graph's stated text, whose letters may differ. NaN if too many do."""
     units: Ids
-    """Words share a number, and their stretches, in a token that they do not spell, like `du`."""
+    """Words share a number, and their stretches, in a token that is not their sum, like `du`."""
 
 
 def extents_of(shard: Shard, graphs: Mask) -> Extents:
     """The extents of the words in some graphs, each of which has words."""
     words = shard.words[graphs.take(shard.graph.take(shard.words))]
-    if isinstance(shard.layout, HasText) and not _spell_their_text(shard, words):
+    if isinstance(shard.layout, HasText) and not _make_up_their_text(shard, words):
         shard = shard.layout.from_text() or shard
         words = shard.words[graphs.take(shard.graph.take(shard.words))]
-    if own := own_texts(shard):
-        return _in_own_texts(shard, words, *own)
+    if standoff := standoff_texts(shard):
+        return _in_standoff_texts(shard, words, *standoff)
     return _of_tokens(shard, words)
 
 
-def own_texts(shard: Shard) -> tuple[list[str], Ids, Ids] | None:
-    """The texts of stand-off documents, and for each node its start and end there, or 0 twice."""
+class StandoffTexts(NamedTuple):
+    texts: list[str]
+    """That of each graph."""
+    starts: Ids
+    ends: Ids
+    """Where each node is in its text, or 0 twice. A number past their end stands for the last."""
+
+
+def standoff_texts(shard: Shard) -> StandoffTexts | None:
+    """The texts of a shard's graphs, if they are all stand-off documents."""
     match layout := layout_as_read(shard):
         case StandoffLayout():
-            return [one.text for one in layout.documents], layout.word_starts, layout.word_ends
-        case HasText() if shard.layout.format == StandoffLayout.format and (
-            parsed := layout.from_text()
-        ):
-            if own := own_texts(parsed):
-                ends = (scatter(shard.words, end[parsed.words], shard.size + 1) for end in own[1:])
-                return own[0], next(ends), next(ends)
+            texts = [document.text for document in layout.documents]
+            return StandoffTexts(texts, layout.word_starts, layout.word_ends)
+        case HasText() if shard.layout.format == StandoffLayout.format:
+            if (parsed := layout.from_text()) and (found := standoff_texts(parsed)):
+                starts, ends = (
+                    scatter(shard.words, side[parsed.words], shard.size + 1)
+                    for side in (found.starts, found.ends)
+                )
+                return StandoffTexts(found.texts, starts, ends)
         case Excerpt(parts):
-            texts, starts, stops, none = list[str](), list[Ids](), list[Ids](), np.zeros(1, int)
-            for part in parts:
-                if not (own := own_texts(part.shard)):
-                    return None
-                texts += (own[0][graph] for graph in part.graphs)
-                starts.append(own[1].take(part.objects(), mode="clip"))
-                stops.append(own[2].take(part.objects(), mode="clip"))
-            return texts, concatenate([none, *starts, none]), concatenate([none, *stops, none])
+            return _of_parts(parts)
     return None
 
 
-def _in_own_texts(shard: Shard, words: Ids, texts: list[str], starts: Ids, ends: Ids) -> Extents:
+def _of_parts(parts: Iterable[Part]) -> StandoffTexts | None:
+    nowhere = np.zeros(1, int)
+    texts, starts, ends = list[str](), [nowhere], [nowhere]
+    for part in parts:
+        if not (found := standoff_texts(part.shard)):
+            return None
+        texts += (found.texts[graph] for graph in part.graphs)
+        starts.append(found.starts.take(part.objects(), mode="clip"))
+        ends.append(found.ends.take(part.objects(), mode="clip"))
+    return StandoffTexts(texts, concatenate([*starts, nowhere]), concatenate([*ends, nowhere]))
+
+
+def _in_standoff_texts(
+    shard: Shard, words: Ids, texts: list[str], starts: Ids, ends: Ids
+) -> Extents:
     """A word that the parser has made up begins with the next, and stops with the one before."""
     is_first = run_starts(shard.graph.take(words))
     texts = [texts[graph] for graph in shard.graph.take(words[is_first])]
@@ -99,11 +117,11 @@ def _in_own_texts(shard: Shard, words: Ids, texts: list[str], starts: Ids, ends:
     starts, ends = starts.take(words, mode="clip"), ends.take(words, mode="clip")
     begins = np.minimum.accumulate((bases + np.where(ends, starts, sizes - 1))[::-1])[::-1]
     stops = np.maximum.accumulate(bases + ends)
-    spelled = "".join(f"{text} " for text in texts)
-    return Extents(spelled, begins, stops, begins - bases, stops - bases, np.arange(len(words)))
+    whole = "".join(f"{text} " for text in texts)
+    return Extents(whole, begins, stops, begins - bases, stops - bases, np.arange(len(words)))
 
 
-def _spell_their_text(shard: Shard, words: Ids) -> bool:
+def _make_up_their_text(shard: Shard, words: Ids) -> bool:
     graphs = shard.graph.take(words)
     texts = letters_of(shard.comment(TEXT).gather(graphs[run_starts(graphs)]))
     return joined(letters_of(_forms(shard, words)), graphs).eq_missing(texts).all()
@@ -120,6 +138,7 @@ def _of_tokens(shard: Shard, words: Ids) -> Extents:
     lengths, leads = _lengths(forms), np.zeros(len(forms), int)
     is_placed = np.ones(len(forms), bool)
     written, steps = lengths.copy(), lengths + _lengths(gaps)
+    # `written` is the length of a token in its graph's text, and `steps` the way to the next one.
     if len(rows := texts.is_not_null().arg_true().to_numpy()):
         firsts = rows[is_first[rows]]
         found = aligned(texts.gather(firsts), forms.gather(rows), np.cumsum(is_first[rows]) - 1)
@@ -133,11 +152,11 @@ def _of_tokens(shard: Shard, words: Ids) -> Extents:
     begins = _offsets(lengths + _lengths(gaps), np.zeros(len(forms), bool))
     starts = np.where(is_placed, _offsets(leads + steps, is_first) + leads, np.nan)
 
-    # Words that spell their token, as `do` and `n't` do, each have a stretch of it.
-    own_forms, opens = _forms(shard, words), run_starts(tokens)
-    is_exact = (joined(own_forms, tokens) == forms).to_numpy().take(tokens)
-    skipped = _offsets(_lengths(own_forms), opens) * is_exact
-    taken = np.where(is_exact, skipped + _lengths(own_forms), lengths.take(tokens))
+    # Words that make up their token, as `do` and `n't` do, each have a stretch of it.
+    word_forms, opens = _forms(shard, words), run_starts(tokens)
+    is_exact = (joined(word_forms, tokens) == forms).to_numpy().take(tokens)
+    skipped = _offsets(_lengths(word_forms), opens) * is_exact
+    taken = np.where(is_exact, skipped + _lengths(word_forms), lengths.take(tokens))
     begins, starts, written = begins.take(tokens), starts.take(tokens), written.take(tokens)
     closes = np.roll(opens, -1) | ~is_exact
     return Extents(

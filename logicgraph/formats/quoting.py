@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.formats.conllu.fields import NOTHING
-from logicgraph.formats.extents import Extents, extents_of, own_texts
+from logicgraph.formats.extents import Extents, extents_of, standoff_texts
 from logicgraph.formats.standoff.annotations import is_offsets, spans
 from logicgraph.formats.tokens.alignment import stretches
 from logicgraph.formats.tokens.surface import joined
@@ -19,9 +19,9 @@ def texts(shard: Shard, objects: Ids) -> pl.Series:
     """The words of each object as they are written, or null if it has none."""
     distinct, places = factorize(triggers(shard, objects))
     found = pl.repeat(None, len(distinct), dtype=pl.String, eager=True)
-    if located := _located(shard, distinct):
+    if located := _located(shard, runs_of(shard, distinct)):
         runs, words, extents = located
-        pieces = _spelled(shard, runs, words, extents)
+        pieces = _run_texts(shard, runs, words, extents)
         gaps = pl.Series([GAP, ""]).gather(run_starts(runs.rows).astype(int))
         found.scatter(np.unique(runs.rows), joined(gaps + pieces, runs.rows))
     if entities := _with_offsets(shard, distinct):
@@ -33,15 +33,15 @@ def texts(shard: Shard, objects: Ids) -> pl.Series:
 def graph_texts(shard: Shard, graphs: Ids) -> pl.Series:
     """The text in which `offsets` count: a stand-off text, else `# text`, else the tokens."""
     distinct, places = factorize(graphs)
-    if own := own_texts(shard):
-        return pl.Series([own[0][graph] for graph in distinct], dtype=pl.String).gather(places)
+    if standoff := standoff_texts(shard):
+        return pl.Series([standoff.texts[g] for g in distinct], dtype=pl.String).gather(places)
     found = shard.comment("text").clone()
     lacking = mask_of(distinct, shard.graph_count) & found.is_null().to_numpy()
     of_words = shard.graph.take(shard.words)
     if len(of_words := of_words[lacking.take(of_words)]):
         extents, is_first = extents_of(shard, lacking), run_starts(of_words)
         begins, stops = extents.begins[is_first], extents.stops[np.roll(is_first, -1)]
-        found.scatter(of_words[is_first], stretches(extents.spelled, begins, stops))
+        found.scatter(of_words[is_first], stretches(extents.text, begins, stops))
     return found.gather(graphs)
 
 
@@ -49,7 +49,7 @@ def offsets(shard: Shard, objects: Ids) -> tuple[Floats, Floats]:
     """Where each object starts and ends in the text of its sentence. NaN if it has no words."""
     distinct, places = factorize(triggers(shard, objects))
     starts, ends = np.full((2, len(distinct)), np.nan)
-    if located := _located(shard, distinct):
+    if located := _located(shard, runs_of(shard, distinct, needs_gaps=False)):
         runs, _, extents = located
         is_first = run_starts(runs.rows)
         first, last = runs.first[is_first], runs.last[np.roll(is_first, -1)]
@@ -61,9 +61,9 @@ def offsets(shard: Shard, objects: Ids) -> tuple[Floats, Floats]:
     return starts.take(places), ends.take(places)
 
 
-def _located(shard: Shard, objects: Ids) -> tuple[Runs, Ids, Extents] | None:
-    """The runs of the objects, as places among the words of the sentences that they touch."""
-    rows, first, last = runs_of(shard, objects)
+def _located(shard: Shard, runs: Runs) -> tuple[Runs, Ids, Extents] | None:
+    """The runs as places among the words of their sentences, those words, and their extents."""
+    rows, first, last = runs
     if not len(rows):
         return None
     sentences = shard.sentences or shard
@@ -76,30 +76,33 @@ def _located(shard: Shard, objects: Ids) -> tuple[Runs, Ids, Extents] | None:
     return runs, shard.words[is_kept], extents_of(sentences, chosen)
 
 
-def _spelled(shard: Shard, runs: Runs, words: Ids, extents: Extents) -> pl.Series:
+def _run_texts(shard: Shard, runs: Runs, words: Ids, extents: Extents) -> pl.Series:
     """The text of each run. Of a token that it cuts at either end, it has the words themselves."""
     _, first, last = runs
     units = extents.units
 
-    def bounds(places: Ids) -> tuple[Ids, Ids]:
+    def token_around(places: Ids) -> tuple[Ids, Ids]:
+        """The first and the last word that share the stretch of each word."""
         unit = units.take(places)
         return np.searchsorted(units, unit), np.searchsorted(units, unit, "right") - 1
 
     def apart(starts: Ids, counts: Ids) -> pl.Series:
+        """So many forms from each start, with spaces between them."""
         rows, places = ranges(starts, counts)
         spaces = pl.Series([" ", ""]).gather(run_starts(rows).astype(int))
         forms = shard.strings("form", words.take(places)).fill_null(NOTHING)
         found = pl.repeat("", len(starts), eager=True)
         return found.scatter(np.unique(rows), joined(spaces + forms, rows))
 
-    (opening, head_end), (tail_start, closing) = bounds(first), bounds(last)
+    # A run is a head and a tail, which are the parts of cut tokens, and whole tokens between them.
+    (opening, head_end), (tail_start, closing) = token_around(first), token_around(last)
     has_head = first > opening
     has_tail = (last < closing) & (tail_start >= first)
     begins = np.where(has_head, extents.stops.take(first), extents.begins.take(first))
     stops = np.where(has_tail, extents.begins.take(last), extents.stops.take(last))
     head = apart(first, (np.minimum(head_end, last) - first + 1) * has_head)
     tail = apart(tail_start, (last - tail_start + 1) * has_tail)
-    return head + stretches(extents.spelled, begins, stops) + tail
+    return head + stretches(extents.text, begins, stops) + tail
 
 
 def _with_offsets(shard: Shard, objects: Ids) -> dict[int, tuple[str, list[tuple[int, int]]]]:
@@ -109,8 +112,8 @@ def _with_offsets(shard: Shard, objects: Ids) -> dict[int, tuple[str, list[tuple
     """
     given = shard.column("offsets")[objects] * shard.has_type(objects, "entity")
     sentences = shard.sentences or shard
-    if not len(rows := np.flatnonzero(given)) or not (own := own_texts(sentences)):
+    if not len(rows := np.flatnonzero(given)) or not (standoff := standoff_texts(sentences)):
         return {}
-    documents = (own[0][graph] for graph in sentences.graph.take(objects[rows]))
+    documents = (standoff.texts[graph] for graph in sentences.graph.take(objects[rows]))
     entities = zip(rows.tolist(), documents, shard.symbols.strings(given[rows]), strict=True)
     return {row: (text, spans(place)) for row, text, place in entities if is_offsets(place, text)}

@@ -12,7 +12,7 @@ WORD_EDGES = ("member", "mention", "target", "cotarget")
 
 
 class Runs(NamedTuple):
-    """Stretches of some objects. Those of one object stand together, in order."""
+    """Stretches of words that objects stand for. Those of one object stand together, in order."""
 
     rows: Ids
     """The place of the object among those that were asked about."""
@@ -29,8 +29,11 @@ def triggers(shard: Shard, objects: Ids) -> Ids:
     return objects
 
 
-def runs_of(shard: Shard, objects: Ids) -> Runs:
-    """The words of subtrees, phrases, tokens, entities, predicates and roles."""
+def runs_of(shard: Shard, objects: Ids, needs_gaps: bool = True) -> Runs:
+    """The words of subtrees, phrases, tokens, entities, predicates and roles.
+
+    Unless it `needs_gaps`, a subtree may be one run from its first word to its last.
+    """
     numbers = scatter(shard.words, np.arange(len(shard.words)) + 1, shard.size)
     is_node = shard.kind.take(objects) == NODE
     rows, edges = shard.adjacency(WORD_EDGES).outgoing.follow(
@@ -38,7 +41,7 @@ def runs_of(shard: Shard, objects: Ids) -> Runs:
     )
     parts = [
         _runs(rows, numbers.take(shard.target.take(edges))),
-        *_of_subtrees(shard, objects * is_node, numbers),
+        *_of_subtrees(shard, objects * is_node, numbers, needs_gaps),
         *_of_roles(shard, objects * shard.has_type(objects, "role") * ~is_node),
     ]
     rows, first, last = map(np.concatenate, zip(*parts, strict=True))
@@ -59,7 +62,7 @@ def _runs(rows: Ids, numbers: Ids) -> Runs:
     return Runs(rows[begins], places[begins], places[np.roll(begins, -1)])
 
 
-def _of_subtrees(shard: Shard, nodes: Ids, numbers: Ids) -> list[Runs]:
+def _of_subtrees(shard: Shard, nodes: Ids, numbers: Ids, needs_gaps: bool) -> list[Runs]:
     """In a forest, only a subtree with a gap has to be walked."""
     if not shard.adjacency(TREE_TYPES).is_forest:
         return [_walked(shard, nodes, numbers)]
@@ -70,7 +73,7 @@ def _of_subtrees(shard: Shard, nodes: Ids, numbers: Ids) -> list[Runs]:
             over_subtrees(shard.heads, np.sign(numbers), np.add),
         )
     least, most, count = (column.take(nodes) for column in shard.indexes[__name__])
-    is_whole = most - least + 1 == count
+    is_whole = most - least + 1 == count if needs_gaps else count > 0
     whole = Runs(np.flatnonzero(is_whole), least[is_whole] - 1, most[is_whole] - 1)
     return [whole, _walked(shard, nodes * ~is_whole, numbers)]
 
@@ -80,11 +83,15 @@ def _walked(shard: Shard, nodes: Ids, numbers: Ids) -> Runs:
     tree, rows = shard.adjacency(TREE_TYPES), np.flatnonzero(nodes)
     may_return, nodes = not tree.is_forest, nodes.take(rows)
     found = [rows * shard.size + nodes]  # a key for each pair of a row and a node
+    seen: set[int] = set()
     while len(found[-1]):
         rows, nodes = np.divmod(found[-1], shard.size)
         owners, edges = tree.outgoing.follow(nodes)
         keys = rows.take(owners) * shard.size + shard.target.take(edges)
-        found.append(np.setdiff1d(keys, np.concatenate(found)) if may_return else keys)
+        if may_return:
+            seen.update(found[-1].tolist())
+            keys = np.fromiter(set(keys.tolist()) - seen, keys.dtype)
+        found.append(keys)
     rows, nodes = np.divmod(np.concatenate(found), shard.size)
     return _runs(rows, numbers.take(nodes))
 

@@ -4,6 +4,7 @@ What cannot be such a column is a `ValueError` that says why.
 """
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from os import PathLike
 from typing import Any
 
@@ -14,6 +15,10 @@ from logicgraph.graph.symbols import format_number
 from logicgraph.graph.vectors import LISTS
 
 NO_VALUES = pl.Object, pl.Struct, pl.Binary, pl.Duration
+NO_VECTORS = "lists of other things than numbers"
+SIMPLE_TYPES = {str, int, float, bool}
+FEW_KEYS = 12
+"""A dict with no more may have been meant as the columns of a data frame."""
 
 
 def frame_of(data: Any) -> pl.DataFrame:
@@ -32,6 +37,18 @@ def frame_of(data: Any) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
+def how_read(data: Any) -> str:
+    """A hint at how such data become rows and columns."""
+    if isinstance(data, Mapping):
+        return (
+            "a dict gives each key with its value, and a list of floats is a vector; "
+            "if its lists are columns, pass pl.DataFrame(the_dict)"
+        )
+    if _is_pandas(data):
+        return "the index comes before the columns, unless it is an unnamed one of integers"
+    return "each row is a fact, and a cell holds text, a number, or a list of numbers"
+
+
 def _columns(data: Any) -> Iterable[Any]:
     if isinstance(data, pl.LazyFrame | pl.DataFrame):
         return data.lazy().collect().get_columns()
@@ -42,6 +59,8 @@ def _columns(data: Any) -> Iterable[Any]:
     if isinstance(data, np.ndarray):
         return list(data.T) if data.ndim == 2 else [data]
     if isinstance(data, Mapping):
+        if len(data) <= FEW_KEYS and any(map(_is_column, data.values())):
+            raise ValueError("the lists of this dict may be columns, and not vectors")
         return _of_rows([(*_cells(key), *_cells(value)) for key, value in data.items()])
     if hasattr(data, "__arrow_c_stream__"):
         return pl.DataFrame(data).get_columns()
@@ -50,8 +69,18 @@ def _columns(data: Any) -> Iterable[Any]:
     return _of_rows([row if isinstance(row, tuple | list) else (row,) for row in data])
 
 
+def _is_column(value: Any) -> bool:
+    """Whether a dict's value is a list without a float, which a vector is unlikely to be."""
+    if isinstance(value, range) or hasattr(value, "to_list"):
+        return True
+    cells = value.tolist() if isinstance(value, np.ndarray) else value
+    if not isinstance(cells, list) or not cells:
+        return False
+    return not any(isinstance(cell, float | np.floating) for cell in cells)
+
+
 def _is_pandas(data: object) -> bool:
-    return any(kind.__module__.partition(".")[0] == "pandas" for kind in type(data).__mro__)
+    return any(base.__module__.partition(".")[0] == "pandas" for base in type(data).__mro__)
 
 
 def _of_pandas(data: Any) -> list[Any]:
@@ -60,7 +89,7 @@ def _of_pandas(data: Any) -> list[Any]:
     if not len(index) and index.names == [None]:
         return columns
     levels = map(index.get_level_values, range(index.nlevels))
-    return [*(one for one in levels if one.name is not None or one.dtype.kind != "i"), *columns]
+    return [*(keys for keys in levels if keys.name is not None or keys.dtype.kind != "i"), *columns]
 
 
 def _cells(value: object) -> tuple[object, ...]:
@@ -99,6 +128,8 @@ def _series(cells: Any) -> pl.Series:
     if isinstance(cells, pl.Series):
         return cells
     if _is_pandas(cells) and cells.ndim == 1:
+        if getattr(cells.dtype, "categories", cells).dtype.name.startswith(("interval", "period")):
+            cells = cells.astype("string")  # Polars has no such types
         if cells.dtype != object and hasattr(cells, "to_frame"):
             return pl.from_pandas(cells.to_frame(name="cells")).to_series()
         cells = cells.to_numpy(object, na_value=None).tolist()
@@ -113,35 +144,31 @@ def _series(cells: Any) -> pl.Series:
 
 
 def _of_list(cells: list[Any]) -> pl.Series:
-    """Polars would go by the first cell, and make null of what does not fit it."""
-    kinds = set(map(type, cells)) - {type(None)}
-    if len(kinds) > 1 or not kinds <= {str, int, float, bool}:
+    """The column of a list. Polars would go by the first cell, and lose what does not fit it."""
+    types = set(map(type, cells)) - {type(None)}
+    if len(types) > 1 or not types <= SIMPLE_TYPES:
         cells = list(map(_plain, cells))
-        kinds = set(map(type, cells)) - {type(None)}
-    if list in kinds and len(kinds) > 1:
-        raise ValueError("both lists and single values")
-    try:
-        if kinds == {list}:
-            return pl.Series(cells, dtype=LISTS)
-        return pl.Series(cells, dtype=pl.Float64 if kinds == {int, float} else None)
-    except (TypeError, OverflowError, pl.exceptions.PolarsError):
-        if not kinds <= {str, int, float, bool}:
-            names = " and ".join(sorted(kind.__name__ for kind in kinds))
-            what = (
-                "lists of other things than numbers" if list in kinds else f"values of type {names}"
-            )
-            raise ValueError(what) from None
-    # Text among numbers, or a number of very many digits: all is text.
-    texts = (cell if isinstance(cell, str | None) else _written(cell) for cell in cells)
-    return pl.Series(texts, dtype=pl.String)
+        types = set(map(type, cells)) - {type(None)}
+    with suppress(TypeError, OverflowError, pl.exceptions.PolarsError):
+        if types == {int, float}:
+            return pl.Series(cells, dtype=pl.Float64)
+        if len(types) <= 1:
+            return pl.Series(cells, dtype=LISTS if types == {list} else None)
+    if types <= SIMPLE_TYPES:  # a mixture, or a number of very many digits: all is text
+        texts = (cell if isinstance(cell, str | None) else _written(cell) for cell in cells)
+        return pl.Series(texts, dtype=pl.String)
+    if list in types:
+        raise ValueError(NO_VECTORS if len(types) == 1 else "both lists and single values")
+    raise ValueError(f"values of type {' and '.join(sorted(t.__name__ for t in types))}")
 
 
 def _plain(cell: Any) -> Any:
-    """A cell as one of Python's own types."""
+    """A cell as one of Python's built-in types. NaN, and what pandas has for it, is None."""
     if isinstance(cell, pl.Series | tuple):
         return list(cell)
     cell = cell.tolist() if hasattr(cell, "tolist") else cell
-    return None if isinstance(cell, float) and np.isnan(cell) else cell
+    is_nan = isinstance(cell, float) and np.isnan(cell)
+    return None if is_nan or type(cell).__name__ in ("NAType", "NaTType") else cell
 
 
 def _written(number: float) -> str | None:
@@ -151,7 +178,7 @@ def _written(number: float) -> str | None:
 def _vectors(column: pl.Series, dtype: pl.List | pl.Array) -> pl.Series:
     """A vector that is empty, or lacks a number, is null."""
     if not (dtype.inner.is_numeric() or dtype.inner in (pl.Boolean, pl.Null)):
-        raise ValueError("lists of other things than numbers")
+        raise ValueError(NO_VECTORS)
     lists = column.cast(LISTS)
     sizes = lists.list.len()
     lengths = sizes.filter(sizes > 0).unique().sort()

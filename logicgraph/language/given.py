@@ -130,14 +130,26 @@ class FramePredicate(Predicate):
     """A predicate whose rows are those of a frame. A null matches only `_`."""
 
     frame: pl.DataFrame
+    columns_hint: str
+    """What to tell a caller who expected another number of columns."""
     _views: dict[frozenset[int], Predicate]
 
     @classmethod
-    def of(cls, name: str, frame: pl.DataFrame) -> Self:
+    def of(
+        cls,
+        name: str,
+        frame: pl.DataFrame,
+        columns_hint: str = "",
+        nullable: Set[int] = frozenset(),
+    ) -> Self:
+        """The predicate of the rows that have nulls at none but the `nullable` places."""
         head = parse(Source("<facts>", f"{name}({', '.join('_' * frame.width)})."), "file").parts[0]
-        sorts, table = (Sort.VALUE,) * frame.width, Table(frame.drop_nulls())
-        predicate = cls(name, sorts, head, in_graph=False, table=table)
+        rows = frame.drop_nulls(
+            [c for place, c in enumerate(frame.columns) if place not in nullable]
+        )
+        predicate = cls(name, (Sort.VALUE,) * frame.width, head, in_graph=False, table=Table(rows))
         predicate.stratum, predicate.frame, predicate._views = (predicate,), frame, {}
+        predicate.columns_hint = columns_hint
         return predicate
 
     def for_call(self, terms: tuple[Term, ...], anonymous: Set[Variable]) -> Predicate:
@@ -145,8 +157,7 @@ class FramePredicate(Predicate):
         unasked = (place for place, term in enumerate(terms) if term in anonymous)
         places = frozenset(p for p in unasked if self.frame.to_series(p).has_nulls())
         if places and places not in self._views:
-            marks = (pl.nth(place).hash() for place in places)
-            self._views[places] = self.of(self.name, self.frame.with_columns(marks))
+            self._views[places] = self.of(self.name, self.frame, nullable=places)
         return self._views.get(places, self)
 
     def as_clause(self) -> Query:
@@ -215,14 +226,13 @@ def _items(named: Mapping[str, Any] | None, keyword: str) -> list[tuple[str, Any
 
 
 def _predicates(name: str, data: Any) -> list[FramePredicate]:
-    from logicgraph.language.frames import frame_of  # rules without facts start sooner
+    from logicgraph.language.frames import frame_of, how_read  # rules without facts start sooner
 
     try:
         frames = [frame_of(data)]
     except ValueError as error:
-        hint = "each row is a fact, and a cell holds text, a number, or a list of numbers"
-        raise RuleError(f"facts: {name}: {error}", hint=hint) from None
+        raise RuleError(f"facts: {name}: {error}", hint=how_read(data)) from None
     if not frames[0].width:
         widths = range(1, MOST_ARGUMENTS + 1)
         frames = [pl.DataFrame(schema=dict.fromkeys(map(str, range(n)), pl.String)) for n in widths]
-    return [FramePredicate.of(name, frame) for frame in frames]
+    return [FramePredicate.of(name, frame, how_read(data)) for frame in frames]

@@ -8,8 +8,11 @@ import numpy as np
 import polars as pl
 
 from logicgraph.graph.arrays import Ids, distinct_rows, ranges
-from logicgraph.graph.symbols import Symbols
+from logicgraph.graph.symbols import Symbols, format_number
 from logicgraph.graph.vectors import from_vectors
+
+NULL = "<null>"
+"""What stands for a null, which only a `_` is ever given, and only a proof shows."""
 
 
 class Kind(IntEnum):
@@ -43,7 +46,7 @@ def symbols_of(column: pl.Series, symbols: Symbols) -> Ids:
 class Table:
     """The rows of a predicate. Only those that a shard asks for become its symbols.
 
-    The frame has composed text, numbers or vectors, and no null.
+    The frame has composed text, numbers or vectors.
 
     >>> table, symbols = Table(pl.DataFrame({"lemma": ["a", "be"], "count": [7, 3]})), Symbols()
     >>> [symbols.strings(column) for column in table.rows(symbols, {0: symbols.add_all(["be"])})]
@@ -71,10 +74,11 @@ class Table:
         rows are left out.
         """
         frame, keys = self.frame, keys or {}
-        if places := tuple(p for p in sorted(keys) if self.kinds[p] in (Kind.TEXT, Kind.WHOLE)):
+        if places := tuple(place for place in sorted(keys) if self.kinds[place] != Kind.VECTOR):
             rows = distinct_rows([keys[place] for place in places])
             frame = frame[self._having(places, [symbols.decode(keys[p][rows]) for p in places])]
         columns = [symbols_of(column, symbols) for column in frame]
+        columns = [c if c.all() else np.where(c, c, symbols.add(NULL)) for c in columns]
         distinct = distinct_rows(columns)
         return [column.take(distinct) for column in columns]
 
@@ -85,13 +89,22 @@ class Table:
 
     def _having(self, places: tuple[int, ...], keys: list[pl.Series]) -> Ids:
         """The rows whose cells at these places have the hash of a row of the keys."""
-        cells = self.frame[:, list(places)]
         if places not in self._indexes:
-            hashes = cells.hash_rows().to_numpy()
+            hashes = _hashes([self.frame.to_series(place) for place in places])
             order = np.argsort(hashes)
             self._indexes[places] = order, hashes.take(order)
         order, hashes = self._indexes[places]
-        probes = pl.DataFrame(dict(zip(cells.columns, keys, strict=True)))
-        wanted = np.unique(probes.cast(cells.schema, strict=False).hash_rows().to_numpy())
+        wanted = np.unique(_hashes(keys))
         starts = np.searchsorted(hashes, wanted)
         return order.take(ranges(starts, np.searchsorted(hashes, wanted, "right") - starts)[1])
+
+
+def _hashes(columns: list[pl.Series]) -> Ids:
+    """A hash of each row's text, which is the same whatever type a number has."""
+    texts = (
+        pl.Series(map(format_number, column.to_numpy().tolist()), dtype=pl.String)
+        if Kind.of_type(column.dtype) == Kind.NUMBER
+        else column.cast(pl.String)
+        for column in columns
+    )
+    return pl.DataFrame({str(n): text for n, text in enumerate(texts)}).hash_rows().to_numpy()

@@ -66,6 +66,12 @@ def test_a_proof_names_the_facts_of_a_frame():
     assert "age(ada, 71)  (<facts>:1)" in str(proof)
 
 
+def test_a_proof_shows_the_cells_that_were_not_asked_about():
+    rules = lg.parse_rules("known(P) :- age(P, _).", facts={"age": {"ada": 71, "bo": None}})
+    ada, bo = map(str, lg.why(None, "known(P)", rules))
+    assert "age(ada, 71)" in ada and 'age(bo, "<null>")' in bo
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_reachability_in_a_random_frame(seed):
     chance = random.Random(seed)

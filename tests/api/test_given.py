@@ -75,6 +75,9 @@ def test_a_null_matches_only_the_anonymous_variable(corpus, engine):
         (np.ma.masked_equal([1, 2], 2), [1]),
         (pl.Series([2**64 - 1], dtype=pl.UInt64), ["18446744073709551615"]),
         (["007", 1.0, True], ["007", "1", "true"]),
+        ([2, True], ["2", "true"]),
+        (["a", pd.NA, pd.NaT], ["a"]),
+        (pd.cut(pd.Series([1, 9]), [0.5, 5.5]), ["(0.5, 5.5]"]),
         (pd.Series([np.array([1.0, 2.0]), None]), [[1.0, 2.0]]),
     ],
 )
@@ -96,9 +99,15 @@ def test_a_file_adds_to_the_rows_of_a_frame(corpus, engine, tmp_path):
     assert found.group_by("Y").rows() == [("bark", 2), ("cats", 2)]
 
 
-def test_only_the_rows_asked_for_become_symbols(corpus):
-    words = pl.int_range(50_000, eager=True).cast(pl.String).append(pl.Series(["run"]))
-    assert rows(corpus, "X[], W = X.form, known(W)", facts={"known": words}) == [("run",)]
+@pytest.mark.parametrize(
+    ("cells", "key", "expected"),
+    [
+        ([*map(str, range(500)), "run"], "X.form", "run"),
+        (np.arange(500) * 0.1, "length(X.form) / 10", 0.3),
+    ],
+)
+def test_only_the_rows_asked_for_become_symbols(corpus, cells, key, expected):
+    assert rows(corpus, f"X[form=run], K = {key}, p(K)", facts={"p": cells}) == [(expected,)]
     assert all(len(shard.symbols) < 100 for shard in corpus.shards)
 
 
@@ -109,7 +118,9 @@ def test_only_the_rows_asked_for_become_symbols(corpus):
         ({"facts": {"Freq": []}}, "rules cannot call anything named 'Freq'"),
         ({"facts": {"p": "p.csv"}}, "p: expected a data frame, a list or a dict, not str"),
         ({"facts": {"p": [("a",), ("a", "b")]}}, "some rows have 1 values, and others 2"),
-        ({"facts": {"p": {"word": ["a", "b"]}}}, "column 2 has lists of other things than numbers"),
+        ({"facts": {"p": {"word": ["a"], "share": [0.5]}}}, "lists of this dict may be columns"),
+        ({"facts": {"p": {"from": [1, 2], "to": [2, 3]}}}, r"pass pl.DataFrame\(the_dict\)"),
+        ({"facts": {"p": [("a", ["b"])]}}, "column 2 has lists of other things than numbers"),
         ({"facts": {"p": pl.DataFrame({"v": [[1], [1, 2]]})}}, "column v has vectors of 1 numbers"),
         ({"facts": {"p": [object()]}}, "column 1 has values of type object"),
         ({"functions": {"f": {"a": 1}}}, "f is a dict, and cannot be called"),
@@ -163,6 +174,18 @@ def test_the_tests_on_its_arguments_come_before_a_function(corpus, engine, condi
     functions = {"legs": lambda words: [{"dogs": 4}[word] for word in words]}
     pattern = f"{condition}, X[upos=NOUN], not X.form = /^c/, W = X.form"
     assert rows(corpus, pattern, "", engine, functions=functions) == [("dogs",)] * 2
+
+
+def test_a_matrix_of_one_column_holds_numbers(corpus):
+    functions = {"score": lambda words: np.full((len(words), 1), 0.5)}
+    assert rows(corpus, "X[form=run], N = score(X.form), N > 0", functions=functions) == [(0.5,)]
+
+
+def test_a_function_cannot_give_vectors_in_one_shard_and_numbers_in_another():
+    corpus = lg.parse(TEXT) + lg.parse(TEXT.replace("run", "sit"))
+    functions = {"f": lambda words: [[0.5, 1.0] if word == "run" else 1 for word in words]}
+    with pytest.raises(lg.RuleError, match="returned both lists and single values"):
+        rows(corpus, "X[form=run|sit], N = f(X.form)", functions=functions)
 
 
 def test_a_function_inside_all_gets_numbers(corpus):

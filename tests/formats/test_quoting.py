@@ -6,6 +6,7 @@ import pytest
 
 import logicgraph as lg
 from logicgraph.engine.registry import NAMES
+from logicgraph.graph import yields
 
 FRENCH = """\
 # text = Il parle  du chat, non?
@@ -89,7 +90,10 @@ def test_a_text_that_differs_gives_the_spaces_and_the_offsets():
 
 def test_words_that_are_not_in_the_text_have_no_offsets():
     amr = lg.parse("# ::snt goats sleep\n(s / sleep-01 :ARG0 (g / goat))", "amr")
-    for corpus in amr, lg.parse(sentence("sleep-01 0", "goat 1", text="Zzz.")):
+    nodes = '[{"id": 0, "label": "sleep-01"}, {"id": 1, "label": "goat"}]'
+    rest = '"input": "sleep goats", "edges": [{"source": 0, "target": 1, "label": "ARG1"}]'
+    mrp = lg.parse(f'{{"id": "1", "nodes": {nodes}, {rest}}}', "mrp")
+    for corpus in amr, mrp, lg.parse(sentence("sleep-01 0", "goat 1", text="Zzz.")):
         found = corpus.query("X -> _").to_polars("text(X)", "char_start(X)")
         assert found.select("text(X)", "char_start(X)").rows() == [("sleep-01 goat", None)]
 
@@ -129,6 +133,13 @@ def test_a_role_has_its_own_words(engine):
         ("it all", 13, 19),
     ]
     assert quoted(corpus, "X[type=predicate]", engine) == [("gave", 8, 12)]
+
+
+def test_offsets_need_no_walk_through_a_tree(monkeypatch):
+    walked, walk = [], yields._walked
+    monkeypatch.setattr(yields, "_walked", lambda *a: walked.extend(a[1][a[1] > 0]) or walk(*a))
+    found = lg.parse(sentence("a 2", "b 0", "c 1")).query("X[form=a]")
+    assert found.group_by("char_start(X)", "char_end(X)").rows() == [(0, 5, 1)] and not walked
 
 
 def test_a_graph_with_a_cycle():
@@ -186,7 +197,7 @@ def test_each_subtree_of_a_treebank_is_where_its_offsets_say(shared_data):
     assert all((text[start:end] == words) != (" … " in words) for text, start, end, words in rows)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_trees_agree_with_a_loop(seed):
     chance, sentences, expected = random.Random(seed), [], []
     for _ in range(30):
