@@ -10,7 +10,8 @@ import polars as pl
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.reducing import joining_order
 from logicgraph.engine.values import MAX_VALUE_BYTES
-from logicgraph.graph.arrays import Floats, scatter
+from logicgraph.graph.arrays import Floats, mask_of, scatter
+from logicgraph.graph.documents import documents_in
 from logicgraph.language.core import Aggregate, Gathering
 from logicgraph.language.relations import Table
 from logicgraph.language.strata import looks_at_graph
@@ -26,8 +27,10 @@ ROWS_KEPT_APART = 200_000
 def part_of(gathering: Gathering, matches: Answers) -> pl.DataFrame:
     """What the matches in one shard add to the table."""
     shard, written = matches.shard, gathering.written
-    if shard.grouping:
-        matches = matches.rows(~shard.grouping.is_discarded.take(matches[GRAPH]))
+    if grouping := (shard.sentences or shard).grouping:
+        kept = np.flatnonzero(~grouping.is_discarded)
+        kept = documents_in(shard).take(kept) if shard.sentences else kept
+        matches = matches.rows(mask_of(kept, shard.graph_count).take(matches[GRAPH]))
     if isinstance(written, Aggregate) and written.function == "concat":
         graphs = scatter(shard.sequence, np.arange(shard.graph_count), shard.graph_count)
         objects = [matches[name] for name in written.order]

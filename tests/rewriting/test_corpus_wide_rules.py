@@ -83,6 +83,39 @@ def test_keeping_going_with_a_forbid_whose_table_no_rule_changes(corpus):
         assert notes(corpus, rules, keep_going=True) == "22----"
 
 
+def test_a_sentence_that_is_left_as_it_was_counts_as_it_was(corpus):
+    rules = f"{MERGE} {NOTE} forbid f: _[form=b, lemma=a] -> _[form=c]."
+    with pytest.warns(lg.RefusalWarning):
+        assert notes(corpus, rules, keep_going=True) == "3332--"
+    with pytest.warns(lg.RefusalWarning):
+        rules += f"forbid common: X[], {FREQUENCY}, N > 3."
+        assert notes(corpus, rules, keep_going=True) == "3332--"
+
+
+def test_a_sentence_that_is_illegal_only_while_it_counts_as_edited(corpus):
+    rules = f"{MERGE} {NOTE} forbid f: _[form=b, misc.N=4] -> _."
+    with pytest.raises(lg.RuleError, match="keeps changing with what this all finds"):
+        notes(corpus, rules, keep_going=True)
+
+
+@pytest.mark.parametrize(
+    ("rule", "counted", "expected"),
+    [
+        ("rule r: A[form=a], B[form=b] => join before B, attach B to A.", "_[sentence=1]", "33333"),
+        ("once { rule r: W[] => W.lemma = z. }", "_[lemma=z]", "22222"),
+        ("rule r: W[form=d] => discard W.", "not _[form=z]", "111"),
+    ],
+)
+def test_in_the_scope_of_documents(rule, counted, expected):
+    first, second = (
+        lg.parse(conllu("\n\n".join(f"1 {x} {x} X _ _ 0 root" for x in forms)))
+        for forms in ("abc", "dd")
+    )
+    rules = f"scope document. {rule} rule n: X[], N = count all {{ {counted} }} => X.misc.N = N."
+    rules += " forbid f: X[], count all { _[misc.N=*] } > 5."
+    assert notes(first + second, rules) == expected
+
+
 def test_why(corpus):
     (first,) = lg.why_edited(corpus, lg.parse_rules(MERGE + NOTE), rule="note", limit=1)
     assert first.edits == ("a/1.misc.N = 4",)
