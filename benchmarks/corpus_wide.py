@@ -1,4 +1,4 @@
-"""The time and memory of `all` on ten million words, and of shortest paths on 100,000 edges."""
+"""The time and memory of `all` and `--sample` on ten million words, and of shortest paths."""
 
 import json
 import random
@@ -7,16 +7,32 @@ import time
 from pathlib import Path
 
 import networkx as nx
-from harness import LOGICGRAPH, options, process
+from harness import LOGICGRAPH, duration, options, print_table
+from large import watched
 
 import logicgraph as lg
 
 COPIES = 50
-PATTERNS = {
-    "no all": "V[upos=VERB]",
-    "never passive": 'V[upos=VERB], not all { _[Voice=Pass, lemma="{V.lemma}"] }',
-    "a million keys": 'X[], K = "{X.meta.file} {X.form}", '
-    'count all { W[], K = "{W.meta.file} {W.form}" } = 1',
+MAX_MEGABYTES = 500
+SEARCHES = {
+    "a plain count": ["V[upos=VERB]", "--count"],
+    "verbs that are never passive": [
+        'V[upos=VERB], not all { _[Voice=Pass, lemma="{V.lemma}"] }',
+        "--count",
+    ],
+    "words whose lemma has two numbers": [
+        "X[], count all { Y[], Y.lemma = X.lemma, Y.Number != X.Number } > 0",
+        "--count",
+    ],
+    "hapaxes of each file, a million keys": [
+        "X[], count all { Y[], Y.form = X.form, Y.meta.file = X.meta.file } = 1",
+        "--count",
+    ],
+    "a sample of 100 words": ["X[]", "--sample", "100", "--format", "csv"],
+    "a sample of 100 frequent words": [
+        "X[], count all { Y[], Y.lemma = X.lemma } > 1000",
+        *["--sample", "100", "--format", "csv"],
+    ],
 }
 SHORTEST = """
     dist(A, 0) :- A[form="0", type=city].
@@ -28,9 +44,15 @@ EDGES, NODES = 100_000, 25_000
 def corpus_wide(train: Path, folder: Path) -> None:
     for copy in range(COPIES):
         (folder / f"{copy}.conllu").symlink_to(train.absolute())
-    for name, pattern in PATTERNS.items():
-        run = process(1, *LOGICGRAPH, "query", pattern, folder, "--count")
-        print(f"{name}: {run.output.strip()} matches, {run.seconds:.1f} s, {run.megabytes:.0f} MB")
+    rows = []
+    for name, (pattern, *arguments) in SEARCHES.items():
+        run = watched(*LOGICGRAPH, "query", pattern, folder, *arguments)
+        lines = run.output.splitlines()
+        matches = int(lines[0]) if "--count" in arguments else len(lines) - 1
+        verdict = "yes" if run.megabytes < MAX_MEGABYTES else "NO"
+        rows.append([name, f"{matches:,}", duration(run.seconds), f"{run.megabytes:.0f}", verdict])
+    header = ["search", "matches", "time", "MB, all processes", f"under {MAX_MEGABYTES} MB"]
+    print_table(f"{COPIES} copies of EWT train:", header, rows)
 
 
 def shortest_paths() -> None:
