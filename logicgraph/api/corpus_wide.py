@@ -16,6 +16,7 @@ from logicgraph.formats import layers
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language.core import Gathering, Predicate, Query, Tables
+from logicgraph.language.corpus_wide import refuse_ambiguous_sum
 from logicgraph.language.strata import gathered, looks_at_graph
 from logicgraph.language.types import types_asked
 from logicgraph.pipeline import Pipeline
@@ -81,6 +82,7 @@ def gather(
     while unseen:
         table = unseen.pop()
         assert table.gathering
+        refuse_ambiguous_sum(table.gathering)
         waiting[table] = table.gathering
         unseen += (p for p in gathered(table.gathering.matches) if p not in {*tables, *waiting})
     while waiting:
@@ -103,7 +105,8 @@ def _parts(
     def matches(query: Query) -> Answers:
         if looks_at_graph(query.body):
             return solver.answers(query)
-        return engine(select(shard, np.arange(min(shard.graph_count, 1)))).answers(query)
+        first = select(shard, np.arange(min(shard.graph_count, 1)))  # any one graph will do
+        return engine(first).answers(query)
 
     return [part_of(gathering, matches(query)) for gathering, query in asked]
 

@@ -8,6 +8,7 @@ MAX_CELLS = 150_000_000
 FREE_ROUNDS = 100
 MAX_WORK = 1_000_000_000
 """Rows that pass through steps, where a query is so wide that it runs in parts."""
+MAX_COMPARISONS = 100_000_000
 FREE_STEPS, MAX_PATH_WORK = 50, 2_000_000_000
 SAMPLE_ROWS = 100_000
 """So many rows are enough to tell how large an answer will be."""
@@ -26,6 +27,15 @@ def check_work(rows: int) -> None:
     if rows > MAX_WORK:
         cause = f"the search is too large: more than {MAX_WORK:,} partial matches in one shard"
         raise LimitError(cause, hint=NARROWER)
+
+
+def check_comparisons(table: Predicate, values: int, rows: int) -> None:
+    """Refuse an `all` without a key, if it would compare too many values with too many rows."""
+    if values * rows > MAX_COMPARISONS:
+        cause = f"this all compares {values:,} values with {rows:,} others"
+        hint = "make a value inside equal to one from outside, as in Y.lemma = X.lemma"
+        limit = f"more than {MAX_COMPARISONS:,} pairs in one shard"
+        raise LimitError(f"{cause}: {limit}", table.syntax.place, hint)
 
 
 def too_large_for(engine: str, limit: int, what: str) -> LimitError:

@@ -259,9 +259,10 @@ def _occurs(shard: Shard, name: str, test: ValueTest) -> bool:
         return spellings(name.removeprefix(META), shard.meta)[0] in (*DERIVED, *shard.meta)
     if test == core.PRESENT and not derives(shard, name) and name != SENTENCE:
         return spellings(name, shard.attributes)[0] in shard.attributes
+    if selection(shard, name, test).count:
+        return True
     # JSON Lines keeps the type of an edge between sentences under another name.
-    names = (name, CROSSING_TYPE) if name == "type" else (name,)
-    return any(selection(shard, each, test).count for each in names)
+    return name == "type" and selection(shard, CROSSING_TYPE, test).count > 0
 
 
 @lru_cache(maxsize=1024)

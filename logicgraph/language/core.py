@@ -277,6 +277,8 @@ class Gathering:
     value: Expression
     inputs: tuple[Expression, ...]
     """What it takes from outside. Where these are the same, so is its result."""
+    has_key: bool
+    """Whether a column must equal one of the `inputs`, so that few rows are looked at."""
     distinct: tuple[Variable, ...]
     """If given, matches that agree in these and in the columns are one, in whatever graphs."""
 

@@ -34,6 +34,7 @@ from logicgraph.language.core import (
     Variables,
     variables_in,
 )
+from logicgraph.language.strata import dependencies, looks_at_graph
 from logicgraph.language.syntax import Syntax
 
 if TYPE_CHECKING:
@@ -48,8 +49,26 @@ def as_lookup(lowering: "Lowering", syntax: Syntax, written: Nested) -> Nested:
     return _Splitter(lowering, syntax, written).lookup()
 
 
+def refuse_ambiguous_sum(gathering: Gathering) -> None:
+    """Refuse a sum over distinct values whose numbers may well be meant once for each sentence.
+
+    It can be told only when all predicates are defined.
+    """
+    body = gathering.matches.body
+    if gathering.function != "sum" or not gathering.distinct or not looks_at_graph(body):
+        return
+    below = [p for p in dependencies(body, within_graph=True) if not p.gathering]
+    atoms = (atom for p in below for clause in p.clauses for atom in core.atoms(clause.body))
+    totals = (a for a in atoms if isinstance(a, Aggregate) and looks_at_graph(a.bodies[0]))
+    if gathering.distinct == (gathering.value,) or any(totals):
+        raise gathering.matches.syntax.error(
+            "this sum has no node, and so would add a number that two sentences share only once",
+            "match a node too: with _ -[root]-> _, each sentence counts",
+        )
+
+
 class _Holders:
-    """Gives a variable of its own to each largest expression that reads only some variables."""
+    """Gives a new variable to each largest expression that reads only some variables."""
 
     def __init__(self, lowering: "Lowering", readable: Variables) -> None:
         self._lowering, self._readable = lowering, readable
@@ -135,14 +154,20 @@ class _Splitter:
     def _table(self, matched: Body, columns: tuple[Variable, ...]) -> Predicate:
         """The predicate that stands for the table. Its clause tells what the table depends on."""
         atom, objects = self._atom, self._objects(matched)
-        own: list[Variable] = []
+        counted: list[Variable] = []
         if isinstance(atom, Aggregate) and atom.function not in ("min", "max"):
-            own = [name for name in atom.over if name in _variables(matched)]
-        outputs = dict.fromkeys([*columns, *own, *sorted(variables_in(self._value))])
+            counted = [name for name in atom.over if name in _variables(matched)]
+        outputs = dict.fromkeys([*columns, *counted, *sorted(variables_in(self._value))])
         matches = self._query(matched, outputs, objects)
         inputs = (*sorted(self._shared & self._written.needs), *self._outer.names)
-        distinct = () if objects else tuple(own)
-        gathering = Gathering(self._written, matches, columns, self._value, inputs, distinct)
+        has_key = not self._shared.isdisjoint(columns)
+        # `L = "a", p(L)` must count as `p("a")` does, which has no values to tell apart.
+        equations = tuple(part for part in matched if isinstance(part, Compare))
+        fixed = core.stuck(equations, self._shared)[1]
+        distinct = () if objects or fixed.issuperset(counted) else tuple(counted)
+        gathering = Gathering(
+            self._written, matches, columns, self._value, inputs, has_key, distinct
+        )
 
         amount = self._lowering.fresh_value()
         amounts = Compare("=", amount, self._value, frozenset([amount]))

@@ -59,7 +59,9 @@ class Flow:
             if isinstance(atom, Or):
                 inner = [costs & names for _ in atom.bodies]
                 branches = zip(atom.bodies, inner, strict=True)
-                bodies = tuple(tuple(self._body(b, bound & names, own)) for b, own in branches)
+                bodies = tuple(
+                    tuple(self._body(branch, bound & names, found)) for branch, found in branches
+                )
                 costs |= names & set().union(*inner)
                 atom = replace(atom, bodies=bodies)
             elif isinstance(atom, Compare):

@@ -1,17 +1,9 @@
 """Groups predicates that depend on each other, and refuses recursion through negation."""
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 
-from logicgraph.language.core import (
-    Body,
-    Call,
-    Compare,
-    Nested,
-    Or,
-    Predicate,
-    Query,
-    atoms,
-)
+from logicgraph.language.core import Body, Call, Compare, Nested, Or, Predicate, Query, atoms
 
 
 def called(body: Body) -> Iterator[Predicate]:
@@ -37,12 +29,13 @@ def choices(body: Body) -> list[Predicate]:
     return [predicate for predicate in dependencies(body) if predicate.search]
 
 
-def gathered(query: Query) -> list[Predicate]:
+@lru_cache(maxsize=256)  # every search asks
+def gathered(query: Query) -> tuple[Predicate, ...]:
     """The tables of `all` that must be there before a query can run in a shard."""
     found = dependencies(query.body, within_graph=True)
     if query.search and any(predicate.search for predicate in found):
         found += dependencies(query.search.body, within_graph=True)
-    return [predicate for predicate in dict.fromkeys(found) if predicate.gathering]
+    return tuple(predicate for predicate in dict.fromkeys(found) if predicate.gathering)
 
 
 def looks_at_graph(body: Body) -> bool:

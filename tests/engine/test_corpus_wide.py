@@ -11,7 +11,7 @@ import pytest
 
 import logicgraph as lg
 from logicgraph.api.asp import to_asp
-from logicgraph.engine import gathering
+from logicgraph.engine import gathering, limits
 from logicgraph.engine.flat import excerpts
 from logicgraph.formats.conllu import lines
 from tests.support.corpora import conllu
@@ -23,6 +23,9 @@ RULES = lg.parse_rules("""
     gender(L, G) :- W[], L = W.lemma, G = W.Gender.
     occurs(L) :- W[], L = W.lemma.
     frequency(L, N) :- occurs(L), N = count all { W[lemma="{L}"] }.
+    size(N) :- N = count { _[] }.
+    weight(N) :- W[], N = W.N.
+    valency(L, N) :- W[], L = W.lemma, N = count { W -> _ }.
     colour(red). colour(blue).
 """)
 
@@ -105,13 +108,16 @@ VALUES = {
         weights(like(x, ws)), default=None
     ),
     "R = max(W.N) all { W[], W.N < X.N }": lambda x, ws: max(
-        (n for n in weights(ws) for own in weights([x]) if n < own), default=None
+        (n for n in weights(ws) for limit in weights([x]) if n < limit), default=None
     ),
     "R = 1, not all { W[Gender=Fem] -> _, W.lemma = X.lemma }": lambda x, ws: (
         None if any(w.gender == "Fem" and children(w, ws) for w in like(x, ws)) else 1
     ),
     "R = count all { gender(X.lemma, _) }": lambda x, ws: len(genders(x, ws)),
     "R = count all { occurs(X.lemma) }": lambda x, ws: len({w.sentence for w in like(x, ws)}),
+    "R = count all { L = lower(X.lemma), occurs(L) }": lambda x, ws: len(
+        {w.sentence for w in like(x, ws)}
+    ),
     "R = count all { colour(red) } + count all { colour(_) }": lambda x, ws: 3,
     "frequency(X.lemma, F), R = count all { frequency(_, M), M > F }": lambda x, ws: sum(
         n > len(like(x, ws)) for n in Counter(w.lemma for w in ws).values()
@@ -161,6 +167,27 @@ def test_the_columnar_engine_agrees_with_a_loop_across_shards(condition, monkeyp
 def test_a_sum_is_exact():
     parts = [lg.parse(conllu(f"1 a a X _ N={n}")) for n in ("1e17", "0.5", "-1e17")]
     assert found(parts[0] + parts[1] + parts[2], "R = sum(W.N) all { W[] }") == [0.5] * 3
+
+
+@pytest.mark.parametrize("body", ["size(N)", "weight(N)", "valency(_, N)"])
+def test_a_sum_that_would_drop_the_equal_numbers_of_two_sentences_is_refused(body):
+    with pytest.raises(lg.RuleError, match="this sum has no node"):
+        found(lg.parse(conllu("1 a a")), f"R = sum(N) all {{ {body} }}")
+
+
+def test_sums_over_sentences_and_over_distinct_values():
+    corpus = lg.parse(conllu("1 a a X _ _ 0 root\n\n1 a a X _ _ 0 root"))
+    assert found(corpus, "R = sum(N) all { _ -[root]-> _, size(N) }") == [2, 2]
+    assert found(corpus, "R = sum(N) all { frequency(_, N) }") == [2, 2]
+    assert found(corpus, "R = sum(length(L)) all { occurs(L) }") == [1, 1]
+
+
+def test_too_many_comparisons_without_a_key_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_COMPARISONS", 3)
+    corpus = lg.parse(conllu("1 a x\n2 b x"))
+    assert found(corpus, "R = count all { W[], W.form != X.form, W.lemma = X.lemma }") == [1, 1]
+    with pytest.raises(lg.LimitError, match="compares 2 values with 2 others"):
+        found(corpus, "R = count all { W[], W.form != X.form }")
 
 
 def test_tables_that_need_no_other_share_a_pass(save):

@@ -8,7 +8,9 @@ import networkx as nx
 import pytest
 
 import logicgraph as lg
+from logicgraph.api.asp import to_asp
 from logicgraph.engine.registry import NAMES
+from tests.support.corpora import conllu
 
 SHORTEST = [
     "dist(0, 0). dist(B, min(D + W)) :- dist(A, D), road(A, B, W).",
@@ -140,7 +142,27 @@ def test_what_has_no_best_value_is_refused(clause, message):
         rows(f"road(0, 1, 1). road(1, 0, 1). dist(0, 0). {clause}")
 
 
+DEPTH = """depth(X, 0) :- _ -[root]-> X.
+    depth(B, min(D + 1)) :- depth(A, D), { A -> B } or { B -> A }."""
+CHAIN = conllu("1 a a X _ _ 0 root\n2 b b X _ _ 1 dep\n3 c c X _ _ 2 dep\n\n1 d d X _ _ 0 root")
+
+
 @pytest.mark.parametrize("engine", ["clingo", "pydatalog"])
-def test_the_flat_engines_refuse(engine):
-    with pytest.raises(lg.RuleError, match="recursive through min, which clingo and pyDatalog"):
-        rows("road(0, 1, 1)." + SHORTEST[0], engine=engine)
+def test_the_flat_engines_have_them_too(engine):
+    rules = roads(random_graph(2)) + SHORTEST[3] + "far(B) :- dist(B, D), not dist(B, 0)."
+    for pattern in "step(B, N)", "far(B)":
+        assert rows(rules, pattern, engine) == rows(rules, pattern) != []
+    matches = lg.parse(CHAIN).query("depth(X, D)", lg.parse_rules(DEPTH), engine)
+    assert matches.to_polars().select("X", "D").rows() == [("a", 0), ("b", 1), ("c", 2), ("d", 0)]
+
+
+def test_a_choice_may_read_a_distance():
+    rules = lg.parse_rules(
+        DEPTH + "maybe key(X), exactly one :- X[]. maximize D: key(X), depth(X, D)."
+    )
+    assert lg.parse(CHAIN).query("key(X)", rules).to_polars()["X"].to_list() == ["c", "d"]
+
+
+def test_such_a_recursion_is_not_compiled():
+    with pytest.raises(lg.RuleError, match="recursive through min, which has no equivalent in ASP"):
+        to_asp(lg.parse_rules(DEPTH))

@@ -83,13 +83,13 @@ class AspProgram:
                 raise LimitError(f"{cause}, which may have {MOST_OBJECTS:,} nodes and edges")
         sentences = dict(sentence for _, part in held for sentence in part)
         atoms = self._model("".join(sentences.values()), lambda: "in the whole corpus")
-        own: dict[int, list[Symbol]] = {number: [] for number in sentences}
-        for atom in atoms or () if own else ():
+        placed: dict[int, list[Symbol]] = {number: [] for number in sentences}
+        for atom in atoms if atoms and sentences else ():
             first = atom.arguments[0] if atom.arguments else atom
-            is_placed = first.type == SymbolType.Number and first.number in own
-            own[first.number if is_placed else 0].append(atom)
+            is_placed = first.type == SymbolType.Number and first.number in placed
+            placed[first.number if is_placed else 0].append(atom)
         for shard, part in held:
-            yield shard, [None if atoms is None else own[number] for number, _ in part]
+            yield shard, [None if atoms is None else placed[number] for number, _ in part]
 
     def _facts(self, shard: Shard, start: int | None) -> Iterator[tuple[int, str]]:
         """The number and the facts of each sentence. `start` is as for `asp.sentences`."""

@@ -10,6 +10,7 @@ from logicgraph.engine.asp.text import AspWriter, rule
 from logicgraph.engine.flat.clauses import Relation
 from logicgraph.engine.flat.deferring import in_batches, is_provisional
 from logicgraph.engine.flat.numbering import NumberedGraphs, Numbering, Row
+from logicgraph.engine.flat.optima import optimising, solved
 from logicgraph.engine.flat.scalars import Scalars
 from logicgraph.engine.flat.solver import FlatSolver, Known, facts_for, stacked
 from logicgraph.engine.flat.translation import FlatProgram
@@ -52,13 +53,16 @@ def best_models(
 
     The predicates that are computed together with a `maybe` are there too.
     """
-    flat, constants = FlatProgram((), shard.sentences is not None, tables), Scalars()
+    unchosen = (p for p in optimising(search.body) if not any(choices(c.body) for c in p.clauses))
+    best = solved(shard, unchosen, None, tables)
+    flat = FlatProgram(best.in_graphs, shard.sentences is not None, tables, best.facts)
+    constants = Scalars()
     writer = AspWriter(constants.number)
     rules = [*conditions(search, flat, writer), *writer.program(flat)]
     shown = {p: flat.predicates[p] for choice in search.choices for p in choice.stratum}
     program = "\n".join([*rules, *(f"#show {r.name}/{r.arity}." for r in shown.values())])
     parts: dict[Predicate, list[list[Ids]]] = {predicate: [] for predicate in shown}
-    facts, graphs = facts_for(flat, shard, {}), np.arange(shard.graph_count)
+    facts, graphs = facts_for(flat, shard, best.in_graphs), np.arange(shard.graph_count)
     for batch in Numbering(shard).batches(facts, graphs, 1, constants):
         outcome = running.run(program, batch, writer.recursions, running.MOST_CONFLICTS)
         if is_provisional():

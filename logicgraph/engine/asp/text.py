@@ -128,12 +128,12 @@ class AspWriter:
         keys = [f"K{place}" for place in range(len(total.keys.terms))]
         rivals = [f"{term}'" for term in rest]
         row, rival = (atom(total.rows.relation.name, *keys, *terms) for terms in (rest, rivals))
-        own, other = ("(0," + ",".join([*t[: total.ordered], "0"]) + ")" for t in (rest, rivals))
+        this, other = ("(0," + ",".join([*t[: total.ordered], "0"]) + ")" for t in (rest, rivals))
         whole = f"(0,{','.join(rivals)}) < (0,{','.join(rest)})"
         earlier = (
-            f"{other} < {own}",
-            f'{other} = {own}, @holds(("before",{rivals[-1]},{rest[-1]})) = 1',
-            f"{other} = {own}, {rivals[-1]} = {rest[-1]}, {whole}",
+            f"{other} < {this}",
+            f'{other} = {this}, @holds(("before",{rivals[-1]},{rest[-1]})) = 1',
+            f"{other} = {this}, {rivals[-1]} = {rest[-1]}, {whole}",
         )
         counted = "; ".join(f"{','.join(rivals)} : {rival}, {way}" for way in earlier)
         yield rule(part("place", rest[-1], "P"), row, f"P = #count {{ {counted} }}")

@@ -82,10 +82,10 @@ def _objects(atom: Atom) -> Iterator[Variable]:
 
 
 def _lookup(node: Variable, atoms: Sequence[Atom], bound: Variables) -> Lookup:
-    own = [a for a in atoms if node in core.variables(a) and core.variables(a) <= bound | {node}]
-    tests = tuple((atom.name, atom.test) for atom in own if isinstance(atom, core.Has))
-    keys = tuple(key for atom in own if (key := _key(node, atom)))
-    windows = (w for atom in own if not _key(node, atom) for w in _windows(node, atom))
+    ready = [a for a in atoms if node in core.variables(a) and core.variables(a) <= bound | {node}]
+    tests = tuple((atom.name, atom.test) for atom in ready if isinstance(atom, core.Has))
+    keys = tuple(key for atom in ready if (key := _key(node, atom)))
+    windows = (w for atom in ready if not _key(node, atom) for w in _windows(node, atom))
     return Lookup(node, tests, keys, tuple(windows))
 
 
@@ -94,10 +94,11 @@ def _key(node: Variable, atom: Atom) -> tuple[Expression, Expression] | None:
         case core.Attr(owner, Constant(name), str(value)) if owner == node:
             return Get(node, name), value
         case core.Compare("=", left, right):
-            for own, other in (left, right), (right, left):
-                is_own = own != node and core.variables_in(own) == {node}
-                if is_own and core.variables_in(other) and node not in core.variables_in(other):
-                    return own, other
+            for side, other in (left, right), (right, left):
+                is_of_node = side != node and core.variables_in(side) == {node}
+                read = core.variables_in(other)
+                if is_of_node and read and node not in read:
+                    return side, other
     return None
 
 
@@ -133,11 +134,11 @@ def _at_most(node: Variable, small: Expression, large: Expression) -> Iterator[W
         case _:
             sums = [list(_terms(small, 1))]
     for terms in ([*terms, *_terms(large, -1)] for terms in sums):  # their sum is at most 0
-        own = [term for term in terms if node in _variables(term)]
-        if len(own) == 1 and _variables(own[0]) == {node} and len(terms) > 1:
-            sign, measure = own[0]
+        unknown = [term for term in terms if node in _variables(term)]
+        if len(unknown) == 1 and _variables(unknown[0]) == {node} and len(terms) > 1:
+            sign, measure = unknown[0]
             assert not isinstance(measure, Barrier)
-            limit = tuple((-sign * s, number) for s, number in terms if (s, number) != own[0])
+            limit = tuple((-sign * s, number) for s, number in terms if (s, number) != unknown[0])
             yield Window(measure, limit, is_upper=sign > 0)
 
 
@@ -158,14 +159,14 @@ def _variables(term: Term) -> Variables:
 
 def _enough(node: Variable, atoms: Sequence[Atom], bound: Variables) -> int | None:
     """How many candidates hold one that satisfies the atoms, if a lookup leaves only `Distinct`."""
-    own = [atom for atom in atoms if node in core.variables(atom)]
-    others = [atom for atom in own if not isinstance(atom, core.Distinct)]
+    about = [atom for atom in atoms if node in core.variables(atom)]
+    others = [atom for atom in about if not isinstance(atom, core.Distinct)]
     for atom in others:
         is_ordering = isinstance(atom, core.Precedes) and any(_windows(node, atom))
         is_exact = isinstance(atom, core.Has | core.Node) or is_ordering or _key(node, atom)
         if not (is_exact and core.variables(atom) <= bound | {node}):
             return None
-    return 1 + len(own) - len(others)
+    return 1 + len(about) - len(others)
 
 
 def _barriers(lookup: Lookup, negation: core.Not, bound: Variables) -> Iterator[Window]:

@@ -18,7 +18,7 @@ SLACK = 1e-9
 
 
 class Ranges(NamedTuple):
-    """Candidates, and for each row of a table where its own begin and end."""
+    """Candidates, and the range of them that belongs to each row of a table."""
 
     candidates: Ids
     starts: Ids
@@ -37,9 +37,9 @@ def look_up(shard: Shard, table: Bindings, lookup: Lookup) -> Bindings:
 
 def _ranges(shard: Shard, table: Bindings, lookup: Lookup) -> Ranges:
     candidates = _candidates(shard, lookup)
-    own = Bindings(len(candidates), {lookup.node: candidates})
-    keys = [Values(shard, own, own.count).composed(value) for value, _ in lookup.keys]
-    measures = [_number(shard, own, window.measure) for window in lookup.windows]
+    found = Bindings(len(candidates), {lookup.node: candidates})
+    keys = [Values(shard, found, found.count).composed(value) for value, _ in lookup.keys]
+    measures = [_number(shard, found, window.measure) for window in lookup.windows]
     rows = np.flatnonzero(np.all([candidates, *keys, *map(np.isfinite, measures)], axis=0))
     if not len(rows):
         nowhere = np.zeros(table.count, int)

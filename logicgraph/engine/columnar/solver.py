@@ -11,7 +11,7 @@ from logicgraph.engine.columnar.fixpoint import Relation, fixpoint
 from logicgraph.engine.columnar.optima import best_fixpoint
 from logicgraph.engine.columnar.planner import Arrow, PlannedAtom, planner_of
 from logicgraph.engine.columnar.steps import Steps
-from logicgraph.engine.limits import check_size, check_work
+from logicgraph.engine.limits import check_comparisons, check_size, check_work
 from logicgraph.engine.reducing import reduced
 from logicgraph.engine.selections import adjacency
 from logicgraph.engine.values import Values
@@ -38,10 +38,11 @@ class Columnar:
     It leaves the `maybe`s to clingo.
     """
 
-    def __init__(self, shard: Shard) -> None:
-        self.shard = shard
-        self._search: ChoiceProblem | None = None
-        self._tables: core.Tables | None = None
+    def __init__(
+        self, shard: Shard, search: ChoiceProblem | None = None, tables: core.Tables | None = None
+    ) -> None:
+        """`search` and `tables` serve until a query brings others."""
+        self.shard, self._search, self._tables = shard, search, tables
         self.relations: dict[Predicate, Relation] = {}
         self._turns: dict[Predicate, Ids] = {}
         """In a recursion through `min` or `max`, when each row was found."""
@@ -117,9 +118,7 @@ class Columnar:
 
     def _probe(self, predicate: Predicate, graphs: Ids) -> None:
         """Compute a predicate on a few graphs alone, where an endless recursion shows sooner."""
-        alone = Columnar(select(self.shard, graphs))
-        alone._search, alone._tables = self._search, self._tables
-        alone.relation(predicate)
+        Columnar(select(self.shard, graphs), self._search, self._tables).relation(predicate)
 
     def _derive(self, predicate: Predicate, clause: Query) -> Relation:
         """The rows that one clause gives, from the relations as they are now."""
@@ -207,8 +206,8 @@ class Columnar:
 
         The graph with the most rows in a sample may be an outlier, and does not count.
         """
-        trial, names = Columnar(self.shard), wanted | {GRAPH}
-        trial.relations, trial._search, trial._tables = self.relations, self._search, self._tables
+        trial, names = Columnar(self.shard, self._search, self._tables), wanted | {GRAPH}
+        trial.relations = self.relations
         for stride in SAMPLE_STRIDES:
             sample = table.where(table[GRAPH] % stride == stride - 1)
             graphs = stack(trial._part(plan, sample, names), names)[GRAPH]
@@ -221,15 +220,19 @@ class Columnar:
         if not isinstance(atom, core.Nested):
             return self._steps.run(atom, table)
         if gathering := core.gathering_of(atom):
-            return self._look_up(atom, gathering.inputs, table)
+            return self._corpus_wide(atom, gathering, table)
         return self._nested(atom, table)
 
-    def _look_up(
-        self, atom: core.Nested, inputs: Iterable[core.Expression], table: Bindings
+    def _corpus_wide(
+        self, atom: core.Nested, gathering: core.Gathering, table: Bindings
     ) -> Bindings:
         """The table joined with an `all`, which runs for one row of each kind of its inputs."""
         values = Values(self.shard, table, table.count)
-        distinct, kinds = factorize(pack([np.zeros(table.count, int), *map(values.of, inputs)]))
+        inputs = [np.zeros(table.count, int), *map(values.of, gathering.inputs)]
+        distinct, kinds = factorize(pack(inputs))
+        if gathering.inputs and not gathering.has_key:
+            predicate = next(called(atom.bodies[0]))
+            check_comparisons(predicate, len(distinct), self._size(predicate))
         examples = table.take(scatter(kinds, np.arange(table.count), len(distinct)))
         found = self._nested(atom, examples.project([GRAPH, *atom.needs], ROW))
         rows = scatter(found[ROW], np.arange(found.count) + 1, len(distinct)).take(kinds) - 1

@@ -11,6 +11,7 @@ from logicgraph.engine.flat.clauses import Relation
 from logicgraph.engine.flat.deferring import in_batches
 from logicgraph.engine.flat.excerpts import excerpts
 from logicgraph.engine.flat.numbering import NumberedGraphs, Numbering, Row
+from logicgraph.engine.flat.optima import optimising, solved
 from logicgraph.engine.flat.scalars import Scalars
 from logicgraph.engine.flat.tables import Rows, rows_of
 from logicgraph.engine.flat.translation import FlatProgram
@@ -58,7 +59,9 @@ class FlatSolver(ABC):
     def _answers(self, query: Query, enough: int | None) -> Answers:
         shard, constants = self.shard, Scalars()
         known = {**self.known(query), **excerpts(shard, query)}
-        flat = FlatProgram(known, shard.sentences is not None, query.tables)
+        best = solved(shard, optimising(query.body), query.search, query.tables)
+        known |= best.in_graphs
+        flat = FlatProgram(known, shard.sentences is not None, query.tables, best.facts)
         run = self.prepare(flat, flat.query(query), constants)
         size = self.batch_size + sum(len(r.facts) for r in flat.relations()) // FACTS_PER_GRAPH
         facts, graphs = facts_for(flat, shard, known), np.arange(shard.graph_count)

@@ -5,7 +5,7 @@ it starts from a *context*: the values that the atoms before it give to the name
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from graphlib import TopologicalSorter
@@ -60,8 +60,10 @@ class FlatProgram:
         given: Iterable[Predicate] = (),
         in_documents: bool = False,
         gathered: core.Tables | None = None,
+        solved: Mapping[Predicate, list[tuple[str, ...]]] | None = None,
     ) -> None:
-        self._gathered = gathered
+        """`given` predicates are read from tables. `solved` ones have just these facts."""
+        self._gathered, self._solved = gathered, solved or {}
         self.in_documents = in_documents
         """Whether its graphs are documents, whose sentences have comments of their own."""
         self.strata: list[list[Relation]] = []
@@ -104,13 +106,15 @@ class FlatProgram:
             self._define(stratum)
 
     def _clauses(self, predicate: Predicate) -> list[Query]:
+        if predicate.gathering or predicate in self._solved:
+            return []
         if predicate.optimum:
             raise predicate.syntax.parts[0].error(
                 f"{predicate} is recursive through {predicate.optimum.function}, "
-                "which clingo and pyDatalog cannot run",
-                "the columnar engine can, where no maybe depends on it",
+                "which has no equivalent in ASP",
+                "it cannot be compiled, nor both read a maybe and take part in choosing it",
             )
-        return [] if predicate.gathering else predicate.clauses
+        return predicate.clauses
 
     def _define(self, stratum: Sequence[Predicate]) -> None:
         """Add a relation for each predicate of one stratum, with its facts and clauses."""
@@ -119,7 +123,8 @@ class FlatProgram:
         for predicate, relation in zip(stratum, members.copy(), strict=True):
             graph = (GRAPH,) if predicate.in_graph else ()
             table = core.table_of(predicate, self._gathered)
-            for fact in dict.fromkeys(predicate.facts if table is None else table.texts()):
+            facts = self._solved.get(predicate, predicate.facts) if table is None else table.texts()
+            for fact in dict.fromkeys(facts):
                 head = relation(*graph, *map(Constant, fact))
                 if graph:
                     relation.clauses.append(

@@ -7,6 +7,7 @@ from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.flat.clauses import Clause, Compute, Condition, Relation, Total
 from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.language.core import Aggregate, Apply, Gathering, Predicate
+from logicgraph.language.corpus_wide import refuse_ambiguous_sum
 from logicgraph.language.strata import looks_at_graph
 
 NAME = "all"
@@ -23,6 +24,7 @@ class WholeCorpusProgram(FlatProgram):
             super()._define(stratum)
 
     def _table(self, predicate: Predicate, gathering: Gathering) -> Relation:
+        refuse_ambiguous_sum(gathering)
         (clause,), matches, written = predicate.clauses, gathering.matches, gathering.written
         *keys, amount = clause.outputs
         outputs, sorts = (*matches.outputs, amount), (*matches.sorts, clause.sorts[-1])
