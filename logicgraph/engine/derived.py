@@ -17,7 +17,6 @@ from logicgraph.graph.column import EMPTY, Column, column_values
 from logicgraph.graph.parts import LABEL_PARTS, part_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import compose
-from logicgraph.language.builtins import AS_ATTRIBUTES, QUOTING
 from logicgraph.language.core import FIELDS, META, TEXT_AFTER, is_derived
 
 WITH_ITEMS = ("word", "empty", "token")
@@ -26,9 +25,6 @@ WITH_ITEMS = ("word", "empty", "token")
 
 def column_of(shard: Shard, name: str) -> Column:
     """The values of an attribute, be it stated or derived, in any spelling of its name."""
-    if name in AS_ATTRIBUTES:
-        values = quoted(shard, AS_ATTRIBUTES[name], shard.objects)
-        return Column(column_values(shard.objects, values))
     shard = shard.sentences or shard  # what a node has of its sentence, it has in a document too
     if name == SENTENCE:
         if name not in shard.indexes:
@@ -45,15 +41,6 @@ def column_of(shard: Shard, name: str) -> Column:
         store[name] = Column(_derived(shard, name))
     column: Column = store[name]
     return column
-
-
-def quoted(shard: Shard, function: str, objects: Ids) -> Ids:
-    """The symbols that `text`, `char_start` or `char_end` gives for some objects."""
-    distinct, places = factorize(objects)
-    found, symbols = QUOTING[function](shard, distinct), shard.symbols
-    if isinstance(found, pl.Series):
-        return symbols.add_all(found.to_list()).take(places)
-    return symbols.from_numbers(found).take(places)
 
 
 def comment_of(shard: Shard, name: str) -> Ids:

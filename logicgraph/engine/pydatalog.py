@@ -28,6 +28,7 @@ from logicgraph.engine.flat.clauses import (
     schedule,
     variables,
 )
+from logicgraph.engine.flat.deferring import ABSENT
 from logicgraph.engine.flat.numbering import NumberedGraphs, Row
 from logicgraph.engine.flat.scalars import Scalars, evaluate
 from logicgraph.engine.flat.solver import FlatSolver, Known
@@ -37,8 +38,6 @@ from logicgraph.graph.symbols import format_number
 from logicgraph.language.core import Apply, Constant, Expression, Query, Variable, variables_in
 
 MOST_ROWS = 100_000
-ABSENT = Apply("/", (Constant("0"), Constant("0")))
-"""An expression without a value, to stand for an unbound variable."""
 
 
 class PyDatalog(FlatSolver):

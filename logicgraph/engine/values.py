@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import polars as pl
 
-from logicgraph.engine.derived import column_of, quoted
+from logicgraph.engine.derived import column_of
 from logicgraph.engine.respelling import spelled_like
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
@@ -163,7 +163,11 @@ class Values(Calculator):
             case Variable():
                 return self._bindings[expression]
             case Apply(function, [objects]) if function in QUOTING:
-                return quoted(self._shard, function, self.of(objects))
+                distinct, places = factorize(self.of(objects))
+                found = QUOTING[function](self._shard, distinct)
+                if isinstance(found, pl.Series):
+                    return self._symbols.add_all(found.to_list()).take(places)
+                return self._symbols.from_numbers(found).take(places)
         return super().of(expression)
 
     def numbers(self, expression: Expression) -> Floats:

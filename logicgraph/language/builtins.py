@@ -130,8 +130,6 @@ FUNCTIONS = {
 
 QUOTING = {name: function.compute for name, function in FUNCTIONS.items() if function.quotes}
 """The functions that read the text of a graph, on which any edit of it may bear."""
-AS_ATTRIBUTES = {f"{name}()": name for name in QUOTING}
-"""The names under which engines that see only tables of facts get the values of those."""
 
 OPERATORS = {
     "+": Function(("number", "number"), np.add),

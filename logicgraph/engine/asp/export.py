@@ -14,7 +14,6 @@ from logicgraph.formats.asp import string
 from logicgraph.graph.parts import LABEL, LABEL_PARTS
 from logicgraph.graph.sentences import DERIVED
 from logicgraph.graph.symbols import compose
-from logicgraph.language.builtins import AS_ATTRIBUTES
 from logicgraph.language.core import FIELDS, META, TEXT_AFTER, Query, ValueTest
 from logicgraph.language.program import Program
 from logicgraph.language.rules import rules_in
@@ -110,14 +109,14 @@ def _string(text: str) -> str:
 
 def _sources(table: FactTable) -> Iterator[str]:
     """The rules for the part of `attr'` or `comment'` that a table reads: the facts, composed."""
+    if table is FixedTable.SHARD_NUMBERS:
+        raise RuleError("text, char_start and char_end have no equivalent in ASP")
     if isinstance(table, tables.CommentTable):
         yield from _composed("comment", table.name)
     elif isinstance(table, tables.AttributeTable | tables.PassingTable):
         name = table.name
         if name in FIELDS:
             raise RuleError(f"{name} as a whole has no equivalent in ASP", hint="name each item")
-        if name in AS_ATTRIBUTES:
-            raise RuleError(f"{name} has no equivalent in ASP")
         if name == TEXT_AFTER:
             raise RuleError(f"{name} has no equivalent in ASP", hint="test misc.SpaceAfter")
         yield from _composed("attr", name)

@@ -45,7 +45,6 @@ class Clingo(FlatSolver):
         return run
 
 
-@in_batches
 def best_models(
     shard: Shard, search: ChoiceProblem, tables: Tables | None
 ) -> dict[Predicate, list[Ids]]:
@@ -53,6 +52,12 @@ def best_models(
 
     The predicates that are computed together with a `maybe` are there too.
     """
+    return in_batches(shard, lambda: _best_models(shard, search, tables))
+
+
+def _best_models(
+    shard: Shard, search: ChoiceProblem, tables: Tables | None
+) -> dict[Predicate, list[Ids]]:
     unchosen = (p for p in optimising(search.body) if not any(choices(c.body) for c in p.clauses))
     best = solved(shard, unchosen, None, tables)
     flat = FlatProgram(best.in_graphs, shard.sentences is not None, tables, best.facts)

@@ -49,13 +49,12 @@ class FlatSolver(ABC):
         return {}
 
     def answers(self, query: Query) -> Answers:
-        return self._answers(query, enough=None)
+        return in_batches(self.shard, lambda: self._answers(query, enough=None))
 
     def leading_answers(self, query: Query, enough: int) -> Answers:
         """Like `answers`, but it stops after the batch of graphs with which it has `enough`."""
-        return self._answers(query, enough)
+        return in_batches(self.shard, lambda: self._answers(query, enough))
 
-    @in_batches
     def _answers(self, query: Query, enough: int | None) -> Answers:
         shard, constants = self.shard, Scalars()
         known = {**self.known(query), **excerpts(shard, query)}

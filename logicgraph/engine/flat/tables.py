@@ -27,6 +27,8 @@ class FixedTable(Enum):
     """A node and where it begins: at its first member, or else at itself."""
     LASTS = auto()
     """A node and where it ends: at its last member or descendant, or else at itself."""
+    SHARD_NUMBERS = auto()
+    """An object and its number in the shard, by which `text` and its offsets are asked for."""
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,8 @@ def rows_of(shard: Shard, table: FactTable) -> Rows:
             return of_objects(shard, nodes, nodes.take(shard.order.leftmost(nodes)))
         case FixedTable.LASTS:
             return of_objects(shard, nodes, nodes.take(shard.order.rightmost(nodes)))
+        case FixedTable.SHARD_NUMBERS:
+            return Rows(shard.graph[shard.objects], (shard.objects,) * 2, (Sort.OBJECT, None))
         case EdgeTable(types):
             edges = shard.adjacency(types).edges
             return of_objects(shard, edges, shard.source[edges], shard.target[edges])

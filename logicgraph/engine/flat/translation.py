@@ -29,6 +29,7 @@ from logicgraph.engine.flat.clauses import (
     schedule,
     variables,
 )
+from logicgraph.engine.flat.deferring import is_deferred
 from logicgraph.engine.flat.tables import FactTable, FixedTable
 from logicgraph.engine.values import NODE_FUNCTIONS, ORDERINGS
 from logicgraph.language import core
@@ -42,7 +43,7 @@ from logicgraph.language.core import (
     Variable,
     Variables,
 )
-from logicgraph.language.given import callees_in
+from logicgraph.language.given import functions_in
 from logicgraph.language.strata import called
 
 TAKEN = frozenset(["not", "node", "edge", "attr", "meta", "comment", "sentence", "in", "span"]) | {
@@ -318,7 +319,9 @@ class _Translation:
                 )
                 return value
             case Apply(function, [Variable() as owner]) if function in QUOTING:
-                return self._over_values(core.Get(owner, f"{function}()"), conditions)
+                number = self._fresh()
+                conditions.append(self._read(FixedTable.SHARD_NUMBERS, owner, number))
+                return Apply(function, (Apply("integer", (number,)),))
             case Apply(function) if function in NODE_FUNCTIONS:
                 return self._of_nodes(expression, conditions)
             case Apply(function, arguments):
@@ -402,10 +405,13 @@ class _Translation:
         over = sorted(core.variables_in(atom.value).union(atom.over) - set(keys))
         over = [*atom.order, *(name for name in over if name not in atom.order)]
         number, rival = self._fresh(), self._fresh()
+        value, computing = core.Compare("=", number, atom.value), list[Condition]()
         if atom.function == "concat":
-            body += self._compare(core.Compare("=", number, atom.value))
+            computing = self._compare(value)
         elif atom.function != "count":
-            body.append(Compute(number, Apply("exact", (self._over_values(atom.value, body),))))
+            exact = Apply("exact", (self._over_values(atom.value, computing),))
+            computing.append(Compute(number, exact))
+        body = self._after_all(body, computing) if _defers(value) else body + computing
         if atom.function in ("min", "max"):
             # The best number is the one that no rival beats.
             numbers = self._helper("numbers", [*keys, number], body)
@@ -424,13 +430,18 @@ class _Translation:
         return total(*self.graph, *keys, result)
 
 
+def _defers(atom: core.Atom) -> bool:
+    """Whether an atom has, at any depth, a call that is made in batches."""
+    return any(map(is_deferred, functions_in((atom,))))
+
+
 def _calls_function(atom: core.Atom) -> TypeGuard[core.Compare]:
-    return isinstance(atom, core.Compare) and bool(callees_in((atom,)))
+    return isinstance(atom, core.Compare) and _defers(atom)
 
 
 def _lateness(results: Variables, atom: core.Atom) -> tuple[bool, bool, bool]:
-    """A caller's function comes after the tests, but before the atoms that read its `results`."""
-    is_call = bool(callees_in((atom,)))
+    """A deferred call comes after the tests, but before the atoms that read its `results`."""
+    is_call = _defers(atom)
     reads_result = not (is_call or results.isdisjoint(core.variables(atom)))
     return reads_result, is_call, isinstance(atom, core.Nested)
 
