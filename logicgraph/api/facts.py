@@ -17,9 +17,8 @@ from logicgraph.language.core import Call, Compare, Nested, atoms
 from logicgraph.language.strata import dependencies
 from logicgraph.output.transaction import transaction
 from logicgraph.pipeline import Pipeline
-from logicgraph.view.text.grids import on_one_line, padding
+from logicgraph.view.text.grids import listing
 from logicgraph.view.text.tables import SERIALISERS
-from logicgraph.view.text.terminal import Palette, as_text, to_bytes
 
 OF_SENTENCES = ("sent_id", "text", "file", "line")
 
@@ -74,7 +73,7 @@ class _WithoutSentences(Matches):
                 stream.writelines(SERIALISERS[format](matches.tables()))
             elif len(matches):
                 table = pl.concat(matches.tables(), how="vertical_relaxed")
-                stream.write(_aligned(table, palette_for(path)))
+                stream.write(listing(table, palette_for(path)))
         return len(matches)
 
     def sentences(self, *_: Any, **__: Any) -> NoReturn:
@@ -87,15 +86,3 @@ class _WithoutSentences(Matches):
 
     def _repr_html_(self) -> str:
         return self.to_polars()._repr_html_()
-
-
-def _aligned(table: pl.DataFrame, palette: Palette) -> bytes:
-    """The table below its header, with numbers to the right."""
-    columns = []
-    for column in table:
-        cells = on_one_line(pl.concat([pl.Series([column.name]), as_text(column).fill_null("_")]))
-        spaces = padding(cells)
-        columns.append(pl.lit(spaces + cells if column.dtype.is_numeric() else cells + spaces))
-    line = pl.concat_str(columns, separator="  ").str.strip_chars_end(" ")
-    styled = pl.concat([palette.paint(line.head(1), "bold"), line.slice(1)])
-    return to_bytes(pl.select(styled).to_series())
