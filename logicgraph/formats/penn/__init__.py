@@ -16,5 +16,6 @@ CODEC = FileCodec(
     styles=Styles(style, with_style),
     confirm=confirm,
     write=write,
+    texts=trees,
     write_apart=write_apart,
 )

@@ -1,9 +1,10 @@
 """Column files with parse bits: PropBank's own, CoNLL-2005 and CoNLL-2012."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -31,6 +32,7 @@ from logicgraph.formats.roles.schemes import (
     BEGIN,
     CELL,
     COREFERENCE,
+    END,
     NO_WORD,
     Scheme,
     closed_text,
@@ -131,6 +133,24 @@ def write_apart(shard: Shard, runs: Sequence[range]) -> Iterable[bytes]:
     first_texts = np.maximum.accumulate(np.arange(len(is_first)) * is_first)[first_texts]
     starts = np.searchsorted(old_rows, layout.lines.bounds[first_texts]).tolist()
     return [_joined(lines[start:stop]) for start, stop in pairwise([*starts, len(lines)])]
+
+
+def texts(shard: Shard) -> Iterator[str]:
+    """The lines of each sentence, between those that begin and end its document."""
+    lines = write(shard).decode().removeprefix("\ufeff").split("\n")[:-1]
+    opening = comments = ""
+    for is_sentence, run in groupby(lines, lambda line: not re.match(NO_WORD, line)):
+        if is_sentence:
+            words = "".join(f"{line}\n" for line in run)
+            end = "\r\n" if words.endswith("\r\n") else "\n"
+            yield opening + comments + words + end + f"{END}{end}" * bool(opening)
+            continue
+        comments = ""
+        for line in filter(str.strip, run):
+            if line.startswith((BEGIN, END)):
+                opening = f"{line}\n" * line.startswith(BEGIN)
+            else:
+                comments += f"{line}\n"
 
 
 def _joined(lines: pl.Series) -> bytes:
@@ -320,5 +340,11 @@ def _words(stretches: pl.DataFrame) -> tuple[Ids, Ids]:
 
 
 CODEC = FileCodec(
-    cut=cut, parse=parse, check=check, needs_words=True, write=write, write_apart=write_apart
+    cut=cut,
+    parse=parse,
+    check=check,
+    needs_words=True,
+    write=write,
+    write_apart=write_apart,
+    texts=texts,
 )

@@ -48,6 +48,7 @@ CODEC = FileCodec(
     check=check,
     needs_words=True,
     write=write,
+    texts=lambda shard: universal.sentences_in(write(shard)),
     last_comment=conllu.last_comment,
     inherit=conllu.inherit,
 )

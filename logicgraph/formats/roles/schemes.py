@@ -13,7 +13,7 @@ from logicgraph.formats.roles.bits import BIT
 
 SHARD_BYTES = 6 * 2**20
 SAMPLE_LINES = 2000
-BEGIN = "#begin document"
+BEGIN, END = "#begin document", "#end document"
 CELL = r"[^ \t\r\ufeff]+"
 NO_WORD = r"^\ufeff?(#[^*]*|[ \t\r]*)$"
 """A comment or an empty line. The line of the word # has a bit."""

@@ -222,6 +222,11 @@ def write(shard: Shard) -> bytes:
     return writer.to_bytes(*lines(shard, _dialect_for(shard)))
 
 
+def sentences_in(written: bytes) -> list[str]:
+    """The lines of each sentence, with the empty one that ends it."""
+    return re.split(r"(?<=\n\n)(?=.)", written.decode())
+
+
 def _dialect_for(shard: Shard) -> Dialect:
     """English has room for more, but graphs go back to the columns that they came from."""
     is_other = remainder_of(shard).columns.names == OTHER_LANGUAGES.columns.names
@@ -293,6 +298,7 @@ CODEC = FileCodec(
     check=check,
     needs_words=True,
     write=write,
+    texts=lambda shard: sentences_in(write(shard)),
     last_comment=conllu.last_comment,
     inherit=conllu.inherit,
 )
