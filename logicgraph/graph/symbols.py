@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import count, filterfalse, repeat
+from itertools import islice, repeat
 from threading import RLock
 from typing import cast
 
@@ -65,12 +65,13 @@ class Symbols:
         return symbol
 
     def add_all(self, strings: Iterable[str | None]) -> Ids:
-        strings = list(strings)
+        strings, numbers = list(strings), self._numbers
+        sizes = iter(numbers.__len__, UNKNOWN)  # a new string gets the size that the table has then
         with _GROWING:
-            new = dict.fromkeys(filterfalse(self._numbers.__contains__, strings))
-            self._numbers.update(zip(new, count(len(self._strings))))
-            self._strings += new
-        return np.fromiter(map(self._numbers.__getitem__, strings), np.int32, len(strings))
+            symbols = np.fromiter(map(numbers.setdefault, strings, sizes), np.int32, len(strings))
+            newest = list(islice(reversed(numbers), len(numbers) - len(self._strings)))
+            self._strings += reversed(newest)
+        return symbols
 
     def encode(self, strings: pl.Series) -> Ids:
         """The symbols of a long column; null is `ABSENT`.
