@@ -1,13 +1,22 @@
 """The files behind a corpus or a result: what must not be overwritten, and what it is called."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logicgraph.errors import FileError
-from logicgraph.files import STANDARD_STREAM, File, FileSearch, HasInputs, Input, at_home, stem
+from logicgraph.files import (
+    STANDARD_STREAM,
+    File,
+    FileSearch,
+    HasInputs,
+    Input,
+    at_home,
+    is_stream,
+    stem,
+)
 from logicgraph.formats import DEFAULT_FORMAT, cut_files, format_by_suffix, is_index
 from logicgraph.formats.finding import corpus_files
 from logicgraph.formats.pieces import Piece, Unread
@@ -40,12 +49,20 @@ class CorpusFiles:
         self._inputs: dict[Path, Input] = {}
         self._knows_every_input = False
         self._drained: set[str] = set()
+        self._spool: Callable[[bool, bool], Iterable[Unread]] | None = None
 
     def pieces(self, needs_text: bool = True, by_document: bool = False) -> Iterator[Unread]:
         """One pass over the files."""
         self._survey(is_reading=True)
-        yield from self._noted(cut_files(self._undrained(), not needs_text, by_document))
+        yield from self._noted((self._spool or self._cut)(needs_text, by_document))
         self._knows_every_input = True
+
+    def keep_pipes(self) -> None:
+        """Make the files fit for several passes, even if one of them is a pipe."""
+        if not self._spool and any(map(is_stream, self.paths)):
+            from logicgraph.pipeline.spool import Spool
+
+            self._spool = Spool(self._cut)
 
     def inputs(self) -> Iterable[Input]:
         """Every file that a pass reads, as of the latest one, and those behind each index."""
@@ -108,6 +125,9 @@ class CorpusFiles:
                     companion = Input.of(path, "corpus")
                     self._inputs[companion.path] = companion
             yield piece
+
+    def _cut(self, needs_text: bool, by_document: bool) -> Iterator[Unread]:
+        return cut_files(self._undrained(), not needs_text, by_document)
 
     def _undrained(self) -> Iterator[str]:
         for path in self.paths:
