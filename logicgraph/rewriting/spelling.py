@@ -8,9 +8,11 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import polars as pl
 
 from logicgraph.engine.answers import GRAPH, Answers
-from logicgraph.graph.arrays import Ids, ending_in, find_rows
+from logicgraph.engine.respelling import spelled_like
+from logicgraph.graph.arrays import Ids, ending_in, find_rows, mask_of
 from logicgraph.graph.symbols import has_one_spelling
 from logicgraph.language import core
 from logicgraph.language.core import Constant, Expression, Get, Variable
@@ -55,6 +57,24 @@ def _spellings(matches: Answers, name: Variable) -> Iterator[Ids]:
         yield ending_in(cells, 0)[find_rows([matches[GRAPH], matches[name]], keys)]
     stated = symbols.add_all(text for p in predicates for fact in p.facts for text in fact)
     yield ending_in(stated, 0)[find_rows([matches[name]], [symbols.composed(stated)])]
+    atoms = (atom for body in bodies for atom in core.atoms(body))
+    if read and any(isinstance(a, core.Aggregate) and a.function == "concat" for a in atoms):
+        yield _letter_by_letter(matches, name, sorted(read))
+
+
+def _letter_by_letter(matches: Answers, name: Variable, attributes: list[str]) -> Ids:
+    """Values that may be joined from several, with each letter spelled as in their graph."""
+    shard, symbols, objects = matches.shard, matches.shard.symbols, matches.shard.objects
+    cells = np.stack([shard.column(attribute)[objects] for attribute in attributes], axis=1).ravel()
+    graphs = np.repeat(shard.graph[objects], len(attributes))
+    has_variant = mask_of(graphs[symbols.composed(cells) != cells], shard.graph_count)
+    frame = pl.DataFrame({"graph": graphs, "text": symbols.decode(cells)})
+    texts = frame.filter(has_variant[graphs]).group_by("graph").agg(pl.col("text").str.join(" "))
+    models, values = dict(texts.rows()), matches[name].copy()
+    rows = np.flatnonzero(has_variant[matches[GRAPH]] & (values > 0))
+    pairs = zip(symbols.strings(values[rows]), matches[GRAPH][rows].tolist(), strict=True)
+    values[rows] = symbols.add_all(spelled_like(text, models[graph]) for text, graph in pairs)
+    return values
 
 
 def _owners(query: core.Query, name: Variable) -> list[Variable]:
@@ -80,6 +100,8 @@ def _read(atom: core.Atom, matches: Answers) -> Iterator[str]:
         case core.Compare(_, left, right):
             parts = (*core.subexpressions(left), *core.subexpressions(right))
             yield from (part.name for part in parts if isinstance(part, Get))
+        case core.Aggregate(function="concat", value=value):
+            yield from (part.name for part in core.subexpressions(value) if isinstance(part, Get))
         case core.Attr(_, Constant(attribute)):
             yield attribute
         case core.Attr():
