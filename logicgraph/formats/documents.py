@@ -7,6 +7,7 @@ the next piece, from where it gets into `Shard.context`.
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from importlib import import_module
+from itertools import groupby
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -169,9 +170,9 @@ def openings(shard: Shard, name: str) -> pl.Series:
 
 def _files(shard: Shard) -> pl.Series:
     if _files not in shard.indexes:
-        sources = sources_of(shard)
-        printable = {path: _printable(path) for path in set(sources)}
-        shard.indexes[_files] = pl.Series(map(printable.get, sources), dtype=pl.String)
+        runs = [(_printable(path), len(list(run))) for path, run in groupby(sources_of(shard))]
+        paths = pl.Series([path for path, _ in runs], dtype=pl.String)
+        shard.indexes[_files] = paths.gather(np.arange(len(runs)).repeat([n for _, n in runs]))
     files: pl.Series = shard.indexes[_files]
     return files
 

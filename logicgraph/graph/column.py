@@ -22,8 +22,10 @@ class Column:
     [9, 0, 0]
     """
 
-    def __init__(self, values: Ids | Callable[[], Ids]) -> None:
-        self._values = values
+    def __init__(
+        self, values: Ids | Callable[[], Ids], of_objects: Callable[[Ids], Ids] | None = None
+    ) -> None:
+        self._values, self._of_objects = values, of_objects
         self.indexes: dict[Hashable, Any] = {}
         """Where an engine keeps what it has worked out from the values."""
 
@@ -47,6 +49,11 @@ class Column:
 
     def __getitem__(self, objects: Ids) -> Ids:
         return self.values.take(objects, mode="clip")
+
+    def peek(self, objects: Ids) -> Ids:
+        """The values of some objects. The first call may find them without building the column."""
+        of_objects, self._of_objects = self._of_objects, None
+        return of_objects(objects) if of_objects and callable(self._values) else self[objects]
 
     def written(self, objects: Ids, values: Ids) -> "Column":
         """A copy of the column in which `objects` have these values."""

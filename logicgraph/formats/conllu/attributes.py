@@ -24,11 +24,14 @@ class Fields:
     nodes: Ids
     empty_rows: Ids
 
-    def values(self, field: str) -> Ids:
-        """The symbol in each row. `_` is no value, but for the form of a word."""
-        values = self.table.field(field).encode(self.symbols)
+    def values(self, field: str, rows: Ids | None = None) -> Ids:
+        """The symbol in each row, or in some. `_` is no value, but for the form of a word."""
+        cells = self.table.field(field)
+        values = (cells if rows is None else cells.gather(rows)).encode(self.symbols)
         absent = np.flatnonzero(values == self.symbols.find(NOTHING))
-        values[np.intersect1d(absent, self.empty_rows) if field == "FORM" else absent] = ABSENT
+        if field == "FORM":
+            absent = absent[np.isin(absent if rows is None else rows[absent], self.empty_rows)]
+        values[absent] = ABSENT
         return values
 
     def plain(self) -> dict[str, Column]:
@@ -36,10 +39,18 @@ class Fields:
         columns = self.table.columns
         fields = {name: name.upper() for name in PLAIN_ATTRIBUTES} | columns.others
         held = ((name, field) for name, field in fields.items() if field in columns.names)
-        return {name: Column(partial(self._plain, field)) for name, field in held}
+        return {
+            name: Column(partial(self._plain, field), partial(self._plain_of, field))
+            for name, field in held
+        }
 
     def _plain(self, field: str) -> Ids:
         return column_values(self.nodes, self.values(field))
+
+    def _plain_of(self, field: str, objects: Ids) -> Ids:
+        numbers = Column(column_values(self.nodes, np.arange(1, len(self.nodes) + 1)))[objects]
+        held = np.flatnonzero(numbers)  # the other objects have no row
+        return scatter(held, self.values(field, numbers[held] - 1), len(objects))
 
     def items(self, field: str) -> dict[str, Column]:
         """A column for each name in FEATS or MISC. Each distinct cell is split once."""

@@ -1,6 +1,6 @@
 """What a CoNLL-U file holds beside the facts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -60,7 +60,7 @@ class ConlluLayout(FileLayout):
         return [self.comments.path] * shard.graph_count
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
-        return ByName(self._parsed_comments(), shard.graph_count)
+        return _LazyMeta(self.comments.source, self._parsed_comments, shard.graph_count)
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from faults.of_structure(shard, self.original)
@@ -130,3 +130,36 @@ class ConlluLayout(FileLayout):
         cells = cells.with_columns(pl.when(~test).then(name) for name, test in settled.items())
         cells = cells.filter(pl.any_horizontal(pl.col(*settled).is_not_null()))
         return cells.select(CELLS.names()).cast(CELLS)
+
+
+@dataclass(frozen=True, eq=False)
+class _LazyMeta(Mapping[str, pl.Series]):
+    """The comments by name. They are not parsed for a name whose first letter none of them has."""
+
+    lines: pl.Series | Cells
+    parse: Callable[[], pl.DataFrame]
+    graph_count: int
+
+    def __getitem__(self, name: str) -> pl.Series:
+        if name and self._initials and name.encode(errors="replace")[0] not in self._initials:
+            raise KeyError(name)
+        return self._by_name[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_name)
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    @cached_property
+    def _by_name(self) -> ByName:
+        return ByName(self.parse(), self.graph_count)
+
+    @cached_property
+    def _initials(self) -> bytes:
+        """The letters after `#` or `# `. Empty unless each line has one of ASCII there."""
+        if not isinstance(self.lines, Cells):
+            return b""
+        text, starts = np.frombuffer(self.lines.data, np.uint8), self.lines.starts + 1
+        initials = text.take(starts + (text.take(starts) == ord(" "))).tobytes()
+        return initials if initials.isalpha() else b""
