@@ -48,7 +48,8 @@ class Table:
 
     The frame has composed text, numbers or vectors.
 
-    >>> table, symbols = Table(pl.DataFrame({"lemma": ["a", "be"], "count": [7, 3]})), Symbols()
+    >>> table = Table(pl.DataFrame({"lemma": ["a", "be"], "count": [7, 3]}))
+    >>> symbols = Symbols()
     >>> [symbols.strings(column) for column in table.rows(symbols, {0: symbols.add_all(["be"])})]
     [['be'], ['3']]
     """
