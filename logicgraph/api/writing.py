@@ -16,7 +16,7 @@ from logicgraph.files import (
     identity_of,
     is_stream,
 )
-from logicgraph.formats import READABLE, SUFFIXES, format_named
+from logicgraph.formats import DEFAULT_FORMAT, READABLE, SUFFIXES, format_named
 from logicgraph.formats.losses import Losses
 from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer, losses, out_of_order
 from logicgraph.graph.shard import Shard
@@ -103,7 +103,7 @@ def _may_become_folder(path: str | Path) -> bool:
 def _write_file(
     output: Transaction, path: str | Path, rendered: Iterable[Rendered], origin: Origin
 ) -> None:
-    updates: set[Path] | None = set() if origin.is_predicted or origin.is_part else None
+    updates: set[Path] | None = None if _is_new_version(origin) else set()
     with output.open(path, content="corpus", updates=updates) as stream:
         for shard, file in _as_one_file(rendered):
             # The file updates an input only if every stretch of it does.
@@ -136,7 +136,8 @@ def _write_folder(
     origin: Origin,
     format: str | None,
 ) -> None:
-    names = FolderNames(origin, format)
+    # Parsed sentences are from text files, whose suffix will not do.
+    names = FolderNames(origin, format or (DEFAULT_FORMAT if origin.is_parsed else None))
     replaced: dict[Path, str] = {}  # the source of each file, by its path with links followed
     new_files: list[tuple[Path, str]] = []
     output.make_folder(folder)
@@ -184,9 +185,14 @@ def _by_file(
             yield shard, file._replace(data=spool.read(size))
 
 
+def _is_new_version(origin: Origin) -> bool:
+    """Whether a corpus has all that its files had, and so may replace them."""
+    return not (origin.is_predicted or origin.is_part or origin.is_parsed)
+
+
 def _inputs_updated(shard: Rendered, file: RenderedFile, origin: Origin) -> set[Path]:
     """The inputs, by name, that a rendered file is a new version of."""
-    if origin.is_predicted or origin.is_part or not shard.is_as_read or not file.source:
+    if not (_is_new_version(origin) and shard.is_as_read and file.source):
         return set()
     source, name = name_key(file.source), Path(file.name).name
     # A format that names its files read each beside the source, or in a folder above it.

@@ -68,7 +68,7 @@ def stored(doc: Any) -> Layers:
     return _renumbered(_by_offsets(doc), lambda offset: bisect_right(offsets, offset) - 1)
 
 
-def own_spans(doc: Any) -> Iterator[tuple[str, int, Any]]:
+def given_spans(doc: Any) -> Iterator[tuple[str, int, Any]]:
     """The group, the place in it and the span of all in `doc.spans` that `store` has not made."""
     made = {node["id"] for node in _by_offsets(doc).nodes if "id" in node}
     for name, group in doc.spans.items():
@@ -81,7 +81,7 @@ def forget(doc: Any) -> None:
         return
     old = _by_offsets(doc)
     for name in {_group_of(node) for node in old.nodes if "id" in node} & set(doc.spans):
-        doc.spans[name] = [span for group, _, span in own_spans(doc) if group == name]
+        doc.spans[name] = [span for group, _, span in given_spans(doc) if group == name]
         if not doc.spans[name]:
             del doc.spans[name]
     types = {edge["attributes"].get("type") for edge in old.edges}
@@ -187,12 +187,12 @@ def _attributes_of_span(span: Any) -> dict[str, str]:
 
 
 def _edges_of_span(span: Any) -> list[SpacyEdge]:
-    edges, own = _by_offsets(span.doc).edges, []
+    edges, leaving = _by_offsets(span.doc).edges, []
     for place in _nodes_of(span):
         ends = (["node", place], ["node", place + 1])
         start, stop = (bisect_left(edges, end, key=lambda e: list(e["source"])) for end in ends)
-        own += edges[start:stop]
-    return _edges(span.doc, own)
+        leaving += edges[start:stop]
+    return _edges(span.doc, leaving)
 
 
 def _edges_of_doc(doc: Any) -> list[SpacyEdge]:

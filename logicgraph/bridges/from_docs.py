@@ -1,6 +1,5 @@
 """From spaCy's Docs, and through them from raw text, by way of CoNLL-U."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -12,9 +11,10 @@ from urllib.parse import quote
 
 from logicgraph.api.corpus import Corpus
 from logicgraph.bridges import extra
-from logicgraph.bridges.extensions import Layers, own_spans, stored
+from logicgraph.bridges.extensions import Layers, given_spans, stored
 from logicgraph.bridges.layers import with_layers
-from logicgraph.errors import CorpusError, LimitError, ModelError
+from logicgraph.bridges.paragraphs import Paragraph, paragraphs
+from logicgraph.errors import CorpusError, LimitError, ModelError, Place
 from logicgraph.files import File, expand, stem
 from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING
 from logicgraph.formats.conllu.layout import ConlluLayout
@@ -34,6 +34,22 @@ EDGE_TYPE = "enhanced"
 """The edges in `token._.edges` that are read."""
 
 
+class Sourced(NamedTuple):
+    """A Doc, and where it is from."""
+
+    doc: Any
+    document: str | None
+    """The name of the document that it begins, if it does."""
+    paragraph: Paragraph | None = None
+    path: str | None = None
+    """That of the text file which has the paragraph."""
+
+    def place(self, sentence: Any) -> Place | None:
+        if not (self.path and self.paragraph):
+            return None
+        return Place(self.path, self.paragraph.line_at(sentence.start_char))
+
+
 class Given(NamedTuple):
     """A Doc as plain data."""
 
@@ -42,6 +58,8 @@ class Given(NamedTuple):
     tokens: int
     layers: Layers
     begins_document: bool
+    places: list[Place]
+    """That of each sentence in its text file, if it has one."""
 
 
 def from_spacy(docs: Iterable[Any], *, scope: str = "sentence") -> Corpus:
@@ -56,7 +74,7 @@ def parse_text(text: str | Iterable[str], pipeline: Any, *, scope: str = "senten
     Each text is a document.
     """
     texts = enumerate([text] if isinstance(text, str) else text, 1)
-    return _corpus(partial(_parsed, ((str(n), text) for n, text in texts), pipeline), scope)
+    return _corpus(partial(_parsed, ((str(n), None, t) for n, t in texts), pipeline), scope)
 
 
 def parse_files(
@@ -68,10 +86,9 @@ def parse_files(
     """
     names = [name for path in paths for name in expand(str(path), [".txt"])]
 
-    def docs() -> Iterator[tuple[str | None, Any]]:
-        return _parsed(
-            zip(_ids(names), (File(n).text() for n in names), strict=True), pipeline, lines
-        )
+    def docs() -> Iterator[Sourced]:
+        files = zip(_ids(names), map(File, names), strict=True)
+        return _parsed(((name, file.path, file.text()) for name, file in files), pipeline, lines)
 
     return _corpus(docs, scope, OtherFiles.of(names, "text"))
 
@@ -86,12 +103,8 @@ def _ids(paths: Iterable[str]) -> Iterator[str]:
 
 
 def _corpus(
-    docs: Callable[[], Iterable[tuple[str | None, Any]]],
-    scope: str,
-    files: OtherFiles | None = None,
+    docs: Callable[[], Iterable[Sourced]], scope: str, files: OtherFiles | None = None
 ) -> Corpus:
-    """`docs` gives each Doc beside the name of the document that it begins, if it does."""
-
     def shards(has_documents: bool) -> Iterator[Shard]:
         return shards_of(as_given(docs()), has_documents)
 
@@ -100,33 +113,31 @@ def _corpus(
     return Corpus(Pipeline[Shard](source, origin).in_scope(scope).settled())
 
 
-def numbered(docs: Iterable[Any]) -> Iterator[tuple[str | None, Any]]:
+def numbered(docs: Iterable[Any]) -> Iterator[Sourced]:
     """Each Doc as a document that is named by its number."""
     for number, doc in enumerate(docs, 1):
         if not isinstance(doc, extra("spacy").tokens.Doc):
             hint = "parse_text takes texts, and span.as_doc() makes a Doc of a span"
             raise TypeError(f"expected a spaCy Doc, and got {type(doc).__name__}; {hint}")
-        yield str(number), doc
+        yield Sourced(doc, str(number))
 
 
 def _parsed(
-    texts: Iterable[tuple[str, str]], pipeline: Any, lines: bool = False
-) -> Iterator[tuple[str | None, Any]]:
-    """A Doc for each paragraph. Other white space is one space, or parsers take it for a word."""
+    texts: Iterable[tuple[str, str | None, str]], pipeline: Any, lines: bool = False
+) -> Iterator[Sourced]:
+    """A Doc for each paragraph of the texts, each of which comes after its name and its path."""
     nlp = _load(pipeline) if isinstance(pipeline, str | Path) else pipeline
 
-    def paragraphs() -> Iterator[tuple[str, str | None]]:
-        for name, text in texts:
-            parts = text.removeprefix("\ufeff").splitlines()
-            parts = parts if lines else re.split(r"\n\s*\n", "\n".join(parts))
-            for place, paragraph in enumerate(filter(None, (" ".join(p.split()) for p in parts))):
-                if len(paragraph) > nlp.max_length:
-                    cause = f'the paragraph "{paragraph[:40]}…" is too long for spaCy'
+    def unparsed() -> Iterator[tuple[str, Sourced]]:
+        for name, path, text in texts:
+            for number, paragraph in enumerate(paragraphs(text, lines)):
+                if len(paragraph.text) > nlp.max_length:
+                    cause = f'the paragraph "{paragraph.text[:40]}…" is too long for spaCy'
                     hint = f"put an empty line at least every {nlp.max_length:,} characters"
-                    raise LimitError(cause, hint=hint)
-                yield paragraph, None if place else name
+                    raise LimitError(cause, Place(path, paragraph.lines[0]) if path else None, hint)
+                yield paragraph.text, Sourced(None, None if number else name, paragraph, path)
 
-    return ((name, doc) for doc, name in nlp.pipe(paragraphs(), as_tuples=True))
+    return (source._replace(doc=doc) for doc, source in nlp.pipe(unparsed(), as_tuples=True))
 
 
 def _load(name: str | Path) -> Any:
@@ -152,12 +163,13 @@ def shards_of(
         data = "".join(doc.conllu for doc in batch).encode()
         shard = Piece("conllu", [Text(SOURCE, data, line)]).shard(Report())
         assert shard and isinstance(shard.layout, ConlluLayout)
-        shard = replace(
-            shard, layout=ParsedLayout.of(shard.layout, may_lose_words), context=context
-        )
+        places = [place for doc in batch for place in doc.places]
+        layout = ParsedLayout.of(shard.layout, places, may_lose_words)
+        shard = replace(shard, layout=layout, context=context)
         yield with_layers(shard, [(doc.tokens, doc.layers) for doc in batch])
         line += count_lines(data)
-        context = {"file": SOURCE, DOCUMENT_ID: in_force(shard, DOCUMENT_ID)[-1]}
+        path = layout.place(shard.graph_count - 1).path
+        context = {"file": path, DOCUMENT_ID: in_force(shard, DOCUMENT_ID)[-1]}
 
 
 def _batches(docs: Iterable[Given], has_documents: bool) -> Iterator[list[Given]]:
@@ -174,22 +186,24 @@ def _batches(docs: Iterable[Given], has_documents: bool) -> Iterator[list[Given]
         yield batch
 
 
-def as_given(docs: Iterable[tuple[str | None, Any]]) -> Iterator[Given]:
-    """The Docs that have tokens. Each comes beside the name of the document that it begins."""
+def as_given(docs: Iterable[Sourced]) -> Iterator[Given]:
+    """The Docs that have tokens."""
     pending = None
-    for number, (name, doc) in enumerate(docs, 1):
-        pending, items = name or pending, _span_items(doc)
+    for number, source in enumerate(docs, 1):
+        doc, pending = source.doc, source.document or pending
+        items = _span_items(doc)
         if spans := sentences_in(doc):
             blocks = (_sentence(span, f"{number}-{n}", items) for n, span in enumerate(spans, 1))
             text = f"# {DOCUMENT_ID} = {pending}\n" * bool(pending) + "".join(blocks)
-            yield Given(text, len(spans), len(doc), stored(doc), bool(pending))
+            places = list(filter(None, map(source.place, spans)))
+            yield Given(text, len(spans), len(doc), stored(doc), bool(pending), places)
             pending = None
 
 
 def _span_items(doc: Any) -> dict[int, list[str]]:
     """By token, the spans of the Doc's groups that it is in."""
     items = defaultdict(list)
-    for group, place, span in own_spans(doc):
+    for group, place, span in given_spans(doc):
         item = item_of(group, place + 1, span.label_)
         for token in range(span.start, span.end):
             items[token].append(item)

@@ -32,9 +32,9 @@ def layers_of(shard: Shard, docs: Ids, count: int) -> list[Layers]:
     nodes, ends = _held_nodes(shard), dict[int, End]()
     extents, attributes = tokens[_extents(shard, nodes)], _attributes(shard, nodes)
     for row in np.argsort(extents[:, 0], kind="stable").tolist():
-        own, (first, last) = found[doc_of[nodes[row]]].nodes, extents[row].tolist()
-        ends[int(nodes[row])] = ["node", len(own)]
-        own.append({"first": first, "last": last, "attributes": attributes[row]})
+        held, (first, last) = found[doc_of[nodes[row]]].nodes, extents[row].tolist()
+        ends[int(nodes[row])] = ["node", len(held)]
+        held.append({"first": first, "last": last, "attributes": attributes[row]})
 
     edges = shard.adjacency().edges
     edges = edges[~shard.has_type(edges, *EDGE_TYPES, "child", crossings.LOOP)]

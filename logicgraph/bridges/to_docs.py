@@ -36,7 +36,7 @@ CROSSING = (
 )
 
 
-class Sentence(NamedTuple):
+class SentenceData(NamedTuple):
     """All that the Doc of a graph is made of, as plain data."""
 
     arguments: dict[str, list[Any]]
@@ -53,7 +53,7 @@ class Sentence(NamedTuple):
 class Contents(NamedTuple):
     """All that a Doc is made of."""
 
-    sentences: list[Sentence]
+    sentences: list[SentenceData]
     layers: Layers
 
 
@@ -74,6 +74,8 @@ def to_spacy(corpus: Corpus | Paths, vocab: Any = None) -> list[Any]:
             if sentences:
                 sentences[-1].arguments["spaces"][-1] = False
             docs.append(doc_of(sentences, vocab, report))
+            if len(sentences) > 1:
+                set_entities(docs[-1], docs[-1])
             store(docs[-1], layers)
     report.issue_warnings()
     return docs
@@ -89,7 +91,7 @@ def contents_of(shard: Shard, docs: Ids, count: int) -> list[Contents]:
     return contents
 
 
-def doc_of(sentences: Sequence[Sentence], vocab: Any, report: Report) -> Any:
+def doc_of(sentences: Sequence[SentenceData], vocab: Any, report: Report) -> Any:
     add_spacy_extensions()
     make, parts = extra("spacy").tokens.Doc, [_doc_of(s, vocab, report) for s in sentences]
     if len(parts) == 1:
@@ -97,7 +99,7 @@ def doc_of(sentences: Sequence[Sentence], vocab: Any, report: Report) -> Any:
     return make.from_docs(parts, ensure_whitespace=False) if parts else make(vocab)
 
 
-def _doc_of(sentence: Sentence, vocab: Any, report: Report) -> Any:
+def _doc_of(sentence: SentenceData, vocab: Any, report: Report) -> Any:
     if not sentence.is_faithful:
         report.warn(OTHER_TEXT, sentence.place, category=ConversionWarning)
     try:
@@ -113,7 +115,7 @@ def _doc_of(sentence: Sentence, vocab: Any, report: Report) -> Any:
     return doc
 
 
-def _sentences_of(shard: Shard, docs: Ids) -> Iterator[Sentence]:
+def _sentences_of(shard: Shard, docs: Ids) -> Iterator[SentenceData]:
     """A sentence for each graph of the shard."""
     bounds = np.searchsorted(shard.graph[shard.words], np.arange(shard.graph_count + 1)).tolist()
     columns, miscs, edges = _columns(shard), _items(shard, "misc."), _other_edges(shard, docs)
@@ -131,17 +133,17 @@ def _sentences_of(shard: Shard, docs: Ids) -> Iterator[Sentence]:
             given.pop("heads", None)
             given["sent_starts"] = [n == 0 for n in range(rows.stop - rows.start)]
         if "ents" in given:
-            given["ents"] = list(entity_tags(given["ents"]))
+            given["ents"] = list(_iob_tags(given["ents"]))
         given["spaces"] = spaces[rows]
-        is_faithful = too_short.isdisjoint(range(rows.start, rows.stop)) and _spell(
+        is_faithful = too_short.isdisjoint(range(rows.start, rows.stop)) and _give_text(
             columns["words"][rows], spaces[rows], texts[graph]
         )
         place = shard.layout.place(graph)
-        yield Sentence(given, miscs[rows], edges[rows], words[rows], is_faithful, place)
+        yield SentenceData(given, miscs[rows], edges[rows], words[rows], is_faithful, place)
 
 
 def _share_out(tokens: Sequence[Multiword], texts: list[str]) -> list[tuple[int, str] | None]:
-    """Put the shares of multiword tokens in the `texts` of all words. Gives `Sentence.words`."""
+    """Put the shares of multiword tokens in the `texts` of all words. Gives their `words`."""
     words: list[tuple[int, str] | None] = [None] * len(texts)
     for token in tokens:
         if token.shares and token.shares != token.forms:
@@ -150,13 +152,33 @@ def _share_out(tokens: Sequence[Multiword], texts: list[str]) -> list[tuple[int,
     return words
 
 
-def _spell(words: Sequence[str], spaces: Sequence[bool], text: str | None) -> bool:
+def _give_text(words: Sequence[str], spaces: Sequence[bool], text: str | None) -> bool:
     """Whether the words give the text, if there is one. All white space counts as one space."""
-    spelt = "".join(word + " " * space for word, space in zip(words, spaces, strict=True))
-    return text is None or spelt.split() == text.split()
+    joined = "".join(word + " " * space for word, space in zip(words, spaces, strict=True))
+    return text is None or joined.split() == text.split()
 
 
-def entity_tags(tags: list[str]) -> Iterator[str]:
+def set_entities(doc: Any, made: Any) -> None:
+    """Give a Doc the entities that the tags of `made` say.
+
+    An entity keeps its identifiers as long as it keeps its label and one of its words.
+    """
+    # The tags are read anew, since an entity may cross the end of a sentence.
+    tags = list(_iob_tags([token._.misc.get("NE", "") for token in made]))
+    training = extra("spacy").training
+    found = training.tags_to_entities(training.iob_to_biluo(tags))
+    new = [(first, last + 1, label) for label, first, last in found]
+    if new == [(entity.start, entity.end, entity.label_) for entity in doc.ents]:
+        return
+    entities = []
+    for start, end, label in new:
+        kept = next((token for token in doc[start:end] if token.ent_type_ == label), None)
+        names = {"kb_id": kept.ent_kb_id, "span_id": kept.ent_id} if kept else {}
+        entities.append(extra("spacy").tokens.Span(doc, start, end, label, **names))
+    doc.ents = entities
+
+
+def _iob_tags(tags: list[str]) -> Iterator[str]:
     """The tags as spaCy needs them. An entity that has lost its first word begins anew."""
     for before, tag in pairwise(["", *tags]):
         if tag.startswith("I-") and before[1:] != tag[1:]:

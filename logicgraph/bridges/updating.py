@@ -7,7 +7,7 @@ from typing import Any
 
 from logicgraph.bridges import extra
 from logicgraph.bridges.from_docs import EDGE_TYPE, as_cell, sentences_in
-from logicgraph.bridges.to_docs import entity_tags
+from logicgraph.bridges.to_docs import set_entities
 
 KEPT_OF_DOCS = (
     "_context",  # of `as_tuples`
@@ -38,7 +38,7 @@ def updated(doc: Any, made: Any, origins: Sequence[int]) -> Any:
         doc.from_array(["HEAD", "DEP"], made.to_array(["HEAD", "DEP"]))
     elif not is_same or len(list(made.sents)) != len(sentences_in(doc)):
         doc.from_array(["SENT_START"], made.to_array(["SENT_START"]))
-    _set_entities(doc, made)
+    set_entities(doc, made)
     for token, source in zip(doc, made, strict=True):
         _annotate(token, source)
     return doc
@@ -68,23 +68,6 @@ def _closes(token: Any) -> bool:
     after = token.doc[token.i + 1 : token.i + 2]
     is_last = token.whitespace_ or all(other.is_punct for other in after)
     return bool(token.is_punct and not token.nbor(-1).whitespace_ and is_last)
-
-
-def _set_entities(doc: Any, made: Any) -> None:
-    """An entity keeps its identifiers as long as it keeps its label and one of its words."""
-    # The tags are read anew, since an entity may cross the end of a sentence.
-    tags = list(entity_tags([token._.misc.get("NE", "") for token in made]))
-    training = extra("spacy").training
-    found = training.tags_to_entities(training.iob_to_biluo(tags))
-    new = [(first, last + 1, label) for label, first, last in found]
-    if new == [(entity.start, entity.end, entity.label_) for entity in doc.ents]:
-        return
-    entities = []
-    for start, end, label in new:
-        kept = next((token for token in doc[start:end] if token.ent_type_ == label), None)
-        names = {"kb_id": kept.ent_kb_id, "span_id": kept.ent_id} if kept else {}
-        entities.append(extra("spacy").tokens.Span(doc, start, end, label, **names))
-    doc.ents = entities
 
 
 def _annotate(token: Any, source: Any) -> None:

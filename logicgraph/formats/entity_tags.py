@@ -113,7 +113,7 @@ def edited(shard: Shard, removed: pl.DataFrame, added: Iterable[Span]) -> tuple[
                 items[word].append(item_of(group, highest[key], label))
         written.append(Span(label, group, words))
     builder = Builder(shard)
-    cells = {word: ",".join(own) or None for word, own in items.items()}
+    cells = {word: ",".join(listed) or None for word, listed in items.items()}
     for name, values in (TAG, tags), (SPANS, cells):
         if values:
             builder.write(name, np.fromiter(values, int), list(values.values()))

@@ -1,9 +1,11 @@
 """The layout of a parser's analyses in memory: CoNLL-U, to which rules may add any other layer."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Self
 
-from logicgraph.formats.base import Converted, layout_as_read
+from logicgraph.errors import Place
+from logicgraph.formats.base import Bequest, Converted, layout_as_read
 from logicgraph.formats.conllu.faults import NO_WORDS
 from logicgraph.formats.conllu.fields import EDGE_TYPES, NODE_TYPES
 from logicgraph.formats.conllu.layout import ConlluLayout
@@ -17,11 +19,26 @@ class ParsedLayout(ConlluLayout):
 
     may_lose_words: bool = False
     """Whether the sentences only go back into their Docs, which can do without any."""
+    places: dict[int, Place] = field(default_factory=dict, repr=False)
+    """By the line where a sentence begins here, its place in a text file, if it is from one."""
 
     @classmethod
-    def of(cls, layout: ConlluLayout, may_lose_words: bool) -> "ParsedLayout":
+    def of(cls, layout: ConlluLayout, places: Sequence[Place], may_lose_words: bool) -> Self:
         read = {field.name: getattr(layout, field.name) for field in fields(layout)}
-        return replace(cls(**read), is_treebank=False, may_lose_words=may_lose_words)
+        by_line = dict(zip(layout.starts.tolist(), places, strict=False))
+        return replace(
+            cls(**read), is_treebank=False, may_lose_words=may_lose_words, places=by_line
+        )
+
+    def place(self, graph: int) -> Place:
+        return self.places.get(self.starts.item(graph)) or super().place(graph)
+
+    def sources(self, shard: Shard) -> Sequence[str]:
+        return [self.place(graph).path for graph in range(shard.graph_count)]
+
+    def bequest(self) -> Bequest | None:
+        bequest, last = super().bequest(), next(reversed(self.places.values()), None)
+        return bequest._replace(source=last.path) if bequest and last else bequest
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         return filter(self.minds, super().faults(shard))
@@ -48,10 +65,15 @@ def is_parsed(shard: Shard) -> bool:
     return isinstance(layout_as_read(shard), ParsedLayout)
 
 
+def has_layers(shard: Shard) -> bool:
+    """Whether a parser's analyses have objects that their CoNLL-U does not show."""
+    return isinstance(shard.layout, _WithLayers)
+
+
 def with_layout_for_layers(shard: Shard) -> Shard:
     """A parser's analyses, with a layout that holds what has been added to them."""
     layout = shard.layout
-    if not is_parsed(shard) or layout.format != "conllu" or isinstance(layout, _WithLayers):
+    if not is_parsed(shard) or layout.format != "conllu" or has_layers(shard):
         return shard
     if shard.has_type(shard.objects, *NODE_TYPES, *EDGE_TYPES).all():
         return shard

@@ -279,14 +279,14 @@ def _with_bequests(shards: Iterable[Rendered]) -> Iterator[Rendered]:
     """The shards, in which what discarded sentences have left is with the next of their file."""
     pending: Bequest | None = None
     for shard in shards:
-        own, files = shard.bequest, list(shard.files)
+        bequest, files = shard.bequest, list(shard.files)
         is_empty = not any(file.data for file in files)
         inherit = None if shard.format.is_lossy_dialect else shard.format.codec.inherit
         if pending and not is_empty and inherit and shard.place.path == pending.source:
             files[0] = files[0]._replace(data=inherit(files[0].data, pending.lines))
-        if pending and own and is_empty and own.source == pending.source:
-            own = own._replace(lines=comments.merged(pending.lines, own.lines))
-        pending = own or (pending if is_empty else None)
+        if pending and bequest and is_empty and bequest.source == pending.source:
+            bequest = bequest._replace(lines=comments.merged(pending.lines, bequest.lines))
+        pending = bequest or (pending if is_empty else None)
         yield shard._replace(files=files)
 
 

@@ -37,7 +37,7 @@ def plain(count, name="s"):
 
 @pytest.fixture
 def path(save, monkeypatch):
-    monkeypatch.setattr(lines, "SHARD_BYTES", 2000)
+    monkeypatch.setattr(lines, "SHARD_BYTES", 2500)
     return save("a.conllu", "".join(BLOCKS))
 
 
@@ -87,6 +87,7 @@ def test_a_slice_of_a_stream_reads_no_further_than_it_needs(path):
         len(corpus[2:])
 
 
+@pytest.mark.parametrize("read", ["loaded", "streamed"], indirect=True)
 def test_parts_join_to_the_whole(read):
     corpus = read()
     whole = corpus[:4] + lg.parse("".join(BLOCKS[4:9])) + corpus[9:]
@@ -138,7 +139,7 @@ def test_rules_for_documents_keep_all_sentences_of_a_match(path):
 @pytest.mark.parametrize("read", ["streamed"], indirect=True)
 def test_a_split_parts_no_document_however_the_corpus_is_read(read):
     expected = lg.parse("".join(BLOCKS)).split(0.6, 0.2, 0.2, seed=3)
-    found = read().split(0.6, 0.2, 0.2, seed=3)
+    found = [list(part) for part in read().split(0.6, 0.2, 0.2, seed=3)]
     assert list(map(ids, found)) == list(map(ids, expected))
     names = [{sentence.document for sentence in part} for part in found]
     assert all(names)

@@ -26,10 +26,16 @@ EDGES = [
 ]
 
 
+@pytest.fixture(scope="module")
+def tokenizer():
+    """It takes longer to make than a test takes to run."""
+    return spacy.blank("en").tokenizer
+
+
 @pytest.fixture
-def pipeline(save):
+def pipeline(save, tokenizer):
     def make(*rules, **config):
-        nlp = spacy.blank("en")
+        nlp = spacy.Language(tokenizer.vocab, create_tokenizer=lambda _: tokenizer)
         nlp.add_pipe("sentencizer")
         patterns = [{"label": "ORG", "pattern": name, "id": name} for name in ("Acme Corp", "Bolt")]
         nlp.add_pipe("entity_ruler").add_patterns(patterns)
@@ -65,9 +71,31 @@ def test_each_doc_text_or_file_is_a_document(pipeline, save, monkeypatch):
         assert len(make().query(pattern, lg.parse_rules("scope document."))) == 2
 
 
-def test_a_very_long_text_keeps_its_name_in_every_shard(monkeypatch):
+def test_a_parsed_sentence_has_its_place_in_the_text_file(pipeline, save, tmp_path):
+    first, second = (
+        save("a.txt", "Bolt\nfell. Go.\nStop.\n\n\nBolt rose."),
+        save("b.txt", "\nBolt."),
+    )
+    corpus = lg.parse_files(first, second, pipeline=pipeline())
+    assert [sentence.place.line for sentence in corpus] == [1, 2, 3, 6, 2]
+    counts = corpus.query("X[type=entity]").group_by("file").rows()
+    assert counts == [(str(first), 2), (str(second), 1)]
+    corpus.write(f"{tmp_path}/out/")
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["a.conllu", "b.conllu"]
+    with pytest.raises(lg.FileError, match="would replace the text"):
+        lg.parse_files(first, pipeline=pipeline()).write(first)
+
+
+def test_an_entity_across_sentences_comes_back_whole(pipeline):
+    doc = pipeline()(TEXT)
+    doc.ents = [Span(doc, 2, 5, "X")]
+    (again,) = lg.to_spacy(lg.from_spacy(doc, scope="document"))
+    assert spans(again.ents) == [("grew. It", "X")]
+
+
+def test_a_very_long_text_keeps_its_name_in_every_shard(pipeline, monkeypatch):
     monkeypatch.setattr(from_docs, "SHARD_SENTENCES", 1)
-    corpus = lg.parse_text("Go.\n\n" * 12, "blank:en")
+    corpus = lg.parse_text("Go.\n\n" * 12, pipeline())
     assert (len(corpus.shards), corpus[11].document) == (2, "1")
 
 
@@ -160,9 +188,10 @@ def test_brat_comes_to_spacy_and_one_rule_file_serves_both():
 
 
 def test_what_is_left_out_is_told(pipeline):
-    result = lg.parse_text(TEXT, pipeline(), scope="document").rewrite(lg.parse_rules(EVENTS))
+    parsed = lg.parse_text(TEXT, pipeline(), scope="document")
+    result = parsed.rewrite(lg.parse_rules(EVENTS))
     with pytest.warns(lg.ConversionWarning, match="event"):
-        assert result.to_text() == lg.parse_text(TEXT, pipeline()).to_text()
+        assert result.to_text() == parsed.to_text()
     with pytest.warns(lg.ConversionWarning, match="edges between sentences.*: 3"):
         lg.to_spacy(lg.parse(result.to_text("jsonl")))
 

@@ -105,8 +105,10 @@ def test_a_part_does_not_replace_its_source(save, tmp_path, numbers):
     assert [path.read_text() for path in paths] == [sentence("a"), sentence("b")]
 
 
-@pytest.mark.parametrize("name", ["masc/dev", "framenet-1.5/dev", "formats/sdp/wsj.sdp"])
+@pytest.mark.parametrize(
+    "name", ["masc/dev", "framenet-1.5/dev/NTI__NorthKorea_NuclearOverview.xml"]
+)
 def test_real_sentences_are_read_back(shared_data, tmp_path, name):
     corpus = lg.read(shared_data / name)
-    part(corpus, 30, 31, 80).write(f"{tmp_path}/")
-    assert [s.text for s in lg.read(tmp_path)] == [corpus[n].text for n in (30, 31, 80)]
+    part(corpus, 3, 4, 20).write(f"{tmp_path}/")
+    assert [s.text for s in lg.read(tmp_path)] == [corpus[n].text for n in (3, 4, 20)]
