@@ -43,8 +43,13 @@ def test_page(page):
         elif language == "lg":
             check_rules(code)
     for picture in map(Path, PICTURE.findall(prose(page))):
-        drawn = Path(picture.name).read_bytes()
-        assert (page.parent / picture).read_bytes() == drawn, f"draw {picture} anew"
+        assert content(page.parent / picture) == content(Path(picture.name)), f"draw {picture} anew"
+
+
+def content(picture):
+    """Of a chart only the texts, since the rest depends on the version of matplotlib."""
+    svg = picture.read_text(encoding="utf-8")
+    return re.findall(r">([^<>]*)</text>", svg) if 'id="axes_1"' in svg else svg
 
 
 def check_python(code, names):
