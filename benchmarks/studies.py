@@ -20,7 +20,8 @@ TREEBANKS = ("ud-ewt/*.conllu", "sud-fr-gsd/*.ud.conllu", "ud-other/*/*.conllu")
 WORDS, TARGET, DIGITS = 1_000_000, 10, 6
 STATEMENTS = """
     Who[PERSON, type=entity] < V[form=said|announced], When[DATE, type=entity] << V,
-    not { D[DATE, type=entity] << V, When << D }"""
+    not { D[DATE, type=entity] << V, When << D },
+    Sentences = V.sentence - When.sentence"""
 
 
 def word_order(paths: Sequence[str]) -> list[tuple]:
@@ -39,8 +40,7 @@ def collostructions(paths: Sequence[str]) -> list[tuple]:
 
 def events(paths: Sequence[str]) -> list[tuple]:
     statements = lg.read(paths, stream=True, scope="document").query(STATEMENTS)
-    table = statements.to_polars("V.sentence - When.sentence")
-    return table.select("Who", "V", "When", "V.sentence - When.sentence").rows()
+    return statements.to_polars().select("Who", "V", "When", "Sentences").rows()
 
 
 def word_count(paths: Sequence[Path]) -> int:
