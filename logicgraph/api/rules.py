@@ -142,7 +142,8 @@ def as_pattern(pattern: str | Pattern, rules: Rules | str | Path | None) -> Patt
         return parse_pattern(pattern, rules)
     if rules is None:
         return pattern
-    if pattern.rules and (given := pattern.rules.program.given):  # the pattern keeps its own
+    # The pattern keeps its facts and functions, unless the rules have others of their names.
+    if pattern.rules and (given := pattern.rules.program.given):
         rules = _with(given | rules.program.given if isinstance(rules, Rules) else given, rules)
     return parse_pattern(pattern.text, rules)
 
