@@ -220,3 +220,13 @@ def test_the_command_refuses_what_it_cannot_do(run, save, tmp_path):
     assert run("draw", corpus, "--pattern", "X[]", "--against", corpus).status == 2
     assert run("draw", EXAMPLES / "agent.lg", corpus).status == 2
     assert corpus.read_text() == OTTERS
+
+
+def test_an_edge_between_sentences_is_told_and_not_drawn_as_loops():
+    text = "".join(f"# sent_id = {w}\n1\t{w}\t_\t_\t_\t_\t0\troot\t_\t_\n\n" for w in "ab")
+    rules = lg.parse_rules("rule r: A[form=a], B[form=b] => add A -[next, type=link]-> B.")
+    corpus = lg.parse(text, scope="document").rewrite(rules, to="jsonl")
+    for subject in corpus, corpus[0], lg.parse(corpus.to_text(), "jsonl"):
+        picture = str(lg.draw(subject))
+        assert "a in a -[next]-> b" in picture
+        assert "crossing" not in picture

@@ -8,7 +8,7 @@ import numpy as np
 
 from logicgraph.compare.merge import Merge
 from logicgraph.engine.answers import Answers
-from logicgraph.engine.documents import every_sentence
+from logicgraph.engine.documents import every_sentence, with_crossings
 from logicgraph.errors import LimitError
 from logicgraph.formats import EDGE_LISTS, UNORDERED
 from logicgraph.formats.node_ids import given_ids
@@ -177,7 +177,11 @@ class Figure:
 
 
 def of_graph(shard: Shard, graph: int) -> Figure:
-    """The figure of one graph."""
+    """The figure of one graph, with the edges from other sentences that its file holds."""
+    return of_graphs(with_crossings(shard), [graph])
+
+
+def _as_stored(shard: Shard, graph: int) -> Figure:
     nodes = shard.nodes[shard.order.bounds[graph] : shard.order.bounds[graph + 1]]
     edges = np.flatnonzero(shard.graph == graph)
     edges = edges[shard.kind[edges] == EDGE]
@@ -242,7 +246,7 @@ def _too_large(title: str, nodes: int, edges: int) -> LimitError:
 
 def of_graphs(shard: Shard, graphs: Sequence[int]) -> Figure:
     """One figure of some sentences. An edge that comes from another is told in a note."""
-    figures = [of_graph(shard, graph) for graph in graphs]
+    figures = [_as_stored(shard, graph) for graph in graphs]
     items = {key: item for figure in figures for key, item in figure.items.items()}
     foreign = [key for key, item in items.items() if not all(end in items for end in item.ends)]
     notes = [_from_elsewhere(shard, items.pop(key)) for key in foreign]
@@ -293,7 +297,7 @@ def of_match(answers: Answers, row: int) -> Figure:
 
 def of_merge(merge: Merge, graph: int) -> Figure:
     """The figure of one pair of graphs in a merge."""
-    left, right = of_graph(merge.left, graph), of_graph(merge.right, graph)
+    left, right = _as_stored(merge.left, graph), _as_stored(merge.right, graph)
     return _merged(left, right, {key: int(merge.left_of[key]) or -key for key in right.items})
 
 
@@ -302,7 +306,7 @@ def of_rewrite(before: Shard, after: Shard, graph: int, match: Figure | None = N
 
     Objects keep their numbers through edits. A node that has moved is removed and added.
     """
-    left, right = match or of_graph(before, graph), of_graph(after, graph)
+    left, right = match or _as_stored(before, graph), _as_stored(after, graph)
     old, new = ([k for k, item in side.items.items() if not item.ends] for side in (left, right))
     runs = SequenceMatcher(None, old, new).get_matching_blocks()
     kept = {key for start, _, size in runs for key in old[start : start + size]}
