@@ -63,9 +63,12 @@ class Matches(Drawable):
         """With `values`, only the matches in that row of a frequency table, as it is written."""
         shards, engine = scoped(shards, engine, pattern.rules)
         shards, engine = with_tables(shards, engine, [pattern.query])
-        columns = Columns.parse({key: key for key in values or ()}, pattern, engine)
-        narrow = partial(columns.having, values) if values else None
-        search = Search(pattern, columns.informing(shards), engine, narrow)
+        search = Search(pattern, shards, engine)
+        if values:
+            columns = Columns.parse({key: key for key in values}, pattern, engine)
+            search = Search(
+                pattern, columns.informing(shards), engine, partial(columns.having, values)
+            )
         return cls(Selection(search, search.run().settled()))
 
     def __len__(self) -> int:

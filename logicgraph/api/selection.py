@@ -63,8 +63,9 @@ class Selection:
 
     def count(self) -> int:
         """The size of a sample is known as soon as that many matches are found."""
-        most = self.choice.most
-        every = replace(self, choice=Choice(most)).reading(NO_COLUMNS)
+        every, most = self.every, self.choice.most
+        if every.is_streamed and most is not None:
+            every = self.search.run(most)
         total, counts = 0, every.view(len) if every.is_streamed else map(len, every)
         for count in counts if most != 0 else ():
             total += count

@@ -78,8 +78,10 @@ class Choice:
     @property
     def most(self) -> int | None:
         """How many matches are chosen if the corpus has enough, or None for all."""
+        if not self.sample:
+            return self.first
         steps = (step for step in (self.first, self.sample, *self.then) if step is not None)
-        return min((s.size if isinstance(s, Sample) else s for s in steps), default=None)
+        return min(step.size if isinstance(step, Sample) else step for step in steps)
 
     def taken(
         self,
