@@ -10,6 +10,7 @@ import polars as pl
 from logicgraph.api.corpus_wide import informing
 from logicgraph.api.rules import Pattern, parse_pattern
 from logicgraph.engine.answers import GRAPH, Answers, Engine
+from logicgraph.engine.derived import column_of
 from logicgraph.engine.informed import WithTables
 from logicgraph.errors import RuleError
 from logicgraph.explaining.typos import TypoCheck
@@ -46,7 +47,11 @@ class Value:
         return tables.type_of(self.query, self.expression)
 
     def reader(self, shard: Shard) -> Reader:
-        return lambda answers: tables.typed(answers, self.expression)
+        if not isinstance(read := self.expression, core.Get) or self.type != pl.String:
+            return lambda answers: tables.typed(answers, self.expression)
+        # The lemmas of the matches are parsed in a fraction of the time that all would take.
+        column = column_of(shard, read.name)
+        return lambda answers: shard.symbols.decode(column.peek(answers[read.object]))
 
 
 @dataclass(frozen=True)
