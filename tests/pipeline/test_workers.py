@@ -38,6 +38,7 @@ COMMANDS = {
     "check": ["check", "forbid.lg", TRAIN, "--format", "tsv"],
     "apply": ["apply", "model", TRAIN],
     "record": ["apply", "model", TRAIN, "--record", "-", "-o", "out.conllu"],
+    "documents": ["rewrite", "join.lg", *[TRAIN] * 2],
     "error": ["query", "V[upos=VERB]", TRAIN, "bad.conllu"],
 }
 
@@ -48,6 +49,7 @@ def many_pieces(tmp_path, monkeypatch, save):
     monkeypatch.setattr(lines, "SHARD_BYTES", 6000)
     save("mark.lg", RULES)
     save("forbid.lg", "forbid noun: X[upos=NOUN].")
+    save("join.lg", 'scope document. rule join: _[form="."] < W[upos=DET] => join before W.')
     save("bad.conllu", "1\tx\n")
     shutil.copytree(MODEL, "model")
 
@@ -60,7 +62,7 @@ def test_output_does_not_depend_on_the_pieces(name, run, monkeypatch):
     assert in_pieces == run(*COMMANDS[name])
 
 
-@pytest.mark.parametrize("name", ["record", "error"])
+@pytest.mark.parametrize("name", ["record", "documents", "error"])
 def test_processes_give_what_threads_give(name, run, monkeypatch):
     expected, started, on_processes = run(*COMMANDS[name]), [], remote.on_processes
     monkeypatch.setattr(workers, "WORTH_PROCESSES", {"locked": 1, "unlocked": 1})

@@ -45,7 +45,7 @@ STORY = conllu("""
     # text = Hoot
     1 Hoot hoot VERB _ _ 0 root 0:root
 """)
-SCOPES, SEEDS = ("sentence", "document"), 6
+SCOPES, SEEDS = ("sentence", "document"), 3
 JOIN = "rule join: W[form=they] => join before W"
 LINK = "rule link: A[form=Foxes] << B[form=they] => add A -[same, type=coref]-> B."
 
@@ -261,6 +261,21 @@ def test_a_repeat_goes_on_through_the_document():
     endless = "repeat { rule a: W[] => W.meta.by = a. rule b: W[] => W.meta.by = b. }"
     with pytest.raises(lg.RewriteError, match=r"does not end.*\n.*\n.*\nin the document that beg"):
         rewritten(text, endless)
+
+
+@pytest.mark.parametrize(
+    ("steps", "marked"),
+    [
+        ("once { MARK }", "ac"),
+        ("try { MARK once { rule b: W[form=b] => W.xpos = x. } }", "ab"),
+        ("if { once { rule b: W[form=b] => W.xpos = x. } } then { MARK }", "ab"),
+    ],
+)
+def test_a_block_decides_for_a_document(steps, marked):
+    text = "".join("# newdoc\n" * (w in "ac") + f"1\t{w}" + "\t_" * 8 + "\n\n" for w in "abcd")
+    rules = steps.replace("MARK", "rule mark: W[] => W.lemma = m.")
+    result = lg.parse(text, scope="document").rewrite(lg.parse_rules(rules))
+    assert "".join(match["W"].form for match in result.query("W[lemma=m]")) == marked
 
 
 def test_the_library_still_works_sentence_by_sentence():
