@@ -6,7 +6,6 @@ the next piece, from where it gets into `Shard.context`.
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 from typing import Protocol, runtime_checkable
@@ -18,6 +17,7 @@ from logicgraph.files import stem
 from logicgraph.formats import format_named
 from logicgraph.formats.base import layout_as_read, sources_of
 from logicgraph.formats.pieces import Piece, Text
+from logicgraph.formats.sentence_counts import COUNTED, last_start, sentence_count
 from logicgraph.graph.arrays import (
     Ids,
     Mask,
@@ -37,8 +37,9 @@ SENTENCE = "sentence"
 """The attribute that numbers the sentences of a document."""
 CROSSING_TYPE = "crossing.type"
 """The attribute that holds the type of an edge between sentences; see `crossings`."""
-COUNTED = ("conllu", "conll2009", "up", "jsonl", "penn")
-"""The formats whose sentences are counted in cutting, so that the next piece can number on."""
+DOCUMENT = "document"
+HEAD_BYTES = 2**16
+"""A text is searched for the comment `DOCUMENT` only if one stands so near its start, or before."""
 LASTING = ((DOCUMENT_ID, NAMELESS_DOCUMENT), ("global.Entity",))
 """The comments that hold until the next of their group."""
 
@@ -108,7 +109,9 @@ def _document_starts(shard: Shard) -> Mask:
     if "document" in shard.meta:
         table = pl.DataFrame({"name": shard.comment("document").gather(sequence)})
         name, stretch = pl.col("name"), pl.lit(pl.Series(np.cumsum(starts)))
-        is_renamed = name.is_not_null() & name.ne_missing(name.forward_fill().shift().over(stretch))
+        inherited = pl.when(stretch == 1).then(pl.lit(shard.context.get(DOCUMENT), pl.String))
+        earlier = name.forward_fill().shift().over(stretch).fill_null(inherited)
+        is_renamed = name.is_not_null() & name.ne_missing(earlier)
         starts |= table.select(is_renamed).to_series().to_numpy()
     return starts
 
@@ -128,9 +131,7 @@ def _sentences_before(shard: Shard) -> int:
     """How many sentences of its first document stand in earlier pieces of the file."""
     if not shard.graph_count or SENTENCE not in shard.context or begins_document(shard):
         return 0
-    # Pieces are not searched for a comment `document`, and may well be cut where that changes.
-    is_named = "document" in shard.meta and shard.layout.format != "penn"
-    return 0 if is_named else int(shard.context[SENTENCE])
+    return int(shard.context[SENTENCE])
 
 
 def sentence_column(shard: Shard) -> Ids:
@@ -154,7 +155,8 @@ def continues_file(before: Shard, after: Shard) -> bool:
 
 def begins_document(shard: Shard) -> bool:
     """Whether a shard that continues a file is sure to begin with a new document."""
-    return bool(_has_newdoc(shard)[0])
+    name = shard.comment(DOCUMENT)[0] if shard.layout.format in COUNTED else None
+    return bool(_has_newdoc(shard)[0]) or name not in (None, shard.context.get(DOCUMENT))
 
 
 def openings(shard: Shard, name: str) -> pl.Series:
@@ -206,25 +208,26 @@ def _context_after(piece: Piece, following: Text) -> Mapping[str, str]:
             if find and (value := find(text.data, names)) is not None:
                 context |= {"file": path, names[0]: value}
                 begins |= DOCUMENT_ID in names
-        if piece.format in COUNTED and find:
-            count = _last_sentences(piece.format, text.data, begins)
-            count += 0 if begins else int(context.get(SENTENCE, 0))
-            context |= {"file": path, SENTENCE: str(count)}
+        if piece.format in COUNTED:
+            context |= {"file": path, **_numbering_after(piece, text.data, context, begins)}
     if following.tree > 1:
         context |= {"file": path, SENTENCE: str(following.tree - 1)}
     return context
 
 
-def _last_sentences(format: str, data: bytes, has_newdoc: bool) -> int:
-    """The sentences in a text of a format with comments, from its last `newdoc` on."""
-    is_json = format == "jsonl"
-    if has_newdoc:
-        module = import_module(f"{__package__}.{'jsonl_comments' if is_json else 'conllu.lines'}")
-        data = data[module.last_document(data) :]
-    text = np.frombuffer(data, np.uint8)
-    initials = np.append(text[:1], text.take(np.flatnonzero(text[:-1] == ord("\n")) + 1))
-    is_filled = initials[initials != ord("#")] > ord(" ")
-    return int(np.count_nonzero(is_filled if is_json else is_filled & run_starts(is_filled)))
+def _numbering_after(
+    piece: Piece, data: bytes, context: Mapping[str, str], has_newdoc: bool
+) -> Mapping[str, str]:
+    """How many sentences the last document of a text has so far, and its comment `document`."""
+    find, old_name = format_named(piece.format).codec.last_comment, context.get(DOCUMENT)
+    may_have_name = old_name is not None or DOCUMENT.encode() in data[:HEAD_BYTES]
+    name = find(data, (DOCUMENT,)) if find and may_have_name else None
+    is_named = name is not None
+    start = last_start(piece.format, data, is_named) if has_newdoc or is_named else 0
+    count = sentence_count(piece, data[start:])
+    if not (start or has_newdoc) and name in (None, old_name):
+        count += int(context.get(SENTENCE, 0))
+    return {SENTENCE: str(count)} | ({} if name is None else {DOCUMENT: name})
 
 
 def contexts_of(shards: Iterable[Shard]) -> Iterator[Mapping[str, str]]:
@@ -236,9 +239,9 @@ def contexts_of(shards: Iterable[Shard]) -> Iterator[Mapping[str, str]]:
         yield context
         count = sentence_numbers(replace(shard, context=context))[-1]
         context = dict(context) if last.path == first.path else {}
-        if shard.layout.format in COUNTED:
+        if shard.layout.format in (*COUNTED, "penn"):
             context |= {"file": last.path, SENTENCE: str(count)}
-        for names in LASTING:
+        for names in (*LASTING, (DOCUMENT,)):
             given = (shard.comment(name) for name in names if name in shard.meta)
             values = pl.select(pl.coalesce(*given, pl.lit(None, pl.String))).to_series()
             graph = values.is_not_null().arg_true().last()

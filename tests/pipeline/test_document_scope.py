@@ -20,6 +20,11 @@ CONLLU = "".join(
     for size in SIZES
     for n in range(size)
 )
+NAMED = "".join(
+    f"# document = d{size}\n" * (n % 3 == 0) + "1\towls\t_\t_\tN\t_\t0\troot\t_\t_\n\n"
+    for size in SIZES
+    for n in range(size)
+)
 COLUMNS = "".join(
     f"#begin document (d); part {part}\n"
     + f"d {part} 0 owls N (TOP(NP*)) - - - - * -\n\n" * size
@@ -29,7 +34,9 @@ COLUMNS = "".join(
 FILES = {
     "a.conllu": (CONLLU, SIZES),
     "a.gold_conll": (COLUMNS, SIZES),
-    "a.jsonl": (None, SIZES),
+    "a.jsonl": (CONLLU, SIZES),
+    "named.conllu": (NAMED, SIZES),
+    "named.jsonl": (NAMED, SIZES),
     "a.mrg": ("( (S (N owls) (V hoot)))\n" * 9, (9,)),
 }
 
@@ -43,7 +50,7 @@ def tiny_pieces(monkeypatch):
 @pytest.mark.parametrize("name", FILES)
 def test_no_document_depends_on_the_cuts(name, save, tiny_pieces):
     text, sizes = FILES[name]
-    text = text or lg.parse(CONLLU).to_text("jsonl")
+    text = lg.parse(text).to_text("jsonl") if name.endswith("jsonl") else text
     path = save(name, text)
     lg.index(path, index := path.with_suffix(".lgi"))
     expected = [(m + 1, n + 1) for size in sizes for m in range(size) for n in range(m + 1, size)]
@@ -64,6 +71,13 @@ def test_no_document_depends_on_the_cuts(name, save, tiny_pieces):
         sizes
     )
     assert lg.read(path).rewrite(rule).to_text().count("bats") == sum(sizes) - len(sizes)
+
+
+def test_the_sentences_of_sdp_are_numbered_across_pieces(save):
+    sentence = "#1\n1\t" + "o" * 50_000 + "\to\tN\t+\t-\t_\n\n"
+    corpus = lg.read(save("a.sdp", "#SDP 2015\n" + sentence * 150))
+    assert len(list(corpus.shards)) > 1
+    assert [int(match["X"].sentence) for match in corpus.query("X[]")] == [*range(1, 151)]
 
 
 @pytest.mark.parametrize("engine", ["columnar", "clingo", "pydatalog"])
