@@ -1,6 +1,7 @@
 """Documents as graphs: where they begin, what a match sees, and that no cut divides one."""
 
 import random
+from collections import defaultdict
 
 import pytest
 
@@ -145,8 +146,21 @@ def test_an_unknown_scope_is_refused():
 
 def test_the_chains_of_gum(shared_data):
     corpus = lg.read(shared_data / "formats" / "corefud", scope="document")
-    mentions = corpus.query("M[type=entity]").group_by("M.meta.document", "M.entity")
+    words = corpus.query("M[type=entity] -[type=mention]-> W")
+    columns = "M.meta.document", "M.entity", "W.sentence"
+    chains = defaultdict(lambda: defaultdict(list))
+    table = words.to_polars(*columns).select(*columns, "M.id", "W.id")
+    for *chain, sentence, mention, word in table.rows():
+        chains[*chain][sentence, mention].append((int(sentence), float(word)))
+    ordered = nearest = 0
+    for mentions in chains.values():
+        spans = [(min(places), max(places)) for places in mentions.values()]
+        for _, end in spans:
+            later = [span for span in spans if end < span[0]]
+            ordered += len(later)
+            first_end = min((span[1] for span in later), default=end)
+            nearest += sum(start <= first_end for start, _ in later)
     earlier = "A[type=entity] << B[type=entity], A.entity = B.entity"
-    nearest = f"{earlier}, not {{ A << C[type=entity], C << B, C.entity = A.entity }}"
-    assert len(corpus.query(earlier)) == sum(n * (n - 1) // 2 for n in mentions["count"])
-    assert len(corpus.query(nearest)) == sum(n - 1 for n in mentions["count"])
+    none_between = "not { A << C[type=entity], C << B, C.entity = A.entity }"
+    assert len(corpus.query(earlier)) == ordered
+    assert len(corpus.query(f"{earlier}, {none_between}")) == nearest
