@@ -19,6 +19,7 @@ from logicgraph.errors import Place
 from logicgraph.formats.base import PlainLayout, layout_as_read
 from logicgraph.formats.json_values import Attributes, like
 from logicgraph.formats.jsonl_comments import edited
+from logicgraph.formats.node_ids import NamedNodes
 from logicgraph.formats.records import attributes_of
 from logicgraph.graph.arrangement import in_preorder
 from logicgraph.graph.build import RowBuilder, blank
@@ -28,6 +29,9 @@ from logicgraph.view.names import Names
 
 Data = Mapping[Any, Any]
 NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+ESCAPED_TYPE = "data.type"
+"""The `type` of a network's node or edge. Under that name, `X[]` and `->` would pass it over."""
+FORMLESS = ("root", "phrase")
 TEXTS = ("form", "lemma", "label", "xpos", "sent_id", "text", "id")
 """The attributes whose values stay strings though they look like numbers."""
 
@@ -68,28 +72,37 @@ class NetworkLayout(PlainLayout):
         )
 
 
+class NamedNetworkLayout(NetworkLayout, NamedNodes):
+    """That of graphs that are no sentences."""
+
+
 def from_networkx(graphs: Any) -> Corpus:
     """The corpus of a NetworkX graph, or of several. An undirected edge is an edge each way."""
     networkx = extra("networkx")
     graphs = [graphs] if isinstance(graphs, networkx.Graph) else list(graphs)
     builder, given, ids, blanks = RowBuilder(blank(len(graphs))), {}, {}, []
-    for number, graph in enumerate(graphs):
+    for graph in graphs:
         if not isinstance(graph, networkx.Graph):
             raise TypeError(f"{graph!r} is no NetworkX graph")
+    are_sentences = any(map(_is_sentence, graphs))
+    names = {} if are_sentences else {"type": ESCAPED_TYPE}
+    for number, graph in enumerate(graphs):
         nodes = {}
-        for key, data in graph.nodes(data=True):
+        for key, values in graph.nodes(data=True):
+            data = _renamed(values, names)
             facts = _usual(key, str(data.get("type"))) | _texts(data)
             nodes[key] = node = builder.add_node(number, facts)
-            given[node], ids[node] = Given(key, dict(data), facts), _text(key)
-        for source, target, key, data in _edges(graph):
+            given[node], ids[node] = Given(key, data, facts), _text(key)
+        for source, target, key, values in _edges(graph):
+            data = _renamed(values, names)
             facts, ends = {"type": "dep"} | _texts(data), (nodes[source], nodes[target])
             edge = builder.add_edge(*ends, facts)
             is_both_ways = not graph.is_directed() and ends[0] != ends[1]
             twin = builder.add_edge(ends[1], ends[0], facts) if is_both_ways else 0
-            given[edge] = Given(key, dict(data), facts, twin)
+            given[edge] = Given(key, data, facts, twin)
         blanks.append(type(graph)())
         blanks[-1].graph.update(graph.graph)
-    layout = NetworkLayout(
+    layout = (NetworkLayout if are_sentences else NamedNetworkLayout)(
         "jsonl",
         [Place("<networkx>", number) for number in range(1, len(graphs) + 1)],
         None,
@@ -102,9 +115,19 @@ def from_networkx(graphs: Any) -> Corpus:
     return Corpus([in_preorder(shard) if shard.has_phrases else shard] if graphs else [])
 
 
+def _is_sentence(graph: Any) -> bool:
+    """Whether its types are those of annotated text, as `to_networkx` gives them."""
+    nodes = (data for _, data in graph.nodes(data=True))
+    return any(str(data.get("type")) in FORMLESS or "offsets" in data for data in nodes)
+
+
+def _renamed(data: Data, names: Mapping[str, str]) -> dict[Any, Any]:
+    return {names.get(name, name): value for name, value in data.items()}
+
+
 def _usual(key: Hashable, type: str) -> Attributes:
     """What a node has without saying so. Its key is its form, unless it can have none."""
-    return {"type": "word"} | ({} if type in ("root", "phrase") else {"form": _text(key)})
+    return {"type": "word"} | ({} if type in FORMLESS else {"form": _text(key)})
 
 
 def _edges(graph: Any) -> Iterable[tuple[Hashable, Hashable, Hashable, Data]]:
@@ -248,7 +271,7 @@ def _data(facts: Mapping[str, str | None], given: Given | None, usual: Data) -> 
             and (name in names or text != usual.get(name))
         ):
             data[names.get(name, name)] = _value(name, text, old.get(names.get(name)))
-    return data
+    return _renamed(data, {ESCAPED_TYPE: "type"})
 
 
 def _value(name: str, text: str, old: Any) -> Any:

@@ -12,6 +12,7 @@ from logicgraph.compare.merge import Merge
 from logicgraph.compare.phrases import align_trees
 from logicgraph.compare.sequences import Gain, KeyedObjects, best_in_order, pair_up
 from logicgraph.formats import EDGE_LISTS, UNORDERED
+from logicgraph.formats.node_ids import given_ids, has_named_nodes
 from logicgraph.graph.arrays import Ids, Mask, mask_of, repeat_numbers, scatter
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import combine
@@ -25,12 +26,13 @@ def align(left: Shard, right: Shard, respelled: bool = False) -> Merge:
     right = combine([right], left.symbols)
     right_of = np.zeros(left.size, np.int32)
     trees = _with_phrases(left) & _with_phrases(right)
-    if {left.layout.format, right.layout.format} & set(EDGE_LISTS):
-        _align_namesakes(left, right, right_of)
-    elif are_unordered(left, right):
+    formats = {left.layout.format, right.layout.format}
+    if formats & UNORDERED and formats.isdisjoint(EDGE_LISTS):
         from logicgraph.compare.triples import align_by_triples  # treebanks start sooner
 
         align_by_triples(left, right, right_of)
+    elif are_unordered(left, right):
+        _align_namesakes(left, right, right_of)
     else:
         _align_words(left, right, trees, respelled, right_of)
     if trees.any():
@@ -43,7 +45,7 @@ def align(left: Shard, right: Shard, respelled: bool = False) -> Merge:
 
 def are_unordered(left: Shard, right: Shard) -> bool:
     """Whether the nodes of either side are in no order, and so are not the words of a sentence."""
-    return left.layout.format in UNORDERED or right.layout.format in UNORDERED
+    return any(side.layout.format in UNORDERED or has_named_nodes(side) for side in (left, right))
 
 
 def differ_in_words(left: Shard, right: Shard, respelled: bool = False) -> Mask:
@@ -104,12 +106,16 @@ def _align_words(left: Shard, right: Shard, trees: Mask, respelled: bool, right_
 
 
 def _align_namesakes(left: Shard, right: Shard, right_of: Ids) -> None:
-    """Align the words of one form, by which an edge list knows them."""
-    sides = (
-        KeyedObjects(side.words, [side.graph[side.words], side.column("form")[side.words]])
-        for side in (left, right)
-    )
-    right_of[left.words] = pair_up(*sides)
+    """Align the words of one name: their key if both sides are from NetworkX, else their form."""
+    have_keys = all(has_named_nodes(s) and s.layout.format not in EDGE_LISTS for s in (left, right))
+
+    def by_name(shard: Shard) -> KeyedObjects:
+        words, ids = shard.words, given_ids(shard) if have_keys else None
+        forms = shard.column("form")[words]
+        names = forms if ids is None else shard.symbols.encode(ids.gather(words))
+        return KeyedObjects(words, [shard.graph[words], shard.symbols.composed(names)])
+
+    right_of[left.words] = pair_up(by_name(left), by_name(right))
 
 
 def _align_wordless(left: Shard, right: Shard, right_of: Ids) -> None:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logicgraph.errors import LimitError
-from logicgraph.formats.records import own_name
+from logicgraph.errors import JoinWarning, LimitError, warn
+from logicgraph.formats.records import role_name
 from logicgraph.graph.arrays import (
     Floats,
     Ids,
@@ -31,6 +31,7 @@ from logicgraph.rewriting.conflicts import Claims, winners
 MOST_NODES = 1000
 MOST_LINKS, MOST_BRANCHES = 5000, 200
 """A pair of graphs with more links is not searched, and a search ends after so many branches."""
+UNPROVEN = "{}: this graph is too large to find its best alignment, so its score may be too low"
 ROUNDS = 3
 """So far away, a neighbour still counts in the greedy alignment."""
 
@@ -60,7 +61,7 @@ class Triples:
 
         owners = [shard.words[shard.column(name)[shard.words] > 0] for name in names]
         kinds = [
-            np.full(len(n), symbols.add(own_name(a))) for a, n in zip(names, owners, strict=True)
+            np.full(len(n), symbols.add(role_name(a))) for a, n in zip(names, owners, strict=True)
         ]
         values = [self._lowered(name, nodes) for name, nodes in zip(names, owners, strict=True)]
         columns = [
@@ -168,17 +169,18 @@ class Candidates:
             for graphs in (self.graphs[self.sources], self.graphs)
         ]
 
-    def improve(self, graph: int, is_taken: Mask) -> None:
-        """Take the best pairs of one graph, if they share more than those that are taken."""
+    def improve(self, graph: int, is_taken: Mask) -> bool:
+        """Take better pairs of one graph, if any are found. Return whether they are the best."""
         links, pairs = (order[slice(*bounds[graph : graph + 2])] for order, bounds in self._sorted)
         if len(links) > MOST_LINKS:
-            return
+            return False
         ends = [np.searchsorted(pairs, end[links]) for end in (self.sources, self.targets)]
         nodes, edges = [self.lefts[pairs], self.rights[pairs]], [e[links] for e in self.edges]
         gains, before = self.gains[pairs], is_taken[pairs]
-        after = _solved(gains + before / (2 * len(pairs)), nodes, edges, ends)
+        after, is_best = _solved(gains + before / (2 * len(pairs)), nodes, edges, ends)
         old, new = (gains[t].sum() + (t[ends[0]] & t[ends[1]]).sum() for t in (before, after))
         is_taken[pairs] = after if new > old else before
+        return is_best
 
 
 def _sharing(left: Facts, right: Facts) -> tuple[Ids, Ids]:
@@ -191,8 +193,13 @@ def _places(shard: Shard, nodes: Ids) -> Ids:
     return shard.order.position(nodes).astype(int)
 
 
-def _solved(gains: Floats, nodes: list[Ids], edges: list[Ids], ends: list[Ids]) -> Mask:
-    """The best pairs. The program has a variable for each pair, and after those for each link."""
+def _solved(
+    gains: Floats, nodes: list[Ids], edges: list[Ids], ends: list[Ids]
+) -> tuple[Mask, bool]:
+    """The best pairs that are found, and whether the search came to its end.
+
+    The program has a variable for each pair, and after those for each link.
+    """
     from scipy.optimize import Bounds, LinearConstraint, milp  # few comparisons need them
     from scipy.sparse import coo_array, vstack
 
@@ -218,7 +225,8 @@ def _solved(gains: Floats, nodes: list[Ids], edges: list[Ids], ends: list[Ids]) 
         constraints=LinearConstraint(vstack(rows), ub=np.concatenate(limits)),
         options={"node_limit": MOST_BRANCHES},
     )
-    return np.zeros(len(pairs), bool) if result.x is None else result.x[pairs] > 0.5
+    is_taken = np.zeros(len(pairs), bool) if result.x is None else result.x[pairs] > 0.5
+    return is_taken, result.success
 
 
 def align_by_triples(left: Shard, right: Shard, right_of: Ids) -> None:
@@ -235,7 +243,8 @@ def align_by_triples(left: Shard, right: Shard, right_of: Ids) -> None:
         return
     is_taken = candidates.greedy()
     for graph in candidates.short_graphs(is_taken).tolist():
-        candidates.improve(graph, is_taken)
+        if not candidates.improve(graph, is_taken):
+            warn(JoinWarning(UNPROVEN.format(left.layout.place(graph))))
     pairs = np.flatnonzero(candidates.shared(is_taken))
     right_of[candidates.lefts[pairs]] = candidates.rights[pairs]
     _align_by_place(left, right, right_of)

@@ -146,6 +146,8 @@ ANY_GRAPH = {name for name, format in FORMATS.items() if format.holds_any_graph}
 UNORDERED = {name for name, format in FORMATS.items() if not format.has_word_order}
 EDGE_LISTS = ("csv", "tsv")
 """The formats in which a file is one graph, of any size, and a node is known by its form."""
+TEXT_NAMES = {"amr": "snt", "mrp": "input"}
+"""What these formats call the comment `text`."""
 DEFAULT_FORMAT = "conllu"
 
 

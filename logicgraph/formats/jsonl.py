@@ -210,11 +210,15 @@ def _name(record: Record, kind: int) -> Record:
 
 
 def write(shard: Shard) -> bytes:
-    return "".join(f"{line}\n" for line in _lines(shard)).encode()
+    return "".join(texts(shard)).encode()
+
+
+def texts(shard: Shard) -> list[str]:
+    return [f"{line}\n" for line in _lines(shard)]
 
 
 def write_apart(shard: Shard, runs: Sequence[range]) -> Iterator[bytes]:
-    lines = [f"{line}\n" for line in _lines(shard)]
+    lines = texts(shard)
     return ("".join(lines[run.start : run.stop]).encode() for run in runs)
 
 
@@ -309,6 +313,7 @@ CODEC = FileCodec(
     cut=cut,
     parse=parse,
     write=write,
+    texts=texts,
     write_apart=write_apart,
     last_comment=jsonl_comments.last_comment,
     inherit=jsonl_comments.inherit,

@@ -25,7 +25,7 @@ import polars as pl
 
 from logicgraph.errors import ConversionWarning, CorpusError, FileError
 from logicgraph.files import File, format_suffix
-from logicgraph.formats import Format
+from logicgraph.formats import TEXT_NAMES, Format
 from logicgraph.formats.base import FileCodec, FileLayout, FolderCodec, layout_as_read, no_faults
 from logicgraph.formats.conllu.comments import parsed
 from logicgraph.formats.conllu.fields import ESCAPED_BAR
@@ -197,7 +197,10 @@ def _comments(shard: Shard, with_positions: bool) -> Iterator[tuple[str, str]]:
     others = np.setdiff1d(np.arange(shard.graph_count), remainder.sentences)
     for name in shard.meta if len(others) else ():
         if name != HEADER and (with_positions or name not in POSITIONS):
-            yield from ((name, value) for value in shard.meta[name].gather(others).drop_nulls())
+            values = shard.meta[name].gather(others)
+            if name in TEXT_NAMES.values():  # the sentence counts once, as `text`
+                values = values.filter(values.ne_missing(shard.comment("text").gather(others)))
+            yield from ((name, value) for value in values.drop_nulls())
 
 
 def left_out(shard: Shard, format: Format, written: Sequence[Text]) -> Counter[str]:

@@ -11,7 +11,7 @@ import polars as pl
 
 from logicgraph.errors import CorpusError, Place
 from logicgraph.files import File
-from logicgraph.formats import UNORDERED, json_values, records
+from logicgraph.formats import TEXT_NAMES, UNORDERED, json_values, records
 from logicgraph.formats.base import FileCodec, layout_as_read
 from logicgraph.formats.faults import at, of_types, unlike
 from logicgraph.formats.json_values import Attributes, as_strings, decoded, dumps, like, listed
@@ -25,7 +25,7 @@ Json = json_values.Record
 LISTS = ("tops", "nodes", "edges")
 KNOWN_KEYS = {"id", "label", "anchors", "properties", "attributes", "values"}
 KNOWN_KEYS |= {"source", "target", "normal"}
-SYNONYMS = Synonyms({"sent_id": "id", "text": "input"})
+SYNONYMS = Synonyms({"sent_id": "id", "text": TEXT_NAMES["mrp"]})
 ANCHORS = r"[0-9]+:[0-9]+(?:,[0-9]+:[0-9]+)*"
 
 
@@ -200,7 +200,7 @@ def _item(old: Json, facts: Attributes, caption: str, place: Place) -> Json:
     names = [
         n for n in dict.fromkeys([*read, *facts]) if n in facts and n not in (caption, "anchors")
     ]
-    new[key] = [records.own_name(name) for name in names] or None
+    new[key] = [records.role_name(name) for name in names] or None
     new["values"] = [
         values[name] if was.get(name) == facts[name] else like(values.get(name), facts[name])
         for name in names
@@ -211,4 +211,6 @@ def _item(old: Json, facts: Attributes, caption: str, place: Place) -> Json:
     return {key: value for key, value in (old | new).items() if value is not None or key not in new}
 
 
-CODEC = FileCodec(cut=cut, parse=parse, check=check, write=write, fitter=lambda: records.Joiner(1))
+CODEC = FileCodec(
+    cut=cut, parse=parse, check=check, write=write, texts=texts, fitter=lambda: records.Joiner(1)
+)

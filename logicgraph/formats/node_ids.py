@@ -6,8 +6,9 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 import polars as pl
 
+from logicgraph.formats import EDGE_LISTS
 from logicgraph.formats.base import layout_as_read
-from logicgraph.graph.arrays import repeat_numbers
+from logicgraph.graph.arrays import Ids, repeat_numbers
 from logicgraph.graph.regrouping import Regrouped
 from logicgraph.graph.shard import Layout, Shard
 from logicgraph.graph.slicing import Excerpt
@@ -21,10 +22,39 @@ class KeepsIds(Protocol):
         """As `given_ids` has them, for the objects that were read."""
 
 
+@runtime_checkable
+class NamesAddedNodes(Protocol):
+    """A layout whose ids are no numbers."""
+
+    def added_ids(self, shard: Shard, added: Ids) -> pl.Series:
+        """The ids of new nodes, which are in order. One that is null gets a number."""
+
+
+class NamedNodes:
+    """Marks the layout of graphs that are of any size, and whose nodes are known by their names."""
+
+    def added_ids(self, shard: Shard, added: Ids) -> pl.Series:
+        """A new node goes by its form, unless another has that id."""
+        read = _as_read(layout_as_read(shard))
+        assert read is not None
+        graphs = np.append(shard.graph[: len(read)], shard.graph[added])
+        names = pl.concat([read, forms := shard.strings("form", added)])
+        is_first = pl.DataFrame({"graph": graphs, "name": names}).to_struct().is_first_distinct()
+        return forms.set(~is_first.tail(len(added)), None)
+
+
+def has_named_nodes(shard: Shard) -> bool:
+    """Whether the graphs are networks, such as edge lists: they have no text and no word order."""
+    layout = layout_as_read(shard)
+    if isinstance(layout, Excerpt):
+        return any(has_named_nodes(part.shard) for part in layout.parts)
+    return isinstance(layout, NamedNodes) or layout.format in EDGE_LISTS
+
+
 def given_ids(shard: Shard) -> pl.Series | None:
     """The id of each node, indexed by object. None if the format names nodes by position.
 
-    A node that a rule has added has the next free number, as it will in the file.
+    A node that a rule has added has the id that it will have in the file: mostly the next number.
     """
     if given_ids not in shard.indexes:
         shard.indexes[given_ids] = _given_ids(shard)
@@ -33,11 +63,14 @@ def given_ids(shard: Shard) -> pl.Series | None:
 
 
 def _given_ids(shard: Shard) -> pl.Series | None:
-    read = _as_read(layout_as_read(shard))
+    read = _as_read(layout := layout_as_read(shard))
     if read is None:
         return None
     ids = read.extend_constant(None, max(shard.size - len(read), 0)).head(shard.size)
     added = shard.nodes[shard.nodes >= len(read)]
+    if len(added) and isinstance(layout, NamesAddedNodes):
+        names = layout.added_ids(shard, added)
+        ids, added = ids.scatter(added, names), added[names.is_null().to_numpy()]
     if not len(added):
         return ids
     highest, graphs = np.full(shard.graph_count, -1), shard.graph[added]

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, Place
-from logicgraph.formats import jsonl_comments
+from logicgraph.formats import TEXT_NAMES, jsonl_comments
 from logicgraph.formats.base import PlainLayout, Remains, layout_as_read
 from logicgraph.formats.faults import at, having, in_graphs, refuse, unlike
 from logicgraph.formats.json_values import Attributes
@@ -29,14 +29,14 @@ TOP, YES = "top", "yes"
 """The attribute of a graph's top nodes, and its value."""
 
 BUILT_IN = ("type", "form", "label", "feats", "misc", "sentence", TOP)
-ESCAPE = "own."
+ESCAPE = "constant."
 
 
 def attribute_names(names: Iterable[str], reserved: Sequence[str] = ()) -> list[str]:
     """The attributes that stand for a node's constant roles or properties, which may repeat.
 
     >>> attribute_names(["mod", "type", "mod", "a.b"])
-    ['mod', 'own.type', 'mod:2', 'own.a.b']
+    ['mod', 'constant.type', 'mod:2', 'constant.a.b']
     """
     seen, attributes = Counter[str](), []
     for name in names:
@@ -47,7 +47,7 @@ def attribute_names(names: Iterable[str], reserved: Sequence[str] = ()) -> list[
     return attributes
 
 
-def own_name(attribute: str) -> str:
+def role_name(attribute: str) -> str:
     """The role or property that one of `attribute_names` stands for."""
     return re.sub(r":[0-9]+$", "", attribute.removeprefix(ESCAPE))
 
@@ -64,7 +64,8 @@ class Synonyms(NamedTuple):
         """The comments under the format's names. Of two synonyms, the edited one counts."""
         folded = dict[str, str | None]()
         for name, value in meta.items():
-            folded.setdefault(self.names.get(name, name), value)
+            is_repeat = not read and name in TEXT_NAMES.values() and value == meta.get("text")
+            folded.setdefault(self.names.get("text" if is_repeat else name, name), value)
         for ours, theirs in self.names.items():
             if ours in read and theirs not in read:  # the file uses our name
                 folded |= {ours: meta.get(ours), theirs: meta.get(theirs)}
@@ -225,10 +226,10 @@ def _graphs(
     meta = {name: column.to_list() for name, column in shard.meta.items()}
     graphs = {}
     for number in np.flatnonzero(is_wanted).tolist():
-        own = {name: values[number] for name, values in meta.items() if values[number] is not None}
+        comments = {name: row[number] for name, row in meta.items() if row[number] is not None}
         record = layout.records[number] if layout else None
         place = shard.layout.place(number)
-        graphs[number] = Graph({}, {}, {}, own, record, place, bool(has_new_facts[number]))
+        graphs[number] = Graph({}, {}, {}, comments, record, place, bool(has_new_facts[number]))
     for node, number in zip(words.tolist(), shard.graph[words].tolist(), strict=True):
         graphs[number].nodes[node] = facts[node]
     for node, name in _ids(shard, words, layout):

@@ -224,4 +224,6 @@ class _Joiner(records.Joiner):
         return super().__call__(data.removeprefix(_preamble(data)), source)
 
 
-CODEC = FileCodec(cut=cut, parse=parse, check=check, needs_words=True, write=write, fitter=_Joiner)
+CODEC = FileCodec(
+    cut=cut, parse=parse, check=check, needs_words=True, write=write, texts=texts, fitter=_Joiner
+)

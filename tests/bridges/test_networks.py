@@ -61,6 +61,21 @@ def test_an_undirected_edge_is_edited_from_either_end(rule, expected):
     assert (type(result), list(result.edges(data=True))) == (nx.Graph, expected)
 
 
+def test_nodes_are_compared_by_their_keys():
+    left, right = nx.DiGraph([(1, 2), (2, 3)]), nx.DiGraph([(2, 3), (1, 2)])
+    right.nodes[2]["form"] = "two"
+    mismatches = lg.diff(lg.from_networkx(left), lg.from_networkx(right)).mismatches()
+    assert mismatches.select("change", "left", "right").rows() == [("changed", "2", "two")]
+
+
+def test_a_type_hides_nothing_from_plain_patterns():
+    graph = nx.DiGraph([(1, 2, {"type": "road"})])
+    graph.nodes[1]["type"] = "town"
+    result = rewritten(graph, 'E: A["data.type"=town] -> B => E."data.type" = rail')
+    assert list(result.edges(data=True)) == [(1, 2, {"type": "rail"})]
+    assert list(result.nodes(data=True)) == [(1, {"type": "town"}), (2, {})]
+
+
 def test_files_become_graphs_and_graphs_files():
     (animals,) = lg.to_networkx(EXAMPLES / "graphs" / "animals.csv")
     assert nx.shortest_path_length(animals, "tail", "animal", weight="sure") == 2.8

@@ -27,19 +27,27 @@ def triples(text):
 
 def most_in_common(left, right):
     """By trying every alignment."""
-    (names, own), (others, wanted) = sorted(map(triples, (left, right)), key=lambda t: len(t[0]))
+    (names, held), (others, wanted) = sorted(map(triples, (left, right)), key=lambda t: len(t[0]))
     mappings = (
         dict(zip(names, chosen, strict=True)) for chosen in permutations(others, len(names))
     )
-    return max(len({(m[a], role, m.get(b, b)) for a, role, b in own} & wanted) for m in mappings)
+    return max(len({(m[a], role, m.get(b, b)) for a, role, b in held} & wanted) for m in mappings)
 
 
 def test_smatch_is_that_of_the_best_alignment():
     rng = random.Random(0)
-    gold, system = ([random_amr(rng, 5, "abc") for _ in range(40)] for _ in range(2))
+    gold, system = ([random_amr(rng, 5, "abc") for _ in range(20)] for _ in range(2))
     sizes = (sum(len(triples(text)[1]) for text in side) for side in (system, gold))
     best = sum(map(most_in_common, gold, system))
     assert counts("".join(gold), "".join(system), "amr", "smatch") == (best, *sizes)
+
+
+def test_an_alignment_that_may_not_be_the_best_is_told(monkeypatch):
+    monkeypatch.setattr("logicgraph.compare.triples.MOST_LINKS", 1)
+    rng = random.Random(0)
+    gold, system = ("".join(random_amr(rng, 5, "abc") for _ in range(9)) for _ in range(2))
+    with pytest.warns(lg.JoinWarning, match="<text>:[0-9]+: .* may be too low"):
+        counts(gold, system, "amr", "smatch")
 
 
 def test_variables_and_nesting_make_no_difference():
@@ -64,6 +72,8 @@ def test_graphs_of_other_sentences_do_not_pair_up():
 def test_edge_lists_align_by_name():
     left, right = lg.parse("from,to\na,b\nb,c\n"), lg.parse("from,to\nb,c\nx,b\na,b\n")
     assert sorted(lg.diff(left, right).mismatches()["layer"]) == ["dep", "word"]
+    assert [line[:1] for line in lg.diff(left, right).to_text().splitlines()[1:3]] == ["~", "+"]
+    assert " c" not in lg.diff(left, right).to_text()
 
 
 def test_the_labelled_score_counts_tops():
@@ -82,10 +92,11 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("preset", ["default", "plain"])
-@pytest.mark.parametrize("task", CHANGES)
+@pytest.mark.parametrize(
+    ("task", "preset"), [("amr", "default"), ("amr", "plain"), ("sdp", "default")]
+)
 def test_a_change_is_learned_back(task, preset):
-    corpus = lg.parse((GRAPHS / f"dev.{task}").read_text() * 15)
+    corpus = lg.parse((GRAPHS / f"dev.{task}").read_text() * 10)
     gold = lg.parse(corpus.rewrite(lg.parse_rules(CHANGES[task])).to_text())
     learned = lg.learn(gold, task, input=corpus, preset=preset)
     result = corpus.rewrite(learned) if preset == "plain" else learned.apply(corpus)

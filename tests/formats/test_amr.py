@@ -1,8 +1,13 @@
 """AMR in PENMAN notation."""
 
 import random
+import re
+from collections import Counter
 
+import penman
 import pytest
+from penman import constant
+from penman.models.amr import model
 
 import logicgraph as lg
 from logicgraph.formats import FORMATS, recognised
@@ -45,9 +50,9 @@ def test_constants_are_attributes():
         "op1": 'a "~1" (b',
         "mod": "1",
         "mod:2": "2",
-        "own.type": "x-y",
-        "own.form": "-",
-        "own.top": "+",
+        "constant.type": "x-y",
+        "constant.form": "-",
+        "constant.top": "+",
     }
     changed = rewritten(text, 'rule r: X[] => X.form = n, X."mod:2" = 3, X.op1 = "\\\\".')
     assert changed == r'(n / n~e.1 :op1~e.2 "\\"~e.3 :mod 1 :mod 3 :type x-y :form - :top +)'
@@ -180,19 +185,83 @@ def test_shards_make_no_difference(monkeypatch, save):
     assert cut.rewrite(rules).to_text() == whole.rewrite(rules).to_text()
 
 
-def test_random_edits_are_read_back():
+ALIGNED = "(w / want~e.2 :ARG0 (g / goat~e.1) :ARG1~e.5 (s / sleep~e.4 :ARG0 g~e.3))\n"
+
+
+def test_alignments_follow_a_node_that_moves():
+    text = f"# ::alignments 1-1.1 2-1 3-1.2.1 4-1.2 5-1.2.r\n{ALIGNED}"
+    assert rewritten(text, "rule r: E: _[top=yes] -[ARG0]-> _ => delete E.") == (
+        "# ::alignments 1-1.1.1 2-1 3-1.1.1 4-1.1 5-1.1.r\n"
+        "(w / want~e.2 :ARG1~e.5 (s / sleep~e.4 :ARG0 (g / goat~e.1,3)))\n"
+    )
+    with pytest.warns(lg.ConversionWarning, match="left out 3 alignments"):
+        rewritten(text, "rule r: X[form=sleep] => delete X.")
+
+
+def test_addresses_that_cannot_follow_are_not_left_to_mislead():
+    text = f"# ::id 1 ::alignments 1-2|0.0\n{WANTS}"
+    assert "::alignments 1-2|0.0" in rewritten(text, "rule r: X[form=goat] => X.form = kid.")
+    with pytest.warns(lg.ConversionWarning, match="1 ::alignments comment"):
+        result = rewritten(text, 'rule r: X[top=yes] => X.polarity = "-".')
+    assert result.startswith("# ::id 1\n(")
+
+
+def test_a_conversion_writes_the_sentence_once():
+    text = "# ::id 1\n# ::snt Go .\n(g / go)\n\n"
+    line = lg.parse(text).to_text("mrp")
+    assert line.startswith('{"id": "1", "input": "Go .", "tops"')
+    assert lg.parse(line).to_text("amr") == text
+
+
+def test_a_new_node_is_shown_with_the_variable_that_it_gets():
+    rules = lg.parse_rules("rule r: X[form=goat] => add X -[mod]-> N[form=good].")
+    result = lg.parse(WANTS).rewrite(rules)
+    assert "(g2 / good)" in result.to_text()
+    assert "mod g2 good" in str(lg.draw(result))
+
+
+EDITS = """
+    rule turn: E: A[form={0}] -[{2}]-> B => delete E, add B -[{3}]-> A.
+    rule drop: E: A -[{2}]-> B, A -[{3}]-> B => delete E.
+    rule relabel: E: _[form={1}] -[{3}]-> _ => E.label = "{2}".
+    rule grow: X[form={1}] => add N[form="x y", value=v1], add N -[{2}]-> X, unset X.quant.
+    rule quote: X[form={0}] => X.op1 = "a \\"b\\" :c (~1 \\\\", X.form = "#{1}/".
+    rule focus: T[top=yes] -> X[form={1}], not {{ T -> Y[form={1}], Y << X }}
+     => unset T.top, X.top = yes.
+"""
+
+
+def as_penman_reads(text):
+    """The triples of each graph, with its top."""
+    for graph in penman.iterdecode(text, model=model):
+        triples = [*graph.triples, (graph.top, ":top", "yes")]
+        yield Counter((a, role[1:], str(constant.evaluate(b))) for a, role, b in triples)
+
+
+def as_rules_made(corpus):
+    for graph in lg.to_networkx(corpus):
+        triples = [(a, label, b) for a, b, label in graph.edges(data="label")]
+        for node, facts in graph.nodes(data=True):
+            roles = ({"form": "instance"}.get(name, name.partition(":")[0]) for name in facts)
+            triples += zip([node] * len(facts), roles, map(str, facts.values()), strict=True)
+        yield Counter(triples)
+
+
+@pytest.mark.filterwarnings("ignore::logicgraph.SpellingWarning")
+@pytest.mark.filterwarnings("ignore:writing amr left out [0-9]+ alignment")
+def test_penman_reads_random_edits_as_the_rules_made_them():
     rng = random.Random(0)
-    corpus = lg.parse("".join(random_amr(rng) for _ in range(60)))
-    rules = lg.parse_rules("""
-        rule turn: E: A[form=a|b] -[ARG0]-> B => delete E, add B -[ARG2]-> A.
-        rule drop: E: A -[mod]-> B, A -[ARG1]-> B => delete E.
-        rule grow: X[form=c] => add N[form="x y", value=v1], add N -[part]-> X, unset X.quant.
-        rule number: X["quant:2"=*, !quant] => X.quant = 5.
-        rule focus: T[top=yes] -> X[form=d], not { T -> Y[form=d], Y << X }
-         => unset T.top, X.top = yes.
-    """)
-    result = corpus.rewrite(rules)
-    assert all_facts(lg.parse(result.to_text())) == all_facts(result) != all_facts(corpus)
-    for format in "jsonl", "mrp":
-        back = lg.parse(lg.parse(result.to_text(format)).to_text("amr"))
-        assert all_facts(back) == all_facts(result)
+    for _ in range(2):
+        text = "".join(random_amr(rng, 6, "abcd") for _ in range(30))
+        text = re.sub(r"(?<=/ )\w|(?<=[^(]v)\d", r"\g<0>~e.1", text)
+        names = *rng.sample("abcd", 2), *rng.sample(["ARG0", "ARG1", "mod", "domain"], 2)
+        result = lg.parse(text).rewrite(lg.parse_rules(EDITS.format(*names)))
+        assert (written := result.to_text()) != text
+        assert list(as_penman_reads(written)) == list(as_rules_made(result))
+
+
+def test_other_formats_hold_any_graph():
+    rng = random.Random(0)
+    corpus = lg.parse("".join(random_amr(rng) for _ in range(20)))
+    through = lg.parse(lg.parse(corpus.to_text("jsonl")).to_text("mrp"))
+    assert all_facts(lg.parse(through.to_text("amr"))) == all_facts(corpus)

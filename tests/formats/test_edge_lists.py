@@ -7,6 +7,7 @@ import random
 import pytest
 
 import logicgraph as lg
+from logicgraph.formats.edge_lists import reader
 from tests.support.graphs import edges, rewritten, rows
 from tests.support.paths import EXAMPLES
 
@@ -42,6 +43,20 @@ def test_plain_patterns_work(save):
     corpus = lg.read(save("a.tsv", "from\tto\nb\tc\na\tb\nc\tb\nlone\t\n"))
     assert rows(corpus, "X[]", "X.form") == [("a",), ("b",), ("c",), ("lone",)]
     assert rows(corpus, "A[form=a] ->> B", "B.form") == [("b",), ("c",)]
+
+
+def test_an_edge_between_the_words_of_the_header_is_no_header():
+    assert edges(lg.parse("from,to,label\nfrom,to,x\n")) == [("from", "x", "to")]
+
+
+def test_a_name_is_one_node_however_its_accents_are_written():
+    assert lg.parse("from,to\ncaf\xe9,a\nb,cafe\u0301\n").query("X[]").count() == 3
+
+
+def test_size_is_limited(monkeypatch, save):
+    monkeypatch.setattr(reader, "MOST_BYTES", 20)
+    with pytest.raises(lg.LimitError, match=r"a\.csv: an edge list is held in memory"):
+        lg.read(save("a.csv", ANIMALS))
 
 
 def test_further_columns_are_attributes_of_the_edge():

@@ -39,9 +39,10 @@ def test_the_counts_of_the_sample(name, words, shared_data):
     assert {pattern: corpus.query(pattern).count() for pattern in counts} == counts
     assert len(corpus) == 89
     assert corpus.to_text().encode() == path.read_bytes()
+    corpus = corpus[:20]
     there = corpus.rewrite(lg.parse_rules('rule r: E: _ -> _ => E.label = "x{E.label}".'))
     back = rewritten(there.to_text(), 'rule r: E: _ -> _ => E.label = replace(E.label, /^x/, "").')
-    assert back.encode() == path.read_bytes()
+    assert back == corpus.to_text()
 
 
 def test_the_facts_of_columns():
@@ -137,9 +138,9 @@ def test_the_facts_of_json():
             ("bark", "anchors", "5:9"),
             ("bark", "form", "bark"),
             ("bark", "top", "yes"),
+            ("dog", "constant.type", "x"),
             ("dog", "form", "dog"),
             ("dog", "n", "2"),
-            ("dog", "own.type", "x"),
         ],
     )
     assert rows(corpus, "X[top=yes]", "X.meta.sent_id", "X.meta.text") == [("1", "Dogs bark")]

@@ -14,5 +14,7 @@ CODEC = FileCodec(
     check=faults.check,
     needs_words=True,
     write=writer.write,
+    losses=writer.losses,
+    texts=writer.texts,
     fitter=lambda: Joiner(line_ends=2),
 )

@@ -32,7 +32,7 @@ def check(shard: Shard) -> Iterator[Fault]:
     for name in shard.attributes:
         cause = f"in amr, a {name} has no line break"
         yield at(shard, matching(shard, name, words, r"[\r\n]"), cause)
-        if not is_role(records.own_name(name)):
+        if not is_role(records.role_name(name)):
             yield at(shard, having(shard, name, words), f'in amr, no role can be named "{name}"')
     for name in shard.meta:
         is_wrong = shard.meta[name].str.contains(r"[\r\n]|(?:^|\s)::\S").fill_null(False)

@@ -1,19 +1,27 @@
 """Makes a tree of a graph again: each node is written out under one edge, and elsewhere named.
 
-What the old tree had keeps its variable, its place, its spelling and its alignment.
+What the old tree had keeps its variable, its place, its quotes and its alignment.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from heapq import heappop, heappush
-from itertools import count, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from logicgraph.errors import FileError
+from logicgraph.formats.amr.alignments import with_mark
 from logicgraph.formats.amr.text import SYMBOL, quoted, unquoted, without_alignment
-from logicgraph.formats.amr.trees import INVERSE, Branch, Parts, can_be_inverted, form_of, meaning
-from logicgraph.formats.records import TOP, Graph, own_name
+from logicgraph.formats.amr.trees import (
+    INVERSE,
+    Branch,
+    Parts,
+    can_be_inverted,
+    form_of,
+    meaning,
+    new_variables,
+)
+from logicgraph.formats.records import TOP, Graph, role_name
 
 BARE_CONSTANT = re.compile(r"[-+]|[-+]?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 MODES = ("imperative", "interrogative", "expressive")
@@ -45,7 +53,7 @@ class Tree:
         self._old_concepts = dict(enumerate(old.concepts.values(), first_node))
         self._old_edges = dict(enumerate(old.edges(), first_edge))
         self._old_constants = {(self._old_nodes[b.parent], name): b for name, b in old.constants()}
-        self.variables = self._variables()
+        self.variables = self._variables(old)
         self.top = max(graph.nodes, key=lambda node: TOP in graph.nodes[node])
         self.keeps_top = self.top == first_node
         self._edges = defaultdict[int, list[Item]](list)
@@ -53,15 +61,18 @@ class Tree:
         for edge in graph.edges:
             upper = uppers.get(edge) or self._best_upper(edge)
             self._edges[upper].append(self._edge(edge, upper, edge in uppers))
+        # Where a node is now written out in the place of a mention, its concept takes the mark.
+        branches = (item for items in self._edges.values() for item in items)
+        self._marks = {item.node: item.value for item in branches if item.is_definition}
 
     def concept(self, node: int) -> str | None:
-        old, form = self._old_concepts.get(node), self._graph.nodes[node].get("form")
+        text, form = self._old_concepts.get(node), self._graph.nodes[node].get("form")
         if form is None:
             return None
-        if form == form_of(old):
-            return old
-        is_symbol = re.fullmatch(f"(?!#){SYMBOL}+", form)
-        return (form if is_symbol else quoted(form)) + without_alignment(old or "")[1]
+        if text is None or form != form_of(text):
+            is_symbol = re.fullmatch(f"(?!#){SYMBOL}+", form)
+            text = (form if is_symbol else quoted(form)) + without_alignment(text or "")[1]
+        return with_mark(text, self._marks.get(node, ""))
 
     def items(self, node: int) -> list[Item]:
         """A node's branches in their old order. New constants come before the first edge."""
@@ -73,19 +84,13 @@ class Tree:
         leading = list(takewhile(lambda item: not item.node, others))
         return [*leading, *new, *others[len(leading) :]]
 
-    def _variables(self) -> dict[int, str]:
-        """A new variable is the first letter of its concept, and a number if that is taken."""
+    def _variables(self, old: Parts) -> dict[int, str]:
         ids, nodes = self._graph.ids, self._graph.nodes
         if not self._graph.record:  # the ids of another format may be anything
             ids = {node: name for node, name in ids.items() if re.fullmatch("[a-z][0-9]*", name)}
-        taken = {*self._old_nodes, *ids.values(), *(b.value for b in self._old_constants.values())}
-        numbers, variables = defaultdict[str, Iterator[int]](lambda: count(1)), dict(ids)
-        for node in (node for node in nodes if node not in ids):
-            first = re.match("[a-z]", nodes[node].get("form", "").lower())
-            letter = first[0] if first else "x"
-            names = (f"{letter}{number}" if number > 1 else letter for number in numbers[letter])
-            variables[node] = next(name for name in names if name not in taken)
-        return variables
+        concepts = {node: nodes[node].get("form", "") for node in nodes if node not in ids}
+        names = new_variables(concepts.values(), old.atoms() | {*ids.values()})
+        return ids | dict(zip(concepts, names, strict=True))
 
     def _best_upper(self, edge: int) -> int:
         """The end of an edge under which it is best written: where it was, or else its source."""
@@ -140,14 +145,14 @@ class Tree:
         return Item(rank, role + old.role_alignment, alignment, lower, is_definition, was_here)
 
     def _constant(self, node: int, name: str) -> Item:
-        old, role = self._old_constants.get((node, name)), own_name(name)
-        value = _spelled(self._graph.nodes[node][name], role, old)
+        old, role = self._old_constants.get((node, name)), role_name(name)
+        value = _literal(self._graph.nodes[node][name], role, old)
         if not old:
             return Item(NEW, role, value)
         return Item(old.rank, role + old.role_alignment, value + old.value_alignment)
 
 
-def _spelled(value: str, role: str, old: Branch | None) -> str:
+def _literal(value: str, role: str, old: Branch | None) -> str:
     """A constant as it was written or else, as AMR has it, in quotes unless a number or a sign."""
     if old and unquoted(old.value) == value:
         return old.value

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
 
 import polars as pl
 
 from logicgraph.errors import Place
 from logicgraph.files import File
+from logicgraph.formats import TEXT_NAMES
+from logicgraph.formats.amr import alignments
 from logicgraph.formats.amr.spacing import Style
 from logicgraph.formats.amr.text import Stretch, between_graphs, preamble_of, stretches_of, unquoted
-from logicgraph.formats.amr.trees import Parts, form_of, meaning
+from logicgraph.formats.amr.trees import Parts, form_of, meaning, new_variables
 from logicgraph.formats.faults import of_types, unheld
 from logicgraph.formats.pieces import Piece, stretches
 from logicgraph.formats.records import (
@@ -22,12 +26,13 @@ from logicgraph.formats.records import (
     having_comment,
     text_of,
 )
+from logicgraph.graph.arrays import Ids
 from logicgraph.graph.build import RowBuilder, blank
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.report import Report
 
 SHARD_BYTES, STYLE_BYTES = 2 * 2**20, 2**15
-SYNONYMS = Synonyms({"sent_id": "id", "text": "snt"})
+SYNONYMS = Synonyms({"sent_id": "id", "text": TEXT_NAMES["amr"]})
 LIKE_A_VARIABLE = re.compile(r"[a-z][0-9]*|[a-z]{2}[0-9]+")
 UNDEFINED = "variables that no node defines are read as constants: {count}, the first at {first}"
 
@@ -45,7 +50,16 @@ class AmrLayout(RecordLayout):
 
     def extras(self, shard: Shard) -> Mapping[str, int]:
         aligned = (parts_of(record) for record in self.records if "~" in record.text)
-        return {"alignment": sum(parts.alignment_count() for parts in aligned)}
+        return {"alignment": sum(len(alignments.listed(parts)) for parts in aligned)}
+
+    def added_ids(self, shard: Shard, added: Ids) -> pl.Series:
+        """The variables that new nodes will have in the file."""
+        forms, names = shard.strings("form", added).fill_null(""), list[str]()
+        for graph, rows in groupby(zip(shard.graph[added], forms, strict=True), itemgetter(0)):
+            names += new_variables(
+                (form for _, form in rows), parts_of(self.records[graph]).atoms()
+            )
+        return pl.Series(names, dtype=pl.String)
 
 
 def stretch_of(record: Record) -> Stretch:

@@ -35,8 +35,9 @@ class Spacing:
     def __init__(self, body: str, style: Style, line_end: str) -> None:
         self.old = [found[1] for found in _ROLE.finditer(body) if found[1] is not None]
         """By the place of the role in the text."""
-        own = _FIRST_INDENT.match(body)
-        self._style, self._line_end = style._replace(step=own[1]) if own else style, line_end
+        indent = _FIRST_INDENT.match(body)
+        self._style = style._replace(step=indent[1]) if indent else style
+        self._line_end = line_end
 
     def new(self, indent: str, sisters: list[str], may_be_inline: bool) -> str:
         """The space before a role of a node that stands at this indentation."""

@@ -1,8 +1,10 @@
 """What the tree of a PENMAN graph says: its nodes, and their branches as edges and constants."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 from penman.models.amr import model
@@ -66,12 +68,9 @@ class Parts(NamedTuple):
     def edges(self) -> list[Branch]:
         return [branch for branch in self.branches if branch.value in self.concepts]
 
-    def alignment_count(self) -> int:
-        of_concepts = [without_alignment(concept or "")[1] for concept in self.concepts.values()]
-        of_branches = [
-            mark for b in self.branches for mark in (b.role_alignment, b.value_alignment)
-        ]
-        return sum(map(bool, of_concepts + of_branches))
+    def atoms(self) -> set[str]:
+        """The variables and the constants, which no new variable may be like."""
+        return {*self.concepts, *(branch.value for branch in self.branches)}
 
     def constants(self) -> Iterator[tuple[str, Branch]]:
         """Each branch to a constant, with the name of its attribute."""
@@ -81,6 +80,20 @@ class Parts(NamedTuple):
                 by_parent.setdefault(branch.parent, []).append(branch)
         for branches in by_parent.values():
             yield from zip(attribute_names([b.role for b in branches]), branches, strict=True)
+
+
+def new_variables(concepts: Iterable[str], taken: Container[str]) -> Iterator[str]:
+    """For each concept its first letter, with a number if that is taken.
+
+    >>> list(new_variables(["dog", "day", "7"], {"d"}))
+    ['d2', 'd3', 'x']
+    """
+    numbers = defaultdict[str, Iterator[int]](lambda: count(1))
+    for concept in concepts:
+        first = re.match("[a-z]", concept.lower())
+        letter = first[0] if first else "x"
+        names = (f"{letter}{number}" if number > 1 else letter for number in numbers[letter])
+        yield next(name for name in names if name not in taken)
 
 
 def form_of(concept: str | None) -> str | None:

@@ -1,12 +1,14 @@
 """From facts to PENMAN text. A changed graph keeps its comments and its spacing."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 
 from logicgraph.errors import LimitError
 from logicgraph.formats import records
+from logicgraph.formats.amr import alignments
 from logicgraph.formats.amr.faults import check
 from logicgraph.formats.amr.nesting import NEW, Tree
 from logicgraph.formats.amr.reader import SYNONYMS, AmrLayout, stretch_of
@@ -32,15 +34,40 @@ def texts(shard: Shard) -> list[str]:
     ]
 
 
+def losses(shard: Shard) -> Mapping[str, int]:
+    """The alignments that have gone with their nodes and edges, or could not follow them."""
+    layout, lost = records.layout_in(shard, "amr"), Counter[str]()
+    if not (layout and any(map(_is_aligned, layout.records))):
+        return lost
+    comments = shard.comment(alignments.COMMENT)
+    for record, text, comment in zip(layout.records, texts(shard), comments, strict=True):
+        if text != record.text and _is_aligned(record):
+            old, new = stretch_of(record), stretch_of(record._replace(text=text))
+            before, after = (len(alignments.listed(Parts.of(side))) for side in (old, new))
+            lost["alignment"] += max(0, before - after)
+            lost["::alignments comment"] += bool(comment) and alignments.COMMENT not in new.meta()
+    return lost
+
+
+def _is_aligned(record: Record) -> bool:
+    return "~" in record.text or alignments.COMMENT in record.meta
+
+
 def _record(style: Style, graph: Graph) -> str:
     read = graph.record or Record("", {}, 0, 0)
     old = stretch_of(read) if graph.record else Stretch("", "", "\n\n", graph.place)
-    lead = _comments(old.lead, SYNONYMS.folded(graph.meta, read.meta), read.line_end)
-    if not graph.has_new_facts:
-        return lead + old.body + old.tail
-    tree = Tree(graph, Parts.of(old) if graph.record else Parts({}, []))
-    spacing = Spacing(old.body, style, read.line_end)
-    return lead + _node(tree, spacing, tree.top, "", tree.keeps_top) + old.tail
+    meta, body = SYNONYMS.folded(graph.meta, read.meta), old.body
+    if graph.has_new_facts:
+        parts = Parts.of(old) if graph.record else Parts({}, [])
+        tree, spacing = Tree(graph, parts), Spacing(old.body, style, read.line_end)
+        body = _node(tree, spacing, tree.top, "", tree.keeps_top)
+        if (comment := meta.get(alignments.COMMENT)) and comment == read.meta.get(
+            alignments.COMMENT
+        ):
+            del meta[alignments.COMMENT]
+            new = alignments.followed(comment, parts, Parts.of(old._replace(body=body)))
+            meta |= {} if new is None else {alignments.COMMENT: new}
+    return _comments(old.lead, meta, read.line_end) + body + old.tail
 
 
 def _node(

@@ -49,7 +49,10 @@ def separator_of(path: str, text: str) -> str:
     """The sign that Excel's first line names, else that of the header, else that of all rows."""
     if named := re.match(r'"?sep=([\t;,])"?[\r\n]', text):
         return named[1]
-    samples = {sign: Rows.of(path, text[:SAMPLE_CHARACTERS], sign) for sign in SEPARATORS}
+    sample = text[:SAMPLE_CHARACTERS]
+    samples = {sign: Rows.of(path, sample, sign) for sign in SEPARATORS if sign in sample}
+    if len(samples) < 2:
+        return next(iter(samples), ",")
     widths = {}
     for sign, rows in samples.items():
         rows = rows.after(title_rows(rows))
@@ -59,7 +62,7 @@ def separator_of(path: str, text: str) -> str:
         lengths = lengths[:-1] if len(text) > SAMPLE_CHARACTERS and len(lengths) > 1 else lengths
         widths[sign] = (lengths > 1).mean() if len(lengths) else 0
     fitting = [sign for sign, share in widths.items() if share == max(widths.values())]
-    if fitting == [";", ","] and re.search(r"\D,|,\D", _unquoted(text[:SAMPLE_CHARACTERS])):
+    if fitting == [";", ","] and re.search(r"\D,|,\D", _unquoted(sample)):
         cause = "both commas and semicolons could separate the cells"
         raise CorpusError(cause, samples[","].place(0), NAME_THEM)
     return fitting[0] if max(widths.values()) else ","

@@ -12,21 +12,23 @@ from logicgraph.formats.base import FileLayout, Remains
 from logicgraph.formats.edge_lists.columns import Columns, columns_of, separator_of, title_rows
 from logicgraph.formats.edge_lists.rows import SEPARATORS, Rows
 from logicgraph.formats.faults import at, having, lacking, of_types, unheld
+from logicgraph.formats.node_ids import NamedNodes
 from logicgraph.formats.pieces import BYTE_ORDER_MARK, Piece, Text
-from logicgraph.graph.arrays import Ids, Mask, repeat_numbers, scatter
+from logicgraph.graph.arrays import Ids, Mask, repeat_numbers, run_starts, scatter
 from logicgraph.graph.build import Builder, blank
+from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.regrouping import Regrouping, SentenceEdit
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.report import Report
 
-MOST_COLUMNS = 1000
+MOST_BYTES, MOST_COLUMNS = 2**30, 1000
 UNREAD_CELLS = (
     "rows with only one end, whose other cells are not read: {count}, the first at {first}"
 )
 
 
 @dataclass(frozen=True)
-class EdgeListLayout(FileLayout):
+class EdgeListLayout(FileLayout, NamedNodes):
     """The file of a graph."""
 
     title: str
@@ -82,7 +84,13 @@ class EdgeListLayout(FileLayout):
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
-    return (Piece("csv", [Text.of(file)]) for file in files)
+    for file in files:
+        with file.open() as stream:
+            data = stream.read(MOST_BYTES + 1)
+        if len(data) > MOST_BYTES:
+            cause = f"{file.path}: an edge list is held in memory, and may have 1 GB"
+            raise LimitError(cause, hint="keep only the rows and the columns that you need")
+        yield Piece("csv", [Text(file.path, data)])
 
 
 def parse(piece: Piece, report: Report) -> Shard | None:
@@ -95,7 +103,8 @@ def parse(piece: Piece, report: Report) -> Shard | None:
 
     builder = Builder(blank(1))
     ends = [values[column].set(pl.Series(~is_data), None) for column in columns.ends]
-    sources, targets = _add_nodes(builder, *ends)
+    names, sources, targets = _nodes(*ends)
+    nodes = builder.add_nodes(np.zeros(len(names), np.int32), type="word")
     is_edge = (sources > 0) & (targets > 0)
     edges = builder.add_edges(sources[is_edge], targets[is_edge], type="dep")
     decimal_commas = []
@@ -105,7 +114,11 @@ def parse(piece: Piece, report: Report) -> Shard | None:
             decimal_commas.append(name)
             cells = cells.str.replace(",", ".", literal=True)
         builder.write(name, edges, cells)
-    shard = builder.shard()
+    shard, symbols = builder.shard(), builder.symbols
+    # Symbols for so many names take long to make, and many queries need none.
+    forms = Column(lambda: column_values(nodes, symbols.add_all(names.to_list())))
+    attributes = {"type": shard.column("type"), "form": forms, **shard.attributes}
+    shard = replace(shard, attributes=attributes)
     edge_of_row = scatter(np.flatnonzero(is_edge), edges, len(rows))
     lone_nodes = np.where(is_edge, 0, sources + targets)
     layout = EdgeListLayout(title, rows, columns, edge_of_row, lone_nodes, decimal_commas, shard)
@@ -135,8 +148,7 @@ def _check(rows: Rows, columns: Columns, report: Report) -> Mask:
     is_filled = np.array([column.is_not_null().to_numpy() for column in values])
     is_data: Mask = is_filled.sum(axis=0) > 0
     if columns.has_header:  # files that were joined have it again
-        same = [values[n].eq_missing(values[n][0]).to_numpy() for n in columns.ends]
-        is_data &= ~(same[0] & same[1])
+        is_data &= ~np.all([column.eq_missing(column[0]).to_numpy() for column in values], axis=0)
     between, width = SEPARATORS[rows.separator], rows.width
     cause = f"this row has more cells than the first, which has {width}"
     hint = f"put a cell that holds {between} in quotes"
@@ -151,19 +163,34 @@ def _check(rows: Rows, columns: Columns, report: Report) -> Mask:
     return is_data
 
 
-def _add_nodes(builder: Builder, sources: pl.Series, targets: pl.Series) -> tuple[Ids, Ids]:
-    """Add a node for each name, in the order of the file. Return those of each row's ends, or 0."""
+def _nodes(sources: pl.Series, targets: pl.Series) -> tuple[pl.Series, Ids, Ids]:
+    """The names in the order of the file, and the number of each row's ends among them, from 1."""
     count = len(sources)
-    names = pl.concat([sources, targets]).gather(np.arange(2 * count).reshape(2, -1).T.ravel())
-    # For each cell, row by row, the first cell with the same name, however its accents are spelled.
-    spelled = names if names.str.join("").item().isascii() else names.str.normalize("NFC")
-    table = pl.DataFrame({"name": spelled}).with_row_index("cell")
-    firsts = table.select(pl.col("cell").min().over("name")).to_series().to_numpy()
-    new = np.flatnonzero((firsts == np.arange(2 * count)) & names.is_not_null().to_numpy())
-    forms = names.gather(new).to_list()
-    nodes = builder.add_nodes(np.zeros(len(new), np.int32), type="word", form=forms)
-    ends = scatter(new, nodes, 2 * count)[firsts]
-    return ends[::2], ends[1::2]
+    names = pl.concat([sources, targets], rechunk=True)
+    names = names.gather(np.arange(2 * count).reshape(2, -1).T.ravel())
+    is_ascii = (names.str.len_bytes() == names.str.len_chars()).all()
+    firsts = _first_places(names if is_ascii else names.str.normalize("NFC"))
+    is_new = (firsts == np.arange(2 * count)) & names.is_not_null().to_numpy()
+    ends = (np.cumsum(is_new) * is_new)[firsts]
+    return names.filter(is_new), ends[::2], ends[1::2]
+
+
+def _first_places(names: pl.Series) -> Ids:
+    """For each name, where it first stands. Sorting hashes is far quicker than grouping strings.
+
+    >>> _first_places(pl.Series(["b", "a", "b", None])).tolist()
+    [0, 1, 0, 3]
+    """
+
+    def by(keys: pl.Series) -> Ids:
+        order = np.argsort(numbers := keys.to_numpy())
+        starts = np.flatnonzero(run_starts(numbers[order]))
+        firsts = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=len(order)))
+        return scatter(order, firsts, len(order))
+
+    firsts = by(names.hash())
+    have_collided = names.gather(firsts).ne_missing(names).any()
+    return by(names.rank("dense").fill_null(0)) if have_collided else firsts
 
 
 def _has_decimal_commas(cells: pl.Series, separator: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from logicgraph.errors import CorpusError, Place
@@ -27,9 +28,12 @@ class Rows:
 
     @classmethod
     def of(cls, path: str, text: str, separator: str, first_line: int = 1) -> "Rows":
-        cell = _cell(separator)
-        row = rf"{cell}(?:{separator}{cell})*(?:{LINE_END}|\z)"
-        texts = pl.Series([text]).str.extract_all(row)[0]
+        if _splits_plainly(pl.Series([text]), separator).item():
+            texts = pl.Series([text]).str.split("\n", inclusive=True)[0]
+        else:
+            cell = _cell(separator)
+            row = rf"{cell}(?:{separator}{cell})*(?:{LINE_END}|\z)"
+            texts = pl.Series([text]).str.extract_all(row)[0]
         return cls(path, separator, texts.filter(texts != ""), first_line)
 
     def __len__(self) -> int:
@@ -52,11 +56,17 @@ class Rows:
     def cells(self) -> pl.Series:
         """For each row, the list of its cells as they are written."""
         lines, separator = self.texts.str.strip_chars_end("\r\n"), self.separator
-        cells, has_quotes = lines.str.split(separator), lines.str.contains('"', literal=True)
-        if not has_quotes.any():
-            return cells
-        ended = (lines + separator).str.extract_all(_cell(separator) + separator)
-        return ended.list.eval(pl.element().str.strip_suffix(separator))
+        if not len(intricate := (~self._is_plain).arg_true()):
+            return lines.str.split(separator)
+        ended = (lines.gather(intricate) + separator).str.extract_all(_cell(separator) + separator)
+        cells = ended.list.eval(pl.element().str.strip_suffix(separator))
+        places = np.arange(len(lines))
+        places[intricate] = len(lines) + np.arange(len(intricate))
+        return pl.concat([lines.str.split(separator), cells], rechunk=True).gather(places)
+
+    @cached_property
+    def _is_plain(self) -> pl.Series:
+        return _splits_plainly(self.texts, self.separator)
 
     @cached_property
     def lengths(self) -> Ids:
@@ -85,18 +95,30 @@ class Rows:
         cells = self.written(column).str.strip_chars()
         if (is_quoted := cells.str.starts_with('"').fill_null(False)).any():
             inner = cells.str.strip_prefix('"').str.strip_suffix('"')
-            cells = inner.str.replace_all('""', '"', literal=True).zip_with(is_quoted, cells)
+            if not self._is_plain.all():
+                inner = inner.str.replace_all('""', '"', literal=True)
+            cells = inner.zip_with(is_quoted, cells)
         if cells.str.starts_with("'").any():
             cells = pl.select(as_meant(pl.lit(cells))).to_series()
-        return cells.replace("", None)
+        return cells.set(cells == "", None)
 
     def check_quotes(self) -> None:
         cell = rf'(?:{QUOTED}| *(?:[^" {self.separator}\r\n][^{self.separator}\r\n]*)?)'
-        is_wrong = ~self.texts.str.contains(
-            rf"^{cell}(?:{self.separator}{cell})*[\r\n]*$"
-        ).to_numpy()
+        row = rf"^{cell}(?:{self.separator}{cell})*[\r\n]*$"
+        is_wrong = np.zeros(len(self), bool)
+        intricate = (~self._is_plain).arg_true()
+        is_wrong[intricate] = ~self.texts.gather(intricate).str.contains(row).to_numpy()
         hint = 'a quote within a cell is written twice, and the cell in quotes: "a ""b"" c"'
         self.refuse(is_wrong, "a cell begins with a quote, and does not end with one", hint)
+
+
+def _splits_plainly(texts: pl.Series, separator: str) -> pl.Series:
+    """Whether each separator ends a cell and each LF a row, so that quotes need not be parsed."""
+    if not texts.str.contains('["\r]').any():
+        return texts.is_not_null()
+    bare = rf'[^"{separator}\r\n]*'
+    cell = rf'(?:{bare}|"{bare}")'
+    return texts.str.contains(rf"\A(?:{cell}(?:{separator}|\r?\n))*{cell}\z")
 
 
 def _cell(separator: str) -> str:

@@ -149,7 +149,7 @@ def _values(shard: Shard, objects: Ids, columns: Columns) -> dict[int, pl.Series
 
 
 def _is_read_as(text: str, columns: Columns) -> bool:
-    """Whether a file without a header shows these columns, beyond doubt."""
+    """Whether a file without a header shows these columns unambiguously."""
     try:
         found = columns_of(table_of(Text("", text.encode()))[1], report := Report())
     except CorpusError:

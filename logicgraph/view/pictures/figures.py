@@ -10,8 +10,8 @@ from logicgraph.compare.merge import Merge
 from logicgraph.engine.answers import Answers
 from logicgraph.engine.documents import every_sentence, with_crossings
 from logicgraph.errors import LimitError
-from logicgraph.formats import EDGE_LISTS, UNORDERED
-from logicgraph.formats.node_ids import given_ids
+from logicgraph.formats import UNORDERED
+from logicgraph.formats.node_ids import given_ids, has_named_nodes
 from logicgraph.formats.records import TOP
 from logicgraph.graph.arrays import Ids, mask_of
 from logicgraph.graph.shard import EDGE, NODE, TREE_TYPES, Shard
@@ -35,7 +35,7 @@ TAGS = (EDGE_NAME, "spine", "on", "upos", "xpos")
 """The first of these attributes that an item has is its tag, which follows the caption."""
 UNTOLD = ("type", "anchors")
 LARGE, NEIGHBOURS = 60, 20
-"""Of an edge list with more nodes, a match is drawn with only so many neighbours."""
+"""Of a network with more nodes, a match is drawn with only so many neighbours."""
 Text = tuple[str, str]
 """Some text, and its style."""
 
@@ -185,7 +185,7 @@ def _as_stored(shard: Shard, graph: int) -> Figure:
     nodes = shard.nodes[shard.order.bounds[graph] : shard.order.bounds[graph + 1]]
     edges = np.flatnonzero(shard.graph == graph)
     edges = edges[shard.kind[edges] == EDGE]
-    if len(nodes) > HOPELESS and shard.layout.format in UNORDERED:
+    if len(nodes) > HOPELESS and (shard.layout.format in UNORDERED or has_named_nodes(shard)):
         raise _too_large(_title(shard, graph), len(nodes), len(edges))
     return _of_objects(shard, graph, np.concatenate([nodes, edges]))
 
@@ -272,7 +272,7 @@ def of_match(answers: Answers, row: int) -> Figure:
     bound = {name: int(answers[name][row]) for name in query.outputs if answers[name][row]}
     matched = [number for name, number in bound.items() if name in query.objects]
     is_large = np.diff(shard.order.bounds[first : first + 2])[0] > LARGE
-    if matched and is_large and len(graphs) == 1 and shard.layout.format in EDGE_LISTS:
+    if matched and is_large and len(graphs) == 1 and has_named_nodes(shard):
         figure = _around(shard, first, np.array(matched))
     else:
         figure = of_graphs(shard, graphs.tolist())

@@ -8,6 +8,7 @@ import polars as pl
 
 from logicgraph.compare.differences import MISMATCH, Layers, captions
 from logicgraph.compare.merge import Merge
+from logicgraph.formats.node_ids import has_named_nodes
 from logicgraph.graph.arrays import Ids, depths, mask_of, scatter
 from logicgraph.graph.shard import EDGE, Shard
 from logicgraph.graph.symbols import repeated
@@ -103,6 +104,8 @@ class MergeView:
         table = table.join(notes, on="line", how="left", maintain_order="left")
         side, paint = pl.col("side"), self._palette.paint
         table = table.filter(~pl.col("is_root") | (side != KEPT) | pl.col("text").is_not_null())
+        if has_named_nodes(left):  # a network may be large, and is no sentence to be read through
+            table = table.filter((side != KEPT) | pl.col("differs"))
         id_width, width = (pl.col(n).str.len_chars().max().over("graph") for n in ("id", "form"))
         node = pl.col("id").str.pad_start(id_width) + "  " + pl.col("form").str.pad_end(width)
         signed = pl.coalesce(
