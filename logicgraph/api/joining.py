@@ -77,6 +77,10 @@ class _JointFiles(CorpusFiles):
     def inputs(self) -> Iterable[Input]:
         return [input for files in self.members for input in files.inputs()]
 
+    def keep_pipes(self) -> None:
+        for files in self.members:
+            files.keep_pipes()
+
     def names_in_folder(self) -> list[tuple[str, Path]]:
         return list(
             dict(name for files in self.members for name in files.names_in_folder()).items()
