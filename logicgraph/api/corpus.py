@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, cast, overload
 
 from logicgraph.api import parts
 from logicgraph.api.drawing import Drawable
-from logicgraph.api.joining import joined, joint_origin
 from logicgraph.api.matches import Matches
 from logicgraph.api.rules import Pattern, Rules, as_pattern, as_rules
 from logicgraph.api.scopes import scoped
@@ -89,6 +88,8 @@ class Corpus(Drawable, Sequence[Sentence]):
     def __add__(self, other: "Corpus") -> "Corpus":
         if not isinstance(other, Corpus):
             return NotImplemented
+        from logicgraph.api.joining import joined
+
         return Corpus(joined(self.pipeline, other.pipeline))
 
     def __radd__(self, other: int) -> "Corpus":
@@ -230,6 +231,8 @@ def _pipeline_of(contents: Iterable[Sentence] | Iterable[Shard]) -> Pipeline[Sha
         return Pipeline.of(cast(list[Shard], given))
     if not all(isinstance(sentence, Sentence) for sentence in given):
         raise TypeError("a corpus is made of sentences; read files with `read`, or join by `sum`")
+    from logicgraph.api.joining import joint_origin
+
     sentences = cast(list[Sentence], given)
     origin = joint_origin(list({id(s.origin): s.origin for s in sentences}.values()))
     items = [parts.Item(sentence.shard, sentence.number) for sentence in sentences]
