@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from logicgraph.files import is_stream
 from logicgraph.formats.pieces import Unread
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.sources import Stages, Streamed
-from logicgraph.pipeline.spool import Spool
 from logicgraph.report import Report
 
 Item = TypeVar("Item")
@@ -35,10 +33,9 @@ def prepared(items: Pipeline[Item], prepare: Callable[[Pipeline[Item]], object])
 
 
 def rereadable(items: Pipeline[Item]) -> Pipeline[Item]:
-    """The pipeline, fit for several passes even if it reads a pipe."""
-    source, files = items.source, items.origin.files
-    if isinstance(source, Streamed) and files and any(map(is_stream, files.paths)):
-        return replace(items, source=replace(source, cut=Spool(source.cut)))
+    """The pipeline, whose files are from now on fit for several passes, even if one is a pipe."""
+    if items.is_streamed and items.origin.files:
+        items.origin.files.keep_pipes()
     return items
 
 

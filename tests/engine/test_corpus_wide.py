@@ -208,6 +208,29 @@ def test_standard_input_is_read_once_and_a_limit_cuts_no_table(run, save, monkey
     assert f'"N":{len(words)},' in result.out.replace(" ", "")
 
 
+@pytest.mark.parametrize(
+    ("derived", "count"),
+    [
+        (lambda piped: piped + lg.parse(conllu("1 c c")), 3),
+        (lambda piped: piped.map(lambda shard: shard), 2),
+        (lambda piped: piped.filter("_[form=a]"), 1),
+    ],
+)
+def test_standard_input_behind_another_corpus(derived, count, save, monkeypatch):
+    with save("a.conllu", conllu("1 a a\n\n1 b b")).open() as stream:
+        monkeypatch.setattr(sys, "stdin", stream)
+        corpus = derived(lg.read("-", stream=True))
+        assert found(corpus, "R = count all { _[] }") == [count] * count
+
+
+def test_a_rule_writes_a_concat_as_its_sentence_is_spelled():
+    forms = ["\xe9", "e\u0301"]
+    text = "\n\n".join(f"1 a a X _ _ 0 root\n2 {x} b X _ _ 1 dep\n3 c c X _ _ 1 dep" for x in forms)
+    rules = lg.parse_rules('rule r: X[form=a] => X.lemma = concat(W.form, "+") { X -> W }.')
+    written = lg.parse(conllu(text)).rewrite(rules).to_text()
+    assert re.findall(r"1\ta\t(.*?)\t", written) == [f"{form}+c" for form in forms]
+
+
 def test_an_earlier_pass_says_nothing(save):
     diffs = []
     corpus = lg.read(save("a.conllu", conllu("1 a a X _ _ 0 root")), stream=True)
