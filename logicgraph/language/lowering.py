@@ -338,6 +338,9 @@ class Lowering:
 
     def _where_to_find(self, name: str, arity: int) -> str:
         """A hint for an unknown predicate: the library's files that have it, or a near miss."""
+        for frame in self._predicates.values():
+            if frame.name == name and isinstance(frame, FramePredicate):
+                return f"the facts are {frame}: {frame.columns_hint}"
         is_known = name in PREDICATES or any(name == known for known, _ in self._predicates)
         if not is_known and (files := library_defining(name)):
             how = (

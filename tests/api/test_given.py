@@ -131,6 +131,13 @@ def test_what_cannot_be_given_is_refused(given, message):
         lg.parse_rules("", **given)
 
 
+def test_a_call_with_too_many_arguments_is_told_how_the_facts_were_read():
+    with pytest.raises(
+        lg.RuleError, match="the facts are p/2: a dict gives each key with its value"
+    ):
+        lg.parse_pattern("p(X, Y, Z)", facts={"p": {"x": [0.1], "y": [0.2], "z": [0.3]}})
+
+
 @pytest.mark.parametrize("engine", NAMES)
 def test_a_function_gets_distinct_values_in_one_batch(engine):
     calls = []
