@@ -8,6 +8,7 @@ tightened and kept. For most sentences that changes nothing, and only the others
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -24,6 +25,8 @@ from logicgraph.learning.model.constraints import Constraint
 from logicgraph.learning.model.scoreboard import Scoreboard
 from logicgraph.rewriting.choose import Occurrences
 from logicgraph.rewriting.rewriter import Rewriter
+
+NODES_AT_ONCE = 60_000
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,8 @@ class FoldModels:
         self._steps: list[_FoldStep] = []
         self.differing: Mask = np.zeros(start.graph_count, bool)
         """The sentences that their fold's model may rewrite in another way than the kept rules."""
+        self._results: list[tuple[Ids, Shard]] = []
+        self._steps_applied = 0
 
     def add_step(
         self,
@@ -91,10 +96,23 @@ class FoldModels:
             in_order = {rule: keepers[rule] for rule in sorted(keepers, key=places.__getitem__)}
             self._steps.append(_FoldStep(in_order, without_fold))
 
-    def result(self, sentences: Ids) -> Shard:
-        """What becomes of some sentences, each under the model of its fold."""
-        shard = select(self._start, sentences)
-        for step in self._steps:
+    def results(self, wanted: Mask) -> list[tuple[Ids, Shard]]:
+        """Those of the wanted sentences that differ, in parts, as their folds' models leave them.
+
+        Each round wants the same, so a sentence goes on from where the last one has left it.
+        """
+        latest, self._steps_applied = self._steps[self._steps_applied :], len(self._steps)
+        self._results = [(ids, self._run(latest, ids, shard)) for ids, shard in self._results]
+        known = concatenate([sentences for sentences, _ in self._results])
+        if len(new := np.setdiff1d(np.flatnonzero(wanted & self.differing), known)):
+            nodes = len(new) * len(self._start.nodes) / self._start.graph_count
+            for part in np.array_split(new, min(ceil(nodes / NODES_AT_ONCE), len(new))):
+                result = self._run(self._steps, part, select(self._start, part))
+                self._results.append((part, result))
+        return self._results
+
+    def _run(self, steps: Sequence[_FoldStep], sentences: Ids, shard: Shard) -> Shard:
+        for step in steps:
             scoring = _FoldScoring(step, sentences % len(step.scorers), self._task, self._share)
             shard = Rewriter(self._task, Columnar, scoring).run([Choose((*step.keepers,))], shard)
         return shard

@@ -8,6 +8,7 @@ import numpy as np
 from logicgraph.compare.alignment import align
 from logicgraph.compare.metrics import Score, scores
 from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.graph.arrays import mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.language.program import Program
 from logicgraph.language.rules import Choose, Step, rules_in
@@ -254,11 +255,10 @@ class _Learner:
         stride = 1 if self._dev else len(data.gold.nodes) // MOST_JUDGED_NODES + 1
         wanted = np.arange(data.sentence_count) % stride == 0
         tuned = held_out = self._scores(data if stride == 1 else data.where(wanted))
-        if self._folds and (differing := wanted & self._folds.differing).any():
-            part = data.where(differing)
-            old = self._scores(part)
-            new = self._scores(Dataset(self._folds.result(np.flatnonzero(differing)), part.gold))
-            held_out = {name: _without(tuned[name], old[name]) + new[name] for name in tuned}
+        for sentences, result in self._folds.results(wanted) if self._folds else ():
+            part = data.where(mask_of(sentences, data.sentence_count))
+            old, new = self._scores(part), self._scores(Dataset(result, part.gold))
+            held_out = {name: _without(held_out[name], old[name]) + new[name] for name in tuned}
         return Round(number, steps, {} if self._list and not self._dev else held_out, tuned)
 
     def _scores(self, data: Dataset) -> dict[str, Score]:

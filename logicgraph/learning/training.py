@@ -20,8 +20,10 @@ from logicgraph.learning.encoding.vocabulary import (
     batches,
 )
 from logicgraph.learning.examples import Labels
+from logicgraph.learning.heap import release_free_memory
 from logicgraph.learning.model.constraints import Constraint
 from logicgraph.learning.model.scoreboard import Scoreboard, Scored
+from logicgraph.learning.pieces import Pieces
 from logicgraph.learning.scorers.base import FittedScorer, Unanimous
 from logicgraph.learning.scorers.linear import Linear
 from logicgraph.learning.scorers.recipes import DEFAULT, Recipe
@@ -34,6 +36,10 @@ FIRST_SAMPLE = 20_000
 FIRST_SAMPLE_PER_RULE_AND_LABEL = 600
 MOST_EXAMPLES = 250_000
 """Bounds the memory of a fit."""
+MOST_HARD_ENTRIES, PROBE = 10_000_000, 3_000
+"""With more entries in its hard rows, by a probe of so many, a scorer is fitted in pieces."""
+PIECE_ENTRIES, MOST_COLUMNS = 10_000_000, 4_000_000
+"""Bound the memory of a fit in pieces."""
 MOST_WEIGHTS = 1_500_000
 """Of a linear scorer. The smallest go."""
 MARGIN = 0.9
@@ -64,7 +70,12 @@ def train(
     needs_scores: bool,
 ) -> TrainedStep:
     """Fit each scorer of some competing rules. One that has folds gives scores in any case."""
+    release_free_memory()
     board = Scoreboard(found, task, settings.share)
+    release_free_memory()
+    for slot in board.table.slots.values():
+        _ = slot.block.matrix, slot.block.quantities  # built now, and not by two threads at once
+    release_free_memory()
     is_open = {occurrences.rule.scorer: OPEN in occurrences.rule.blanks for occurrences in found}
     declared = settings.recipes(task)
     recipes = {name: declared.get(name, declared[DEFAULT]) for name in board.recipes}
@@ -73,6 +84,7 @@ def train(
         for name, rows in board.rows_by_scorer()
     }
     results = _run_all(list(trainings.values()), needs_scores)
+    release_free_memory()
     constraints = {}
     for (name, training), (constraint, scores) in zip(trainings.items(), results, strict=True):
         constraints[name] = constraint
@@ -114,6 +126,7 @@ class _Training:
     ) -> None:
         self.table, self.rows, self.recipe, self.settings = table, rows, recipe, settings
         self.kind = recipe.kind or Linear
+        self.least_count = settings.least_feature_count if recipe.least is None else recipe.least
         self.fold_count = fold_count(recipe, settings, len(table.shard.nodes))
         self.without_fold: dict[int, Constraint] = {}
         """What `run` has fitted to all folds but one, for the folds that needed it."""
@@ -148,10 +161,13 @@ class _Training:
         rest = np.setdiff1d(np.arange(len(rows)), sample)
         scores = self.zero_scores(len(rows))
         fit = _Fit(self, rows[sample])
+        if self._is_too_hard(fit, rest):
+            piece_size = int(PIECE_ENTRIES / fit.entries_per_row) + 1
+            del fit
+            return self._run_in_pieces(piece_size, random)
         if len(rest) and not _is_expensive(self.recipe):
             scores[rest] = fit.constraint().scores(table, rows[rest])
-            margins = np.where(self.labels(rows[rest]), scores[rest], -scores[rest])
-            hard = rest[(_least_per_row(margins) < MARGIN) & ~self._irrelevant[rest]]
+            hard = rest[self._are_hard(rest, scores[rest])]
             if len(hard):
                 # Not the hardest, if there are too many: those are mostly the noise.
                 most = MOST_EXAMPLES if self.recipe.examples is None else self.recipe.examples
@@ -168,6 +184,39 @@ class _Training:
         self.without_fold = {n: replace(c, values=texts) for n, c in fit.without_fold.items()}
         return Constraint(constraint.vocabulary.with_names(table), constraint.scorer, texts), scores
 
+    def _are_hard(self, places: Ids, scores: Floats) -> Mask:
+        margins = np.where(self.labels(self.rows[places]), scores, -scores)
+        return (_least_per_row(margins) < MARGIN) & ~self._irrelevant[places]
+
+    def _is_too_hard(self, fit: "_Fit", rest: Ids) -> bool:
+        """Whether the hard cases, by a probe of them, are better not held in one matrix.
+
+        A task that has options for its classifier has chosen them for a single fit.
+        """
+        recipe, entries = self.recipe, len(rest) * fit.entries_per_row
+        is_default = self.kind is Linear and not recipe.options and recipe.examples is None
+        if entries <= MOST_HARD_ENTRIES or not (
+            is_default and self.fold_count and self._values is None
+        ):
+            return False
+        probe = rest[:: len(rest) // PROBE + 1]
+        hard = self._are_hard(probe, fit.constraint().scores(self.table, self.rows[probe]))
+        return bool(hard.mean() * entries > MOST_HARD_ENTRIES)
+
+    def _run_in_pieces(self, size: int, random: np.random.Generator) -> tuple[Constraint, Floats]:
+        """As `run`, from all the rows, of which so many are encoded at a time."""
+        table, rows = self.table, self.rows
+        counted = np.sort(random.permutation(rows[self._usable])[:MOST_EXAMPLES])
+        vocabulary = Vocabulary.of(table, counted, self.least_count, MOST_COLUMNS)
+        release_free_memory()
+        encoder, folds = Encoder(vocabulary, table), table.graphs[rows] % self.fold_count
+        pieces = Pieces(encoder, rows, self.labels(rows), ~self._irrelevant, folds, size, random)
+        scorers = pieces.fit_folds(self.fold_count, len(vocabulary.features))
+        self.without_fold = {n: Constraint(vocabulary, s) for n, s in enumerate(scorers)}
+        scorer, scores = pieces.fit_all(scorers)
+        constraint = _pruned(vocabulary, scorer)
+        return replace(constraint, vocabulary=constraint.vocabulary.with_names(table)), scores
+
     def _first_sample(self, random: np.random.Generator) -> Ids:
         """Places in `rows`. Each rule and label gives an example in turn, so the rare are in."""
         usable = random.permutation(self._usable)
@@ -183,12 +232,22 @@ def _least_per_row(scores: Floats) -> Floats:
     return np.asarray(scores if scores.ndim == 1 else scores.min(axis=1))
 
 
+def _pruned(vocabulary: Vocabulary, scorer: FittedScorer) -> Constraint:
+    """A linear scorer keeps only its largest weights, and the features that have one."""
+    if not isinstance(scorer, Linear):
+        return Constraint(vocabulary, scorer)
+    sizes = np.abs(scorer.weights)
+    largest_dropped = np.sort(sizes[sizes > 0])[:-MOST_WEIGHTS].max(initial=0)
+    is_kept = sizes > largest_dropped
+    columns = np.flatnonzero(is_kept.reshape(len(is_kept), -1).any(axis=1))
+    weights = scorer.weights[columns] * is_kept[columns]
+    return Constraint(vocabulary.only(columns), Linear(weights, scorer.bias))
+
+
 def _run_all(trainings: Sequence[_Training], needs_scores: bool) -> list[tuple[Constraint, Floats]]:
     """Linear scorers go two at a time: one is encoded while the solver works on the other."""
     if len(trainings) == 1 or any(training.kind is not Linear for training in trainings):
         return [training.run(needs_scores) for training in trainings]
-    for slot in trainings[0].table.slots.values():
-        _ = slot.block.matrix, slot.block.quantities  # built now, and not by two threads at once
     with ThreadPoolExecutor(2) as pool:
         return list(pool.map(lambda training: training.run(needs_scores), trainings))
 
@@ -198,11 +257,10 @@ class _Fit:
 
     def __init__(self, training: _Training, rows: Ids) -> None:
         self._training, self._table, self._rows = training, training.table, rows
-        least = training.recipe.least
-        least = training.settings.least_feature_count if least is None else least
-        self._vocabulary = Vocabulary.of(self._table, rows, least)
+        self._vocabulary = Vocabulary.of(self._table, rows, training.least_count)
         self._encoder = Encoder(self._vocabulary, self._table)
         self._encoded = self._encoder.encode_all(rows)
+        self.entries_per_row = self._encoded.nnz / len(rows)
         self._scorer = self._fit(self._encoded, rows)
         self.without_fold: dict[int, Constraint] = {}
 
@@ -215,16 +273,7 @@ class _Fit:
         return training.kind.fit(as_numbers(encoded), labels, Sites(self._table, rows), options)
 
     def constraint(self) -> Constraint:
-        """A linear scorer keeps only its largest weights, and the features that have one."""
-        scorer = self._scorer
-        if not isinstance(scorer, Linear):
-            return Constraint(self._vocabulary, scorer)
-        sizes = np.abs(scorer.weights)
-        largest_dropped = np.sort(sizes[sizes > 0])[:-MOST_WEIGHTS].max(initial=0)
-        is_kept = sizes > largest_dropped
-        columns = np.flatnonzero(is_kept.reshape(len(is_kept), -1).any(axis=1))
-        weights = scorer.weights[columns] * is_kept[columns]
-        return Constraint(self._vocabulary.only(columns), Linear(weights, scorer.bias))
+        return _pruned(self._vocabulary, self._scorer)
 
     def held_out_scores(self, rows: Ids) -> Floats:
         """Each row is scored by a fit to the other folds. Without folds, by the fit itself."""

@@ -40,8 +40,8 @@ def test_rules_that_help_by_luck_do_not_raise_the_score(save):
 
 
 def test_the_folds_are_rewritten_together_and_only_after_a_round_with_rules(monkeypatch):
-    calls, rounds, result = [], [], FoldModels.result
-    monkeypatch.setattr(FoldModels, "result", lambda *given: calls.append(1) or result(*given))
+    calls, rounds, result = [], [], FoldModels._run
+    monkeypatch.setattr(FoldModels, "_run", lambda *given: calls.append(1) or result(*given))
     lg.learn(lg.read(TESTS.parent / "examples/train.mrg"), "ptb-restore", on_round=rounds.append)
     assert [bool(round.steps) for round in rounds] == [False, True, False]
     assert len(calls) == 1

@@ -30,6 +30,8 @@ from logicgraph.learning.mining.walking import visible_attributes
 
 ROW = "#owner"
 LONGEST_STRETCH = 50
+PAIRS_AT_ONCE = 50_000
+"""Bounds the memory for the edges between and beyond pairs, of which each has many."""
 DISTANCES = np.array([1, 2, 3, 4, 6, 10])
 DISTANCE_NAMES = ("0", "1", "2", "3", "4-5", "6-9", "10+")
 
@@ -114,9 +116,11 @@ class Features:
         if shard.has_phrases:
             add_path(block, shard, rows, first, second)
             return block
-        self._add_between(block, rows, first, second)
-        self._add_beyond(block, rows, first, second, names.BEYOND_FROM_FIRST)
-        self._add_beyond(block, rows, second, first, names.BEYOND_FROM_SECOND)
+        for start in range(0, len(rows), PAIRS_AT_ONCE):
+            at, one, other = (ids[start : start + PAIRS_AT_ONCE] for ids in (rows, first, second))
+            self._add_between(block, at, one, other)
+            self._add_beyond(block, at, one, other, names.BEYOND_FROM_FIRST)
+            self._add_beyond(block, at, other, one, names.BEYOND_FROM_SECOND)
         return block
 
     def _add_neighbours(self, block: FeatureBlock, rows: Ids, objects: Ids) -> None:

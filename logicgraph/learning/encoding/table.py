@@ -97,7 +97,7 @@ class OccurrenceTable:
         self.slots |= self._of_pairs(objects) if share else {}
         self.context_names = Symbols()
         views = zip(*(self._contexts(found, share) for found in occurrences), strict=True)
-        self.contexts = [concatenate(view) for view in views]
+        self.contexts = [concatenate(view).astype(np.int32) for view in views]
 
     def _spans(self) -> Iterator[tuple[Occurrences, Ids]]:
         for found, start in zip(self._occurrences, self.bounds, strict=False):

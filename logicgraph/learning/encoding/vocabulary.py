@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, hstack, vstack
 
 from logicgraph.errors import ModelError
 from logicgraph.graph.arrays import Floats, Ids, concatenate, ranges, run_starts, scatter
-from logicgraph.learning.encoding.blocks import FeatureBlock, hashed
+from logicgraph.learning.encoding.blocks import hashed
 from logicgraph.learning.encoding.names import QUANTITY
-from logicgraph.learning.encoding.table import OccurrenceTable
+from logicgraph.learning.encoding.table import OccurrenceTable, Slot
 
 BATCH_ROWS = 5_000
 AS_IT_IS = (0.0, 1.0)
@@ -71,35 +71,31 @@ class Vocabulary:
         return replace(self, names=names)
 
     @classmethod
-    def of(cls, table: OccurrenceTable, rows: Ids, least_count: int) -> "Vocabulary":
-        """What occurs often enough in the rows, in an order that depends on names alone."""
-        keys, matrices, scales = {}, [], []
-        for name, (block, places) in table.slots.items():
-            matrix = block.matrix[places[rows]]
-            if block.quantities:
-                matrix += block.quantities.present(places[rows])
-            frequent = np.flatnonzero(np.bincount(matrix.indices) >= least_count)
-            if len(frequent):
-                keys[name] = block.keys[frequent]
-                matrices.append(matrix[:, frequent])
-                scales.append(_scales(block, places[rows])[frequent])
-        if not matrices:
+    def of(
+        cls, table: OccurrenceTable, rows: Ids, least_count: int, most_columns: int | None = None
+    ) -> "Vocabulary":
+        """What occurs often enough in the rows, in an order that depends on names alone.
+
+        If that is more than `most_columns`, the rarest go.
+        """
+        frequent = {name: _frequent(slot, rows, least_count) for name, slot in table.slots.items()}
+        frequent = {name: columns for name, columns in frequent.items() if len(columns)}
+        if not frequent:
             return NO_FEATURES
-        # A view in which all rows have one context would only repeat the first.
-        first, *others = (view[rows] for view in table.contexts)
-        views = [first, *(view for view in others if (view != view[0]).any())]
-        contexts = concatenate(views)
-        numbers = table.context_names.alphabetical(contexts).astype(np.int32) - 1
-        members = np.tile(np.arange(len(rows), dtype=np.int32), len(views))
-        membership = csr_array((np.ones(len(members), np.int32), (numbers, members)))
-        # How often each feature occurs in each context: (context x row) @ (row x feature).
-        known = membership @ hstack(matrices, format="csr") >= least_count
+        contexts, counts = _counts_by_context(table, rows, frequent)
+        if most_columns and counts.nnz > most_columns:
+            least_count = max(
+                least_count, np.partition(counts.data, -most_columns)[-most_columns] + 1
+            )
+        known = counts >= least_count
         known.sort_indices()
-        in_order = scatter(numbers, contexts, known.shape[0])
-        names = table.context_names.decode(in_order).to_list()
-        vocabulary = cls(names, keys, known.indptr, known.indices)
-        measures = any(slot.block.quantities for slot in table.slots.values())
-        return replace(vocabulary, scales=np.vstack(scales)) if measures else vocabulary
+        slots = [(name, table.slots[name], columns) for name, columns in frequent.items()]
+        keys = {name: slot.block.keys[columns] for name, slot, columns in slots}
+        vocabulary = cls(contexts, keys, known.indptr, known.indices)
+        if not any(slot.block.quantities for slot in table.slots.values()):
+            return vocabulary
+        scales = [_scales(slot, rows)[columns] for _, slot, columns in slots]
+        return replace(vocabulary, scales=np.vstack(scales))
 
     @cached_property
     def slots_and_names(self) -> list[tuple[str, str]]:
@@ -125,10 +121,39 @@ class Vocabulary:
         return {(slot, name["name"]): name["width"] or "1" for slot, name in found if name}
 
 
-def _scales(block: FeatureBlock, rows: Ids) -> Floats:
-    if block.quantities:
-        return block.quantities.scales(rows)
-    return np.broadcast_to(AS_IT_IS, (len(block.keys), 2))
+def _present(slot: Slot, rows: Ids) -> csr_array:
+    """Which features of its block some rows have in a slot."""
+    block, places = slot.block, slot.rows[rows]
+    matrix = block.matrix[places]
+    return matrix + block.quantities.present(places) if block.quantities else matrix
+
+
+def _frequent(slot: Slot, rows: Ids, least_count: int) -> Ids:
+    """The columns of a slot's block that so many of the rows have."""
+    return np.flatnonzero(np.bincount(_present(slot, rows).indices) >= least_count)
+
+
+def _counts_by_context(
+    table: OccurrenceTable, rows: Ids, columns: Mapping[str, Ids]
+) -> tuple[list[str], csr_array]:
+    """The contexts of the rows, and how often each has these columns of each slot."""
+    # A view in which all rows have one context would only repeat the first.
+    first, *others = (view[rows] for view in table.contexts)
+    views = [first, *(view for view in others if (view != view[0]).any())]
+    contexts = concatenate(views)
+    numbers = table.context_names.alphabetical(contexts).astype(np.int32) - 1
+    members = np.tile(np.arange(len(rows), dtype=np.int32), len(views))
+    membership = csr_array((np.ones(len(members), np.int32), (numbers, members)))
+    # (context x row) @ (row x feature), a slot at a time so as to hold only that one's rows.
+    counts = [membership @ _present(table.slots[name], rows)[:, c] for name, c in columns.items()]
+    in_order = scatter(numbers, contexts, membership.shape[0])
+    return table.context_names.decode(in_order).to_list(), hstack(counts, format="csr")
+
+
+def _scales(slot: Slot, rows: Ids) -> Floats:
+    if quantities := slot.block.quantities:
+        return quantities.scales(slot.rows[rows])
+    return np.broadcast_to(AS_IT_IS, (len(slot.block.keys), 2))
 
 
 NO_FEATURES = Vocabulary([], {}, np.zeros(1, int), np.zeros(0, int))

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from logicgraph.graph.arrays import Floats, Mask
+from logicgraph.graph.arrays import Floats, Ids, Mask
 from logicgraph.learning.encoding.table import Sites
 from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer, positive, whole
 
@@ -36,33 +36,41 @@ class Linear(Scorer):
 
     @classmethod
     def fit(cls, rows: csr_array, labels: Mask, sites: Sites, options: Options) -> Self:
-        # Imported here, since it takes a second that applying a model need not spend.
-        from sklearn.svm import LinearSVC
-
         passes = int(np.clip(WORK / max(rows.nnz, 1), LEAST_PASSES, MOST_PASSES))
-        svm = LinearSVC(
-            C=options.get("cost", COST * (passes / MOST_PASSES) ** 1.25),
-            fit_intercept=False,
-            dual=True,
-            tol=0.1,
-            max_iter=int(np.ceil(options.get("passes", passes))),
-            random_state=0,
-        )
-        with _SOLVER, warnings.catch_warnings(action="ignore"):  # of few passes, and of rare values
-            svm.fit(rows, labels if labels.ndim == 1 else labels.argmax(axis=1))
+        cost = options.get("cost", COST * (passes / MOST_PASSES) ** 1.25)
+        classes = labels if labels.ndim == 1 else labels.argmax(axis=1)
+        solution = solve(rows, classes, cost, int(np.ceil(options.get("passes", passes))))
         if labels.ndim == 1:
-            return cls(svm.coef_[0].astype(np.float32))
+            return cls(solution[0].astype(np.float32))
         weights = np.zeros((rows.shape[1], labels.shape[1]), np.float32)
-        weights[:, svm.classes_] = per_class(svm.coef_.T)
+        weights[:, np.unique(classes)] = per_class(solution.T)
         return cls(weights, np.where(labels.any(axis=0), 0, NEVER_SEEN).astype(np.float32))
 
     def score(self, rows: csr_array, sites: Sites) -> Floats:
+        return self.sums(rows)
+
+    def sums(self, rows: csr_array) -> Floats:
+        """The scores, which do not depend on where the rows stand."""
         # In single precision, or the product would first copy all the weights.
         single = csr_array((rows.data.astype(np.float32), rows.indices, rows.indptr), rows.shape)
         return np.asarray(single @ self.weights + self.bias)
 
     def evidence(self) -> Floats:
         return self.weights
+
+
+def solve(
+    rows: csr_array, classes: Ids, cost: float, passes: int, importance: Floats | None = None
+) -> Floats:
+    """The weights that liblinear finds: a row for each class or, of two, for the second."""
+    # Imported here, since it takes a second that applying a model need not spend.
+    from sklearn.svm import LinearSVC
+
+    svm = LinearSVC(
+        C=cost, fit_intercept=False, dual=True, tol=0.1, max_iter=passes, random_state=0
+    )
+    with _SOLVER, warnings.catch_warnings(action="ignore"):  # of few passes, and of rare values
+        return np.asarray(svm.fit(rows, classes, importance).coef_)
 
 
 def per_class(columns: Floats) -> Floats:
