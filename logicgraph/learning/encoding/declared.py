@@ -54,6 +54,11 @@ def refuse_quantities(feature: Named, found: Bindings, symbols: Symbols) -> None
             raise _error(feature, cause, "give it to one node or two, or round it with floor")
 
 
+def gives_text(feature: Named) -> bool:
+    """Whether its last value can only be a category."""
+    return _kinds(feature)[-1:] in ([], [Kind.TEXT])
+
+
 def value_names(feature: Named) -> tuple[str, ...]:
     return feature.query.outputs[len(feature.query.objects) :]
 

@@ -71,7 +71,11 @@ class Quantities:
 
         means = mean_of(vectors.data)
         damping = np.maximum(self._widths / FULL_DIMENSIONS, 1)
-        units = np.sqrt(mean_of(damping * (vectors.data - means[vectors.indices]) ** 2))
+        deviations = vectors.data - means[vectors.indices]
+        sizes = np.maximum(mean_of(np.abs(deviations)), np.finfo(float).tiny)
+        # Squared in units of about their size, so that none overflows.
+        ratios = np.where(weights > 0, deviations, 0) / sizes[vectors.indices]
+        units = sizes * np.sqrt(mean_of(damping * ratios**2))
         # What varies only by rounding does not vary, and must not be blown up.
         varies = units > 1e-12 * np.abs(means)
         return np.column_stack([means, np.where(varies, units, np.maximum(np.abs(means), 1))])

@@ -10,10 +10,12 @@ from scipy.sparse import csr_array, hstack, vstack
 from logicgraph.errors import ModelError
 from logicgraph.graph.arrays import Floats, Ids, concatenate, ranges, run_starts, scatter
 from logicgraph.learning.encoding.blocks import hashed
-from logicgraph.learning.encoding.names import QUANTITY
+from logicgraph.learning.encoding.declared import gives_text
+from logicgraph.learning.encoding.names import QUANTITY, is_declared
 from logicgraph.learning.encoding.table import OccurrenceTable, Slot
 
 BATCH_ROWS = 5_000
+AS_LEARNED = "give it the facts and functions that it was learned with"
 AS_IT_IS = (0.0, 1.0)
 """The scale of a feature that is no quantity."""
 
@@ -181,12 +183,23 @@ class Encoder:
 
     def _scaled(self, scales: Floats) -> Iterator[tuple[csr_array, Ids, csr_array]]:
         """For each slot with quantities: its shares, its rows, and its vectors as features."""
+        self._check_kinds()
         with_unknown = np.vstack([(0, np.inf), scales])  # an infinite unit leaves nothing
         for slot, numbers in self._numbers.items():
             block, places = self._table.slots[slot]
             if quantities := block.quantities:
                 self._check_widths(slot, block.names_of(block.keys[quantities.firsts]))
                 yield quantities.shares, places, quantities.standardised(numbers, with_unknown)
+
+    def _check_kinds(self) -> None:
+        declared = self._table.features.declared
+        measured = {feature.name for feature in declared if not gives_text(feature)}
+        for _, name in self._vocabulary.widths:
+            if not is_declared(name, measured):
+                raise ModelError(
+                    f"feature {name} has text, and the model was learned with numbers",
+                    hint=AS_LEARNED,
+                )
 
     def _check_widths(self, slot: str, names: Sequence[str]) -> None:
         for name in filter(None, map(QUANTITY.fullmatch, names)):
@@ -195,7 +208,7 @@ class Encoder:
                 raise ModelError(
                     f"feature {name['name']} has vectors of length {width},"
                     f" and the model was learned with length {known}",
-                    hint="give it the facts and functions that it was learned with",
+                    hint=AS_LEARNED,
                 )
 
     def encode(self, rows: Ids) -> Iterator[tuple[Ids, csr_array]]:

@@ -90,7 +90,8 @@ def test_a_function_may_give_the_vectors():
 
 
 @pytest.mark.parametrize(
-    ("low", "high"), [(0, 0.001), (-3.5, 0), (1_700_000_000, 1_700_001_000), (1e-30, 1e-29)]
+    ("low", "high"),
+    [(0, 0.001), (-3.5, 0), (1_700_000_000, 1_700_001_000), (1e-30, 1e-29), (1e200, 2e200)],
 )
 def test_the_scale_of_a_number_does_not_matter(low, high):
     rng, noise = random.Random(0), (high - low) / 10
@@ -145,6 +146,12 @@ def test_inspect_names_the_dimension_and_why_sums_the_vector():
     assert decision.features_for[0][0] == "the vector meaning(w90/1)"
     weights = [weight for _, weight in decision.features_for + decision.features_against]
     assert sum(weights) == pytest.approx(decision.score, abs=0.02)
+
+
+def test_text_in_the_place_of_vectors_is_refused():
+    texts = {"embedding": pl.DataFrame({"form": WORDS, "vector": "[0.5, 1]"})}
+    with pytest.raises(lg.ModelError, match="meaning has text, and the model was learned with"):
+        generalises(lg.load_model(STORED, facts=texts))
 
 
 def test_plain_rules_cannot_call_python():
