@@ -197,13 +197,11 @@ def _item(old: Json, facts: Attributes, caption: str, place: Place) -> Json:
         new["label"] = facts.get(caption)
     read = records.attribute_names(old.get(key) or [], ["anchors"])
     values = dict(zip(read, old.get("values") or [], strict=True))
-    names = [
-        n for n in dict.fromkeys([*read, *facts]) if n in facts and n not in (caption, "anchors")
-    ]
+    kept = [name for name in read if name in facts or values[name] is None]  # null is no fact
+    names = [n for n in dict.fromkeys([*kept, *facts]) if n not in (caption, "anchors")]
     new[key] = [records.role_name(name) for name in names] or None
     new["values"] = [
-        values[name] if was.get(name) == facts[name] else like(values.get(name), facts[name])
-        for name in names
+        values[n] if was.get(n) == facts.get(n) else like(values.get(n), facts[n]) for n in names
     ] or None
     if facts.get("anchors") != was.get("anchors"):
         spans = re.findall(r"(\d+):(\d+)", facts.get("anchors", ""))

@@ -172,3 +172,8 @@ def test_an_edit_of_json_keeps_all_else():
 def test_mistake_in_json(change, message, save):
     with pytest.raises(lg.CorpusError, match=f"a.mrp:3: .*{message}"):
         lg.read(save("a.mrp", f"{json.dumps(BARK)}\n\n{json.dumps(BARK | change)}\n"))
+
+
+def test_a_property_without_a_value_outlives_an_edit():
+    line = '{"nodes": [{"id": 0, "label": "a", "properties": ["p"], "values": [null]}]}'
+    assert rewritten(line, "rule r: X[] => X.form = b.", "mrp") == line.replace('"a"', '"b"')

@@ -10,6 +10,7 @@ import polars as pl
 
 from logicgraph.errors import harmless
 from logicgraph.formats import conllu, format_named, penn
+from logicgraph.formats.parsed import has_layers
 from logicgraph.formats.penn.gaps import LINE_ENDS
 from logicgraph.formats.penn.spacing import LEAD, TAIL
 from logicgraph.graph.regrouping import table_of
@@ -151,7 +152,7 @@ def _listings(before: Shard, after: Shard) -> list[pl.DataFrame]:
     modules = [format_named(shard.layout.format).module for shard in (before, after)]
     if before.layout.format == after.layout.format and modules[0] in OF_RECORDS:
         old, new = (_of_records(shard, OF_RECORDS[modules[0]]) for shard in (before, after))
-    elif not set(modules) <= set(LISTERS):
+    elif not set(modules) <= set(LISTERS) or has_layers(before) or has_layers(after):
         old, new = (_of_facts(shard, after.comments) for shard in (before, after))
         is_continued = _origins(before, after).diff() == 0
         breaks = pl.DataFrame({"graph": is_continued.arg_true()}).select(
