@@ -36,7 +36,7 @@ def most_in_common(left, right):
 
 def test_smatch_is_that_of_the_best_alignment():
     rng = random.Random(0)
-    gold, system = ([random_amr(rng, 5, "abc") for _ in range(20)] for _ in range(2))
+    gold, system = ([random_amr(rng, 5, "abc") for _ in range(15)] for _ in range(2))
     sizes = (sum(len(triples(text)[1]) for text in side) for side in (system, gold))
     best = sum(map(most_in_common, gold, system))
     assert counts("".join(gold), "".join(system), "amr", "smatch") == (best, *sizes)

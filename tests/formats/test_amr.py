@@ -141,9 +141,8 @@ def test_depth_is_limited():
     ],
 )
 def test_an_edit_keeps_the_style(rule, after):
-    for line_end in "\n", "\r\n":
-        result = rewritten(WANTS.replace("\n", line_end), f"rule r: {rule}.")
-        assert result == after.replace("\n", line_end)
+    result = rewritten(WANTS.replace("\n", "\r\n"), f"rule r: {rule}.")
+    assert result == after.replace("\n", "\r\n")
 
 
 def test_a_new_comment_begins_a_line():

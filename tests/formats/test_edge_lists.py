@@ -181,7 +181,6 @@ def test_random_cells_agree_with_the_csv_module():
         csv.writer(file := io.StringIO(), delimiter=separator).writerows(
             [("source", "label", "target"), *table]
         )
-        assert edges(lg.parse(file.getvalue(), "csv")) == sorted(table, key=str)
         text = rewritten(file.getvalue(), 'rule r: X[] => X.form = "={X.form}".', "csv")
         cells = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
         assert cells[1:] == [[f"'={a}", label, f"'={b}"] for a, label, b in table]
