@@ -32,6 +32,10 @@ def test_a_shuffle_is_written_as_it_was_read(format):
     assert shuffled.to_text() == "".join(blocks[n] for n in ORDER)
 
 
+def test_nodes_keep_their_ids():
+    assert lg.parse("".join(map(BLOCKS["amr"].format, "abcd")), "amr")[ORDER][0].root.id == "x9"
+
+
 def test_a_header_comes_first_and_once():
     blocks = [f"#{n}\n1\tx\tx\tX\t+\t-\t_\n\n" for n in range(4)]
     shuffled = lg.parse("#SDP 2015\n" + "".join(blocks), "sdp")[ORDER][[1, 0, 4]]
