@@ -187,9 +187,10 @@ def test_brat_comes_to_spacy_and_one_rule_file_serves_both():
     assert sum(len(doc.ents) for doc in docs) == len(corpus.query("X[type=entity]"))
 
 
-def test_what_is_left_out_is_told(pipeline):
+def test_what_is_added_is_in_the_diff_and_what_is_left_out_is_told(pipeline):
     parsed = lg.parse_text(TEXT, pipeline(), scope="document")
-    result = parsed.rewrite(lg.parse_rules(EVENTS))
+    result = parsed.rewrite(lg.parse_rules(EVENTS), on_diff=(diff := []).append)
+    assert "label=Purchase" in "".join(diff)
     with pytest.warns(lg.ConversionWarning, match="event"):
         assert result.to_text() == parsed.to_text()
     with pytest.warns(lg.ConversionWarning, match="edges between sentences.*: 3"):
