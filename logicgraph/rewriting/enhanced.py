@@ -44,6 +44,11 @@ def followed(before: Shard, after: Shard) -> Shard:
     if not is_changed.any():
         return after
     is_edited = _edited(before, after)
+    # Where the rules have written the DEPS of every node, nothing is left to follow.
+    unedited = after.nodes[~is_edited[after.nodes] & ~after.has_type(after.nodes, "root")]
+    is_changed &= mask_of(after.graph[unedited], after.graph_count)
+    if not is_changed.any():
+        return after
     result = _with_copies_updated(before, after, is_changed, is_edited)
     return _reconnected(result, _to_be_reached(before, after, is_changed) & ~is_edited)
 
