@@ -7,8 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from logicgraph.formats import EDGE_LISTS
-from logicgraph.formats.node_ids import given_ids
+from logicgraph.formats.node_ids import given_ids, has_named_nodes
 from logicgraph.graph.arrays import (
     Ids,
     distinct_rows,
@@ -73,7 +72,7 @@ class Names:
     def texts(self) -> pl.Series:
         """The text of each graph: what its comment gives, else its tokens with their spacing."""
         shard, written = self.shard, self._comment("text")
-        if not written.has_nulls() or shard.layout.format in EDGE_LISTS:  # these have no text
+        if not written.has_nulls() or has_named_nodes(shard):  # these have no text
             return written
         from logicgraph.formats.quoting import graph_texts  # most queries start sooner
 

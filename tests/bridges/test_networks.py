@@ -76,6 +76,14 @@ def test_a_type_hides_nothing_from_plain_patterns():
     assert list(result.nodes(data=True)) == [(1, {"type": "town"}), (2, {})]
 
 
+def test_a_match_shows_only_its_nodes(tmp_path):
+    matches = lg.from_networkx(nx.path_graph(700, nx.DiGraph)).query("A[form=5] -> B")
+    matches.write(tmp_path / "out.txt")
+    assert (tmp_path / "out.txt").read_text() == "<networkx>:1  [A 5] [B 6]\n"
+    assert next(iter(matches)).text == ""
+    assert "4 of 700 nodes" in str(lg.draw(matches))
+
+
 def test_files_become_graphs_and_graphs_files():
     (animals,) = lg.to_networkx(EXAMPLES / "graphs" / "animals.csv")
     assert nx.shortest_path_length(animals, "tail", "animal", weight="sure") == 2.8

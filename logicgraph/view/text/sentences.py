@@ -7,7 +7,7 @@ import polars as pl
 
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.documents import every_sentence
-from logicgraph.formats import EDGE_LISTS
+from logicgraph.formats.node_ids import has_named_nodes
 from logicgraph.graph.arrays import Ids, Mask, find_rows, join_rows, mask_of, ranges, run_starts
 from logicgraph.graph.shard import NODE, Shard
 from logicgraph.graph.symbols import repeated
@@ -27,7 +27,7 @@ def marked_lines(answers: Answers, palette: Palette) -> Iterator[pl.Series]:
     """Those lines, some at a time."""
     names, (matches, graphs) = Names(answers.shard), every_sentence(answers)
     sizes = np.bincount(matches, np.diff(answers.shard.order.bounds)[graphs]).astype(int)
-    has_text = answers.shard.layout.format not in EDGE_LISTS
+    has_text = not has_named_nodes(answers.shard)
     sizes = sizes if has_text else np.ones_like(sizes)
     starts = np.flatnonzero(run_starts(np.cumsum(sizes) // WORDS_AT_ONCE))
     for rows in np.split(np.arange(len(answers)), starts[1:]):
