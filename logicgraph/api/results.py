@@ -1,6 +1,7 @@
 """How results other than corpora are written: as text for people, or as TSV, CSV or JSON."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from itertools import chain, islice
@@ -82,9 +83,10 @@ def counting(tables: Iterable[pl.DataFrame], counts: list[int]) -> Iterator[pl.D
 
 def palette_for(path: str | Path) -> Palette:
     """Colour is for standard output, if that is a terminal which wants it."""
-    if str(path) != STANDARD_STREAM:
+    is_forced = "FORCE_COLOR" in os.environ or "TTY_COMPATIBLE" in os.environ
+    if str(path) != STANDARD_STREAM or not (is_forced or sys.stdout.isatty()):
         return Palette(False)
-    from rich.console import Console
+    from rich.console import Console  # a tenth of the time of a short query
 
     console = Console()
     return Palette(console.color_system is not None and not console.no_color)
