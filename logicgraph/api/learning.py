@@ -11,7 +11,7 @@ from logicgraph.api.rules import Rules, as_task, inputs_of
 from logicgraph.errors import OR_FORCE, ModelError
 from logicgraph.files import Input, at_home
 from logicgraph.graph.shard import Shard
-from logicgraph.language.given import Facts, Functions
+from logicgraph.language.externals import Facts, Functions
 from logicgraph.language.seal import is_sealed
 from logicgraph.learning.data import Dataset, dataset
 from logicgraph.learning.data_checks import (
@@ -128,7 +128,7 @@ def learn(
     """
     program, settings = as_task(task, facts, functions), settings_of(preset, classifier, seed)
     check_task(program)
-    if settings.plain and program.given.used_in(program.sources()):
+    if settings.plain and program.externals.used_in(program.sources()):
         raise ModelError(
             "plain rules are one file that runs by itself,"
             " and this task calls facts or functions from Python",

@@ -17,7 +17,7 @@ from logicgraph.errors import OR_FORCE, AnnotationWarning, ModelError
 from logicgraph.files import Input, at_home
 from logicgraph.formats.faults import refuse
 from logicgraph.graph.shard import Shard
-from logicgraph.language.given import Facts, Functions, Given
+from logicgraph.language.externals import Externals, Facts, Functions
 from logicgraph.learning.layers import check_syntax, takes_roles
 from logicgraph.learning.model import folder
 from logicgraph.learning.model.applying import Applier
@@ -142,7 +142,7 @@ def load_model(
     path: str | Path, *, facts: Facts | None = None, functions: Functions | None = None
 ) -> Model:
     """The model in a folder. It needs the `facts` and `functions` that it was learned with."""
-    stored = folder.load(path, Given.of(facts, functions))
+    stored = folder.load(path, Externals.of(facts, functions))
     data = [at_home(path) / name for name in (folder.MANIFEST, folder.FEATURES, folder.WEIGHTS)]
     texts = inputs_of(stored.task, "model") + inputs_of(stored.program, "model")
     return Model(stored, [Input.of(file, "model") for file in data] + texts)

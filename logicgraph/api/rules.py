@@ -11,7 +11,7 @@ from logicgraph.api.drawing import Drawable
 from logicgraph.errors import RuleError, did_you_mean
 from logicgraph.files import Input
 from logicgraph.language.core import Expression, Query, variables_in
-from logicgraph.language.given import Facts, Functions, Given
+from logicgraph.language.externals import Externals, Facts, Functions
 from logicgraph.language.program import Program, compile_program
 from logicgraph.language.rules import Rule, rules_in
 from logicgraph.language.sources import folder_of, read_source
@@ -100,7 +100,7 @@ def load_rules(
 
     `facts` and `functions` are as for `parse_rules`.
     """
-    return Rules(compile_program(read_source(path), given=Given.of(facts, functions)))
+    return Rules(compile_program(read_source(path), externals=Externals.of(facts, functions)))
 
 
 def parse_rules(
@@ -111,7 +111,7 @@ def parse_rules(
     Each of the `facts` is a data frame, a list or a dict, and is a predicate of its name. Each of
     the `functions` gets a Polars Series for each argument, and returns as many results.
     """
-    return Rules(compile_program(Source("<rules>", text), given=Given.of(facts, functions)))
+    return Rules(compile_program(Source("<rules>", text), externals=Externals.of(facts, functions)))
 
 
 def as_rules(rules: Rules | str | Path) -> Rules:
@@ -121,10 +121,10 @@ def as_rules(rules: Rules | str | Path) -> Rules:
 def as_task(
     task: Rules | str | Path, facts: Facts | None = None, functions: Functions | None = None
 ) -> Program:
-    given = Given.of(facts, functions)
+    externals = Externals.of(facts, functions)
     if isinstance(task, Rules):
-        return checked(_with(given, task).program if given else task.program)
-    return checked(compile_program(task_source(task), given=given))
+        return checked(_with(externals, task).program if externals else task.program)
+    return checked(compile_program(task_source(task), externals=externals))
 
 
 def load_task(
@@ -143,8 +143,10 @@ def as_pattern(pattern: str | Pattern, rules: Rules | str | Path | None) -> Patt
     if rules is None:
         return pattern
     # The pattern keeps its facts and functions, unless the rules have others of their names.
-    if pattern.rules and (given := pattern.rules.program.given):
-        rules = _with(given | rules.program.given if isinstance(rules, Rules) else given, rules)
+    if pattern.rules and (externals := pattern.rules.program.externals):
+        rules = _with(
+            externals | rules.program.externals if isinstance(rules, Rules) else externals, rules
+        )
     return parse_pattern(pattern.text, rules)
 
 
@@ -156,16 +158,18 @@ def parse_pattern(
     functions: Functions | None = None,
 ) -> Pattern:
     """A pattern that may call the predicates of `rules`, and `facts` and `functions`."""
-    if given := Given.of(facts, functions):
-        return _compile(text, _with(given, parse_rules() if rules is None else rules))
+    if externals := Externals.of(facts, functions):
+        return _compile(text, _with(externals, parse_rules() if rules is None else rules))
     return _compile(text, None if rules is None else as_rules(rules))
 
 
-def _with(given: Given, rules: Rules | str | Path) -> Rules:
+def _with(externals: Externals, rules: Rules | str | Path) -> Rules:
     """The rules, compiled with these facts and functions beside any that they have."""
     if isinstance(rules, Rules):
-        return Rules(compile_program(rules.program.source, given=rules.program.given | given))
-    return Rules(compile_program(read_source(rules), given=given))
+        return Rules(
+            compile_program(rules.program.source, externals=rules.program.externals | externals)
+        )
+    return Rules(compile_program(read_source(rules), externals=externals))
 
 
 @lru_cache(maxsize=256)

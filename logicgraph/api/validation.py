@@ -10,7 +10,7 @@ from logicgraph.api.rules import Rules, as_task
 from logicgraph.compare.positions import paired_by_position
 from logicgraph.errors import ModelError
 from logicgraph.graph.shard import Shard
-from logicgraph.language.given import Facts, Functions
+from logicgraph.language.externals import Facts, Functions
 from logicgraph.learning.folds import assign_folds, joined, sentences_where
 from logicgraph.learning.layers import takes_roles
 from logicgraph.pipeline import Pipeline

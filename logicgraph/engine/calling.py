@@ -10,10 +10,10 @@ from logicgraph.errors import RuleError
 from logicgraph.graph.arrays import Ids, factorize, pack, scatter
 from logicgraph.graph.symbols import Symbols
 from logicgraph.graph.vectors import to_lists
+from logicgraph.language.externals import Callee
 from logicgraph.language.frames import column_of
-from logicgraph.language.given import Callee
-from logicgraph.language.kinds import kind_within
-from logicgraph.language.relations import Kind, symbols_of
+from logicgraph.language.relations import ValueKind, symbols_of
+from logicgraph.language.value_kinds import kind_within
 
 COLUMN = "it must return a Series, an array or a list, with one result for each value that it gets"
 RESULT = "a result is text, a number, a list of numbers, or None"
@@ -34,13 +34,13 @@ def results(callee: Callee, columns: Sequence[Ids], symbols: Symbols) -> Ids:
     return found
 
 
-def _typed(texts: pl.Series, kind: Kind) -> pl.Series:
+def _typed(texts: pl.Series, kind: ValueKind) -> pl.Series:
     """Numbers as numbers, and vectors as an array if they are of one length."""
-    if kind == Kind.WHOLE and not (whole := texts.cast(pl.Int64, strict=False)).has_nulls():
+    if kind == ValueKind.WHOLE and not (whole := texts.cast(pl.Int64, strict=False)).has_nulls():
         return whole
-    if kind in (Kind.WHOLE, Kind.NUMBER):
+    if kind in (ValueKind.WHOLE, ValueKind.NUMBER):
         return texts.cast(pl.Float64, strict=False)
-    if kind != Kind.VECTOR:
+    if kind != ValueKind.VECTOR:
         return texts
     lengths = (lists := to_lists(texts)).list.len().drop_nulls().unique()
     return lists.list.to_array(lengths[0]) if len(lengths) == 1 else lists
@@ -72,8 +72,8 @@ def _checked(callee: Callee, columns: list[pl.Series]) -> pl.Series:
         raise mistake("stands as a condition, but returned no booleans", "compare its value")
     if column.count():
         with callee.function.lock:
-            kinds = {callee.kind, Kind.of_type(column.dtype)} - {Kind.UNKNOWN}
-            if Kind.VECTOR in kinds and len(kinds) > 1:
+            kinds = {callee.kind, ValueKind.of_type(column.dtype)} - {ValueKind.UNKNOWN}
+            if ValueKind.VECTOR in kinds and len(kinds) > 1:
                 raise mistake("returned both lists and single values", RESULT)
             callee.kind = max(kinds)
     return column

@@ -13,7 +13,7 @@ from logicgraph.engine.values import MAX_VALUE_BYTES
 from logicgraph.graph.arrays import Floats, mask_of, scatter
 from logicgraph.graph.documents import documents_in
 from logicgraph.language.core import Aggregate, Gathering
-from logicgraph.language.relations import Table
+from logicgraph.language.relations import PredicateTable
 from logicgraph.language.strata import looks_at_graph
 
 AMOUNT, SCALE = "amount", "scale"
@@ -59,14 +59,14 @@ class Total:
         if sum(map(len, later)) > max(len(total) // 2, ROWS_KEPT_APART):
             self._parts = [self._merged()]
 
-    def table(self) -> Table:
+    def table(self) -> PredicateTable:
         gathering, keys = self._gathering, _keys(self._gathering)
         if not self._parts:
-            return Table(pl.DataFrame(schema=dict.fromkeys([*keys, AMOUNT], pl.String)))
+            return PredicateTable(pl.DataFrame(schema=dict.fromkeys([*keys, AMOUNT], pl.String)))
         rows = self._merged()
         if gathering.distinct:
             rows = _combined(gathering, _terms(gathering, rows.select(*keys, AMOUNT).sort(AMOUNT)))
-        return Table(_from_digits(rows, keys) if gathering.function == "sum" else rows)
+        return PredicateTable(_from_digits(rows, keys) if gathering.function == "sum" else rows)
 
     def _merged(self) -> pl.DataFrame:
         rows, self._parts = pl.concat(self._parts), []

@@ -12,9 +12,9 @@ from logicgraph.graph.arrays import Floats, Ids, Mask, factorize, mask_of, pack
 from logicgraph.graph.parts import SEPARATOR
 from logicgraph.graph.shard import NODE, Shard
 from logicgraph.graph.symbols import UNKNOWN, Symbols, compose, has_one_spelling
-from logicgraph.language.builtins import QUOTING, functions_of
+from logicgraph.language.builtins import READING_TEXT, functions_of
 from logicgraph.language.core import Apply, Constant, Expression, Get, ValueTest, Variable
-from logicgraph.language.given import Callee
+from logicgraph.language.externals import Callee
 
 MAX_VALUE_BYTES = 100_000
 ON_COMPOSED = ("matches", "capture", "replace", "length", "has")
@@ -162,9 +162,9 @@ class Values(Calculator):
                 return column_of(self._shard, name)[self._bindings[owner]]
             case Variable():
                 return self._bindings[expression]
-            case Apply(function, [objects]) if function in QUOTING:
+            case Apply(function, [objects]) if function in READING_TEXT:
                 distinct, places = factorize(self.of(objects))
-                found = QUOTING[function](self._shard, distinct)
+                found = READING_TEXT[function](self._shard, distinct)
                 if isinstance(found, pl.Series):
                     return self._symbols.add_all(found.to_list()).take(places)
                 return self._symbols.from_numbers(found).take(places)

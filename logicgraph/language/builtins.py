@@ -38,14 +38,14 @@ class Function(NamedTuple):
     - `number`: it takes and gives arrays of floats, in which NaN is an absent value.
     - `value`: it takes and gives symbols, of which 0 is an absent value.
     - `node`: it takes the shard's `Order` and arrays of nodes, and gives numbers. If it
-      `quotes`, it takes the shard and any objects, and gives numbers or text.
+      `reads_text`, it takes the shard and any objects, and gives numbers or text.
 
     A `regex` is a constant, and so is a `group`, which may be left out.
     """
 
     parameters: tuple[Literal["text", "number", "value", "node", "regex", "group"], ...]
     compute: Callable[..., pl.Series | Floats | Ids]
-    quotes: bool = False
+    reads_text: bool = False
 
 
 def _capture(text: pl.Series, regex: pl.Series, group: pl.Series | None = None) -> pl.Series:
@@ -94,13 +94,13 @@ def _default(values: Ids, others: Ids) -> Ids:
 
 
 def _text(shard: Shard, objects: Ids) -> pl.Series:
-    from logicgraph.formats.quoting import texts  # other queries start sooner
+    from logicgraph.formats.node_texts import texts  # other queries start sooner
 
     return texts(shard, objects)
 
 
 def _offset(side: int, shard: Shard, objects: Ids) -> Floats:
-    from logicgraph.formats.quoting import offsets
+    from logicgraph.formats.node_texts import offsets
 
     return offsets(shard, objects)[side]
 
@@ -122,13 +122,15 @@ FUNCTIONS = {
     "start": Function(("node",), Order.start),
     "end": Function(("node",), Order.end),
     "distance": Function(("node", "node"), Order.distance),
-    "text": Function(("node",), _text, quotes=True),
-    "char_start": Function(("node",), partial(_offset, 0), quotes=True),
-    "char_end": Function(("node",), partial(_offset, 1), quotes=True),
+    "text": Function(("node",), _text, reads_text=True),
+    "char_start": Function(("node",), partial(_offset, 0), reads_text=True),
+    "char_end": Function(("node",), partial(_offset, 1), reads_text=True),
 }
 """The functions that a rule can call by name."""
 
-QUOTING = {name: function.compute for name, function in FUNCTIONS.items() if function.quotes}
+READING_TEXT = {
+    name: function.compute for name, function in FUNCTIONS.items() if function.reads_text
+}
 """The functions that read the text of a graph, on which any edit of it may bear."""
 
 OPERATORS = {
@@ -146,9 +148,9 @@ OPERATORS = {
 def functions_of(kind: str) -> dict[str, Callable[..., Any]]:
     """How to compute each function and operator whose first parameter is of this kind.
 
-    Those in `QUOTING` are left out.
+    Those in `READING_TEXT` are left out.
     """
-    every = {name: f for name, f in (FUNCTIONS | OPERATORS).items() if not f.quotes}
+    every = {name: f for name, f in (FUNCTIONS | OPERATORS).items() if not f.reads_text}
     return {name: f.compute for name, f in every.items() if f.parameters[0] == kind}
 
 

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import TypeAlias
 
 from logicgraph.graph.parts import LABEL_PARTS
-from logicgraph.language.relations import Table
+from logicgraph.language.relations import PredicateTable
 from logicgraph.language.syntax import Syntax
 
 Variable: TypeAlias = str
@@ -253,7 +253,7 @@ class Predicate:
     search: "ChoiceProblem | None" = field(default=None, repr=False)
     """The problem that settles a `maybe`, whose facts and clauses give the candidates."""
     bounds: list["Bound"] = field(default_factory=list, repr=False)
-    table: Table | None = field(default=None, repr=False)
+    table: PredicateTable | None = field(default=None, repr=False)
     """All its rows, if they are given as columns. It then has neither facts nor clauses."""
     gathering: "Gathering | None" = field(default=None, repr=False)
     """How its rows are found, if it is the table of an `all`. No engine then runs its clause."""
@@ -263,7 +263,7 @@ class Predicate:
         return f"{self.name}/{len(self.sorts)}"
 
 
-Tables: TypeAlias = Mapping[Predicate, Table]
+Tables: TypeAlias = Mapping[Predicate, PredicateTable]
 
 
 @dataclass(frozen=True, eq=False)
@@ -330,7 +330,7 @@ class ChoiceProblem:
         return tuple(atom for query in queries for atom in query.body)
 
 
-def table_of(predicate: Predicate, tables: Tables | None) -> Table | None:
+def table_of(predicate: Predicate, tables: Tables | None) -> PredicateTable | None:
     """The rows of a predicate that no engine computes, as they are given or have been gathered."""
     if not predicate.gathering:
         return predicate.table

@@ -10,7 +10,7 @@ from logicgraph.language import core
 from logicgraph.language.aggregates import lower_aggregate, lower_not_all
 from logicgraph.language.builtins import FUNCTIONS, PREDICATES, group_count, regex
 from logicgraph.language.core import Constant, Expression, Has, Predicate, Sort, ValueTest, Variable
-from logicgraph.language.given import FramePredicate, Given
+from logicgraph.language.externals import Externals, FramePredicate
 from logicgraph.language.mistakes import IS_GREW
 from logicgraph.language.scopes import Draft, NestedDraft, close
 from logicgraph.language.sorts import Signature, Sorts, signature
@@ -32,9 +32,9 @@ class Lowering:
         sorts: Sorts,
         predicates: Mapping[Signature, Predicate],
         search: core.ChoiceProblem | None = None,
-        given: Given | None = None,
+        externals: Externals | None = None,
     ) -> None:
-        self.search, self._functions = search, given.functions if given else {}
+        self.search, self._functions = search, externals.functions if externals else {}
         self.bodies: list[core.Body] = []
         """Those that are closed. They tell a caller's function what kind of values it gets."""
         self.statement, self._sorts, self._predicates = statement, sorts, predicates
@@ -385,8 +385,8 @@ class Lowering:
     def _function(self, call: Syntax) -> Expression:
         """A call of a built-in function, with its arguments checked."""
         name, *arguments = call.parts
-        if given := self._functions.get(name.text):
-            return given.call(call, tuple(map(self.expression, arguments)), self.bodies)
+        if function := self._functions.get(name.text):
+            return function.call(call, tuple(map(self.expression, arguments)), self.bodies)
         if name.text not in FUNCTIONS:
             hint = did_you_mean(name.text, [*FUNCTIONS, *self._functions])
             hint = hint or f'Python can give one: functions={{"{name.text}": …}}'

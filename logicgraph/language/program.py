@@ -16,7 +16,7 @@ from logicgraph.language.actions import lower_rule
 from logicgraph.language.builtins import PREDICATES
 from logicgraph.language.choices import bounds, gather_constraints
 from logicgraph.language.core import ChoiceProblem, Objective, Predicate, Query, Sort
-from logicgraph.language.given import Given
+from logicgraph.language.externals import Externals
 from logicgraph.language.lowering import NUMBER, Lowering
 from logicgraph.language.optima import head_arguments, settle_optima
 from logicgraph.language.placement import refuse_misplaced_all
@@ -67,7 +67,7 @@ class Program(Declarations):
     search: ChoiceProblem = field(default_factory=ChoiceProblem)
     format: str | None = None
     """The format of the result, if the file's own `format` statement names one."""
-    given: Given = field(default_factory=Given)
+    externals: Externals = field(default_factory=Externals)
     """The caller's facts and functions."""
 
     def sources(self) -> Iterator[Source]:
@@ -80,9 +80,9 @@ class Program(Declarations):
     def query(self, pattern: str) -> Query:
         """A pattern, which may call the program's predicates."""
         statement = parse(Source("<pattern>", pattern), "query")
-        sorts = Sorts(self.predicates, self.given.functions)
+        sorts = Sorts(self.predicates, self.externals.functions)
         sorts.infer(statement)
-        lowering = Lowering(statement, sorts, self.predicates, self.search, self.given)
+        lowering = Lowering(statement, sorts, self.predicates, self.search, self.externals)
         lowering.body(statement.parts[0])
         query = lowering.query(lowering.named())
         refuse_slips(statement, sorts)
@@ -91,10 +91,10 @@ class Program(Declarations):
     def expression(self, text: str, query: Query) -> core.Expression:
         """An expression over the outputs of a query, such as `V.lemma`."""
         statement = parse(Source("<expression>", text), "field")
-        sorts = Sorts({}, self.given.functions)
+        sorts = Sorts({}, self.externals.functions)
         sorts.assume(statement, dict(zip(query.outputs, query.sorts, strict=True)))
         sorts.infer(statement)
-        lowering = Lowering(statement, sorts, {}, given=self.given)
+        lowering = Lowering(statement, sorts, {}, externals=self.externals)
         lowering.bodies.append(query.body)
         expression = lowering.expression(statement.parts[0])
         if lowering.draft.parts:
@@ -113,7 +113,7 @@ def compile_program(
     source: Source,
     *imported: Program,
     is_stored: bool = False,
-    given: Given | None = None,
+    externals: Externals | None = None,
     reworded: Mapping[str, str] | None = None,
 ) -> Program:
     """The program of a text, as if it began by importing the given ones.
@@ -121,8 +121,10 @@ def compile_program(
     A text that `is_stored` in a model may hold slips, since the model was trained with them.
     `reworded` gives the passages to replace in it, and in what it imports.
     """
-    given = reduce(or_, [*(program.given for program in imported), given or Given()])
-    return _Compiler(source, {}, is_stored, Path(), given, reworded or {}).compile(imported)
+    externals = reduce(
+        or_, [*(program.externals for program in imported), externals or Externals()]
+    )
+    return _Compiler(source, {}, is_stored, Path(), externals, reworded or {}).compile(imported)
 
 
 class _Compiler:
@@ -134,7 +136,7 @@ class _Compiler:
         loaded: dict[Path, Program | None],
         is_stored: bool,
         home: Path,
-        given: Given,
+        externals: Externals,
         reworded: Mapping[str, str],
     ) -> None:
         for old, new in reworded.items():
@@ -142,7 +144,7 @@ class _Compiler:
         self.home = home if source.shipped else folder_of(source)
         """The folder of the user's own file: this one, or else the one that imports it."""
         self.statements = parse(source, "file").parts
-        self.program = Program(source=source, given=given)
+        self.program = Program(source=source, externals=externals)
         self.loaded, self.is_stored, self.reworded = loaded, is_stored, reworded
         self.rule_names: dict[str, Syntax] = {}
 
@@ -190,9 +192,9 @@ class _Compiler:
         path = (folder_of(source) / Path(source.path).name).resolve()
         if path not in self.loaded:
             self.loaded[path] = None
-            given = Given() if source.shipped else self.program.given
+            externals = Externals() if source.shipped else self.program.externals
             compiler = _Compiler(
-                source, self.loaded, self.is_stored, self.home, given, self.reworded
+                source, self.loaded, self.is_stored, self.home, externals, self.reworded
             )
             self.loaded[path] = compiler.compile()
         program = self.loaded[path]
@@ -223,15 +225,15 @@ class _Compiler:
                     raise statement.parts[0].error(
                         f"{name}/{arity} has clauses with and without maybe", "use two predicates"
                     )
-        predicates, given = self.program.predicates, self.program.given
-        predicates |= given.missing_from(predicates)
-        known = {k: p for k, p in predicates.items() if k not in heads or k in given.predicates}
-        self.sorts = Sorts(known, given.functions)
+        predicates, externals = self.program.predicates, self.program.externals
+        predicates |= externals.missing_from(predicates)
+        known = {k: p for k, p in predicates.items() if k not in heads or k in externals.predicates}
+        self.sorts = Sorts(known, externals.functions)
         for syntax in self._with_variables():
             self.sorts.infer(syntax)
         for key, statement in heads.items():
             search = self.program.search if statement.kind == "maybe" else None
-            frame = given.predicates.get(key)  # its rows join those that the file defines
+            frame = externals.predicates.get(key)  # its rows join those that the file defines
             sorts = frame.sorts if frame else self.sorts.of_predicate(key)
             predicates[key] = Predicate(key[0], sorts, statement, search=search)
             predicates[key].clauses += [frame.as_clause()] if frame else []
@@ -240,7 +242,7 @@ class _Compiler:
     def _lowering(self, statement: Syntax, body: Syntax | None = None) -> Lowering:
         program = self.program
         lowering = Lowering(
-            statement, self.sorts, program.predicates, program.search, program.given
+            statement, self.sorts, program.predicates, program.search, program.externals
         )
         if body:
             lowering.body(body)

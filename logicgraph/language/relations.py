@@ -15,7 +15,7 @@ NULL = "<null>"
 """What stands for a null, which only a `_` is ever given, and only a proof shows."""
 
 
-class Kind(IntEnum):
+class ValueKind(IntEnum):
     """The values that something can have. Text includes all, and numbers the whole ones."""
 
     NOTHING = 0
@@ -27,7 +27,7 @@ class Kind(IntEnum):
     TEXT = 5
 
     @classmethod
-    def of_type(cls, dtype: pl.DataType) -> "Kind":
+    def of_type(cls, dtype: pl.DataType) -> "ValueKind":
         if dtype.is_numeric():
             return cls.WHOLE if dtype.is_integer() else cls.NUMBER
         return cls.VECTOR if dtype.is_nested() else cls.TEXT
@@ -35,20 +35,20 @@ class Kind(IntEnum):
 
 def symbols_of(column: pl.Series, symbols: Symbols) -> Ids:
     """The symbols of a column of text, numbers or vectors."""
-    match Kind.of_type(column.dtype):
-        case Kind.NUMBER:
+    match ValueKind.of_type(column.dtype):
+        case ValueKind.NUMBER:
             return symbols.from_numbers(column.to_numpy())
-        case Kind.VECTOR:
+        case ValueKind.VECTOR:
             return symbols.encode(from_vectors(column))
     return symbols.encode(column.cast(pl.String))
 
 
-class Table:
+class PredicateTable:
     """The rows of a predicate. Only those that a shard asks for become its symbols.
 
     The frame has composed text, numbers or vectors.
 
-    >>> table = Table(pl.DataFrame({"lemma": ["a", "be"], "count": [7, 3]}))
+    >>> table = PredicateTable(pl.DataFrame({"lemma": ["a", "be"], "count": [7, 3]}))
     >>> symbols = Symbols()
     >>> [symbols.strings(column) for column in table.rows(symbols, {0: symbols.add_all(["be"])})]
     [['be'], ['3']]
@@ -62,11 +62,11 @@ class Table:
         return len(self.frame)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (self.frame,)  # another machine may hash otherwise
+        return PredicateTable, (self.frame,)  # another machine may hash otherwise
 
     @property
-    def kinds(self) -> list[Kind]:
-        return list(map(Kind.of_type, self.frame.dtypes))
+    def kinds(self) -> list[ValueKind]:
+        return list(map(ValueKind.of_type, self.frame.dtypes))
 
     def rows(self, symbols: Symbols, keys: Mapping[int, Ids] | None = None) -> list[Ids]:
         """The distinct rows, as a column of symbols for each place.
@@ -75,7 +75,9 @@ class Table:
         rows are left out.
         """
         frame, keys = self.frame, keys or {}
-        if places := tuple(place for place in sorted(keys) if self.kinds[place] != Kind.VECTOR):
+        if places := tuple(
+            place for place in sorted(keys) if self.kinds[place] != ValueKind.VECTOR
+        ):
             rows = distinct_rows([keys[place] for place in places])
             frame = frame[self._having(places, [symbols.decode(keys[p][rows]) for p in places])]
         columns = [symbols_of(column, symbols) for column in frame]
@@ -104,7 +106,7 @@ def _hashes(columns: list[pl.Series]) -> Ids:
     """A hash of each row's text, which is the same whatever type a number has."""
     texts = (
         pl.Series(map(format_number, column.to_numpy().tolist()), dtype=pl.String)
-        if Kind.of_type(column.dtype) == Kind.NUMBER
+        if ValueKind.of_type(column.dtype) == ValueKind.NUMBER
         else column.cast(pl.String)
         for column in columns
     )

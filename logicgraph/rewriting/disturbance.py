@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from logicgraph.formats.conllu.fields import RESERVED
 from logicgraph.language import core, rules
-from logicgraph.language.builtins import FUNCTIONS, QUOTING
+from logicgraph.language.builtins import FUNCTIONS, READING_TEXT
 from logicgraph.language.core import Apply, Constant, Get, Predicate
 from logicgraph.language.rules import If, Once, Repeat, Rule, Step, rules_in
 from logicgraph.language.strata import choices, dependencies
@@ -90,7 +90,7 @@ def _in_expression(expression: core.Expression) -> Iterator[str]:
         match part:
             case Get(_, name):
                 yield _read(name)
-            case Apply(function) if function in QUOTING:
+            case Apply(function) if function in READING_TEXT:
                 yield ANYTHING
             case Apply(function) if function in FUNCTIONS:
                 yield from [EDGES] if "node" in FUNCTIONS[function].parameters else []

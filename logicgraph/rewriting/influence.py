@@ -22,7 +22,7 @@ from logicgraph.graph.parts import LABEL_PARTS
 from logicgraph.graph.shard import EDGE, GONE, NODE, Shard
 from logicgraph.graph.symbols import compose
 from logicgraph.language import core, rules
-from logicgraph.language.builtins import QUOTING
+from logicgraph.language.builtins import READING_TEXT
 from logicgraph.language.core import Body, Constant, Get, ValueTest, Variable
 from logicgraph.language.rules import Rule
 from logicgraph.language.strata import choices, dependencies
@@ -222,7 +222,9 @@ def _of_types(types: tuple[str, ...]) -> Tests:
 def _gets(expressions: Iterable[core.Expression]) -> list[Get]:
     """The attributes that are read. `text(X)` and its offsets count as the spacing of the text."""
     parts = [part for expression in expressions for part in core.subexpressions(expression)]
-    quotes = (part for part in parts if isinstance(part, core.Apply) and part.function in QUOTING)
+    quotes = (
+        part for part in parts if isinstance(part, core.Apply) and part.function in READING_TEXT
+    )
     spacing = [Get(owner, core.TEXT_AFTER) for owner in core.variables_in(*quotes)]
     return [part for part in parts if isinstance(part, Get)] + spacing
 

@@ -74,7 +74,7 @@ class Names:
         shard, written = self.shard, self._comment("text")
         if not written.has_nulls() or has_named_nodes(shard):  # these have no text
             return written
-        from logicgraph.formats.quoting import graph_texts  # most queries start sooner
+        from logicgraph.formats.node_texts import graph_texts  # most queries start sooner
 
         return graph_texts(shard, np.arange(shard.graph_count))
 

@@ -15,7 +15,7 @@ from logicgraph.engine.flat.scalars import Scalars, evaluate
 from logicgraph.engine.limits import too_large_for
 from logicgraph.errors import LimitError, LogicGraphError, RuleError
 from logicgraph.language.core import Apply, Constant, Expression, Predicate
-from logicgraph.language.given import Callee
+from logicgraph.language.externals import Callee
 from logicgraph.language.slips import WEIGHT_PLACES
 
 MOST_RULES = 1_000_000

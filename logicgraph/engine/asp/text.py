@@ -17,7 +17,7 @@ from logicgraph.engine.flat.clauses import (
 )
 from logicgraph.engine.flat.translation import FlatProgram
 from logicgraph.language.core import Apply, Bound, Constant, Expression, Predicate, Variable
-from logicgraph.language.given import Callee
+from logicgraph.language.externals import Callee
 
 
 class AspWriter:

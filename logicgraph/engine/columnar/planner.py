@@ -18,7 +18,7 @@ from logicgraph.graph.arrays import run_starts
 from logicgraph.graph.shard import Shard
 from logicgraph.language import core
 from logicgraph.language.core import Atom, Body, Call, Has, Predicate, Variable
-from logicgraph.language.given import callees_in
+from logicgraph.language.externals import callees_in
 
 # Rows out per row in, where the shard's counts do not tell.
 LOOKUP, COMPARISON, NEGATION, AGGREGATE = 0.2, 0.6, 0.9, 0.95

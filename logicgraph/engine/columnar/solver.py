@@ -20,7 +20,7 @@ from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language import core
 from logicgraph.language.core import Atom, Body, Call, ChoiceProblem, Predicate, Query, Variables
-from logicgraph.language.relations import Table
+from logicgraph.language.relations import PredicateTable
 from logicgraph.language.strata import called
 
 Plan: TypeAlias = Sequence[PlannedAtom]
@@ -108,7 +108,7 @@ class Columnar:
                 )
         return self.relations[predicate]
 
-    def _table(self, predicate: Predicate) -> Table | None:
+    def _table(self, predicate: Predicate) -> PredicateTable | None:
         """The rows of a predicate that is not computed here, but given."""
         return core.table_of(predicate, self._tables)
 

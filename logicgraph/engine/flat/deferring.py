@@ -14,9 +14,9 @@ import numpy as np
 from logicgraph.engine.values import Values
 from logicgraph.errors import LimitError, RuleError
 from logicgraph.graph.shard import Shard
-from logicgraph.language.builtins import QUOTING
+from logicgraph.language.builtins import READING_TEXT
 from logicgraph.language.core import Apply, Constant, Expression
-from logicgraph.language.given import Callee
+from logicgraph.language.externals import Callee
 
 Result = TypeVar("Result")
 Arguments: TypeAlias = tuple[str, ...]
@@ -28,7 +28,7 @@ ABSENT = Apply("/", (Constant("0"), Constant("0")))
 
 
 def is_deferred(function: str) -> bool:
-    return isinstance(function, Callee) or function in QUOTING
+    return isinstance(function, Callee) or function in READING_TEXT
 
 
 class _Calls:
@@ -44,7 +44,7 @@ class _Calls:
         while self.noted:
             function, rows = self.noted.popitem()
             # The offsets cost little, and a pattern that asks for them next is spared two runs.
-            offsets = ("char_start", "char_end") if function in QUOTING else ()
+            offsets = ("char_start", "char_end") if function in READING_TEXT else ()
             for name in {function, *offsets}:
                 results = self._results(name, list(rows))
                 self.known.update(zip(((name, row) for row in rows), results, strict=True))
@@ -52,7 +52,9 @@ class _Calls:
     def _results(self, function: str, rows: list[Arguments]) -> list[str | None]:
         symbols = self.shard.symbols
         columns = {
-            f"_{place}": np.array(cells, int) if function in QUOTING else symbols.add_all(cells)
+            f"_{place}": np.array(cells, int)
+            if function in READING_TEXT
+            else symbols.add_all(cells)
             for place, cells in enumerate(zip(*rows, strict=True))
         }
         found = Values(self.shard, columns, len(rows)).of(Apply(function, tuple(columns)))

@@ -11,8 +11,8 @@ from logicgraph.graph.arrays import Ids, distinct_rows, equal_ranges, ranges
 from logicgraph.graph.shard import Shard
 from logicgraph.language import core
 from logicgraph.language.core import Apply, Body, Call, Expression, Get, Predicate, Query, Variable
-from logicgraph.language.given import Callee
-from logicgraph.language.relations import Table
+from logicgraph.language.externals import Callee
+from logicgraph.language.relations import PredicateTable
 from logicgraph.language.strata import dependencies
 
 FEW_ROWS = 200
@@ -77,7 +77,7 @@ def _is_key(expression: Expression) -> bool:
     )
 
 
-def _excerpt(shard: Shard, table: Table, keys: Keys) -> list[Ids]:
+def _excerpt(shard: Shard, table: PredicateTable, keys: Keys) -> list[Ids]:
     """The rows for the keys of each graph's objects. It has no columns if they are too many."""
     objects = shard.objects
     values = Values(shard, dict.fromkeys(core.variables_in(*keys.values()), objects), len(objects))

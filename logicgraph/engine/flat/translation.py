@@ -33,7 +33,7 @@ from logicgraph.engine.flat.deferring import is_deferred
 from logicgraph.engine.flat.tables import FactTable, FixedTable
 from logicgraph.engine.values import NODE_FUNCTIONS, ORDERINGS
 from logicgraph.language import core
-from logicgraph.language.builtins import QUOTING
+from logicgraph.language.builtins import READING_TEXT
 from logicgraph.language.core import (
     Apply,
     Constant,
@@ -43,7 +43,7 @@ from logicgraph.language.core import (
     Variable,
     Variables,
 )
-from logicgraph.language.given import functions_in
+from logicgraph.language.externals import functions_in
 from logicgraph.language.strata import called
 
 TAKEN = frozenset(["not", "node", "edge", "attr", "meta", "comment", "sentence", "in", "span"]) | {
@@ -318,7 +318,7 @@ class _Translation:
                     self._read(tables.AttributeTable(name), owner, Constant(name), value)
                 )
                 return value
-            case Apply(function, [Variable() as owner]) if function in QUOTING:
+            case Apply(function, [Variable() as owner]) if function in READING_TEXT:
                 number = self._fresh()
                 conditions.append(self._read(FixedTable.SHARD_NUMBERS, owner, number))
                 return Apply(function, (Apply("integer", (number,)),))

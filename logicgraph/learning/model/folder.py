@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from logicgraph.errors import LogicGraphError, ModelError
 from logicgraph.files import at_home
-from logicgraph.language.given import Given
+from logicgraph.language.externals import Externals
 from logicgraph.language.program import Program, compile_program
 from logicgraph.learning.encoding.vocabulary import Vocabulary
 from logicgraph.learning.model.confinement import confined_source, lies_in, own_file
@@ -51,10 +51,12 @@ def contents(model: StoredModel) -> dict[str, bytes]:
         manifest["needs"] = model.needs
     if model.sees_gold_roles:
         manifest["sees_gold_roles"] = True
-    if given := model.program.given.used_in([*model.task.sources(), *model.program.sources()]):
+    if externals := model.program.externals.used_in(
+        [*model.task.sources(), *model.program.sources()]
+    ):
         manifest["given"] = {
-            "facts": dict(given.predicates.keys()),
-            "functions": [*given.functions],
+            "facts": dict(externals.predicates.keys()),
+            "functions": [*externals.functions],
         }
     manifest_text = json.dumps(manifest, ensure_ascii=False, indent=1)
     return sealed | _encoded({MANIFEST: manifest_text} | rules)
@@ -135,7 +137,7 @@ def _rule_texts(folder: Path) -> dict[str, bytes]:
     return texts
 
 
-def load(path: str | Path, given: Given | None = None) -> StoredModel:
+def load(path: str | Path, externals: Externals | None = None) -> StoredModel:
     folder = at_home(path)
     manifest = _manifest(folder)
     try:
@@ -156,10 +158,10 @@ def load(path: str | Path, given: Given | None = None) -> StoredModel:
         records = {name: _statistics(record) for name, record in manifest["rules"].items()}
         needs = _needs(manifest["needs"]) if "needs" in manifest else None
         share, style = bool(manifest["share"]), dict(manifest.get("style", {}))
-        _require(path, manifest.get("given", {}), given or Given())
+        _require(path, manifest.get("given", {}), externals or Externals())
     except (OSError, KeyError, TypeError, ValueError, AttributeError, BadZipFile) as error:
         raise ModelError(f"{path}: the model is damaged: {type(error).__name__}: {error}") from None
-    task, program = _programs(folder, given)
+    task, program = _programs(folder, externals)
     learned_digest = manifest.get("learned_sha256")
     sees_roles = saw_gold_roles(task) if manifest["format"] < 3 else "sees_gold_roles" in manifest
     return StoredModel(
@@ -167,10 +169,10 @@ def load(path: str | Path, given: Given | None = None) -> StoredModel:
     )
 
 
-def _require(path: str | Path, needed: Mapping[str, Any], given: Given) -> None:
+def _require(path: str | Path, needed: Mapping[str, Any], externals: Externals) -> None:
     """Raise an error that names the facts and functions which a model calls, and has not got."""
-    facts = [key for key in needed.get("facts", {}).items() if key not in given.predicates]
-    functions = [name for name in needed.get("functions", ()) if name not in given.functions]
+    facts = [key for key in needed.get("facts", {}).items() if key not in externals.predicates]
+    functions = [name for name in needed.get("functions", ()) if name not in externals.functions]
     if not (facts or functions):
         return
     lacking = [f"the facts {name}/{arity}" for name, arity in facts]
@@ -245,12 +247,12 @@ def _needs(stored: Mapping[str, Any]) -> Needs:
     }
 
 
-def _programs(folder: Path, given: Given | None = None) -> tuple[Program, Program]:
+def _programs(folder: Path, externals: Externals | None = None) -> tuple[Program, Program]:
     """A model's task, and its rules, which go on from the task."""
     reworded = REWORDED if _manifest(folder).get("format") in (1, 2, 3) else {}
     compiled = partial(compile_program, is_stored=True, reworded=reworded)
     # The task is not left to an import, which an edit could drop along with its input rules.
-    task = checked(compiled(confined_source(folder, TASK), given=given))
+    task = checked(compiled(confined_source(folder, TASK), externals=externals))
     return task, compiled(confined_source(folder, RULES), task)
 
 

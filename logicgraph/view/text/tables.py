@@ -13,14 +13,14 @@ from logicgraph.formats.formulas import defused
 from logicgraph.graph.arrays import Ids, run_starts
 from logicgraph.graph.vectors import to_lists
 from logicgraph.language.core import Expression, Query
-from logicgraph.language.kinds import Kind, kind_in
+from logicgraph.language.value_kinds import ValueKind, kind_in
 from logicgraph.view.names import Names
 from logicgraph.view.text.terminal import as_text
 
-TYPES: dict[Kind, type[pl.DataType]] = {
-    Kind.UNKNOWN: pl.Null,
-    Kind.WHOLE: pl.Int64,
-    Kind.NUMBER: pl.Float64,
+TYPES: dict[ValueKind, type[pl.DataType]] = {
+    ValueKind.UNKNOWN: pl.Null,
+    ValueKind.WHOLE: pl.Int64,
+    ValueKind.NUMBER: pl.Float64,
 }
 BYTES_AT_ONCE = 8 * 2**20
 
@@ -63,7 +63,9 @@ def with_vectors(
     table: pl.DataFrame, query: Query, expressions: Mapping[str, Expression]
 ) -> pl.DataFrame:
     """The table with lists of numbers in those of the named columns that hold vectors."""
-    vectors = (name for name, value in expressions.items() if kind_in(query, value) == Kind.VECTOR)
+    vectors = (
+        name for name, value in expressions.items() if kind_in(query, value) == ValueKind.VECTOR
+    )
     return table.with_columns(to_lists(table.get_column(name)) for name in vectors)
 
 

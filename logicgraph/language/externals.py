@@ -27,7 +27,7 @@ from logicgraph.language.core import (
     atoms,
     subexpressions,
 )
-from logicgraph.language.relations import Kind, Table
+from logicgraph.language.relations import PredicateTable, ValueKind
 from logicgraph.language.sorts import Signature
 from logicgraph.language.syntax import Source, Syntax, parse
 
@@ -87,7 +87,7 @@ class Callee(str):
     """The body that binds the variables of the call, once that has been lowered."""
     is_condition = False
     """Whether the call stands alone, as that of a predicate does, and so must give booleans."""
-    kind = Kind.UNKNOWN
+    kind = ValueKind.UNKNOWN
     """The widest kind that the results have had so far."""
 
     def __eq__(self, other: object) -> bool:
@@ -147,7 +147,9 @@ class FramePredicate(Predicate):
         rows = frame.drop_nulls(
             [c for place, c in enumerate(frame.columns) if place not in nullable]
         )
-        predicate = cls(name, (Sort.VALUE,) * frame.width, head, in_graph=False, table=Table(rows))
+        predicate = cls(
+            name, (Sort.VALUE,) * frame.width, head, in_graph=False, table=PredicateTable(rows)
+        )
         predicate.stratum, predicate.frame, predicate._views = (predicate,), frame, {}
         predicate.columns_hint = columns_hint
         return predicate
@@ -167,14 +169,14 @@ class FramePredicate(Predicate):
 
 
 @dataclass(frozen=True)
-class Given:
+class Externals:
     """All that the caller has passed."""
 
     predicates: Mapping[Signature, FramePredicate] = field(default_factory=dict)
     functions: Mapping[str, Function] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, facts: Facts | None, functions: Functions | None) -> "Given":
+    def of(cls, facts: Facts | None, functions: Functions | None) -> "Externals":
         """What `facts=` and `functions=` hold. Anything unusable is a `RuleError`."""
         predicates = [p for item in _items(facts, "facts") for p in _predicates(*item)]
         for name, compute in _items(functions, "functions"):
@@ -189,8 +191,10 @@ class Given:
     def __bool__(self) -> bool:
         return bool(self.predicates or self.functions)
 
-    def __or__(self, other: "Given") -> "Given":
-        return Given({**self.predicates, **other.predicates}, {**self.functions, **other.functions})
+    def __or__(self, other: "Externals") -> "Externals":
+        return Externals(
+            {**self.predicates, **other.predicates}, {**self.functions, **other.functions}
+        )
 
     def missing_from(self, predicates: Mapping[Signature, Predicate]) -> dict[Signature, Predicate]:
         """The predicates that a file with these imported ones lacks. They hide the library's."""
@@ -200,7 +204,7 @@ class Given:
             if key not in predicates or predicates[key].syntax.source.shipped
         }
 
-    def used_in(self, sources: Iterable[Source]) -> "Given":
+    def used_in(self, sources: Iterable[Source]) -> "Externals":
         """The part that some rule files call."""
         files = (parse(source, "file") for source in sources if self and not source.shipped)
         calls = (part.parts for file in files for part in file.walk() if part.kind == "call")
