@@ -56,7 +56,7 @@ def chart(
     if kind not in (None, *KINDS):
         cause = f"unknown kind of chart {kind}; the kinds are {', '.join(KINDS)}"
         raise LogicGraphError(cause, hint=did_you_mean(str(kind), KINDS))
-    return Chart(Grid.of(_as_polars(table), value), kind, title)
+    return Chart(Grid.of(_as_polars(table), value, may_be_sparse=kind == "heatmap"), kind, title)
 
 
 def chart_format(path: str | Path, format: str | None) -> str:

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from logicgraph.errors import FileError, LimitError
+from logicgraph.errors import FileError, LimitError, SpellingWarning, did_you_mean, warn
 from logicgraph.files import Input, format_suffix
 
 if TYPE_CHECKING:
@@ -99,13 +99,27 @@ def draw(subject: Drawable, limit: int | None = 10, show: str | Sequence[str] = 
         raise TypeError(f"{subject!r} is no corpus, match, comparison, rules or model")
     if limit is not None and limit < 0:
         raise LimitError(f"a limit cannot be negative, and {limit} is")
-    groups, names = subject._figures(), [show] if isinstance(show, str) else show
-    figures = [
-        replace(figure, show=[*figure.show, *names])
-        for group in islice(groups, limit)
-        for figure in group
-    ]
+    groups = subject._figures()
+    figures = [figure for group in islice(groups, limit) for figure in group]
+    names = list(_attributes(figures, [show] if isinstance(show, str) else show))
+    figures = [replace(figure, show=[*figure.show, *names]) for figure in figures]
     return Pictures(figures, next(groups, None) is not None, subject)
+
+
+def _attributes(figures: "list[Figure]", asked: Sequence[str]) -> Iterator[str]:
+    """The attributes that are asked for. `feats` and `misc` stand for their items."""
+    items = (item for figure in figures for item in figure.items.values())
+    known = sorted({name for item in items for name in (item.before or {}) | item.attributes})
+    fields = {
+        "feats": [name for name in known if name[:1].isupper() or name.startswith("feats.")],
+        "misc": [name for name in known if name.startswith("misc.")],
+    }
+    for name in asked:
+        found = [name] if name in known else fields.get(name, [])
+        if figures and not found:
+            hint = did_you_mean(name, known)
+            warn(SpellingWarning(f"nothing that is drawn has {name}{f'; {hint}' if hint else ''}"))
+        yield from found
 
 
 def _scrolling(figure: "Figure") -> str:

@@ -104,7 +104,7 @@ class Tabulation:
 
         if self.two_way:
             return Chart(Grid.of_columns(table, self.keys[:1], self.measure, self.keys[1]))
-        return Chart(Grid.of(table, self.measure))
+        return Chart(Grid.of(table, self.measure, may_be_sparse=False))
 
     @property
     def _within(self) -> str | None:

@@ -149,7 +149,7 @@ class Matches(Drawable):
 
     def group_by(
         self,
-        *keys: str,
+        *keys: str | Sequence[str],
         shares: bool | str = False,
         association: bool | str = False,
         two_way: bool = False,
@@ -162,7 +162,8 @@ class Matches(Drawable):
         """
         from logicgraph.api.frequencies import Tabulation
 
-        return Tabulation(listed(keys), shares, association, two_way).of(self._selection)
+        every = listed([key for given in keys for key in listed(given)])
+        return Tabulation(every, shares, association, two_way).of(self._selection)
 
     def write(
         self,

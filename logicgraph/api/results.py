@@ -19,6 +19,7 @@ from logicgraph.view.text.terminal import Palette
 Chunk = TypeVar("Chunk")
 
 TEXT = "text"
+WORKBOOKS = ("xlsx", "xls", "ods")
 CHART_FORMATS = ("svg", "png", "pdf")
 CHUNKS_AHEAD = 4
 
@@ -44,6 +45,8 @@ def result_format(path: str | Path, format: str | None) -> str:
     """The format that is named, else that of the suffix, else text."""
     if format is None:
         suffix = format_suffix(path).removeprefix(".")
+        if suffix in WORKBOOKS:
+            raise FileError(f"{path}: no workbook is written", hint="spreadsheets open .csv too")
         return suffix if suffix in SERIALISERS else TEXT
     if format not in (known := (TEXT, *SERIALISERS)):
         cause = f"results are written as {', '.join(known)}, and not as {format}"

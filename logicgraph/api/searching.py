@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from logicgraph.api.rules import Pattern
-from logicgraph.api.scopes import holds_lock
+from logicgraph.api.scopes import holds_lock, in_documents
 from logicgraph.engine.answers import Answers, Engine
 from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.explaining.scopes import ScopeCheck, compares_sentences
 from logicgraph.explaining.typos import TypoCheck
 from logicgraph.formats import layers
 from logicgraph.graph.shard import Shard
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.stage import Stage
-from logicgraph.report import Report
+from logicgraph.report import CorpusCheck, Report
 
 
 @dataclass(frozen=True)
@@ -38,18 +39,21 @@ class Search:
         self, enough: int | None = None, needs_text: bool = False, warns: bool = True
     ) -> Pipeline[Found]:
         """The answers in each shard, or only some that include its first `enough`."""
-
-        def new_report() -> Report:
-            return Report(checks=[_typo_check(self.pattern).fresh()] if warns else [])
-
         stage = Stage(
             partial(_found, self.engine, self.pattern, self.narrow, enough),
-            new_report,
+            self._new_report if warns else Report,
             needs_text=needs_text or layers.needs_text(self.pattern.types),
             holds_lock=holds_lock(self.engine),
             gives_shard=True,
         )
         return self.shards.then(stage)
+
+    def _new_report(self) -> Report:
+        pattern = self.pattern
+        checks: list[CorpusCheck] = [_typo_check(pattern).fresh()]
+        if compares_sentences(pattern.query) and not in_documents(self.shards, pattern.rules):
+            checks.append(ScopeCheck())
+        return Report(checks=checks)
 
 
 @lru_cache(maxsize=256)

@@ -199,6 +199,8 @@ def _found_elsewhere(shard: Shard, name: str, test: ValueTest) -> Iterator[tuple
         for rank, tag in enumerate(TAGS):
             if _occurs(shard, tag, _test_for(label)):
                 yield rank, _nowhere(f"label={label}", f"[{tag}={label}]")
+        if "misc.NE" in shard.attributes and _occurs(shard, "misc.NE", _test_for(f"B-{label}")):
+            yield -1, _only_with(name, label, ["entity"])
     elif name == "form" and test.values and isinstance(shard.layout, ConlluLayout):
         form, tokens = test.values[0], shard.layout.multiword
         # A search of the lines mostly spares cutting them into cells.
@@ -280,7 +282,9 @@ def _types_having(shard: Shard, name: str, value: str, meant: tuple[str, ...]) -
     for kind in meant:
         if shard.symbols.find(kind) == first:
             return {kind}
-    found = types[objects]
+    # An edge between sentences is stored under a type of its own.
+    crossing = shard.column(CROSSING_TYPE)[objects]
+    found = np.where(crossing > 0, crossing, types[objects])
     return set(shard.symbols.strings(np.unique(found[found > 0])))
 
 

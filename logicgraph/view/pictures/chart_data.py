@@ -12,6 +12,7 @@ from logicgraph.graph.arrays import Floats, Ids
 from logicgraph.view.text.terminal import as_text
 
 MAX_ROWS, MAX_COLUMNS = 40, 24
+LEAST_FILLED = 0.1
 PREFERRED = ("log_likelihood", "share", "count")
 """What is drawn of a frequency table: the first of these that it has."""
 
@@ -37,10 +38,13 @@ class Grid:
     columns: Axis
 
     @classmethod
-    def of(cls, table: pl.DataFrame, value: str | None = None) -> "Grid":
+    def of(
+        cls, table: pl.DataFrame, value: str | None = None, may_be_sparse: bool = True
+    ) -> "Grid":
         """The keys of a table are what stands before its `count`, or else what is no number.
 
-        With one value to draw, the last of several keys makes the columns.
+        With one value to draw, the last of several keys makes the columns. If they would be
+        nearly empty and may not, each row of the table is one of the grid.
         """
         keys = _keys(table, value)
         numbers = [c.name for c in table if c.name not in keys and c.dtype.is_numeric()]
@@ -55,9 +59,11 @@ class Grid:
         if value is None and len(numbers) > 1:
             return cls.of_columns(table, keys)
         value = value or numbers[0]
-        if len(keys) < 2:
-            return cls.of_columns(pl.DataFrame(map(table.get_column, [*keys, value])), keys, value)
-        return cls._of_pairs(table, keys, value)
+        if len(keys) > 1:
+            grid = cls._of_pairs(table, keys, value)
+            if may_be_sparse or not grid._is_sparse:
+                return grid
+        return cls.of_columns(pl.DataFrame(map(table.get_column, [*keys, value])), keys, value)
 
     @classmethod
     def of_columns(
@@ -87,6 +93,12 @@ class Grid:
         values = np.full((len(rows.labels), len(columns.labels)), np.nan)
         values[in_row[is_shown], in_column[is_shown]] = _floats(table.get_column(value))[is_shown]
         return cls(values, value, rows, columns)
+
+    @property
+    def _is_sparse(self) -> bool:
+        """So it is with the strongest pairs of words, few of which share one."""
+        is_cut = self.columns.size > MAX_COLUMNS
+        return is_cut and bool(np.isfinite(self.values).mean() < LEAST_FILLED)
 
     @property
     def note(self) -> str:
