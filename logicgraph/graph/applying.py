@@ -11,6 +11,7 @@ from logicgraph.graph.arrangement import Arrangement, Side, in_preorder
 from logicgraph.graph.arrays import (
     NO_IDS,
     Ids,
+    Mask,
     distinct_rows,
     ending_in,
     find_rows,
@@ -34,12 +35,14 @@ from logicgraph.graph.edits import (
     Discard,
     Edit,
     Excise,
+    ExciseInGraph,
     Join,
     MoveEdges,
     MoveNodes,
     OfSentences,
     Placement,
     Prune,
+    PruneInGraph,
     Span,
     Split,
     Wrap,
@@ -47,6 +50,7 @@ from logicgraph.graph.edits import (
     WriteComment,
     merged,
 )
+from logicgraph.graph.reaching import bypasses, cut_off
 from logicgraph.graph.restating import noting_restated
 from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Fault, Shard
 from logicgraph.graph.spans import with_tokens_in_place
@@ -104,8 +108,8 @@ def _apply(batch: Batch, documents: Ids) -> Applied:
             types = np.full(len(spans), shard.symbols.add(kind))
             shard = _with_edges(shard, spans, members, types, 0 * types)
     complete, shard = shard, _remove(batch, shard, numbers)
-    shard = _merge_equals(shard, merged(batch.of(MoveEdges), "objects"))
-    shard = _merge_equals(shard, _relabelled_beside_others(old, shard, writes, numbers))
+    shard = _merge_equals(old, shard, merged(batch.of(MoveEdges), "objects"))
+    shard = _merge_equals(old, shard, _relabelled_beside_others(old, shard, writes, numbers))
     if any(not isinstance(edit, Write | OfSentences) for edit in batch.edits):
         shard = with_tokens_in_place(in_preorder(shard) if shard.has_phrases else shard)
     changed = _changed(batch, shard, numbers)
@@ -278,8 +282,11 @@ def _relabelled_beside_others(old: Shard, shard: Shard, writes: list[Write], num
     return edges.compress(tree.contains[edges] & Changes(old, shard).values_differ("label", edges))
 
 
-def _merge_equals(shard: Shard, moved: Ids) -> Shard:
-    """Delete each edited edge that is now equal to another, in its ends and all its attributes."""
+def _merge_equals(old: Shard, shard: Shard, moved: Ids) -> Shard:
+    """Delete each edited edge that is now equal to another, in its ends and all its attributes.
+
+    Parallel edges that were equal all along, as a row that an edge list repeats, stay apart.
+    """
     if not len(moved):
         return shard
     edges = _edges_into(shard, shard.target[moved])
@@ -289,6 +296,9 @@ def _merge_equals(shard: Shard, moved: Ids) -> Shard:
     if len(distinct_rows(keys)) == len(edges):
         return shard
     keys += [shard.column(name)[edges] for name in shard.attributes]
+    were = np.where(edges < old.size, edges, 0)
+    old_keys = [old.source[were], old.target[were], *(c[were] for c in old.attributes.values())]
+    keys.append(repeat_numbers(old_keys) * (were > 0))
     return _delete(shard, edges[(repeat_numbers(keys) > 0) & is_moved[edges]])
 
 
@@ -348,14 +358,37 @@ def _remove(batch: Batch, shard: Shard, numbers: Ids) -> Shard:
     excised, pruned = objects(Excise), mask_of(objects(Prune), shard.size)
     if len(edges := doomed[shard.kind[doomed] == EDGE]):
         shard = replace(shard, struck=(*shard.struck, edges))
-    if len(excised) or pruned.any():
+    bypassed, prunings = objects(ExciseInGraph), batch.of(PruneInGraph)
+    if len(excised) or len(bypassed) or pruned.any() or prunings:
         shard = _delete(shard, edges)
     if pruned.any():
         parents, gone = shard.parents, mask_of(doomed, shard.size)
         gone |= nearest(shard.heads, pruned) > 0
         alive = over_subtrees(parents, ~gone & ~mask_of(parents, shard.size), np.maximum)
         doomed = np.flatnonzero(gone | (over_subtrees(parents, pruned, np.maximum) & ~alive))
+    if prunings:
+        doomed = np.union1d(doomed, np.flatnonzero(pruned_in_graphs(shard, prunings, numbers)))
+    if len(bypassed):
+        shard = _bypass_in_graphs(batch.shard, shard, bypassed)
     return _delete(_bypass(shard, excised) if len(excised) else shard, doomed)
+
+
+def pruned_in_graphs(shard: Shard, prunings: Sequence[PruneInGraph], numbers: Ids) -> Mask:
+    """The nodes that go if all these are carried out."""
+    pruned = mask_of(numbers[merged(prunings, "objects")], shard.size)
+    return cut_off(shard, pruned, prunings[0].stays_connected)
+
+
+def _bypass_in_graphs(old: Shard, shard: Shard, nodes: Ids) -> Shard:
+    """An edge that leaves the nodes moves to their first head, and is copied for each other."""
+    edges, heads = bypasses(shard, mask_of(nodes, shard.size))
+    is_copy, source = repeat_numbers([edges]) > 0, shard.source.copy()
+    source[edges[~is_copy]] = heads[~is_copy]
+    builder = Builder(replace(shard, source=source, adjacencies={}))
+    copies = builder.add_edges(heads[is_copy], shard.target[edges[is_copy]])
+    for name, column in shard.attributes.items():
+        builder.write(name, copies, column[edges[is_copy]])
+    return _merge_equals(old, builder.shard(), np.append(edges[~is_copy], copies))
 
 
 def _bypass(shard: Shard, nodes: Ids) -> Shard:

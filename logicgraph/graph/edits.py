@@ -143,6 +143,19 @@ class Excise(Delete):
 
 
 @dataclass(frozen=True)
+class PruneInGraph(Delete):
+    """Deletes nodes of graphs that are no trees, with what can only be reached through them."""
+
+    stays_connected: bool
+    """Whether what is left without any link to the top goes too."""
+
+
+@dataclass(frozen=True)
+class ExciseInGraph(Delete):
+    """Deletes nodes of graphs that are no trees. Their dependents get each of their heads."""
+
+
+@dataclass(frozen=True)
 class Placement(Edit):
     """Puts nodes at a side of their anchors.
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from logicgraph.formats import ANY_GRAPH
 from logicgraph.graph import edits
-from logicgraph.graph.applying import Applied, apply
+from logicgraph.graph.applying import Applied, apply, pruned_in_graphs
 from logicgraph.graph.arrangement import Side, sisters_between
 from logicgraph.graph.arrays import (
     Ids,
@@ -23,10 +23,12 @@ from logicgraph.graph.arrays import (
     pack,
     ranges,
     run_starts,
+    scatter,
 )
 from logicgraph.graph.edits import Batch, merged
 from logicgraph.graph.parts import each_member
 from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
+from logicgraph.rewriting.trees import trees
 
 
 class Claims(NamedTuple):
@@ -51,7 +53,7 @@ def claims_of(batch: Batch) -> Iterator[Claims]:
     heads = [edit.rows(np.isin(edit.types, tree_types)) for edit in batch.of(edits.Connect)]
     if heads and shard.layout.format in ANY_GRAPH:
         # These formats hold any graph. One end of an edge may be a new node.
-        in_tree = np.pad(_trees(shard)[shard.graph], (0, batch.added_count))
+        in_tree = np.pad(trees(shard)[shard.graph], (0, batch.added_count))
         heads = [edit.rows(in_tree[edit.sources] | in_tree[edit.targets]) for edit in heads]
     heads += [_wrapping(shard, wrap) for wrap in batch.of(edits.Wrap)]
     attachments = pack([merged(heads, "sources"), merged(heads, "labels")])
@@ -148,14 +150,6 @@ def _old_ends(shard: Shard, wrap: edits.Wrap | edits.Span) -> tuple[Ids, Ids, Id
     return old, firsts[old], lasts[old]
 
 
-def _trees(shard: Shard) -> Mask:
-    """The graphs that stand for trees: they have a root or a phrase, and no node has two heads."""
-    nodes, count = shard.nodes, shard.graph_count
-    shared = [nodes[shard.adjacency((kind,)).incoming.degree(nodes) > 1] for kind in TREE_TYPES]
-    tops = nodes[shard.has_type(nodes, "root", "phrase")]
-    return mask_of(shard.graph[tops], count) & ~mask_of(shard.graph[concatenate(shared)], count)
-
-
 def _wrapping(shard: Shard, wrap: edits.Wrap) -> edits.Connect:
     """The edges from the new phrases to the nodes that were there before."""
     old, firsts, lasts = _old_ends(shard, wrap)
@@ -167,10 +161,18 @@ def _wrapping(shard: Shard, wrap: edits.Wrap) -> edits.Connect:
 
 def _pruned_above(batch: Batch, needs: Sequence[tuple[Ids, Ids]]) -> list[tuple[Ids, Ids]]:
     """The pruned nodes above the objects that edits need, since an edit needs those too."""
-    shard, pruned = batch.shard, merged(batch.of(edits.Prune), "objects")
+    shard, in_graphs = batch.shard, batch.of(edits.PruneInGraph)
+    pruned = merged([*batch.of(edits.Prune), *in_graphs], "objects")
     if not len(pruned) or not needs:
         return []
-    above = nearest(shard.heads, mask_of(pruned[pruned < shard.size], shard.size))[shard.heads]
+    heads = shard.heads
+    if in_graphs:  # there, a node only counts as below another if both go
+        old = [edit.rows(edit.objects < shard.size) for edit in in_graphs]
+        goes = pruned_in_graphs(shard, old, np.arange(shard.size)) | trees(shard)[shard.graph]
+        edges = shard.adjacency(TREE_TYPES)
+        within = goes[edges.sources] & goes[edges.targets]
+        heads = scatter(edges.targets[within], edges.sources[within], shard.size)
+    above = nearest(heads, mask_of(pruned[pruned < shard.size], shard.size))[heads]
     bundles, objects = (concatenate(column) for column in zip(*needs, strict=True))
     bundles, objects, found = bundles[objects < shard.size], objects[objects < shard.size], []
     for _ in range(min(depths(above).max(), len(pruned))):

@@ -11,6 +11,7 @@ from logicgraph.language import rules
 from logicgraph.rewriting.choose import Occurrences
 from logicgraph.rewriting.conflicts import with_additions
 from logicgraph.rewriting.proposals import propose
+from logicgraph.rewriting.trees import rooted
 
 REFUSABLE = (rules.AddNode, rules.MoveNode, rules.CopyNode, rules.Reverse)
 """The actions that may raise an error at a match, which must not happen before its turn."""
@@ -22,7 +23,8 @@ def apply_firsts(found: Occurrences) -> tuple[Occurrences, Applied]:
     The first of each graph are tried together. Where one changes nothing, the next is tried.
     """
     shard = found.matches.shard
-    can_sift = not any(isinstance(action, REFUSABLE) for action in found.rule.actions)
+    refusable = REFUSABLE if rooted(shard).all() else (*REFUSABLE, rules.Attach)
+    can_sift = not any(isinstance(action, refusable) for action in found.rule.actions)
     while len(found):
         graphs = found.matches[GRAPH]
         is_first = run_starts(graphs)

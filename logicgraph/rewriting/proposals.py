@@ -12,6 +12,7 @@ from logicgraph.graph.arrangement import Side
 from logicgraph.graph.arrays import Ids, Mask, find_rows, mask_of, over_subtrees, ranges
 from logicgraph.graph.edits import Batch
 from logicgraph.graph.parts import LABEL_PARTS, with_part
+from logicgraph.graph.reaching import over_descendants
 from logicgraph.graph.sentences import origins
 from logicgraph.graph.shard import EDGE, TREE_NODES, Shard
 from logicgraph.graph.spans import SPANS, members_of, outermost
@@ -19,9 +20,8 @@ from logicgraph.language import rules
 from logicgraph.language.core import Constant, Variable
 from logicgraph.language.rules import Rule
 from logicgraph.rewriting.rewiring import Rewiring
+from logicgraph.rewriting.trees import rooted, trees
 from logicgraph.rewriting.writes import Writes
-
-REMOVALS = {"delete": edits.Delete, "prune": edits.Prune, "excise": edits.Excise}
 
 
 def readable(rule: Rule, matches: Answers) -> Mask:
@@ -85,14 +85,15 @@ class _Proposer:
             case rules.Discard():
                 new = [edits.Discard(self.bundles, objects[0])]
             case rules.Attach(dependent, head):
+                self._require_one_head(dependent, objects[0] * bound)
                 is_loose = self.rewiring.attach(objects[0] * bound, objects[1])
                 if is_loose.any():
                     edge = rules.AddEdge(head, dependent, {})
                     new, bound = self._edge(edge, objects[1], objects[0], is_loose), is_loose
             case rules.Reverse():
                 self._reverse(action, objects[0] * bound, exceptions)
-            case rules.Remove(_, how):
-                new = [REMOVALS[how](self.bundles, objects[0])]
+            case rules.Remove():
+                new = self._removals(action, objects[0])
             case rules.AddNode():
                 new = self._node(action, objects)
             case rules.AddEdge():
@@ -134,6 +135,17 @@ class _Proposer:
             is_bound = (self._objects(action.node) > 0) & (self._objects(action.anchor) > 0)
             what = f"move {action.node} into another sentence: join the two in an earlier rule"
             self._refuse(is_bound & (own != other), what)
+
+    def _require_one_head(self, name: Variable, nodes: Ids) -> None:
+        is_rooted = rooted(self.shard.sentences or self.shard)
+        if not is_rooted.all():
+            counts = self.rewiring.head_counts(nodes * ~is_rooted[self._sentences(name)])
+            what = f"attach {name}, which has several heads: name the edge, and attach that"
+            self._refuse(counts > 1, what)
+
+    def _in_tree(self, name: Variable) -> Mask:
+        """For each match, whether the object is in a graph that stands for a tree."""
+        return trees(self.shard.sentences or self.shard)[self._sentences(name)]
 
     def _sentences(self, name: Variable) -> Ids:
         """The sentence of each match's node. A new one is in that of its anchor, or of its head."""
@@ -182,7 +194,20 @@ class _Proposer:
         self._refuse((edges > 0) & ~mask_of(links.rows, count), f"reverse the node {action.object}")
         from_root = mask_of(links.rows[self.shard.has_type(links.sources, "root")], count)
         self._refuse(from_root, f"reverse {action.object}, which starts at the root")
-        self.rewiring.reverse(links, action.taking, exceptions)
+        self.rewiring.reverse(links, action.taking, exceptions, self._in_tree(action.object))
+
+    def _removals(self, action: rules.Remove, objects: Ids) -> list[edits.Edit]:
+        if action.how == "delete":
+            return [edits.Delete(self.bundles, objects)]
+        rows, in_tree = (self.bundles, objects), self._in_tree(action.object)
+        of_trees, of_graphs = {
+            "prune": (
+                edits.Prune(*rows),
+                edits.PruneInGraph(*rows, stays_connected=self.shard.layout.format == "amr"),
+            ),
+            "excise": (edits.Excise(*rows), edits.ExciseInGraph(*rows)),
+        }[action.how]
+        return [of_trees] if in_tree.all() else [of_trees.rows(in_tree), of_graphs.rows(~in_tree)]
 
     def _node(self, action: rules.AddNode, anchors: list[Ids]) -> list[edits.Edit]:
         """The edits that add a node, or wrap a phrase, and write its attributes."""
@@ -238,8 +263,11 @@ class _Proposer:
             is_leaf = ~is_phrase & (shard.parents[anchors] > 0)
             self._refuse(is_leaf, f"put a node in {action.anchor}, which is no phrase")
             ranks = shard.order.rank(np.arange(shard.size))
-            ranks = over_subtrees(shard.heads, ranks, np.maximum if action.after else np.minimum)
-            ends = np.where(is_span, ends, shard.nodes[ranks[anchors]])
+            pick = np.maximum if action.after else np.minimum
+            outer = over_subtrees(shard.heads, ranks, pick)[anchors]
+            if not (in_tree := self._in_tree(action.anchor)).all():
+                outer = np.where(in_tree, outer, over_descendants(shard, ranks, pick)[anchors])
+            ends = np.where(is_span, ends, shard.nodes[outer])
         if is_span.any() and isinstance(action, rules.AddNode):
             grown = np.where(is_span & (nodes > 0), nodes, self._ends(action.anchor, action.after))
             other = self._ends(action.anchor, not action.after)

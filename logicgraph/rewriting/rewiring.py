@@ -74,31 +74,41 @@ class Rewiring:
         if not nodes.any():  # the tree's edges need not be indexed
             self._redirect(named._replace(sources=heads[named.rows]))
             return nodes > 0
-        incoming = self._at(nodes, "targets", self._shard.adjacency(TREE_TYPES).incoming)
-        incoming = incoming.where(np.isin(incoming.types, self._shard.symbols.find_all(TREE_TYPES)))
+        incoming = self._into(nodes)
         for links in named, incoming:
             self._redirect(links._replace(sources=heads[links.rows]))
         nodes[incoming.rows] = 0
         return nodes > 0
 
-    def reverse(self, links: Links, taking: rules.EdgeFilter | None, left: Sequence[Ids]) -> None:
-        """Turn edges round. Of the other edges at a head, only those of the same type follow."""
+    def head_counts(self, nodes: Ids) -> Ids:
+        """For each match, how many edges `attach` would move for its node."""
+        return np.bincount(self._into(nodes).rows, minlength=len(nodes))
+
+    def reverse(
+        self, links: Links, taking: rules.EdgeFilter | None, left: Sequence[Ids], in_tree: Mask
+    ) -> None:
+        """Turn edges round. Of the other edges at a head, only those of the same type follow.
+
+        The edge from above follows only in the matches that are `in_tree`, and only in syntax.
+        """
         heads, dependents, types = (self._per_match(links, column) for column in links[2:])
 
         shard, adjacency = self._shard, self._shard.adjacency()
 
-        def others(end: str, incidence: Incidence) -> Links:
-            found = self._at(heads, end, incidence)
+        def others(nodes: Ids, end: str, incidence: Incidence) -> Links:
+            found = self._at(nodes, end, incidence)
             dependent = dependents[found.rows]
             is_between = (found.sources == dependent) | (found.targets == dependent)
             return found.where((found.types == types[found.rows]) & ~is_between)
 
-        above = others("targets", adjacency.incoming)
+        above = others(heads * in_tree, "targets", adjacency.incoming)
+        is_syntax = np.isin(above.types, shard.symbols.find_all((*TREE_TYPES, "enhanced")))
+        above = above.where(is_syntax)
         if taking:
             # The tests come first: a head may have many dependents, and as many matches.
             seen = self._sampled(adjacency)
             edges = seen.edges[_passes(shard, taking, seen.edges, seen.targets)]
-            below = others("sources", Incidence(edges, shard.source[edges]))
+            below = others(heads, "sources", Incidence(edges, shard.source[edges]))
             goes = _passes(shard, taking, below.edges, below.targets)
             for objects in left:
                 goes &= (below.edges != objects[below.rows]) & (
@@ -114,6 +124,11 @@ class Rewiring:
         is_edge = (shard.kind.take(objects, mode="clip") == EDGE) & (objects < shard.size)
         rows = np.flatnonzero(is_edge)
         return self._current(rows, objects[rows], edited, edited.edges == objects[edited.rows])
+
+    def _into(self, nodes: Ids) -> Links:
+        """The edges into the nodes that a plain arrow follows."""
+        incoming = self._at(nodes, "targets", self._shard.adjacency(TREE_TYPES).incoming)
+        return incoming.where(np.isin(incoming.types, self._shard.symbols.find_all(TREE_TYPES)))
 
     def _sampled(self, adjacency: Adjacency) -> Adjacency:
         if self._sample is None:
