@@ -382,7 +382,10 @@ def pruned_in_graphs(shard: Shard, prunings: Sequence[PruneInGraph], numbers: Id
 def _bypass_in_graphs(old: Shard, shard: Shard, nodes: Ids) -> Shard:
     """An edge that leaves the nodes moves to their first head, and is copied for each other."""
     edges, heads = bypasses(shard, mask_of(nodes, shard.size))
-    is_copy, source = repeat_numbers([edges]) > 0, shard.source.copy()
+    # One with an opposite is only copied: the two may be an undirected edge, which goes as a whole.
+    tree, source = shard.adjacency(TREE_TYPES), shard.source.copy()
+    is_copy = find_rows([shard.target[edges], source[edges]], [tree.sources, tree.targets]) >= 0
+    is_copy |= repeat_numbers([edges]) > 0
     source[edges[~is_copy]] = heads[~is_copy]
     builder = Builder(replace(shard, source=source, adjacencies={}))
     copies = builder.add_edges(heads[is_copy], shard.target[edges[is_copy]])

@@ -79,3 +79,9 @@ def test_reverse_turns_the_matched_edges_of_any_amr():
     rule = "rule r: E: _ -[mod]-> _ => reverse E, E.label = turned."
     turned = [(b, "turned", a) if role == "mod" else (a, role, b) for a, role, b in edges(corpus)]
     assert set(edges(corpus.rewrite(lg.parse_rules(rule)))) == set(turned)
+
+
+def test_excise_links_the_neighbours_in_an_undirected_graph():
+    path = lg.from_networkx(pytest.importorskip("networkx").path_graph(3))
+    (result,) = lg.to_networkx(path.rewrite(lg.parse_rules("rule r: X[form=1] => excise X.")))
+    assert list(result.edges) == [(0, 2)]
