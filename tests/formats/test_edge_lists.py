@@ -186,3 +186,7 @@ def test_random_cells_agree_with_the_csv_module():
         assert cells[1:] == [[f"'={a}", label, f"'={b}"] for a, label, b in table]
         expected = [(f"={a}", label, f"={b}") for a, label, b in table]
         assert edges(lg.parse(text, "csv")) == sorted(expected, key=str)
+
+
+def test_a_proof_names_a_node_once():
+    assert "X=dog, Y=mammal" in str(lg.why(lg.parse(ANIMALS, "csv"), "X[form=dog] -> Y")[0])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logicgraph.engine.derived import column_of
+from logicgraph.formats.node_ids import has_named_nodes
 from logicgraph.graph.applying import Applied
 from logicgraph.graph.edits import Discard, Join, OfSentences, Split, WriteComment
 from logicgraph.graph.shard import EDGE, GONE, TREE_TYPES, Shard
@@ -40,6 +41,8 @@ class Wording:
         caption = Names(self.shard).captions(np.array([number]), brief=True)[0]
         ids = self.names.node_ids
         node_id = ids[number] if number < len(ids) else "new"
+        if caption == node_id and has_named_nodes(self.shard):
+            return str(caption)
         return f"{caption or self._get(number, 'type')}/{node_id}"
 
     def edge(self, edge: int) -> str:
