@@ -26,6 +26,8 @@ LISTS = ("tops", "nodes", "edges")
 KNOWN_KEYS = {"id", "label", "anchors", "properties", "attributes", "values"}
 KNOWN_KEYS |= {"source", "target", "normal"}
 SYNONYMS = Synonyms({"sent_id": "id", "text": TEXT_NAMES["mrp"]})
+NUMERIC = {"flavor": 0, "version": 1.0}
+"""A sample value for each key of a line that MRP gives a number."""
 ANCHORS = r"[0-9]+:[0-9]+(?:,[0-9]+:[0-9]+)*"
 
 
@@ -177,7 +179,11 @@ def _line(graph: Graph) -> str:
 
     meta, was = SYNONYMS.folded(graph.meta, read.meta), as_strings(old)
     new = {key: value for key, value in old.items() if key in meta or key in LISTS or value is None}
-    new |= {key: like(old.get(key), text) for key, text in meta.items() if was.get(key) != text}
+    new |= {
+        key: like(old.get(key, NUMERIC.get(key)), text)
+        for key, text in meta.items()
+        if was.get(key) != text
+    }
     lists = zip(LISTS, (tops, nodes, edges), strict=True)
     new |= {key: value for key, value in lists if value or old.get(key) or not old}
     is_compact = '":' in body and '": ' not in body[: body.index('":') + 3]

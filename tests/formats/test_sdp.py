@@ -177,3 +177,9 @@ def test_mistake_in_json(change, message, save):
 def test_a_property_without_a_value_outlives_an_edit():
     line = '{"nodes": [{"id": 0, "label": "a", "properties": ["p"], "values": [null]}]}'
     assert rewritten(line, "rule r: X[] => X.form = b.", "mrp") == line.replace('"a"', '"b"')
+
+
+def test_flavor_and_version_stay_numbers_through_another_format():
+    line = {"id": "1", "flavor": 0, "version": 1.1, "nodes": [{"id": 0, "label": "a"}]}
+    facts = lg.parse(lg.parse(json.dumps(line), "mrp").to_text("jsonl"), "jsonl")
+    assert json.loads(facts.to_text("mrp")).items() >= line.items()
