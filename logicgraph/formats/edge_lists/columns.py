@@ -8,6 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from logicgraph.errors import CorpusError
+from logicgraph.formats.edge_lists.numbers import MISSING, is_numeric
 from logicgraph.formats.edge_lists.rows import SEPARATORS, Rows
 from logicgraph.report import Report
 
@@ -24,7 +25,6 @@ LABELS = ("label", "relation", "relationship", "rel", "predicate", "role", "inte
 HEADINGS = {"id", "name", "node", "word", "term", *(name for pair in ENDS + KIN for name in pair)}
 BUILT_IN = ("type", "label", "form", "feats", "misc")
 ESCAPE = "column."
-NUMBER = r"^[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?$"
 NO_ROW = re.compile(r'#[\s#]|"?sep=')
 SAMPLE_CHARACTERS, MOST_TITLE_ROWS = 2**14, 30
 NAME_THEM = "begin the file with a row that names the columns, such as: source,target,label"
@@ -100,7 +100,7 @@ def columns_of(rows: Rows, report: Report) -> Columns:
     if not _is_header(rows, [values[number] for number in filled], report):
         return _by_contents(rows, values, filled)
     others = [number for number in filled if _plain(first[number]) not in LABELS]
-    if len(others) < 2 or not all(_is_numeric(values[number][1:]) for number in others[2:]):
+    if len(others) < 2 or not all(is_numeric(values[number][1:]) for number in others[2:]):
         cause = "it is not clear which columns hold the ends of an edge"
         raise CorpusError(cause, rows.place(0), "name them source and target")
     return _by_header(rows, first, filled, (others[0], others[1]))
@@ -148,12 +148,13 @@ def _by_header(
 def _is_header(rows: Rows, values: Sequence[pl.Series], report: Report) -> bool:
     """Whether a first row without the usual names is a header. Its cells come nowhere else."""
     first = [column[0] for column in values]
-    if any(column[0] and _is_numeric(column[1:]) > _is_numeric(column[:1]) for column in values):
+    named = (column for column in values if column[0] and not re.match(MISSING, column[0]))
+    if any(is_numeric(column[1:]) > is_numeric(column[:1]) for column in named):
         return True
     rest = pl.concat(column[1:] for column in values).drop_nulls()
     if not len(rest) or None in first or rest.is_in(first).any():
         return False
-    if any(_is_numeric(column[:1]) for column in values):
+    if any(is_numeric(column[:1]) or is_numeric(column) for column in values):
         return False
     if any(_plain(name) in HEADINGS or _plain(name) in LABELS for name in first):
         return True
@@ -164,14 +165,10 @@ def _is_header(rows: Rows, values: Sequence[pl.Series], report: Report) -> bool:
     return False
 
 
-def _is_numeric(column: pl.Series) -> bool:
-    return bool(column.count() and column.str.contains(NUMBER).all())
-
-
 def _by_contents(rows: Rows, values: Sequence[pl.Series], filled: Sequence[int]) -> Columns:
     """Without a header, a label stands after the two ends or, as in a triple, between them."""
     source, target, *others = filled
-    if others and not (_is_numeric(values[target]) or _is_numeric(values[others[0]])):
+    if others and not (is_numeric(values[target]) or is_numeric(values[others[0]])):
         starts = values[source].drop_nulls().implode()
         second, third = (values[number].drop_nulls() for number in (target, others[0]))
         if third.is_in(starts).sum() > second.is_in(starts).sum():
@@ -181,6 +178,6 @@ def _by_contents(rows: Rows, values: Sequence[pl.Series], filled: Sequence[int])
             raise CorpusError(cause, rows.place(0), NAME_THEM)
     attributes: dict[str, int] = {}
     for number in others:
-        name = "weight" if _is_numeric(values[number]) else "label"
+        name = "weight" if is_numeric(values[number]) else "label"
         attributes[f"column{number + 1}" if name in attributes else name] = number
     return Columns(source, target, attributes, has_header=False)

@@ -10,6 +10,7 @@ from logicgraph.errors import CorpusError, LimitError, Place
 from logicgraph.files import File
 from logicgraph.formats.base import FileLayout, Remains
 from logicgraph.formats.edge_lists.columns import Columns, columns_of, separator_of, title_rows
+from logicgraph.formats.edge_lists.numbers import Numbers, numbers_in, strays
 from logicgraph.formats.edge_lists.rows import SEPARATORS, Rows
 from logicgraph.formats.faults import at, having, lacking, of_types, unheld
 from logicgraph.formats.node_ids import NamedNodes
@@ -24,6 +25,11 @@ from logicgraph.report import Report
 MOST_BYTES, MOST_COLUMNS = 2**30, 1000
 UNREAD_CELLS = (
     "rows with only one end, whose other cells are not read: {count}, the first at {first}"
+)
+STRAYS = "cells that are no numbers, among the numbers of {name}: {count}, the first at {first}"
+DOUBTFUL = (
+    "cells of {name} that could be read in two ways, and are left as they are: {count}, the first"
+    " at {first}; save numbers with a decimal point, and without thousands separators"
 )
 
 
@@ -109,11 +115,11 @@ def parse(piece: Piece, report: Report) -> Shard | None:
     edges = builder.add_edges(sources[is_edge], targets[is_edge], type="dep")
     decimal_commas = []
     for name, column in columns.attributes.items():
-        cells = values[column].filter(is_edge)
-        if _has_decimal_commas(cells, rows.separator):
+        numbers = numbers_in(values[column].filter(is_edge), rows.separator)
+        _warn_of_numbers(name, numbers, rows, is_edge, report)
+        if numbers.has_decimal_commas:
             decimal_commas.append(name)
-            cells = cells.str.replace(",", ".", literal=True)
-        builder.write(name, edges, cells)
+        builder.write(name, edges, numbers.values)
     shard, symbols = builder.shard(), builder.symbols
     # Symbols for so many names take long to make, and many queries need none.
     forms = Column(lambda: column_values(nodes, symbols.add_all(names.to_list())))
@@ -193,9 +199,16 @@ def _first_places(names: pl.Series) -> Ids:
     return by(names.rank("dense").fill_null(0)) if have_collided else firsts
 
 
-def _has_decimal_commas(cells: pl.Series, separator: str) -> bool:
-    """Between semicolons, 1,000 is one. Between tabs it may be a thousand, unless 0,5 is there."""
-    sign = {";": ",", "\t": r",(?:[0-9]{1,2}|[0-9]{4,})\b|\b0,"}.get(separator)
-    if not (sign and cells.str.contains(sign).any()):
-        return False
-    return cells.str.contains(r"^[-+]?[0-9]+(?:,[0-9]+)?(?:[eE][-+]?[0-9]+)?$").all()
+def _warn_of_numbers(
+    name: str, numbers: Numbers, rows: Rows, is_edge: Mask, report: Report
+) -> None:
+    """Name the cells that a sum or a comparison would miss, or might misread."""
+    found = {DOUBTFUL: numbers.is_doubtful}
+    if name != "label":
+        found[STRAYS] = strays(numbers.values) & ~numbers.is_doubtful
+    for template, is_named in found.items():
+        if is_named.any():
+            first = is_named.arg_true()[0]
+            place = rows.place(np.flatnonzero(is_edge)[first])
+            case = f'{place}: "{numbers.values[first][:40]}"'
+            report.warn(template.replace("{name}", name), case, int(is_named.sum()))

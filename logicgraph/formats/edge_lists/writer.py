@@ -10,6 +10,7 @@ from logicgraph.errors import CorpusError, FileError
 from logicgraph.formats import EDGE_LISTS
 from logicgraph.formats.base import layout_as_read
 from logicgraph.formats.edge_lists.columns import BUILT_IN, ESCAPE, Columns, columns_of
+from logicgraph.formats.edge_lists.numbers import numbers_in, with_decimal_commas
 from logicgraph.formats.edge_lists.reader import EdgeListLayout, table_of
 from logicgraph.formats.edge_lists.rows import Rows, as_cells
 from logicgraph.formats.faults import having, refuse
@@ -124,9 +125,17 @@ def _rows(shard: Shard, layout: EdgeListLayout, columns: Columns, width: int) ->
     differs = {column: new[column].ne_missing(old[column]) for column in new}
     # A lone node may have stood in either column.
     differs[columns.target] |= differs[columns.source] & new[columns.target].is_null()
-    new = {column: as_cells(values, layout.is_quoting) for column, values in new.items()}
+    meant = new
+    new = {column: as_cells(values, layout.is_quoting) for column, values in meant.items()}
     for column in (columns.attributes[name] for name in layout.decimal_commas):
-        new[column] = new[column].str.replace(r'^("?-?[0-9]+)\.([0-9]+"?)$', "${1},${2}")
+        new[column] = with_decimal_commas(new[column])
+    for column in layout.columns.attributes.values():
+        # What 1.200 means depends on the other cells. If they would mislead, it is written anew.
+        was = rows.values[column].gather(old_rows)
+        if (is_converted := (was != old[column]).fill_null(False)).any():
+            written = new[column].str.strip_chars('"').zip_with(differs[column], was)
+            if (numbers_in(written, rows.separator).values != meant[column]).any():
+                differs[column] |= is_converted
 
     cells = [rows.written(column).gather(old_rows).fill_null("") for column in range(width)]
     is_anew = pl.Series((objects > 0) & (width > rows.width))
@@ -192,5 +201,12 @@ class Continuation:
                 dict(enumerate(rows.values)).get(places.get(n, -1)) for n in range(model.width)
             )
             cells = [as_cells(nothing if column is None else column) for column in values]
+            for column in places.keys() - wanted.ends:
+                if places[column] >= len(rows.values):
+                    continue
+                numbers = numbers_in(rows.values[places[column]], rows.separator)
+                cells[column] = as_cells(numbers.values)
+                if numbers_in(model.values[column], model.separator).has_decimal_commas:
+                    cells[column] = with_decimal_commas(cells[column])
             lines = _lines(cells, model.separator) + model.line_end
         return f"{'' if self._is_ended else model.line_end}{lines.str.join('').item()}"
