@@ -117,13 +117,15 @@ def _document_starts(shard: Shard) -> Mask:
 
 
 def sentence_numbers(shard: Shard) -> Ids:
-    """For each graph, its number in its document, from 1."""
+    """For each graph, its number in its document, from 1. Those that a part lacks count too."""
     layout, sequence = layout_as_read(shard), shard.sequence
     if isinstance(layout, Excerpt):
         return concatenate([sentence_numbers(p.shard).take(p.graphs) for p in layout.parts])
     sequence = sequence[~shard.grouping.is_discarded[sequence]] if shard.grouping else sequence
     numbers = repeat_numbers([document_numbers(shard).take(sequence)]) + 1
     numbers += (document_numbers(shard).take(sequence) == 0) * _sentences_before(shard)
+    if shard.skipped is not None:
+        numbers += shard.skipped.take(sequence)
     return scatter(sequence, numbers, shard.graph_count)
 
 

@@ -1,7 +1,7 @@
 """Some graphs of a shard, to be written as they stood in their file.
 
 Unlike `discard`, this hands on no comment into the text. What the other graphs have put in force,
-such as the name of a document, is noted in `Shard.omitted`.
+such as the name of a document, is noted in `Shard.omitted`, and their count in `Shard.skipped`.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,14 @@ import polars as pl
 from logicgraph.formats.base import layout_as_read
 from logicgraph.formats.conllu.comments import HEADER_NAME
 from logicgraph.formats.conllu.layout import ConlluLayout
-from logicgraph.formats.documents import DOCUMENT_ID, LASTING, in_force, meta_column, openings
+from logicgraph.formats.documents import (
+    DOCUMENT_ID,
+    LASTING,
+    in_force,
+    meta_column,
+    openings,
+    sentence_numbers,
+)
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.regrouping import Regrouped, Regrouping
 from logicgraph.graph.sentences import with_meta
@@ -33,12 +40,15 @@ def keep(shard: Shard, graphs: Ids) -> Shard:
     omitted = {names[0]: _omitted(shard, names[0], graphs) for names in LASTING}
     omitted = {name: values for name, values in omitted.items() if values.count()}
     picking = _Picking(shard if shard.is_part else replace(shard, omitted={}), graphs)
-    part = replace(picking.part, layout=picking.layout(), omitted=omitted)
-    if not shard.comments:
+    part = replace(picking.part, layout=picking.layout(), omitted=omitted, skipped=None)
+    if shard.comments:
+        comments = {name: old.gather(graphs) for name, old in shard.comments.items()}
+        part = replace(part, comments=comments)
+    if not len(graphs):
         return part
-    return replace(
-        part, comments={name: old.gather(graphs) for name, old in shard.comments.items()}
-    )
+    if sentence_numbers not in shard.indexes:
+        shard.indexes[sentence_numbers] = sentence_numbers(shard)
+    return replace(part, skipped=shard.indexes[sentence_numbers][graphs] - sentence_numbers(part))
 
 
 def picked_by(part: Shard) -> Regrouping | None:

@@ -85,6 +85,7 @@ def as_documents(shard: Shard, documents: Ids) -> Shard:
         layout=DocumentLayout(shard, documents),
         comments={},
         omitted=None,
+        skipped=None,
         grouping=None,
         refusals=(),
         sentences=shard,

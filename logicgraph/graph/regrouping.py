@@ -98,6 +98,10 @@ class Regrouping:
         count = len(self.sources)
         return ByName(self.comments(table_of(old)).filter(pl.col("graph") < count), count)
 
+    def skipped(self) -> Ids | None:
+        """`Shard.skipped` for the new graphs."""
+        return None if self.shard.skipped is None else self.shard.skipped.take(self.sources)
+
     def _first(self, old: Ids, new: Ids) -> Ids:
         """For each old graph, the lowest of the new numbers that are paired with it, or -1."""
         count = len(self.sources)

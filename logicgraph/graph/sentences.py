@@ -33,6 +33,7 @@ from logicgraph.graph.shard import EDGE, GONE, Fault, Grouping, Shard
 
 DERIVED = ("file", "document")
 """The names that `meta` answers for every graph. They follow from where it stands."""
+NO_NEIGHBOURS = "a sentence is joined to one that was not its neighbour in the whole corpus"
 
 
 def origins(shard: Shard) -> Ids:
@@ -98,7 +99,7 @@ def split(shard: Shard, words: Ids) -> Shard:
     nothing = pl.repeat(None, len(sources), dtype=pl.String, eager=True)
     comments = {name: edited.get(name, nothing) for name in shard.comments}
     parted = replace(parted, layout=regrouping.layout(), comments=comments)
-    parted = replace(parted, omitted=regrouping.omitted())
+    parted = replace(parted, omitted=regrouping.omitted(), skipped=regrouping.skipped())
     if _refusal(parted, SentenceEdit.COMMENT):
         return parted
     lettered = with_meta(parted, ID, *part_ids.lettered(parted, cuts.graphs))
@@ -112,6 +113,10 @@ def join(shard: Shard, graphs: Ids, documents: Ids) -> Shard:
     grouping, heirs = _grouping(shard), np.arange(shard.graph_count)
     living = grouping.sequence[~grouping.is_discarded.take(grouping.sequence)]
     stays = ~mask_of(graphs, shard.graph_count).take(living) | run_starts(documents.take(living))
+    if shard.skipped is not None:
+        follows_gap = ~stays & run_starts(shard.skipped.take(living))
+        shard = _refusing(shard, [Fault(NO_NEIGHBOURS, living[follows_gap], ())])
+        stays |= follows_gap
     if stays.all():
         return shard
     heirs[living] = living[stays].take(np.cumsum(stays) - 1)
@@ -136,7 +141,7 @@ def regrouped(shard: Shard) -> Shard:
     result = replace(
         regrouping.renumbered(), layout=regrouping.layout(), comments={}, grouping=None, refusals=()
     )
-    result = replace(result, omitted=regrouping.omitted())
+    result = replace(result, omitted=regrouping.omitted(), skipped=regrouping.skipped())
     if not len(graphs):  # no place is left to tell which file it is a stretch of
         result = replace(result, context={"file": shard.layout.place(0).path})
     # The layout has the edited comments now. The shard still names them, for a diff to show.

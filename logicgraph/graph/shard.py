@@ -89,6 +89,8 @@ class Shard:
     """If the shard continues a `file`, or is empty: its path, and the comments still in force."""
     omitted: Mapping[str, pl.Series] | None = None
     """If it keeps only some graphs: the lasting comments of the others, at the next kept one."""
+    skipped: Ids | None = None
+    """If so: for each graph, its number in its whole document less that among the kept graphs."""
     grouping: Grouping | None = None
     struck: tuple[Ids, ...] = ()
     """The edges that edits have deleted by name. Any other that is gone went with a node."""
