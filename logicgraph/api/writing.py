@@ -18,6 +18,7 @@ from logicgraph.files import (
 )
 from logicgraph.formats import DEFAULT_FORMAT, READABLE, SUFFIXES, format_named
 from logicgraph.formats.losses import Losses
+from logicgraph.formats.misplaced import Misplaced, Stretch, stretches_of
 from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer, losses, out_of_order
 from logicgraph.graph.shard import Shard
 from logicgraph.output.drafts import descriptor_of
@@ -77,8 +78,27 @@ def _rendered(shards: Pipeline[Shard], renderer: Renderer) -> Iterator[Rendered]
     """The bytes of each shard. After the last, a warning counts what they leave out."""
     if renderer.is_sequential:
         shards = shards.through(iter)  # later stages then run here, in order
+    if shards.origin.is_part:
+        return renderer.continued(_of_part(shards, renderer))
     stage = Stage(partial(_render, renderer), _new_report, needs_text=True)
     return renderer.continued(shards.then(stage))
+
+
+def _of_part(shards: Pipeline[Shard], renderer: Renderer) -> Iterator[Rendered]:
+    """A part may lack the `newdoc`s of its sentences, so a warning counts the misplaced ones."""
+    misplaced = Misplaced(renderer.by_source)
+    stage = Stage(partial(_render_part, renderer), _new_report, needs_text=True)
+    for rendered, stretches in shards.then(stage):
+        misplaced.see(stretches)
+        yield rendered
+    misplaced.report.issue_warnings()
+
+
+def _render_part(
+    renderer: Renderer, shard: Shard, report: Report
+) -> tuple[Rendered, list[Stretch]]:
+    rendered = _render(renderer, shard, report)
+    return rendered, stretches_of(shard, rendered.format)
 
 
 def _new_report() -> Report:

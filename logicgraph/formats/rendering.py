@@ -123,7 +123,7 @@ class Renderer:
 
     def __init__(self, name: str | None, path: str | Path = "", by_source: bool = False) -> None:
         self._named = format_named(name) if name else None
-        self._path, self._by_source = path, by_source
+        self._path, self.by_source = path, by_source
         self._last_source, self._objects_written = "", 0
 
     @property
@@ -167,7 +167,7 @@ class Renderer:
         if not shard.graph_count:
             return Rendered(format, place, is_as_read, _with_remains([], [], remains), bequest)
 
-        is_apart = self._by_source or bool(remains)
+        is_apart = self.by_source or bool(remains)
         sources, runs = _runs(shard, is_apart)
         declared: Sequence[Declared | None] = [None] * len(runs)
         if shard.is_part and codec.inherit and not format.is_lossy_dialect:
@@ -182,7 +182,7 @@ class Renderer:
         else:
             contents = list(map(codec.write, _apart(shard, runs)))
         if isinstance(codec, FileCodec) and codec.confirm:
-            names = [source if self._by_source else str(self._path) for source in sources]
+            names = [source if self.by_source else str(self._path) for source in sources]
             if STANDARD_STREAM not in names and all(names):
                 codec.confirm(shard, list(map(Text, names, contents)))
         counting = codec.counting if isinstance(codec, FileCodec) else None
@@ -199,7 +199,7 @@ class Renderer:
         for shard in _with_bequests(shards):
             if isinstance(codec := shard.format.codec, FileCodec):
                 files = [
-                    outputs[file.source if self._by_source else ""].continued_by(file, codec)
+                    outputs[file.source if self.by_source else ""].continued_by(file, codec)
                     for file in shard.files
                 ]
                 shard = shard._replace(files=files)
@@ -219,7 +219,7 @@ class Renderer:
             stretches = _by_graph(keep(part.shard, part.graphs), codec)
             by_row |= {row: [file] for row, file in zip(rows.tolist(), stretches, strict=True)}
         # The first graph of a file comes with its header.
-        for row in np.unique(paths, return_index=True)[1].tolist() if self._by_source else [0]:
+        for row in np.unique(paths, return_index=True)[1].tolist() if self.by_source else [0]:
             by_row[row] = self(keep(picks.shards[picks.owners[row]], picks.graphs[[row]])).files
         return [file for row in range(len(paths)) for file in by_row[row]]
 
@@ -227,7 +227,7 @@ class Renderer:
         self, codec: NumberingCodec, shard: Shard, sources: Sequence[str], runs: Sequence[range]
     ) -> Iterator[bytes]:
         for source, part in zip(sources, _apart(shard, runs), strict=True):
-            if self._by_source and source != self._last_source:
+            if self.by_source and source != self._last_source:
                 self._last_source, self._objects_written = source, 0
             yield codec.write(part, self._objects_written)
             self._objects_written += len(part.objects)

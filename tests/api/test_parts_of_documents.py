@@ -1,6 +1,7 @@
 """Parts of a corpus that have only some sentences of a document."""
 
 import random
+import warnings
 from pathlib import Path
 
 import pytest
@@ -46,3 +47,22 @@ def test_only_neighbours_are_joined() -> None:
     with pytest.warns(lg.RefusalWarning):
         kept = part.rewrite(lg.parse_rules(JOIN.format("a4")), keep_going=True)
     assert (len(kept), len(kept.refusals)) == (3, 1)
+
+
+@pytest.mark.parametrize("suffix", ["conllu", "jsonl"])
+def test_a_write_counts_the_sentences_under_another_document(tmp_path: Path, suffix: str) -> None:
+    corpus, chance = lg.parse(text_of(*[12] * 6)), random.Random(1)
+    parts = [corpus[[1, 12, 13]], corpus[:2] + corpus[2:4], corpus[:2] + corpus[13:15]]
+    parts += [corpus[[0, 1, 13, 14, 24, 30, 40]], corpus[chance.choices(range(72), k=150)]]
+    for number, part in enumerate(parts):
+        with warnings.catch_warnings(record=True, action="always") as given:
+            part.write(path := tmp_path / f"part{number}.{suffix}")
+        wrong = sum(s.document not in (s.text[0], path.stem) for s in lg.read(path))
+        assert (wrong > 0) == (number > 1)
+        assert [f"document: {wrong}," in str(w.message) for w in given] == [True] * (wrong > 0)
+
+
+def test_documents_without_names_are_told_apart() -> None:
+    corpus = lg.parse(text_of(2, 3).replace(" id = a", "").replace(" id = b", ""))
+    with pytest.warns(lg.AnnotationWarning, match="document: 2, the first from <text>:9"):
+        corpus[[0, 1, 3, 4]].to_text()
