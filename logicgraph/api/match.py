@@ -9,7 +9,8 @@ from logicgraph.api.drawing import Drawable
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.derived import column_of
 from logicgraph.errors import Place
-from logicgraph.graph.shard import EDGE, TREE_TYPES, Shard
+from logicgraph.graph.shard import EDGE, TREE_NODES, TREE_TYPES, Shard
+from logicgraph.graph.yields import WORD_EDGES
 from logicgraph.language.core import Sort
 from logicgraph.view.names import Names
 
@@ -99,9 +100,12 @@ class Node(_Object):
 
     @property
     def words(self) -> list["Node"]:
-        """The words of a phrase. A word has itself, and any other node none."""
+        """The words of a phrase, a token, a mention or a predicate. A word has itself."""
         shard, node = self._names.shard, np.array(self._number)
         nodes = shard.nodes[shard.order.rank(node) : shard.order.last(node) + 1]
+        if self["type"] not in TREE_NODES:
+            edges = _edges_at(shard, self._number, WORD_EDGES, "source")
+            nodes = shard.target[edges] if edges else nodes
         return [Node(self._names, word) for word in nodes[shard.has_type(nodes, "word")].tolist()]
 
     def __repr__(self) -> str:

@@ -170,9 +170,12 @@ class Names:
         return ids.scatter(phrases, _numbered(spans, "#", repeats + (repeats > 0)))
 
     def captions(self, objects: Ids, brief: bool = False) -> pl.Series:
-        """The form of a leaf, `(NP the dog)` for a phrase, and the label of anything else."""
+        """The form of a leaf, `(NP the dog)` for a phrase, else the label, or a mention's text."""
         shard, forms = self.shard, self.shard.column("form")[objects]
         captions = shard.symbols.decode(np.where(forms, forms, shard.column("label")[objects]))
+        rows = np.flatnonzero(shard.has_type(objects, "entity") & captions.is_null().to_numpy())
+        if len(rows):
+            captions.scatter(rows, self._mentions(objects[rows], brief))
         rows = np.flatnonzero(shard.has_type(objects, "phrase"))
         if not len(rows):
             return captions
@@ -180,6 +183,17 @@ class Names:
         words = self._words(phrases, brief).gather(places)
         parts = pl.concat_str(captions.gather(rows), words, separator=" ", ignore_nulls=True)
         return captions.scatter(rows, pl.select("(" + parts + ")").to_series())
+
+    def _mentions(self, mentions: Ids, brief: bool) -> pl.Series:
+        """The text of each mention or, if it has no words, the forms of its empty nodes."""
+        from logicgraph.formats.node_texts import texts  # most queries start sooner
+
+        shard = self.shard
+        rows, edges = shard.adjacency(("mention",)).outgoing.follow(mentions)
+        forms = shard.strings("form", shard.target[edges]).fill_null("_")
+        found = texts(shard, mentions).fill_null(join_words(forms, rows, len(mentions)))
+        long = rf"^((?:\S+ ){{{ENDS}}})\S+ .+((?: \S+){{{ENDS}}})$"
+        return found.str.replace(long, "${1}…${2}") if brief else found
 
     def _words(self, phrases: Ids, brief: bool) -> pl.Series:
         """The words of each phrase as one string or, if it has none, its empty leaves."""
