@@ -15,6 +15,7 @@ from logicgraph.api.matches import Matches
 from logicgraph.api.rules import Pattern, Rules, as_pattern, as_rules
 from logicgraph.api.scopes import scoped
 from logicgraph.api.sentence import Sentence
+from logicgraph.api.spelling import with_known_names
 from logicgraph.engine.registry import engine_named
 from logicgraph.errors import RewriteError
 from logicgraph.files import File, Input
@@ -180,7 +181,10 @@ class Corpus(Drawable, Sequence[Sentence]):
         stage = work.stage(on_diff, note)
         if origin.is_part:
             stage = parts.editing(stage, self._scope, compiled.program.in_documents)
-        result = Corpus(shards.then(stage).settled(origin))
+        rewritten = shards.then(stage).settled(origin)
+        if not rewritten.is_streamed and all(shard.known for shard in rewritten):
+            rewritten = Pipeline.of(with_known_names(rewritten), origin)
+        result = Corpus(rewritten)
         result.tallies, result.refusals = tallies, refusals
         return result
 
@@ -264,7 +268,7 @@ def read(
         return Corpus(Pipeline(source, origin).in_scope(scope))
     shards = Pipeline[Shard](Streamed(files.pieces, Workers(on_progress=on_progress)), origin)
     shards = shards.in_scope(scope)
-    return Corpus(Pipeline.of(shards, shards.origin))
+    return Corpus(Pipeline.of(with_known_names(shards), shards.origin))
 
 
 def files_of(*paths: Paths, force: bool = False) -> CorpusFiles:
@@ -288,4 +292,5 @@ def parse(text: str, format: str | None = None, *, scope: str = "sentence") -> C
     """The corpus that a string holds. Without a format, that is told as for standard input."""
     data = text.encode()
     found = format_named(format) if format else recognised(data[: 2**16], FORMATS[DEFAULT_FORMAT])
-    return Corpus(Pipeline.of(found.read([File("<text>", io.BytesIO(data))])).in_scope(scope))
+    shards = with_known_names(found.read([File("<text>", io.BytesIO(data))]))
+    return Corpus(Pipeline.of(shards).in_scope(scope))

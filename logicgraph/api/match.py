@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from logicgraph.api.drawing import Drawable
+from logicgraph.api.spelling import check_name
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.derived import column_of
 from logicgraph.errors import Place
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
 
 
 class _Object:
-    """`x.lemma` and `x["misc.Gloss"]` are attributes, and None where they are absent."""
+    """`x.lemma` and `x["misc.Gloss"]` are attributes, and None where they are absent.
+
+    The first form warns of a name that the corpus does not have.
+    """
 
     __slots__ = ("_names", "_number")
     __iter__ = None  # or Python would index it with 0, 1, … for ever
@@ -46,7 +50,9 @@ class _Object:
     def __getattr__(self, name: str) -> str | None:
         if name.startswith("_"):
             raise AttributeError(name)
-        return self[name]
+        if (value := self[name]) is None:
+            check_name(self._names.shard, name)
+        return value
 
     @property
     def attributes(self) -> dict[str, str]:

@@ -91,6 +91,8 @@ class Shard:
     """If it keeps only some graphs: the lasting comments of the others, at the next kept one."""
     skipped: Ids | None = None
     """If so: for each graph, its number in its whole document less that among the kept graphs."""
+    known: frozenset[str] | None = field(default=None, repr=False)
+    """If its corpus is in memory: the names of the attributes in all of that."""
     grouping: Grouping | None = None
     struck: tuple[Ids, ...] = ()
     """The edges that edits have deleted by name. Any other that is gone went with a node."""

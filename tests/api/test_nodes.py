@@ -22,3 +22,25 @@ def test_a_mention_has_a_text_and_words(scope: str) -> None:
         "Tom": ["Tom"],
         "mice": [],
     }
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_name_that_the_corpus_lacks_warns(tmp_path: Path, stream: bool) -> None:
+    (tmp_path / "a.conllu").write_text(OWLS)
+    (tmp_path / "b.jsonl").write_text(lg.parse(OWLS.replace("Number", "Case")).to_text("jsonl"))
+    corpus = lg.read(tmp_path / "a.conllu", tmp_path / "b.jsonl", stream=stream)
+    for word in corpus[0].words[3], next(iter(corpus.query("V[upos=VERB]")))["V"]:
+        for name, meant in ("deprel", "edge.label"), ("parent", "head"), ("lema", "lemma"):
+            with pytest.warns(lg.SpellingWarning, match=f"{name} .* did you mean {meant}"):
+                assert getattr(word, name) is None
+        with warnings.catch_warnings(action="error"):
+            assert (word.Number, word.Case, word.xpos, word.feats, word["lema"]) == (None,) * 5
+
+
+def test_an_attribute_that_rules_add_is_known() -> None:
+    corpus = lg.parse(OWLS)
+    with pytest.warns(lg.SpellingWarning, match="Mood occurs nowhere"):
+        assert corpus[0].words[0].Mood is None
+    marked = corpus.rewrite(lg.parse_rules('rule m: V[upos=VERB] => V.Mood = "Ind".'))
+    with warnings.catch_warnings(action="error"):
+        assert [word.Mood for word in marked[0]] == [None, None, None, "Ind"]
