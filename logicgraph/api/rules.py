@@ -1,14 +1,17 @@
 """Rule files and patterns, compiled once for any number of corpora."""
 
+import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from logicgraph.api.drawing import Drawable
-from logicgraph.errors import RuleError, did_you_mean
+from logicgraph.errors import FileError, RuleError, did_you_mean
 from logicgraph.files import Input
 from logicgraph.language.core import Expression, Query, variables_in
 from logicgraph.language.externals import Externals, Facts, Functions
@@ -21,6 +24,8 @@ from logicgraph.learning.task import checked, task_source
 
 if TYPE_CHECKING:
     from logicgraph.view.pictures.figures import Figure
+
+RULE_TEXT = re.compile(r'=>|:-|->|\n|^\s*import "')
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,7 +105,15 @@ def load_rules(
 
     `facts` and `functions` are as for `parse_rules`.
     """
-    return Rules(compile_program(read_source(path), externals=Externals.of(facts, functions)))
+    return Rules(compile_program(_file(path), externals=Externals.of(facts, functions)))
+
+
+def _file(path: str | Path) -> Source:
+    """The rule file of a name, which may by mistake be the text of rules."""
+    if isinstance(path, str) and RULE_TEXT.search(path) and not os.access(path, os.F_OK):
+        cause = f"{shorten(path, 60, placeholder='…')}: this is no file, and looks like rules"
+        raise FileError(cause, hint="in Python, pass parse_rules(text); else put them in a file")
+    return read_source(path)
 
 
 def parse_rules(
@@ -169,7 +182,7 @@ def _with(externals: Externals, rules: Rules | str | Path) -> Rules:
         return Rules(
             compile_program(rules.program.source, externals=rules.program.externals | externals)
         )
-    return Rules(compile_program(read_source(rules), externals=externals))
+    return Rules(compile_program(_file(rules), externals=externals))
 
 
 @lru_cache(maxsize=256)

@@ -255,3 +255,11 @@ def test_a_failed_write_leaves_the_file_that_it_was_to_replace(save, tmp_path, s
     with pytest.raises(lg.CorpusError):
         lg.read(path, stream=True).rewrite(AGENT).write(path)
     assert (path.read_text(), list(tmp_path.iterdir())) == (text, [path])
+
+
+def test_the_text_of_rules_is_not_taken_for_a_path() -> None:
+    corpus = lg.parse("1\tHush\t_\tX\t_\t_\t0\troot\t_\t_\n\n")
+    with pytest.raises(lg.FileError, match="parse_rules"):
+        corpus.rewrite('rule f: W[] => W.misc.A = "b". ' * 20)
+    with pytest.raises(lg.FileError, match="parse_rules"):
+        corpus.query("p(X)", "p(X) :- X[].")
