@@ -11,11 +11,14 @@ import numpy as np
 import logicgraph as lg
 from logicgraph.bridges.from_docs import Given, shards_of
 from logicgraph.bridges.to_docs import Contents, contents_of
+from logicgraph.formats.conllu.fields import NODE_TYPES
 from logicgraph.formats.documents import document_numbers
 from logicgraph.graph.arrays import repeat_numbers, scatter
 from logicgraph.graph.scope import Scope
 from logicgraph.graph.sentences import sources_in
 from logicgraph.graph.shard import Shard
+from logicgraph.language.core import Constant
+from logicgraph.language.rules import AddNode
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import Origin
 
@@ -36,6 +39,16 @@ def load(rules: str | None, model: str | None) -> bytes:
 @lru_cache(8)
 def _unpickled(program: bytes) -> Any:
     return pickle.loads(program)
+
+
+def groups_added(program: bytes) -> list[str]:
+    """The groups of spans that the rules of a result of `load` may fill with new nodes."""
+    applied = _unpickled(program)
+    rules = applied.by_name().values() if isinstance(applied, lg.Rules) else ()
+    added = (action for rule in rules for action in rule.actions if isinstance(action, AddNode))
+    types = (action.attributes.get("type") for action in added)
+    names = {kind.text for kind in types if isinstance(kind, Constant)}
+    return sorted(names - {*NODE_TYPES, "phrase", "token", "entity"})
 
 
 def annotate(program: bytes, scope: Scope, docs: Sequence[Given]) -> list[Annotated]:

@@ -14,7 +14,7 @@ class Component:
     """Applies a rule file or a model folder to the sentences of each Doc."""
 
     def __init__(self, rules: str | None, model: str | None, scope: str = "sentence") -> None:
-        from logicgraph.bridges.annotating import load
+        from logicgraph.bridges.annotating import groups_added, load
         from logicgraph.bridges.extensions import add_spacy_extensions
         from logicgraph.graph.scope import Scope
 
@@ -23,6 +23,7 @@ class Component:
         self._scope = Scope.named(scope)
         add_spacy_extensions()  # now, since with `n_process` only the workers run the component
         self._program: bytes = safely(load, rules, model)
+        self._groups: list[str] = safely(groups_added, self._program)
 
     def __call__(self, doc: Any) -> Any:
         return next(self.pipe([doc]))
@@ -30,7 +31,7 @@ class Component:
     def pipe(self, docs: Iterable[Any], batch_size: int = 1000) -> Iterator[Any]:
         """Rules run once for a whole batch, which costs little more than for one sentence."""
         from logicgraph.bridges.annotating import annotate
-        from logicgraph.bridges.extensions import forget, store
+        from logicgraph.bridges.extensions import add_groups, forget, store
         from logicgraph.bridges.from_docs import as_given, numbered
         from logicgraph.bridges.to_docs import doc_of
         from logicgraph.bridges.updating import updated
@@ -46,6 +47,7 @@ class Component:
                     made = doc_of(sentences, doc.vocab, report := Report())
                     report.issue_warnings()
                     store(doc := updated(doc, made, origins), layers)
+                add_groups(doc, self._groups)
                 yield doc
 
 

@@ -6,7 +6,7 @@ Nothing here may use Polars, since it runs in spaCy's forked workers.
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -103,9 +103,15 @@ def store(doc: Any, layers: Layers) -> None:
     attrs = {"nodes": layers.nodes, "edges": layers.edges}
     doc.spans[STORE] = extra("spacy").tokens.SpanGroup(doc, name=STORE, attrs=attrs)
     for node in (node for node in layers.nodes if "id" in node):
-        if _group_of(node) not in doc.spans:
-            doc.spans[_group_of(node)] = []
+        add_groups(doc, [_group_of(node)])
         doc.spans[_group_of(node)].append(_span(doc, node))
+
+
+def add_groups(doc: Any, names: Iterable[str]) -> None:
+    """Give a Doc an empty group of spans for each of the names that it lacks."""
+    for name in names:
+        if name not in doc.spans:
+            doc.spans[name] = []
 
 
 def _set_group(doc: Any, name: str, stretches: list[Stretch]) -> None:

@@ -12,7 +12,7 @@ import polars as pl
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.parts import item_count, item_numbers
 from logicgraph.bridges import extra
-from logicgraph.bridges.extensions import Layers, add_spacy_extensions, store
+from logicgraph.bridges.extensions import STORE, Layers, add_groups, add_spacy_extensions, store
 from logicgraph.bridges.layers import layers_of
 from logicgraph.bridges.multiword import Multiword, multiwords
 from logicgraph.bridges.spacing import spaces_after
@@ -77,6 +77,9 @@ def to_spacy(corpus: Corpus | Paths, vocab: Any = None) -> list[Any]:
             if len(sentences) > 1:
                 set_entities(docs[-1], docs[-1])
             store(docs[-1], layers)
+    groups = sorted({name for doc in docs for name in doc.spans} - {STORE})
+    for doc in docs:
+        add_groups(doc, groups)
     report.issue_warnings()
     return docs
 

@@ -210,3 +210,14 @@ def test_what_a_doc_cannot_hold_is_refused(pipeline, action, cause):
 def test_texts_are_no_docs():
     with pytest.raises(TypeError, match="parse_text takes texts"):
         lg.from_spacy(["It rained."])
+
+
+def test_every_doc_has_the_group_of_a_type(tmp_path: Path) -> None:
+    (rules := tmp_path / "events.lg").write_text(
+        "rule e: V[form=won] => add E[type=event, label=Win], add E -[type=trigger]-> V."
+    )
+    nlp, texts = spacy.blank("en"), ["We won", "We slept"]
+    made = lg.to_spacy(lg.from_spacy(list(nlp.pipe(texts))).rewrite(rules, to="jsonl"))
+    nlp.add_pipe("logicgraph", config={"rules": str(rules)})
+    for docs in made, map(nlp, texts):
+        assert [[span.text for span in doc.spans["event"]] for doc in docs] == [["won"], []]
