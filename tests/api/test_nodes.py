@@ -1,5 +1,8 @@
 """Nodes in Python."""
 
+import warnings
+from pathlib import Path
+
 import pytest
 
 import logicgraph as lg

@@ -1,5 +1,7 @@
 """Docs as documents: their entities and spans go in, and what rules add comes back."""
 
+from pathlib import Path
+
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin, Span, SpanGroup
