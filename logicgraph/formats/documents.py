@@ -97,8 +97,8 @@ def document_numbers(shard: Shard) -> Ids:
 def _document_starts(shard: Shard) -> Mask:
     """For each graph in written order, whether it is the first of its document in the shard."""
     layout, sequence = layout_as_read(shard), shard.sequence
-    if not shard.graph_count:
-        return np.zeros(0, bool)
+    if shard.graph_count <= 1:
+        return np.ones(shard.graph_count, bool)
     if isinstance(layout, Excerpt):  # it may lack the sentences that have the `newdoc`s
         numbers = (document_numbers(part.shard).take(part.graphs) for part in layout.parts)
         return concatenate(list(map(run_starts, numbers))).astype(bool)
