@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,8 @@ from logicgraph.graph.symbols import Symbols
 WORD = 8
 """So many bytes are compared at a time, and must follow the last cell."""
 MASKS = np.array([256**length - 1 for length in range(WORD + 1)], np.uint64)
+PAIR_MASKS = np.array([0, 0xFF, 0xFFFF, 0], np.uint16)
+"""By the length of a cell. One that is empty or longer than two bytes is no small number."""
 MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
 FEW, MAX_ROUNDS = 64, 32
 """It does not pay to look for equals among very few cells, or among very long ones."""
@@ -61,6 +64,18 @@ class Cells:
         text = pl.lit(pl.Series([self.data], dtype=pl.Binary)).first()
         return bounds.select(text.bin.slice("start", "length").cast(pl.String)).to_series()
 
+    def small_numbers(self) -> Ids:
+        """The number in each cell that holds one from 0 to 99, and -1 for any other.
+
+        >>> Cells.of_items(["7|42|07|100|7\\0"], "|")[0].small_numbers().tolist()
+        [7, 42, -1, -1, -1]
+        """
+        lengths = self.ends - self.starts
+        pairs = np.ndarray(len(self.data) - 1, "<u2", self.data, strides=1)[self.starts]
+        numbers = _numbers_by_bytes().take(pairs & PAIR_MASKS.take(lengths, mode="clip"))
+        numbers[(lengths == 2) & (numbers < 10)] = -1  # a digit and a zero byte
+        return numbers
+
     def encode(self, symbols: Symbols) -> Ids:
         """The symbol of each cell's text."""
         texts, kinds = self.kinds()
@@ -108,3 +123,10 @@ class Cells:
             starts, lengths = starts.take(longer) + WORD, lengths.take(longer) - WORD
         examples[rows] = rows
         return examples
+
+
+@cache
+def _numbers_by_bytes() -> Ids:
+    table = np.full(2**16, -1, np.int8)
+    table[[int.from_bytes(b"%d" % number, "little") for number in range(100)]] = range(100)
+    return table

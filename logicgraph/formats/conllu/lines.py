@@ -224,8 +224,12 @@ def parse_ids(cells: Cells) -> Ids:
     >>> parse_ids(Cells.of_items(["7|7.1|7-8|_"], "|")[0]).tolist()
     [[7, 7, 7, -2], [0, 1, 0, 0], [0, 0, 8, 0]]
     """
-    texts, kinds = cells.kinds()
-    return np.array(list(map(_id_parts, texts)), np.int32).reshape(-1, 3).T.take(kinds, axis=1)
+    parts = np.zeros((3, len(cells.starts)), np.int32)
+    parts[0] = cells.small_numbers()
+    others = np.flatnonzero(parts[0] < 0)
+    texts, kinds = cells.gather(others).kinds()
+    parts[:, others] = np.array(list(map(_id_parts, texts)), np.int32).reshape(-1, 3)[kinds].T
+    return parts
 
 
 @lru_cache(maxsize=4096)
