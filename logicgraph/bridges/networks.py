@@ -165,6 +165,7 @@ def _graphs(shard: Shard, networkx: Any) -> Iterator[Any]:
     for number, kind in zip(facts, shard.strings("type", shard.objects), strict=True):
         facts[number]["type"] = kind
     names = Names(shard).node_ids.to_list()
+    deleted = {edge for edges in shard.struck for edge in edges.tolist()}
     edges = shard.adjacency().edges
     edges = edges[np.argsort(shard.graph[edges], kind="stable")]
     bounds = np.searchsorted(shard.graph[edges], np.arange(shard.graph_count + 1))
@@ -176,7 +177,7 @@ def _graphs(shard: Shard, networkx: Any) -> Iterator[Any]:
             (keys[int(shard.source[edge])], keys[int(shard.target[edge])], edge)
             for edge in edges[slice(*bounds[number : number + 2])].tolist()
         ]
-        links = links if old.is_directed() else _folded(links, given, facts)
+        links = links if old.is_directed() else _folded(links, given, facts, deleted)
         graph = _blank_for(links, old, networkx)
         meta = {name: values[number] for name, values in shard.meta.items()}
         graph.graph.update(_data(meta, Given(None, old.graph, _texts(old.graph)), {}))
@@ -222,23 +223,26 @@ Link = tuple[Hashable, Hashable, int]
 
 
 def _folded(
-    links: list[Link], given: Mapping[int, Given], facts: dict[int, Attributes]
+    links: list[Link], given: Mapping[int, Given], facts: dict[int, Attributes], deleted: set[int]
 ) -> list[Link]:
-    """The undirected edges. An edit of either way counts, and new edges each way are one."""
+    """The undirected edges. An edit of either way counts, and new edges each way are one.
+
+    A way that is gone, and was not `deleted`, has been turned round and merged with the other.
+    """
     twins = {item.twin for item in map(given.get, (edge - 1 for *_, edge in links)) if item}
     folded, unanswered = [], Counter[Hashable]()
     for source, target, edge in links:
         if edge in given:
-            was, other = given[edge].facts, facts.get(given[edge].twin or edge)
-            if other is None:
+            if (twin := given[edge].twin or edge) in deleted:
                 continue
+            was, other = given[edge].facts, facts.get(twin, facts[edge])
             changes = {
                 name: other.get(name) for name in was | other if was.get(name) != other.get(name)
             }
             facts[edge] = {
                 name: value for name, value in (facts[edge] | changes).items() if value is not None
             }
-        elif edge in twins:
+        elif edge in twins and (edge - 1 in facts or edge - 1 in deleted):
             continue
         elif unanswered[target, source, (values := frozenset(facts[edge].items()))]:
             unanswered[target, source, values] -= 1

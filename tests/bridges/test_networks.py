@@ -94,3 +94,10 @@ def test_files_become_graphs_and_graphs_files():
     )
     treebank = lg.read(EXAMPLES / "dev.conllu")
     assert edges(lg.from_networkx(lg.to_networkx(treebank))) == edges(treebank)
+
+
+@pytest.mark.parametrize("start", ["a", "b"])
+def test_an_undirected_edge_is_the_same_when_it_is_turned_round(start):
+    rules = lg.parse_rules(f"rule r: E: _[form={start}] -> _ => reverse E.")
+    (graph,) = lg.to_networkx(lg.from_networkx(nx.Graph([("a", "b", {"km": 2})])).rewrite(rules))
+    assert list(graph.edges(data=True)) == [("a", "b", {"km": 2})]
