@@ -96,10 +96,13 @@ def _former_roots(shard: Shard, heirs: Ids, nodes: Ids) -> tuple[Ids, Ids]:
     heads = _firsts(words, graph, shard.graph_count).take(graph.take(edges))
     # Where a rule has hung the first root on a later sentence, its DEPS are yet to follow that.
     places = np.argsort(shard.sequence)
-    own, main = places.take(shard.graph.take(edges)), places.take(shard.graph.take(heads))
+    edge_places, head_places = (
+        places.take(shard.graph.take(edges)),
+        places.take(shard.graph.take(heads)),
+    )
     has_root_word = mask_of(shard.graph.take(words), shard.graph_count)[shard.graph.take(edges)]
     moves = (heads > 0) & (targets != heads)
-    moves &= is_basic | (own > main) | ((own < main) & has_root_word)
+    moves &= is_basic | (edge_places > head_places) | ((edge_places < head_places) & has_root_word)
     return edges[moves], heads[moves]
 
 

@@ -40,8 +40,8 @@ class _Edges:
     def crossing(self, *types: str) -> Ids:
         """The edges that come from another part of their sentence."""
         edges, graph = self.shard.adjacency(types).edges, self.shard.graph
-        own, other = graph.take(edges), graph.take(self.source.take(edges))
-        return edges.compress((own != other) & (self._wholes[own] == self._wholes[other]))
+        inner, outer = graph.take(edges), graph.take(self.source.take(edges))
+        return edges.compress((inner != outer) & (self._wholes[inner] == self._wholes[outer]))
 
     def move(self, edges: Ids, sources: Ids) -> None:
         """Start each edge at the node that `sources` has for its graph, if it has one."""

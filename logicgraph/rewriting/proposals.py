@@ -131,10 +131,10 @@ class _Proposer:
 
     def _require_one_sentence(self, action: rules.MoveNode) -> None:
         if self.shard.sentences:
-            own, other = self._sentences(action.node), self._sentences(action.anchor)
+            origin, goal = self._sentences(action.node), self._sentences(action.anchor)
             is_bound = (self._objects(action.node) > 0) & (self._objects(action.anchor) > 0)
             what = f"move {action.node} into another sentence: join the two in an earlier rule"
-            self._refuse(is_bound & (own != other), what)
+            self._refuse(is_bound & (origin != goal), what)
 
     def _require_one_head(self, name: Variable, nodes: Ids) -> None:
         is_rooted = rooted(self.shard.sentences or self.shard)
