@@ -155,8 +155,7 @@ def _example(occurrences: Occurrences) -> str:
     words = []
     for rank, form, label, kind in zip(shown, *columns, strict=True):
         if rank in names:
-            caption = form or ("" if kind == "root" else f"({label or kind})")
-            words.append(f"[{names[rank]} {caption}]")
+            words.append(f"[{names[rank]} {form or f'({label or kind})'}]")
         else:
             words.append(form or "")
     return " ".join(" ".join(words).split())

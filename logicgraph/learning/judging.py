@@ -100,6 +100,8 @@ class Trial:
             changing = positive[n] & ~is_idle[n]
             examples = changing if changing.any() else positive[n]
             counts = record(merge, found, examples, applied, placed[n][chosen])
+            if counts.count and not changing.any():  # it writes no value for later rules to mend
+                counts = replace(counts, provisional=None)
             records[found.rule.name] = replace(counts, is_held_out=self._has_folds)
         return records
 

@@ -39,7 +39,12 @@ def model_of(learned: Learned, training: Dataset, task: Program, settings: Setti
             raise _untrainable(rule, learned, training, task, settings)
     steps = [*task.inputs, *task.steps, *(step for round in learned.rounds for step in round.steps)]
     rewriter = Rewriter(task, Columnar, Constraints(learned.scorers, task, settings.share))
-    warnings = reach.overreaching(rewriter, steps, learned.records, training)
+    # A provisional label is for later rules to mend.
+    held_out = {
+        name: ((record.provisional or record).correct, record.applied)
+        for name, record in learned.records.items()
+    }
+    warnings = reach.overreaching(rewriter, steps, held_out, training)
     text = "".join(_rule_file(learned, task, warnings))
     program = compile_program(Source(RULES, text), task)
     rules = program.trained_rules
@@ -69,7 +74,8 @@ def plain_rules_of(learned: Learned, training: Dataset, task: Program) -> Progra
 
     program = compiled(learned.plain_rules)
     named = {rule.name: rule for rule in learned.plain_rules}
-    warnings = reach.overreaching(Rewriter(program), program.steps, named, training)
+    held_out = {name: (rule.precision.right, rule.precision.edits) for name, rule in named.items()}
+    warnings = reach.overreaching(Rewriter(program), program.steps, held_out, training)
     for name, warning in warnings.items():
         rule = named[name]
         named[name] = replace(rule, comment=f"% {reach.comment(warning)}\n{rule.comment}")

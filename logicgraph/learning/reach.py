@@ -6,8 +6,8 @@ have no gold, but they do show where else the rule would edit.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 from math import ceil
 
@@ -33,17 +33,20 @@ DENSER_IN_SAMPLE, DENSER_IN_REST, CHANCE = 2, 4, 0.001
 """Edits per word that differ by such a factor, and no likelier by chance, show a biased sample."""
 FEW_EDITS, THIN_FACTOR = 10, 50
 """So few edits in the sample do not vouch for that many times as many."""
+HANDFUL = 3
+"""So few do not vouch for `LEAST_EDITS`."""
 CLOSED, STRAYING = 0.15, 0.5
 """If the sample promises at most the first share of unseen values, the second is too many."""
 RULES_IN_A_WARNING = 10
 
 
 def overreaching(
-    rewriter: Rewriter, steps: Sequence[Step], learned: Collection[str], data: Dataset
+    rewriter: Rewriter, steps: Sequence[Step], learned: Mapping[str, tuple[int, int]], data: Dataset
 ) -> dict[str, str]:
     """Why some of the `learned` rules reach beyond their evidence, by name. A warning lists them.
 
-    The `steps` are all that a model runs on its input.
+    Each has its right edits and all its edits in held-out sentences. The `steps` are all that a
+    model runs on its input.
     """
     if data.uncorrected is None:
         return {}
@@ -51,11 +54,12 @@ def overreaching(
     rest = select(data.uncorrected, np.arange(0, data.uncorrected.graph_count, stride))
     in_sample, in_rest = (_edits(rewriter, steps, shard) for shard in (data.input, rest))
     no_edits = _Edits([], len(data.input.words))
+    in_sample = {n: replace(in_sample.get(n, no_edits), held_out=learned[n]) for n in learned}
     names = sorted(in_rest.keys() & learned, key=lambda name: (-in_rest[name].count, name))
     warnings: dict[str, str] = {}
     for sign in SIGNS:
         for name in names:
-            evidence, reach = in_sample.get(name, no_edits), in_rest[name]
+            evidence, reach = in_sample[name], in_rest[name]
             is_wide = reach.count >= max(LEAST_EDITS, LEAST_FACTOR * evidence.count)
             if is_wide and name not in warnings and (reason := sign(evidence, reach)):
                 warnings[name] = (
@@ -92,6 +96,8 @@ class _Edits:
     applied: Sequence[Occurrences]
     word_count: int
     """The size of the corpus."""
+    held_out: tuple[int, int] = (0, 0)
+    """If it has a gold: the right edits, and all edits, in sentences that were held out."""
 
     @property
     def count(self) -> int:
@@ -124,6 +130,11 @@ def _edits(rewriter: Rewriter, steps: Sequence[Step], shard: Shard) -> dict[str,
     return {name: _Edits(found, len(shard.words)) for name, found in applied.items()}
 
 
+def _is_mostly_wrong(sample: _Edits, rest: _Edits) -> str | None:
+    right, edits = sample.held_out
+    return f"it was right in {right} of {edits} held-out edits" if 2 * right < edits else None
+
+
 def _strays(sample: _Edits, rest: _Edits) -> str | None:
     """An attribute has a few values at the edits in the sample, and mostly others in the rest."""
     for variable, name in sample.attributes():
@@ -152,12 +163,11 @@ def _was_avoided(sample: _Edits, rest: _Edits) -> str | None:
 
 
 def _is_thin(sample: _Edits, rest: _Edits) -> str | None:
-    if sample.count <= FEW_EDITS and rest.count >= THIN_FACTOR * max(sample.count, 1):
-        return "that is too few to tell"
-    return None
+    is_outnumbered = sample.count <= FEW_EDITS and rest.count >= THIN_FACTOR * sample.count
+    return "that is too few to tell" if is_outnumbered or sample.count <= HANDFUL else None
 
 
-SIGNS = (_strays, _was_chosen, _was_avoided, _is_thin)
+SIGNS = (_is_mostly_wrong, _strays, _was_chosen, _was_avoided, _is_thin)
 """Each may say why a sample does not vouch for the edits in the rest. The gravest is first."""
 
 

@@ -176,3 +176,17 @@ def test_a_rule_that_names_only_an_edge_has_its_dependent_marked():
     task = lg.parse_rules("""input { rule undo: E: _ -[x]-> _ => E.label = "y". }
         rule r trained: E: _ -[y]-> _ => E.label = "x". metric m(X) :- _ -[x]-> X.""")
     assert lg.learn(gold, task).inspect()[0].example == "[E owls] hoot"
+
+
+def test_the_root_in_an_example_is_named():
+    gold = lg.parse(conllu("1 hoot _ X _ _ 0 root") * 8)
+    task = lg.parse_rules("""input { rule undo: E: _ -[root]-> _ => E.label = "y". }
+        rule r trained: E: H -[y]-> D => E.label = "root". metric m(X) :- _ -[root]-> X.""")
+    assert lg.learn(gold, task).inspect()[0].example == "[H (root)] [D hoot]"
+
+
+def test_a_keep_rule_has_no_provisional_label():
+    source, gold = two_formalisms(0)
+    model = lg.learn(lg.parse(gold), "convert", input=lg.parse(source), preset="quick")
+    keeping = [rule for rule in model.inspect() if 'add H -["{E1.label}"]-> D' in rule.text]
+    assert [rule.provisional for rule in keeping if rule.name.startswith("keep")] == [None]

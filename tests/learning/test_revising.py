@@ -150,9 +150,10 @@ DAYS = ["today", "Monday"]
         (DAYS * 10, DAYS * 30 + [""] * 240, "it has 5 times as many per word"),
         (DAYS * 4 + [""] * 72, DAYS * 50, "the rest has 10 times as many per word"),
         (DAYS * 4, DAYS * 250, "too few to tell"),
+        ([*DAYS, "now"], DAYS * 15, "too few to tell"),
         (DAYS * 10 + [""] * 20, (DAYS + [""] * 2) * 200, None),
     ],
-    ids=["other words", "chosen", "avoided", "thin", "a fair sample"],
+    ids=["other words", "chosen", "avoided", "thin", "a handful", "a fair sample"],
 )
 def test_a_rule_that_reaches_beyond_its_evidence_is_marked(sample, rest, doubt, preset):
     old = clauses("r", rest, "obl") + clauses("s", sample, "obl")
@@ -162,6 +163,14 @@ def test_a_rule_that_reaches_beyond_its_evidence_is_marked(sample, rest, doubt, 
         assert f"edits in {len(rest)} uncorrected sentences" in told[0]
         assert doubt in told[0]
         assert doubt in model.text
+
+
+def test_a_rule_that_is_mostly_wrong_where_held_out_is_marked():
+    """Its one held-out edit, in the second sentence, is wrong."""
+    old, new = (clauses("s", DAYS * 4, label) for label in ("obl", "obl:tmod"))
+    new[1] = old[1]
+    _, (told,) = learned(new, clauses("r", DAYS * 15, "obl") + old, preset="plain")
+    assert "it was right in 0 of 1 held-out edits" in told
 
 
 def test_sentences_chosen_for_one_correction_in_a_real_treebank(shared_data):

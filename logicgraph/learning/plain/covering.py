@@ -1,7 +1,7 @@
 """Finds the best next rule for a list of plain rules, again and again."""
 
 import heapq
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.formats import ANY_GRAPH
+from logicgraph.graph.arrays import Mask
 from logicgraph.language.program import Program
 from logicgraph.language.rules import AddNode, Choose, Reverse
 from logicgraph.learning.layers import in_view
@@ -18,12 +19,12 @@ from logicgraph.learning.mining.mismatches import Mismatches
 from logicgraph.learning.mining.selection import covering
 from logicgraph.learning.plain import drafts, moves
 from logicgraph.learning.plain.drafts import Draft
-from logicgraph.learning.plain.evidence import Precision
+from logicgraph.learning.plain.evidence import Precision, are_edits
 from logicgraph.learning.plain.features import TaskFeatures
 from logicgraph.learning.plain.gains import Verdicts
 from logicgraph.learning.plain.growing import Grower
 from logicgraph.learning.plain.listing import PlainRule, RuleList
-from logicgraph.learning.plain.questions import Value
+from logicgraph.learning.plain.questions import Test, Value
 from logicgraph.learning.plain.repertoire import questions
 from logicgraph.learning.plain.scene import FAMILY, Scene
 from logicgraph.learning.plain.scratch import layers_in_use
@@ -144,10 +145,9 @@ class Coverer:
         self, draft: Draft, found: Occurrences, verdicts: Verdicts, scene: Scene, bar: float
     ) -> tuple[float, PlainRule | None]:
         """What a draft is worth with its best tests and, if that reaches the bar, its rule."""
-        counts = verdicts.gains != 0
-        found, gains, is_right = found.rows(counts), *(column[counts] for column in verdicts)
-        rule = draft.rule
-        at = {name: found.matches[name] for name in rule.pattern.objects}
+        rule, counts = draft.rule, verdicts.gains != 0
+        gains = verdicts.gains[counts]
+        at = {name: found.matches[name][counts] for name in rule.pattern.objects}
         grower = Grower(
             scene,
             at,
@@ -169,12 +169,25 @@ class Coverer:
 
         precision = Precision()
         if own_worth < BEYOND_CHANCE or not self._list.held_out:
-            passes = grower.cross_validated(found.matches[GRAPH])
-            if own_worth < BEYOND_CHANCE and grower.gain(passes) <= 0:
+            passes = _passing(found, grower.by_fold(found.matches[GRAPH][counts]), scene)
+            if own_worth < BEYOND_CHANCE and grower.gain(passes[counts]) <= 0:
                 return 0, None
-            precision = Precision(int(is_right[passes].sum()), int(passes.sum()), True)
+            is_right = verdicts.is_right[passes][are_edits(found.rows(passes))]
+            precision = Precision(int(is_right.sum()), len(is_right), is_cross_validated=True)
         tests = grower.with_labels(tests, draft.unlabelled_edges)
         return worth, PlainRule.of(draft, tests, scene, precision)
+
+
+def _passing(found: Occurrences, folds: Iterable[tuple[Mask, list[Test]]], scene: Scene) -> Mask:
+    """The occurrences that pass the tests of their sentence's fold."""
+    passes = np.zeros(len(found), bool)
+    for sentences, tests in folds:
+        rows = np.flatnonzero(sentences[found.matches[GRAPH]])
+        for test in tests:
+            at = {name: found.matches[name][rows] for name in found.rule.pattern.objects}
+            rows = rows[test.holds(test.question.answers(scene, at), len(rows))]
+        passes[rows] = True
+    return passes
 
 
 def _focus_questions(draft: Draft) -> list[Value]:

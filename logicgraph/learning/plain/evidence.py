@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.engine.answers import GRAPH
-from logicgraph.graph.arrays import concatenate, repeat_numbers
+from logicgraph.graph.arrays import Mask, concatenate, repeat_numbers
 from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import AddNode, Declarations, Repeat, Step, objects
 from logicgraph.learning.plain.excerpts import excerpt
@@ -59,7 +59,7 @@ def run(step: Step, before: Judge, judge_of: Callable[[Shard], Judge]) -> Run:
     inner = step.steps if isinstance(step, Repeat) else (step,)
     while changes := list(StepRunner(Declarations()).changes(inner, judge.merge.left)):
         (change,) = changes
-        made = filter(len, map(_edits, change.occurrences))
+        made = filter(len, (found.rows(are_edits(found)) for found in change.occurrences))
         passes += [(edits, judge.verdicts(edits)) for edits in made]
         judge = judge_of(change.after)
         if not isinstance(step, Repeat):
@@ -67,15 +67,15 @@ def run(step: Step, before: Judge, judge_of: Callable[[Shard], Judge]) -> Run:
     return Run(passes, judge)
 
 
-def _edits(applied: Occurrences) -> Occurrences:
+def are_edits(applied: Occurrences) -> Mask:
     """The occurrences that change something, and of those that make one edit only the first."""
     actions, matches = applied.rule.actions, applied.matches
     if any(isinstance(action, AddNode) for action in actions):
-        return applied
+        return np.ones(len(applied), bool)
     edited = {name for action in actions for name in objects(action)}
     columns = [matches[name] for name in applied.rule.pattern.objects if name in edited]
     changes = ~is_idle(applied)
-    return applied.rows(changes & (repeat_numbers([changes, *columns]) == 0))
+    return np.asarray(changes & (repeat_numbers([changes, *columns]) == 0))
 
 
 class Precision(NamedTuple):

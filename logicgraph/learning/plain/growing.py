@@ -97,22 +97,21 @@ class Grower:
             return None
         return Test(question, 0, tuple(sorted(distinct[best].tolist())))
 
-    def cross_validated(self, graphs: Ids) -> Mask:
-        """The occurrences that pass the tests which are grown without their fold.
+    def by_fold(self, graphs: Ids) -> Iterator[tuple[Mask, list[Test]]]:
+        """The sentences of each fold, and the tests that are grown without them, if those gain.
 
         Among thousands of tests, some pick out a few good occurrences by chance. A fold is made of
         runs of sentences, since those of one document are alike.
         """
-        runs = graphs // max(self._scene.shard.graph_count // RUNS, 1)
+        count = self._scene.shard.graph_count
+        runs = np.arange(count) // max(count // RUNS, 1)
         # The runs with good occurrences are dealt out in turn, so that each fold has its share.
-        folds = np.searchsorted(np.unique(runs[self._gains > 0]), runs) % FOLDS
-        passes = np.zeros(len(graphs), bool)
-        for fold in np.unique(folds):
+        folds = np.searchsorted(np.unique(runs[graphs[self._gains > 0]]), runs) % FOLDS
+        for fold in np.unique(folds[graphs]):
             others = copy(self)  # it shares the answers that are known
-            others._gains = np.where(folds == fold, 0, self._gains)
+            others._gains = np.where(folds[graphs] == fold, 0, self._gains)
             if others.gain(others.covered(tests := others.grow())) > 0:
-                passes |= self.covered(tests) & (folds == fold)
-        return passes
+                yield folds == fold, tests
 
     def covered(self, tests: Sequence[Test]) -> Mask:
         """The occurrences that pass all the tests."""

@@ -58,6 +58,10 @@ class PlainRule:
         return self.draft.origin
 
     @property
+    def sides(self) -> tuple[tuple[str, ...], str]:
+        return self.conditions, self.actions
+
+    @property
     def text(self) -> str:
         text = rule_text(self.name, self.conditions, self.actions, self.comment)
         return in_block(self.draft.block, text) if self.draft.block else text
@@ -115,9 +119,9 @@ class RuleList:
         self._task, self._goal, self._held_out_goal = task, goal, held_out_goal
         self._earlier = list(earlier) if goal.graph_count > SMALL_SAMPLE else []
         self._precisions = {
-            (rule.conditions, rule.actions): rule.precision
+            rule.sides: rule.precision
             for rule in reversed(earlier)
-            if not (self._earlier or rule.precision.is_cross_validated)
+            if rule.precision.edits and not (self._earlier or rule.precision.is_cross_validated)
         }
         """For a rule that is learned anew, and comes out as it did without the held-out part."""
         self._counted, self._respells = attributes_counted(task), respells(task)
@@ -189,8 +193,10 @@ class RuleList:
                 self._append(rule, run)
 
     def _append(self, rule: PlainRule, run: Run) -> None:
-        held_out = None
-        precision = self._precisions.get((rule.conditions, rule.actions), rule.precision)
+        held_out, precision = None, rule.precision
+        # A rule that stands twice has other matches the second time.
+        if all(earlier.sides != rule.sides for earlier in self.rules):
+            precision = self._precisions.get(rule.sides, precision)
         if self.held_out:
             held_out = evidence.run(rule.step, self.held_out, self._held_out_judge)
             self.held_out = held_out.after

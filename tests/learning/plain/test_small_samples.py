@@ -55,3 +55,30 @@ def test_a_counterexample_that_was_held_out_changes_the_tests():
     rules = plain(cases("b"), "revise", cases("a"))
     assert rules.apply(lg.parse(cases("a"))).to_text() == cases("b")
     assert rules.count == 1
+
+
+def test_cross_validation_counts_edits_and_not_matches():
+    """Each verb matches twice. The held-out sentence has no match."""
+    task = lg.parse_rules("""
+        about dep.
+        rule mark trained: V -[a]-> S => V.xpos = "T".
+        metric tags(W, W.xpos) :- W[].""")
+
+    def clauses(xpos):
+        rows = "1 v{} _ VERB {} _ 0 root\n2 n _ X _ _ 1 a\n3 m _ X _ _ 1 a"
+        return "".join(corpus("x") if n == 1 else conllu(rows.format(n, xpos)) for n in range(6))
+
+    rules = plain(clauses("T"), task, clauses("_"))
+    assert comments(rules)["mark"][:3] == ["5", "5", "100.0% (5 of 5, cross-validated)"]
+
+
+def test_cross_validation_counts_a_wrong_edit_that_gains_and_loses_nothing():
+    """The last word gets its right head, but loses its right label."""
+
+    def clauses(head, labels):
+        rows = "1 v{0} _ VERB _ _ 0 root\n2 n{0} _ NOUN _ _ 1 obj\n3 w{0} _ X _ _ {1} {2}"
+        cases = (conllu(rows.format(n, head, label)) for n, label in enumerate(labels))
+        return next(cases) + corpus("x") + "".join(cases)
+
+    (comment,) = comments(plain(clauses(1, "bbbbbba"), "revise", clauses(2, "a" * 7))).values()
+    assert comment[:3] == ["7", "6", "85.7% (6 of 7, cross-validated)"]
