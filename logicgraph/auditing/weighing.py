@@ -1,15 +1,14 @@
 """Weighs the votes of the contexts, and finds the strongest rival of each annotation."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from logicgraph.auditing.candidates import Candidates
 from logicgraph.graph.arrays import Floats, Ids, run_starts
-from logicgraph.learning.encoding.table import Sites
 from logicgraph.learning.encoding.vocabulary import batches
-from logicgraph.learning.scorers.linear import Linear
+from logicgraph.learning.scorers.linear import solve
 
 MOST_EXAMPLES = 50_000
 FEW_EXAMPLES = 50
@@ -65,7 +64,5 @@ def _fitted(differences: Floats) -> Floats:
     # A classifier needs both labels, so every other example is turned round.
     labels = np.arange(count) % 2 == 0
     rows = csr_array(differences * np.where(labels, 1.0, -1.0)[:, None])
-    options = {"cost": min(TOTAL_COST / count, MOST_COST), "passes": PASSES}
-    # The examples are no occurrences of a rule, and the linear scorer never asks where they are.
-    fitted = Linear.fit(rows, labels, cast(Sites, None), options).weights
+    fitted = solve(rows, labels, min(TOTAL_COST / count, MOST_COST), PASSES)[0].astype(np.float32)
     return np.asarray((count * fitted + FEW_EXAMPLES * equal) / (count + FEW_EXAMPLES))
