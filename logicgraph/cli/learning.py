@@ -97,7 +97,8 @@ def _round(round: "Round") -> str:
     if not round.number:
         return f"start: held-out {scores}" if scores else "start: nothing is held out to score"
     verdict = "" if round.kept else " (no gain: left out)"
-    return f"round {round.number}: {round.rule_count} rules, held-out {scores}{verdict}"
+    rules = "1 rule" if round.rule_count == 1 else f"{round.rule_count} rules"
+    return f"round {round.number}: {rules}, held-out {scores}{verdict}"
 
 
 def apply(

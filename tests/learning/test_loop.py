@@ -7,6 +7,8 @@ from itertools import pairwise
 import pytest
 
 import logicgraph as lg
+from logicgraph.compare.metrics import Score
+from logicgraph.learning.loop import Round, _helps
 from logicgraph.learning.settings import PRESETS
 from tests.support.learning import CONTENT, FUNCTION, TEST, TRAIN, corpus, enhanced, f1, formalism
 
@@ -59,3 +61,12 @@ def test_applying_a_converter_repeats_what_learning_measured():
     rounds, model = rounds_of(gold, "convert", input=source, dev=gold, dev_input=source)
     last = [round for round in rounds if round.kept][-1]
     assert last.scores == lg.evaluate(gold, model.apply(source), "convert")
+
+
+@pytest.mark.parametrize(("held_out", "is_kept"), [(91, True), (90, False), (89, False)])
+def test_a_later_round_must_gain_on_held_out_sentences_too(held_out, is_kept):
+    def scored(number, held_out, tuned):
+        scores = ({"words": Score(right, 100, 100)} for right in (held_out, tuned))
+        return Round(number, ("a step",), *scores)
+
+    assert _helps(scored(2, held_out, 94), scored(1, 90, 92), PRESETS["default"]) == is_kept
