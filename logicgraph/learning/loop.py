@@ -43,7 +43,7 @@ class Round:
     scores: dict[str, Score]
     """By metric, on held-out data, if there is any."""
     tuned_scores: dict[str, Score]
-    """The same on the sentences by which the rules were chosen. A round that is kept raises them."""
+    """The same on the sentences by which the rules were chosen."""
     kept: bool = True
 
     @property
