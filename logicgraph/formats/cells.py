@@ -72,7 +72,7 @@ class Cells:
         """
         lengths = self.ends - self.starts
         pairs = np.ndarray(len(self.data) - 1, "<u2", self.data, strides=1)[self.starts]
-        numbers = _numbers_by_bytes().take(pairs & PAIR_MASKS.take(lengths, mode="clip"))
+        numbers: Ids = _numbers_by_bytes().take(pairs & PAIR_MASKS.take(lengths, mode="clip"))
         numbers[(lengths == 2) & (numbers < 10)] = -1  # a digit and a zero byte
         return numbers
 
