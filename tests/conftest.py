@@ -1,3 +1,4 @@
+import gc
 import shutil
 from typing import NamedTuple
 
@@ -6,6 +7,12 @@ import pytest
 from logicgraph.cli import main
 from logicgraph.formats.conllu import lines
 from tests.support.paths import EXAMPLES, SHARED_DATA
+
+
+def pytest_collection_finish():
+    """Spares the collector the modules and the thousands of tests, which live to the end."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 class Result(NamedTuple):

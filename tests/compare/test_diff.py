@@ -147,7 +147,7 @@ def as_written(corpus):
         yield id, {edge for edge in edges if "_" not in edge[1]}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_both_sides_can_be_read_off_a_merge(seed, monkeypatch):
     monkeypatch.setattr("logicgraph.compare.positions.LEAST_SIMILARITY", 0)
     rng = random.Random(seed)

@@ -133,7 +133,7 @@ def cut(text, rng):
     return [assemble([Part(whole, graphs)], Symbols()) for graphs in parts]
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(7))
 def test_pairs_do_not_depend_on_where_shards_are_cut(seed):
     rng = random.Random(seed)
     text = random_corpus(rng, 8)

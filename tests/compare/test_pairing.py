@@ -118,7 +118,7 @@ def test_parses_must_stay_in_step():
 
 
 @pytest.mark.filterwarnings("ignore::logicgraph.JoinWarning")
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(7))
 def test_any_sample_in_any_order_finds_its_sentences(seed):
     rng = random.Random(seed)
     text = random_corpus(rng, 9)

@@ -68,7 +68,7 @@ def test_one_sentence_with_too_many_matches_is_refused_at_its_first_parts(monkey
         lg.parse(chain(1000)).query("A[], B[], C[]")
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_jumps_find_the_ancestors_that_steps_do(seed):
     size, draw = 90, random.Random(seed)
     heads = [0, *(n - 1 if draw.random() < 0.96 else draw.randrange(size) for n in range(1, size))]

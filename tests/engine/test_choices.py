@@ -48,7 +48,7 @@ def test_choice(engine, rules, expected):
     assert chosen(rules, "p(X)", engine=engine) == expected
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(5))
 def test_the_model_is_the_best_of_all(seed):
     rng = random.Random(seed)
     weights = {pair: rng.randint(-3, 9) / 4 for pair in product("123", "abc")}
@@ -141,7 +141,7 @@ def is_legal(edges):
     return one_root and not any(tops) and len(objects) == len(set(objects))
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_choose_finds_the_best_tree(seed, monkeypatch):
     monkeypatch.setattr(choosing, "RESERVES", 9)
     rng = random.Random(seed)

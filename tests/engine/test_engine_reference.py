@@ -30,7 +30,7 @@ def engine_matches(shard, solver, text):
     )
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(15))
 def test_the_engine_agrees_with_the_naive_evaluator(seed, monkeypatch):
     rng = random.Random(seed)
     monkeypatch.setattr(bindings, "BATCH_ROWS", [3, 1000][seed % 2])

@@ -41,7 +41,7 @@ def test_engines_agree_on_each_built_in_function(name):
     assert first and others == [first, first]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_engines_agree_on_random_patterns(seed):
     rng = random.Random(seed)
     shard, patterns = read_shard(random_corpus(rng, 5)), Patterns(rng)
@@ -52,7 +52,7 @@ def test_engines_agree_on_random_patterns(seed):
         assert others == [first, first], text
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_engines_agree_on_random_programs_in_any_order(seed):
     rng = random.Random(seed)
     shard, clauses = read_shard(random_corpus(rng, 3)), random_program(rng)

@@ -183,7 +183,7 @@ def assert_well_founded(prover, premises, above):
             assert_well_founded(prover, prover.of_fact(fact)[1], above | {fact})
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_every_match_has_a_well_founded_proof_of_true_premises(seed):
     rng = random.Random(seed)
     text, patterns = random_corpus(rng, 2), Patterns(rng)

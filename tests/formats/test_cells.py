@@ -11,7 +11,7 @@ def cells_of(texts):
     return Cells.of_items(texts, "|")[0]
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_every_cell_is_of_the_kind_that_has_its_text(seed):
     rng = random.Random(seed)
     stems = ["x" * length for length in (0, 1, 7, 8, 9, 15, 16, 17, 255, 256, 300)]

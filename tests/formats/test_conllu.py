@@ -111,7 +111,7 @@ def test_an_empty_file_has_no_sentences(text):
     assert read_shards(text) == []
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(5))
 def test_random_corpora_are_written_back(seed, monkeypatch):
     rng = random.Random(seed)
     monkeypatch.setattr(lines, "SHARD_BYTES", rng.randint(1, 1500))

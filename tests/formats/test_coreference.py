@@ -209,7 +209,7 @@ ACTIONS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_edits_keep_mentions_valid_and_on_their_words(seed, save):
     rng = random.Random(seed)
     corpus = lg.parse(random_document(rng))

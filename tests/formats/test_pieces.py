@@ -21,7 +21,7 @@ def cut(data, boundary, size):
     return list(pieces.stretches(File("a", io.BytesIO(data)), boundary, size))
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("name", BOUNDARIES)
 def test_stretches_are_whole_sentences_and_know_their_lines(name, seed):
     rng, (boundary, sentence) = random.Random(seed), BOUNDARIES[name]

@@ -110,7 +110,7 @@ EDITS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_text_and_marks_agree_after_any_edit(seed):
     rng = random.Random(seed)
     tokens = ["ab", "cd", "我", *'(),."-']

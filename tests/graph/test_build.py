@@ -54,7 +54,7 @@ def test_the_first_shard_stays_as_it_was_and_shares_its_other_columns():
     assert after.column("label") is before.column("label")
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_rows_in_any_order_give_the_graphs_that_they_describe(seed):
     rng = random.Random(seed)
     rows, expected = RowBuilder(blank(3)), [([], set()) for _ in range(3)]

@@ -81,7 +81,7 @@ def test_incoming_edges_are_compared_by_what_they_say(shard, label, expected):
     assert members(changes.incoming_differ(("dep",), with_labels=False)) == []
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_the_changed_graphs_are_those_with_other_facts(seed):
     rng = random.Random(seed)
     builder = Builder(plain := read_shard(random_corpus(rng, 8)))

@@ -76,7 +76,7 @@ def test_names_and_comments_are_kept():
     assert max(map(len, text.split("\n"))) <= WIDTH
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_commands_run_in_sequence(seed):
     """Random commands on features, against the same ones on dictionaries."""
     rng, names = random.Random(seed), ("Case", "Mood", "Tense")

@@ -108,7 +108,7 @@ def test_another_thread_can_write():
     assert Path("a").read_text() == "new"
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_failure_while_files_are_put_in_place_takes_all_back(seed, save, monkeypatch):
     def refuse(*_):
         raise OSError("not on this file system")

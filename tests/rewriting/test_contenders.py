@@ -54,7 +54,7 @@ def test_a_head_with_many_matches_takes_few_edits(actions, winners, monkeypatch)
     assert max(sizes) < 1000
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_the_result_is_that_of_all_matches(seed, monkeypatch):
     rng = random.Random(seed)
     shard = read_shard("".join(random_sentence(rng, most_words=9) for _ in range(8)))

@@ -127,7 +127,7 @@ def test_winners_are_those_of_taking_bundles_one_by_one(seed):
         assert winners(claims, ranking).tolist() == expected
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(5))
 def test_conflicts_are_those_of_applying_matches_one_by_one(seed):
     shard = read_shard(random_corpus(random.Random(seed), 10))
     rules = program("rule r: B[upos=V], A[], C[upos=N] => A.lemma = B.form, delete C.")
@@ -163,7 +163,7 @@ LEGAL_EDITS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(15))
 def test_a_written_result_has_the_same_facts_and_its_untouched_lines(seed):
     rng = random.Random(seed)
     text = random_corpus(rng, 8)

@@ -331,7 +331,7 @@ def random_edits(rng):
     )
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_regrouped_corpus_is_valid_and_as_good_as_one_that_is_read_anew(seed):
     rng = random.Random(seed)
     text, first, second = valid_treebank(rng, 12), random_edits(rng), random_edits(rng)

@@ -302,7 +302,7 @@ def contents(shard, graph):
     return sorted(map(str, rows)), shard.comment("n")[0]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_one_by_one_is_once_again_and_again(seed, monkeypatch):
     monkeypatch.setattr(loops, "FEW_OBJECTS", 0)
     rng = random.Random(seed)

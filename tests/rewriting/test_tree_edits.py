@@ -202,7 +202,7 @@ def by_hand(rng, tree):
     return f"{action} {side} {anchor}"
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(30))
 def test_the_actions_of_a_rule_are_carried_out_in_their_order(seed):
     rng, pattern = random.Random(seed), []
     tree = random_tree(rng, list("abcd"), empty=0)

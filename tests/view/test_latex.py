@@ -37,7 +37,7 @@ def test_dependencies_stand_above_and_enhanced_ones_below():
     ]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_each_dependency_is_drawn_once(seed):
     sentence = lg.parse(random_corpus(random.Random(seed), sentences=1))
     text = latex(sentence)

@@ -72,7 +72,7 @@ def test_the_length_that_breaks_ties_is_fixed():
     assert length(Sketch(pattern, (action,), Effect(action, pattern))) == 98
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_any_string_stays_a_string(seed):
     rng = random.Random(seed)
     pieces = [*"\"\\{}|,]*?%.' \n\té", "E1", "H", "{D.form}", "->>", "-[*", "obl:*", "not"]

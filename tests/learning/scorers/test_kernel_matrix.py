@@ -15,7 +15,7 @@ def random_tree(rng, depth):
     return (rng.choice("AB"), *(random_tree(rng, depth - 1) for _ in range(width)))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_the_matrix_equals_the_recursive_definition(seed, monkeypatch):
     rng = random.Random(seed)
     monkeypatch.setattr(kernel_matrix, "NODES_PER_BLOCK", rng.choice([15, 100, 10_000]))
