@@ -113,10 +113,10 @@ def of_heads(words: Words) -> Candidates:
     votes = np.zeros((len(heads), len(contexts), 2), np.int32)
     for number, (_, keys) in enumerate(contexts):
         # The rows of a word that share a context are left out together, or they would vote for it.
-        own = factorize(pack([owners, keys]))[1]
+        word_keys = factorize(pack([owners, keys]))[1]
         for side, counted in enumerate((is_given, ~is_given)):
-            everywhere, here = np.bincount(keys, counted), np.bincount(own, counted)
-            votes[:, number, side] = everywhere[keys] - here[own]
+            everywhere, here = np.bincount(keys, counted), np.bincount(word_keys, counted)
+            votes[:, number, side] = everywhere[keys] - here[word_keys]
     cases, rows = Cases(dependents, is_given, contexts), np.arange(len(heads))
     return Candidates(cases, rows, np.ones_like(is_given), heads, is_given, is_proposed, votes)
 

@@ -50,9 +50,9 @@ def _supporters(
 
     Those that are spelled like the row's own word come first.
     """
-    cases, own, keys = candidates.cases, candidates.case[rows], context.keys
-    near = np.flatnonzero(mask_of(keys[own], len(keys))[keys])
-    wanted = [keys[own], candidates.outcome[rows], words["word"][cases.words[own]]]
+    cases, row_cases, keys = candidates.cases, candidates.case[rows], context.keys
+    near = np.flatnonzero(mask_of(keys[row_cases], len(keys))[keys])
+    wanted = [keys[row_cases], candidates.outcome[rows], words["word"][cases.words[row_cases]]]
     offered = [keys[near], cases.outcomes[near], words["word"][cases.words[near]]]
     found = []
     for width in 3, 2:
@@ -60,5 +60,5 @@ def _supporters(
         owners, places = ranges(starts, np.minimum(lengths, MOST_SOUGHT))
         found.append([owners, cases.words[near[order[places]]]])
     owners, supporters = np.hstack(found)
-    is_other = supporters != cases.words[own[owners]]
+    is_other = supporters != cases.words[row_cases[owners]]
     return owners[is_other], supporters[is_other]

@@ -81,9 +81,9 @@ def warn_of_overlap(training: Dataset, dev: Dataset) -> None:
     """Warn of dev sentences whose `sent_id` and words are those of a training sentence."""
     ids, dev_ids = (data.gold.comment("sent_id") for data in (training, dev))
 
-    def sentences(gold: Shard, own: pl.Series, other: pl.Series) -> list[tuple[str, str]]:
-        graphs = own.is_in(other.drop_nulls().implode()).arg_true()
-        return [(own[graph], letters(gold, graph)) for graph in graphs]
+    def sentences(gold: Shard, sent_ids: pl.Series, other_ids: pl.Series) -> list[tuple[str, str]]:
+        graphs = sent_ids.is_in(other_ids.drop_nulls().implode()).arg_true()
+        return [(sent_ids[graph], letters(gold, graph)) for graph in graphs]
 
     seen = set(sentences(training.gold, ids, dev_ids))
     if count := sum(sentence in seen for sentence in sentences(dev.gold, dev_ids, ids)):

@@ -54,8 +54,8 @@ def grow(side: Walker, seed: int, one_sided: Mask) -> Subgraph:
 
 def _links(side: Walker, node: int, edges: set[int]) -> list[tuple[bool, str]]:
     """The direction and the label of each of these edges that is at the node."""
-    own = edges.intersection(side.edges_at(node))
-    return sorted((side.target[edge] == node, side.label(edge) or "") for edge in own)
+    incident = edges.intersection(side.edges_at(node))
+    return sorted((side.target[edge] == node, side.label(edge) or "") for edge in incident)
 
 
 def support(left: Walker, border: Sequence[int], preferred_type: str | None) -> list[int] | None:

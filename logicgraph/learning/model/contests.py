@@ -55,8 +55,8 @@ class Contest:
     def rivals(self, offer: int) -> list[int]:
         """The offers that cannot be taken along with this one, the best first."""
         _, (offers, keys, values) = self._competition
-        own = np.flatnonzero(offers == offer)
-        clashes = [offers[(keys == keys[n]) & (values != values[n])] for n in own]
+        claims = np.flatnonzero(offers == offer)
+        clashes = [offers[(keys == keys[n]) & (values != values[n])] for n in claims]
         other_values = np.flatnonzero(self.scored.rows == self.scored.rows[offer])
         rivals = np.setdiff1d(concatenate([other_values, *clashes]), offer)
         return list(map(int, rivals[np.lexsort([-self.scored.raw[rivals], -self.scores[rivals]])]))
@@ -70,10 +70,10 @@ class Contest:
         idle = [rival for rival in self.rivals(offer) if self.is_idle[rival]]
         shares = {offer: 0.5, idle[0]: -0.5} if idle else {offer: 1.0}
         for owner, share in shares.items():
-            for found in self._own_evidence(owner):
+            for found in self._evidence_of(owner):
                 yield owner, found._replace(weight=share * found.weight)
 
-    def _own_evidence(self, offer: int) -> list[Evidence]:
+    def _evidence_of(self, offer: int) -> list[Evidence]:
         found, row = self._place(offer)
         is_open = OPEN in found.rule.blanks
         value = found.matches.shard.symbols[found.matches[OPEN][row]] if is_open else None

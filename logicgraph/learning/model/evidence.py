@@ -45,9 +45,11 @@ def evidence(rule: Rule, constraint: Constraint) -> list[Evidence]:
             fingerprints[kind][features] += of_columns[columns] * np.sqrt(number + np.pi)
     total = np.sum(list(by_kind.values()), axis=0)
     # A rule's own contexts were fitted to its occurrences alone, and so tell what coincides there.
-    has_own = by_kind[RULE].any()
-    fingerprint = fingerprints[RULE] if has_own else np.sum(list(fingerprints.values()), axis=0)
-    seen = np.flatnonzero(by_kind[RULE] if has_own else total)
+    has_rule_context = by_kind[RULE].any()
+    fingerprint = (
+        fingerprints[RULE] if has_rule_context else np.sum(list(fingerprints.values()), axis=0)
+    )
+    seen = np.flatnonzero(by_kind[RULE] if has_rule_context else total)
     seen = seen[np.argsort(-total[seen], kind="stable")]
     return [Evidence(*names[n], float(total[n]), float(fingerprint[n])) for n in seen.tolist()]
 

@@ -45,13 +45,13 @@ def check_names(
 
 
 def _check_rule(rule: Rule, records: Mapping[str, RuleStatistics]) -> None:
-    place, own = rule.syntax.parts[0].place, records.get(rule.name)
+    place, learned_record = rule.syntax.parts[0].place, records.get(rule.name)
     nodes, outline = nodes_of(rule), outline_of(rule)
     twins = [name for name, record in records.items() if record.outline == outline]
-    if own is None or (twins and rule.name not in twins):
+    if learned_record is None or (twins and rule.name not in twins):
         hint = f"name it {twins[0]} again" if twins else "give it the name that it was learned with"
         raise ModelError(f"the model has no weights for this rule as {rule.name}", place, hint)
-    learned = _learned_nodes(own)
+    learned = _learned_nodes(learned_record)
     is_replaced = set(learned) - set(nodes) and set(nodes) - set(learned)
     if is_replaced or (twins and nodes != learned):
         raise _renamed_nodes(rule, learned)

@@ -159,7 +159,7 @@ class Coverer:
             random=self._random,
         )
         tests = grower.grow()
-        worth = own_worth = grower.worth(tests)
+        worth = worth_of_tests = grower.worth(tests)
         if isinstance(turn := rule.actions[0], Reverse):
             edges = at[turn.object][grower.covered(tests) & (gains > 0)]
             draft, more = moves.with_dependents(draft, edges, self._list.training.trees, scene)
@@ -168,9 +168,9 @@ class Coverer:
             return worth, None
 
         precision = Precision()
-        if own_worth < BEYOND_CHANCE or not self._list.held_out:
+        if worth_of_tests < BEYOND_CHANCE or not self._list.held_out:
             passes = _passing(found, grower.by_fold(found.matches[GRAPH][counts]), scene)
-            if own_worth < BEYOND_CHANCE and grower.gain(passes[counts]) <= 0:
+            if worth_of_tests < BEYOND_CHANCE and grower.gain(passes[counts]) <= 0:
                 return 0, None
             is_right = verdicts.is_right[passes][are_edits(found.rows(passes))]
             precision = Precision(int(is_right.sum()), len(is_right), is_cross_validated=True)

@@ -41,8 +41,8 @@ class AnswerTable:
         self, scene: Scene, questions: Sequence[Question], at: Columns, sample: Sample
     ) -> None:
         self.sample, self._questions = sample, questions
-        some, row_count = {name: at[name][sample.rows] for name in at}, len(sample.rows)
-        answers = [question.answers(scene, some) for question in questions]
+        sampled, row_count = {name: at[name][sample.rows] for name in at}, len(sample.rows)
+        answers = [question.answers(scene, sampled) for question in questions]
         asked = np.repeat(np.arange(len(answers)), [len(found.rows) for found in answers])
         rows, keys, values = (concatenate(column) for column in zip(*answers, strict=True))
 

@@ -137,8 +137,8 @@ class Judge:
         partners, old = merge.right_of[objects], merge.left.column(action.name)[objects]
         gold = merge.right.column(action.name)[partners]
         new = 0 if action.value is None else found.matches.values.of(action.value)
-        is_moot = (new == old) | (partners == 0)
-        gains = np.select([is_moot, new == gold, old == gold], [0, 1, -1], STILL_WRONG)
+        is_neutral = (new == old) | (partners == 0)
+        gains = np.select([is_neutral, new == gold, old == gold], [0, 1, -1], STILL_WRONG)
         names = {action.name, "feats"} if action.name[:1].isupper() else {action.name}
         weight = 1 if names & self._counted else UNCOUNTED
         return Verdicts(gains * weight, (new == gold) & (partners > 0))

@@ -76,8 +76,8 @@ class Grower:
         labels: list[Test] = []
         for edge in edges:
             questions = [Value(edge, "label"), Value(edge, FAMILY)]
-            own = [test for test in tests if test.question in questions]
-            if not all(test.is_negated for test in own):
+            label_tests = [test for test in tests if test.question in questions]
+            if not all(test.is_negated for test in label_tests):
                 continue
             covered = self.covered([*labels, *tests])
             found = filter(None, (self._usual_labels(question, covered) for question in questions))
@@ -145,11 +145,14 @@ class Grower:
     def _sample(self, covered: Mask) -> Sample:
         rows, gains, is_complete = [], [], True
         for side, most in (self._gains > 0, MOST_GOOD), (self._gains < 0, MOST_BAD):
-            every = some = np.flatnonzero(side & covered)
-            if len(every) > most:
-                some, is_complete = np.sort(self._random.choice(every, most, replace=False)), False
-            rows.append(some)
-            gains.append(self._gains[some] * len(every) / max(len(some), 1))
+            eligible = sampled = np.flatnonzero(side & covered)
+            if len(eligible) > most:
+                sampled, is_complete = (
+                    np.sort(self._random.choice(eligible, most, replace=False)),
+                    False,
+                )
+            rows.append(sampled)
+            gains.append(self._gains[sampled] * len(eligible) / max(len(sampled), 1))
         return Sample(concatenate(rows), concatenate(gains), is_complete)
 
     def _pruned(self, tests: list[Test], fixed: Sequence[Test] = ()) -> list[Test]:

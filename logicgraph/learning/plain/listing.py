@@ -76,9 +76,9 @@ class PlainRule:
         """One rule for two that differ at most in the values which one test allows."""
         if replace(self.draft, focus=other.draft.focus) != other.draft:
             return None
-        own = [test for test in self.tests if test not in other.tests]
+        extra_tests = [test for test in self.tests if test not in other.tests]
         tests = list(self.tests)
-        match own, [test for test in other.tests if test not in self.tests]:
+        match extra_tests, [test for test in other.tests if test not in self.tests]:
             case [first], [second] if replace(first, values=second.values) == second:
                 join = set.intersection if first.is_negated else set.union
                 values = tuple(sorted(join({*first.values}, {*second.values})))
@@ -125,8 +125,8 @@ class RuleList:
         }
         """For a rule that is learned anew, and comes out as it did without the held-out part."""
         self._counted, self._respells = attributes_counted(task), respells(task)
-        own = rules_in([*task.inputs, *task.steps, *task.outputs])
-        self._task_names = {rule.name for rule in own if not rule.scorer}
+        task_rules = rules_in([*task.inputs, *task.steps, *task.outputs])
+        self._task_names = {rule.name for rule in task_rules if not rule.scorer}
 
     def start(self, training: Shard, held_out: Shard | None) -> None:
         """Go on from these sentences. The rules so far are settled."""

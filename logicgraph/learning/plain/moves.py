@@ -65,14 +65,16 @@ def _reversals(trees: Trees, words: Ids) -> Iterator[tuple[Draft, float]]:
 
 def _attachments(trees: Trees, words: Ids) -> Iterator[tuple[Draft, float]]:
     """For each path from a word to its gold head: so many edges up, and then so many down."""
-    own, other = _ancestors(trees, words), _ancestors(trees, trees.gold_heads[words])
+    word_line, head_line = _ancestors(trees, words), _ancestors(trees, trees.gold_heads[words])
     lacks_path = np.ones(len(words), bool)
     for up, down in product(range(LONGEST_PATH + 1), repeat=2):
-        meets = lacks_path & (own[up] == other[down]) & (own[up] > 0)
+        meets = lacks_path & (word_line[up] == head_line[down]) & (word_line[up] > 0)
         lacks_path &= ~meets
         if not up or up + down > LONGEST_PATH:
             continue
-        is_left = trees.shard.order.precedes(other[down - 1], own[up - 1], False) & (down > 0)
+        is_left = trees.shard.order.precedes(head_line[down - 1], word_line[up - 1], False) & (
+            down > 0
+        )
         for to_the_left in True, False:
             moved = words[meets & (is_left == to_the_left)]
             old, new = trees.labels[moved], trees.gold_labels[moved]
@@ -105,15 +107,15 @@ def _ancestors(trees: Trees, words: Ids) -> list[Ids]:
 def _path(up: int, down: int, to_the_left: bool) -> Conditions:
     """The pattern that leads so many edges up from the dependent, and then down to its new head."""
     top = ABOVE_DEPENDENT[up - 1] if down else HEAD
-    own = [DEPENDENT, *ABOVE_DEPENDENT[: up - 1], top]
-    other = [HEAD, *ABOVE_HEAD[: down - 1], top] if down else []
+    word_line = [DEPENDENT, *ABOVE_DEPENDENT[: up - 1], top]
+    head_line = [HEAD, *ABOVE_HEAD[: down - 1], top] if down else []
     edges = [
         PatternEdge(upper, lower, variable=f"{EDGE}{number or ''}")
-        for number, (lower, upper) in enumerate([*pairwise(own), *pairwise(other)])
+        for number, (lower, upper) in enumerate([*pairwise(word_line), *pairwise(head_line)])
     ]
     if not down:
         return (*edges[::-1], IS_WORD)
-    branches = (other[-2], own[-2]) if to_the_left else (own[-2], other[-2])
+    branches = (head_line[-2], word_line[-2]) if to_the_left else (word_line[-2], head_line[-2])
     return (*edges[:up][::-1], *edges[up:][::-1], ComesBefore(*branches))
 
 

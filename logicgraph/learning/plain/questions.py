@@ -98,7 +98,7 @@ def _arrow(edge_type: str, labels: str) -> str:
 
 
 @dataclass(frozen=True)
-class OwnQuestion(Question):
+class ObjectQuestion(Question):
     """A question about one node or edge of the pattern, whose test can stand in its brackets."""
 
     variable: Variable
@@ -113,7 +113,7 @@ class OwnQuestion(Question):
 
 
 @dataclass(frozen=True)
-class Value(OwnQuestion):
+class Value(ObjectQuestion):
     """The value of an attribute."""
 
     name: str
@@ -123,7 +123,7 @@ class Value(OwnQuestion):
 
 
 @dataclass(frozen=True)
-class Presence(OwnQuestion):
+class Presence(ObjectQuestion):
     """Whether a node has an attribute."""
 
     wanted: str
@@ -141,7 +141,7 @@ class Presence(OwnQuestion):
 
 
 @dataclass(frozen=True)
-class Affix(OwnQuestion):
+class Affix(ObjectQuestion):
     """The last or the first few letters of a longer word."""
 
     length: int
@@ -165,7 +165,7 @@ class Affix(OwnQuestion):
 
 
 @dataclass(frozen=True)
-class Shape(OwnQuestion):
+class Shape(ObjectQuestion):
     """Whether a word is written in some way, as with a capital."""
 
     title: str

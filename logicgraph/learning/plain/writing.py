@@ -12,7 +12,7 @@ from logicgraph.learning.mining.patterns import fresh_variable, has_type
 from logicgraph.learning.mining.sketches import ANY_LABEL, PatternEdge, PatternNode
 from logicgraph.learning.plain.drafts import Draft
 from logicgraph.learning.plain.features import Feature
-from logicgraph.learning.plain.questions import FurtherChild, OwnQuestion, Presence, Test
+from logicgraph.learning.plain.questions import FurtherChild, ObjectQuestion, Presence, Test
 from logicgraph.learning.plain.scene import Scene
 
 WIDTH = 96
@@ -59,7 +59,7 @@ class _Brackets:
     lists_labels: bool = False
     """Whether one lists whole labels. These were seen at the pattern, and so pass its test."""
 
-    def add(self, test: Test, question: OwnQuestion, scene: Scene) -> None:
+    def add(self, test: Test, question: ObjectQuestion, scene: Scene) -> None:
         name, values = question.attribute, question.values(scene, test)
         if test.is_negated and isinstance(question, Presence):
             self.items.append(f"!{word(name)}")
@@ -71,19 +71,21 @@ class _Brackets:
         else:
             self.items.append(f"{word(name)}{'!=' if test.is_negated else '='}{values}")
 
-    def text(self, own: PatternNode | PatternEdge) -> str:
+    def text(self, condition: PatternNode | PatternEdge) -> str:
         """With the tests that the pattern has there, but for those that go without saying."""
         labels, implied = self.labels, []
-        is_needless = self.lists_labels or (ANY_LABEL in own.labels and "label" in self.present)
-        if own.labels and not is_needless:
-            labels = [format_items(own.labels, ()), *labels]
-        if isinstance(own, PatternEdge):
+        is_needless = self.lists_labels or (
+            ANY_LABEL in condition.labels and "label" in self.present
+        )
+        if condition.labels and not is_needless:
+            labels = [format_items(condition.labels, ()), *labels]
+        if isinstance(condition, PatternEdge):
             implied.append(has_type("child"))
         elif labels:
             implied.append(has_type("phrase"))
         elif self.present.intersection(OF_WORDS):
             implied.append(has_type("word"))
-        tests = [format_test(test) for test in own.tests if test not in implied]
+        tests = [format_test(test) for test in condition.tests if test not in implied]
         # Only the first item can be a bare label.
         further = [f"label={values}" for values in labels[1:]]
         return ", ".join([*labels[:1], *further, *self.items, *tests])
@@ -97,7 +99,7 @@ def sides_of(draft: Draft, tests: Sequence[Test], scene: Scene) -> tuple[tuple[s
     brackets: dict[Variable, _Brackets] = defaultdict(_Brackets)
     outside, used = [], set(re.findall(r"\w+", draft.actions))
     for test in tests:
-        if isinstance(question := test.question, OwnQuestion) and _fits(test, question, edges):
+        if isinstance(question := test.question, ObjectQuestion) and _fits(test, question, edges):
             brackets[question.variable].add(test, question, scene)
         else:
             outside.append(test)
@@ -142,7 +144,7 @@ def _conditions(
     return conditions
 
 
-def _fits(test: Test, question: OwnQuestion, edges: Sequence[Variable]) -> bool:
+def _fits(test: Test, question: ObjectQuestion, edges: Sequence[Variable]) -> bool:
     """Whether a test can stand in brackets, where `!=` needs the attribute to be present."""
     is_present = question.variable in edges or question.attribute in OF_EVERY_WORD
     return is_present or not test.is_negated or isinstance(question, Presence)
