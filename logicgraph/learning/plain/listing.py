@@ -135,8 +135,11 @@ class RuleList:
         self.held_out = None if held_out is None else self._held_out_judge(held_out)
 
     def resume(self, origins: Collection[Rule | None]) -> None:
-        """Take over the earlier rules that have one of these origins."""
-        self._extend([rule for rule in self._earlier if rule.origin in origins])
+        """Take over the earlier rules that have one of these origins, and are still legal."""
+        for rule in (rule for rule in self._earlier if rule.origin in origins):
+            run = evidence.run(rule.step, self.training, self._judge)
+            if run.count and not self._breaks_a_forbid([rule], run.after):
+                self._append(rule, run)
         self._earlier = [rule for rule in self._earlier if rule.origin not in origins]
 
     def results(self) -> tuple[Shard, Shard | None]:
@@ -150,11 +153,13 @@ class RuleList:
     def add(self, rule: PlainRule, least_gain: float) -> bool:
         """Add a rule if it gains enough: to a like one if that is as good, or else at the end."""
         run = evidence.run(rule.step, self.training, self._judge)
-        if not self._helps(rule, run, least_gain) or self._breaks_a_forbid(rule, run):
+        if not self._helps(rule, run, least_gain) or self._breaks_a_forbid([rule], run.after):
             return False
         for rules in self._merges(rule):
             result = StepRunner(self._task).run([rule.step for rule in rules], self._start[0])
-            if self._judge(result).error_count <= run.after.error_count:
+            after = self._judge(result)
+            is_as_good = after.error_count <= run.after.error_count
+            if is_as_good and not self._breaks_a_forbid(rules, after):
                 del self.rules[self._settled :]
                 self.start(*self._start)
                 self._extend(rules)
@@ -170,10 +175,10 @@ class RuleList:
         least_sentences = LEAST_SENTENCES_FOR_A_WORD if is_guess else 1
         return run.gain >= least_gain and run.right_sentences >= least_sentences
 
-    def _breaks_a_forbid(self, rule: PlainRule, run: Run) -> bool:
-        """Whether it breaks one that no repair will see to."""
-        forbids = unrepaired_forbids(rules_in([rule.step]), self._task)
-        after = violations(run.after.merge.left, forbids, Columnar)
+    def _breaks_a_forbid(self, rules: Sequence[PlainRule], result: Judge) -> bool:
+        """Whether the result of these rules breaks one that no repair will see to."""
+        forbids = unrepaired_forbids(rules_in(rule.step for rule in rules), self._task)
+        after = violations(result.merge.left, forbids, Columnar)
         return any(new_faults(after, violations(self.training.merge.left, forbids, Columnar)))
 
     def _merges(self, new: PlainRule) -> Iterator[list[PlainRule]]:

@@ -4,6 +4,7 @@ import pytest
 
 import logicgraph as lg
 from logicgraph.errors import RewriteError
+from logicgraph.learning.plain import listing
 from tests.learning.plain.support import comments, plain
 from tests.support.corpora import conllu
 
@@ -61,3 +62,15 @@ def test_two_edges_with_the_same_ends_are_rivals_too():
     task = lg.parse_rules(ENHANCING.replace("rule agent", f"{topic} rule agent") + group)
     gold = "".join(clause(f"v{n}", "nsubj", deps="1:agent") for n in range(4))
     assert "\t1:topic\t" in plain(gold, task).apply(lg.parse(clause("v", "nsubj"))).to_text()
+
+
+def test_a_rule_that_breaks_a_forbid_in_a_held_out_sentence_is_not_taken_over(monkeypatch):
+    monkeypatch.setattr(listing, "SMALL_SAMPLE", 5)
+    task = lg.parse_rules("""
+        learn label of [type=dep].
+        forbid two_objects: V -[obj]-> A, V -[obj]-> B.
+        metric las(D, E.label) :- E: _ -[type=dep]-> D.""")
+    gold, source = [clause("v", "obj", "nsubj")] * 20, [clause("v", "dobj", "subj")] * 20
+    gold[1], source[1] = clause("v", "iobj", "obj"), clause("v", "dobj", "dobj")
+    rules = plain("".join(gold), task, "".join(source))
+    assert rules.apply(lg.parse("".join(source))).to_text().count("\tnsubj\t") == 19
