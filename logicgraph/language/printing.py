@@ -13,14 +13,24 @@ from logicgraph.language.lowering import NOT_ROOT, NUMBER
 from logicgraph.language.scopes import WORD_OR_PHRASE
 
 OPERATORS = ("+", "-", "*", "/")
-BARE_CONSTANT = re.compile(rf"[a-z][a-z0-9_]*|{NUMBER}")
+BARE_CONSTANT = re.compile(r"[a-z][a-z0-9_]*|[0-9]+(\.[0-9]+)?")
 WITH_REGEX = ("matches", "capture", "replace")
 Shown = TypeVar("Shown", covariant=True)
 
 
 def constant(text: str) -> str:
-    """A constant outside brackets."""
-    return text if BARE_CONSTANT.fullmatch(text) else quoting.template(quoting.literal(text))
+    """A constant outside brackets. There a sign is arithmetic, which may respell a number.
+
+    >>> print(*map(constant, ["0.0", "-1.5", "-1.50", "-0", "+1"]))
+    0.0 -1.5 "-1.50" "-0" "+1"
+    """
+    is_computed_alike = re.fullmatch(NUMBER, text) and text == f"{float(text) or 0:.15g}"
+    return text if is_computed_alike or BARE_CONSTANT.fullmatch(text) else quoted(text)
+
+
+def quoted(text: str) -> str:
+    """A constant as a string."""
+    return quoting.template(quoting.literal(text))
 
 
 def is_implied(atom: Atom) -> bool:

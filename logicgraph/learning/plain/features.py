@@ -15,7 +15,7 @@ from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import Symbols
 from logicgraph.language.builtins import AGGREGATES, FUNCTIONS, PREDICATES
 from logicgraph.language.core import Predicate, Query, Sort, Variable
-from logicgraph.language.printing import constant
+from logicgraph.language.printing import constant, quoted
 from logicgraph.language.program import Program
 from logicgraph.language.strata import stratify
 from logicgraph.learning.layers import types_in
@@ -154,10 +154,15 @@ class Feature(Question):
     def value_cost(self, scene: Scene) -> float:
         return CLUE_COST
 
+    def _written(self, value: str) -> str:
+        """What looks like a number is quoted, unless all the feature's values are numbers."""
+        is_text = self.predicate not in self.features.bounds
+        return quoted(value) if is_text and not value[:1].isalpha() else constant(value)
+
     def calls(self, scene: Scene, test: Test) -> list[str]:
         """A call of the predicate for each value of the test."""
         texts = sorted(scene.shard.symbols.strings(np.array(test.values))) if self.name else []
-        values = [[*map(constant, text.split(SEPARATOR))] for text in texts] or [[]]
+        values = [[*map(self._written, text.split(SEPARATOR))] for text in texts] or [[]]
         return [f"{self.predicate.name}({', '.join([*self.variables, *v])})" for v in values]
 
     def text(self, scene: Scene, test: Test, spare: Variable) -> str:

@@ -99,3 +99,20 @@ def test_names_spell_out_signs():
     assert list(comments(plain(corpus(True), "revise", corpus(False)))) == [
         "change_xpos_HYPH_or_SYM_to_comma"
     ]
+
+
+@pytest.mark.parametrize("value", ["0.0", "-1.0", "+1"])
+def test_a_text_that_looks_like_a_number_is_quoted(value):
+    task = lg.parse_rules("""
+        feature code(X, C) :- X[], C = capture(X.form, /^...(.+)....$/).
+        learn upos of [type=word].
+        metric tags(X, X.upos) :- X[].""")
+    codes = value, "1-1", "2.2", "+3"
+    cases = [(f"{start}xx{code}zzzz", code) for start in "abcdefgh" for code in codes]
+    source = "".join(conllu(f"1 {form} _ X _ _ 0 root") for form, _ in cases)
+    gold = "".join(
+        conllu(f"1 {form} _ {'NUM' if code == value else 'X'} _ _ 0 root") for form, code in cases
+    )
+    rules = plain(gold, task, source)
+    assert re.search(rf'code\(\w, "{re.escape(value)}"\)', rules.text)
+    assert rules.apply(lg.parse(source)).to_text() == gold
