@@ -24,6 +24,7 @@ from logicgraph.learning.loop import Round, run_cycle
 from logicgraph.learning.outcome import model_of, plain_rules_of
 from logicgraph.learning.settings import settings_of
 from logicgraph.learning.task_checks import check_task
+from logicgraph.output.guard import has_sentences
 from logicgraph.output.transaction import transaction
 
 
@@ -68,6 +69,9 @@ def check_rule_file(path: str | Path, force: bool = False) -> None:
         raise ModelError(f"{path}: plain rules are one file, and this is a folder")
     text = target.read_text(encoding="utf-8-sig", errors="replace") if target.is_file() else ""
     if text and not (force or is_sealed(text)):
+        if has_sentences(target):
+            cause = f"{path}: this file holds a corpus, and the output is a rule file"
+            raise ModelError(cause, hint="name a new file, such as rules.lg")
         cause = f"{path}: this file was written or edited by hand, and would be lost"
         raise ModelError(cause, hint=f"name a new file, {OR_FORCE}")
 

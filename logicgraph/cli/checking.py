@@ -1,6 +1,7 @@
 """The commands `check` and `why`."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -61,7 +62,7 @@ def why(
         str,
         typer.Argument(
             metavar="PATTERN|RULES|MODEL",
-            help="A pattern, a rule file that ends in .lg, or a model's folder.",
+            help="A pattern, a rule file, or a model's folder.",
         ),
     ],
     corpora: CorporaOrNone = None,
@@ -85,10 +86,10 @@ def why(
 ) -> None:
     """Prove the matches of a pattern, or show what is behind each edit of rules or a model."""
     require_corpus(corpora, rules)
-    is_rule_file = subject.endswith(".lg")
+    is_rule_file = subject.endswith(".lg") or (not rules and _names(Path.is_file, subject))
     # A mere name is no pattern, and most likely a mistyped folder.
     is_name = not (is_rule_file or rules) and re.fullmatch(r"[\w./\\~-]+", subject) is not None
-    is_model = is_name or _is_folder(subject)
+    is_model = is_name or _names(Path.is_dir, subject)
     of_edits = is_rule_file or is_model
     if of_edits and rules:
         raise typer.BadParameter("it goes with a pattern", param_hint="--rules")
@@ -118,8 +119,8 @@ def why(
         say("there are more: use --limit or --sentence")
 
 
-def _is_folder(subject: str) -> bool:
+def _names(is_of_kind: Callable[[Path], bool], subject: str) -> bool:
     try:
-        return bool(subject) and Path(subject).is_dir()
+        return bool(subject) and is_of_kind(Path(subject))
     except OSError:  # a pattern may be too long for a name
         return False

@@ -214,3 +214,17 @@ def test_two_subtypes_are_merged_without_the_rest_of_their_family():
     source = relabelled(["obl:tmod", "obl:npmod", "obl"] * 10)
     gold = relabelled(["obl:unmarked", "obl:unmarked", "obl"] * 10)
     assert learning.applied(plain(gold, "convert", source), source) == gold
+
+
+def test_why_takes_a_rule_file_of_any_name(run, save, tmp_path):
+    source = save("old.conllu", relabelled(["dobj"] * 5))
+    plain(relabelled(["obj"] * 5), "convert", source.read_text()).save(tmp_path / "mended")
+    status, out, _ = run("why", tmp_path / "mended", source)
+    assert (status, "relabel_dobj_as_obj" in out) == (0, True)
+
+
+def test_an_output_that_names_a_corpus_is_called_one(run, save):
+    gold = save("gold.conllu", text := relabelled(["obj"] * 5))
+    status, _, message = run("learn", gold, "--task", "ud-enhance", "--preset", "plain", "-o", gold)
+    assert (status, gold.read_text()) == (1, text)
+    assert "this file holds a corpus, and the output is a rule file" in message
