@@ -131,7 +131,7 @@ class Model(Drawable):
             parsed = Generated(lambda: (parse for parse, _ in paired_by_position(parses, shards)))
             return iter(Pipeline[Shard](parsed).then(stage))
         joined = Generated(lambda: grafts(list(shards), list(parses)))
-        labelling = Stage(partial(_labelled, stage.work), stage.new_report)
+        labelling = Stage(partial(labelled_corpus, stage.work), stage.new_report)
         return iter(Pipeline[Graft](joined).then(labelling))
 
     def _figures(self) -> Iterator[list[Figure]]:
@@ -215,7 +215,7 @@ def _applied(
     return result
 
 
-def _labelled(apply: Callable[[Shard, Report], Shard], graft: Graft, report: Report) -> Shard:
+def labelled_corpus(apply: Callable[[Shard, Report], Shard], graft: Graft, report: Report) -> Shard:
     """The graft's corpus, with the roles that are found on its parses."""
     corpus = graft.corpus
     result = graft.restored(apply(graft.parsed(), report))

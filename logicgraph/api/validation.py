@@ -1,20 +1,29 @@
 """Cross-validation: each document is judged by a model that was learned from the others."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+
+import numpy as np
 
 from logicgraph.api.corpus import Corpus, Paths, as_corpus
 from logicgraph.api.learning import PlainRules, learn
-from logicgraph.api.models import Model
+from logicgraph.api.models import Model, labelled_corpus
 from logicgraph.api.rules import Rules, as_task
-from logicgraph.compare.positions import paired_by_position
-from logicgraph.errors import ModelError
+from logicgraph.compare.grafting import grafts
+from logicgraph.compare.identifiers import ids_of, whole
+from logicgraph.compare.pairing import Pairing
+from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
 from logicgraph.language.externals import Facts, Functions
 from logicgraph.learning.folds import assign_folds, joined, sentences_where
-from logicgraph.learning.layers import takes_roles
+from logicgraph.learning.layers import respells, takes_roles
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import Origin
+from logicgraph.report import Report
+from logicgraph.rewriting.rewriter import Rewriter
+
+UNPAIRED = -1
+"""The fold of a sentence that only the gold or only the input has."""
 
 
 def cross_validate(
@@ -39,34 +48,65 @@ def cross_validate(
     input = None if input is None else as_corpus(input)
     used = (gold, task) if input is None else (gold, task, input)
     golds, inputs = tuple(gold.shards), None if input is None else tuple(input.shards)
-    fold_of, outputs = assign_folds(golds, folds, seed), []
-    if inputs is not None:
-        _check_input(golds, inputs, task, preset)
+    gold_folds = assign_folds(golds, folds, seed)
+    is_grafted = inputs is not None and takes_roles(golds[0], task.program)
+    input_folds = gold_folds
+    if inputs is not None and not is_grafted:
+        gold_folds, input_folds = _paired_folds(golds, inputs, gold_folds, task)
+
+    def training(shards: Sequence[Shard], fold_of: Ids, fold: int) -> Corpus:
+        return Corpus(sentences_where(shards, (fold_of != fold) & (fold_of != UNPAIRED)))
+
+    outputs = []
     for fold in range(folds):
         on_fold(fold + 1)
-        others = fold_of != fold
         model: Model | PlainRules = learn(
-            Corpus(sentences_where(golds, others)),
+            training(golds, gold_folds, fold),
             task,
-            input=None if inputs is None else Corpus(sentences_where(inputs, others)),
+            input=None if inputs is None else training(inputs, input_folds, fold),
             preset=preset,
             classifier=classifier,
             seed=seed,
         )
         # To all the corpus, since only whole shards keep the layout of their files.
-        if isinstance(model, PlainRules):
-            output = model.apply(Corpus(golds if inputs is None else inputs))
-        else:
-            output = model.apply(Corpus(golds), input=None if inputs is None else Corpus(inputs))
-        outputs.append(output.shards)
-    origin = Origin(gold.pipeline.origin.files, used, is_predicted=True)
-    return Corpus(Pipeline.of(joined(outputs, fold_of), origin))
+        outputs.append(_applied(model, golds, inputs, is_grafted))
+    # No model has seen an input sentence that the gold lacks, so the first will do.
+    output = joined(outputs, np.where(input_folds == UNPAIRED, 0, input_folds))
+    return Corpus(Pipeline.of(output, Origin(gold.pipeline.origin.files, used, is_predicted=True)))
 
 
-def _check_input(golds: Sequence[Shard], inputs: Sequence[Shard], task: Rules, preset: str) -> None:
-    """The input is cut into folds at the same places as the gold, so the two must be in step."""
-    if not takes_roles(golds[0], task.program):
-        for _ in paired_by_position(inputs, golds):
-            pass
-    elif preset == "plain":
-        raise ModelError("plain rules cannot give the roles of other parses back to the gold")
+def _paired_folds(
+    golds: Sequence[Shard], inputs: Sequence[Shard], fold_of: Ids, task: Rules
+) -> tuple[Ids, Ids]:
+    """The folds of the gold's sentences, and those of the input's, which follow their partners."""
+    pairing = Pairing(respells(task.program), frozenset(), ("the input", "the gold"))
+    pairs = list(pairing.of(inputs, golds))
+    gold_places = concatenate([pair.numbers for pair in pairs])
+    ids = ids_of([whole(shard) for shard in inputs])
+    input_places = np.arange(len(gold_places))
+    if not ids.has_nulls() and ids.is_unique().all():  # else the pairs have gone by position
+        paired_ids = ids_of([whole(pair.left) for pair in pairs])
+        input_places = paired_ids.replace_strict(ids, np.arange(len(ids))).to_numpy()
+    gold_folds, input_folds = np.full(len(fold_of), UNPAIRED), np.full(len(ids), UNPAIRED)
+    gold_folds[gold_places] = input_folds[input_places] = fold_of[gold_places]
+    return gold_folds, input_folds
+
+
+def _applied(
+    model: Model | PlainRules,
+    golds: Sequence[Shard],
+    inputs: Sequence[Shard] | None,
+    is_grafted: bool,
+) -> Iterable[Shard]:
+    """The input as the model rewrites it or, if `is_grafted`, the gold with the input's roles."""
+    if inputs is None:
+        return model.apply(Corpus(golds)).shards
+    if isinstance(model, Model):
+        return model.apply(Corpus(golds if is_grafted else inputs), input=Corpus(inputs)).shards
+    if not is_grafted:
+        return model.apply(Corpus(inputs)).shards
+    rewrite = Rewriter(model.program).rewrite
+    return (
+        labelled_corpus(lambda parses, _: rewrite(parses), graft, Report())
+        for graft in grafts(golds, inputs)
+    )

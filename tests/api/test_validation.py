@@ -3,6 +3,7 @@ import json
 import pytest
 
 import logicgraph as lg
+from logicgraph.errors import JoinWarning
 from tests.support.corpora import conllu
 from tests.support.paths import EXAMPLES
 
@@ -102,3 +103,35 @@ def test_the_result_is_not_written_over_the_gold(save):
     gold = save("gold.conllu", document(0) + document(1) + document(2))
     with pytest.raises(lg.FileError, match="would replace the corpus"):
         validated(gold)[0].write(gold)
+
+
+@pytest.mark.parametrize("preset", ["default", "plain"])
+def test_an_input_pairs_up_by_sent_id(preset):
+    def sentence(document, number):
+        return conllu(f"# sent_id = {document}{number}\n1 w{document} _ {document}\n2 the _ DET")
+
+    names = [(document, number) for document in "ABC" for number in range(4)]
+    gold = "".join("# newdoc\n" * (not n) + sentence(name, n) for name, n in names)
+    shuffled = [("D", 0), *sorted(names[1:], key=lambda name: -name[1])]
+    source = lg.parse("".join(sentence(*name) for name in shuffled))
+    with pytest.warns(JoinWarning):
+        output, _ = validated(lg.parse(gold), input=source, preset=preset)
+    rows = [line.split("\t") for line in output.to_text().splitlines() if "\t" in line]
+    assert [row[1] for row in rows[::2]] == [f"w{name}" for name, _ in shuffled]
+    assert not [row for row in rows[::2] if row[1] == f"w{row[3]}"]
+    assert {row[3] for row in rows[1::2]} == {"DET"}
+
+
+@pytest.mark.filterwarnings("ignore::logicgraph.AnnotationWarning")
+def test_plain_rules_give_the_roles_of_parses_back_to_the_gold():
+    task = lg.parse_rules("""
+        about role.
+        input { rule forget: E: _ -[type=role]-> _ => delete E. }
+        rule agent trained: P -[type=target]-> V, V -[nsubj]-> S => add P -[ARG0, type=role]-> S.
+        at most one E per P: E: P -[type=role]-> _.
+        metric roles(V, E.label, S) :- P -[type=target]-> V, E: P -[type=role]-> S.""")
+    gold, parses = EXAMPLES / "roles/train.gold_conll", EXAMPLES / "roles/train.conllu"
+    output = lg.cross_validate(gold, task, folds=2, input=parses, preset="plain")
+    assert "\t(TOP(S(NP*\t" in output.to_text()  # the trees of the gold
+    score = lg.evaluate(gold, output, "propbank")["arguments"]
+    assert (score.correct, score.system) == (10, 20)
