@@ -1,5 +1,6 @@
 """Finding and opening files, and remembering which were read."""
 
+import codecs
 import glob
 import io
 import os
@@ -7,7 +8,7 @@ import re
 import stat
 from collections import deque
 from collections.abc import Collection, Hashable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Protocol, cast
@@ -21,6 +22,7 @@ COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 ONTONOTES_VERSION = re.compile(r"^\.v[0-9]+_(?=gold_|auto_)")
 MAX_DOCUMENT_BYTES = 64 * 2**20
 """The limit for a file in a format that is read whole."""
+DECODED_BYTES = 2**16
 
 
 class Stamp(NamedTuple):
@@ -138,14 +140,9 @@ class File:
 
 def check_utf8(data: bytes, path: str, first_line: int) -> None:
     """Raise an error at the first byte that is not UTF-8."""
-    import polars as pl  # a command tells the mistakes of a pattern before this is loaded
-
     try:
-        # Decoding a long text takes ten times as long as Polars takes to find that it can be done.
-        with suppress(pl.exceptions.ComputeError):
-            if data.isascii() or len(pl.Series([data], dtype=pl.Binary).cast(pl.String)):
-                return
-        data.decode()
+        if not _is_utf8(data):
+            data.decode()
     except UnicodeDecodeError as error:
         start = data.rfind(b"\n", 0, error.start) + 1
         line = data[start : error.start + 200].split(b"\n")[0].decode(errors="replace")
@@ -153,6 +150,18 @@ def check_utf8(data: bytes, path: str, first_line: int) -> None:
         place = Place(path, first_line + data.count(b"\n", 0, start), line, column)
         cause = f"the byte 0x{data[error.start]:02x} is not UTF-8"
         raise CorpusError(cause, place, "save the file as UTF-8") from None
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Block by block, since making one long string would take several times as long."""
+    decoder, view = codecs.getincrementaldecoder("utf-8")(), memoryview(data)
+    try:
+        for start in range(0, len(data), DECODED_BYTES):
+            decoder.decode(view[start : start + DECODED_BYTES])
+        decoder.decode(b"", final=True)
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def shipped_folder(name: str) -> Path:

@@ -1,12 +1,14 @@
 """What can be asked about each match: an expression, a condition, or where its sentence is."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.api.corpus_wide import informing
 from logicgraph.api.rules import Pattern, parse_pattern
 from logicgraph.engine.answers import GRAPH, Answers, Engine
@@ -28,7 +30,7 @@ from logicgraph.report import Report
 from logicgraph.view.text import tables
 from logicgraph.view.text.terminal import as_text
 
-Reader: TypeAlias = Callable[[Answers], pl.Series]
+Reader: TypeAlias = Callable[[Answers], "pl.Series"]
 """Gives the values of a column for some matches in one shard."""
 
 PROVENANCE = ("file", "document", "sent_id")
@@ -59,7 +61,10 @@ class Provenance:
     """The `file`, `document` or `sent_id` of a match."""
 
     name: str
-    type = pl.String
+
+    @property
+    def type(self) -> type[pl.DataType]:
+        return pl.String
 
     def reader(self, shard: Shard) -> Reader:
         values = meta_column(shard, self.name)
@@ -73,7 +78,10 @@ class Condition:
     extended: Pattern
     """`PATTERN, not { CONDITION }`, which has the matches for which it does not."""
     engine: Engine
-    type = pl.Boolean
+
+    @property
+    def type(self) -> type[pl.DataType]:
+        return pl.Boolean
 
     def reader(self, shard: Shard) -> Reader:
         unfolded = layers.unfolded(shard, self.extended.types)
@@ -122,7 +130,7 @@ class Columns:
     """That of the columns that run a query of their own."""
 
     @classmethod
-    def parse(cls, texts: dict[str, str], pattern: Pattern, engine: Engine) -> "Columns":
+    def parse(cls, texts: dict[str, str], pattern: Pattern, engine: Engine) -> Columns:
         informed = WithTables(engine)
         named = {name: _column(text, pattern, informed) for name, text in texts.items()}
         return cls(named, informed)

@@ -1,13 +1,15 @@
 """The passes over a corpus that make the tables of `all`, and the engine that then has them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.api.scopes import holds_lock
 from logicgraph.engine.answers import Answers, Engine
 from logicgraph.engine.gathering import Total, part_of

@@ -1,5 +1,7 @@
 """All the matches of a pattern in a corpus."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -8,8 +10,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import polars as pl
-
+import logicgraph.lazy_polars as pl
 from logicgraph.api.columns import Columns, listed
 from logicgraph.api.corpus_wide import with_tables
 from logicgraph.api.drawing import Drawable
@@ -59,7 +60,7 @@ class Matches(Drawable):
         shards: Pipeline[Shard],
         engine: Engine = Columnar,
         values: Mapping[str, str | None] | None = None,
-    ) -> "Matches":
+    ) -> Matches:
         """With `values`, only the matches in that row of a frequency table, as it is written."""
         shards, engine = scoped(shards, engine, pattern.rules)
         shards, engine = with_tables(shards, engine, [pattern.query])
@@ -103,15 +104,15 @@ class Matches(Drawable):
         """The number of matches. A streamed corpus is read no further than the `limit` needs."""
         return self._selection.head(limit).count()
 
-    def head(self, count: int) -> "Matches":
+    def head(self, count: int) -> Matches:
         """The first matches. A streamed corpus is read no further than they need."""
         return Matches(self._selection.head(count))
 
-    def sample(self, n: int, seed: int = 0) -> "Matches":
+    def sample(self, n: int, seed: int = 0) -> Matches:
         """`n` matches drawn evenly from all, in corpus order. The same seed draws the same ones."""
         return Matches(replace(self._selection, choice=self._selection.choice.sampled(n, seed)))
 
-    def sentences(self) -> "Corpus":
+    def sentences(self) -> Corpus:
         """The sentences that have a match, each once, as they were written."""
         from logicgraph.api.corpus import Corpus
 
@@ -124,7 +125,7 @@ class Matches(Drawable):
         sort: str | Sequence[str] = (),
         context: int = 0,
         width: int | None = None,
-    ) -> "Concordance":
+    ) -> Concordance:
         """Each match as a `keyword`, by default its first node, between the words of its sentence.
 
         `sort` takes "left", "keyword", "right" and expressions. `context` is the number of
@@ -213,7 +214,7 @@ class Matches(Drawable):
         empty = pl.DataFrame(schema=tables.schema(query) | columns.schema)
         yield tables.with_vectors(empty, query, listable)
 
-    def _figures(self) -> "Iterator[list[Figure]]":
+    def _figures(self) -> Iterator[list[Figure]]:
         from logicgraph.view.pictures.figures import of_match
 
         found = (batch for answers in self.answers for batch in answers.batches())

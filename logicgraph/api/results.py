@@ -1,5 +1,7 @@
 """How results other than corpora are written: as text for people, or as TSV, CSV or JSON."""
 
+from __future__ import annotations
+
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -8,8 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-import polars as pl
-
+import logicgraph.lazy_polars as pl
 from logicgraph.errors import FileError, LogicGraphError, did_you_mean
 from logicgraph.files import STANDARD_STREAM, at_home, format_suffix
 from logicgraph.formats import FORMATS, SUFFIXES

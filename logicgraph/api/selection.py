@@ -4,6 +4,8 @@ Without a sample, whoever searches a shard also makes its rows, maybe in another
 is drawn here, where the matches come in order.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,8 +13,8 @@ from itertools import chain
 from typing import TypeAlias, TypeVar
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.api.columns import Columns
 from logicgraph.api.results import Chunks, stacked
 from logicgraph.api.rules import Pattern
@@ -29,7 +31,7 @@ from logicgraph.pipeline.stage import Stage
 from logicgraph.report import Report
 
 Item = TypeVar("Item")
-Rows: TypeAlias = Callable[[Answers], Iterable[pl.DataFrame]]
+Rows: TypeAlias = Callable[[Answers], Iterable["pl.DataFrame"]]
 """Makes tables of a shard's matches. It is pickled."""
 
 EVERY_MATCH, NO_COLUMNS = Choice(), Columns({})
@@ -55,7 +57,7 @@ class Selection:
     def inputs(self) -> Iterable[Input]:
         return chain(self.every.inputs(), self.pattern.inputs())
 
-    def head(self, count: int | None) -> "Selection":
+    def head(self, count: int | None) -> Selection:
         return replace(self, choice=self.choice.head(count))
 
     def columns(self, texts: dict[str, str]) -> Columns:

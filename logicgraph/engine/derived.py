@@ -3,13 +3,15 @@
 An attribute that the shard has under one of these names hides the derived one.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from functools import reduce
 from typing import cast
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.formats.conllu.fields import RESERVED, TEN_COLUMNS, Columns, item_of
 from logicgraph.formats.documents import SENTENCE, meta_column, sentence_column
 from logicgraph.graph.arrays import Ids, factorize, pack, scatter

@@ -4,9 +4,11 @@ A part has a row for each key, so memory grows with the distinct keys and not wi
 whole is the same wherever the corpus was cut.
 """
 
-import numpy as np
-import polars as pl
+from __future__ import annotations
 
+import numpy as np
+
+import logicgraph.lazy_polars as pl
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.reducing import joining_order
 from logicgraph.engine.values import MAX_VALUE_BYTES

@@ -1,10 +1,12 @@
 """What an aggregate makes of its matches, on whole columns."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.engine.values import MAX_VALUE_BYTES, Values
 from logicgraph.errors import LimitError
 from logicgraph.graph.arrays import Ids, scatter

@@ -1,10 +1,12 @@
 """Tests, expressions and comparisons, on whole columns. Every engine gets its values here."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.engine.derived import column_of
 from logicgraph.engine.respelling import spelled_like
 from logicgraph.errors import LimitError

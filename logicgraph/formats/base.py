@@ -4,14 +4,16 @@ The module names its codec `CODEC`, and has a row in the table `formats.FORMATS`
 from these two: options and help, suffixes, recognition, indexes, and the writing of folders.
 """
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.errors import Place
 from logicgraph.files import File
 from logicgraph.formats import format_named

@@ -1,12 +1,14 @@
 """Stretches of a text, which become strings only when they are needed, and then once a kind."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.graph.arrays import Ids, ending_in, scatter
 from logicgraph.graph.symbols import Symbols
 
@@ -32,7 +34,7 @@ class Cells:
     ends: Ids
 
     @classmethod
-    def of_items(cls, texts: Iterable[str], separator: str) -> tuple["Cells", Ids]:
+    def of_items(cls, texts: Iterable[str], separator: str) -> tuple[Cells, Ids]:
         """The items of some lines, and the line of each."""
         data = "".join(["\n", "\n".join(texts), "\n", " " * WORD]).encode()
         text = np.frombuffer(data, np.uint8)
@@ -40,7 +42,7 @@ class Cells:
         lines = np.cumsum(text.take(bounds[:-1]) == ord("\n")) - 1
         return cls(data, bounds[:-1] + 1, bounds[1:]), lines
 
-    def partition(self, separator: str) -> tuple["Cells", "Cells"]:
+    def partition(self, separator: str) -> tuple[Cells, Cells]:
         """What stands before the first separator, and the rest, which begins with it."""
         found = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord(separator))
         cuts = ending_in(found, len(self.data)).take(np.searchsorted(found, self.starts))
@@ -50,7 +52,7 @@ class Cells:
     def __getitem__(self, row: int) -> str:
         return self.data[self.starts[row] : self.ends[row]].decode()
 
-    def gather(self, rows: Ids) -> "Cells":
+    def gather(self, rows: Ids) -> Cells:
         return Cells(self.data, self.starts.take(rows), self.ends.take(rows))
 
     def strings(self) -> list[str]:

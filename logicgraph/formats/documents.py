@@ -4,6 +4,8 @@ Such a comment may stand in an earlier piece of a large file. Cutting notes it i
 the next piece, from where it gets into `Shard.context`.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
@@ -11,8 +13,8 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.files import stem
 from logicgraph.formats import format_named
 from logicgraph.formats.base import layout_as_read, sources_of

@@ -1,6 +1,8 @@
 """Cells that a spreadsheet would run, and the apostrophe that makes them text."""
 
-import polars as pl
+from __future__ import annotations
+
+import logicgraph.lazy_polars as pl
 
 FORMULA = r"^\s*[-=+@]"
 HARMLESS = r"^(?:[-+]?[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?%?|[-=+@*<>_.:;()!?/~^ ]+|-\w+-)$"

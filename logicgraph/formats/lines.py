@@ -1,11 +1,12 @@
 """The lines of a file as columns, for readers that check all lines at once."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import polars as pl
-
+import logicgraph.lazy_polars as pl
 from logicgraph.errors import CorpusError, Place
 from logicgraph.formats.cells import Cells
 from logicgraph.graph.arrays import Ids, Mask
@@ -22,7 +23,7 @@ class NumberedLines:
     fields: Sequence[str] = ()
     """The names of the fields, if tabs divide the lines into some."""
 
-    def __getitem__(self, rows: Ids) -> "NumberedLines":
+    def __getitem__(self, rows: Ids) -> NumberedLines:
         numbers, sentences = self.numbers.take(rows), self.sentences.take(rows)
         return replace(self, source=self.source.gather(rows), numbers=numbers, sentences=sentences)
 

@@ -1,11 +1,13 @@
 """The ids that a file gives its nodes, where they are not the nodes' positions."""
 
+from __future__ import annotations
+
 import json
 from typing import Protocol, runtime_checkable
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.formats import EDGE_LISTS
 from logicgraph.formats.base import layout_as_read
 from logicgraph.graph.arrays import Ids, repeat_numbers

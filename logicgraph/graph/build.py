@@ -1,20 +1,22 @@
 """Builds a shard: nodes and edges are added to a blank one, or to one that has some already."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.errors import Place
 from logicgraph.graph.arrays import NO_IDS, Ids
 from logicgraph.graph.column import Column
 from logicgraph.graph.shard import EDGE, GONE, NODE, Fault, Layout, Shard
 from logicgraph.graph.symbols import Symbols
 
-Values: TypeAlias = str | Sequence[str | None] | pl.Series | Ids
+Values: TypeAlias = "str | Sequence[str | None] | pl.Series | Ids"
 """One string for all the objects, or a string for each, or a symbol for each."""
 
 

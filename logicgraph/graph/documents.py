@@ -5,13 +5,15 @@ matches, and what keeps track of where rules have yet to run, sees documents. Th
 the same objects under the same numbers, so a match in the one is a match in the other.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.errors import Place
 from logicgraph.graph.arrays import Ids, distinct_rows, mask_of
 from logicgraph.graph.sentences import origins
@@ -46,7 +48,7 @@ class DocumentLayout:
 
 
 @dataclass(frozen=True, eq=False)
-class _OfFirsts(Mapping[str, pl.Series]):
+class _OfFirsts(Mapping[str, "pl.Series"]):
     columns: Mapping[str, pl.Series]
     firsts: Ids
 

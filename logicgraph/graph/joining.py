@@ -3,13 +3,15 @@
 The functions are given the `heirs`: for each graph the one that it goes into, or else itself.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.graph.arrangement import in_preorder
 from logicgraph.graph.arrays import Ids, Mask, distinct_rows, mask_of, scatter
 from logicgraph.graph.build import Builder

@@ -1,10 +1,12 @@
 """The ids of the parts of a split sentence. Each function gives graphs, and an id for each."""
 
+from __future__ import annotations
+
 from string import ascii_lowercase
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.shard import Shard
 

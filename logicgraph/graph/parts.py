@@ -3,13 +3,15 @@
 Everything here is worked out once for each distinct value.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.graph.arrays import Ids, factorize, pack
 from logicgraph.graph.symbols import Symbols, compose
 

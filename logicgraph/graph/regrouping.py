@@ -1,5 +1,7 @@
 """How the graphs of a shard become others by splits and discards, as a layout needs to know it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -7,13 +9,14 @@ from functools import cached_property
 from typing import Protocol, runtime_checkable
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.errors import Place
 from logicgraph.graph.arrays import Ids, Mask, join_rows, kept, repeat_numbers
+from logicgraph.graph.schema import LazySchema
 from logicgraph.graph.shard import GONE, Fault, Layout, Shard
 
-TABLE = pl.Schema({"graph": pl.Int32(), "name": pl.String(), "value": pl.String()})
+TABLE = LazySchema({"graph": "Int32", "name": "String", "value": "String"})
 """That of a table of comments."""
 OF_FILE = r"^global\."
 OF_DOCUMENT = r"^(?:newdoc(?:$|[\s_])|meta::)"
@@ -213,7 +216,7 @@ def table_of(meta: Mapping[str, pl.Series]) -> pl.DataFrame:
     return pl.concat(tables).sort("graph", maintain_order=True)
 
 
-class ByName(Mapping[str, pl.Series]):
+class ByName(Mapping[str, "pl.Series"]):
     """A table of comments as `meta`. Free text makes a name of each, so columns come on request."""
 
     def __init__(self, table: pl.DataFrame, graph_count: int) -> None:

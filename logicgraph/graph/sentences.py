@@ -8,12 +8,14 @@ An edit that cannot be made is noted in the shard's `refusals`, and `faults` tel
 Each function returns the shard itself if it has changed nothing.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.graph import joining, part_ids
 from logicgraph.graph.arrays import (
     Ids,

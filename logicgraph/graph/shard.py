@@ -1,5 +1,7 @@
 """The fact store: some graphs of a corpus, as columns."""
 
+from __future__ import annotations
+
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -7,8 +9,8 @@ from functools import cache, cached_property, partial
 from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.errors import Place
 from logicgraph.graph.adjacency import Adjacency
 from logicgraph.graph.arrays import NO_IDS, Ids, Mask, kept, scatter
@@ -42,10 +44,10 @@ class Layout(Protocol):
     def place(self, graph: int) -> Place:
         """Where the graph begins in its file."""
 
-    def meta(self, shard: "Shard") -> Mapping[str, pl.Series]:
+    def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
         """Per name, a string or null for each graph."""
 
-    def faults(self, shard: "Shard") -> Iterator[Fault]:
+    def faults(self, shard: Shard) -> Iterator[Fault]:
         """What the format cannot hold."""
 
 
@@ -98,7 +100,7 @@ class Shard:
     """The edges that edits have deleted by name. Any other that is gone went with a node."""
     refusals: tuple[Fault, ...] = ()
     """The edits of sentences that could not be made; see `sentences`."""
-    sentences: "Shard | None" = field(default=None, repr=False)
+    sentences: Shard | None = field(default=None, repr=False)
     """If the graphs are documents: the same objects, with a graph for each sentence."""
 
     @property

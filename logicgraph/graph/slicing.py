@@ -1,12 +1,14 @@
 """New shards from the graphs of others, which keep the facts and `meta`, but not the layout."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.errors import Place
 from logicgraph.graph.arrays import Ids, mask_of, scatter
 from logicgraph.graph.build import Builder, blank

@@ -1,5 +1,7 @@
 """The strings of a shard, each stored once."""
 
+from __future__ import annotations
+
 import math
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -8,8 +10,8 @@ from threading import RLock
 from typing import cast
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.graph.arrays import NO_IDS, Floats, Ids, factorize
 
 ABSENT = 0
@@ -34,6 +36,8 @@ class Symbols:
     ('barks', True)
     """
 
+    _series: pl.Series | None = None
+    """The strings as far as they have been decoded."""
     _checked = 1
     """The strings before this symbol have been searched for variants."""
     _variants = NO_IDS, NO_IDS
@@ -42,7 +46,6 @@ class Symbols:
     def __init__(self) -> None:
         self._numbers: dict[str | None, int] = {None: ABSENT}
         self._strings: list[str | None] = [None]
-        self._series = pl.Series([None], dtype=pl.String)
 
     def __len__(self) -> int:
         return len(self._strings)
@@ -96,12 +99,14 @@ class Symbols:
         if len(symbols) < FEW:
             return pl.Series(self.strings(symbols), dtype=pl.String)
         series = self._series  # another thread may be extending it too
-        if len(series) < len(self):
+        if series is None:
+            series = self._series = pl.Series(self._strings[:], dtype=pl.String)
+        elif len(series) < len(self):
             added = pl.Series(self._strings[len(series) :], dtype=pl.String)
             series = self._series = pl.concat([series, added], rechunk=True)
         return series.gather(symbols)
 
-    def adopt(self, symbols: Ids, other: "Symbols") -> Ids:
+    def adopt(self, symbols: Ids, other: Symbols) -> Ids:
         """Symbols of another table as symbols of this one."""
         if other is self:
             return symbols

@@ -1,12 +1,13 @@
 """Vectors as values. Like a number, a vector is held as its text: `vector(0.25 -1.5)`."""
 
-import numpy as np
-import polars as pl
+from __future__ import annotations
 
+import numpy as np
+
+import logicgraph.lazy_polars as pl
 from logicgraph.graph.arrays import Floats
 
 OPENING, CLOSING = "vector(", ")"
-LISTS = pl.List(pl.Float32)
 
 
 def from_vectors(vectors: pl.Series | Floats) -> pl.Series:
@@ -15,7 +16,7 @@ def from_vectors(vectors: pl.Series | Floats) -> pl.Series:
     >>> from_vectors(np.array([[0.25, -1], [np.nan, 0]])).to_list()
     ['vector(0.25 -1.0)', None]
     """
-    lists = pl.Series(vectors).cast(LISTS)
+    lists = pl.Series(vectors).cast(pl.List(pl.Float32))
     digits = lists.cast(pl.List(pl.String)).list.join(" ", ignore_nulls=False)
     is_whole = (digits != "") & ~digits.str.contains("NaN|inf")
     return pl.select(pl.when(is_whole).then(OPENING + pl.lit(digits) + CLOSING)).to_series()
@@ -25,7 +26,7 @@ def to_lists(texts: pl.Series) -> pl.Series:
     """The numbers of each vector, or null for any other value."""
     digits = pl.lit(texts).str.strip_prefix(OPENING).str.strip_suffix(CLOSING)
     lists = pl.when(texts.str.starts_with(OPENING)).then(digits).str.split(" ")
-    return pl.select(lists.cast(LISTS, strict=False)).to_series().alias(texts.name)
+    return pl.select(lists.cast(pl.List(pl.Float32), strict=False)).to_series().alias(texts.name)
 
 
 def to_vectors(texts: pl.Series) -> Floats:

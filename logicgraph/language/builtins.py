@@ -1,13 +1,15 @@
 """The built-in predicates, aggregates and functions, and the regular expressions they take."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.graph.arrays import Floats, Ids
 from logicgraph.graph.order import Order
 from logicgraph.graph.parts import SEPARATOR

@@ -1,5 +1,7 @@
 """The facts and the functions that a caller gives to rules. No file can bring either."""
 
+from __future__ import annotations
+
 import pickle
 import re
 from collections.abc import Callable, Iterable, Mapping, Set
@@ -8,8 +10,7 @@ from threading import RLock
 from typing import Any, ClassVar, Self, TypeAlias, cast
 from weakref import WeakValueDictionary
 
-import polars as pl
-
+import logicgraph.lazy_polars as pl
 from logicgraph.errors import RuleError
 from logicgraph.language.core import (
     Aggregate,
@@ -78,7 +79,7 @@ class Callee(str):
     It is equal only to itself, and so never taken for a built-in, or for another caller's function.
     """
 
-    _tagged: ClassVar["WeakValueDictionary[str, Callee]"] = WeakValueDictionary()
+    _tagged: ClassVar[WeakValueDictionary[str, Callee]] = WeakValueDictionary()
 
     function: Function
     syntax: Syntax
@@ -176,7 +177,7 @@ class Externals:
     functions: Mapping[str, Function] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, facts: Facts | None, functions: Functions | None) -> "Externals":
+    def of(cls, facts: Facts | None, functions: Functions | None) -> Externals:
         """What `facts=` and `functions=` hold. Anything unusable is a `RuleError`."""
         predicates = [p for item in _items(facts, "facts") for p in _predicates(*item)]
         for name, compute in _items(functions, "functions"):
@@ -191,7 +192,7 @@ class Externals:
     def __bool__(self) -> bool:
         return bool(self.predicates or self.functions)
 
-    def __or__(self, other: "Externals") -> "Externals":
+    def __or__(self, other: Externals) -> Externals:
         return Externals(
             {**self.predicates, **other.predicates}, {**self.functions, **other.functions}
         )
@@ -204,7 +205,7 @@ class Externals:
             if key not in predicates or predicates[key].syntax.source.shipped
         }
 
-    def used_in(self, sources: Iterable[Source]) -> "Externals":
+    def used_in(self, sources: Iterable[Source]) -> Externals:
         """The part that some rule files call."""
         files = (parse(source, "file") for source in sources if self and not source.shipped)
         calls = (part.parts for file in files for part in file.walk() if part.kind == "call")

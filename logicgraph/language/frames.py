@@ -12,7 +12,6 @@ import numpy as np
 import polars as pl
 
 from logicgraph.graph.symbols import format_number
-from logicgraph.graph.vectors import LISTS
 
 NO_VALUES = pl.Object, pl.Struct, pl.Binary, pl.Duration
 NO_VECTORS = "lists of other things than numbers"
@@ -153,7 +152,7 @@ def _of_list(cells: list[Any]) -> pl.Series:
         if types == {int, float}:
             return pl.Series(cells, dtype=pl.Float64)
         if len(types) <= 1:
-            return pl.Series(cells, dtype=LISTS if types == {list} else None)
+            return pl.Series(cells, dtype=pl.List(pl.Float32) if types == {list} else None)
     if types <= SIMPLE_TYPES:  # a mixture, or a number of very many digits: all is text
         texts = (cell if isinstance(cell, str | None) else _written(cell) for cell in cells)
         return pl.Series(texts, dtype=pl.String)
@@ -179,7 +178,7 @@ def _vectors(column: pl.Series, dtype: pl.List | pl.Array) -> pl.Series:
     """A vector that is empty, or lacks a number, is null."""
     if not (dtype.inner.is_numeric() or dtype.inner in (pl.Boolean, pl.Null)):
         raise ValueError(NO_VECTORS)
-    lists = column.cast(LISTS)
+    lists = column.cast(pl.List(pl.Float32))
     sizes = lists.list.len()
     lengths = sizes.filter(sizes > 0).unique().sort()
     if len(lengths) > 1:

@@ -1,12 +1,14 @@
 """Facts that are held as columns, however many they are."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.graph.arrays import Ids, distinct_rows, ranges
 from logicgraph.graph.symbols import Symbols, format_number
 from logicgraph.graph.vectors import from_vectors
@@ -27,7 +29,7 @@ class ValueKind(IntEnum):
     TEXT = 5
 
     @classmethod
-    def of_type(cls, dtype: pl.DataType) -> "ValueKind":
+    def of_type(cls, dtype: pl.DataType) -> ValueKind:
         if dtype.is_numeric():
             return cls.WHOLE if dtype.is_integer() else cls.NUMBER
         return cls.VECTOR if dtype.is_nested() else cls.TEXT

@@ -1,12 +1,14 @@
 """What people call the sentences, nodes and edges of a shard."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.formats.node_ids import given_ids, has_named_nodes
 from logicgraph.graph.arrays import (
     Ids,

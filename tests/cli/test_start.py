@@ -9,12 +9,23 @@ LIBRARIES = ("pandas", "pyarrow", "matplotlib", "networkx", "penman", "spacy", "
 MODULES = ("api.joining", "api.splitting", "api.writing", "bridges", "formats.keeping")
 
 
-def test_a_plain_query_loads_no_optional_library():
-    unwanted = {*LIBRARIES, *(f"logicgraph.{name}" for name in MODULES)}
+def output_and_loaded(unwanted: set[str], *options: str) -> list[str]:
+    """The lines that a query prints, and then the list of the unwanted modules that it loaded."""
+    arguments = ["query", "V[upos=VERB] -[obj]-> O", str(EXAMPLES / "dev.conllu"), *options]
     code = (
         "import atexit, sys; from logicgraph.cli import main;"
         f"atexit.register(lambda: print(sorted(set(sys.modules) & {unwanted!r})));"
-        f"main(['query', 'V -[obj]-> O', {str(EXAMPLES / 'dev.conllu')!r}])"
+        f"main({arguments!r})"
     )
-    lines = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+    return subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+
+
+def test_a_plain_query_loads_no_optional_library():
+    lines = output_and_loaded({*LIBRARIES, *(f"logicgraph.{name}" for name in MODULES)})
     assert (len(lines) > 1, lines[-1]) == (True, "[]")
+
+
+def test_counting_does_not_load_polars():
+    """If it does, some module must take `pl` from `logicgraph.lazy_polars`."""
+    count, loaded = output_and_loaded({"polars"}, "--count")
+    assert (int(count) > 0, loaded) == (True, "[]")

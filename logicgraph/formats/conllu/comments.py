@@ -1,12 +1,14 @@
 """The comment lines of sentences, as a table of `graph` and `line`, and the edits of them."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.formats.faults import in_graphs
 from logicgraph.graph.arrays import NO_IDS, Ids
 from logicgraph.graph.regrouping import (
@@ -17,9 +19,10 @@ from logicgraph.graph.regrouping import (
     table_of,
     without_superseded,
 )
+from logicgraph.graph.schema import LazySchema
 from logicgraph.graph.shard import Fault, Shard
 
-COMMENTS = pl.Schema({"graph": pl.Int32(), "line": pl.String()})
+COMMENTS = LazySchema({"graph": "Int32", "line": "String"})
 PARSED = (*COMMENTS, "name", "value")
 """The columns of a table that has been `parsed`. The functions here take one of either kind."""
 HEADER_NAME = "global.columns"

@@ -1,11 +1,13 @@
 """Graphs that were read in another format, as CoNLL-U holds them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.formats.conllu import faults
 from logicgraph.formats.conllu.fields import (
     EDGE_TYPES,

@@ -1,10 +1,11 @@
 """The columns, and the attributes that they stand for."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
 
-import polars as pl
-
+import logicgraph.lazy_polars as pl
 from logicgraph.graph.arrays import Ids, repeat_numbers
 from logicgraph.graph.shard import Shard
 

@@ -1,10 +1,11 @@
 """The line `# global.columns` of CoNLL-U Plus, of which a file that is written has one."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 
-import polars as pl
-
+import logicgraph.lazy_polars as pl
 from logicgraph.errors import CorpusError, FileError, Place
 from logicgraph.formats.conllu.fields import FIELDS, REST, TEN_COLUMNS, Columns
 from logicgraph.formats.pieces import Text, count_lines

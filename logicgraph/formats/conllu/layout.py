@@ -1,12 +1,14 @@
 """What a CoNLL-U file holds beside the facts."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.errors import Place
 from logicgraph.formats.base import Bequest, FileLayout
 from logicgraph.formats.cells import Cells
@@ -72,7 +74,7 @@ class ConlluLayout(FileLayout):
     def refusal(self, edit: SentenceEdit) -> str:
         return ""
 
-    def regrouped(self, regrouping: Regrouping) -> "ConlluLayout":
+    def regrouped(self, regrouping: Regrouping) -> ConlluLayout:
         lines = comments.edited(self._parsed_comments(), regrouping.shard.comments)
         lines, handed_on = comments.regrouped(lines, self.handed_on, regrouping)
         numbers, graphs = np.zeros(len(lines), int), lines["graph"].to_numpy()
@@ -133,7 +135,7 @@ class ConlluLayout(FileLayout):
 
 
 @dataclass(frozen=True, eq=False)
-class _LazyMeta(Mapping[str, pl.Series]):
+class _LazyMeta(Mapping[str, "pl.Series"]):
     """The comments by name. They are not parsed for a name whose first letter none of them has."""
 
     lines: pl.Series | Cells

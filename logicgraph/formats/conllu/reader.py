@@ -1,10 +1,12 @@
 """From checked lines to facts."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.files import format_suffix
 from logicgraph.formats.cells import Cells
 from logicgraph.formats.conllu.attributes import Fields, LazyAttributes
@@ -96,8 +98,7 @@ class _TokenReader:
         tokens, rows = self.tokens, np.flatnonzero(self.tokens.last > 0)
         sentences = tokens.lines.sentences[rows]
         first, last = (self.word(sentences, ends[rows]) for ends in (tokens.number, tokens.last))
-        lines = pl.Series([tokens.lines.source[row] for row in rows.tolist()], dtype=pl.String)
-        return MultiwordTokens(lines, first, last, tokens.table.columns)
+        return MultiwordTokens(tokens.lines.source.gather(rows), first, last, tokens.table.columns)
 
     def word(self, sentences: Ids, numbers: Ids) -> Ids:
         """The node of each numbered word, the root for 0, and 0 if there is no such word."""

@@ -1,26 +1,31 @@
 """What a CoNLL file holds beside the facts, in a form that another format can carry."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Protocol, runtime_checkable
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.formats.base import Converted, layout_as_read
 from logicgraph.formats.conllu import comments
 from logicgraph.formats.conllu.comments import COMMENTS
 from logicgraph.formats.conllu.fields import TEN_COLUMNS, Columns
 from logicgraph.graph.arrays import Ids, scatter
 from logicgraph.graph.regrouping import Regrouped, Regrouping
+from logicgraph.graph.schema import LazySchema
 from logicgraph.graph.shard import GONE, Layout, Shard
 from logicgraph.graph.slicing import Excerpt
 
-TOKENS = pl.Schema({"first node": pl.Int32(), "last node": pl.Int32()})
-CELLS = pl.Schema(
-    {"node": pl.Int32()} | dict.fromkeys(["FEATS", "DEPREL", "DEPS", "MISC"], pl.String())
-)
+TOKENS = LazySchema({"first node": "Int32", "last node": "Int32"})
+CELLS = LazySchema({"node": "Int32"} | dict.fromkeys(["FEATS", "DEPREL", "DEPS", "MISC"], "String"))
+
+
+def _no_rows(schema: LazySchema) -> pl.DataFrame:
+    return pl.DataFrame(schema=schema)
 
 
 @dataclass(frozen=True)
@@ -28,10 +33,10 @@ class Remainder:
     """Comments as they were written, multiword tokens, and cells that facts do not settle."""
 
     columns: Columns = TEN_COLUMNS
-    comments: pl.DataFrame = field(default_factory=partial(pl.DataFrame, schema=COMMENTS))
-    tokens: pl.DataFrame = field(default_factory=partial(pl.DataFrame, schema=TOKENS))
+    comments: pl.DataFrame = field(default_factory=partial(_no_rows, COMMENTS))
+    tokens: pl.DataFrame = field(default_factory=partial(_no_rows, TOKENS))
     """The first and the last node of each multiword token, and its cells by column."""
-    find_cells: Callable[[], pl.DataFrame] = partial(pl.DataFrame, schema=CELLS)  # noqa: RUF009
+    find_cells: Callable[[], pl.DataFrame] = partial(_no_rows, CELLS)  # noqa: RUF009
     """Finding the `cells` takes longer than all the rest, and they are seldom needed."""
     sentences: Ids = field(default_factory=partial(np.zeros, 0, np.int32))
     """The graphs whose comments are all in `comments`, also if they have none."""

@@ -1,12 +1,15 @@
 """Multiword tokens, and the text of a sentence, in which they stand for their words."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
+from logicgraph.formats.cells import Cells
 from logicgraph.formats.conllu.fields import (
     NOTHING,
     PLAIN_ATTRIBUTES,
@@ -15,6 +18,7 @@ from logicgraph.formats.conllu.fields import (
     item_of,
 )
 from logicgraph.formats.conllu.items import edited, names_in, value_in
+from logicgraph.formats.lines import as_series
 from logicgraph.graph.arrays import Ids, mask_of, ranges
 from logicgraph.graph.shard import Shard
 
@@ -23,21 +27,25 @@ from logicgraph.graph.shard import Shard
 class MultiwordTokens:
     """The lines with a range for an ID, and the nodes of their first and last words."""
 
-    lines: pl.Series
+    source: pl.Series | Cells
     first: Ids
     last: Ids
     columns: Columns = TEN_COLUMNS
 
     @classmethod
-    def of(cls, cells: pl.DataFrame, first: Ids, last: Ids, columns: Columns) -> "MultiwordTokens":
+    def of(cls, cells: pl.DataFrame, first: Ids, last: Ids, columns: Columns) -> MultiwordTokens:
         return cls(columns.join(cells), first, last, columns)
 
     def __len__(self) -> int:
         return len(self.first)
 
-    def __getitem__(self, rows: Ids) -> "MultiwordTokens":
+    def __getitem__(self, rows: Ids) -> MultiwordTokens:
         first, last = self.first[rows], self.last[rows]
-        return MultiwordTokens(self.lines.gather(rows), first, last, self.columns)
+        return MultiwordTokens(self.source.gather(rows), first, last, self.columns)
+
+    @cached_property
+    def lines(self) -> pl.Series:
+        return as_series(self.source)
 
     @cached_property
     def cells(self) -> pl.DataFrame:
@@ -66,7 +74,7 @@ class MultiwordTokens:
         found = {cell: value_in(cell, item_of(name)[1]) for cell in cells.drop_nulls().unique()}
         return cells.replace_strict(found, default=None, return_dtype=pl.String)
 
-    def with_values(self, name: str, rows: Ids, values: pl.Series) -> "MultiwordTokens":
+    def with_values(self, name: str, rows: Ids, values: pl.Series) -> MultiwordTokens:
         """The tokens with an attribute set in some rows, or unset where the value is null."""
         field = self.columns.field_of(name)
         if not len(rows) or field not in self.columns.names:
@@ -77,7 +85,7 @@ class MultiwordTokens:
             made = {(old, new): edited(old, [(item, new)], field) for old, new in set(pairs)}
             values = pl.Series([made[pair] for pair in pairs], dtype=pl.String)
         lines = self.columns.join(cells.with_columns(values.alias(field)))
-        return replace(self, lines=self.lines.clone().scatter(rows, lines))
+        return replace(self, source=self.lines.clone().scatter(rows, lines))
 
     def members(self, shard: Shard) -> tuple[Ids, Ids]:
         """Each word of each token, beside the number of the token."""
@@ -86,7 +94,7 @@ class MultiwordTokens:
         is_word = shard.has_type(shard.nodes[ranks], "word")
         return tokens[is_word], shard.nodes[ranks][is_word]
 
-    def left_in(self, shard: Shard) -> "MultiwordTokens":
+    def left_in(self, shard: Shard) -> MultiwordTokens:
         """The tokens that still have their words."""
         is_word = mask_of(shard.words, shard.size)
         is_left = is_word[self.first] & is_word[self.last]

@@ -1,12 +1,14 @@
 """From facts to lines. Only the fields that changed are made anew."""
 
+from __future__ import annotations
+
 import io
 from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.files import format_suffix
 from logicgraph.formats.conllu import conversion, fields, items
 from logicgraph.formats.conllu.fields import (

@@ -73,7 +73,7 @@ def _widened(tokens: MultiwordTokens, shard: Shard, layout: UniversalLayout) -> 
     predicates = shard.graph[shard.nodes[shard.has_type(shard.nodes, "predicate")]]
     counts = np.bincount(predicates, minlength=shard.graph_count)[shard.graph[tokens.first[rows]]]
     lines = tokens.lines.gather(rows) + repeated(f"\t{NOTHING}", counts + 2)
-    return replace(tokens, lines=tokens.lines.clone().scatter(rows, lines))
+    return replace(tokens, source=tokens.lines.clone().scatter(rows, lines))
 
 
 def _as_in_remainder(tokens: MultiwordTokens) -> pl.DataFrame:

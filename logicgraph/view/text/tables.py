@@ -1,12 +1,14 @@
 """Matches as tables, and tables as TSV, CSV and JSON."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.errors import LimitError
 from logicgraph.formats.formulas import defused
@@ -17,11 +19,6 @@ from logicgraph.language.value_kinds import ValueKind, kind_in
 from logicgraph.view.names import Names
 from logicgraph.view.text.terminal import as_text
 
-TYPES: dict[ValueKind, type[pl.DataType]] = {
-    ValueKind.UNKNOWN: pl.Null,
-    ValueKind.WHOLE: pl.Int64,
-    ValueKind.NUMBER: pl.Float64,
-}
 BYTES_AT_ONCE = 8 * 2**20
 
 
@@ -37,7 +34,8 @@ def _shown(answers: Answers, expression: Expression, values: Ids) -> pl.Series:
 
 
 def type_of(query: Query, expression: Expression) -> type[pl.DataType]:
-    return TYPES.get(kind_in(query, expression), pl.String)
+    types = {ValueKind.UNKNOWN: pl.Null, ValueKind.WHOLE: pl.Int64, ValueKind.NUMBER: pl.Float64}
+    return types.get(kind_in(query, expression), pl.String)
 
 
 def typed(answers: Answers, expression: Expression) -> pl.Series:

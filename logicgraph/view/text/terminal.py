@@ -1,10 +1,12 @@
 """Columns of strings as lines for people to read."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.graph.symbols import format_number
 
 STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "cyan": "36", "marked": "1;33"}
