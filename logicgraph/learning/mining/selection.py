@@ -38,6 +38,8 @@ class Selected(NamedTuple):
     candidate: Sketch
     mends: Sequence[Candidates]
     """The mismatches that no rule before it has mended."""
+    voters: Sequence[Candidates]
+    """The mismatches by which its blanks were filled."""
     price: float
     """The weight that these must exceed for the rule to be worth its occurrences."""
 
@@ -47,7 +49,8 @@ class Selected(NamedTuple):
         weight = sum(mismatch.weight for mismatch in others)
         if len(others) < _least_mended(self.sketch) or weight <= self.price * (1 - 1 / fold_count):
             return None
-        return self.candidate.filled(_best_fillings(self.candidate, others))
+        voters = [mismatch for mismatch in self.voters if mismatch.graph % fold_count != fold]
+        return self.candidate.filled(_best_fillings(self.candidate, voters))
 
 
 def most_frequent(
@@ -112,11 +115,13 @@ def covering(
                 heapq.heappush(heap, (-gain, length, place, sketch))
             continue
         evidence = [mismatches[number] for number in numbers]
-        filled = sketch.filled(_best_fillings(sketch, evidence))
+        # Trained rules compete, so each also applies where another was selected to.
+        voters = evidence if settings.plain else [mismatches[number] for number in mends[sketch]]
+        filled = sketch.filled(_best_fillings(sketch, voters))
         mended.update(numbers)
         if filled not in useless:
             price = total * LEAST_SHARE + cost * occurrence_count(sketch.pattern)
-            chosen.append(Selected(filled, sketch, evidence, price))
+            chosen.append(Selected(filled, sketch, evidence, voters, price))
             right_sides[sketch.pattern] += 1
     return chosen
 
