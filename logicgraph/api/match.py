@@ -14,6 +14,7 @@ from logicgraph.graph.shard import EDGE, TREE_NODES, TREE_TYPES, Shard
 from logicgraph.graph.yields import WORD_EDGES
 from logicgraph.language.core import Sort
 from logicgraph.view.names import Names
+from logicgraph.view.places import place
 
 if TYPE_CHECKING:
     from logicgraph.view.pictures.figures import Figure
@@ -83,6 +84,17 @@ class Node(_Object):
         shard = self._names.shard
         edges = _edges_at(shard, self._number, TREE_TYPES, "source")
         return [Node(self._names, shard.target.item(edge)) for edge in edges]
+
+    @property
+    def subtree(self) -> list["Node"]:
+        """Itself and all nodes below it, in order."""
+        shard, found, waiting = self._names.shard, {self._number}, list[Node]([self])
+        for node in waiting:
+            new = {child._number: child for child in node.children if child._number not in found}
+            found |= new.keys()
+            waiting += new.values()
+        nodes = np.array(list(found))
+        return [Node(self._names, n) for n in nodes[np.argsort(shard.order.rank(nodes))].tolist()]
 
     @property
     def incoming(self) -> list["Edge"]:
@@ -193,8 +205,8 @@ class Match(Mapping[str, Any], Drawable):
 
     @property
     def place(self) -> Place:
-        """Where the sentence begins."""
-        return self._answers.shard.layout.place(self._graph)
+        """Where the sentence begins or, in an edge list, the row of the match."""
+        return place(self._answers, self._row)
 
     @property
     def _graph(self) -> int:

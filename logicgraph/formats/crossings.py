@@ -28,7 +28,7 @@ def unfolded(shard: Shard) -> Shard:
     if KEY not in shard.attributes:
         return shard
     if unfolded not in shard.indexes:
-        starts, ends = _pairs(shard)
+        starts, ends = pairs(shard)
         kind, source = shard.kind.copy(), shard.source.copy()
         kind[starts], source[ends] = GONE, shard.source.take(starts)
         builder = Builder(replace(shard, kind=kind, source=source))
@@ -40,7 +40,7 @@ def unfolded(shard: Shard) -> Shard:
     return result
 
 
-def _pairs(shard: Shard) -> tuple[Ids, Ids]:
+def pairs(shard: Shard) -> tuple[Ids, Ids]:
     """The loop at the source of each edge, and that at its target. One that is alone is none."""
     if KEY not in shard.attributes:
         return NO_IDS, NO_IDS
@@ -87,7 +87,7 @@ def folded(read: Shard, shard: Shard, documents: Ids) -> Shard:
     if not len(edges := _crossing(shard)):
         return shard
     sources, targets = shard.source.take(edges), shard.target.take(edges)
-    starts, ends = _pairs(read)
+    starts, ends = pairs(read)
     rows = find_rows([edges, sources], [ends, read.source.take(starts)])
     keys, is_new = read.column(KEY)[edges], rows < 0
     keys[is_new] = _new_keys(read, documents, documents.take(shard.graph.take(edges[is_new])))

@@ -31,6 +31,7 @@ from logicgraph.formats.conllu.comments import parsed
 from logicgraph.formats.conllu.fields import ESCAPED_BAR
 from logicgraph.formats.conllu.remainder import remainder_of
 from logicgraph.formats.coreference.brackets import ENTITY
+from logicgraph.formats.documents import CROSSING_TYPE
 from logicgraph.formats.pieces import Piece, Text
 from logicgraph.graph.arrays import NO_IDS
 from logicgraph.graph.shard import EDGE, GONE, Shard
@@ -46,6 +47,7 @@ NOUNS = {
     "entity": "entity",
     "dep": "dependency",
     "enhanced": "enhanced dependency",
+    "crossing": "cross-sentence edge",
 }
 """What the objects of a type are called. The others are an "X node" or an "X edge"."""
 OWNERS = {"child": "phrase", "target": "predicate", "cotarget": "predicate", "mention": "entity"}
@@ -113,6 +115,10 @@ class Inventory:
         for kind, count in objects.items():
             if kind in MOVED:
                 count -= kept.values.get(Attribute(*MOVED[kind]), Counter()).total()
+            if kind == "crossing":  # two loops stand for one edge, and one of them has its type
+                count = min(
+                    count, self.values.get(Attribute(kind, CROSSING_TYPE), Counter()).total()
+                )
             if kind not in SCAFFOLDING and OWNERS.get(kind) not in objects:
                 lost[self._noun(kind)] += count
         for attribute, count in self._lost_values(kept):

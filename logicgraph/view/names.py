@@ -40,6 +40,12 @@ def join_words(words: pl.Series, rows: Ids, count: int) -> pl.Series:
     return nulls(count).scatter(joined["row"], joined["word"])
 
 
+def sentence_names(places: pl.DataFrame, sent_ids: pl.Series) -> pl.Series:
+    """Each `sent_id`, or else the `file` and `line`."""
+    table = places.with_columns(sent_id=sent_ids)
+    return table.select(pl.coalesce("sent_id", pl.format("{}:{}", "file", "line"))).to_series()
+
+
 def unnamed_tokens(shard: Shard) -> Ids:
     """The multiword tokens that a file has as lines, and so gives no id of their own."""
     if not len(tokens := np.unique(shard.members[0])):
@@ -175,7 +181,10 @@ class Names:
         """The form of a leaf, `(NP the dog)` for a phrase, else the label, or a mention's text."""
         shard, forms = self.shard, self.shard.column("form")[objects]
         captions = shard.symbols.decode(np.where(forms, forms, shard.column("label")[objects]))
-        rows = np.flatnonzero(shard.has_type(objects, "entity") & captions.is_null().to_numpy())
+        is_mention = captions.is_null().to_numpy() | (
+            (shard.column("entity")[objects] > 0) & (forms > 0)
+        )
+        rows = np.flatnonzero(shard.has_type(objects, "entity") & is_mention)
         if len(rows):
             captions.scatter(rows, self._mentions(objects[rows], brief))
         rows = np.flatnonzero(shard.has_type(objects, "phrase"))
@@ -229,8 +238,7 @@ class Names:
 
     def sentences(self, graphs: Ids) -> pl.Series:
         """The `sent_id` of each graph, else its place."""
-        table = self.places(graphs).with_columns(sent_id=self.sent_ids.gather(graphs))
-        return table.select(pl.coalesce("sent_id", pl.format("{}:{}", "file", "line"))).to_series()
+        return sentence_names(self.places(graphs), self.sent_ids.gather(graphs))
 
     def _comment(self, name: str) -> pl.Series:
         return self.shard.meta.get(name, nulls(self.shard.graph_count))

@@ -47,3 +47,10 @@ def test_an_attribute_that_rules_add_is_known() -> None:
     marked = corpus.rewrite(lg.parse_rules('rule m: V[upos=VERB] => V.Mood = "Ind".'))
     with warnings.catch_warnings(action="error"):
         assert [word.Mood for word in marked[0]] == [None, None, None, "Ind"]
+
+
+def test_a_subtree_is_in_order_and_ends_in_a_cycle():
+    (phrase,) = lg.parse("(S (NP (DT the) (NN goat)) (VB ate))").query("P[NP]")
+    assert [node["form"] or node.label for node in phrase["P"].subtree] == ["NP", "the", "goat"]
+    (match,) = lg.parse("source,target\nz,a\na,b\nb,c\nc,a\n").query("X[form=b]")
+    assert [node.form for node in match["X"].subtree] == ["a", "b", "c"]

@@ -190,3 +190,19 @@ def test_random_cells_agree_with_the_csv_module():
 
 def test_a_proof_names_a_node_once():
     assert "X=dog, Y=mammal" in str(lg.why(lg.parse(ANIMALS, "csv"), "X[form=dog] -> Y")[0])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "lines"),
+    [
+        ("E: A -> B", [2, 4, 5]),
+        ("A -[y]-> B", [4]),
+        ("A -> _[form=c]", [5]),
+        ("A -[z]-> B, C -[x]-> A", [5]),
+        ("A[form=c|d]", [5, 7]),
+    ],
+)
+def test_a_match_has_its_own_line(pattern, lines):
+    text = 'source,target,label,note\na,b,x,"two\nlines"\na,b,y,\nb,c,z,\n\nd,,,\n'
+    matches = lg.parse(text).query(pattern)
+    assert sorted(matches.to_polars()["line"]) == sorted(m.place.line for m in matches) == lines

@@ -49,7 +49,7 @@ def test_a_graph_without_nodes_has_only_its_title():
 def test_a_match_in_a_large_edge_list_is_drawn_with_its_neighbours():
     chain = lg.parse("from,to\n" + "".join(f"n{n},n{n + 1}\n" for n in range(700)))
     text = str(lg.draw(chain.query("X[form=n5]")))
-    assert text == "<text>:1\n3 of 701 nodes\nn4\n└─ n5 [X]\n   └─ n6\n"
+    assert text == "<text>:6\n3 of 701 nodes\nn4\n└─ n5 [X]\n   └─ n6\n"
 
 
 @pytest.mark.parametrize("name", ["dev.amr", "dev.sdp", "animals.csv"])

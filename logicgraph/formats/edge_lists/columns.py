@@ -23,7 +23,7 @@ KIN = (("parent", "child"), ("hypernym", "hyponym"), ("broader", "narrower"))
 LABELS = ("label", "relation", "relationship", "rel", "predicate", "role", "interaction", "type")
 """The usual names of the label, the likeliest first."""
 HEADINGS = {"id", "name", "node", "word", "term", *(name for pair in ENDS + KIN for name in pair)}
-BUILT_IN = ("type", "label", "form", "feats", "misc")
+BUILT_IN = ("type", "label", "form", "feats", "misc", "sentence")
 ESCAPE = "column."
 NO_ROW = re.compile(r'#[\s#]|"?sep=')
 SAMPLE_CHARACTERS, MOST_TITLE_ROWS = 2**14, 30

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -61,6 +62,16 @@ class EdgeListLayout(FileLayout, NamedNodes):
 
     def place(self, graph: int) -> Place:
         return Place(self.rows.path, 1)
+
+    @cached_property
+    def lines(self) -> Ids:
+        """Indexed by object: the first line that has it. A last 0 stands for all that are added."""
+        shard, lines = self.original, self.rows.lines()
+        objects = [self.edges, shard.source[self.edges], shard.target[self.edges], self.nodes]
+        found = np.full(shard.size + 1, none := lines[-1] + 1)
+        np.minimum.at(found, np.concatenate(objects), np.tile(lines, len(objects)))
+        found[0] = none
+        return np.where(found < none, found, 0)
 
     def node_ids(self) -> pl.Series:
         return self.original.strings("form", np.arange(self.original.size))

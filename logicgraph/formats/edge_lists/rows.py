@@ -48,6 +48,11 @@ class Rows:
         text = self.texts[int(row)] if row < len(self) else ""
         return Place(self.path, line, re.split(LINE_END, text)[0])
 
+    def lines(self) -> Ids:
+        """The line on which each row begins."""
+        ends = self.texts.str.count_matches(LINE_END).to_numpy().astype(int)
+        return np.asarray(self.first_line + np.cumsum(ends) - ends)
+
     def refuse(self, is_wrong: Mask, cause: str, hint: str = "") -> None:
         if is_wrong.any():
             raise CorpusError(cause, self.place(int(is_wrong.argmax())), hint)

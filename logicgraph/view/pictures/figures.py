@@ -10,13 +10,15 @@ from logicgraph.compare.merge import Merge
 from logicgraph.engine.answers import Answers
 from logicgraph.engine.documents import every_sentence, with_crossings
 from logicgraph.errors import LimitError
-from logicgraph.formats import UNORDERED
+from logicgraph.formats import UNORDERED, crossings
 from logicgraph.formats.node_ids import given_ids, has_named_nodes
 from logicgraph.formats.records import TOP
 from logicgraph.graph.arrays import Ids, mask_of
 from logicgraph.graph.shard import EDGE, NODE, TREE_TYPES, Shard
 from logicgraph.language import core
 from logicgraph.view.names import Names
+from logicgraph.view.places import headings
+from logicgraph.view.text.crossings import described
 
 KEPT, REMOVED, ADDED, MARKED, MINOR = "kept", "removed", "added", "marked", "minor"
 """The styles of text. The first three are also the states of an item in a merge."""
@@ -276,6 +278,8 @@ def of_match(answers: Answers, row: int) -> Figure:
         figure = _around(shard, first, np.array(matched))
     else:
         figure = of_graphs(shard, graphs.tolist())
+    if has_named_nodes(shard) and len(graphs) == 1:
+        figure.title = headings(answers.rows(slice(row, row + 1))).item()
     for name, number in bound.items():
         if name in query.objects:
             item = figure.items[number]
@@ -298,7 +302,9 @@ def of_match(answers: Answers, row: int) -> Figure:
 def of_merge(merge: Merge, graph: int) -> Figure:
     """The figure of one pair of graphs in a merge."""
     left, right = _as_stored(merge.left, graph), _as_stored(merge.right, graph)
-    return _merged(left, right, {key: int(merge.left_of[key]) or -key for key in right.items})
+    old, new = _without_loops(left, merge.left), _without_loops(right, merge.right)
+    figure = _merged(left, right, {key: int(merge.left_of[key]) or -key for key in right.items})
+    return _with_changed_notes(figure, old, new)
 
 
 def of_rewrite(before: Shard, after: Shard, graph: int, match: Figure | None = None) -> Figure:
@@ -307,6 +313,7 @@ def of_rewrite(before: Shard, after: Shard, graph: int, match: Figure | None = N
     Objects keep their numbers through edits. A node that has moved is removed and added.
     """
     left, right = match or _as_stored(before, graph), _as_stored(after, graph)
+    notes = _without_loops(left, before), _without_loops(right, after)
     old, new = ([k for k, item in side.items.items() if not item.ends] for side in (left, right))
     runs = SequenceMatcher(None, old, new).get_matching_blocks()
     kept = {key for start, _, size in runs for key in old[start : start + size]}
@@ -314,7 +321,26 @@ def of_rewrite(before: Shard, after: Shard, graph: int, match: Figure | None = N
         has_same_ends = key in left.items and left.items[key].ends == item.ends
         if item.ends and has_same_ends and kept.issuperset(item.ends):
             kept.add(key)
-    return _merged(left, right, {key: key if key in kept else -key for key in right.items})
+    figure = _merged(left, right, {key: key if key in kept else -key for key in right.items})
+    return _with_changed_notes(figure, *notes)
+
+
+def _without_loops(figure: Figure, shard: Shard) -> list[str]:
+    """Take out the loops that stand for edges between sentences, and tell those in words."""
+    loops = [
+        key for key, item in figure.items.items() if item.ends and crossings.KEY in item.attributes
+    ]
+    if not loops:
+        return []
+    for key in loops:
+        del figure.items[key]
+    return described(shard, np.array(loops))
+
+
+def _with_changed_notes(figure: Figure, old: Sequence[str], new: Sequence[str]) -> Figure:
+    notes = [note if note in new else f"{REMOVED}: {note}" for note in old]
+    notes += [f"{ADDED}: {note}" for note in new if note not in old]
+    return replace(figure, notes=[*figure.notes, *notes])
 
 
 def _merged(left: Figure, right: Figure, keys: Mapping[int, int]) -> Figure:

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from logicgraph.engine.answers import GRAPH, Answers
+from logicgraph.engine.answers import Answers
 from logicgraph.engine.documents import every_sentence
 from logicgraph.formats.node_ids import has_named_nodes
 from logicgraph.graph.arrays import Ids, Mask, find_rows, join_rows, mask_of, ranges, run_starts
 from logicgraph.graph.shard import NODE, Shard
 from logicgraph.graph.symbols import repeated
-from logicgraph.view.names import Names, join_words, nulls
+from logicgraph.view.names import join_words, nulls
+from logicgraph.view.places import headings
 from logicgraph.view.text.tables import shown
 from logicgraph.view.text.terminal import Palette, printable, to_bytes
 
@@ -25,7 +26,7 @@ def highlight(answers: Answers, palette: Palette) -> Iterator[bytes]:
 
 def marked_lines(answers: Answers, palette: Palette) -> Iterator[pl.Series]:
     """Those lines, some at a time."""
-    names, (matches, graphs) = Names(answers.shard), every_sentence(answers)
+    matches, graphs = every_sentence(answers)
     sizes = np.bincount(matches, np.diff(answers.shard.order.bounds)[graphs]).astype(int)
     has_text = not has_named_nodes(answers.shard)
     sizes = sizes if has_text else np.ones_like(sizes)
@@ -33,7 +34,7 @@ def marked_lines(answers: Answers, palette: Palette) -> Iterator[pl.Series]:
     for rows in np.split(np.arange(len(answers)), starts[1:]):
         chunk = answers.rows(rows)
         parts = [
-            palette.paint(pl.lit(printable(names.sentences(chunk[GRAPH]))), "dim"),
+            palette.paint(pl.lit(printable(headings(chunk))), "dim"),
             pl.lit(_marked_sentences(chunk, palette)) if has_text else _marks(chunk, palette),
             *(palette.paint(pl.lit(note), "cyan") for note in _notes(chunk)),
         ]

@@ -9,6 +9,7 @@ import polars as pl
 from logicgraph.engine.answers import GRAPH, ROWS_AT_ONCE, Answers
 from logicgraph.graph.arrays import Ids, run_starts
 from logicgraph.view.names import Names
+from logicgraph.view.places import places
 from logicgraph.view.text import tables
 from logicgraph.view.text.sentences import WORDS_AT_ONCE, highlight
 from logicgraph.view.text.terminal import Palette, printable, to_bytes
@@ -80,8 +81,8 @@ def _match(answers: Answers) -> pl.Expr:
 def _lines(found: Found, palette: Palette) -> bytes:
     parts = []
     for name, answers in found:
-        places = Names(answers.shard).places(answers[GRAPH])
-        where = pl.lit(printable(places["file"] + ":" + places["line"].cast(pl.String)))
+        table = places(answers)
+        where = pl.lit(printable(table["file"] + ":" + table["line"].cast(pl.String)))
         marked = pl.Series(b"".join(highlight(answers, palette)).decode().split("\n")[:-1])
         # A sentence without a name goes by its place, which the line begins with already.
         sentence = pl.lit(marked).str.strip_prefix(palette.paint(where, "dim") + "  ")
