@@ -12,6 +12,7 @@ from logicgraph.graph.shard import Shard
 LAYERS = {
     "tokens.multiword": ("token", "member"),
     "coreference": ("entity", "mention", "bridge", "split_antecedent"),
+    "coreference.constituents": ("constituent",),
     "entities": ("entity", "mention", "constituent"),
 }
 """The types of each layer, by the name of a module here that has a function `unfolded`."""

@@ -35,6 +35,8 @@ def of_nodes(changes: Changes, nodes: Ids, declared: pl.Series) -> Iterator[Faul
     yield fault(nodes[~had_edge], "a mention has no edge of type mention to a word")
     for name in (name for name in changes.attributes if name != "type"):
         written = having(shard, name, nodes[changes.values_differ(name, nodes)])
+        if name == "form":  # that of a copy follows from its words, as it did in the original
+            written = written[written < changes.before.size]
         holding = [each for each in declared.unique() if name in declarations.attributes(each)]
         is_held = declared.gather(shard.graph[written]).is_in(holding).to_numpy()
         cause = f"{declarations.COMMENT} has no field for the {name} of a mention"
@@ -44,6 +46,8 @@ def of_nodes(changes: Changes, nodes: Ids, declared: pl.Series) -> Iterator[Faul
 
     is_mention, edges = mask_of(nodes, shard.size), shard.adjacency().edges
     edges = edges[is_mention[shard.source[edges]] | is_mention[shard.target[edges]]]
+    # Those that were read follow from the words, and are not written.
+    edges = edges[~shard.has_type(edges, "constituent") | (edges >= changes.before.size)]
     sources, targets = shard.source[edges], shard.target[edges]
     is_link = shard.has_type(edges, *LINK_CELLS) & is_mention[sources] & is_mention[targets]
     is_member = shard.has_type(edges, "mention") & shard.has_type(targets, "word", "empty")

@@ -14,6 +14,7 @@ from logicgraph.formats.faults import having
 from logicgraph.formats.renumbering import Line
 from logicgraph.graph.arrays import NO_IDS, Ids, mask_of
 from logicgraph.graph.build import Builder
+from logicgraph.graph.column import Column
 from logicgraph.graph.shard import GONE, Shard
 
 BRACKETING_FORMATS = ("conllu", "conllup", "columns", "up")
@@ -37,7 +38,19 @@ def unfolded(shard: Shard) -> Shard:
     builder.add_edges(*mentions.pairs(), type="mention")
     owners, values = links["mention"].to_numpy(), links.select("type", "relation").to_dict()
     builder.add_edges(owners, owners, label=links["antecedent"], **values)
-    return builder.shard()
+    return _with_forms(builder.shard(), np.arange(shard.size, shard.size + len(mentions.fields)))
+
+
+def _with_forms(shard: Shard, mentions: Ids) -> Shard:
+    """The shard in which each mention has its text as its `form`, once that is asked for."""
+
+    def forms() -> Ids:
+        from logicgraph.formats.node_texts import texts  # most queries start sooner
+
+        values = shard.symbols.encode(texts(shard, mentions))
+        return shard.column("form").written(mentions, values).values
+
+    return replace(shard, attributes={**shard.attributes, "form": Column(forms)})
 
 
 def _unmatched(shard: Shard, word: Ids) -> CorpusError:

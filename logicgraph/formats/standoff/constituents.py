@@ -27,12 +27,17 @@ def constituents(shard: Shard, starts: Ids, ends: Ids) -> tuple[Shard, Ids]:
         waits = mask_of(turns[first[words] != turns], len(pending))
         shard = _pruned(_bracketed(shard, starts[pending[~waits]], ends[pending[~waits]]))
         pending = pending[waits]
+    return shard, lowest_nodes(shard, starts, ends)
+
+
+def lowest_nodes(shard: Shard, starts: Ids, ends: Ids) -> Ids:
+    """The lowest node above each span. A phrase of one word stands for that word."""
     spans = _Spans(shard)
     nodes = spans.covering(starts, ends)
     nodes = np.where(nodes > 0, nodes, shard.words[ends - 1])
     above = shard.parents[nodes]
     alone = (nodes == shard.words[starts]) & (spans.ends - spans.starts == 1)[above]
-    return shard, np.where(alone, above, nodes)
+    return np.where(alone, above, nodes)
 
 
 def head_words(shard: Shard, starts: Ids, ends: Ids) -> Ids:
