@@ -16,6 +16,10 @@ from logicgraph.language.relations import ValueKind, symbols_of
 from logicgraph.language.value_kinds import kind_within
 
 COLUMN = "it must return a Series, an array or a list, with one result for each value that it gets"
+ONE_VALUE = (
+    "a function gets whole columns; if yours takes single values,"
+    " pass lambda *columns: map(function, *columns)"
+)
 RESULT = "a result is text, a number, a list of numbers, or None"
 
 
@@ -58,16 +62,18 @@ def _checked(callee: Callee, columns: list[pl.Series]) -> pl.Series:
         except Exception as error:
             types = " and ".join(f"a Polars Series of {column.dtype}" for column in columns)
             raised = f"raised {type(error).__name__}: {error}"
-            raise mistake(raised, f"it was given {types}") from error
+            is_misfit = isinstance(error, AttributeError | TypeError | pl.exceptions.PolarsError)
+            raise mistake(raised, f"it was given {types}" + f"\n{ONE_VALUE}" * is_misfit) from error
     is_column = isinstance(returned, Iterable) and not hasattr(returned, "columns")
     if not is_column or isinstance(returned, str | bytes | Mapping | Set):
-        raise mistake(f"returned {type(returned).__name__}", COLUMN)
+        raise mistake(f"returned {type(returned).__name__}", f"{COLUMN}\n{ONE_VALUE}")
     try:
         column = column_of(returned)
     except ValueError as error:
         raise mistake(f"returned {error}", RESULT) from None
     if len(column) != len(columns[0]):
-        raise mistake(f"returned {len(column):,} results for {len(columns[0]):,} values", COLUMN)
+        counts = f"returned {len(column):,} results for {len(columns[0]):,} values"
+        raise mistake(counts, f"{COLUMN}\n{ONE_VALUE}")
     if callee.is_condition and not column.cast(pl.String).is_in(["true", "false"]).all():
         raise mistake("stands as a condition, but returned no booleans", "compare its value")
     if column.count():

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from logicgraph import files
-from logicgraph.errors import FileError, did_you_mean
+from logicgraph.errors import CorpusError, FileError, did_you_mean
 from logicgraph.files import File
 
 if TYPE_CHECKING:
@@ -92,6 +92,8 @@ _MRP = rb'\{(?:"(?:[^"\\\n]|\\.)*+"|[^{"\n])*?"(?:flavor|framework|tops)"\s*:'
 _SDP = rb"#SDP 201[45]|" + _COMMENTS + rb"1%b{3}\t[-+]\t[-+]\s(?![0-9]+\t)" % _CELL
 _ENDS = rb'(?i)"?(?:source|from)"?%b *"?(?:target|to)\b'
 FIRST_CONLL_WORD = re.compile(rb"(?:\xef\xbb\xbf)?\s*+%b1(?:-[0-9]+)?%b{9}" % (_COMMENTS, _CELL))
+_PROSE = re.compile(rb"(?:\xef\xbb\xbf)?+\s*+%b(?![0-9-]+\s)[^\t\r\n\0]++(?![\t\0])" % _COMMENTS)
+PARSE_FIRST = "`logicgraph parse` makes a corpus of plain text"
 _GRAPHS: dict[str, Any] = {"holds_any_graph": True, "has_word_order": False}
 _PREDICATE_MARK = re.compile(rb"\tY\t(?:_|[^\t\n]+\.\w+)[\t\n]")
 """A quick sign of Universal Propositions in another language than English."""
@@ -199,6 +201,7 @@ def cut_files(
                     yield from Index(path).pieces(facts_only, by_document)
                 else:
                     shown = _shown(stream.peek(), format)
+                    _refuse_prose(path, stream.peek(), shown)
                     yield from with_context(_cut(file(path, stream), shown))
 
 
@@ -209,6 +212,12 @@ def _shown(head: bytes, named: Format) -> Format:
     if FIRST_CONLL_WORD.match(head):
         return recognised(head, FORMATS[DEFAULT_FORMAT])
     return found if (found := recognised(head, named)).name in ("conllup", "sdp") else named
+
+
+def _refuse_prose(path: str, head: bytes, shown: Format) -> None:
+    """A `.txt` file is a corpus only if it shows a format."""
+    if shown.name == DEFAULT_FORMAT and files.format_suffix(path) == ".txt" and _PROSE.match(head):
+        raise CorpusError(f"{path}: this is plain text, without annotation", hint=PARSE_FIRST)
 
 
 def _cut(file: File, format: Format) -> "Iterator[Piece]":

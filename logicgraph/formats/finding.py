@@ -14,6 +14,7 @@ from logicgraph.formats import (
     FIRST_CONLL_WORD,
     FORMATS,
     ONTONOTES,
+    PARSE_FIRST,
     READABLE,
     TABLES,
     format_by_suffix,
@@ -54,6 +55,8 @@ def _in_folder(folder: str) -> list[str]:
     if not paths:
         with files.explaining(folder, "read"):
             paths = list(map(str, files.files_in(files.at_home(folder), TABLES)))
+    if texts and not paths:
+        raise FileError(f"{folder}: the folder holds no corpus, only plain text", hint=PARSE_FIRST)
     # Of a folder without any, `expand` raises the error.
     return _best_versions(_of_folder(folder, _documents(paths or files.expand(folder, READABLE))))
 

@@ -8,6 +8,7 @@ from logicgraph.language import core
 from logicgraph.language.builtins import AGGREGATES
 from logicgraph.language.core import Constant, Nested, Variable
 from logicgraph.language.corpus_wide import as_lookup
+from logicgraph.language.mistakes import BARE_ALL
 from logicgraph.language.scopes import NestedDraft
 from logicgraph.language.sorts import signature
 from logicgraph.language.syntax import Syntax
@@ -23,7 +24,7 @@ def lower_aggregate(lowering: "Lowering", syntax: Syntax) -> Variable:
     head, block = syntax.parts
     name, arity = signature(head)
     if AGGREGATES.get(name) != arity:
-        raise head.error(EXPECTED)
+        raise head.error(EXPECTED, BARE_ALL if name == "all" else "")
     if name == "concat" and head.parts[2].kind != "STRING":
         raise head.parts[2].error("the separator is a fixed string", 'write concat(V, ", ") {…}')
     outer = lowering.draft

@@ -11,7 +11,7 @@ from logicgraph.language.aggregates import lower_aggregate, lower_not_all
 from logicgraph.language.builtins import FUNCTIONS, PREDICATES, group_count, regex
 from logicgraph.language.core import Constant, Expression, Has, Predicate, Sort, ValueTest, Variable
 from logicgraph.language.externals import Externals, FramePredicate
-from logicgraph.language.mistakes import IS_GREW
+from logicgraph.language.mistakes import BARE_ALL, IS_GREW
 from logicgraph.language.scopes import Draft, NestedDraft, close
 from logicgraph.language.sorts import Signature, Sorts, signature
 from logicgraph.language.sources import library_defining
@@ -132,6 +132,8 @@ class Lowering:
                 self.draft.floating.add(self._node(node))
             case Syntax("chain", [Syntax("aggregate", [Syntax(text="pattern"), _])]):
                 raise syntax.error("expected a condition", IS_GREW)
+            case Syntax("chain", [Syntax("aggregate", [Syntax(text="all"), _])]):
+                raise syntax.error("expected a word before `all`", BARE_ALL)
             case Syntax("chain", [_]):
                 raise syntax.error("expected a condition", "compare the value with something")
             case Syntax("chain", parts):

@@ -8,6 +8,10 @@ from logicgraph.errors import nearest
 HERE = "\0"
 
 IS_GREW = "this is Grew's notation, which `logicgraph translate` turns into ours"
+BARE_ALL = (
+    "`all` means the whole corpus, as in count all { … } > 0, not all { … }, or sum, min or max;"
+    ' for "every A is B", write not { A, not { B } }'
+)
 # What shows, anywhere in a text, that it is not in this language at all.
 OTHER_NOTATIONS = (
     (r"(?m)^[0-9]+(\t[^\t\n]+){7}", "this is a corpus; the rule file comes first"),
@@ -28,6 +32,7 @@ COMMON_MISTAKES = (
     (r"\0(&|;|and\b)", "conditions are joined by commas"),
     (r"\bnot\s*\([^()]*\0", "conditions are grouped by braces: not { … }"),
     (r"\b(count|not)\s+\0?all\s*\0?\(?[A-Z_]", "its body stands in braces: count all { … }"),
+    (r"(^|[,:{=-])\s*\0?all\s*\0?\{", BARE_ALL),
     (r"=\0=", "equality is a single ="),
     (r'\[[^\]\n]*\0\."', 'in brackets, quote the whole name: ["meta.newdoc id"=*]'),
     (r"\[[^\]\n]*\0(\s*[->]\s*[>\[]|$)", "a [ is not closed"),
