@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -18,15 +19,31 @@ from logicgraph.report import Report
 def joined(first: Pipeline[Shard], second: Pipeline[Shard]) -> Pipeline[Shard]:
     """The sentences of both. The result is streamed if either is."""
     origin = joint_origin([first.origin, second.origin])
+    members = (*_members(first), *_members(second))
     if isinstance(first.source, Held) and isinstance(second.source, Held):
-        return Pipeline.of([*first, *second], origin)
-    return Pipeline(_Joined((*_members(first), *_members(second))), origin)
+        return Pipeline(_HeldJoined((*first, *second), members), origin)
+    return Pipeline(_Joined(members), origin)
 
 
 def _members(pipeline: Pipeline[Shard]) -> Sequence[Pipeline[Shard]]:
     """Joins do not nest, or a `sum` of a thousand corpora would overflow the stack."""
     source = pipeline.source
-    return source.members if isinstance(source, _Joined) and not pipeline.stages else [pipeline]
+    return (
+        source.members
+        if isinstance(source, _Joined | _HeldJoined) and not pipeline.stages
+        else [pipeline]
+    )
+
+
+@dataclass
+class _HeldJoined(Held):
+    """The shards of corpora in memory. A document does not go on from one of those to the next."""
+
+    members: Sequence[Pipeline[Shard]]
+
+    @cached_property
+    def by_document(self) -> Held:
+        return Held(tuple(chain.from_iterable(member.by_document() for member in self.members)))
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ SENTENCE = "sentence"
 """The attribute that numbers the sentences of a document."""
 CROSSING_TYPE = "crossing.type"
 """The attribute that holds the type of an edge between sentences; see `crossings`."""
-DOCUMENT = "document"
+DOCUMENT, PART = "document", "part"
 HEAD_BYTES = 2**16
 """A text is searched for the comment `DOCUMENT` only if one stands so near its start, or before."""
 LASTING = ((DOCUMENT_ID, NAMELESS_DOCUMENT), ("global.Entity",))
@@ -159,7 +159,9 @@ def continues_file(before: Shard, after: Shard) -> bool:
 
 def begins_document(shard: Shard) -> bool:
     """Whether a shard that continues a file is sure to begin with a new document."""
-    name = shard.comment(DOCUMENT)[0] if shard.layout.format in COUNTED else None
+    name = shard.comment(DOCUMENT)[0] if shard.layout.format in (*COUNTED, "columns") else None
+    if PART in shard.context and shard.comment(PART)[0] != shard.context[PART]:
+        return True
     return bool(_has_newdoc(shard)[0]) or name not in (None, shard.context.get(DOCUMENT))
 
 
@@ -214,6 +216,10 @@ def _context_after(piece: Piece, following: Text) -> Mapping[str, str]:
                 begins |= DOCUMENT_ID in names
         if piece.format in COUNTED:
             context |= {"file": path, **_numbering_after(piece, text.data, context, begins)}
+        elif piece.format == "columns":
+            from logicgraph.formats.roles.schemes import numbering_after
+
+            context |= {"file": path, **numbering_after(piece, text, context)}
     if following.tree > 1:
         context |= {"file": path, SENTENCE: str(following.tree - 1)}
     return context
@@ -243,11 +249,21 @@ def contexts_of(shards: Iterable[Shard]) -> Iterator[Mapping[str, str]]:
         yield context
         count = sentence_numbers(replace(shard, context=context))[-1]
         context = dict(context) if last.path == first.path else {}
-        if shard.layout.format in (*COUNTED, "penn"):
+        if shard.layout.format in (*COUNTED, "penn", "amr", "columns"):
             context |= {"file": last.path, SENTENCE: str(count)}
+        if PART in shard.meta and (PART in context or _shows_parts(shard)):
+            context |= {PART: shard.meta[PART][-1]}
         for names in (*LASTING, (DOCUMENT,)):
             given = (shard.comment(name) for name in names if name in shard.meta)
             values = pl.select(pl.coalesce(*given, pl.lit(None, pl.String))).to_series()
             graph = values.is_not_null().arg_true().last()
             if isinstance(graph, int) and shard.layout.place(graph).path == last.path:
                 context |= {"file": last.path, names[0]: values[graph]}
+
+
+def _shows_parts(shard: Shard) -> bool:
+    """Whether a column file has parts, where PropBank's own has a number for each sentence."""
+    if shard.layout.format != "columns":
+        return False
+    keys = pl.DataFrame({name: shard.comment(name) for name in (DOCUMENT, PART)})
+    return DOCUMENT_ID in shard.meta or bool(keys.is_duplicated().any())

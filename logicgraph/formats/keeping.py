@@ -18,12 +18,14 @@ from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.formats.documents import (
     DOCUMENT_ID,
     LASTING,
+    NAMELESS_DOCUMENT,
+    document_numbers,
     in_force,
     meta_column,
     openings,
     sentence_numbers,
 )
-from logicgraph.graph.arrays import Ids
+from logicgraph.graph.arrays import Ids, run_starts
 from logicgraph.graph.regrouping import Regrouped, Regrouping
 from logicgraph.graph.sentences import with_meta
 from logicgraph.graph.shard import Shard
@@ -61,11 +63,45 @@ def picked_by(part: Shard) -> Regrouping | None:
 
 
 class Declared(NamedTuple):
-    """The `# global.Entity` of some written graphs."""
+    """The `# global.Entity` of some written graphs, and the documents that their chains are in."""
 
     lacking: str | None
     """What holds in the first, if it has no such comment."""
     last: str | None
+    unmarked: "Document | None"
+    """That of the first, if it has chains but no `# newdoc`."""
+    last_document: "Document"
+
+    def comments_after(self, before: "Declared | None") -> dict[str, str]:
+        """What the first graph needs, if these are the graphs before it in the output."""
+        needed = {}
+        if self.unmarked and not (before and self.unmarked.continues(before.last_document)):
+            name = self.unmarked.name
+            needed[DOCUMENT_ID if name else NAMELESS_DOCUMENT] = name or ""
+        if self.lacking and self.lacking != (before and before.last):
+            needed[DECLARATION] = self.lacking
+        return needed
+
+
+class Document(NamedTuple):
+    """The document of a graph."""
+
+    file: str
+    name: str | None
+    is_new: bool
+    """Whether it begins after the graph before, which is all that tells nameless ones apart."""
+
+    def continues(self, other: "Document") -> bool:
+        is_alike = (self.file, self.name) == (other.file, other.name)
+        return is_alike and (bool(self.name) or not self.is_new)
+
+
+def has_chains_in_document(part: Shard) -> pl.Series:
+    """For each graph, whether it is written with the `# newdoc` that holds for it.
+
+    Chains are numbered within a document, so that under another they would run into its own.
+    """
+    return in_force(part, DECLARATION).is_not_null() & in_force(part, DOCUMENT_ID).is_not_null()
 
 
 def with_headers(part: Shard, runs: Sequence[range]) -> tuple[Shard, list[Declared]]:
@@ -81,8 +117,33 @@ def with_headers(part: Shard, runs: Sequence[range]) -> tuple[Shard, list[Declar
     lacking = values.clone().scatter(part.comment(DECLARATION).is_not_null().arg_true(), None)
     changes = (lacking.is_not_null() & lacking.ne_missing(values.shift())).arg_true().to_numpy()
     changes = np.setdiff1d(changes, firsts)
-    declared = [Declared(lacking[run[0]], values[run[-1]]) for run in runs]
+    part, documents = _with_newdocs(part, runs)
+    declared = [
+        Declared(lacking[run[0]], values[run[-1]], *ends)
+        for run, ends in zip(runs, documents, strict=True)
+    ]
     return with_meta(part, DECLARATION, changes, values.gather(changes)), declared
+
+
+def _with_newdocs(
+    part: Shard, runs: Sequence[range]
+) -> tuple[Shard, list[tuple[Document | None, Document]]]:
+    """The part with the `# newdoc`s that chains need within each run, and the ends of the runs."""
+    files, names = meta_column(part, "file"), in_force(part, DOCUMENT_ID)
+    is_new = openings(part, DOCUMENT_ID).is_not_null()
+    is_marked = openings(replace(part, omitted=None), DOCUMENT_ID).is_not_null()
+    lacks = (has_chains_in_document(part) & ~is_marked).to_numpy()
+
+    def document(graph: int) -> Document:
+        return Document(files[graph], names[graph], is_new[graph])
+
+    ends = [(document(run[0]) if lacks[run[0]] else None, document(run[-1])) for run in runs]
+    starts = np.flatnonzero(lacks & run_starts(document_numbers(part)))
+    starts = np.setdiff1d(starts, [run.start for run in runs])
+    is_named = (names.gather(starts) != "").to_numpy()
+    for comment, graphs in (DOCUMENT_ID, starts[is_named]), (NAMELESS_DOCUMENT, starts[~is_named]):
+        part = with_meta(part, comment, graphs, names.gather(graphs))
+    return part, ends
 
 
 class _Picking(Regrouping):

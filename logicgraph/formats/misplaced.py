@@ -16,6 +16,7 @@ from logicgraph.formats.documents import (
     in_force,
     meta_column,
 )
+from logicgraph.formats.keeping import has_chains_in_document
 from logicgraph.graph.arrays import run_starts
 from logicgraph.graph.shard import Shard
 from logicgraph.report import Report
@@ -48,7 +49,8 @@ def stretches_of(shard: Shard, format: Format) -> list[Stretch]:
     firsts = np.flatnonzero(run_starts(documents))
     sizes = np.add.reduceat(shard.comment(DOCUMENT).is_null().to_numpy().astype(int), firsts)
     marks = shard.comment(DOCUMENT_ID).fill_null(shard.comment(NAMELESS_DOCUMENT))
-    columns = meta_column(shard, "file"), in_force(shard, DOCUMENT_ID), marks.is_not_null()
+    has_newdoc = marks.is_not_null() | has_chains_in_document(shard)
+    columns = meta_column(shard, "file"), in_force(shard, DOCUMENT_ID), has_newdoc
     rows = pl.DataFrame(dict(zip(("file", "name", "has_newdoc"), columns, strict=True)))[firsts]
     return [
         Stretch(shard.layout.place(first), file, name, has_newdoc, first == 0, size)

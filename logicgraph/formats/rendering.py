@@ -31,7 +31,7 @@ from logicgraph.formats.base import (
 )
 from logicgraph.formats.conllu import comments
 from logicgraph.formats.copies import Picks, is_copy, originals
-from logicgraph.formats.keeping import DECLARATION, Declared, keep, with_headers
+from logicgraph.formats.keeping import Declared, keep, with_headers
 from logicgraph.formats.losses import left_out
 from logicgraph.formats.pieces import Text
 from logicgraph.graph.arrays import Mask, mask_of, run_starts
@@ -97,14 +97,15 @@ class _OutputFile:
     def __init__(self) -> None:
         self._sentences = 0
         self._fit: Fitter | None = None
-        self._declaration: str | None = None
+        self._declared: Declared | None = None
 
     def continued_by(self, file: RenderedFile, codec: FileCodec) -> RenderedFile:
         data = file.data
         if file.declared and codec.inherit:
-            if (lacking := file.declared.lacking) and lacking != self._declaration:
-                data = codec.inherit(data, comments.lines_of({DECLARATION: lacking}))
-            self._declaration = file.declared.last or self._declaration
+            if needed := file.declared.comments_after(self._declared):
+                data = codec.inherit(data, comments.lines_of(needed))
+            last = file.declared.last or (self._declared.last if self._declared else None)
+            self._declared = file.declared._replace(last=last)
         if codec.counting and file.counted is not None:
             if self._sentences and file.counted.any():
                 data = codec.counting.shifted(data, file.counted, self._sentences)

@@ -85,6 +85,8 @@ def _of_expression(expression: Expression, known: Kinds) -> ValueKind:
             return _of_text(text)
         case Variable():
             return known.get(expression, ValueKind.TEXT)
+        case core.Get(name="sentence"):
+            return ValueKind.WHOLE
         case Apply(Callee() as callee):
             return callee.kind
         case Apply("default", arguments):

@@ -69,7 +69,7 @@ def test_a_stand_off_document_has_sentences():
     sentences = document.query('X[type=word, sentence="1"]').to_polars()["X"]
     found = document.query('X[type=word, sentence="2"]').head(1)
     row = found.concordance("X.sentence", context=1).to_polars().row(0, named=True)
-    assert (row["before"], row["left"], row["X.sentence"]) == (" ".join(sentences), "", "2")
+    assert (row["before"], row["left"], row["X.sentence"]) == (" ".join(sentences), "", 2)
 
 
 def test_context_stays_in_its_document_wherever_the_file_is_cut(save, monkeypatch):

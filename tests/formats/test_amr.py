@@ -264,3 +264,26 @@ def test_other_formats_hold_any_graph():
     corpus = lg.parse("".join(random_amr(rng) for _ in range(20)))
     through = lg.parse(lg.parse(corpus.to_text("jsonl")).to_text("mrp"))
     assert all_facts(lg.parse(through.to_text("amr"))) == all_facts(corpus)
+
+
+@pytest.mark.parametrize("written", [r'"a\nb\tc"', r'"caf\u00e9"', r'"a\\n \"b\""'])
+def test_escapes_are_those_of_penman(written):
+    corpus = lg.parse(f"(n / name :op1 {written})\n", "amr")
+    assert corpus[0].root.op1 == constant.evaluate(written)
+    copied = corpus.rewrite(lg.parse_rules("rule c: N[op1=*] => N.op2 = N.op1.")).to_text()
+    (_, second) = penman.decode(copied).attributes()
+    assert constant.evaluate(second.target) == constant.evaluate(written)
+
+
+def test_the_lines_of_jamr_go_when_their_graph_changes():
+    jamr = "# ::node\t0\tgoat\t0-1\n# ::node\t0.0\told\t1-2\n# ::root\t0\tgoat\n"
+    jamr += "# ::edge\tgoat\tmod\told\t0\t0.0\t\n"
+    corpus = lg.parse(text := f"# ::id a\n{jamr}(g / goat :mod (o / old))\n", "amr")
+    assert corpus[0].meta == {"id": "a", "sent_id": "a"}
+    renamed = corpus.rewrite(lg.parse_rules("rule r: G[form=goat] => G.meta.id = b."))
+    assert renamed.to_text() == text.replace("::id a", "::id b")
+    pruned = corpus.rewrite(lg.parse_rules("rule r: O[form=old] => delete O."))
+    with pytest.warns(lg.ConversionWarning, match="4 comment lines of JAMR"):
+        assert pruned.to_text() == "# ::id a\n(g / goat)\n"
+    with pytest.warns(lg.ConversionWarning, match="4 comment lines of JAMR"):
+        corpus.to_text("jsonl")

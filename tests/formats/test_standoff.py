@@ -85,8 +85,8 @@ def test_annotations_are_facts(folder):
     ]
     event = "V[type=event] -[type=trigger]-> T, E: V -[type=argument]-> X"
     assert values(corpus, event, "T.form", "E.label", "X.id", "X.sentence", "V.ann.Hedged") == [
-        ("avoids", "Agent", "T3", "2", ""),
-        ("avoids", "Theme", "T4", "2", ""),
+        ("avoids", "Agent", "T3", 2, ""),
+        ("avoids", "Theme", "T4", 2, ""),
     ]
     assert values(corpus, "X[type=entity]", "X.id", "X.equiv") == [("T1", "T1"), ("T3", "T1")]
     assert values(corpus, "X[id=T4] -[type=mention]-> W", "W.form") == [("fresh",), ("lakes",)]
@@ -311,7 +311,7 @@ def test_the_parse_of_another_text_is_not_joined(folder):
 def test_without_a_parse_there_are_words(folder):
     with pytest.warns(lg.JoinWarning, match="no parse"):
         corpus = lg.read(folder(ptb=None))
-    assert values(corpus, "X[id=T3] -[type=mention]-> W", "W.form", "X.sentence") == [("It", "2")]
+    assert values(corpus, "X[id=T3] -[type=mention]-> W", "W.form", "X.sentence") == [("It", 2)]
 
 
 def test_offsets_count_characters(folder):

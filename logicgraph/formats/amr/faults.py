@@ -6,7 +6,7 @@ import numpy as np
 
 from logicgraph.formats import records
 from logicgraph.formats.amr.trees import can_be_inverted, is_label, is_role
-from logicgraph.formats.faults import at, having, in_graphs, matching
+from logicgraph.formats.faults import at, having, in_graphs
 from logicgraph.graph.arrays import Ids, Mask, mask_of, run_starts
 from logicgraph.graph.shard import Fault, Shard
 
@@ -30,8 +30,6 @@ def check(shard: Shard) -> Iterator[Fault]:
     cause = 'in amr, a label has no space, none of "()/:~ and no -of (reverse the edge for that)'
     yield at(shard, edges[~is_legible], cause)
     for name in shard.attributes:
-        cause = f"in amr, a {name} has no line break"
-        yield at(shard, matching(shard, name, words, r"[\r\n]"), cause)
         if not is_role(records.role_name(name)):
             yield at(shard, having(shard, name, words), f'in amr, no role can be named "{name}"')
     for name in shard.meta:

@@ -13,7 +13,14 @@ from logicgraph.files import File
 from logicgraph.formats import TEXT_NAMES
 from logicgraph.formats.amr import alignments
 from logicgraph.formats.amr.spacing import Style
-from logicgraph.formats.amr.text import Stretch, between_graphs, preamble_of, stretches_of, unquoted
+from logicgraph.formats.amr.text import (
+    JAMR_LINE,
+    Stretch,
+    between_graphs,
+    preamble_of,
+    stretches_of,
+    unquoted,
+)
 from logicgraph.formats.amr.trees import Parts, form_of, meaning, new_variables
 from logicgraph.formats.faults import of_types, unheld
 from logicgraph.formats.pieces import Piece, stretches
@@ -34,6 +41,7 @@ from logicgraph.report import Report
 SHARD_BYTES, STYLE_BYTES = 2 * 2**20, 2**15
 SYNONYMS = Synonyms({"sent_id": "id", "text": TEXT_NAMES["amr"]})
 LIKE_A_VARIABLE = re.compile(r"[a-z][0-9]*|[a-z]{2}[0-9]+")
+JAMR_COMMENT = "comment line of JAMR"
 UNDEFINED = "variables that no node defines are read as constants: {count}, the first at {first}"
 
 
@@ -50,7 +58,10 @@ class AmrLayout(RecordLayout):
 
     def extras(self, shard: Shard) -> Mapping[str, int]:
         aligned = (parts_of(record) for record in self.records if "~" in record.text)
-        return {"alignment": sum(len(alignments.listed(parts)) for parts in aligned)}
+        return {
+            "alignment": sum(len(alignments.listed(parts)) for parts in aligned),
+            JAMR_COMMENT: sum(len(JAMR_LINE.findall(record.text)) for record in self.records),
+        }
 
     def added_ids(self, shard: Shard, added: Ids) -> pl.Series:
         """The variables that new nodes will have in the file."""

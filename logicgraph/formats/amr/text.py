@@ -4,11 +4,13 @@
 So those are looked for here, before it sees a graph.
 """
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
+import numpy as np
 import penman
 
 from logicgraph.errors import CorpusError, LimitError, Place
@@ -34,7 +36,11 @@ _LEAD = re.compile(rf"(?:[\s{BYTE_ORDER_MARK}]++|#.*+)*+")
 _TAIL = re.compile(r"(?:[ \t]*#.*)?(?:\s*\n)?")
 _PREAMBLE = re.compile(rf"{BYTE_ORDER_MARK}?(?:(?:[ \t]*#(?!.*::).*\n|[ \t\r]*\n)*[ \t\r]*\n)?")
 _BETWEEN = re.compile(rb"(?m)^[ \t]*+(?!#).*\)\s*\n(?=(?:\s*+#.*+)*+\s*+\()")
-FIELD = re.compile(r"(?<![^\s#])::(\S+)[ \t]*(.*?)(?=[ \t]+::\S|[ \t\r]*$)", re.MULTILINE)
+_NO_BRACKETS = re.compile(rf"#(?<!{SYMBOL}#).*|\A{BYTE_ORDER_MARK}#.*|{STRING}".encode())
+_JAMR = r"(?:node|edge|root)\t"
+JAMR_LINE = re.compile(rf"(?<![^\n{BYTE_ORDER_MARK}])[ \t]*#[ \t]*::{_JAMR}.*\n")
+"""A comment in which the aligner JAMR repeats a node or an edge, with the words that it is from."""
+FIELD = re.compile(rf"(?m)(?<![^\s#])::(?!{_JAMR})(\S+)[ \t]*(.*?)(?=[ \t]+::\S|[ \t\r]*$)")
 """A name and its value in a comment, such as `::id lpp.1`."""
 
 
@@ -80,7 +86,18 @@ def between_graphs(text: Text, _: BinaryIO) -> Cut:
     if len(text.data) - end > MAX_SENTENCE_BYTES:
         cause = f"this graph does not end within {MAX_SENTENCE_BYTES // 2**20} MB"
         raise LimitError(cause, Place(text.path, text.line + text.data.count(b"\n", 0, end)))
-    return Cut(text.data[:end], text.data[end:])
+    return Cut(text.data[:end], text.data[end:], _graph_count(text.data[:end]))
+
+
+def _graph_count(data: bytes) -> int:
+    r"""How many brackets close a graph.
+
+    >>> _graph_count(b'# (no) graph\n(a / b :c (d / e) :f ")") (g / h)\n')
+    2
+    """
+    text = np.frombuffer(_NO_BRACKETS.sub(b"", data), np.uint8)
+    brackets = text[(text == ord("(")) | (text == ord(")"))]
+    return int(np.count_nonzero(np.cumsum(np.where(brackets == ord("("), 1, -1)) == 0))
 
 
 def preamble_of(text: str) -> str:
@@ -147,8 +164,18 @@ def without_alignment(atom: str) -> tuple[str, str]:
 
 
 def unquoted(atom: str) -> str:
-    return re.sub(r'\\(["\\])', r"\1", atom[1:-1]) if atom.startswith('"') else atom
+    r"""The value of a constant. A string has the escapes of JSON, as in `penman`.
+
+    >>> unquoted(r'"caf\u00e9\n"'), unquoted(r'"C:\data\new"')
+    ('café\n', 'C:\\data\\new')
+    """
+    if not atom.startswith('"'):
+        return atom
+    try:
+        return str(json.loads(atom, strict=False).encode().decode())  # refuses half a surrogate
+    except ValueError:  # whoever wrote it meant the backslashes as they stand
+        return re.sub(r'\\(["\\])', r"\1", atom[1:-1])
 
 
 def quoted(value: str) -> str:
-    return '"' + re.sub(r'(["\\])', r"\\\1", value) + '"'
+    return json.dumps(value, ensure_ascii=False)

@@ -11,9 +11,9 @@ from logicgraph.formats import records
 from logicgraph.formats.amr import alignments
 from logicgraph.formats.amr.faults import check
 from logicgraph.formats.amr.nesting import NEW, Tree
-from logicgraph.formats.amr.reader import SYNONYMS, AmrLayout, stretch_of
+from logicgraph.formats.amr.reader import JAMR_COMMENT, SYNONYMS, AmrLayout, stretch_of
 from logicgraph.formats.amr.spacing import Spacing, Style
-from logicgraph.formats.amr.text import FIELD, MAX_DEPTH, Stretch
+from logicgraph.formats.amr.text import FIELD, JAMR_LINE, MAX_DEPTH, Stretch
 from logicgraph.formats.amr.trees import Parts
 from logicgraph.formats.records import Graph, Record
 from logicgraph.graph.shard import Shard
@@ -46,11 +46,15 @@ def losses(shard: Shard) -> Mapping[str, int]:
             before, after = (len(alignments.listed(Parts.of(side))) for side in (old, new))
             lost["alignment"] += max(0, before - after)
             lost["::alignments comment"] += bool(comment) and alignments.COMMENT not in new.meta()
+            lost[JAMR_COMMENT] += len(JAMR_LINE.findall(old.lead)) - len(
+                JAMR_LINE.findall(new.lead)
+            )
     return lost
 
 
 def _is_aligned(record: Record) -> bool:
-    return "~" in record.text or alignments.COMMENT in record.meta
+    has_marks = "~" in record.text or JAMR_LINE.search(record.text) is not None
+    return has_marks or alignments.COMMENT in record.meta
 
 
 def _record(style: Style, graph: Graph) -> str:
@@ -67,7 +71,8 @@ def _record(style: Style, graph: Graph) -> str:
             del meta[alignments.COMMENT]
             new = alignments.followed(comment, parts, Parts.of(old._replace(body=body)))
             meta |= {} if new is None else {alignments.COMMENT: new}
-    return _comments(old.lead, meta, read.line_end) + body + old.tail
+    lead = old.lead if body == old.body else JAMR_LINE.sub("", old.lead)  # they tell the old graph
+    return _comments(lead, meta, read.line_end) + body + old.tail
 
 
 def _node(

@@ -37,6 +37,7 @@ from logicgraph.formats.roles.schemes import (
     Scheme,
     closed_text,
     cut,
+    scheme_in,
 )
 from logicgraph.graph.arrays import Ids, Mask, mask_of, ranges, run_starts
 from logicgraph.graph.build import Builder
@@ -72,14 +73,18 @@ class ColumnLayout(FileLayout):
         cells = self.lines.cells(self.lines.firsts)
         names = ("document", "part") if self.lines.scheme.numbered else ()
         meta = {name: cells.list.get(column) for column, name in enumerate(names)}
-        return meta | self._declarations(meta) if ENTITY in self.original.attributes else meta
+        has_chains = ENTITY in self.original.attributes
+        return meta | self._declarations(meta, shard.context) if has_chains else meta
 
-    def _declarations(self, meta: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
+    def _declarations(
+        self, meta: Mapping[str, pl.Series], context: Mapping[str, str]
+    ) -> dict[str, pl.Series]:
         """What CorefUD must be told where a part begins: that chains are numbered anew."""
         names = meta["document"] + "-" + meta["part"]
         begins = names.ne_missing(names.shift())
         if self.lines.origins[0].line > 1 and len(begins):  # the piece may continue a part
-            begins[0] = self.lines.text.head(int(self.lines.rows[0])).str.starts_with("#").any()
+            begins[0] = self.lines.text.head(int(self.lines.rows[0])).str.starts_with(BEGIN).any()
+            begins[0] |= any(context.get(name, meta[name][0]) != meta[name][0] for name in meta)
         values = {DOCUMENT_ID: pl.lit(names), COMMENT: pl.lit("GRP")}
         return pl.select(pl.when(begins).then(v).alias(n) for n, v in values.items()).to_dict()
 
@@ -108,7 +113,7 @@ class ColumnLayout(FileLayout):
 
 
 def parse(piece: Piece, report: Report) -> Shard:
-    return _shard(_WordLines(Scheme(**piece.settings), piece.texts), report)
+    return _shard(_WordLines(scheme_in(piece), piece.texts), report)
 
 
 def check(shard: Shard) -> Iterator[Fault]:

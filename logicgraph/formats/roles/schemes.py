@@ -1,10 +1,12 @@
 """The lines of column files, and which column holds what."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import groupby, islice, pairwise
 from typing import BinaryIO
+
+import polars as pl
 
 from logicgraph.errors import CorpusError, Place
 from logicgraph.files import MAX_DOCUMENT_BYTES, File
@@ -92,6 +94,26 @@ def _last_document(data: bytes) -> int:
     firsts = list(NUMBERED_FIRST.finditer(data))
     changes = (new.start(1) for old, new in pairwise(firsts) if new[1] != old[1])
     return max(changes, default=0)
+
+
+def scheme_in(piece: Piece) -> Scheme:
+    return Scheme(**{name: value for name, value in piece.settings.items() if name != "context"})
+
+
+def numbering_after(piece: Piece, text: Text, context: Mapping[str, str]) -> dict[str, str]:
+    """The `document` and `part` in which a text ends, and the number of its last `sentence`."""
+    scheme, lines = scheme_in(piece), pl.Series([text.data.decode(errors="replace")])
+    lines = lines.str.split("\n").explode()
+    is_word = ~lines.str.contains(NO_WORD)
+    firsts = lines.filter(is_word & ~is_word.shift(fill_value=False)).str.extract_all(CELL)
+    if firsts.is_empty():
+        return {}
+    names = ("document", "part")[: scheme.numbered + scheme.trailing]
+    keys = firsts.list.head(len(names)).to_list()
+    last, count = dict(zip(names, keys[-1], strict=False)), len([*next(groupby(keys[::-1]))[1]])
+    if count == len(keys) and last.items() <= context.items():
+        count += int(context.get("sentence", 0))
+    return last | {"sentence": str(count)}
 
 
 def _scheme_of(text: Text) -> Scheme | None:

@@ -10,13 +10,14 @@ import numpy as np
 
 import logicgraph.lazy_polars as pl
 from logicgraph.engine.answers import GRAPH, Answers
-from logicgraph.errors import LimitError
+from logicgraph.errors import CorpusError, LimitError
 from logicgraph.formats.formulas import defused
 from logicgraph.graph.arrays import Ids, run_starts
 from logicgraph.graph.vectors import to_lists
-from logicgraph.language.core import Expression, Query
+from logicgraph.language.core import Expression, Get, Query
 from logicgraph.language.value_kinds import ValueKind, kind_in
 from logicgraph.view.names import Names
+from logicgraph.view.places import places
 from logicgraph.view.text.terminal import as_text
 
 BYTES_AT_ONCE = 8 * 2**20
@@ -47,6 +48,12 @@ def typed(answers: Answers, expression: Expression) -> pl.Series:
     if dtype == pl.Null:
         return pl.repeat(None, len(values), eager=True)
     numbers = answers.shard.symbols.to_numbers(values)
+    is_attribute = isinstance(expression, Get)
+    if is_attribute and len(wrong := values[(values > 0) & (numbers != np.floor(numbers))]):
+        cause = f'the number of a sentence is "{answers.shard.symbols[int(wrong[0])]}"'
+        raise CorpusError(
+            cause, hint='for an attribute `sentence` that holds text, write default(X.sentence, "")'
+        )
     if dtype == pl.Int64 and (np.abs(numbers) >= 2.0**53).any():  # a float would round an id
         exact = answers.shard.symbols.decode(values).cast(dtype, strict=False)
         if exact.count() == np.count_nonzero(~np.isnan(numbers)):
@@ -80,7 +87,7 @@ def schema(query: Query) -> dict[str, type[pl.DataType]]:
 def of_matches(answers: Answers, names: Names) -> pl.DataFrame:
     """A row for each match, with its variables, its sentence and its place."""
     query, graphs = answers.query, answers[GRAPH]
-    table = names.places(graphs).with_columns(
+    table = places(answers).with_columns(
         sent_id=names.sent_ids.gather(graphs),
         text=names.texts_around(graphs, [answers[name] for name in query.objects]),
         **{name: typed(answers, name) for name in query.outputs},
