@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Protocol, TypeVar
 
 Item = TypeVar("Item")
@@ -48,8 +49,19 @@ def map_ahead(
 
     Threads pay off for work that Polars, NumPy or clingo does outside Python's lock.
     """
+    _keep_freed_memory()
     pool = ThreadPoolExecutor(THREADS)
     try:
         yield from in_order(lambda item: pool.submit(work, item), items, lambda: ahead)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Lets each item use the memory of the one before, since fresh pages are slow to come by.
+
+    glibc gives free memory back to the system when it has twice the largest block that was ever
+    freed, counting those up to 32 MB. This block is never touched, and so costs nothing.
+    """
+    bytes(31 * 2**20)

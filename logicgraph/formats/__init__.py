@@ -222,10 +222,12 @@ def _refuse_prose(path: str, head: bytes, shown: Format) -> None:
 
 def _cut(file: File, format: Format) -> "Iterator[Piece]":
     """The pieces of a file. What begins like CoNLL-U may show its roles later in the first."""
+    from logicgraph.formats.scanning import contains
+
     pieces = iter(format.codec.cut([file]))
     if format.module == DEFAULT_FORMAT and (first := next(pieces, None)):
         pieces = chain([first], pieces)
-        if _PREDICATE_MARK.search(first.texts[0].data):
+        if contains(data := first.texts[0].data, b"\tY\t") and _PREDICATE_MARK.search(data):
             from logicgraph.formats.roles.universal import in_their_dialect
 
             return in_their_dialect(pieces)

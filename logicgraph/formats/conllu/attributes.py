@@ -54,9 +54,9 @@ class Fields:
 
     def items(self, field: str) -> dict[str, Column]:
         """A column for each name in FEATS or MISC. Each distinct cell is split once."""
-        texts, kinds = self.table.field(field).kinds()
+        distinct, kinds = self.table.field(field).kinds()
         found: dict[str, dict[int, str]] = defaultdict(dict)
-        for kind, text in enumerate(texts):
+        for kind, text in enumerate(distinct.strings()):
             for item in text.strip(" ").split("|"):
                 name, _, value = item.partition("=")
                 if name and item != NOTHING:

@@ -10,6 +10,7 @@ import numpy as np
 
 import logicgraph.lazy_polars as pl
 from logicgraph.formats.faults import in_graphs
+from logicgraph.formats.scanning import places
 from logicgraph.graph.arrays import NO_IDS, Ids
 from logicgraph.graph.regrouping import (
     OF_DOCUMENT,
@@ -154,7 +155,9 @@ def last_comment(data: bytes, names: Sequence[str]) -> str | None:
     'b'
     """
     start = len(data)
-    while (found := data.rfind(names[-1].encode(), 0, start)) >= 0:
+    for found in places(data, names[-1].encode()):
+        if found >= start:  # its line has been read
+            continue
         start, end = data.rfind(b"\n", 0, found) + 1, data.find(b"\n", found)
         line = data[start : end if end >= 0 else None].decode("utf-8-sig", errors="replace")
         for name, value in meta_of([line] if line.startswith("#") else []).items():

@@ -9,6 +9,7 @@ import logicgraph.lazy_polars as pl
 from logicgraph.errors import CorpusError, FileError, Place
 from logicgraph.formats.conllu.fields import FIELDS, REST, TEN_COLUMNS, Columns
 from logicgraph.formats.pieces import Text, count_lines
+from logicgraph.formats.scanning import contains
 
 HEADER = r"^#[ \t]*global\.columns[ \t]*="
 HEADER_LINE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?" + HEADER[1:].encode() + rb"(.*)\n?")
@@ -22,7 +23,7 @@ def _declared(header: re.Match[bytes]) -> Columns:
 def by_header(text: Text, columns: Columns) -> Iterator[tuple[Text, Columns]]:
     """A text in stretches that have the same columns. `columns` hold until a header says more."""
     data, start, line = text.data, 0, text.line
-    for header in HEADER_LINE.finditer(data) if b"global.columns" in data else ():
+    for header in HEADER_LINE.finditer(data) if contains(data, b"global.columns") else ():
         if (declared := _declared(header)) == columns:
             continue
         names = declared.names

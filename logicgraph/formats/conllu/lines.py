@@ -219,16 +219,17 @@ def _tokens(lines: NumberedLines, table: FieldTable) -> Tokens:
 
 
 def parse_ids(cells: Cells) -> Ids:
-    """The three parts of each ID, as in `Tokens`. The number is negative if there is none.
+    r"""The three parts of each ID, as in `Tokens`. The number is negative if there is none.
 
-    >>> parse_ids(Cells.of_items(["7|7.1|7-8|_"], "|")[0]).tolist()
+    >>> parse_ids(Cells.of_items(b"7|7.1|7-8|_\n", "|")[0]).tolist()
     [[7, 7, 7, -2], [0, 1, 0, 0], [0, 0, 8, 0]]
     """
     parts = np.zeros((3, len(cells.starts)), np.int32)
     parts[0] = cells.small_numbers()
     others = np.flatnonzero(parts[0] < 0)
-    texts, kinds = cells.gather(others).kinds()
-    parts[:, others] = np.array(list(map(_id_parts, texts)), np.int32).reshape(-1, 3)[kinds].T
+    distinct, kinds = cells.gather(others).kinds()
+    parsed = np.array(list(map(_id_parts, distinct.strings())), np.int32).reshape(-1, 3)
+    parts[:, others] = parsed[kinds].T
     return parts
 
 

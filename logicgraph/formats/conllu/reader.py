@@ -55,6 +55,10 @@ def _first_lines(comments: NumberedLines, tokens: NumberedLines, count: int) -> 
     return starts
 
 
+def _stripped(lines: bytes) -> bytes:
+    return b"\n".join(line.strip(b" ") for line in lines.split(b"\n")) if b" " in lines else lines
+
+
 def _label(relation: str) -> str | None:
     label = relation.removeprefix(":")
     return None if label in ("", NOTHING) else label.replace(ESCAPED_BAR, "|")
@@ -122,8 +126,8 @@ class _TokenReader:
 
     def _add_deps(self, builder: Builder) -> None:
         """Each distinct cell of DEPS is parsed once, and its items go to all nodes that have it."""
-        texts, kinds = self.fields.table.field("DEPS").kinds()
-        items, listed_in = Cells.of_items((text.strip(" ") for text in texts), "|")
+        cells, kinds = self.fields.table.field("DEPS").kinds()
+        items, listed_in = Cells.of_items(_stripped(cells.lines()), "|")
         heads, relations = items.partition(":")
         number, decimal, last = parse_ids(heads)
         widths = relations.ends - relations.starts
@@ -133,9 +137,9 @@ class _TokenReader:
         # A head without a relation is the PHEAD of CoNLL-X.
         types = self.symbols.add_all(["enhanced", "projective"]).take(widths == 0)
         distinct, label_kinds = relations.kinds()
-        labels = self.symbols.add_all(map(_label, distinct)).take(label_kinds)
+        labels = self.symbols.add_all(map(_label, distinct.strings())).take(label_kinds)
 
-        counts = np.bincount(listed_in[is_item], minlength=len(texts))
+        counts = np.bincount(listed_in[is_item], minlength=len(cells.starts))
         owners, item = ranges((np.cumsum(counts) - counts).take(kinds), counts.take(kinds))
         item = np.flatnonzero(is_item).take(item)
         sentences, numbers = self._sentences.take(owners), number.take(item)
