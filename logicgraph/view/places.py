@@ -1,11 +1,13 @@
 """Where a match stands in its file: where its sentence begins or, in an edge list, at its row."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
-import polars as pl
 
+import logicgraph.lazy_polars as pl
 from logicgraph.engine.answers import GRAPH, Answers
 from logicgraph.engine.selections import passing
 from logicgraph.errors import Place
@@ -47,7 +49,7 @@ def _own_lines(answers: Answers) -> Ids:
     return lines
 
 
-def _edge_list(shard: Shard) -> "EdgeListLayout | None":
+def _edge_list(shard: Shard) -> EdgeListLayout | None:
     if (layout := layout_as_read(shard)).format not in EDGE_LISTS:
         return None
     from logicgraph.formats.edge_lists.reader import EdgeListLayout  # other queries start sooner
