@@ -98,6 +98,17 @@ def test_the_features_of_a_derivation():
     assert features("d") >= {"distance=1", "between_head=1=a_( PP IN^ )=c"}
 
 
+@pytest.mark.parametrize("task", ["srl-standard", "srl-spinal", "srl-ltag"])
+def test_a_labeller_sees_the_roleset_only_if_asked(task):
+    def sees_roleset(imports):
+        table = identification(lg.parse_rules(imports), "(S (NP (NN a)) (VP (VBD p)))")
+        blocks = (block for block, _ in table.slots.values())
+        return any("p.01" in name for block in blocks for name in block.names_of(block.keys))
+
+    assert not sees_roleset(f'import "tasks/{task}.lg".')
+    assert sees_roleset(f'import "tasks/{task}.lg". import "roles/rolesets.lg".')
+
+
 class Listing:
     """Derivations by brute force: one for each way to give every phrase a head."""
 

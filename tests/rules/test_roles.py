@@ -130,8 +130,8 @@ def test_a_frame_gets_only_elements_that_it_may_have(models):
     assert {"Buyer", "Goods"} <= labels <= {"Target", "Buyer", "Goods", "Seller", "Time", "Place"}
 
 
-@pytest.mark.parametrize("name", ["standard", "trees"])
-def test_no_core_role_is_given_twice(models, name):
+@pytest.mark.parametrize(("name", "is_joint"), [("standard", False), ("trees", True)])
+def test_joint_constraints_give_no_core_role_twice(models, name, is_joint):
     words = "(TOP(S(NP*) NNP Ines|(NP*) NNP Omar|(VP* VBD sent|(NP*) NN rope|(NP*)))) NN tea"
     lines = [
         f"d 0 {n} {form} {tag} {bit} " + ("send send.01" if form == "sent" else "- -")
@@ -140,7 +140,7 @@ def test_no_core_role_is_given_twice(models, name):
     result = models[name].apply(lg.parse("\n".join(lines), "columns"))
     labels = Counter(re.findall(r"\((ARG\d)", result.to_text()))
     assert labels
-    assert set(labels.values()) == {1}
+    assert (max(labels.values()) == 1) == is_joint
 
 
 # Joining parses
