@@ -18,7 +18,7 @@ from logicgraph.files import Input, at_home
 from logicgraph.formats.faults import refuse
 from logicgraph.graph.shard import Shard
 from logicgraph.language.externals import Externals, Facts, Functions
-from logicgraph.learning.layers import check_syntax, takes_roles
+from logicgraph.learning.layers import check_syntax, layers_found, takes_roles
 from logicgraph.learning.model import folder
 from logicgraph.learning.model.applying import Applier
 from logicgraph.learning.model.needs import InputCheck
@@ -126,12 +126,13 @@ class Model(Drawable):
     def _on_parses(
         self, stage: Stage[Shard, Shard], corpus: Iterable[Shard], parses: Iterable[Shard]
     ) -> Iterator[Shard]:
-        shards, is_grafted = _with_need_of_grafts(self.stored, corpus)
+        shards, parses, is_grafted = _with_need_of_grafts(self.stored, corpus, parses)
         if not is_grafted:
             parsed = Generated(lambda: (parse for parse, _ in paired_by_position(parses, shards)))
             return iter(Pipeline[Shard](parsed).then(stage))
         joined = Generated(lambda: grafts(list(shards), list(parses)))
-        labelling = Stage(partial(labelled_corpus, stage.work), stage.new_report)
+        layers = layers_found(self.stored.steps_to_apply())
+        labelling = Stage(partial(labelled_corpus, stage.work, layers), stage.new_report)
         return iter(Pipeline[Graft](joined).then(labelling))
 
     def _figures(self) -> Iterator[list[Figure]]:
@@ -178,19 +179,20 @@ def parses_as_seen(
     model: StoredModel, corpus: Iterable[Shard], parses: Iterable[Shard]
 ) -> Iterator[Shard]:
     """The shards that a model's rules get, where `apply` is given the parses of a corpus."""
-    shards, is_grafted = _with_need_of_grafts(model, corpus)
+    shards, parses, is_grafted = _with_need_of_grafts(model, corpus, parses)
     if is_grafted:
         return (graft.parsed() for graft in grafts(list(shards), list(parses)))
     return (parse for parse, _ in paired_by_position(parses, shards))
 
 
 def _with_need_of_grafts(
-    model: StoredModel, corpus: Iterable[Shard]
-) -> tuple[Iterator[Shard], bool]:
-    """The corpus, and whether the model gives it roles, and does not rewrite its parses."""
-    rest = iter(corpus)
-    first = list(islice(rest, 1))
-    return chain(first, rest), bool(first) and takes_roles(first[0], model.steps_to_apply())
+    model: StoredModel, corpus: Iterable[Shard], parses: Iterable[Shard]
+) -> tuple[Iterator[Shard], Iterator[Shard], bool]:
+    """Both corpora, and whether the model gives roles to the first, or rewrites the second."""
+    corpus, parses = iter(corpus), iter(parses)
+    first, parsed = list(islice(corpus, 1)), list(islice(parses, 1))
+    is_grafted = bool(first) and takes_roles(first[0], model.steps_to_apply(), *parsed)
+    return chain(first, corpus), chain(parsed, parses), is_grafted
 
 
 def _applied(
@@ -215,10 +217,12 @@ def _applied(
     return result
 
 
-def labelled_corpus(apply: Callable[[Shard, Report], Shard], graft: Graft, report: Report) -> Shard:
-    """The graft's corpus, with the roles that are found on its parses."""
+def labelled_corpus(
+    apply: Callable[[Shard, Report], Shard], layers: frozenset[str], graft: Graft, report: Report
+) -> Shard:
+    """The graft's corpus, with the `layers` that are found on its parses."""
     corpus = graft.corpus
-    result = graft.restored(apply(graft.parsed(), report))
+    result = graft.restored(apply(graft.parsed(), report), layers)
     faults = new_faults(corpus.layout.faults(result), corpus.layout.faults(corpus))
     refuse(result, faults, corpus.layout.format)
     return result

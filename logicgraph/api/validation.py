@@ -16,7 +16,7 @@ from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
 from logicgraph.language.externals import Facts, Functions
 from logicgraph.learning.folds import assign_folds, joined, sentences_where
-from logicgraph.learning.layers import respells, takes_roles
+from logicgraph.learning.layers import layers_found, respells, takes_roles
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import Origin
 from logicgraph.report import Report
@@ -49,7 +49,8 @@ def cross_validate(
     used = (gold, task) if input is None else (gold, task, input)
     golds, inputs = tuple(gold.shards), None if input is None else tuple(input.shards)
     gold_folds = assign_folds(golds, folds, seed)
-    is_grafted = inputs is not None and takes_roles(golds[0], task.program)
+    is_grafted = inputs is not None and takes_roles(golds[0], task.program, *inputs[:1])
+    grafted = layers_found(task.program) if is_grafted else frozenset()
     input_folds = gold_folds
     if inputs is not None and not is_grafted:
         gold_folds, input_folds = _paired_folds(golds, inputs, gold_folds, task)
@@ -69,7 +70,7 @@ def cross_validate(
             seed=seed,
         )
         # To all the corpus, since only whole shards keep the layout of their files.
-        outputs.append(_applied(model, golds, inputs, is_grafted))
+        outputs.append(_applied(model, golds, inputs, grafted))
     # No model has seen an input sentence that the gold lacks, so the first will do.
     output = joined(outputs, np.where(input_folds == UNPAIRED, 0, input_folds))
     return Corpus(Pipeline.of(output, Origin(gold.pipeline.origin.files, used, is_predicted=True)))
@@ -96,17 +97,17 @@ def _applied(
     model: Model | PlainRules,
     golds: Sequence[Shard],
     inputs: Sequence[Shard] | None,
-    is_grafted: bool,
+    grafted: frozenset[str],
 ) -> Iterable[Shard]:
-    """The input as the model rewrites it or, if `is_grafted`, the gold with the input's roles."""
+    """The input as the model rewrites it or the gold, if some layers are `grafted` on it."""
     if inputs is None:
         return model.apply(Corpus(golds)).shards
     if isinstance(model, Model):
-        return model.apply(Corpus(golds if is_grafted else inputs), input=Corpus(inputs)).shards
-    if not is_grafted:
+        return model.apply(Corpus(golds if grafted else inputs), input=Corpus(inputs)).shards
+    if not grafted:
         return model.apply(Corpus(inputs)).shards
     rewrite = Rewriter(model.program).rewrite
     return (
-        labelled_corpus(lambda parses, _: rewrite(parses), graft, Report())
+        labelled_corpus(lambda parses, _: rewrite(parses), grafted, graft, Report())
         for graft in grafts(golds, inputs)
     )

@@ -1,15 +1,16 @@
-"""Moves the predicates and roles of a corpus onto a parser's output, and the roles back again."""
+"""Moves the predicates and roles of a corpus onto a parser's output, and those found back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from logicgraph.compare.joining import gaps_between, join, warn_about
+from logicgraph.compare.joining import gaps_between, join, warn_about, words_between
 from logicgraph.errors import CorpusError
 from logicgraph.formats.roles import layer
 from logicgraph.graph.arrays import Ids, mask_of, ranges, scatter
+from logicgraph.graph.build import Builder
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Part, assemble, combine
 from logicgraph.graph.symbols import Symbols
@@ -82,17 +83,72 @@ class Graft:
         roles = edges.filter(type="role")[["predicate", "label", "rank", "start", "end"]]
         return layer.add_roles(shard, roles)
 
-    def restored(self, labelled: Shard) -> Shard:
-        """The corpus with the roles of what rules made of `parsed()`, in the place of its own."""
-        corpus = self.corpus
-        corpus = layer.without(corpus, corpus.adjacency(layer.ARGUMENT_EDGES).edges)
+    def restored(self, labelled: Shard, layers: Container[str] = ("role",)) -> Shard:
+        """The corpus with what rules made of `parsed()`, in the place of its own `layers`."""
+        corpus, pairs = self.corpus, (self.retokenised, self.graphs[self.retokenised])
+        differing = dict(zip(*(graphs.tolist() for graphs in pairs), strict=True))
         copies = self.syntax.size + np.arange(len(self._nodes))
+        originals = scatter(copies, self._nodes, labelled.size)
+        if "predicate" in layers:
+            corpus, originals = self._with_predicates(labelled, originals, differing)
+        if "role" not in layers:
+            return corpus
+        corpus = layer.without(corpus, corpus.adjacency(layer.ARGUMENT_EDGES).edges)
         roles = layer.edge_table(labelled, ("role",), "rank")
-        originals = scatter(copies, self._nodes, labelled.size)[roles["predicate"].to_numpy()]
-        roles = roles.with_columns(predicate=originals).filter(originals > 0)
-        pairs = zip(self.retokenised.tolist(), self.graphs[self.retokenised].tolist(), strict=True)
-        roles = _moved(roles, labelled, corpus, dict(pairs))
+        owners = originals[roles["predicate"].to_numpy()]
+        roles = roles.with_columns(predicate=owners).filter(owners > 0)
+        roles = _moved(roles, labelled, corpus, differing)
         return layer.add_roles(corpus, roles[["predicate", "label", "rank", "start", "end"]])
+
+    def _with_predicates(
+        self, labelled: Shard, originals: Ids, differing: dict[int, int]
+    ) -> tuple[Shard, Ids]:
+        """The corpus with the predicates of `labelled` and no others, and the node of each there.
+
+        One that the rules have left on its word keeps its node, and so its place in the file.
+        """
+        given, found = layer.predicate_table(self.parsed()), layer.predicate_table(labelled)
+        kept = found.join(given, ["predicate", "node"], "semi")["predicate"].to_numpy()
+        nodes = scatter(kept, originals[kept], labelled.size)
+        old = layer.layer_nodes(self.corpus, ("predicate",))
+        builder = Builder(layer.without(self.corpus, np.setdiff1d(old, nodes[kept])))
+
+        new = np.setdiff1d(found["predicate"], kept)
+        words = _words_of(new, labelled, self.corpus, differing)
+        new = words.filter(type="target")["predicate"].to_numpy()
+        nodes[new] = builder.add_nodes(self.graphs[labelled.graph[new]])
+        both = np.append(kept, new)
+        for name in labelled.attributes:
+            values = labelled.strings(name, both)
+            if values.count() or name in self.corpus.attributes:
+                builder.write(name, nodes[both], builder.symbols.encode(values))
+        corpus = builder.shard()
+        for type in "target", "cotarget":
+            predicates, offsets = layer.columns(words.filter(type=type), "predicate", "start")
+            corpus = layer.add_word_edges(corpus, nodes[predicates], offsets, type)
+        return corpus, nodes
+
+
+def _words_of(predicates: Ids, old: Shard, new: Shard, differing: dict[int, int]) -> pl.DataFrame:
+    """The targets and cotargets, with `start` counted in the words of `new`.
+
+    Where two words are one there, only the predicates of the first are kept.
+    """
+    edges = layer.edge_table(old, ("target", "cotarget"))
+    edges = edges.filter(np.isin(edges["predicate"], predicates)).sort("graph", "start")
+    graphs, starts = (column.copy() for column in layer.columns(edges, "graph", "start"))
+    for graph in differing.keys() & set(graphs.tolist()):
+        rows = slice(*np.searchsorted(graphs, [graph, graph + 1]))
+        starts[rows] = words_between(old, new, graph, differing[graph])[starts[rows]]
+    edges = edges.with_columns(start=starts)
+    targets = edges.filter(type="target")
+    targets = targets.filter(pl.col("node") == pl.first("node").over("graph", "start"))
+    further = edges.filter(type="cotarget").join(
+        targets, "predicate", "semi", maintain_order="left"
+    )
+    return pl.concat([targets, further]).unique(
+        ["predicate", "start"], keep="first", maintain_order=True
+    )
 
 
 def _moved(edges: pl.DataFrame, old: Shard, new: Shard, differing: dict[int, int]) -> pl.DataFrame:

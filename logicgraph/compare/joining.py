@@ -9,7 +9,7 @@ import polars as pl
 
 from logicgraph.compare.sequences import find_in_turn
 from logicgraph.errors import CorpusError, JoinWarning
-from logicgraph.graph.arrays import Ids, ending_in, mask_of
+from logicgraph.graph.arrays import Floats, Ids, ending_in, mask_of
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import Symbols
 
@@ -83,20 +83,30 @@ def warn_about(what: str, graphs: Ids, describe: Callable[[int], str]) -> None:
 
 
 def gaps_between(old: Shard, new: Shard, old_graph: int, new_graph: int) -> Ids:
-    """For each gap before, between and after the old words, the nearest gap among the new ones.
+    """For each gap before, between and after the old words, the nearest gap among the new ones."""
+    places, new_gaps = _places(_forms(old, old_graph), _forms(new, new_graph))
+    return np.asarray(np.abs(places[:, None] - new_gaps).argmin(axis=1))
+
+
+def words_between(old: Shard, new: Shard, old_graph: int, new_graph: int) -> Ids:
+    """For each old word, the offset of the new one that has its middle."""
+    places, new_gaps = _places(_forms(old, old_graph), _forms(new, new_graph))
+    return np.searchsorted(new_gaps[1:-1], (places[:-1] + places[1:]) / 2)
+
+
+def _places(old_forms: Sequence[str], new_forms: Sequence[str]) -> tuple[Floats, Ids]:
+    """Where the old gaps and the new ones are among the new letters.
 
     The gaps around a run of equal words correspond. The others are placed between those, in
     proportion to the letters.
     """
-    old_forms, new_forms = _forms(old, old_graph), _forms(new, new_graph)
     old_letters = np.cumsum([0, *map(len, old_forms)])
     new_letters = np.cumsum([0, *map(len, new_forms)])
     anchors = {(0, 0)}
     for run in SequenceMatcher(None, old_forms, new_forms, False).get_matching_blocks():
         anchors |= {(run.a, run.b), (run.a + run.size, run.b + run.size)}
     old_gaps, new_gaps = np.array(sorted(anchors)).T
-    places = np.interp(old_letters, old_letters[old_gaps], new_letters[new_gaps])
-    return np.asarray(np.abs(places[:, None] - new_letters).argmin(axis=1))
+    return np.interp(old_letters, old_letters[old_gaps], new_letters[new_gaps]), new_letters
 
 
 def _forms(shard: Shard, graph: int) -> Sequence[str]:

@@ -44,10 +44,11 @@ def dataset(
     For a task about roles, the input gives only parses, and the gold's roles are grafted on them.
     """
     shards, uncorrected = list(gold), None
+    input = None if input is None else list(input)
     if input is None:
         pairs = _with_itself(shards, task)
-    elif shards and takes_roles(shards[0], task):
-        pairs = _with_itself([graft.parsed() for graft in grafts(shards, list(input))], task)
+    elif shards and takes_roles(shards[0], task, *input[:1]):
+        pairs = _with_itself([graft.parsed() for graft in grafts(shards, input)], task)
     else:
         names = "the input", "the gold"
         # What is learned of attributes is lost on a word that has no partner.

@@ -67,9 +67,31 @@ def layers_of(task: Declarations) -> TaskLayers:
     return TaskLayers(about, ROLE_LAYERS - {"role"} if needed else frozenset())
 
 
-def takes_roles(shard: Shard, task: Declarations) -> bool:
-    """Whether the task finds semantic roles, and the shard is in a format that holds them."""
-    return format_named(shard.layout.format).has_roles and "role" in layers_of(task).about
+def takes_roles(shard: Shard, task: Declarations, input: Shard | None = None) -> bool:
+    """Whether the task finds predicates or roles, and the shard is in a format that holds them.
+
+    An `input` with predicates of its own is no mere parse to a task that finds no roles.
+    """
+    found = layers_found(task)
+    if input is not None and "role" not in found and format_named(input.layout.format).has_roles:
+        return False
+    return bool(found) and format_named(shard.layout.format).has_roles
+
+
+def layers_found(task: Declarations) -> frozenset[str]:
+    """Of `predicate` and `role`, those that the task finds on a parse.
+
+    Metrics of roles ask for predicates that are given, so only a statement or a rule counts.
+    """
+    found = layers_of(task).about & {"role"}
+    is_declared = any("predicate" in statement.layers for statement in task.abouts)
+    return found | {"predicate"} if is_declared or "predicate" in types_added(task) else found
+
+
+def types_added(task: Declarations) -> set[str]:
+    """The types of the nodes and edges that the rules of a task add."""
+    rules = rules_in([*task.inputs, *task.steps, *task.outputs])
+    return {type for rule in rules for type in _types_added(rule)}
 
 
 def respells(task: Declarations) -> bool:
@@ -94,7 +116,8 @@ def _may_be_word(query: core.Query, node: core.Variable) -> bool:
 
 def check_syntax(shard: Shard, task: Declarations, report: Report) -> bool:
     """False, with a warning, if roles are to be found in a shard that has no trees."""
-    if takes_roles(shard, task) and not len(shard.adjacency(TREE_TYPES).edges):
+    is_bare = not len(shard.adjacency(TREE_TYPES).edges)
+    if is_bare and takes_roles(shard, task) and "role" in layers_found(task):
         report.warn(NO_SYNTAX, shard.layout.place(0), category=AnnotationWarning)
         return False
     return True

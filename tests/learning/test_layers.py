@@ -98,12 +98,12 @@ def test_a_task_about_roles_sees_them():
         (
             f"rule r trained: W[] => add P[type=predicate] -[type=target]-> W. {METRIC}",
             PREDICATES,
-            False,
+            True,
         ),
         (f"rule r trained: _ -[type=target]-> V => V.tag = ?. {METRIC}", PREDICATES, False),
         (f"feature f(A) :- _ -[type=role]-> A. {METRIC}", set(), False),
         (f"about role. {METRIC}", ALL, True),
-        ("about predicate. learn roleset of [type=predicate].", PREDICATES, False),
+        ("about predicate. learn roleset of [type=predicate].", PREDICATES, True),
         ("about dep. metric m(D) :- _ -[nsubj]-> D, _ -[type=role]-> D.", set(), False),
         ('import "tasks/propbank.lg".', ALL, True),
         ('import "tasks/convert.lg". metric m(P, A) :- P -[type=role]-> A.', ALL, True),
@@ -113,6 +113,7 @@ def test_a_task_about_roles_sees_them():
 def test_layers_are_declared_or_follow_from_what_is_asked_for(text, visible, finds_roles, shard):
     assert seen(shard, text) == visible
     assert takes_roles(shard, program(text)) == finds_roles
+    assert takes_roles(shard, program(text), input=shard) == (finds_roles and visible == ALL)
 
 
 def test_there_may_be_no_roles_to_hide():
