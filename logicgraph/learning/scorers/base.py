@@ -61,6 +61,8 @@ class Scorer(FittedScorer, Protocol):
     """What a `classifier` statement may set, beside the options that all kinds have."""
     IS_EXPENSIVE: ClassVar[bool] = False
     """An expensive scorer is fitted once, to all examples, and not to samples and folds."""
+    WEIGHS_MISSES: ClassVar[bool] = False
+    """Whether it takes the option `miss`, which `fit` gets as a cost for each column of labels."""
 
     @classmethod
     def fit(cls, rows: csr_array, labels: Mask, sites: Sites, options: Options) -> FittedScorer:

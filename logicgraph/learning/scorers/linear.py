@@ -29,6 +29,7 @@ class Linear(Scorer):
     """
 
     OPTIONS: ClassVar[OptionReaders] = {"cost": positive, "passes": whole}
+    WEIGHS_MISSES: ClassVar[bool] = True
 
     def __init__(self, weights: Floats, bias: Floats | None = None) -> None:
         self.weights = weights
@@ -39,7 +40,8 @@ class Linear(Scorer):
         passes = int(np.clip(WORK / max(rows.nnz, 1), LEAST_PASSES, MOST_PASSES))
         cost = options.get("cost", COST * (passes / MOST_PASSES) ** 1.25)
         classes = labels if labels.ndim == 1 else labels.argmax(axis=1)
-        solution = solve(rows, classes, cost, int(np.ceil(options.get("passes", passes))))
+        passes = int(np.ceil(options.get("passes", passes)))
+        solution = solve(rows, classes, cost, passes, misses=_misses(classes, options))
         if labels.ndim == 1:
             return cls(solution[0].astype(np.float32))
         weights = np.zeros((rows.shape[1], labels.shape[1]), np.float32)
@@ -59,15 +61,34 @@ class Linear(Scorer):
         return self.weights
 
 
+def _misses(classes: Ids, options: Options) -> dict[int, float] | None:
+    """For each class, the factor on the cost of its own examples."""
+    if "miss" not in options:
+        return None
+    costs = np.append(1, options["miss"]) if classes.dtype == bool else options["miss"]
+    return {number: costs[number] for number in np.unique(classes).astype(int).tolist()}
+
+
 def solve(
-    rows: csr_array, classes: Ids, cost: float, passes: int, importance: Floats | None = None
+    rows: csr_array,
+    classes: Ids,
+    cost: float,
+    passes: int,
+    importance: Floats | None = None,
+    misses: dict[int, float] | None = None,
 ) -> Floats:
     """The weights that liblinear finds: a row for each class or, of two, for the second."""
     # Imported here, since it takes a second that applying a model need not spend.
     from sklearn.svm import LinearSVC
 
     svm = LinearSVC(
-        C=cost, fit_intercept=False, dual=True, tol=0.1, max_iter=passes, random_state=0
+        C=cost,
+        class_weight=misses,
+        fit_intercept=False,
+        dual=True,
+        tol=0.1,
+        max_iter=passes,
+        random_state=0,
     )
     with _SOLVER, warnings.catch_warnings(action="ignore"):  # of few passes, and of rare values
         return np.asarray(svm.fit(rows, classes, importance).coef_)

@@ -7,6 +7,7 @@ from typing import Any
 from logicgraph.errors import did_you_mean
 from logicgraph.language.rules import Classifier
 from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer, whole
+from logicgraph.learning.scorers.misses import Misses
 from logicgraph.learning.scorers.registry import scorer_named, scorer_names
 
 DEFAULT = "default"
@@ -55,6 +56,10 @@ COMMON_OPTIONS: OptionReaders = {
     "least": whole,
     "examples": whole,
 }
+HINTS: dict[object, str] = {
+    whole: "it is a whole number above 0",
+    Misses.read: 'write numbers above 0, as in miss=4, miss="1 2 4" or miss="4 ARG0=1"',
+}
 FOR_SCORING = ("sees", "threshold")
 """The options that a trained model still needs."""
 
@@ -76,6 +81,8 @@ def _recipe(statement: Classifier, only_scoring: bool) -> Recipe:
         raise name.error(cause, did_you_mean(statement.kind, known))
     kind = scorer_named(statement.kind)
     readers = {**COMMON_OPTIONS, **kind.OPTIONS}
+    if kind.WEIGHS_MISSES:
+        readers["miss"] = Misses.read
     options: dict[str, Any] = {}
     for item in items.parts:
         option = item.parts[0].text
@@ -87,7 +94,7 @@ def _recipe(statement: Classifier, only_scoring: bool) -> Recipe:
         try:
             options[option] = readers[option](statement.options[option])
         except ValueError:
-            hint = "it is a whole number above 0" if readers[option] is whole else ""
+            hint = HINTS.get(readers[option], "")
             raise item.error(f"{option} cannot be {statement.options[option]}", hint) from None
     common = {option: options.pop(option) for option in COMMON_OPTIONS if option in options}
     return Recipe(kind, options, **common)
