@@ -26,6 +26,7 @@ from logicgraph.learning.model.scoreboard import Scoreboard, Scored
 from logicgraph.learning.pieces import Pieces
 from logicgraph.learning.scorers.base import FittedScorer, Unanimous
 from logicgraph.learning.scorers.linear import Linear
+from logicgraph.learning.scorers.misses import settled
 from logicgraph.learning.scorers.recipes import DEFAULT, Recipe
 from logicgraph.learning.settings import Settings
 from logicgraph.rewriting.choose import Occurrences
@@ -138,6 +139,8 @@ class _Training:
         if is_open:
             values = np.unique(labels.wanted[rows[self._usable]])
             self._values = values[np.argsort(table.shard.symbols.alphabetical(values))]
+        numbers = [] if self._values is None else self._values.tolist()
+        self.texts = [table.shard.symbols[value] for value in numbers]
 
     def labels(self, rows: Ids) -> Mask:
         """The labels of some rows of the table, as a scorer takes them."""
@@ -178,9 +181,7 @@ class _Training:
             # Which rows are scored again must not depend on their labels, or scores would flatter.
             uncertain = _least_per_row(np.abs(scores)) < CERTAIN
             scores[uncertain] = fit.held_out_scores(rows[uncertain])
-        constraint = fit.constraint()
-        values = [] if self._values is None else self._values.tolist()
-        texts = [table.shard.symbols[value] for value in values]
+        constraint, texts = fit.constraint(), self.texts
         self.without_fold = {n: replace(c, values=texts) for n, c in fit.without_fold.items()}
         return Constraint(constraint.vocabulary.with_names(table), constraint.scorer, texts), scores
 
@@ -269,8 +270,9 @@ class _Fit:
         labels = training.labels(rows)
         if (labels == labels[:1]).all() or not encoded.shape[1]:
             return Unanimous.of(labels)
-        options = training.recipe.options
-        return training.kind.fit(as_numbers(encoded), labels, Sites(self._table, rows), options)
+        examples = as_numbers(encoded), labels, Sites(self._table, rows)
+        options = settled(training.kind, *examples, training.recipe.options, training.texts)
+        return training.kind.fit(*examples, options)
 
     def constraint(self) -> Constraint:
         return _pruned(self._vocabulary, self._scorer)
