@@ -18,8 +18,6 @@ FEW, MAX_ROUNDS = 64, 32
 """It does not pay to look for equals among very few cells, or among very long ones."""
 SHORT = 32
 """Cells of fewer bytes than this, on average, are copied sooner by NumPy than one by one."""
-SPARSE = 2000
-"""With more bytes of text to a cell, it does not pay to hand the text to Polars."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,8 @@ class Cells:
         """
         stops = np.cumsum(self.ends - self.starts + 1)
         if len(stops) <= FEW or stops[-1] > SHORT * len(stops):
-            data, bounds = self.data, zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+            runs, data = self._runs(), self.data
+            bounds = zip(runs.starts.tolist(), runs.ends.tolist(), strict=True)
             return b"\n".join([*[data[start:end] for start, end in bounds], b""])
         # Each byte is from the next place, but the first of a cell from wherever that starts.
         steps = np.ones(stops[-1], np.intp)
@@ -75,15 +74,23 @@ class Cells:
         copied[stops - 1] = ord("\n")
         return copied.tobytes()
 
+    def _runs(self) -> Cells:
+        """The cells, of which any two with only a line feed between them have become one."""
+        if len(self.starts) <= FEW:
+            return self
+        ends = self.ends[:-1]
+        is_apart = (self.starts[1:] != ends + 1) | (self.text.take(ends) != ord("\n"))
+        is_first, is_last = np.append(True, is_apart), np.append(is_apart, True)
+        return Cells(self.data, self.starts[is_first], self.ends[is_last])
+
     def strings(self) -> list[str]:
         return self.lines().decode().split("\n")[:-1]
 
     def series(self) -> pl.Series:
-        if len(self.starts) * SPARSE < len(self.data):
+        if len(self.starts) <= FEW:
             return pl.Series(self.strings(), dtype=pl.String)
-        bounds = pl.DataFrame({"start": self.starts, "length": self.ends - self.starts})
-        text = pl.lit(pl.Series([self.data], dtype=pl.Binary)).first()
-        return bounds.select(text.bin.slice("start", "length").cast(pl.String)).to_series()
+        lines: pl.Series = pl.Series([self.lines()]).cast(pl.String).str.split("\n")[0]
+        return lines[:-1]
 
     def small_numbers(self) -> Ids:
         r"""The number in each cell that holds one from 0 to 99, and -1 for any other.
@@ -95,7 +102,8 @@ class Cells:
         first, last = self.text.take(self.starts) - zero, self.text.take(self.ends - 1) - zero
         has_tens = (lengths == 2) & (first > 0) & (first < 10)
         is_number = ((lengths == 1) | has_tens) & (last < 10)
-        return ((first * has_tens * 10 + last + 1) * is_number).view(np.int8) - 1
+        numbers: Ids = ((first * has_tens * 10 + last + 1) * is_number).view(np.int8)
+        return numbers - 1
 
     def encode(self, symbols: Symbols) -> Ids:
         """The symbol of each cell's text."""
@@ -148,7 +156,7 @@ def _equal_rows(groups: Ids, words: Ids) -> Ids:
     slots >>= np.uint64(64 - bits)
     table = np.empty(2**bits, np.intp)
     table[slots.view(np.intp)] = np.arange(len(words))
-    found = table.take(slots.view(np.intp))
+    found: Ids = table.take(slots.view(np.intp))
     refused = ((words.take(found) != words) | (groups.take(found) != groups)).nonzero()[0]
     found[refused] = refused
     return found

@@ -9,7 +9,7 @@ import logicgraph.lazy_polars as pl
 from logicgraph.errors import CorpusError, FileError, Place
 from logicgraph.formats.conllu.fields import FIELDS, REST, TEN_COLUMNS, Columns
 from logicgraph.formats.pieces import Text, count_lines
-from logicgraph.formats.scanning import contains
+from logicgraph.formats.scanning import places
 
 HEADER = r"^#[ \t]*global\.columns[ \t]*="
 HEADER_LINE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?" + HEADER[1:].encode() + rb"(.*)\n?")
@@ -20,10 +20,19 @@ def _declared(header: re.Match[bytes]) -> Columns:
     return Columns(tuple(n.upper() if n.upper() in FIELDS else n for n in names), is_declared=True)
 
 
+def _headers(data: bytes) -> Iterator[re.Match[bytes]]:
+    end = 0
+    for place in sorted(places(data, b"global.columns")):
+        if place >= end:  # or its line has been tried
+            start, end = data.rfind(b"\n", 0, place) + 1, data.find(b"\n", place) + 1 or len(data)
+            if header := HEADER_LINE.match(data, start):
+                yield header
+
+
 def by_header(text: Text, columns: Columns) -> Iterator[tuple[Text, Columns]]:
     """A text in stretches that have the same columns. `columns` hold until a header says more."""
     data, start, line = text.data, 0, text.line
-    for header in HEADER_LINE.finditer(data) if contains(data, b"global.columns") else ():
+    for header in _headers(data):
         if (declared := _declared(header)) == columns:
             continue
         names = declared.names

@@ -15,7 +15,7 @@ from logicgraph.formats.conllu.fields import FIELDS, NOTHING, TEN_COLUMNS, Colum
 from logicgraph.formats.conllu.headers import HEADER, by_header
 from logicgraph.formats.lines import NumberedLines
 from logicgraph.formats.pieces import BYTE_ORDER_MARK, Cut, Piece, Text, after_empty_line, stretches
-from logicgraph.graph.arrays import Ids, Mask, kept, repeat_numbers, run_starts
+from logicgraph.graph.arrays import Ids, Mask, repeat_numbers, run_starts
 
 SHARD_BYTES = 6 * 2**20
 TAIL_BYTES = 2**18
@@ -138,8 +138,9 @@ def scan(
     text = np.frombuffer(data, np.uint8)
     separators = (text <= NEWLINE).nonzero()[0]
     found = text.take(separators)
-    separators, found = kept(separators, found >= TAB).astype(np.int32), kept(found, found >= TAB)
-    breaks = (found == NEWLINE).nonzero()[0]
+    if found.min() < TAB:  # other control characters belong to their cells
+        separators, found = separators[found >= TAB], found[found >= TAB]
+    separators, breaks = separators.astype(np.int32), (found == NEWLINE).nonzero()[0]
     every = Cells(data, separators.take(breaks[:-1]) + 1, separators.take(breaks[1:]))
     initials = text.take(every.starts)
     rows = _not_blank(every, initials)

@@ -10,13 +10,14 @@ import logicgraph.lazy_polars as pl
 from logicgraph.files import format_suffix
 from logicgraph.formats.cells import Cells
 from logicgraph.formats.conllu.attributes import Fields, LazyAttributes
-from logicgraph.formats.conllu.fields import ESCAPED_BAR, NOTHING, TEN_COLUMNS, Columns
+from logicgraph.formats.conllu.deps import read_deps
+from logicgraph.formats.conllu.fields import TEN_COLUMNS, Columns
 from logicgraph.formats.conllu.layout import ConlluLayout
 from logicgraph.formats.conllu.lines import NO_ID, Tokens, parse_ids, scan
 from logicgraph.formats.conllu.tokens import MultiwordTokens
 from logicgraph.formats.lines import NumberedLines
 from logicgraph.formats.pieces import Piece
-from logicgraph.graph.arrays import Ids, Mask, ending_in, find_rows, mask_of, ranges, scatter
+from logicgraph.graph.arrays import Ids, Mask, ending_in, find_rows, mask_of, run_starts, scatter
 from logicgraph.graph.build import Builder, blank
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.symbols import Symbols
@@ -49,19 +50,9 @@ def parse_columns(piece: Piece, columns: Columns) -> Shard | None:
 
 def _first_lines(comments: NumberedLines, tokens: NumberedLines, count: int) -> Ids:
     """The line number of each sentence: that of its first token, less its comments."""
-    first_tokens = np.searchsorted(tokens.sentences, np.arange(count, dtype=np.int32))
-    starts: Ids = tokens.numbers.take(first_tokens)
+    starts: Ids = tokens.numbers.take(np.flatnonzero(run_starts(tokens.sentences)))
     starts -= np.bincount(comments.sentences, minlength=count)
     return starts
-
-
-def _stripped(lines: bytes) -> bytes:
-    return b"\n".join(line.strip(b" ") for line in lines.split(b"\n")) if b" " in lines else lines
-
-
-def _label(relation: str) -> str | None:
-    label = relation.removeprefix(":")
-    return None if label in ("", NOTHING) else label.replace(ESCAPED_BAR, "|")
 
 
 class _TokenReader:
@@ -74,14 +65,14 @@ class _TokenReader:
         self._sentences = tokens.lines.sentences.take(self.rows).astype(np.intp)
         self.nodes = np.arange(2, len(self.rows) + 2) + self._sentences
         """The number of each: one more for each root before it."""
-        graphs = np.arange(self._sentences[-1] + 1)
-        self.roots = np.searchsorted(self._sentences, graphs) + graphs + 1
+        self.roots = self.nodes.take(np.flatnonzero(run_starts(self._sentences))) - 1
         self._node_count = len(self.roots) + len(self.rows)
         empties = np.flatnonzero(tokens.decimal.take(self.rows) > 0)
         self.fields = Fields(self.symbols, tokens.table[self.rows], self.nodes, empties)
         # Roots and words are what a whole number in HEAD or DEPS can name.
         self._heads = np.delete(np.arange(self.nodes[-1] + 1), np.append(self.nodes[empties], [0]))
-        self._first_head = ending_in(np.searchsorted(self._heads, self.roots), len(self._heads))
+        places_of_roots = self.roots - 1 - np.searchsorted(self.nodes[empties], self.roots)
+        self._first_head = ending_in(places_of_roots, len(self._heads))
 
     def shard(self) -> Shard:
         builder = Builder(blank(len(self.roots), self.symbols))
@@ -111,6 +102,13 @@ class _TokenReader:
         found: Ids = self._heads.take(places, mode="clip") * exists
         return found
 
+    def _empty_node(self, sentences: Ids, numbers: Ids, decimals: Ids) -> Ids:
+        """The node of each ID like 4.1, and 0 if there is none."""
+        tokens, empties = self.tokens, self.fields.empty_rows
+        ids = (part.take(self.rows[empties]) for part in (tokens.number, tokens.decimal))
+        found = find_rows([sentences, numbers, decimals], [self._sentences[empties], *ids])
+        return ending_in(self.nodes[empties], 0).take(found)
+
     def _refuse(self, owners: Ids, wrong: Mask, cause: str, field: str) -> None:
         rows = self.rows.take(owners[wrong])
         self.tokens.lines.refuse(mask_of(rows, len(self.tokens.number)), cause, field)
@@ -125,34 +123,15 @@ class _TokenReader:
         builder.add_edges(sources, self.nodes.take(owners), type="dep", label=labels)
 
     def _add_deps(self, builder: Builder) -> None:
-        """Each distinct cell of DEPS is parsed once, and its items go to all nodes that have it."""
-        cells, kinds = self.fields.table.field("DEPS").kinds()
-        items, listed_in = Cells.of_items(_stripped(cells.lines()), "|")
-        heads, relations = items.partition(":")
-        number, decimal, last = parse_ids(heads)
-        widths = relations.ends - relations.starts
-        is_item = (number != NO_ID) | (widths > 0)
         needs_label = format_suffix(self.tokens.lines.path) == ".conllu"
-        number[(last > 0) | (widths == 1) | ((widths == 0) & needs_label)] = -1
-        # A head without a relation is the PHEAD of CoNLL-X.
-        types = self.symbols.add_all(["enhanced", "projective"]).take(widths == 0)
-        distinct, label_kinds = relations.kinds()
-        labels = self.symbols.add_all(map(_label, distinct.strings())).take(label_kinds)
-
-        counts = np.bincount(listed_in[is_item], minlength=len(cells.starts))
-        owners, item = ranges((np.cumsum(counts) - counts).take(kinds), counts.take(kinds))
-        item = np.flatnonzero(is_item).take(item)
-        sentences, numbers = self._sentences.take(owners), number.take(item)
+        items, owners, listed = read_deps(self.fields.table.field("DEPS"), needs_label)
+        sentences, numbers = self._sentences.take(owners), items.number.take(listed)
         self._refuse(owners, numbers < 0, 'DEPS "{}" is not like 2:obj|4.1:nsubj', "DEPS")
         sources = self.word(sentences, numbers)
-        # A head like 4.1 is looked up among the empty nodes.
-        to_empty, empties = np.flatnonzero(decimal.take(item) > 0), self.fields.empty_rows
-        ids = (part.take(self.rows[empties]) for part in (self.tokens.number, self.tokens.decimal))
-        found = find_rows(
-            [sentences[to_empty], numbers[to_empty], decimal[item[to_empty]]],
-            [self._sentences[empties], *ids],
-        )
-        sources[to_empty] = ending_in(self.nodes[empties], 0)[found]
+        if len(to_empty := (items.decimal > 0).take(listed).nonzero()[0]):
+            decimals = items.decimal.take(listed.take(to_empty))
+            sources[to_empty] = self._empty_node(sentences[to_empty], numbers[to_empty], decimals)
         self._refuse(owners, sources == 0, 'DEPS "{}" names no node of this sentence', "DEPS")
-        targets = self.nodes.take(owners)
-        builder.add_edges(sources, targets, type=types.take(item), label=labels.take(item))
+        types = self.symbols.add_all(["enhanced", "projective"]).take(items.is_bare)
+        labels, targets = items.labels(self.symbols).take(listed), self.nodes.take(owners)
+        builder.add_edges(sources, targets, type=types.take(listed), label=labels)
