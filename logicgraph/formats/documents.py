@@ -93,7 +93,11 @@ def by_document(shard: Shard) -> Shard:
 
 def document_numbers(shard: Shard) -> Ids:
     """For each graph, the number of its document in the shard, from 0."""
-    return scatter(shard.sequence, np.cumsum(_document_starts(shard)) - 1, shard.graph_count)
+    if document_numbers not in shard.indexes:
+        numbers = np.cumsum(_document_starts(shard)) - 1
+        shard.indexes[document_numbers] = scatter(shard.sequence, numbers, shard.graph_count)
+    found: Ids = shard.indexes[document_numbers]
+    return found
 
 
 def _document_starts(shard: Shard) -> Mask:

@@ -27,7 +27,7 @@ ANCHORS = ("mention", "constituent")
 
 def unfolded(shard: Shard) -> Shard:
     """The shard with a node for each span that has none, after the last word of its sentence."""
-    if {TAG, SPANS}.isdisjoint(shard.attributes) or not _has_layer(shard):
+    if not (TAG in shard.attributes or SPANS in shard.attributes) or not _has_layer(shard):
         return shard
     spans, constituents = _tagged(shard), shard.adjacency(("constituent",))
     spans = spans.filter(constituents.outgoing.degree(spans["node"].to_numpy()) == 0)
@@ -108,6 +108,8 @@ def _entities(shard: Shard) -> Ids:
 def _tagged(shard: Shard) -> pl.DataFrame:
     """The spans of `entity_tags.read`, each with the `node` that stands for it, or 0."""
     spans, nodes = entity_tags.read(shard), _entities(shard)
+    if not len(nodes):
+        return spans.with_columns(node=np.zeros(len(spans), nodes.dtype))
     rows, words = members_of(shard, nodes)
     names = "label", "group"
     of_nodes = [words, *(shard.column(name)[nodes[rows]] for name in names)]

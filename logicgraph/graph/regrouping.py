@@ -15,6 +15,7 @@ from logicgraph.errors import Place
 from logicgraph.graph.arrays import Ids, Mask, join_rows, kept, repeat_numbers
 from logicgraph.graph.schema import LazySchema
 from logicgraph.graph.shard import GONE, Fault, Layout, Shard
+from logicgraph.graph.symbols import nulls
 
 TABLE = LazySchema({"graph": "Int32", "name": "String", "value": "String"})
 """That of a table of comments."""
@@ -229,12 +230,11 @@ class ByName(Mapping[str, "pl.Series"]):
             raise KeyError(name)
         if name not in self._columns:
             # Unlike a filter, gathering copies no string: the parts of a sentence share its text.
-            rows = (self._table["name"] == name).arg_true()
-            graphs = self._table["graph"].gather(rows)
-            is_first = graphs.is_first_distinct()
-            places = pl.repeat(None, self._graph_count, dtype=rows.dtype, eager=True)
-            places.scatter(graphs.filter(is_first), rows.filter(is_first))
-            self._columns[name] = self._table["value"].gather(places)
+            rows = np.flatnonzero((self._table["name"] == name).to_numpy())
+            graphs, none = self._table["graph"].to_numpy().take(rows), len(self._table)
+            firsts = np.full(self._graph_count, none)
+            np.minimum.at(firsts, graphs, rows)
+            self._columns[name] = pl.concat([self._table["value"], nulls(1)]).gather(firsts)
         return self._columns[name]
 
     def __iter__(self) -> Iterator[str]:

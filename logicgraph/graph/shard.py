@@ -16,7 +16,7 @@ from logicgraph.graph.adjacency import Adjacency
 from logicgraph.graph.arrays import NO_IDS, Ids, Mask, kept, scatter
 from logicgraph.graph.column import EMPTY, Column
 from logicgraph.graph.order import Order
-from logicgraph.graph.symbols import UNKNOWN, Symbols
+from logicgraph.graph.symbols import UNKNOWN, Symbols, nulls
 
 GONE, NODE, EDGE = 0, 1, 2
 TREE_TYPES = ("child", "dep")
@@ -210,9 +210,7 @@ class Shard:
 
     def comment(self, name: str) -> pl.Series:
         """The value of a comment for each graph, or null."""
-        if name in self.meta:
-            return self.meta[name]
-        return pl.repeat(None, self.graph_count, dtype=pl.String, eager=True)
+        return self.meta[name] if name in self.meta else nulls(self.graph_count)
 
     def text(self, graph: int) -> str:
         """The forms of a graph's words, with a space between each two."""

@@ -192,6 +192,11 @@ def format_number(number: float) -> str | None:
     return f"{number + 0.0:.{DIGITS}g}" if math.isfinite(number) else None
 
 
+def nulls(count: int) -> pl.Series:
+    """A column of so many absent strings."""
+    return pl.Series([None], dtype=pl.String).new_from_index(0, count)
+
+
 def repeated(text: str, counts: Ids) -> pl.Series:
     """The text so many times over, for each of the counts.
 

@@ -18,19 +18,17 @@ from logicgraph.graph.arrays import (
     find_rows,
     join_rows,
     mask_of,
+    pack,
     ranges,
     repeat_numbers,
+    scatter,
 )
 from logicgraph.graph.documents import sentences_touched
 from logicgraph.graph.shard import EDGE, Shard
+from logicgraph.graph.symbols import nulls
 
 ENDS = 2
 """The words at either end of a long phrase that a brief caption keeps."""
-
-
-def nulls(count: int) -> pl.Series:
-    """A column of so many absent strings."""
-    return pl.repeat(None, count, dtype=pl.String, eager=True)
 
 
 def join_words(words: pl.Series, rows: Ids, count: int) -> pl.Series:
@@ -63,6 +61,14 @@ def _numbered(names: pl.Series, sign: str, numbers: Ids) -> pl.Series:
     """
     parts = pl.lit(names), pl.lit(pl.Series(numbers).replace(0, None))
     return pl.select(pl.concat_str(parts, separator=sign, ignore_nulls=True)).to_series()
+
+
+def _decimal_ids(words: Ids, decimals: Ids, nodes: Ids, size: int) -> pl.Series:
+    """For each of `size` objects null, but for the nodes. Each distinct id is written once."""
+    distinct, kinds = factorize(pack([words, decimals]))
+    examples = scatter(kinds, np.arange(len(kinds)), len(distinct))
+    ids = _numbered(pl.Series(words.take(examples)), ".", decimals.take(examples))
+    return pl.concat([nulls(1), ids], rechunk=True).gather(scatter(nodes, kinds + 1, size))
 
 
 @dataclass(frozen=True)
@@ -168,7 +174,7 @@ class Names:
         # Decimals count from 1 also before the first word of a graph that has no root node.
         rooted = mask_of(graphs[shard.has_type(others, "root")], shard.graph_count)
         decimals = repeat_numbers([graphs, words]) + ((words == 0) & ~rooted[graphs])
-        ids = nulls(shard.size).scatter(others, _numbered(pl.Series(words), ".", decimals))
+        ids = _decimal_ids(words, decimals, others, shard.size)
         if not len(phrases):
             return ids
         leaves = ending_in(others, 0)[np.searchsorted(order.rank(others), order.rank(phrases))]
@@ -223,7 +229,8 @@ class Names:
     def ids(self, objects: Ids) -> pl.Series:
         """The id of each object: `3` for a node, `2->3` for an edge."""
         shard, ids = self.shard, self.node_ids
-        places = np.flatnonzero(shard.kind[objects] == EDGE)
+        if not len(places := np.flatnonzero(shard.kind[objects] == EDGE)):
+            return ids.gather(objects)
         sources, targets = (ids.gather(e[objects[places]]) for e in (shard.source, shard.target))
         return ids.gather(objects).scatter(places, sources + "->" + targets)
 

@@ -42,6 +42,8 @@ class ConlluLayout(FileLayout):
     """The comments, such as `# newdoc`, that discarded sentences have left for the next piece."""
     parsed: dict[str, pl.DataFrame] = field(default_factory=dict, repr=False)
     """Where the parsed `comments` are kept, for all the layouts that have these."""
+    named: dict[int, ByName] = field(default_factory=dict, repr=False)
+    """Likewise the comments by name, for each number of graphs that a shard has had."""
     is_treebank: bool = True
     """False for a parser's analyses in memory, to which rules may add any few enhanced edges."""
     format = "conllu"
@@ -62,7 +64,7 @@ class ConlluLayout(FileLayout):
         return [self.comments.path] * shard.graph_count
 
     def meta(self, shard: Shard) -> Mapping[str, pl.Series]:
-        return _LazyMeta(self.comments.source, self._parsed_comments, shard.graph_count)
+        return _LazyMeta(self.comments.source, partial(self._by_name, shard.graph_count))
 
     def faults(self, shard: Shard) -> Iterator[Fault]:
         yield from faults.of_structure(shard, self.original)
@@ -85,6 +87,7 @@ class ConlluLayout(FileLayout):
             original=regrouping.original(self.original),
             handed_on=handed_on,
             parsed={"comments": lines},
+            named={},
         )
 
     def bequest(self) -> Bequest | None:
@@ -100,6 +103,11 @@ class ConlluLayout(FileLayout):
         if not self.parsed:
             self.parsed["comments"] = comments.parsed(self._comments_as_read())
         return self.parsed["comments"]
+
+    def _by_name(self, graph_count: int) -> ByName:
+        if graph_count not in self.named:
+            self.named[graph_count] = ByName(self._parsed_comments(), graph_count)
+        return self.named[graph_count]
 
     def _comments_as_read(self) -> pl.DataFrame:
         lines = {"graph": self.comments.sentences, "line": self.comments.text}
@@ -139,23 +147,18 @@ class _LazyMeta(Mapping[str, "pl.Series"]):
     """The comments by name. They are not parsed for a name whose first letter none of them has."""
 
     lines: pl.Series | Cells
-    parse: Callable[[], pl.DataFrame]
-    graph_count: int
+    by_name: Callable[[], ByName]
 
     def __getitem__(self, name: str) -> pl.Series:
         if name and self._initials and name.encode(errors="replace")[0] not in self._initials:
             raise KeyError(name)
-        return self._by_name[name]
+        return self.by_name()[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._by_name)
+        return iter(self.by_name())
 
     def __len__(self) -> int:
-        return len(self._by_name)
-
-    @cached_property
-    def _by_name(self) -> ByName:
-        return ByName(self.parse(), self.graph_count)
+        return len(self.by_name())
 
     @cached_property
     def _initials(self) -> bytes:

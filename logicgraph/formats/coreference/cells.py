@@ -21,7 +21,7 @@ LINK = r"^(?<antecedent>[^<]+)<(?<entity>[^:]+)(?::(?<relation>.*))?$"
 def has_brackets(shard: Shard) -> bool:
     """Whether there is coreference. Some corpora have other things in `Entity`, such as `B-PER`."""
     cells = shard.symbols.decode(shard.column(ENTITY).distinct)
-    return bool(cells.str.contains(r"[()]").any())
+    return not cells.is_empty() and bool(cells.str.contains(r"[()]").any())
 
 
 def read(shard: Shard, graphs: Mask, declared: pl.Series, start: int) -> tuple[Mentions, Ids]:

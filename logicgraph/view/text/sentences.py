@@ -10,8 +10,8 @@ from logicgraph.engine.documents import every_sentence
 from logicgraph.formats.node_ids import has_named_nodes
 from logicgraph.graph.arrays import Ids, Mask, find_rows, join_rows, mask_of, ranges, run_starts
 from logicgraph.graph.shard import NODE, Shard
-from logicgraph.graph.symbols import repeated
-from logicgraph.view.names import join_words, nulls
+from logicgraph.graph.symbols import nulls, repeated
+from logicgraph.view.names import join_words
 from logicgraph.view.places import headings
 from logicgraph.view.text.tables import shown
 from logicgraph.view.text.terminal import Palette, printable, to_bytes
