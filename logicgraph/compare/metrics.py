@@ -83,7 +83,7 @@ def _solvers(merge: Merge) -> list[Columnar]:
     for shard, as_left, as_right in (left, None, merge.right_of), (right, merge.left_of, None):
         attributes = _with_fields(shard)
         for prefix, side, objects in ("system", left, as_left), ("gold", right, as_right):
-            for name, column in {**_with_fields(side), **_spans(side)}.items():
+            for name, column in {**_with_fields(side), **_spans(side), **_layers(side)}.items():
                 if objects is not None:
                     column = Column(partial(_seen_through, column, objects))
                 attributes[f"{prefix}.{name}"] = column
@@ -113,6 +113,20 @@ def _spans(shard: Shard) -> dict[str, Column]:
         return np.where(stated, stated, spans)
 
     return {name: Column(partial(offsets, name)) for name in ("start", "end")}
+
+
+def _layers(shard: Shard) -> dict[str, Column]:
+    """`layers` lists the types in a node's sentence, and so tells whether that was annotated."""
+
+    def lists() -> Ids:
+        objects = shard.objects
+        types = pl.DataFrame({"graph": shard.graph[objects], "type": shard.strings("type", objects)})
+        listed = types.unique().group_by("graph").agg(pl.col("type").sort().str.join(","))
+        symbols = shard.symbols.encode(listed["type"])
+        of_graph = scatter(listed["graph"].to_numpy(), symbols, shard.graph_count)
+        return scatter(shard.nodes, of_graph[shard.graph[shard.nodes]], shard.size + 1)
+
+    return {"layers": Column(lists)}
 
 
 def _seen_through(column: Column, partners: Ids) -> Ids:

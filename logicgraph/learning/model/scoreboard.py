@@ -19,6 +19,8 @@ MOST_VALUES = 3
 """The most values that one occurrence of an open rule offers to `choose`."""
 LEAST_LEAD = -0.5
 """A value that scores less is not offered."""
+HOPELESS = -100
+"""A value that scores less is not written, though it be the best."""
 
 
 class Scoreboard:
@@ -68,11 +70,11 @@ class Scoreboard:
             return
         values = self.table.shard.symbols.add_all(texts)
         if values[0]:  # The gold always had a value, so the best one is written.
-            nothing = np.minimum(scores.max(axis=1, keepdims=True) - 0.1, -1)
+            nothing = np.clip(scores.max(axis=1, keepdims=True) - 0.1, HOPELESS, -1)
         else:
             nothing, scores, values = scores[:, :1], scores[:, 1:], values[1:]
         # A value's score is half its lead over doing nothing.
-        best = np.argsort(-scores, axis=1, kind="stable")[:, :MOST_VALUES]
+        best = _best_columns(scores, MOST_VALUES)
         leads = (np.take_along_axis(scores, best, axis=1) - nothing) / 2 - threshold
         at, places = np.nonzero(leads > LEAST_LEAD)
         self._open.append((rows[at], values[best[at, places]], leads[at, places]))
@@ -126,6 +128,19 @@ def confidence_of(scores: Floats) -> Floats:
     [0.0, 0.5, 0.75]
     """
     return np.clip((1 + scores) / 2, 0, 1)
+
+
+def _best_columns(scores: Floats, count: int) -> Ids:
+    """Those of each row's highest scores, in order. To sort hundreds would take much longer.
+
+    >>> _best_columns(np.array([[0.0, 2.0, 1.0, 2.0]]), 3).tolist()
+    [[1, 3, 2]]
+    """
+    left, best = scores.copy(), np.zeros((len(scores), min(count, scores.shape[1])), int)
+    for place in range(best.shape[1]):
+        best[:, place] = left.argmax(axis=1)
+        left[np.arange(len(left)), best[:, place]] = -np.inf
+    return best
 
 
 def _filled(matched: Occurrences, values: Ids, scores: Floats) -> Occurrences:
