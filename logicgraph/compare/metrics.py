@@ -120,7 +120,9 @@ def _layers(shard: Shard) -> dict[str, Column]:
 
     def lists() -> Ids:
         objects = shard.objects
-        types = pl.DataFrame({"graph": shard.graph[objects], "type": shard.strings("type", objects)})
+        types = pl.DataFrame(
+            {"graph": shard.graph[objects], "type": shard.strings("type", objects)}
+        )
         listed = types.unique().group_by("graph").agg(pl.col("type").sort().str.join(","))
         symbols = shard.symbols.encode(listed["type"])
         of_graph = scatter(listed["graph"].to_numpy(), symbols, shard.graph_count)
