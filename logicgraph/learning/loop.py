@@ -230,9 +230,11 @@ class _Learner:
             return Choose(())
 
         # Label each occurrence by the gold, and train the constraints on that.
-        counted = attributes_counted(self.task) if isinstance(proposer, Written) else None
+        is_written = isinstance(proposer, Written)
+        counted = attributes_counted(self.task) if is_written else None
         labels = labels_of_all(merge, found, proposer.exact, counted)
-        trained = train(found, labels, self.task, self.settings, needs_scores=goes_on)
+        task = self.task if is_written else self.settings.for_mined_rules(self.task)
+        trained = train(found, labels, task, self.settings, needs_scores=goes_on)
         self.learned.scorers.update(trained.constraints)
 
         # Keep the rules that help where their constraints have not seen the sentence.

@@ -19,6 +19,8 @@ class Settings:
     attributes. Otherwise a rule is a mismatch as it stands."""
     share: bool = True
     """Rules with the same effect share a scorer, and see their nodes in pairs too."""
+    shipped_features: bool = True
+    """Mined rules see the `feature`s of the library, which know a language and a treebank."""
     most_patterns: int = 300
     """The most left-hand sides that are proposed in a step."""
     most_right_sides: int = 40
@@ -40,6 +42,13 @@ class Settings:
     most_rules: int = 240
     """The most plain rules."""
 
+    def for_mined_rules(self, task: Declarations) -> Declarations:
+        """The task, with the features that its mined rules may see."""
+        if self.shipped_features:
+            return task
+        of_user = [feature for feature in task.features if not feature.query.syntax.source.shipped]
+        return replace(task, features=of_user)
+
     def recipes(self, task: Declarations) -> dict[str, Recipe]:
         """The task's recipes. Where `scorer` replaces another kind, it is fitted in its own way."""
 
@@ -59,6 +68,7 @@ PRESETS = {
     "thesis": Settings(
         generalise=False,
         share=False,
+        shipped_features=False,
         most_patterns=20,
         most_right_sides=20,
         least_feature_count=20,

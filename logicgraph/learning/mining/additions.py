@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from logicgraph.language.core import Constant, Expression, Get, Variable
 from logicgraph.language.rules import Remove
+from logicgraph.learning.mining.changes import assignments
 from logicgraph.learning.mining.mismatches import Mismatches, SubgraphKind
 from logicgraph.learning.mining.patterns import (
     FIRST_EDGE,
@@ -36,7 +37,7 @@ from logicgraph.learning.mining.sketches import (
     PatternNode,
     Sketch,
 )
-from logicgraph.learning.mining.subgraphs import Subgraph
+from logicgraph.learning.mining.subgraphs import Subgraph, hangs_from_tree
 from logicgraph.learning.mining.templates import concatenation, templates
 from logicgraph.learning.mining.walking import Walker
 
@@ -49,8 +50,11 @@ ABOVE_AN_END: dict[int, list[Variable]] = {0: [], 1: ["A"], 2: ["B", "A"]}
 def additions(
     mismatches: Mismatches, generalise: bool, of: SubgraphKind | None = None
 ) -> Iterator[Candidates]:
-    """The pattern is a support of the subgraph's border, and the actions add its interior."""
-    for subgraph, weight in mismatches.right_subgraphs(of):
+    """The pattern is a support of the subgraph's border, and the actions add its interior.
+
+    As it stands, a subgraph has its links. General rules leave those to a later step.
+    """
+    for subgraph, weight in mismatches.right_subgraphs(of, with_links=not generalise):
         yield from _candidates(mismatches, subgraph, weight, generalise)
 
 
@@ -179,14 +183,21 @@ class _Addition:
         for node, (position, anchor) in zip(subgraph.nodes, placement, strict=True):
             yield NewNode(variables[node], self._node_attributes(node), position, variables[anchor])
         # In a phrase tree, placing the nodes gives them their edges.
-        is_placed = subgraph.nodes and right.parent(subgraph.nodes[0]) and len(subgraph.border) == 1
-        for edge in (*(() if is_placed else subgraph.edges), *self._links):
+        is_placed = hangs_from_tree(right, subgraph)
+        edges = [edge for edge in subgraph.edges if not is_placed or right.type(edge) != "child"]
+        for edge in (*edges, *self._links):
             source, target = variables[right.source[edge]], variables[right.target[edge]]
             yield NewEdge(source, target, self._edge_attributes(edge))
-        if not self._generalise:  # as in the thesis, the support loses its left-only edges
-            for edge in self._support or ():
-                if self._mismatches.permissions.removable[edge]:
-                    yield Remove(self._builder.variables[edge])
+        if not self._generalise:
+            yield from self._support_actions()
+
+    def _support_actions(self) -> Iterator[MinedAction]:
+        """As in the thesis, the support loses its left-only edges, and gets the gold's labels."""
+        for item, variable in self._builder.variables.items():
+            if self._left.is_edge(item) and self._mismatches.permissions.removable[item]:
+                yield Remove(variable)
+            else:
+                yield from assignments(variable, self._mismatches.new_values(item))
 
     def _node_attributes(self, node: int) -> NewAttributes:
         """A general rule leaves to later steps what varies, but for the label and the form."""

@@ -1,8 +1,8 @@
 """Candidate rules that change an attribute of a common object (Jijkoun 5.4.1)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from logicgraph.language.core import Get
+from logicgraph.language.core import Get, Variable
 from logicgraph.language.rules import OPEN, Set
 from logicgraph.learning.mining.mismatches import Mismatches
 from logicgraph.learning.mining.patterns import PatternBuilder, any_edge, has_type
@@ -11,6 +11,7 @@ from logicgraph.learning.mining.sketches import (
     ANY_LABEL,
     DEPENDENT,
     HEAD,
+    AttributeTest,
     Candidates,
     Condition,
     Effect,
@@ -26,20 +27,33 @@ from logicgraph.learning.mining.templates import FARTHEST, concatenation, templa
 def changes(mismatches: Mismatches, generalise: bool) -> Iterator[Candidates]:
     """The pattern is the object with its old value, and the action sets the new one."""
     for item, name, weight in mismatches.changed_attributes():
-        sketches = list(_sketches(mismatches, item, name, generalise))
-        yield Candidates(sketches, weight, graph=int(mismatches.merge.left.graph[item]))
+        graph = int(mismatches.merge.left.graph[item])
+        if generalise:
+            yield Candidates(list(_general_sketches(mismatches, item, name)), weight, graph=graph)
+        else:  # One rule changes all that differs on the object, and is met once for each of that.
+            values = mismatches.new_values(item)
+            builder = _builder(mismatches, item, values)
+            actions = assignments(builder.variables[item], values)
+            sketches = builder.sketches(actions, Effect(actions[0]))
+            yield Candidates(sketches, weight / len(values), graph=graph)
 
 
-def _sketches(mismatches: Mismatches, item: int, name: str, generalise: bool) -> Iterator[Sketch]:
+def assignments(variable: Variable, values: Mapping[str, str | None]) -> tuple[Set, ...]:
+    """The actions that give an object these values. None unsets."""
+    return tuple(
+        Set(variable, name, None if value is None else concatenation([value]))
+        for name, value in values.items()
+    )
+
+
+def _general_sketches(mismatches: Mismatches, item: int, name: str) -> Iterator[Sketch]:
     partner = int(mismatches.merge.right_of[item])
     old, new = mismatches.left.value(item, name), mismatches.right.value(partner, name)
-    builder = _builder(mismatches, item, name, old)
+    builder = _builder(mismatches, item, [name])
     variable = builder.variables[item]
 
-    is_tag = generalise and mismatches.right.is_tag(partner, name)
-    respelled = (
-        list(_respellings(mismatches, item, name, new, is_tag)) if generalise and new else []
-    )
+    is_tag = mismatches.right.is_tag(partner, name)
+    respelled = list(_respellings(mismatches, item, name, new, is_tag)) if new else []
     yield from respelled
     if is_tag:
         # The constraint chooses the tag. Which tags it can choose from depends on the pattern.
@@ -48,10 +62,10 @@ def _sketches(mismatches: Mismatches, item: int, name: str, generalise: bool) ->
             yield Sketch(pattern, (action,), Effect(action, pattern if new else ()))
         return
 
-    keep_rule = _keep_value(builder, item, name) if generalise and old is not None else None
-    action = Set(variable, name, None if new is None else concatenation([new]))
+    keep_rule = _keep_value(builder, item, name) if old is not None else None
+    (action,) = assignments(variable, {name: new})
     yield from builder.sketches((action,), Effect(action), keep_rule=keep_rule)
-    if generalise and new and not respelled:
+    if new and not respelled:
         for template in templates(builder, name, new, FARTHEST):
             action = Set(variable, name, template.value)
             labels: dict[int, list[LabelTest | None]] = {
@@ -82,19 +96,21 @@ def _respellings(
             yield from builder.sketches((action,), Effect(action), keep_rule=keep_rule)
 
 
-def _builder(mismatches: Mismatches, item: int, name: str, old: str | None) -> PatternBuilder:
-    """The node, or the edge with its ends, tested for the value that is to be changed."""
+def _builder(mismatches: Mismatches, item: int, names: Iterable[str]) -> PatternBuilder:
+    """The node, or the edge with its ends, tested for the values that are to be changed."""
     left = mismatches.left
     if left.is_edge(item):
         ends = {left.source[item]: HEAD, left.target[item]: DEPENDENT}
         builder = PatternBuilder(left, ends, [item])
     else:
         builder = PatternBuilder(left, {item: "X"})
-    tests = mismatches.permissions.required_tests(item, name)
-    if name != "label":  # the builder tests the label anyway
-        has_old = Lacks(name) if old is None else HasValue(name, (old,))
-        tests = tuple(dict.fromkeys([*tests, has_old]))
-    builder.tests[item] = tests
+    tests: list[AttributeTest] = []
+    for name in names:
+        tests += mismatches.permissions.required_tests(item, name)
+        if name != "label":  # the builder tests the label anyway
+            old = left.value(item, name)
+            tests.append(Lacks(name) if old is None else HasValue(name, (old,)))
+    builder.tests[item] = tuple(dict.fromkeys(tests))
     return builder
 
 

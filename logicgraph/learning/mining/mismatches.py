@@ -7,14 +7,14 @@ from typing import Literal
 import numpy as np
 
 from logicgraph.compare.merge import Merge
-from logicgraph.graph.arrays import Ids, Mask, factorize, pack, repeat_numbers
+from logicgraph.graph.arrays import Ids, Mask, factorize, mask_of, pack, repeat_numbers
 from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import Declarations
 from logicgraph.learning.layers import in_view
 from logicgraph.learning.mining.patterns import label_families
 from logicgraph.learning.mining.permissions import Permissions
 from logicgraph.learning.mining.sketches import Family
-from logicgraph.learning.mining.subgraphs import Subgraph, grow, support
+from logicgraph.learning.mining.subgraphs import Subgraph, grow, support, tops
 from logicgraph.learning.mining.walking import Walker
 
 SubgraphKind = Literal["nodes", "edges"]
@@ -44,22 +44,42 @@ class Mismatches:
         """The families of the left graph's labels."""
         return label_families(self.merge.left)
 
+    @cached_property
+    def _differing(self) -> dict[str, Ids]:
+        """For each attribute, the left objects at which it differs and may be changed."""
+        differing = {name: self.merge.differing(name) for name in self.permissions.attributes}
+        return {
+            name: objects[self.permissions.changeable(name)[objects]]
+            for name, objects in differing.items()
+            if len(objects)
+        }
+
+    @cached_property
+    def _changed(self) -> dict[str, Mask]:
+        size = self.merge.left.size
+        return {name: mask_of(objects, size) for name, objects in self._differing.items()}
+
     def changed_attributes(self) -> Iterator[tuple[int, str, float]]:
         """Common objects, on the left, with the name of an attribute that differs."""
         merge = self.merge
-        for name in self.permissions.attributes:
-            objects = merge.differing(name)
-            if len(objects):
-                objects = objects[self.permissions.changeable(name)[objects]]
+        for name, objects in self._differing.items():
             old = merge.left.column(name)[objects]
             new = merge.right.column(name)[merge.right_of[objects]]
             for item, weight in sample(objects, [old, new], CHANGES_PER_KIND, self._random):
                 yield item, name, weight
 
-    def right_subgraphs(self, of: SubgraphKind | None = None) -> Iterator[tuple[Subgraph, float]]:
+    def new_values(self, item: int) -> dict[str, str | None]:
+        """Of a left object, the gold's value of each attribute that differs and may be changed."""
+        partner = int(self.merge.right_of[item])
+        names = [name for name, is_changed in self._changed.items() if is_changed[item]]
+        return {name: self.right.value(partner, name) for name in names}
+
+    def right_subgraphs(
+        self, of: SubgraphKind | None = None, with_links: bool = False
+    ) -> Iterator[tuple[Subgraph, float]]:
         """What the left graph lacks."""
         addable = self.permissions.addable
-        return self._subgraphs(self.right, addable, addable, of)
+        return self._subgraphs(self.right, addable, addable, of, with_links)
 
     def left_subgraphs(self, of: SubgraphKind | None = None) -> Iterator[tuple[Subgraph, float]]:
         """What the left graph has too much."""
@@ -70,7 +90,12 @@ class Mismatches:
         return support(self.left, self.merge.left_of[list(border)].tolist(), preferred_type)
 
     def _subgraphs(
-        self, side: Walker, one_sided: Mask, is_seed: Mask, of: SubgraphKind | None
+        self,
+        side: Walker,
+        one_sided: Mask,
+        is_seed: Mask,
+        of: SubgraphKind | None,
+        with_links: bool = False,
     ) -> Iterator[tuple[Subgraph, float]]:
         shard, seeds = side.shard, np.flatnonzero(is_seed)
         # An edge at a one-sided node comes with that node, and so does a node below one.
@@ -80,10 +105,9 @@ class Mismatches:
             is_edge = shard.source[seeds] > 0
             seeds = seeds[is_edge if of == "edges" else ~is_edge]
         for seed, weight in sample(seeds, _looks(shard, seeds), SUBGRAPHS_PER_KIND, self._random):
-            subgraph = grow(side, seed, one_sided)
-            # Outside a phrase tree, each node of a subgraph is a seed of it.
-            seed_count = 1 if side.parent(seed) else max(len(subgraph.nodes), 1)
-            yield subgraph, weight / seed_count
+            subgraph = grow(side, seed, one_sided, with_links)
+            # Each of its tops is a seed of a subgraph.
+            yield subgraph, weight / max(len(tops(side, subgraph)), 1)
 
 
 def _looks(shard: Shard, seeds: Ids) -> list[Ids]:

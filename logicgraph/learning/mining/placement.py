@@ -1,6 +1,7 @@
 """Where the new nodes of a right-subgraph go, said in terms of nodes that the left graph has."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from logicgraph.compare.merge import Merge
 from logicgraph.formats import UNORDERED
 from logicgraph.learning.mining.mismatches import Mismatches
 from logicgraph.learning.mining.sketches import Position
-from logicgraph.learning.mining.subgraphs import Subgraph
+from logicgraph.learning.mining.subgraphs import Subgraph, hangs_from_tree
 
 
 class Anchoring(NamedTuple):
@@ -23,22 +24,27 @@ class Anchoring(NamedTuple):
 def placements(mismatches: Mismatches, subgraph: Subgraph) -> Iterator[list[Anchoring]]:
     """The ways to place a subgraph, each with an anchoring for every new node.
 
-    In a phrase tree, the top new node may be placed by the sister on either side.
+    In a phrase tree, each new branch may be placed by the sister on either side.
     """
-    right, left_of = mismatches.right, mismatches.merge.left_of
-    top = subgraph.nodes[0] if subgraph.nodes else 0
-    parent = right.parent(top)
+    right = mismatches.right
     if right.shard.layout.format in UNORDERED and subgraph.border:  # any place will do
         yield [Anchoring("after", subgraph.border[0]) for _ in subgraph.nodes]
-        return
-    if not parent or len(subgraph.border) > 1:
+    elif not hangs_from_tree(right, subgraph):
         yield [_by_neighbour(mismatches.merge, node, subgraph) for node in subgraph.nodes]
+    elif subgraph.border:
+        options = (_in_tree(mismatches, node, subgraph) for node in subgraph.nodes)
+        yield from map(list, product(*options))
+
+
+def _in_tree(mismatches: Mismatches, node: int, subgraph: Subgraph) -> Iterator[Anchoring]:
+    """Last in its parent if that is new too, and else beside a sister that the left graph has."""
+    right, left_of = mismatches.right, mismatches.merge.left_of
+    parent = right.parent(node)
+    if parent in subgraph.nodes:
+        yield Anchoring("last in", parent)
         return
-    if not subgraph.border:
-        return
-    below_top = [Anchoring("last in", right.parent(node)) for node in subgraph.nodes[1:]]
     sisters = right.children(parent)
-    place = sisters.index(top)
+    place = sisters.index(node)
     nearest_first: dict[Position, list[int]] = {
         "after": sisters[:place][::-1],
         "before": sisters[place + 1 :],
@@ -47,7 +53,7 @@ def placements(mismatches: Mismatches, subgraph: Subgraph) -> Iterator[list[Anch
         # Wordless sisters that are missing as well are passed over.
         anchor = next((other for other in others if left_of[other] or right.has_words(other)), 0)
         if mismatches.left.parent(left_of[anchor]) == left_of[parent]:
-            yield [Anchoring(position, anchor), *below_top]
+            yield Anchoring(position, anchor)
 
 
 def _by_neighbour(merge: Merge, node: int, subgraph: Subgraph) -> Anchoring:

@@ -22,10 +22,23 @@ class Subgraph:
     graph: int
 
 
-def grow(side: Walker, seed: int, one_sided: Mask) -> Subgraph:
+def tops(side: Walker, subgraph: Subgraph) -> list[int]:
+    """The nodes of the interior that stand below no other. Outside a phrase tree, that is all."""
+    return [node for node in subgraph.nodes if side.parent(node) not in subgraph.nodes]
+
+
+def hangs_from_tree(side: Walker, subgraph: Subgraph) -> bool:
+    """Whether the interior is whole branches of a phrase tree, with no common node below them."""
+    is_in_tree = bool(subgraph.nodes) and all(map(side.parent, subgraph.nodes))
+    branches = (edge for edge in subgraph.edges if side.type(edge) == "child")
+    return is_in_tree and all(side.target[edge] in subgraph.nodes for edge in branches)
+
+
+def grow(side: Walker, seed: int, one_sided: Mask, with_links: bool) -> Subgraph:
     """The smallest subgraph with the seed in which each one-sided node has all its edges.
 
-    A node of a phrase tree brings only its place in the tree, and its other edges come later.
+    Unless `with_links`, a node of a phrase tree brings only its place in the tree. Its *links*,
+    such as the edge to an antecedent, then come later.
     """
     graph = int(side.shard.graph[seed])
     if side.is_edge(seed):
@@ -34,7 +47,8 @@ def grow(side: Walker, seed: int, one_sided: Mask) -> Subgraph:
     reached, edges = [seed], set[int]()
     for node in reached:  # a breadth-first search: the list grows as it is read
         for edge in side.edges_at(node) if one_sided[node] else []:
-            if one_sided[edge] and (not side.parent(node) or side.type(edge) == "child"):
+            is_link = side.parent(node) and side.type(edge) != "child"
+            if one_sided[edge] and (with_links or not is_link):
                 edges.add(edge)
                 if (neighbour := side.across(edge, node)) not in reached:
                     reached.append(neighbour)

@@ -1,0 +1,57 @@
+"""The rules of the preset `thesis` are mismatches as they stand (Jijkoun 5.4)."""
+
+import re
+
+import pytest
+
+import logicgraph as lg
+
+PASSIVE = "( (S (NP-SBJ-1 (NN owl)) (VP (VBD was) (VP (VBN seen) (NP (-NONE- *-1))))) )\n"
+RELATIVE = (
+    "( (NP (NP (NN owl)) (SBAR (WHNP-1 (-NONE- 0))"
+    " (S (NP-SBJ (PRP we)) (VP (VBD fed) (NP (-NONE- *T*-1)))))) )\n"
+)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return lg.learn(lg.parse((PASSIVE + RELATIVE) * 15, "penn"), "ptb-restore", preset="thesis")
+
+
+def right_sides(model):
+    return re.findall(r"=> (.*)", model.text)
+
+
+def test_a_trace_comes_with_its_antecedent_and_the_support_gets_its_tags(model):
+    rules = [actions for actions in right_sides(model) if 'form="*"' in actions]
+    assert rules
+    assert all("type=antecedent" in actions and '.tags = "SBJ"' in actions for actions in rules)
+
+
+def test_an_antecedent_that_is_empty_too_comes_in_the_same_rule(model):
+    rules = [actions for actions in right_sides(model) if 'form="*T*"' in actions]
+    assert rules
+    assert all("form=0" in actions and "type=antecedent" in actions for actions in rules)
+
+
+def test_one_round_restores_it_all(model):
+    gold = lg.parse(PASSIVE + RELATIVE, "penn")
+    assert model.text.count("% Round") == 1
+    assert model.apply(gold).to_text() == gold.to_text()
+
+
+def test_one_rule_changes_all_that_differs_on_an_object():
+    line = "1\towls\t_\t{}\t{}\t_\t0\troot\t_\t_\n\n"
+    gold, given = (lg.parse(line.format(*tags) * 20) for tags in [("NOUN", "NNS"), ("X", "FW")])
+    task = lg.parse_rules("learn upos|xpos of [type=word]. metric m(W, W.upos, W.xpos) :- W[].")
+    model = lg.learn(gold, task, input=given, preset="thesis")
+    assert right_sides(model) == ['X.upos = "NOUN", X.xpos = "NNS".']
+
+
+def test_of_the_declared_features_only_the_users_are_seen(tmp_path):
+    task = lg.parse_rules('import "tasks/ptb-restore.lg". feature mine(X, X.label) :- X[].')
+    trees = lg.parse((PASSIVE + RELATIVE + PASSIVE.replace("-SBJ", "")) * 25, "penn")
+    lg.learn(trees, task, preset="thesis").save(tmp_path)
+    names = (tmp_path / "features.json").read_text()
+    seen = {f.name for f in task.program.features if f'"{f.name}=' in names}
+    assert seen == {"mine"}
