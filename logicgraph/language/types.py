@@ -34,7 +34,7 @@ def types_used(program: Declarations) -> frozenset[str]:
     """The types that the steps and the forbids of a program name."""
     rules = rules_in(program.steps)
     queries = [*(rule.pattern for rule in rules), *(forbid.query for forbid in program.forbids)]
-    return types_asked(queries).union(*map(_of_actions, rules))
+    return types_asked(queries).union(*map(types_written, rules))
 
 
 def _of_atom(atom: core.Atom) -> Iterator[str]:
@@ -59,7 +59,8 @@ def _of_tests(tests: Iterable[tuple[str, ValueTest]]) -> Iterator[str]:
             yield from test.values
 
 
-def _of_actions(rule: Rule) -> Iterator[str]:
+def types_written(rule: Rule) -> Iterator[str]:
+    """The types that the actions of a rule name."""
     for action in rule.actions:
         match action:
             case (

@@ -31,6 +31,12 @@ class Dataset(NamedTuple):
     def sentence_count(self) -> int:
         return self.gold.graph_count
 
+    @property
+    def new_format(self) -> str | None:
+        """The gold's format, if the input is phrase trees and the gold is not."""
+        is_converted = self.input.has_phrases and not self.gold.has_phrases
+        return self.gold.layout.format if is_converted else None
+
     def where(self, wanted: Mask) -> "Dataset":
         sentences = np.flatnonzero(wanted)
         return self._replace(input=select(self.input, sentences), gold=select(self.gold, sentences))

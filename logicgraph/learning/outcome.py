@@ -45,7 +45,7 @@ def model_of(learned: Learned, training: Dataset, task: Program, settings: Setti
         for name, record in learned.records.items()
     }
     warnings = reach.overreaching(rewriter, steps, held_out, training)
-    text = "".join(_rule_file(learned, task, warnings))
+    text = "".join(_rule_file(learned, task, training, warnings))
     program = compile_program(Source(RULES, text), task)
     rules = program.trained_rules
     if not rules:
@@ -69,7 +69,7 @@ def plain_rules_of(learned: Learned, training: Dataset, task: Program) -> Progra
     summary = learned.rounds[-1].summary
 
     def compiled(rules: Sequence[PlainRule]) -> Program:
-        text = rule_file(task, rules, learned.sentence_count, summary, training.gold)
+        text = rule_file(task, rules, learned.sentence_count, summary, training)
         return compile_program(Source("<learned>", text))
 
     program = compiled(learned.plain_rules)
@@ -82,7 +82,9 @@ def plain_rules_of(learned: Learned, training: Dataset, task: Program) -> Progra
     return compiled(list(named.values())) if warnings else program
 
 
-def _rule_file(learned: Learned, task: Program, warnings: Mapping[str, str]) -> Iterator[str]:
+def _rule_file(
+    learned: Learned, task: Program, training: Dataset, warnings: Mapping[str, str]
+) -> Iterator[str]:
     """The text of `rules.lg`, in pieces."""
 
     def remark(rule: Rule) -> str:
@@ -90,6 +92,8 @@ def _rule_file(learned: Learned, task: Program, warnings: Mapping[str, str]) -> 
         return f"{warning}{learned.records[rule.name].remark}\n"
 
     yield HEADER
+    if training.new_format and not task.format:
+        yield f"\nformat {training.new_format}.\n"
     for rule in task.trained_rules:
         yield f"\n% The task's rule {rule.name}: {remark(rule)}"
     for round in learned.rounds[1:]:

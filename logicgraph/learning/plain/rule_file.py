@@ -24,9 +24,11 @@ from logicgraph.language.rules import (
 )
 from logicgraph.language.seal import sealed
 from logicgraph.language.strata import dependencies
+from logicgraph.learning.data import Dataset
 from logicgraph.learning.plain.listing import PlainRule
 from logicgraph.learning.plain.repairs import repairs_after
 from logicgraph.learning.plain.scratch import scratch_rules
+from logicgraph.learning.plain.unmet import needs_any, unmet_layers
 from logicgraph.learning.plain.writing import in_block
 
 HEADER = """\
@@ -47,19 +49,20 @@ rule {name}:
 
 
 def rule_file(
-    task: Program, learned: Sequence[PlainRule], sentence_count: int, summary: str, gold: Shard
+    task: Program, learned: Sequence[PlainRule], sentence_count: int, summary: str, data: Dataset
 ) -> str:
     """The text of the file. `summary` has the held-out scores."""
     name = " ".join(PureWindowsPath(task.source.path).name.removesuffix(".lg").split())
     sentences = "1 sentence" if sentence_count == 1 else f"{sentence_count:,} sentences"
     parts = [HEADER.format(task=name, sentences=sentences) + (summary and SCORES.format(summary))]
-    if task.format:
-        parts.append(f"format {task.format}.\n")
+    if format := task.format or data.new_format:
+        parts.append(f"format {format}.\n")
 
-    copier = _Copier(task, learned)
+    learned_rules, gold = rules_in(rule.step for rule in learned), data.gold
+    copier = _Copier(task, learned, unmet_layers(task, learned_rules, data.input))
     first, mined = copier.steps([*task.inputs, *task.steps]), copier.learned([None])
     is_conll = gold.layout.format.startswith("conll")
-    if is_conll and any(map(_puts_words_in_labels, rules_in(rule.step for rule in learned))):
+    if is_conll and any(map(_puts_words_in_labels, learned_rules)):
         mined.append(_tidying(copier.rule_name("tidy_labels"), gold))
     last, forbids = copier.steps(task.outputs), copier.constraints()
     has_learned = any(rule.origin for rule in learned)
@@ -102,8 +105,9 @@ def _puts_words_in_labels(rule: Rule) -> bool:
 class _Copier:
     """Copies statements of several files into one, where no two may have one name."""
 
-    def __init__(self, task: Program, learned: Sequence[PlainRule]) -> None:
+    def __init__(self, task: Program, learned: Sequence[PlainRule], unmet: set[str]) -> None:
         self._task, self._learned, self._unneeded = task, learned, scratch_rules(task)
+        self._unmet = unmet
         self._rule_names = {rule.name for rule in learned}
         self._names: dict[Predicate, str] = {}
         """The predicates that the copied statements need, with their names in this file."""
@@ -127,6 +131,7 @@ class _Copier:
     def constraints(self) -> list[str]:
         """The task's `forbid`s, and the objectives that settle its choices."""
         queries = [forbid.query for forbid in self._task.forbids]
+        queries = [query for query in queries if not needs_any(query, self._unmet)]
         queries += [objective.query for objective in self._task.search.objectives]
         return [f"{self._statement(query)}\n" for query in queries]
 
@@ -143,7 +148,7 @@ class _Copier:
 
     def _step(self, step: Step) -> Iterator[str]:
         match step:
-            case Rule() if step not in self._unneeded:
+            case Rule() if step not in self._unneeded and not needs_any(step.pattern, self._unmet):
                 text = self._with_free_name(step, self._statement(step.pattern))
                 margin = (step.syntax.place.column or 1) - 1
                 yield re.sub(rf"\n {{0,{margin}}}", "\n", text) + "\n"

@@ -1,0 +1,65 @@
+"""The task `convert` from phrase trees, and to graphs with non-local edges."""
+
+import re
+
+import pytest
+
+import logicgraph as lg
+from tests.support.learning import corpus, enhanced
+from tests.support.paths import EXAMPLES
+
+GRAPHS = "penn/dependencies.lg"
+TRAIN, DEV = (lg.read(EXAMPLES / name) for name in ("train.mrg", "dev.mrg"))
+WITHOUT_DEPS = lg.parse_rules("rule clear: E: _ -[type=enhanced]-> _ => delete E.")
+
+
+def bare(treebank):
+    return lg.parse(treebank.rewrite("penn/bare.lg").to_text(), "penn")
+
+
+def graphs(treebank):
+    return lg.parse(treebank.rewrite(GRAPHS).to_text())
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("converter")
+    lg.learn(graphs(TRAIN), "convert", input=bare(TRAIN), preset="quick").save(folder)
+    return lg.load_model(folder)
+
+
+def test_phrase_trees_become_graphs_with_non_local_edges(model):
+    result = lg.parse(model.apply(bare(DEV)).to_text())
+    scores = lg.evaluate(DEV, result, "ptb-score-dependencies")
+    assert scores["tagged"].f1 > 90
+    assert scores["nonlocal"].f1 > 70
+
+
+def test_the_root_reaches_every_node_and_no_mark_is_left(model):
+    result = model.apply(bare(DEV))
+    assert not result.query("R[type=root], X[type=word|empty], not R -[type=enhanced]->> X").count()
+    assert not result.query("_ -[type!=dep|enhanced]-> _").count()
+    assert not result.query("_ -[tree_only=*]-> _").count()
+
+
+def test_the_traces_of_the_input_are_not_used(model):
+    untagged = DEV.rewrite(
+        lg.parse_rules("rule cut: P[type=phrase] => P.label = capture(P.label, /^.[^-]*/).")
+    )
+    with_traces = lg.parse(untagged.to_text(), "penn")
+    assert model.apply(with_traces).to_text() == model.apply(bare(DEV)).to_text()
+
+
+def test_plain_rules_convert_phrase_trees_too():
+    rules = lg.learn(graphs(TRAIN), "convert", input=bare(TRAIN), preset="plain")
+    result = lg.parse(bare(DEV).rewrite(lg.parse_rules(rules.text)).to_text())
+    assert lg.evaluate(DEV, result, "ptb-score-dependencies")["nonlocal"].f1 > 50
+
+
+def test_enhanced_ud_is_not_learned_and_plain_rules_hold_nothing_for_other_data():
+    gold = lg.parse(corpus(enhanced, 30))
+    renamed = lg.parse_rules("rule rename: E: _ -[nsubj]-> _ => E.label = subject.")
+    given = gold.rewrite(WITHOUT_DEPS).rewrite(renamed)
+    rules = lg.learn(gold, "convert", input=given, preset="plain")
+    assert rules.apply(given).to_text() == gold.rewrite(WITHOUT_DEPS).to_text()
+    assert not {"phrase", "nonlocal", "has_graph"} & set(re.findall(r"\w+", rules.text))
