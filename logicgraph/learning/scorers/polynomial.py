@@ -4,6 +4,7 @@ The kernel is exact, but its matrix is never held: the dual problem is solved by
 descent, a block of examples at a time and for all values at once.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
 from typing import ClassVar, Self
@@ -19,7 +20,8 @@ from logicgraph.learning.scorers.linear import Linear
 
 MOST_EXAMPLES = 100_000
 """The time grows with their square."""
-BLOCK = 256
+BLOCK, TILE = 256, 1024
+"""So many examples meet so many support vectors at a time, which fits the processor's cache."""
 DEGREE, COST, PASSES = 3, 4.0, 4
 
 
@@ -39,6 +41,7 @@ class Polynomial(Scorer):
 
     OPTIONS: ClassVar[OptionReaders] = {**Linear.OPTIONS, "degree": _degree}
     IS_EXPENSIVE: ClassVar[bool] = True
+    WEIGHS_MISSES: ClassVar[bool] = True
 
     degree: Ids
     size: Floats
@@ -61,8 +64,9 @@ class Polynomial(Scorer):
             )
         degree, cost = np.array(options.get("degree", DEGREE)), float(options.get("cost", COST))
         size = np.array(1 + (rows.data**2).sum() / count, np.float32)
-        rows = _matrix(rows.data, rows.indices, rows.indptr, rows.shape[1])
+        rows = _matrix(sizes_of(rows), rows.indices, rows.indptr, rows.shape[1])
         signs = np.where(labels, 1, -1).astype(np.float32).reshape(count, -1)
+        costs = cost * np.where(labels, options.get("miss", 1), 1).reshape(count, -1)
         weights, random = np.zeros_like(signs), np.random.default_rng(0)
         block_count = ceil(count / BLOCK)
         for _ in range(ceil(options.get("passes", PASSES))):
@@ -70,57 +74,78 @@ class Polynomial(Scorer):
                 # The block is scored once against all support vectors. While its weights change,
                 # the kernel within the block is enough to keep those scores up to date.
                 support, examples = np.flatnonzero(weights.any(axis=1)), rows[block]
-                scores = _kernel(examples, rows[support], degree, size) @ weights[support]
-                within = _kernel(examples, examples, degree, size)
-                weights[block] = _descend(within, signs[block], weights[block], scores, cost)
+                scores = _scores(examples, rows[support], weights[support], degree, size)
+                within = np.vstack(list(_kernel(examples, examples, degree, size)))
+                weights[block] = _descend(
+                    within, signs[block], weights[block], scores, costs[block]
+                )
         support = np.flatnonzero(weights.any(axis=1))
         kept, kept_weights = rows[support], weights[support].reshape(-1, *labels.shape[1:])
         return cls(degree, size, kept.indptr, kept.indices, kept_weights, sizes_of(kept))
 
     def score(self, rows: csr_array, sites: Sites) -> Floats:
         support = _matrix(self.sizes, self.features, self.starts, rows.shape[1])
-        rows = _matrix(rows.data, rows.indices, rows.indptr, rows.shape[1])
+        rows = _matrix(sizes_of(rows), rows.indices, rows.indptr, rows.shape[1])
         blocks = (rows[start : start + BLOCK] for start in range(0, rows.shape[0] or 1, BLOCK))
-        kernels = (_kernel(block, support, self.degree, self.size) for block in blocks)
-        return np.concatenate([kernel @ self.weights for kernel in kernels])
+        return np.concatenate(
+            [_scores(block, support, self.weights, self.degree, self.size) for block in blocks]
+        )
 
 
-def _descend(kernel: Floats, signs: Floats, weights: Floats, scores: Floats, cost: float) -> Floats:
+def _descend(
+    kernel: Floats, signs: Floats, weights: Floats, scores: Floats, costs: Floats
+) -> Floats:
     """The weights of a block, after each example in turn got its best under the squared hinge loss.
 
-    `scores` are those under the weights as given. The loss adds `slack` to the kernel's diagonal.
+    `scores` are those under the weights as given. The loss adds `slacks` to the kernel's diagonal.
     Here the first example needs a weight, and the second is beyond the margin already:
 
-    >>> _descend(np.eye(2), np.array([1, -1]), np.zeros(2), np.array([0, -3]), cost=0.5) != 0
+    >>> _descend(np.eye(2), np.array([1, -1]), np.zeros(2), np.array([0, -3]), np.ones(2)) != 0
     array([ True, False])
     """
-    slack, old = 0.5 / cost, weights.copy()
-    for row, sign in enumerate(signs):
-        score = scores[row] + kernel[row] @ (weights - old)
+    slacks, changes = 0.5 / costs, np.zeros_like(weights)
+    for row, (sign, weight, slack) in enumerate(zip(signs, weights, slacks, strict=True)):
+        score = scores[row] + kernel[row, :row] @ changes[:row]
         # The step to the minimum along this weight, which may not cross 0 to the other sign.
-        step = (sign - score - slack * weights[row]) / (kernel[row, row] + slack)
-        weights[row] = sign * np.maximum(sign * (weights[row] + step), 0)
-    return weights
+        step = (sign - score - slack * weight) / (kernel[row, row] + slack)
+        changes[row] = sign * np.maximum(sign * (weight + step), 0) - weight
+    return weights + changes
 
 
-def _kernel(few: csr_array, many: csr_array, degree: Ids, size: Floats) -> Floats:
-    """((1 + shared features) / size) ** degree, with a row for each of the few.
+def _scores(
+    few: csr_array, support: csr_array, weights: Floats, degree: Ids, size: Floats
+) -> Floats:
+    """For each of the few, the weighted sum of its kernel with the support vectors."""
+    scores = np.zeros((few.shape[0], *weights.shape[1:]), np.float32)
+    for number, tile in enumerate(_kernel(few, support, degree, size)):
+        scores += tile.T @ weights[number * TILE : (number + 1) * TILE]
+    return scores
+
+
+def _kernel(few: csr_array, many: csr_array, degree: Ids, size: Floats) -> Iterator[Floats]:
+    """((1 + shared features) / size) ** degree, with a row for each of the many, tile by tile.
 
     >>> few, many = csr_array([[1.0, 1, 0]]), csr_array([[1.0, 1, 1], [0, 0, 1]])
-    >>> _kernel(few, many, degree=2, size=2).tolist()
-    [[2.25, 0.25]]
+    >>> [tile.tolist() for tile in _kernel(few, many, degree=2, size=2)]
+    [[[2.25], [0.25]]]
     """
     used = np.unique(few.indices)
-    base = many[:, used] @ few[:, used].T.toarray(order="C")
-    base += 1
-    base /= size
-    power = base
-    for _ in range(degree - 1):  # many times faster than **
-        power = power * base
-    return np.asarray(power.T)
+    many, columns = many[:, used], few[:, used].T.toarray(order="C")
+    for start in range(0, many.shape[0], TILE):
+        base = (many[start : start + TILE] @ columns).astype(np.float32)
+        base += 1
+        base /= size
+        power = base
+        for _ in range(degree - 1):  # many times faster than **
+            power = power * base
+        yield power
 
 
 def _matrix(sizes: Floats | None, features: Ids, starts: Ids, width: int) -> csr_array:
-    """A matrix with a 1, or a size, for each feature. Row r has those from `starts[r]` on."""
-    entries = np.ones(len(features), np.float32) if sizes is None else sizes.astype(np.float32)
+    """A matrix with a 1, or a size, for each feature. Row r has those from `starts[r]` on.
+
+    Shared features are counted several times faster in bytes, where those can hold the count.
+    """
+    ones = np.ones(len(features), np.min_scalar_type(np.diff(starts).max(initial=0)))
+    entries = ones if sizes is None else sizes.astype(np.float32)
     return csr_array((entries, features, starts), (len(starts) - 1, width))

@@ -105,3 +105,13 @@ def test_the_kernel_refuses_too_many_examples(monkeypatch, tmp_path):
     with pytest.raises(LimitError, match=r"(?s)not 200.*examples=150"):
         score(task % "", role, tmp_path)
     assert score(task % ", examples=150", role, tmp_path) > 90
+
+
+def test_the_kernel_counts_more_shared_features_than_a_byte_holds(monkeypatch):
+    monkeypatch.setattr(polynomial, "TILE", 2)
+    rows = np.tri(5).repeat(100, axis=1)
+    labels = np.array([True, False, True, False, True])
+    scorer = polynomial.Polynomial.fit(csr_array(rows), labels, None, {"degree": 2})
+    assert len(scorer.weights) == 5
+    expected = ((1 + rows @ rows.T) / scorer.size) ** 2 @ scorer.weights
+    assert scorer.score(csr_array(rows), None) == pytest.approx(expected, abs=1e-4)
