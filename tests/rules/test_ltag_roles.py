@@ -66,18 +66,39 @@ def test_the_seven_patterns(tree, patterns):
     assert sorted(found) == sorted((word, str(number)) for word, number in patterns.items())
 
 
+def features_at(table, category, head):
+    """The names of the features of the candidate with this category and head word."""
+    columns = (table.shard.strings(name, table.objects["A"]) for name in ("category", "head_form"))
+    row = list(zip(*columns, strict=True)).index((category, head))
+    slots = table.slots.values()
+    names = (block.names[n] for block, at in slots for n in block.matrix[[at[row]]].indices)
+    return {name.removeprefix("inverse ") for name in names}
+
+
+@pytest.mark.parametrize(
+    ("clause", "category", "head", "introduced"),
+    [
+        ("(SBAR (IN if) (S (NP (NN b)) (VP (MD will) (VP (VB go)))))", "SBAR", "will", "SBAR if"),
+        ("(SBAR (WHADVP (WRB when)) (S (NP (NN b)) (VP (VB go))))", "SBAR", "go", "SBAR when"),
+        ("(S (VP (TO to) (VP (VB go))))", "S", "to", "S to"),
+        ("(S (VP (MD will) (VP (VP (VB go)) (CC or) (VP (VB stay)))))", "S", "will", "S"),
+    ],
+)
+def test_a_spinal_clause_is_known_by_its_verb_and_introducer(clause, category, head, introduced):
+    table = identification("srl-spinal", f"(S (NP (NN a)) (VP (VBD p) {clause}))")
+    features = features_at(table, category, head)
+    assert {name for name in features if re.match("head=|introduced=|lemma_phrase=", name)} == {
+        "head=go",
+        f"introduced={introduced}",
+        f"lemma_phrase=p={introduced}",
+    }
+
+
 def test_the_features_of_a_derivation():
     tree = """(S (NP (NNS a))
         (VP (VBD v) (S (VP (TO to) (VP (VB p) (NP (NN b)) (PP (IN c) (NP (NN d))))))))"""
     table = identification("srl-ltag", tree)
-
-    def features(head):
-        row = table.shard.strings("head_form", table.objects["A"]).to_list().index(head)
-        slots = table.slots.values()
-        names = (block.names[n] for block, at in slots for n in block.matrix[[at[row]]].indices)
-        return {name.removeprefix("inverse ") for name in names}
-
-    assert features("a") >= {
+    assert features_at(table, "NP", "a") >= {
         "tree=a_( VP VB^ )",
         "argument_tree=a_( NP NNS^ )=0",
         "argument_tree_entity=a_( NP ^ )=PERSON",
@@ -88,14 +109,14 @@ def test_the_features_of_a_derivation():
         "between_site=1=VP 0.0",
         "between_head=2=a_( S ( VP VBD^ ) )=v",
     }
-    assert features("v") >= {"relation=modified=before", "distance=1"}
-    assert features("c") >= {
+    assert features_at(table, "VBD", "v") >= {"relation=modified=before", "distance=1"}
+    assert features_at(table, "PP", "c") >= {
         "relation=modifying=after",
         "distance=0",
         "frame_index=2",
         "content_head=c=d",
     }
-    assert features("d") >= {"distance=1", "between_head=1=a_( PP IN^ )=c"}
+    assert features_at(table, "NP", "d") >= {"distance=1", "between_head=1=a_( PP IN^ )=c"}
 
 
 @pytest.mark.parametrize("task", ["srl-standard", "srl-spinal", "srl-ltag"])
