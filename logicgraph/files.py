@@ -19,6 +19,8 @@ STANDARD_STREAM = "-"
 STANDARD_INPUT = Path("/dev/stdin")
 """It leads to the file that `<` names, where the system has such a path."""
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+COMPRESSION_MARKS = (b"\x1f\x8b", b"BZh", b"\xfd7z", b"(\xb5/")
+"""How such files begin, whatever they are named."""
 ONTONOTES_VERSION = re.compile(r"^\.v[0-9]+_(?=gold_|auto_)")
 MAX_DOCUMENT_BYTES = 64 * 2**20
 """The limit for a file in a format that is read whole."""
@@ -258,10 +260,19 @@ def _expand(corpus: str, suffixes: Collection[str]) -> list[str]:
 @contextmanager
 def reading(path: str) -> Iterator[io.BufferedReader]:
     """The bytes of a file, compressed or not."""
-    from xopen import xopen  # --help has no use for its decompressors
-
-    with explaining(path, "read"), xopen(path, "rb", threads=0) as stream:
+    with explaining(path, "read"), _opened(path) as stream:
         yield io.BufferedReader(_Decompressed(stream), 1 << 16)
+
+
+def _opened(path: str) -> BinaryIO:
+    if path != STANDARD_STREAM and Path(path).is_file() and not path.endswith(COMPRESSION_SUFFIXES):
+        with Path(path).open("rb") as stream:
+            is_plain = not stream.read(3).startswith(COMPRESSION_MARKS)
+        if is_plain:
+            return Path(path).open("rb")
+    from xopen import xopen  # a plain file has no use for its decompressors
+
+    return xopen(path, "rb", threads=0)
 
 
 class _Decompressed(io.RawIOBase):

@@ -2,46 +2,51 @@
 
 import atexit
 import gc
+import sys
+from collections.abc import Iterable
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
-from logicgraph.cli import (
-    asp,
-    auditing,
-    checking,
-    comparing,
-    learning,
-    parsing,
-    query,
-    rewrite,
-    scoring,
-    translate,
-    workbench,
-)
 from logicgraph.cli.console import guarded
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # patterns are full of brackets
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(query.query)
-app.command()(rewrite.rewrite)
-app.command()(learning.learn)
-app.command()(learning.apply)
-app.command()(learning.inspect)
-app.command("eval")(scoring.evaluate)
-app.command()(scoring.cross_validate)
-app.command()(rewrite.convert)
-app.command()(rewrite.index)
-app.command()(parsing.parse)
-app.command()(translate.translate)
-app.command()(auditing.audit)
-for more in checking, comparing, workbench, asp:
-    app.add_typer(more.app)
+COMMANDS = {
+    "query": "query:query",
+    "rewrite": "rewrite:rewrite",
+    "learn": "learning:learn",
+    "apply": "learning:apply",
+    "inspect": "learning:inspect",
+    "eval": "scoring:evaluate",
+    "cross-validate": "scoring:cross_validate",
+    "convert": "rewrite:convert",
+    "index": "rewrite:index",
+    "parse": "parsing:parse",
+    "translate": "translate:translate",
+    "audit": "auditing:audit",
+    "check": "checking:check",
+    "why": "checking:why",
+    "diff": "comparing:diff",
+    "draw": "workbench:draw",
+    "serve": "workbench:serve",
+    "compile": "asp:compile_rules",
+    "solve": "asp:solve",
+}
+"""The module in this package and the function of each command, in the order of the help."""
+
+
+def _application(commands: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # patterns are full of brackets
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in commands:
+        app.command(name)(resolve_name(f"{__name__}.{COMMANDS[name]}"))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -52,7 +57,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -63,8 +67,10 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Only the command that is named is set up. Help and a misspelt name need them all."""
+    first = (sys.argv[1:] if arguments is None else arguments)[:1]
     with guarded():
-        app(arguments, prog_name="logicgraph")
+        _application(COMMANDS.keys() & first or COMMANDS)(arguments, prog_name="logicgraph")
 
 
 def run() -> None:

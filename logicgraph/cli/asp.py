@@ -8,10 +8,7 @@ import logicgraph as lg
 from logicgraph.cli.console import running
 from logicgraph.cli.options import Corpora, Force, OutputPath, ResultFormat
 
-app = typer.Typer()
 
-
-@app.command("compile")
 def compile_rules(
     rules: Annotated[str, typer.Argument(metavar="RULES", help="A rule file.")],
     pattern: Annotated[
@@ -30,7 +27,6 @@ def compile_rules(
         files.write(output, lg.to_asp(loaded, pattern))
 
 
-@app.command()
 def solve(
     program: Annotated[str, typer.Argument(metavar="PROGRAM", help="A clingo program (.lp).")],
     corpora: Corpora,

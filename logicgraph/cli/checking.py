@@ -24,10 +24,7 @@ from logicgraph.graph.scope import Scope
 
 VIOLATED, FAILED = 1, 2
 
-app = typer.Typer()
 
-
-@app.command()
 def check(
     rules: Annotated[str, typer.Argument(metavar="RULES", help="A rule file with forbids.")],
     corpora: Corpora,
@@ -56,7 +53,6 @@ def check(
     raise typer.Exit(VIOLATED if broken else 0)
 
 
-@app.command()
 def why(
     subject: Annotated[
         str,

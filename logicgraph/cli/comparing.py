@@ -9,8 +9,6 @@ from logicgraph.cli.console import running, say
 from logicgraph.cli.options import CORPUS_HELP, Force, OutputPath, ResultFormat, split_commas
 from logicgraph.errors import FileError
 
-app = typer.Typer()
-
 REMARKS = {
     "retokenised": "with different words, aligned as far as they can be",
     "searched": "searched for the best alignment that the schema allows",
@@ -18,7 +16,6 @@ REMARKS = {
 }
 
 
-@app.command()
 def diff(
     left: Annotated[str, typer.Argument(metavar="A", help=CORPUS_HELP)],
     right: Annotated[str, typer.Argument(metavar="B", help="The same sentences, analysed anew.")],

@@ -16,10 +16,7 @@ from logicgraph.cli.options import (
 )
 from logicgraph.graph.scope import Scope
 
-app = typer.Typer()
 
-
-@app.command()
 def draw(
     subjects: Annotated[
         list[str], typer.Argument(metavar="CORPUS...", help="Or one rule file, or one model.")
@@ -81,7 +78,6 @@ def draw(
         say("nothing to draw")
 
 
-@app.command()
 def serve(
     corpora: Corpora,
     rules: RuleFile = None,

@@ -12,8 +12,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from xopen import xopen
-
 from logicgraph.files import COMPRESSION_SUFFIXES, STANDARD_STREAM, explaining
 from logicgraph.output.guard import Destination
 from logicgraph.output.terminals import Screen
@@ -46,6 +44,8 @@ class FileDraft:
                 if self._target.exists():
                     shutil.copymode(self._target, self.written)  # at once: it may be private
                 if suffix := self._compression():
+                    from xopen import xopen  # plain output has no use for its compressors
+
                     with xopen(file, "wb", format=suffix[1:], threads=0) as compressor:
                         yield compressor
                 else:

@@ -5,8 +5,15 @@ import sys
 
 from tests.support.paths import EXAMPLES
 
-LIBRARIES = ("pandas", "pyarrow", "matplotlib", "networkx", "penman", "spacy", "sklearn")
-MODULES = ("api.joining", "api.splitting", "api.writing", "bridges", "formats.keeping")
+LIBRARIES = ("pandas", "pyarrow", "matplotlib", "networkx", "penman", "spacy", "sklearn", "xopen")
+MODULES = (
+    "api.joining",
+    "api.splitting",
+    "api.writing",
+    "bridges",
+    "formats.keeping",
+    "cli.learning",
+)
 
 
 def output_and_loaded(unwanted: set[str], *options: str) -> list[str]:

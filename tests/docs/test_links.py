@@ -4,9 +4,8 @@ import re
 from collections import Counter
 
 import pytest
-from typer.main import get_command
 
-from logicgraph.cli import app
+from logicgraph.cli import COMMANDS
 from logicgraph.formats import FORMATS
 from tests.support.manual import PAGES, prose
 from tests.support.paths import ROOT
@@ -57,7 +56,7 @@ def test_the_readme_lists_every_page():
 
 def test_every_command_is_listed():
     page = prose(ROOT / "docs/commands.md")
-    assert [name for name in get_command(app).commands if f"[`{name} " not in page] == []
+    assert [name for name in COMMANDS if f"[`{name} " not in page] == []
 
 
 def test_every_format_is_listed():
