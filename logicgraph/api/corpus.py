@@ -285,6 +285,8 @@ def as_corpus(corpus: Corpus | Paths) -> Corpus:
     given: list[Any] = (
         [corpus] if isinstance(corpus, str | os.PathLike | Sentence) else list(corpus)
     )
+    if given and type(given[0]).__module__.startswith("spacy."):
+        raise TypeError("this takes a corpus or paths; from_spacy(docs) makes a corpus of Docs")
     return Corpus(given) if given and isinstance(given[0], Sentence) else read(given)
 
 

@@ -31,7 +31,6 @@ from logicgraph.graph.slicing import select
 from logicgraph.language.core import Query
 from logicgraph.language.types import types_asked, types_used
 from logicgraph.pipeline import Pipeline
-from logicgraph.pipeline.sources import Generated
 from logicgraph.pipeline.stage import Stage
 from logicgraph.report import CorpusCheck, Report
 from logicgraph.rewriting.choose import Occurrences
@@ -151,7 +150,7 @@ def _of_model(
     features: int,
 ) -> Iterator[Explanation]:
     # Imported here, so that explaining a pattern does not load the learner.
-    from logicgraph.api.models import Model, load_model, parses_as_seen
+    from logicgraph.api.models import Model, as_seen, load_model
     from logicgraph.learning.model.applying import replay
     from logicgraph.view.text.decisions import Decisions
 
@@ -168,11 +167,7 @@ def _of_model(
     def touched(shard: Shard) -> Ids:
         return concatenate([found.matches[GRAPH] for found, _ in applied(shard)])
 
-    corpus = Corpus(as_corpus(corpus).pipeline.in_scope("sentence"))  # as the model was trained
-    if input is not None:
-        shards, parses = as_corpus(corpus).pipeline, as_corpus(input).pipeline
-        source = Generated(partial(parses_as_seen, stored, shards, parses), parses.is_streamed)
-        corpus = Corpus(Pipeline[Shard](source))
+    corpus = as_seen(stored, as_corpus(corpus), None if input is None else as_corpus(input))
     for alone in _sentences(_watched(corpus, set(), stored.input_check()), sentence, touched):
         for found, contest in applied(alone):
             if contest:

@@ -20,6 +20,7 @@ from logicgraph.learning.data_checks import (
     warn_of_typos,
     warn_of_unlearned,
 )
+from logicgraph.learning.layers import finds_entities
 from logicgraph.learning.loop import Round, run_cycle
 from logicgraph.learning.outcome import model_of, plain_rules_of
 from logicgraph.learning.settings import settings_of
@@ -138,6 +139,9 @@ def learn(
             " and this task calls facts or functions from Python",
             hint="learn a model, or state the facts in a lexicon",
         )
+    if settings.plain and finds_entities(program):
+        cause = "plain rules would see the phrases that the entities of a corpus are given"
+        raise ModelError(cause, hint="learn a model, which finds entities on the parse alone")
     if dev is None and dev_input is not None:
         raise ModelError("there is a dev input, but no dev gold (--dev) to score it against")
     if dev is not None and input is not None and dev_input is None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -16,9 +17,17 @@ from logicgraph.compare.positions import paired_by_position
 from logicgraph.errors import OR_FORCE, AnnotationWarning, ModelError
 from logicgraph.files import Input, at_home
 from logicgraph.formats.faults import refuse
+from logicgraph.formats.recutting import whole_shards
+from logicgraph.formats.standoff.making import reparsed, unannotated
 from logicgraph.graph.shard import Shard
 from logicgraph.language.externals import Externals, Facts, Functions
-from logicgraph.learning.layers import check_syntax, layers_found, takes_roles
+from logicgraph.learning.layers import (
+    check_syntax,
+    finds_entities,
+    layers_found,
+    takes_documents,
+    takes_roles,
+)
 from logicgraph.learning.model import folder
 from logicgraph.learning.model.applying import Applier
 from logicgraph.learning.model.needs import InputCheck
@@ -73,12 +82,14 @@ class Model(Drawable):
         """The corpus as the model annotates it. Answers that it holds are first taken away.
 
         `input` holds the parses of the corpus's sentences, and is rewritten in its place. Semantic
-        roles are found on the parses, and given to the corpus.
+        roles are found on the parses, and given to the corpus. A model that finds predicates or
+        entities needs only a parser's output as the corpus, and gives its task's own format.
         No trained rule is applied below `confidence`. `on_edits` gets the `edits` of each shard.
         """
         if not 0 <= confidence <= 1:
             raise ModelError(f"a confidence lies between 0 and 1, and {confidence} does not")
         shards = as_corpus(corpus).pipeline
+        shards = shards.by_document() if finds_entities(self.stored.task) else shards
         origin = replace(shards.origin.using(self), format=None, is_predicted=True)
         stage = Stage(
             partial(_applied, self.stored, confidence, on_edits is not None, input is None),
@@ -126,14 +137,12 @@ class Model(Drawable):
     def _on_parses(
         self, stage: Stage[Shard, Shard], corpus: Iterable[Shard], parses: Iterable[Shard]
     ) -> Iterator[Shard]:
-        shards, parses, is_grafted = _with_need_of_grafts(self.stored, corpus, parses)
+        seen, is_grafted = _joined(self.stored, corpus, parses)
         if not is_grafted:
-            parsed = Generated(lambda: (parse for parse, _ in paired_by_position(parses, shards)))
-            return iter(Pipeline[Shard](parsed).then(stage))
-        joined = Generated(lambda: grafts(list(shards), list(parses)))
+            return iter(Pipeline[Shard](Generated(lambda: seen)).then(stage))
         layers = layers_found(self.stored.steps_to_apply())
         labelling = Stage(partial(labelled_corpus, stage.work, layers), stage.new_report)
-        return iter(Pipeline[Graft](joined).then(labelling))
+        return iter(Pipeline[Graft](Generated(lambda: seen)).then(labelling))
 
     def _figures(self) -> Iterator[list[Figure]]:
         return map(of_rule, self.stored.trained_rules)
@@ -175,24 +184,36 @@ def check_model_folder(
         raise ModelError(cause, hint=hint)
 
 
-def parses_as_seen(
-    model: StoredModel, corpus: Iterable[Shard], parses: Iterable[Shard]
-) -> Iterator[Shard]:
-    """The shards that a model's rules get, where `apply` is given the parses of a corpus."""
-    shards, parses, is_grafted = _with_need_of_grafts(model, corpus, parses)
-    if is_grafted:
-        return (graft.parsed() for graft in grafts(list(shards), list(parses)))
-    return (parse for parse, _ in paired_by_position(parses, shards))
+def as_seen(model: StoredModel, corpus: Corpus, input: Corpus | None) -> Corpus:
+    """The graphs that a model's rules get in `apply`."""
+    shards = corpus.pipeline.in_scope("sentence")  # as the model was trained
+    if input is not None:
+        given, parses = shards, input.pipeline
+
+        def joined() -> Iterator[Shard]:
+            seen, is_grafted = _joined(model, given, parses)
+            return map(Graft.parsed, seen) if is_grafted else seen
+
+        shards = Pipeline[Shard](Generated(joined, parses.is_streamed))
+    if finds_entities(model.task):
+        shards = (shards if input is not None else shards.by_document()).through(
+            partial(map, unannotated)
+        )
+    return Corpus(shards)
 
 
-def _with_need_of_grafts(
+def _joined(
     model: StoredModel, corpus: Iterable[Shard], parses: Iterable[Shard]
-) -> tuple[Iterator[Shard], Iterator[Shard], bool]:
-    """Both corpora, and whether the model gives roles to the first, or rewrites the second."""
+) -> tuple[Iterator[Any], bool]:
+    """The shards that the model rewrites or, with True, the grafts of a corpus on its parses."""
     corpus, parses = iter(corpus), iter(parses)
     first, parsed = list(islice(corpus, 1)), list(islice(parses, 1))
-    is_grafted = bool(first) and takes_roles(first[0], model.steps_to_apply(), *parsed)
-    return chain(first, corpus), chain(parsed, parses), is_grafted
+    corpus, parses = chain(first, corpus), chain(parsed, parses)
+    if first and takes_roles(first[0], model.steps_to_apply(), *parsed):
+        return grafts(list(corpus), list(parses)), True
+    if first and parsed and takes_documents(*first, *parsed):
+        return reparsed(corpus, whole_shards(parses)), False
+    return (parse for parse, _ in paired_by_position(parses, corpus)), False
 
 
 def _applied(

@@ -11,7 +11,7 @@ from logicgraph.compare import metrics
 from logicgraph.compare.metrics import COUNTS, Score
 from logicgraph.compare.significance import p_value
 from logicgraph.errors import AnnotationWarning, warn
-from logicgraph.learning.layers import respells
+from logicgraph.learning.layers import is_from_text, respells
 
 MEASURES = ("precision", "recall", "f1")
 
@@ -22,7 +22,7 @@ def evaluate(
     """Each of the task's metrics, with its `precision`, `recall` and `f1` in percent."""
     program = as_task(task)
     sides = as_corpus(gold).shards, as_corpus(system).shards
-    scores = metrics.evaluate(*sides, program.metrics, respells(program))
+    scores = metrics.evaluate(*sides, program.metrics, respells(program), is_from_text(program))
     _warn_of_empty_gold(sum(score.gold for score in scores.values()))
     return scores
 
@@ -51,10 +51,10 @@ def score_table(
     if seed < 0:
         raise ValueError("seed must be at least 0")
     program, gold = as_task(task), as_corpus(gold)
-    named, respelled = program.metrics, respells(program)
+    named, ways = program.metrics, (respells(program), is_from_text(program))
     systems = map(as_corpus, [system] if against is None else [system, against])
     counts = pl.concat(
-        metrics.by_sentence(gold.shards, corpus.shards, named, by_label, respelled).with_columns(
+        metrics.by_sentence(gold.shards, corpus.shards, named, by_label, *ways).with_columns(
             side=side
         )
         for side, corpus in enumerate(systems)

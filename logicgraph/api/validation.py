@@ -12,11 +12,13 @@ from logicgraph.api.rules import Rules, as_task
 from logicgraph.compare.grafting import grafts
 from logicgraph.compare.identifiers import ids_of, whole
 from logicgraph.compare.pairing import Pairing
+from logicgraph.formats.recutting import whole_shards
+from logicgraph.formats.standoff.making import reparsed
 from logicgraph.graph.arrays import Ids, concatenate
 from logicgraph.graph.shard import Shard
 from logicgraph.language.externals import Facts, Functions
 from logicgraph.learning.folds import assign_folds, joined, sentences_where
-from logicgraph.learning.layers import layers_found, respells, takes_roles
+from logicgraph.learning.layers import layers_found, respells, takes_documents, takes_roles
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import Origin
 from logicgraph.report import Report
@@ -48,6 +50,8 @@ def cross_validate(
     input = None if input is None else as_corpus(input)
     used = (gold, task) if input is None else (gold, task, input)
     golds, inputs = tuple(gold.shards), None if input is None else tuple(input.shards)
+    if golds and inputs and takes_documents(golds[0], inputs[0]):
+        golds, inputs = tuple(reparsed(golds, whole_shards(inputs))), None
     gold_folds = assign_folds(golds, folds, seed)
     is_grafted = inputs is not None and takes_roles(golds[0], task.program, *inputs[:1])
     grafted = layers_found(task.program) if is_grafted else frozenset()

@@ -19,7 +19,15 @@ from logicgraph.files import (
 from logicgraph.formats import DEFAULT_FORMAT, READABLE, SUFFIXES, format_named
 from logicgraph.formats.losses import Losses
 from logicgraph.formats.misplaced import Misplaced, Stretch, stretches_of
-from logicgraph.formats.rendering import Rendered, RenderedFile, Renderer, losses, out_of_order
+from logicgraph.formats.recutting import whole_shards
+from logicgraph.formats.rendering import (
+    Rendered,
+    RenderedFile,
+    Renderer,
+    enclosed,
+    losses,
+    out_of_order,
+)
 from logicgraph.graph.shard import Shard
 from logicgraph.output.drafts import descriptor_of
 from logicgraph.output.guard import is_corpus, name_key
@@ -35,6 +43,8 @@ def write_corpus(
 ) -> None:
     origin = shards.origin
     format = format or _format_of_rewrite(origin, path)
+    if format == "propbank":  # its pointers count the trees of a whole document
+        shards = shards.through(whole_shards)
     with transaction(origin, force=force) as output:
         if names_folder(path):
             rendered = _rendered(shards, Renderer(format, by_source=True))
@@ -61,7 +71,7 @@ def check_predictions(output: Transaction, path: str | Path, origin: Origin) -> 
 
 def to_bytes(shards: Pipeline[Shard], format: str | None) -> bytes:
     renderer = Renderer(format or shards.origin.format)
-    return b"".join(file.data for _, file in _as_one_file(_rendered(shards, renderer)))
+    return b"".join(file.data for _, file in enclosed(_as_one_file(_rendered(shards, renderer))))
 
 
 def _format_of_rewrite(origin: Origin, path: str | Path) -> str | None:
@@ -125,7 +135,7 @@ def _write_file(
 ) -> None:
     updates: set[Path] | None = None if _is_new_version(origin) else set()
     with output.open(path, content="corpus", updates=updates) as stream:
-        for shard, file in _as_one_file(rendered):
+        for shard, file in enclosed(_as_one_file(rendered)):
             # The file updates an input only if every stretch of it does.
             of_stretch = _inputs_updated(shard, file, origin)
             if updates is None or not updates <= of_stretch:
@@ -141,7 +151,7 @@ def _as_one_file(rendered: Iterable[Rendered]) -> Iterator[tuple[Rendered, Rende
         if first and shard.format.module != first.format.module:
             cause = f"this is {shard.format.name}, but it follows {first.format.name}"
             raise FileError(cause, shard.place, "name the format to write")
-        if shard.format.is_folder and (first or len(shard.files) > 1):
+        if shard.format.is_folder and not shard.enclosure and (first or len(shard.files) > 1):
             cause = f"in the format {shard.format.name}, this corpus is several files"
             hint = "name a folder with -o, or a file whose suffix says its format"
             raise FileError(cause, hint=hint)
@@ -163,7 +173,8 @@ def _write_folder(
     output.make_folder(folder)
     files = ((shard, file) for shard in rendered for file in shard.files)
     stretches = _by_file(files) if origin.is_part else files
-    for _, run in groupby(stretches, lambda pair: (pair[1].source, pair[1].name)):
+    for _, of_file in groupby(stretches, lambda pair: (pair[1].source, pair[1].name)):
+        run = enclosed(of_file)
         shard, file = next(run)
         path = folder / names.take(shard, file)
         if path.exists():
@@ -177,7 +188,7 @@ def _write_folder(
             updates = set()
         with output.open(path, content="corpus", updates=updates) as stream:
             stream.write(file.data)
-            stream.writelines(later.data for _, later in run)  # noqa: B031
+            stream.writelines(later.data for _, later in run)
     for source, name in () if origin.is_part else names.of_empty_files():
         path = folder / name
         if not _is_same_file(path, source) or is_corpus(path):  # else it is left with its header
@@ -196,7 +207,7 @@ def _by_file(
     with TemporaryFile() as spool:
         for shard, file in stretches:
             of_file = waiting[file.source, file.name]
-            if of_file and shard.format.is_folder:
+            if of_file and shard.format.is_folder and not shard.enclosure:
                 raise out_of_order(shard.format, file.source)
             extent = spool.tell(), spool.write(file.data)
             of_file.append((shard._replace(files=()), file._replace(data=b""), *extent))

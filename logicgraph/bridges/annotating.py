@@ -10,6 +10,7 @@ import numpy as np
 
 import logicgraph as lg
 from logicgraph.bridges.from_docs import Given, shards_of
+from logicgraph.bridges.layers import with_annotations
 from logicgraph.bridges.to_docs import Contents, contents_of
 from logicgraph.formats.conllu.fields import NODE_TYPES
 from logicgraph.formats.documents import document_numbers
@@ -19,6 +20,7 @@ from logicgraph.graph.sentences import sources_in
 from logicgraph.graph.shard import Shard
 from logicgraph.language.core import Constant
 from logicgraph.language.rules import AddNode
+from logicgraph.learning.layers import layers_found
 from logicgraph.pipeline import Pipeline
 from logicgraph.pipeline.origin import Origin
 
@@ -44,7 +46,9 @@ def _unpickled(program: bytes) -> Any:
 def groups_added(program: bytes) -> list[str]:
     """The groups of spans that the rules of a result of `load` may fill with new nodes."""
     applied = _unpickled(program)
-    rules = applied.by_name().values() if isinstance(applied, lg.Rules) else ()
+    if isinstance(applied, lg.Model):
+        return sorted(layers_found(applied.stored.task) & {"predicate"})
+    rules = applied.by_name().values()
     added = (action for rule in rules for action in rule.actions if isinstance(action, AddNode))
     types = (action.attributes.get("type") for action in added)
     names = {kind.text for kind in types if isinstance(kind, Constant)}
@@ -60,6 +64,8 @@ def annotate(program: bytes, scope: Scope, docs: Sequence[Given]) -> list[Annota
         with warnings.catch_warnings(action="ignore", category=lg.SpellingWarning):
             is_model = isinstance(applied, lg.Model)
             (new,) = (applied.apply(before) if is_model else before.rewrite(applied)).shards
+        if new.layout.format == "standoff":
+            new = with_annotations(old, new)
         annotated += _by_doc(old, new)
     return annotated
 

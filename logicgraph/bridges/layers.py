@@ -12,7 +12,9 @@ from logicgraph.formats import crossings, entities, entity_tags
 from logicgraph.formats.conllu.fields import EDGE_TYPES, NODE_TYPES
 from logicgraph.formats.documents import document_numbers
 from logicgraph.formats.parsed import with_layout_for_layers
-from logicgraph.graph.arrays import Ids, mask_of, repeat_numbers, scatter
+from logicgraph.formats.roles.layer import layer_nodes, without
+from logicgraph.formats.standoff import faults as standoff
+from logicgraph.graph.arrays import Ids, find_rows, mask_of, repeat_numbers, scatter
 from logicgraph.graph.build import RowBuilder
 from logicgraph.graph.shard import Shard
 
@@ -127,3 +129,25 @@ def with_layers(shard: Shard, docs: Sequence[tuple[int, Layers]]) -> Shard:
             source, target = (numbers[kind][n] for kind, n in (edge["source"], edge["target"]))
             builder.add_edge(source, target, edge["attributes"])
     return with_layout_for_layers(crossings.folded(shard, builder.shard(), document_numbers(shard)))
+
+
+def with_annotations(shard: Shard, documents: Shard) -> Shard:
+    """Sentences with the annotations of the stand-off documents that were made of them.
+
+    An entity takes the place of any that they have with its label and its ends.
+    """
+    shard = entities.unfolded(shard)
+    nodes, old = layer_nodes(documents, standoff.NODES), layer_nodes(shard, ("entity",))
+    copies = scatter(documents.words, shard.words, documents.size)
+    ends, labels = copies[_extents(documents, nodes)], documents.strings("label", nodes)
+    keys = [*_extents(shard, old).T, shard.column("label")[old]]
+    is_replaced = find_rows(keys, [*ends.T, shard.symbols.encode(labels)]) >= 0
+    builder = RowBuilder(without(shard, old[is_replaced]))
+    graphs = shard.graph[ends[:, 0]]
+    for node, graph, values in zip(nodes, graphs, _attributes(documents, nodes), strict=True):
+        copies[node] = builder.add_node(graph, values)
+    edges = documents.adjacency((*standoff.EDGES, *standoff.LINKS)).edges
+    for edge, values in zip(edges, _attributes(documents, edges), strict=True):
+        builder.add_edge(copies[documents.source[edge]], copies[documents.target[edge]], values)
+    annotated = crossings.folded(shard, builder.shard(), document_numbers(shard))
+    return entities.followed(shard, annotated)

@@ -19,6 +19,7 @@ from logicgraph.cli.options import (
     Corpora,
     Force,
     Golds,
+    Lines,
     ModelFolder,
     OutputPath,
     Parses,
@@ -26,6 +27,8 @@ from logicgraph.cli.options import (
     TaskName,
     refuse_cluster,
 )
+from logicgraph.cli.rewrite import TO
+from logicgraph.formats import format_named
 
 if TYPE_CHECKING:
     import polars as pl
@@ -111,6 +114,12 @@ def apply(
             "--input", metavar="CORPUS", help="The parses of the sentences; these are rewritten."
         ),
     ] = None,
+    to: Annotated[str | None, TO] = None,
+    spacy: Annotated[
+        str | None,
+        typer.Option(metavar="PIPELINE", help="The corpus is raw text: parse it as `parse` does."),
+    ] = None,
+    lines: Lines = False,
     confidence: Annotated[
         float,
         typer.Option(metavar="P", help="Make only edits that are at least this likely, 0 to 1."),
@@ -131,14 +140,26 @@ def apply(
     loaded = lg.load_model(model)
     if source is not None:
         refuse_cluster(cluster, "--input")
+    if spacy is not None:
+        refuse_cluster(cluster, "--spacy")
+    if spacy is not None and source is not None:
+        raise typer.BadParameter("the parses come from --spacy already", param_hint="--input")
+    if lines and spacy is None:
+        raise typer.BadParameter("it goes with --spacy", param_hint="--lines")
+    format = to and format_named(to).name
     with running("applying", force) as run:
-        corpus, parses = run.read(*corpora, cluster=cluster), run.read_if_named(source)
+        if spacy is None:
+            corpus = run.read(*corpora, cluster=cluster)
+        else:
+            corpus = lg.parse_files(*corpora, pipeline=spacy, lines=lines)
+            run.output.protect(corpus)
+        parses = run.read_if_named(source)
         run.output.protect(loaded)
         if names_folder(output):
             run.output.make_folder(output)  # the record may go there too
         with _recording(run, record) as on_edits:
             applied = loaded.apply(corpus, input=parses, confidence=confidence, on_edits=on_edits)
-            applied.write(output)
+            applied.write(output, format)
 
 
 @contextmanager

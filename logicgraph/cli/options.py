@@ -69,6 +69,7 @@ ClassifierName = Annotated[
     str | None,
     typer.Option(metavar="NAME", help=f"One of {', '.join(scorer_names())}; the first by default."),
 ]
+Lines = Annotated[bool, typer.Option("--lines", help="End a paragraph at every line end.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

@@ -8,6 +8,7 @@ import logicgraph as lg
 from logicgraph.cli.console import running
 from logicgraph.cli.options import (
     Force,
+    Lines,
     OutputPath,
 )
 
@@ -22,9 +23,7 @@ def parse(
         typer.Option(metavar="PIPELINE", help="A spaCy pipeline or its folder: en_core_web_sm."),
     ],
     output: OutputPath = "-",
-    lines: Annotated[
-        bool, typer.Option("--lines", help="End a paragraph at every line end.")
-    ] = False,
+    lines: Lines = False,
     force: Force = False,
 ) -> None:
     """Parse raw text with spaCy, and write CoNLL-U. An empty line ends a paragraph."""

@@ -38,6 +38,13 @@ def grafts(corpus: Sequence[Shard], parses: Sequence[Shard]) -> Iterator["Graft"
         yield Graft(shard, syntax, graphs, np.flatnonzero(retokenised[graphs]))
 
 
+def on_syntax_of(corpus: Shard, other: Shard) -> Shard:
+    """The predicates and roles of a shard, on another's words and trees for the same sentences."""
+    graphs = np.arange(corpus.graph_count)
+    retokenised = graphs[_differ(corpus, graphs, other, graphs)]
+    return Graft(corpus, layer.syntax_of(other), graphs, retokenised).parsed()
+
+
 def _differ(corpus: Shard, sentences: Ids, trees: Shard, parses: Ids) -> Ids:
     """Whether the words differ, for each pair of a sentence and its parse."""
     counts = layer.word_counts(corpus)[sentences]

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from logicgraph.compare.alignment import align
+from logicgraph.compare.grafting import on_syntax_of
 from logicgraph.compare.merge import Merge
 from logicgraph.compare.pairing import Pairing
 from logicgraph.engine.columnar.solver import Columnar
@@ -171,11 +172,16 @@ def scores(merge: Merge, metrics: Sequence[Named]) -> dict[str, Score]:
 
 
 def _derived(
-    system: Iterable[Shard], gold: Iterable[Shard], metrics: Sequence[Named], respelled: bool
+    system: Iterable[Shard],
+    gold: Iterable[Shard],
+    metrics: Sequence[Named],
+    respelled: bool,
+    grafted: bool,
 ) -> Iterator[tuple[Named, Tuples, Symbols, Ids]]:
     """The tuples of each metric, shard by shard, with the places of the sentences in the gold.
 
     Gold sentences that the system lacks count too, or it could gain by dropping the hard ones.
+    If `grafted`, only the system's predicates and roles count, and are moved to the gold's words.
     """
 
     def derive(left: Shard, right: Shard) -> Iterator[tuple[Named, Tuples]]:
@@ -186,7 +192,7 @@ def _derived(
     types = types_asked(metric.query for metric in metrics)
     pairing = Pairing(respelled, types, ("the system", "the gold"), fate="count as missed")
     for left, right, numbers in pairing.of(system, gold):
-        for metric, found in derive(left, right):
+        for metric, found in derive(on_syntax_of(left, right) if grafted else left, right):
             yield metric, found, left.symbols, numbers
     for right, numbers in pairing.unpaired_rights:
         for metric, found in derive(right, right):
@@ -198,10 +204,11 @@ def evaluate(
     system: Iterable[Shard],
     metrics: Sequence[Named],
     respelled: bool = False,
+    grafted: bool = False,
 ) -> dict[str, Score]:
     """The score of each metric over two whole corpora."""
     total = dict.fromkeys((metric.name for metric in metrics), Score())
-    for metric, found, _, _ in _derived(system, gold, metrics, respelled):
+    for metric, found, _, _ in _derived(system, gold, metrics, respelled, grafted):
         total[metric.name] += found.score
     return total
 
@@ -220,6 +227,7 @@ def by_sentence(
     metrics: Sequence[Named],
     by_label: bool,
     respelled: bool = False,
+    grafted: bool = False,
 ) -> pl.DataFrame:
     """The counts of each metric in each sentence, in the columns of `SENTENCE_COUNTS`.
 
@@ -227,7 +235,7 @@ def by_sentence(
     With `by_label`, there are rows for each label too.
     """
     tables = [pl.DataFrame(schema=SENTENCE_COUNTS)]
-    for metric, found, symbols, numbers in _derived(system, gold, metrics, respelled):
+    for metric, found, symbols, numbers in _derived(system, gold, metrics, respelled, grafted):
         graphs, *columns = map(np.concatenate, zip(found.system, found.gold, strict=True))
         is_system = np.arange(len(graphs)) < len(found.correct)
         values = [

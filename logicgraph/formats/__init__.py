@@ -78,6 +78,8 @@ ONTONOTES = tuple(
 _COMMENTS = rb"(?:#[^\r\n]*\s*)*+"  # possessive, or each # in a comment would double the work
 _COMMENTS_TO = rb"(?:#[^\r\n]*+\s*+)*?"
 _CELL = rb"(?:\t[^\t\r\n]++)"
+_PARSE_BIT = rb"[^#\n][^\n]*[ \t](?:\([^\s()*]+)+\*\)*\s"
+_NO_PARSE_BIT = rb"\S++[ \t]++[0-9]++[ \t]++0(?:[ \t]++\S++){2}[ \t]++\*[ \t]"
 # Where CoNLL-U has HEAD, CoNLL-2009 has FEAT, and where that has DEPS and MISC, two heads.
 _PARSED_2009 = rb"1%b{5}(?!\t[0-9]+\t)%b{2}\t(?:[0-9]+\t[0-9_]+|_\t[0-9]+)%b{2}" % ((_CELL,) * 3)
 # Without heads, it shows by a lemma in the place of UPOS: the form or lemma again, or no tag.
@@ -115,7 +117,7 @@ FORMATS = {
             "columns",
             "roles.columns",
             ONTONOTES,
-            _COMMENTS + rb"[^#\n][^\n]*[ \t](?:\([^\s()*]+)+\*\)*\s",
+            _COMMENTS + b"(?:%b|%b)" % (_PARSE_BIT, _NO_PARSE_BIT),
             also_named=(".conll",),
             has_roles=True,
         ),

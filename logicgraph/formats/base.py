@@ -129,6 +129,8 @@ class FolderCodec(_Codec):
     write: Callable[[Shard], Iterable[FolderFile]]
     names_subfolders: bool = False
     """Whether the name of a file is its path from the deepest folder that holds them all."""
+    enclosure: tuple[bytes, bytes] | None = None
+    """How each file that is made anew begins and ends, if two can be joined by sharing these."""
 
 
 @dataclass(frozen=True, kw_only=True)

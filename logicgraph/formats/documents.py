@@ -163,7 +163,8 @@ def continues_file(before: Shard, after: Shard) -> bool:
 
 def begins_document(shard: Shard) -> bool:
     """Whether a shard that continues a file is sure to begin with a new document."""
-    name = shard.comment(DOCUMENT)[0] if shard.layout.format in (*COUNTED, "columns") else None
+    is_named = layout_as_read(shard).format in (*COUNTED, "columns")
+    name = shard.comment(DOCUMENT)[0] if is_named else None
     if PART in shard.context and shard.comment(PART)[0] != shard.context[PART]:
         return True
     return bool(_has_newdoc(shard)[0]) or name not in (None, shard.context.get(DOCUMENT))

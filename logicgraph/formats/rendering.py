@@ -90,6 +90,29 @@ class Rendered(NamedTuple):
     files: Sequence[RenderedFile]
     bequest: Bequest | None = None
 
+    @property
+    def enclosure(self) -> tuple[bytes, bytes] | None:
+        codec = self.format.codec
+        return codec.enclosure if isinstance(codec, FolderCodec) and not self.is_as_read else None
+
+
+def enclosed(
+    stretches: Iterable[tuple[Rendered, RenderedFile]],
+) -> Iterator[tuple[Rendered, RenderedFile]]:
+    """The stretches of one file. If each has the format's enclosure, they come to share one."""
+    end = None
+    for shard, file in stretches:
+        if shard.enclosure:
+            opening, closing = shard.enclosure
+            data = file.data.removeprefix(opening) if end else file.data
+            file, end = (
+                file._replace(data=data.removesuffix(closing)),
+                (shard, file._replace(data=closing)),
+            )
+        yield shard, file
+    if end:
+        yield end
+
 
 class _OutputFile:
     """What the next stretch of a file has to know of those before it."""
@@ -322,6 +345,8 @@ def _asked_by_suffix(shard: Shard, path: str | Path) -> Format | None:
     named = SUFFIXES.get(suffix)
     if not (named and named.is_readable) or suffix in current.also_named:
         return None
+    if named.name == "conllu" and current.name == "columns" and _modules_read(shard) == {CARRIED}:
+        return format_named("up")  # dependencies that have been given roles keep both
     return None if named.is_lossy_dialect and named.module == current.module else named
 
 

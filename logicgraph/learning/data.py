@@ -6,15 +6,24 @@ from typing import NamedTuple
 import numpy as np
 
 from logicgraph.compare.grafting import grafts
-from logicgraph.compare.pairing import Pairing
+from logicgraph.compare.pairing import Pairing, paired
 from logicgraph.errors import AnnotationWarning, ModelError, warn
 from logicgraph.formats.layers import unfolded
+from logicgraph.formats.recutting import whole_shards
+from logicgraph.formats.standoff.making import reparsed, unannotated
 from logicgraph.graph.arrays import Mask
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import assemble, combine, select
 from logicgraph.graph.symbols import Symbols
 from logicgraph.language.program import Program
-from logicgraph.learning.layers import check_syntax, respells, takes_roles, types_named
+from logicgraph.learning.layers import (
+    check_syntax,
+    finds_entities,
+    respells,
+    takes_documents,
+    takes_roles,
+    types_named,
+)
 from logicgraph.report import Report
 
 
@@ -51,7 +60,11 @@ def dataset(
     """
     shards, uncorrected = list(gold), None
     input = None if input is None else list(input)
-    if input is None:
+    if shards and input and takes_documents(shards[0], input[0]):
+        shards, input = list(reparsed(shards, whole_shards(input))), None
+    if finds_entities(task):
+        pairs = list(paired(map(unannotated, input or shards), shards))
+    elif input is None:
         pairs = _with_itself(shards, task)
     elif shards and takes_roles(shards[0], task, *input[:1]):
         pairs = _with_itself([graft.parsed() for graft in grafts(shards, input)], task)

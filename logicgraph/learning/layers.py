@@ -15,6 +15,7 @@ from logicgraph.graph.applying import apply
 from logicgraph.graph.edits import Batch, Delete
 from logicgraph.graph.shard import TREE_TYPES, Shard
 from logicgraph.language import core
+from logicgraph.language.program import Program
 from logicgraph.language.rules import (
     AddEdge,
     AddNode,
@@ -86,6 +87,32 @@ def layers_found(task: Declarations) -> frozenset[str]:
     found = layers_of(task).about & {"role"}
     is_declared = any("predicate" in statement.layers for statement in task.abouts)
     return found | {"predicate"} if is_declared or "predicate" in types_added(task) else found
+
+
+def format_of_roles(shard: Shard, task: Declarations) -> str | None:
+    """The task's own format, if it finds predicates and that of the shard cannot hold them."""
+    held_by = format_named(shard.layout.format)
+    if held_by.has_roles or held_by.holds_any_graph or "predicate" not in layers_found(task):
+        return None
+    counted = attributes_read((metric.query for metric in task.metrics), ())
+    return "framenet" if "frame" in counted else "columns"
+
+
+def finds_entities(task: Program) -> bool:
+    """Whether the task, or one that it imports, annotates stand-off documents from nothing."""
+    if task.format:
+        return task.format == "standoff" and "entity" in layers_of(task).about
+    return any(finds_entities(f) for f in task.references.values() if isinstance(f, Program))
+
+
+def takes_documents(shard: Shard, input: Shard) -> bool:
+    """Whether an input has mere parses for the stand-off documents of a shard."""
+    return shard.layout.format == "standoff" != input.layout.format
+
+
+def is_from_text(task: Declarations) -> bool:
+    """Whether the task finds predicates and no syntax, so that a result may have any parser's."""
+    return "predicate" in layers_found(task) and layers_of(task).about <= ROLE_LAYERS
 
 
 def types_added(task: Declarations) -> set[str]:

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 import logicgraph as lg
-from logicgraph.errors import JoinWarning
+from logicgraph.errors import AnnotationWarning, JoinWarning
 from tests.support.paths import ROOT
 
 EXAMPLES = ROOT / "examples" / "roles"
@@ -24,15 +24,21 @@ FINDER = """
     rule subject: P -[type=target]-> V, A < V, A[type=word] => add P -[ARG0, type=role]-> A.
     rule drop: P[type=predicate, !SENSE] => delete P.
     metric senses(W, P.SENSE) :- P -[type=target]-> W.
+    metric roles(W, A) :- P -[type=target]-> W, P -[type=role]-> A, W ?= A.
 """
+pytestmark = pytest.mark.filterwarnings("ignore::logicgraph.ConversionWarning")
 FOUND = "P -[type=target]-> W"
 
 
 @cache
-def finder(sense, is_on_dependencies=True):
-    task = lg.parse_rules(FINDER.replace("SENSE", sense))
+def task_for(sense):
+    return lg.parse_rules(FINDER.replace("SENSE", sense))
+
+
+@cache
+def finder(sense):
     gold = TRAIN if sense == "roleset" else TRAIN_FRAMES
-    return lg.learn(gold, task, input=TRAIN_PARSES if is_on_dependencies else None)
+    return lg.learn(gold, task_for(sense), input=TRAIN_PARSES)
 
 
 def predicates(corpus, sense="roleset"):
@@ -53,6 +59,7 @@ def test_found_predicates_take_the_place_of_the_corpus_s_own(format, tmp_path):
         finder(sense).apply(corpus, input=DEV_PARSES).write(f"{tmp_path}/{name}/")
     seen, blind = lg.read(tmp_path / "seen"), lg.read(tmp_path / "blind")
     assert predicates(seen, sense) == predicates(blind, sense) != []
+    assert predicates(seen, sense) == predicates(finder(sense).apply(DEV_PARSES), sense)
     assert len(seen.query("E: _ -[type=role]-> _")) == len(seen.query(FOUND))
 
 
@@ -87,3 +94,69 @@ def test_given_targets_keep_their_annotation_sets_and_get_new_frames():
     result = model.apply(wrong, input=DEV_PARSES)
     assert "wrong" not in result.to_text()
     assert lg.evaluate(DEV_FRAMES, result, "framenet")["arguments"].f1 > 80
+
+
+@pytest.mark.parametrize(
+    ("sense", "name", "options", "format"),
+    [
+        ("roleset", "out", (), "columns"),
+        ("roleset", "out.conllu", (), "up"),
+        ("roleset", "out", ("--to", "jsonl"), "jsonl"),
+        ("frame", "out", (), "framenet"),
+    ],
+)
+def test_parses_alone_give_a_format_that_holds_the_roles(
+    run, tmp_path, sense, name, options, format
+):
+    finder(sense).save(tmp_path / "model")
+    assert run("apply", tmp_path / "model", DEV_PARSES, "-o", tmp_path / name, *options).status == 0
+    written = lg.read(tmp_path / name)
+    assert [shard.layout.format for shard in written.shards] == [format]
+    assert len(written.query("E: _ -[type=role]-> _")) == len(written.query(FOUND)) == 9
+
+
+def test_the_stretches_of_a_file_become_one_document(tmp_path):
+    parses = lg.read(DEV_PARSES)
+    whole, in_two = (finder("frame").apply(c) for c in (parses, parses[:2] + parses[2:]))
+    in_two.write(tmp_path / "out")
+    assert in_two.to_text() == whole.to_text() == (tmp_path / "out" / "dev.xml").read_text()
+
+
+def test_any_word_can_stand_in_a_full_text(save):
+    forms = ["<a&b>", "New York", "sent", "\x01"]
+    lines = [f"{n + 1}\t{form}\t_\t_\tVBD\t_\t{n}\tdep\t_\t_\n" for n, form in enumerate(forms)]
+    with warnings.catch_warnings(action="ignore"):
+        result = finder("frame").apply(
+            save("a.conllu", '# sent_id = "1"\n' + "".join(lines) + "\n")
+        )
+        with pytest.raises(lg.LogicGraphError, match="a lemma holds a control character"):
+            result.to_text()
+        (shard,) = lg.parse(
+            rewritten(result, "rule r: P[type=predicate] => unset P.lemma.").to_text()
+        ).shards
+    assert (shard.text(0), shard.comment("sent_id")[0]) == ("<a&b> New_York sent _", '"1"')
+
+
+def test_a_result_is_scored_on_the_words_of_the_gold(save):
+    gold = "d 0 0 Jo-Ann NNP (S* - - (ARG0*)\nd 0 1 re-sent VBD *) send send.01 (V*)\n"
+    rows = [("Jo", "- - (ARG0*"), ("-", "- - *"), ("Ann", "- - *)"), ("re-", "- - *")]
+    rows.append(("sent", "send send.01 (V*)"))
+    system = "".join(f"x 7 {n} {form} X * {rest}\n" for n, (form, rest) in enumerate(rows))
+    files = save("gold.gold_conll", gold), save("system.gold_conll", system)
+    assert [score.f1 for score in lg.evaluate(*files, task_for("roleset")).values()] == [100, 100]
+
+
+def test_the_other_kind_of_parse_is_told():
+    with pytest.warns(AnnotationWarning, match="dependency trees, and the corpus has phrase trees"):
+        finder("roleset").apply(lg.parse(lg.read(DEV).to_text("penn")))
+
+
+def test_predicates_come_into_docs(tmp_path):
+    spacy = pytest.importorskip("spacy")
+    finder("roleset").save(tmp_path / "model")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("logicgraph", config={"model": str(tmp_path / "model")})
+    doc = nlp(lg.to_spacy(DEV_PARSES, nlp.vocab)[0])
+    (predicate,) = doc.spans["predicate"]
+    assert (predicate.text, predicate._.attributes["roleset"]) == ("sent", "send.01")
+    assert [edge.target.text for edge in predicate._.edges if edge.type == "role"] == ["miller"]

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from logicgraph.files import stem
 from logicgraph.formats import penn
 from logicgraph.formats.coreference.brackets import ENTITY, to_column
+from logicgraph.formats.documents import DOCUMENT, meta_column, sentence_numbers
 from logicgraph.formats.faults import (
     at,
     in_graphs,
@@ -187,11 +186,12 @@ class _Sentences:
     def _names(self) -> dict[int, pl.Series]:
         """The document and the sentence number, for graphs of another format."""
         shard = self.shard
-        file = pl.Series([Path(stem(shard.layout.place(0).path)).name] * shard.graph_count)
-        names = shard.meta.get("document", file).fill_null(file).str.replace_all(r"\s|^#", "_")
-        numbers = pl.Series(repeat_numbers([shard.symbols.encode(names)])).cast(pl.String)
+        names = meta_column(shard, DOCUMENT).str.replace_all(r"\s|^#|^$", "_")
+        numbers = repeat_numbers([shard.symbols.encode(names)])
+        if not shard.is_part:  # the first document may have begun in an earlier shard
+            numbers += (names == names[0]).to_numpy() * (sentence_numbers(shard)[0] - 1)
         nothing = pl.repeat(None, self.count, dtype=pl.String, eager=True)
-        cells = {0: names.gather(self.graphs), 1: numbers.gather(self.graphs)}
+        cells = {0: names.gather(self.graphs), 1: pl.Series(numbers[self.graphs]).cast(pl.String)}
         return {n: cells.get(n, nothing.clone()) for n in range(PROPBANK.roles)}
 
     def _anew(self, cells: dict[int, pl.Series], n: int, new: pl.Series, name: str) -> pl.Series:

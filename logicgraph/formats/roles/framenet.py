@@ -4,22 +4,23 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, compress
+from itertools import chain, compress, groupby
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 import polars as pl
 
-from logicgraph.errors import CorpusError, FileError, Place
+from logicgraph.errors import CorpusError, Place
 from logicgraph.files import File, stem
-from logicgraph.formats.base import FileLayout, FolderCodec, FolderFile
+from logicgraph.formats.base import FileLayout, FolderCodec, FolderFile, sources_of
 from logicgraph.formats.faults import (
     at,
     in_graphs,
     lacking_or_matching,
     matching,
     of_types,
+    refuse,
     unheld,
 )
 from logicgraph.formats.pieces import (
@@ -29,11 +30,14 @@ from logicgraph.formats.pieces import (
 )
 from logicgraph.formats.roles import faults, layer
 from logicgraph.formats.roles.fulltext import (
+    CLOSING,
+    OPENING,
     AnnotationSet,
     Edit,
     FullText,
     Label,
     Sentence,
+    new_document,
     rewritten,
 )
 from logicgraph.graph.arrays import Ids
@@ -47,6 +51,8 @@ SHARD_BYTES = 64 * 2**20
 """More than in other formats, as most of the bytes are markup."""
 OF_PREDICATES = {"frame": "frameName", "lemma": "luName", "status": "status"}
 OF_EDGES = ("label", "rank", "kind")
+NO_LETTER = r"^$|[\s\x00-\x1f\x{FFFE}\x{FFFF}]"
+"""What would part a word, or is illegal in XML."""
 EDGE_TYPES = ("target", "cotarget", "role", "part", "unfilled")
 
 
@@ -93,17 +99,10 @@ class FrameLayout(FileLayout):
         yield from of_types(shard, "FrameNet", ("word", "predicate"), EDGE_TYPES)
         changed = layer.changed_syntax(Changes(self.original, shard), "form")
         yield in_graphs(changed, "the words of a FrameNet sentence cannot change")
-        yield from faults.of_layer(shard)
-        predicates = layer.layer_nodes(shard, ("predicate",))
-        yield at(
-            shard, lacking_or_matching(shard, "frame", predicates, "^$"), "a predicate has no frame"
-        )
+        yield from check(shard)
         yield from unheld(shard, shard.words, ("type", "form"), "FrameNet")
         held = ("type", "form", "start", "end", *OF_PREDICATES, *OF_EDGES)
         yield from unheld(shard, shard.objects, held, "FrameNet")
-        for name in *OF_PREDICATES, *OF_EDGES:
-            wrong = matching(shard, name, shard.objects, r"[\x00-\x1f]")
-            yield at(shard, wrong, f"a {name} holds a control character")
 
 
 def cut(files: Iterable[File]) -> Iterator[Piece]:
@@ -194,22 +193,50 @@ class _FrameReader:
 
 
 def check(shard: Shard) -> Iterator[Fault]:
-    yield in_graphs(
-        np.ones(shard.graph_count, bool), "only what was read as FrameNet is written so"
-    )
+    yield from faults.of_layer(shard)
+    predicates = layer.layer_nodes(shard, ("predicate",))
+    wrong = lacking_or_matching(shard, "frame", predicates, "^$")
+    yield at(shard, wrong, "a predicate has no frame")
+    objects = np.append(predicates, layer.layer_edges(shard))
+    for name in *OF_PREDICATES, *OF_EDGES:
+        wrong = matching(shard, name, objects, r"[\x00-\x1f]")
+        yield at(shard, wrong, f"a {name} holds a control character")
 
 
 def write_files(shard: Shard) -> Iterator[FolderFile]:
     layout = shard.layout
     if not isinstance(layout, FrameLayout):
-        cause = "only what was read as FrameNet is written so: its documents need their numbers"
-        raise FileError(cause, layout.place(0))
+        yield from _new_files(shard)
+        return
     edits, discarded = _edits(shard, layout), defaultdict(list)
     for sentence in layout.discarded:
         discarded[sentence.place.path].append(sentence)
     for document in layout.documents:
         data = rewritten(document, edits.get(document.path, []), discarded[document.path])
         yield FolderFile(document.path, Path(document.path).name, data)
+
+
+def _new_files(shard: Shard) -> Iterator[FolderFile]:
+    """A full text for each file that was read in another format."""
+    refuse(shard, check(shard), "FrameNet")
+    sentences = _new_sentences(shard)
+    for node, frame in _sets(shard, sentences, layer.layer_nodes(shard)).items():
+        sentences[shard.graph[node]].sets.append(frame)
+    for path, of_file in groupby(sentences, lambda sentence: sentence.place.path):
+        name = Path(stem(path)).name.strip("<>")
+        yield FolderFile(path, f"{name}.xml", new_document(of_file))
+
+
+def _new_sentences(shard: Shard) -> list[Sentence]:
+    """Their text has a space between any two words, as FrameNet's own has, and none inside one."""
+    forms = shard.strings("form", shard.words).fill_null("_").str.replace_all(NO_LETTER, "_")
+    words = np.split(forms.to_numpy(), np.cumsum(layer.word_counts(shard))[:-1])
+    return [
+        Sentence(name, Place(path, 1), 0, " ".join(of_sentence))
+        for name, path, of_sentence in zip(
+            shard.comment("sent_id"), sources_of(shard), words, strict=True
+        )
+    ]
 
 
 def losses(shard: Shard) -> dict[str, int]:
@@ -257,4 +284,11 @@ def _sets(shard: Shard, sentences: Sequence[Sentence], nodes: Ids) -> dict[int, 
     return sets
 
 
-CODEC = FolderCodec(cut=cut, parse=parse, check=check, write=write_files, losses=losses)
+CODEC = FolderCodec(
+    cut=cut,
+    parse=parse,
+    check=check,
+    write=write_files,
+    losses=losses,
+    enclosure=(OPENING, CLOSING),
+)

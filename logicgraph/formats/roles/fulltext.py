@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
+from xml.sax.saxutils import escape, quoteattr
 
 from logicgraph.errors import CorpusError, Place
 
@@ -17,6 +18,12 @@ ABOUT_ELEMENTS = ("GF", "PT")
 OF_LEXICAL_UNIT = {"frameName": "frame", "luName": "name"}
 """The attributes of an annotation set that the file of a lexical unit states once, at its top."""
 INDENT = "    "
+OPENING = (
+    b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+    b'<fullTextAnnotation xmlns="http://framenet.icsi.berkeley.edu">\n'
+)
+CLOSING = b"</fullTextAnnotation>\n"
+EMPTY_SET = b"<annotationSet/>"
 
 
 @dataclass(frozen=True)
@@ -201,6 +208,19 @@ class Edit(NamedTuple):
         return sum(not self.new or moves.get(span, span) is None for span in spans)
 
 
+def new_document(sentences: Iterable[Sentence]) -> bytes:
+    """The full text of sentences that were not read from one."""
+    lines = []
+    for sentence in sentences:
+        lines.append(f"<sentence ID={quoteattr(sentence.id)}>" if sentence.id else "<sentence>")
+        lines.append(f"{INDENT}<text>{escape(sentence.text)}</text>")
+        for frame in sentence.sets:
+            element = _element(EMPTY_SET, Edit(sentence, None, frame), {})
+            lines += [INDENT + line for line in element.split("\n")]
+        lines.append("</sentence>")
+    return OPENING + "".join(f"{INDENT}{line}\n" for line in lines).encode() + CLOSING
+
+
 def rewritten(document: FullText, edits: Iterable[Edit], discarded: Iterable[Sentence]) -> bytes:
     """The document with the edits made, and without the discarded sentences."""
     data, pieces, done = document.data, [], 0
@@ -217,7 +237,7 @@ def _splice(document: FullText, edit: Edit) -> tuple[int, int, str]:
     """Where the bytes that an edit replaces begin and end, and the text that replaces them."""
     data, (sentence, old, _) = document.data, edit
     start, end = (old.start, old.end) if old else (sentence.end, sentence.end)
-    text = _element(data[start:end] or b"<annotationSet/>", edit, document.common)
+    text = _element(data[start:end] or EMPTY_SET, edit, document.common)
     margin = _margin(data, start)
     text = text.replace("\n", f"\n{margin}" + INDENT * (not old))
     return start, end, text if old else f"{INDENT}{text}\n{margin}"

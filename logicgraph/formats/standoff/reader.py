@@ -42,7 +42,11 @@ UNJOINED = (
 
 
 def parse(piece: Piece, report: Report) -> Shard:
-    batch = documents(piece)
+    return shard_of(documents(piece), report)
+
+
+def shard_of(batch: Sequence[Document], report: Report) -> Shard:
+    """The facts of some documents, whose parses are of one kind."""
     for document in batch:
         if document.annotations and not document.parse_suffix:
             report.warn(UNPARSED, document.name)

@@ -7,10 +7,11 @@ import numpy as np
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.formats import layers
 from logicgraph.formats.rendering import converted, with_style
+from logicgraph.formats.standoff.making import unannotated
 from logicgraph.graph.arrays import Floats, find_rows
 from logicgraph.graph.shard import Shard
 from logicgraph.language.rules import Rule, Step
-from logicgraph.learning.layers import types_named
+from logicgraph.learning.layers import finds_entities, format_of_roles, types_named
 from logicgraph.learning.model.contests import Contest, Referee
 from logicgraph.learning.model.scoreboard import confidence_of
 from logicgraph.learning.model.stored import StoredModel
@@ -18,6 +19,7 @@ from logicgraph.rewriting.choose import Occurrences, Scoring
 from logicgraph.rewriting.rewriter import Rewriter
 from logicgraph.rewriting.steps import StepRunner
 
+HOLDS_ALL = "jsonl"
 BARRED = -1000.0
 """A score that no gain elsewhere in a sentence makes up for."""
 Observer = Callable[[Occurrences, Floats], None]
@@ -33,12 +35,18 @@ class Applier(Rewriter):
         super().__init__(model.steps_to_apply(), Columnar, self._gate)
         self.types = types_named(model.program)
         self._style, self._format = model.style, model.format
+        self._finds_entities = finds_entities(model.task)
 
     def rewrite(self, shard: Shard, on_input: Callable[[Shard], None] = lambda _: None) -> Shard:
         """The result of the model. `on_input` is shown the shard as the rules get it."""
+        shard = unannotated(shard) if self._finds_entities else shard
         shard = converted(shard, self._format) if self._format else shard
         on_input(shard)
-        return super().rewrite(with_style(shard, self._style))
+        shard = with_style(shard, self._style)
+        if format := format_of_roles(shard, self.program):
+            # What a format cannot hold is judged when it is known which is written.
+            return converted(super().rewrite(converted(shard, HOLDS_ALL)), format)
+        return super().rewrite(shard)
 
     def run(self, steps: Sequence[Step], shard: Shard) -> Shard:
         for change in self.changes(steps, shard):

@@ -60,10 +60,12 @@ class InputCheck:
     """A further share of unknown values, where not all those of training are known."""
     _has_seen: bool = False
     _found: set[tuple[str, str]] = field(default_factory=set)
+    _parses: set[str] = field(default_factory=set)
     _tags: dict[tuple[str, str], Counter[str]] = field(default_factory=dict)
 
     def see(self, shard: Shard) -> None:
         self._has_seen |= bool(len(shard.nodes))
+        self._parses.update(kind for kind in PARSES if len(objects_of(shard, kind)))
         for kind, attributes in self.needs.items():
             objects = objects_of(shard, kind)
             for name in "type", *attributes:
@@ -79,6 +81,7 @@ class InputCheck:
     def merge(self, other: "InputCheck") -> None:
         self._has_seen |= other._has_seen
         self._found |= other._found
+        self._parses |= other._parses
         for key, counts in other._tags.items():
             self._tags.setdefault(key, Counter()).update(counts)
 
@@ -90,7 +93,10 @@ class InputCheck:
             if (kind, "type") not in self._found:
                 what = PARSES.get(kind, f"[type={kind}]" if kind != "predicate" else "predicates")
                 hint = "; give its parses with --input" * (kind in PARSES)
-                yield f"the model was trained on input with {what}, and the corpus has none{hint}"
+                had = "none" + hint
+                if kind in PARSES and (others := self._parses - {kind}):
+                    had = f"{PARSES[others.pop()]}; learn from the kind of parse that it will get"
+                yield f"the model was trained on input with {what}, and the corpus has {had}"
                 continue
             if absent := [name for name in attributes if (kind, name) not in self._found]:
                 names = " or ".join(absent)
