@@ -142,6 +142,10 @@ def learn(
     if settings.plain and finds_entities(program):
         cause = "plain rules would see the phrases that the entities of a corpus are given"
         raise ModelError(cause, hint="learn a model, which finds entities on the parse alone")
+    if encoder := program.encoder_called():
+        if settings.plain:
+            raise ModelError("plain rules cannot use word vectors", hint="learn a model")
+        _ = encoder.identity  # if it is missing, that is told before the work begins
     if dev is None and dev_input is not None:
         raise ModelError("there is a dev input, but no dev gold (--dev) to score it against")
     if dev is not None and input is not None and dev_input is None:

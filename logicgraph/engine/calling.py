@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from logicgraph.errors import RuleError
+from logicgraph.encoder import PretrainedEncoder
+from logicgraph.errors import LogicGraphError, RuleError
 from logicgraph.graph.arrays import Ids, factorize, pack, scatter
 from logicgraph.graph.symbols import Symbols
 from logicgraph.graph.vectors import to_lists
@@ -60,6 +61,9 @@ def _checked(callee: Callee, columns: list[pl.Series]) -> pl.Series:
         try:
             returned = _evaluated(callee.function.compute(*columns))
         except Exception as error:
+            is_encoder = isinstance(callee.function.compute, PretrainedEncoder)
+            if is_encoder and isinstance(error, LogicGraphError):
+                raise callee.syntax.error(error.cause, error.hint) from None
             types = " and ".join(f"a Polars Series of {column.dtype}" for column in columns)
             raised = f"raised {type(error).__name__}: {error}"
             is_misfit = isinstance(error, AttributeError | TypeError | pl.exceptions.PolarsError)

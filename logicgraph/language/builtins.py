@@ -194,3 +194,7 @@ def _groups(pattern: str) -> list[str]:
     # The empty alternative adds one group, without which Polars would return none. The line break
     # ends a comment of `(?x)`.
     return pl.Series([""]).str.extract_groups(f"(?:{pattern}\n)|()").struct.fields[:-1]
+
+
+WORD_VECTOR = "word_vector"
+"""The function that a pretrained encoder computes, unless the caller gives one of this name."""

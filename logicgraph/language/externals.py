@@ -11,7 +11,9 @@ from typing import Any, ClassVar, Self, TypeAlias, cast
 from weakref import WeakValueDictionary
 
 import logicgraph.lazy_polars as pl
+from logicgraph.encoder import PretrainedEncoder
 from logicgraph.errors import RuleError
+from logicgraph.language.builtins import WORD_VECTOR
 from logicgraph.language.core import (
     Aggregate,
     Apply,
@@ -29,7 +31,7 @@ from logicgraph.language.core import (
     subexpressions,
 )
 from logicgraph.language.relations import PredicateTable, ValueKind
-from logicgraph.language.sorts import Signature
+from logicgraph.language.sorts import Signature, signature
 from logicgraph.language.syntax import Source, Syntax, parse
 
 Facts: TypeAlias = Mapping[str, Any]
@@ -175,6 +177,8 @@ class Externals:
 
     predicates: Mapping[Signature, FramePredicate] = field(default_factory=dict)
     functions: Mapping[str, Function] = field(default_factory=dict)
+    encoder: PretrainedEncoder = field(default_factory=PretrainedEncoder, compare=False)
+    """The one that the caller's environment names. It is opened only if rules call it."""
 
     @classmethod
     def of(cls, facts: Facts | None, functions: Functions | None) -> Externals:
@@ -193,9 +197,13 @@ class Externals:
         return bool(self.predicates or self.functions)
 
     def __or__(self, other: Externals) -> Externals:
-        return Externals(
-            {**self.predicates, **other.predicates}, {**self.functions, **other.functions}
-        )
+        predicates = {**self.predicates, **other.predicates}
+        return Externals(predicates, {**self.functions, **other.functions}, self.encoder)
+
+    def for_library(self) -> Externals:
+        """The part that a shipped file can call."""
+        functions = {name: f for name, f in self.functions.items() if name == WORD_VECTOR}
+        return Externals({}, functions, self.encoder)
 
     def missing_from(self, predicates: Mapping[Signature, Predicate]) -> dict[Signature, Predicate]:
         """The predicates that a file with these imported ones lacks. They hide the library's."""
@@ -207,14 +215,22 @@ class Externals:
 
     def used_in(self, sources: Iterable[Source]) -> Externals:
         """The part that some rule files call."""
-        files = (parse(source, "file") for source in sources if self and not source.shipped)
-        calls = (part.parts for file in files for part in file.walk() if part.kind == "call")
-        keys = {(name.text, len(arguments)) for name, *arguments in calls}
+        keys = {
+            (name, arity)
+            for source in (sources if self else ())
+            for name, arity in calls_in(source)
+            if name == WORD_VECTOR or not source.shipped
+        }
         return replace(
             self,
             predicates={key: p for key, p in self.predicates.items() if key in keys},
             functions={name: f for name, f in self.functions.items() if name in dict(keys)},
         )
+
+
+def calls_in(source: Source) -> set[Signature]:
+    """The functions and predicates that a rule file calls."""
+    return {signature(part) for part in parse(source, "file").walk() if part.kind == "call"}
 
 
 def _items(named: Mapping[str, Any] | None, keyword: str) -> list[tuple[str, Any]]:

@@ -8,9 +8,9 @@ from logicgraph.errors import did_you_mean, nearest
 from logicgraph.graph.shard import TREE_TYPES
 from logicgraph.language import core
 from logicgraph.language.aggregates import lower_aggregate, lower_not_all
-from logicgraph.language.builtins import FUNCTIONS, PREDICATES, group_count, regex
+from logicgraph.language.builtins import FUNCTIONS, PREDICATES, WORD_VECTOR, group_count, regex
 from logicgraph.language.core import Constant, Expression, Has, Predicate, Sort, ValueTest, Variable
-from logicgraph.language.externals import Externals, FramePredicate
+from logicgraph.language.externals import Externals, FramePredicate, Function
 from logicgraph.language.mistakes import BARE_ALL, IS_GREW
 from logicgraph.language.scopes import Draft, NestedDraft, close
 from logicgraph.language.sorts import Signature, Sorts, signature
@@ -34,7 +34,8 @@ class Lowering:
         search: core.ChoiceProblem | None = None,
         externals: Externals | None = None,
     ) -> None:
-        self.search, self._functions = search, externals.functions if externals else {}
+        externals = Externals() if externals is None else externals
+        self.search, self._functions, self._encoder = search, externals.functions, externals.encoder
         self.bodies: list[core.Body] = []
         """Those that are closed. They tell a caller's function what kind of values it gets."""
         self.statement, self._sorts, self._predicates = statement, sorts, predicates
@@ -387,10 +388,15 @@ class Lowering:
     def _function(self, call: Syntax) -> Expression:
         """A call of a built-in function, with its arguments checked."""
         name, *arguments = call.parts
-        if function := self._functions.get(name.text):
+        function = self._functions.get(name.text)
+        if not function and name.text == WORD_VECTOR:
+            if len(arguments) not in (1, 2):
+                raise call.error(f"expected {WORD_VECTOR}(text) or {WORD_VECTOR}(sentence, offset)")
+            function = Function(WORD_VECTOR, self._encoder)
+        if function:
             return function.call(call, tuple(map(self.expression, arguments)), self.bodies)
         if name.text not in FUNCTIONS:
-            hint = did_you_mean(name.text, [*FUNCTIONS, *self._functions])
+            hint = did_you_mean(name.text, [*FUNCTIONS, WORD_VECTOR, *self._functions])
             hint = hint or f'Python can give one: functions={{"{name.text}": …}}'
             raise name.error(f"unknown function {name.text}", hint)
         kinds = FUNCTIONS[name.text].parameters

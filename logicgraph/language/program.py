@@ -9,14 +9,15 @@ from itertools import takewhile
 from operator import or_
 from pathlib import Path
 
+from logicgraph.encoder import PretrainedEncoder
 from logicgraph.errors import did_you_mean
 from logicgraph.formats import FORMATS
 from logicgraph.language import core
 from logicgraph.language.actions import lower_rule
-from logicgraph.language.builtins import PREDICATES
+from logicgraph.language.builtins import PREDICATES, WORD_VECTOR
 from logicgraph.language.choices import bounds, gather_constraints
 from logicgraph.language.core import ChoiceProblem, Objective, Predicate, Query, Sort
-from logicgraph.language.externals import Externals
+from logicgraph.language.externals import Externals, calls_in
 from logicgraph.language.lowering import NUMBER, Lowering
 from logicgraph.language.optima import head_arguments, settle_optima
 from logicgraph.language.placement import refuse_misplaced_all
@@ -77,6 +78,13 @@ class Program(Declarations):
             if isinstance(file, Program):
                 yield from file.sources()
 
+    def encoder_called(self) -> PretrainedEncoder | None:
+        """The encoder, if the program's files call it."""
+        sources = (source for source in self.sources() if WORD_VECTOR in source.text)
+        calls = {call for source in sources for call in calls_in(source)} - self.predicates.keys()
+        is_called = WORD_VECTOR in dict(calls) and WORD_VECTOR not in self.externals.functions
+        return self.externals.encoder if is_called else None
+
     def query(self, pattern: str) -> Query:
         """A pattern, which may call the program's predicates."""
         statement = parse(Source("<pattern>", pattern), "query")
@@ -121,9 +129,8 @@ def compile_program(
     A text that `is_stored` in a model may hold slips, since the model was trained with them.
     `reworded` gives the passages to replace in it, and in what it imports.
     """
-    externals = reduce(
-        or_, [*(program.externals for program in imported), externals or Externals()]
-    )
+    given = Externals() if externals is None else externals
+    externals = reduce(or_, [*(program.externals for program in imported), given])
     return _Compiler(source, {}, is_stored, Path(), externals, reworded or {}).compile(imported)
 
 
@@ -192,7 +199,8 @@ class _Compiler:
         path = (folder_of(source) / Path(source.path).name).resolve()
         if path not in self.loaded:
             self.loaded[path] = None
-            externals = Externals() if source.shipped else self.program.externals
+            externals = self.program.externals
+            externals = externals.for_library() if source.shipped else externals
             compiler = _Compiler(
                 source, self.loaded, self.is_stored, self.home, externals, self.reworded
             )

@@ -3,7 +3,7 @@
 from collections.abc import Container, Hashable, Mapping
 from itertools import pairwise
 
-from logicgraph.language.builtins import FUNCTIONS, PREDICATES
+from logicgraph.language.builtins import FUNCTIONS, PREDICATES, WORD_VECTOR
 from logicgraph.language.core import Predicate, Sort
 from logicgraph.language.syntax import Syntax
 
@@ -91,7 +91,8 @@ class Sorts:
     def _function(self, statement: Syntax, call: Syntax) -> None:
         name, *arguments = call.parts
         kinds: tuple[str, ...] = FUNCTIONS[name.text].parameters if name.text in FUNCTIONS else ()
-        kinds = ("value",) * len(arguments) if name.text in self._hidden else kinds
+        if name.text in self._hidden or name.text == WORD_VECTOR:
+            kinds = ("value",) * len(arguments)
         for kind, argument in zip(kinds, arguments, strict=False):
             self._require(statement, Sort.OBJECT if kind == "node" else Sort.VALUE, argument)
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from logicgraph.errors import LogicGraphError, ModelError
 from logicgraph.files import at_home
+from logicgraph.language.builtins import WORD_VECTOR
 from logicgraph.language.externals import Externals
 from logicgraph.language.program import Program, compile_program
 from logicgraph.learning.encoding.vocabulary import Vocabulary
@@ -58,6 +59,8 @@ def contents(model: StoredModel) -> dict[str, bytes]:
             "facts": dict(externals.predicates.keys()),
             "functions": [*externals.functions],
         }
+    if encoder := model.task.encoder_called() or model.program.encoder_called():
+        manifest["encoder"] = encoder.identity
     manifest_text = json.dumps(manifest, ensure_ascii=False, indent=1)
     return sealed | _encoded({MANIFEST: manifest_text} | rules)
 
@@ -158,7 +161,10 @@ def load(path: str | Path, externals: Externals | None = None) -> StoredModel:
         records = {name: _statistics(record) for name, record in manifest["rules"].items()}
         needs = _needs(manifest["needs"]) if "needs" in manifest else None
         share, style = bool(manifest["share"]), dict(manifest.get("style", {}))
-        _require(path, manifest.get("given", {}), externals or Externals())
+        externals = Externals() if externals is None else externals
+        _require(path, manifest.get("given", {}), externals)
+        if "encoder" in manifest:
+            _require_encoder(path, manifest["encoder"], externals)
     except (OSError, KeyError, TypeError, ValueError, AttributeError, BadZipFile) as error:
         raise ModelError(f"{path}: the model is damaged: {type(error).__name__}: {error}") from None
     task, program = _programs(folder, externals)
@@ -185,6 +191,13 @@ def _require(path: str | Path, needed: Mapping[str, Any], externals: Externals) 
     listed = " and ".join(filter(None, [", ".join(lacking[:-1]), lacking[-1]]))
     cause = f"{path}: the model needs {listed}, which it does not hold"
     raise ModelError(cause, hint=f"in Python: load_model(path, {', '.join(arguments)})")
+
+
+def _require_encoder(path: str | Path, recorded: Mapping[str, str], externals: Externals) -> None:
+    if WORD_VECTOR in externals.functions:
+        cause = f"{path}: the model was learned with an encoder, and not a function {WORD_VECTOR}"
+        raise ModelError(cause, hint="leave it out of functions=")
+    externals.encoder.check(recorded, path)
 
 
 def _sealed_files(path: str | Path, digests: Mapping[str, str]) -> dict[str, bytes]:

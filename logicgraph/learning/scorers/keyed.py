@@ -12,6 +12,7 @@ from logicgraph.graph.arrays import Floats, Ids, Mask, concatenate
 from logicgraph.learning.encoding.table import Sites
 from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer
 from logicgraph.learning.scorers.linear import Linear
+from logicgraph.learning.scorers.nearest import directions_of, nearest
 
 COMMON, SEVERAL = 0.15, 3
 """A value that occurs with this share and number of keys is allowed with all, even unseen ones."""
@@ -21,15 +22,26 @@ FORMERLY_BARRED = -10.0
 """That score in the models that do not store it."""
 
 
+def _unseen(text: str) -> str:
+    if text != "nearest":
+        raise ValueError
+    return text
+
+
 @dataclass
 class KeyedLinear(Scorer):
     """A linear classifier for each value, trained only on the examples whose key allows the value.
 
     All those keys share the value's weights. Where training has not shown the key, a further one
-    may stand in for it.
+    may stand in for it, or the seen one whose vectors are nearest.
     """
 
-    OPTIONS: ClassVar[OptionReaders] = {**Linear.OPTIONS, "node": str, "key": str.split}
+    OPTIONS: ClassVar[OptionReaders] = {
+        **Linear.OPTIONS,
+        "node": str,
+        "key": str.split,
+        "unseen": _unseen,
+    }
     IS_EXPENSIVE: ClassVar[bool] = True
 
     where: NDArray[np.str_]
@@ -43,6 +55,9 @@ class KeyedLinear(Scorer):
     starts: Ids
     """The weights are a sparse matrix: feature f has those from `starts[f]` on, for `values`."""
     barred: Floats = field(default_factory=lambda: np.full(1, FORMERLY_BARRED, np.float32))
+    quantities: Ids | None = None
+    directions: Floats | None = None
+    """With `unseen=nearest`: the columns of the vectors, and the direction of each key in them."""
 
     @classmethod
     def fit(cls, rows: csr_array, labels: Mask, sites: Sites, options: Options) -> Self:
@@ -69,13 +84,19 @@ class KeyedLinear(Scorer):
         bounds, shape = np.cumsum([0, *map(len, columns)]), (rows.shape[1], labels.shape[1])
         matrix = csc_array((np.concatenate(columns), concatenate(features), bounds), shape).tocsr()
         barred = np.full(1, BARRED, np.float32)
-        return cls(where, keys, allowed, bias, matrix.data, matrix.indices, matrix.indptr, barred)
+        scorer = cls(where, keys, allowed, bias, matrix.data, matrix.indices, matrix.indptr, barred)
+        if "unseen" in options:
+            scorer.quantities, scorer.directions = directions_of(rows, places[0], len(keys))
+        return scorer
 
     def score(self, rows: csr_array, sites: Sites) -> Floats:
         # The first key that was seen counts. Without one, the last row of `allowed` does.
         places = np.full(rows.shape[0], len(self.keys))
         for keys in _keys(sites, self.where)[::-1]:
             places = np.where(np.isin(keys, self.keys), np.searchsorted(self.keys, keys), places)
+        if self.directions is not None:
+            unseen = np.flatnonzero(places == len(self.keys))
+            places[unseen] = nearest(rows[unseen][:, self.quantities], self.directions)
         scores = (rows.astype(np.float32) @ self._matrix()).toarray() + self.bias
         return np.where(self.allowed[places], scores, self.barred)
 

@@ -1,0 +1,173 @@
+"""What a small pretrained encoder adds to the shipped tasks. The outputs are kept."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import onnx
+import polars as pl
+from harness import hardware, options, print_table
+from roles import FRAMENET, FRAMENET_PARSES, PROPBANK, Bench
+from sklearn.decomposition import PCA
+
+import logicgraph as lg
+from logicgraph.encoder import PretrainedEncoder
+
+FOURTH_LAYER = "/encoder/layer.3/output/LayerNorm/Add_1_output_0"
+"""Of six. The last was tuned to compare sentences, and tells less about a word's place in one."""
+DIMENSIONS = 64
+
+HEADS = """
+import "vectors/sentence.lg".
+head_word(W, W) :- W[type=word].
+head_word(X, W) :- X -[type=child, head=yes]->> W[type=word].
+"""
+FRAMES = 'import "vectors/frames.lg".'
+ROLES = f"""{HEADS}
+feature argument(P, A, middle(Sentence, start(Head), start(Content))) :-
+    P -[type=argument]-> A, head_word(A, Head), content(A, Content), sentence(Sentence).
+"""
+ELEMENTS = f"""{ROLES}
+feature alone(P, A, alone(A.word)) :- P -[type=argument]-> A.
+"""
+PREDICATES = f"""{ROLES}
+feature predicate(P, A, middle(Sentence, start(W))) :-
+    P -[type=argument]-> A, P -[type=anchor]-> W, sentence(Sentence).
+feature meaning(P, middle(Sentence, start(W))) :-
+    P[asked=sense] -[type=target]-> W, sentence(Sentence).
+"""
+TAGS = f"""{HEADS}
+feature meaning(X, middle(Sentence, start(Head), start(Content))) :-
+    X[PP|ADVP|NP|SBAR|ADJP], head_word(X, Head), content(X, C), head_word(C, Content),
+    sentence(Sentence).
+"""
+
+
+@dataclass(frozen=True)
+class Trial:
+    task: str
+    features: str
+    gold: str
+    parses: str
+    metrics: tuple[str, ...]
+    stride: int = 1
+    """One training sentence in so many is learned from."""
+    learns: str = ""
+    """What takes the place of the task's `learn` statement."""
+
+    def rules(self) -> str:
+        text = (files("logicgraph.rules") / f"tasks/{self.task}.lg").read_text("utf-8")
+        return re.sub(r"(?ms)^learn .*?\.$", self.learns, text) if self.learns else text
+
+
+OF_FRAMENET = FRAMENET, FRAMENET_PARSES
+TRIALS = {
+    "frames": Trial("framenet-frames", FRAMES, *OF_FRAMENET, ("frames",)),
+    "text": Trial("framenet-text", FRAMES, *OF_FRAMENET, ("frames", "arguments")),
+    "elements": Trial("framenet", ELEMENTS, *OF_FRAMENET, ("arguments",)),
+    "tags": Trial(
+        "ptb-restore",
+        TAGS,
+        "masc/{}/*.mrg",
+        "charniak/masc/{}/*.mrg",
+        ("function_tags",),
+        learns="learn tags of [type=phrase].",
+    ),
+    "propbank": Trial(
+        "propbank-text",
+        PREDICATES,
+        PROPBANK,
+        "charniak/ewt/{}.mrg",
+        ("rolesets", "arguments"),
+        stride=4,
+    ),
+}
+
+
+class Reduced:
+    """An encoder's vectors in their principal components, as found in those of the first call.
+
+    That call is made in training. The vectors of several offsets are joined into one.
+    """
+
+    def __init__(self, encoder: PretrainedEncoder) -> None:
+        self.encoder, self.sentences = encoder, dict[str, np.ndarray]()
+        self.components = PCA(DIMENSIONS, svd_solver="covariance_eigh")
+
+    def __call__(self, texts: pl.Series, *offsets: pl.Series) -> np.ndarray:
+        parts = [self.in_context(texts, column) for column in offsets] or [self.encoder(texts)]
+        parts = [np.nan_to_num(part) for part in parts]
+        if not hasattr(self.components, "components_"):
+            self.components.fit(np.vstack(parts))
+        return np.hstack([self.components.transform(part) for part in parts]).round(2)
+
+    def in_context(self, texts: pl.Series, offsets: pl.Series) -> np.ndarray:
+        for text in set(texts) - self.sentences.keys():
+            count = text.count(" ") + 1
+            self.sentences[text] = self.encoder(pl.Series([text] * count), pl.Series(range(count)))
+        return np.array([self.sentences[t][int(n)] for t, n in zip(texts, offsets, strict=True)])
+
+
+def cut_short(encoder: PretrainedEncoder, folder: Path) -> PretrainedEncoder:
+    """The encoder without its last two layers."""
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(encoder.files.tokenizer, folder / "tokenizer.json")
+    network = onnx.load(encoder.files.network)
+    network.graph.output[0].name = FOURTH_LAYER
+    inputs = [given.name for given in network.graph.input]
+    shorter = onnx.utils.Extractor(network).extract_model(inputs, [FOURTH_LAYER])
+    onnx.save(shorter, folder / "model.onnx")
+    return PretrainedEncoder(str(folder))
+
+
+def output_of(bench: Bench, trial: Trial, name: str, features: str) -> Path:
+    """What the task makes of the split with those features. It is learned unless that is kept."""
+
+    def read(files: str, split: str) -> lg.Corpus:
+        return lg.read(bench.data / files.format(split))
+
+    output = bench.folder / name / f"{bench.split}{Path(trial.gold).suffix}"
+    if not output.exists():
+        encoder = PretrainedEncoder()
+        middle = cut_short(encoder, bench.folder / "encoder")
+        functions = {"alone": Reduced(encoder), "middle": Reduced(middle)}
+        task = lg.parse_rules(trial.rules() + features, functions=functions)
+        gold, parses = (read(f, "train")[:: trial.stride] for f in (trial.gold, trial.parses))
+        model = lg.learn(gold, task, input=parses, preset="quick")
+        output.parent.mkdir(parents=True, exist_ok=True)
+        gold, parses = (read(f, bench.split) for f in (trial.gold, trial.parses))
+        model.apply(gold, input=parses).write(output)
+    return output
+
+
+def main() -> None:
+    parser = options(__doc__, repeated=False)
+    parser.add_argument("--only", nargs="+", choices=TRIALS, default=list(TRIALS))
+    parser.add_argument("--split", choices=["dev", "test"], default="dev")
+    parser.add_argument(
+        "--keep", type=Path, default=Path("build/vectors"), help="what is there is not made again"
+    )
+    chosen = parser.parse_args()
+    bench, rows = Bench(chosen.data, chosen.keep, chosen.split), []
+    print(hardware("logicgraph", "scikit-learn", "onnxruntime"))
+    for name in chosen.only:
+        trial = TRIALS[name]
+        without = output_of(bench, trial, name, "")
+        output = output_of(bench, trial, f"{name}-vectors", trial.features)
+        gold = bench.data / trial.gold.format(bench.split)
+        before, after = (lg.evaluate(gold, result, trial.task) for result in (without, output))
+        table = lg.score_table(gold, output, trial.task, against=without)
+        p = dict(table.select("metric", "p").rows())
+        for metric in trial.metrics:
+            old, new = before[metric].f1, after[metric].f1
+            scores = f"{old:.2f}", f"{new:.2f}", f"{new - old:+.2f}", f"{p[metric]:.3f}"
+            rows.append([f"`{trial.task}`", f"`{metric}`", *scores])
+    header = "task", "metric", "without", "with vectors", "gain", "p"
+    print_table(f"F1, {bench.split}", header, rows)
+
+
+if __name__ == "__main__":
+    main()
