@@ -154,9 +154,9 @@ class Listing:
             spine.append(heads[spine[-1]])
         return tuple(spine)
 
-    def bracketed(self, tree):
+    def spelled(self, tree):
         *phrases, tag = (self.value("category", node) for node in tree)
-        return "".join(f"( {label} " for label in phrases) + f"{tag}^" + " )" * len(phrases)
+        return f"{' '.join(phrases)}={tag}"
 
     def predicate_trees(self):
         way = self.above(self.word)
@@ -165,45 +165,48 @@ class Listing:
         return {self.tree(self.marked | heads, self.word) for heads in forced}
 
     def derivation(self, heads, argument):
-        """Whether Algorithm 1 lists a derivation, and the derivation's features."""
+        """Whether Algorithm 1 lists a derivation, the two trees' places, and the features."""
         way, argument_tree = self.above(self.word), self.tree(heads, argument)
         fork = next(node for node in self.above(argument) if node in way)
-        first, *others = dict.fromkeys(self.tree(heads, n) for n in way[: way.index(fork) + 1])
-        between = [tree for tree in others if tree != argument_tree]
-        listed = (
-            first in self.predicate_trees()
-            and len(between) < 3
-            and (fork in argument_tree or self.parent[argument_tree[0]] == fork)
-            and all(t[0] == self.tree(self.marked, fork)[0] for t in between if fork in t)
-        )
-        trees = {
-            "argument": argument_tree,
-            **dict(zip(["parent", "upper"], between if listed else [], strict=False)),
-        }
-        names = {f"{slot}_tree={self.bracketed(tree)}" for slot, tree in trees.items()}
-        names |= {f"{slot}_anchor={self.value('form', tree[-1])}" for slot, tree in trees.items()}
-        return listed, frozenset([f"predicate_tree={self.bracketed(first)}", *names])
+        down = self.above(argument)[: self.above(argument).index(fork)]
+        path = [*way[: way.index(fork) + 1], *reversed(down)]
+        first, *between, _ = dict.fromkeys(self.tree(heads, node) for node in path)
+        listed = first in self.predicate_trees() and len(between) < 3
+        # The tree of a PP that hangs from the predicate's is no parent of that.
+        slots = ["upper"] if fork in first else ["parent", "upper"]
+        trees = {"argument": argument_tree, **dict(zip(slots, between * listed, strict=False))}
+        names = {f"{slot}_tree={self.spelled(tree)}" for slot, tree in trees.items()}
+        for slot, tree in trees.items():
+            names.add(f"{slot}_anchor={self.value('form', tree[-1])}".removeprefix("argument_"))
+        names.add(f"lemma_anchor=p={self.value('form', argument_tree[-1])}")
+        places = first, [node for node in path if node in argument_tree]
+        return listed, places, frozenset([f"predicate_tree={self.spelled(first)}", *names])
 
     def of(self, argument):
         children = (np.flatnonzero(self.parent == phrase) for phrase in self.marked)
         every = (dict(zip(self.marked, heads, strict=True)) for heads in product(*children))
-        found = {
+        # The head rules' derivation is there even if it has too many intermediate trees.
+        is_near, by_heads, _ = self.derivation(self.marked, argument)
+        return {
             names
-            for heads in every
-            for listed, names in [self.derivation(heads, argument)]
-            if listed
+            for listed, places, names in (self.derivation(heads, argument) for heads in every)
+            if listed or (not is_near and places == by_heads)
         }
-        return found | {self.derivation(self.marked, argument)[1]}
 
 
-def expanded(options, row):
-    """The trees and anchors in each structure of one occurrence, in their order."""
+KIN = "child", "parent", "sibling", "grandparent", "uncle"
+
+
+def expanded(options, row, wanted=r"\w*(tree|anchor)"):
+    """Some of the features in each structure of one occurrence, in their order."""
     names = (options.block.names[n] for n in options.block.matrix[[row]].indices)
-    parts = [[frozenset(name for name in names if re.match(r"\w+_(tree|anchor)=", name))]]
+    parts = [[frozenset(name for name in names if re.match(f"({wanted})=", name))]]
     for groups, starts, below in options.choices:
         if groups[row] >= 0:
             rows = np.split(np.arange(below.block.matrix.shape[0]), starts[1:])[groups[row]]
-            parts.append([features for option in rows for features in expanded(below, option)])
+            parts.append(
+                [features for option in rows for features in expanded(below, option, wanted)]
+            )
     return [frozenset().union(*features) for features in product(*parts)]
 
 
@@ -213,6 +216,8 @@ def expanded(options, row):
         "(S (NP (DT a) (NN b)) (VP (MD c) (VP (VB p) (NP (NN d)) (PP (IN e) (NP (NN f))))))",
         """(S (NP (NP (DT a) (NN b)) (SBAR (WP c) (S (NP (NN d)) (VP (VBZ e) (RB f) (VP (VBN p))))))
             (VP (VBD g) (NN h)))""",
+        """(S (PP (IN a) (NP (NN b))) (VP (VBD c) (S (VP (TO d) (VP (VB p))))
+            (PP (IN e) (NP (DT f) (NN g)))) (NN h))""",
     ],
 )
 def test_the_factorised_derivations_are_those_of_the_full_listing(tree):
@@ -221,9 +226,14 @@ def test_the_factorised_derivations_are_those_of_the_full_listing(tree):
     searched, control = options_at(sites, search=True), options_at(sites, search=False)
     assert table.count >= 5
     for row, argument in enumerate(table.objects["A"]):
-        found, by_heads = expanded(searched, row), listing.derivation(listing.marked, argument)[1]
+        found, by_heads = expanded(searched, row), listing.derivation(listing.marked, argument)[2]
         assert set(found) == listing.of(argument)
         assert expanded(control, row) == found[:1] == [by_heads]
+        for names in expanded(searched, row, "shape|relation|distance|parent_tree|upper_tree"):
+            values = dict(name.split("=")[:2] for name in names)
+            between = len(values.keys() & {"parent_tree", "upper_tree"})
+            assert int(values["distance"]) == (3 if values["shape"] == "distant" else between)
+            assert values.get("relation") == (values["shape"] if values["shape"] in KIN else None)
 
 
 @pytest.mark.parametrize(
@@ -245,3 +255,16 @@ def test_a_labeller_needs_no_gold_and_leaves_no_marks(task, parsed, tmp_path):
         return {name for name, column in shard.attributes.items() if column[shard.objects].any()}
 
     assert names(output.shards[0]) <= names(dev.shards[0])
+
+
+def test_only_the_derivation_gives_a_phrase_its_head():
+    tree = "(S (NP (DT b) (NN a)) (VP (VB p)))"
+
+    def heads(task):
+        table = identification(task, tree)
+        slots = table.slots.values()
+        names = (block.names[n] for block, at in slots for n in block.matrix[[at[0]]].indices)
+        return {name for name in names if "head" in name}
+
+    assert len(heads("srl-standard")) == 3
+    assert not heads("srl-latent")

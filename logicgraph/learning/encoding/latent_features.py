@@ -6,7 +6,7 @@ factor hangs from the occurrence or from an earlier factor, whichever shares mos
 and its other nodes are chosen anew for each option there.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -17,7 +17,7 @@ from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.bindings import Bindings, stack
 from logicgraph.engine.columnar.solver import Columnar
 from logicgraph.errors import RuleError
-from logicgraph.graph.arrays import Ids, concatenate, factorize, mask_of, pack, run_starts, scatter
+from logicgraph.graph.arrays import Ids, concatenate, mask_of, pack, run_starts, scatter
 from logicgraph.language.core import Sort
 from logicgraph.language.rules import Named
 from logicgraph.learning.encoding.blocks import FeatureBlock
@@ -27,6 +27,9 @@ from logicgraph.learning.scorers.latent_bags import BagChoice, Bags
 
 Columns: TypeAlias = Mapping[str, Ids]
 ROW = "#option"
+ROWS_AT_ONCE = 50_000
+SEVERAL = -1
+"""In the place of a graph."""
 FIRST = "first"
 """A feature of this name gets no weight. It marks the option that training starts from."""
 
@@ -43,29 +46,21 @@ class Factor:
 class HiddenOptions(NamedTuple):
     """Like `Bags`, but the features still go by their names."""
 
+    factor: Factor
+    nodes: Columns
+    """For each option, its graph and the nodes of the factor."""
     block: FeatureBlock
     choices: Sequence[tuple[Ids, Ids, "HiddenOptions"]]
     """For each choice, the `groups` and `starts` of a `BagChoice`, and its options."""
 
-    def blocks(self) -> list[FeatureBlock]:
-        return [self.block, *(block for _, _, below in self.choices for block in below.blocks())]
-
-    def keys(self) -> Ids:
-        """The hashes of all names, in ascending order."""
-        return np.unique(np.concatenate([block.keys[1:] for block in self.blocks()]))
-
-    def names_of(self, keys: Ids) -> list[str]:
-        names = np.empty(len(keys), object)
-        for block in self.blocks():
-            is_there = np.isin(keys, block.keys)
-            names[is_there] = block.names_of(keys[is_there])
-        return list(names)
+    def levels(self) -> list["HiddenOptions"]:
+        """These options, and those of every factor below."""
+        return [self, *(level for _, _, below in self.choices for level in below.levels())]
 
     def bags(self, keys: Ids, offset: int = 0) -> Bags:
-        """The columns from `offset` on stand for the keys. Other features are left out."""
-        matrix = self.block.matrix
-        _, present, wanted = np.intersect1d(self.block.keys, keys, True, return_indices=True)
-        columns = scatter(present, offset + wanted + 1, matrix.shape[1])[matrix.indices]
+        """The columns from `offset` on stand for the keys, which ascend. Other features go."""
+        matrix, places = self.block.matrix, _places(self.block.keys, keys)
+        columns = np.where(places < 0, 0, offset + places + 1).astype(np.int32)[matrix.indices]
         entries = (columns > 0).astype(np.float32), np.maximum(columns - 1, 0)
         rows = csr_array((*entries, matrix.indptr.copy()), (matrix.shape[0], offset + len(keys)))
         rows.eliminate_zeros()
@@ -76,8 +71,47 @@ class HiddenOptions(NamedTuple):
         return Bags(rows, choices)
 
 
+def recurring_features(parts: Sequence[HiddenOptions]) -> tuple[Ids, list[str]]:
+    """The hashes, in ascending order, and the names of the features of more than one sentence."""
+    levels = [level for part in parts for level in part.levels()]
+    seen, graphs = [], []
+    for level in levels:
+        matrix, block_keys = level.block.matrix, level.block.keys
+        of_entries = np.repeat(level.nodes[GRAPH], np.diff(matrix.indptr))
+        any_graph = scatter(matrix.indices, of_entries, len(block_keys))
+        elsewhere = matrix.indices[any_graph[matrix.indices] != of_entries]
+        seen.append(block_keys[1:])
+        graphs.append(np.where(mask_of(elsewhere, len(block_keys)), SEVERAL, any_graph)[1:])
+    keys, key_of = np.unique(np.concatenate(seen), return_inverse=True)
+    graph = np.concatenate(graphs)
+    recurs = (graph == SEVERAL) | (graph != scatter(key_of, graph, len(keys))[key_of])
+    keys = keys[mask_of(key_of[recurs], len(keys))]
+
+    names, is_named = np.empty(len(keys), object), np.zeros(len(keys), bool)
+    for level in levels:
+        places = _places(level.block.keys, keys)
+        places = places[places >= 0]
+        places = places[~is_named[places]]
+        names[places], is_named[places] = level.block.names_of(keys[places]), True
+    return keys, list(names)
+
+
+def _places(keys: Ids, known: Ids) -> Ids:
+    """Where each key is among known ones that ascend, or -1."""
+    if not len(known):
+        return np.full(len(keys), -1)
+    places = np.searchsorted(known[:-1], keys)
+    return np.where(known[places] == keys, places, -1)
+
+
+def options_in_parts(sites: Sites, search: bool) -> Iterator[HiddenOptions]:
+    """As `options_at`, for one part of the occurrences after another."""
+    for rows in np.array_split(sites.rows, len(sites.rows) // ROWS_AT_ONCE + 1):
+        yield options_at(Sites(sites.table, rows), search)
+
+
 def options_at(sites: Sites, search: bool) -> HiddenOptions:
-    """The hidden structures of feature occurrences. Without `search`, each has only its first."""
+    """The hidden structures of some occurrences. Without `search`, each has only its first."""
     table, features = sites.table, sites.table.features
     nodes = {name: sites.objects(name) for name in table.objects}
     root = _factors(features.declared, nodes)
@@ -90,8 +124,7 @@ def _factors(declared: Sequence[Named], known: Columns) -> Factor:
     """The tree of factors, whose root has the nodes of the rule."""
     root = Factor(frozenset(known))
     found = {root.nodes: root}
-    latent = [feature for feature in declared if len(_nodes(feature)) > 2]
-    for feature in latent:
+    for feature in filter(is_latent, declared):
         nodes = frozenset(_nodes(feature))
         if nodes not in found:
             above = max(found, key=lambda other: len(other & nodes))
@@ -123,12 +156,12 @@ class _Lister:
                 found = self._solve(feature, options)
                 add_categories(block, found[ROW], feature, found)
         below = [self._choice(lower, options, lower.nodes & factor.nodes) for lower in factor.below]
-        return HiddenOptions(block, below)
+        return HiddenOptions(factor, options, block, below)
 
     def _choice(
         self, factor: Factor, above: Columns, shared: frozenset[str]
     ) -> tuple[Ids, Ids, HiddenOptions]:
-        """HiddenOptions above that agree in the shared nodes have one group of options here."""
+        """Options above that agree in the shared nodes have one group of options here."""
         keys, key_of = _distinct(above, sorted(shared))
         listing = [
             feature for feature in factor.features if feature.name == factor.features[0].name
@@ -171,17 +204,33 @@ class _Lister:
         return found
 
 
+def is_latent(feature: Named) -> bool:
+    return len(_nodes(feature)) > 2
+
+
 def _nodes(feature: Named) -> tuple[str, ...]:
     return feature.query.outputs[: feature.query.sorts.count(Sort.OBJECT)]
 
 
 def _distinct(table: Columns, by: Sequence[str]) -> tuple[dict[str, Ids], Ids]:
-    """One row for each value of feature columns, in their order, and the place of each row there.
+    """One row for each value of some columns, in their order, and the place of each row there.
 
-    >>> table, places = _distinct({"A": np.array([5, 3, 5])}, by=["A"])
+    >>> table, places = _distinct({GRAPH: np.zeros(3, int), "A": np.array([5, 3, 5])}, by=["A"])
     >>> table["A"].tolist(), places.tolist()
     ([3, 5], [1, 0, 1])
     """
-    distinct, places = factorize(pack([table[name] for name in by]))
-    rows = scatter(places, np.arange(len(places)), len(distinct))
+    graphs = table[GRAPH]
+    leading = table[ROW] if ROW in by else graphs
+    keys = pack([leading, *(_in_graph(table[name], graphs) for name in by if name != ROW)])
+    order = np.argsort(keys, kind="stable")  # quick, since the graphs are nearly in order
+    is_first = run_starts(keys[order])
+    places = scatter(order, np.cumsum(is_first) - 1, len(keys))
+    rows = order[is_first]
     return {name: table[name][rows] for name in table}, places
+
+
+def _in_graph(nodes: Ids, graphs: Ids) -> Ids:
+    """The nodes counted from the least in their graph, so that many fit into one key."""
+    least = np.full(graphs.max(initial=0) + 1, nodes.max(initial=0))
+    np.minimum.at(least, graphs, nodes)
+    return np.asarray(nodes - least[graphs])

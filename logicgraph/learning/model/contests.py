@@ -10,8 +10,10 @@ from logicgraph.graph.applying import Applied, apply
 from logicgraph.graph.arrays import Floats, Ids, concatenate, find_rows, mask_of
 from logicgraph.graph.edits import Batch
 from logicgraph.language.rules import OPEN, Rule
-from logicgraph.learning.model.constraints import Constraints
-from logicgraph.learning.model.evidence import Evidence, evidence_at
+from logicgraph.learning.encoding.table import OccurrenceTable
+from logicgraph.learning.model.constraints import Constraint, Constraints
+from logicgraph.learning.model.evidence import Evidence, evidence_at, structure_at
+from logicgraph.learning.scorers.latent_structures import Part
 from logicgraph.rewriting.choose import Occurrences
 from logicgraph.rewriting.competition import compete
 from logicgraph.rewriting.conflicts import Claims, contested
@@ -70,15 +72,20 @@ class Contest:
         idle = [rival for rival in self.rivals(offer) if self.is_idle[rival]]
         shares = {offer: 0.5, idle[0]: -0.5} if idle else {offer: 1.0}
         for owner, share in shares.items():
-            for found in self._evidence_of(owner):
+            for found in evidence_at(*self._as_scored(owner)):
                 yield owner, found._replace(weight=share * found.weight)
 
-    def _evidence_of(self, offer: int) -> list[Evidence]:
+    def structure(self, offer: int) -> list[Part]:
+        """The hidden structure by which an offer was scored, if any."""
+        return structure_at(*self._as_scored(offer))
+
+    def _as_scored(self, offer: int) -> tuple[OccurrenceTable, int, Constraint, str | None]:
+        """The table and row of an offer, the constraint that scored it, and its value."""
         found, row = self._place(offer)
         is_open = OPEN in found.rule.blanks
         value = found.matches.shard.symbols[found.matches[OPEN][row]] if is_open else None
         constraint = self._constraints.scorers[str(found.rule.scorer)]
-        return evidence_at(self._table, int(self.scored.rows[offer]), constraint, value)
+        return self._table, int(self.scored.rows[offer]), constraint, value
 
     def _place(self, offer: int) -> tuple[Occurrences, int]:
         n = int(np.searchsorted(self._bounds, offer, side="right")) - 1

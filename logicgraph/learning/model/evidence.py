@@ -1,13 +1,27 @@
 """What speaks for and against a rule, or one of its occurrences, by the weights of a constraint."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from logicgraph.language.rules import Rule
-from logicgraph.learning.encoding.table import CONTEXT_KINDS, RULE, OccurrenceTable, kind_of_context
+from logicgraph.graph.arrays import Floats
+from logicgraph.language.rules import Named, Rule
+from logicgraph.learning.encoding.latent_features import is_latent
+from logicgraph.learning.encoding.table import (
+    CONTEXT_KINDS,
+    RULE,
+    OccurrenceTable,
+    Sites,
+    kind_of_context,
+)
 from logicgraph.learning.encoding.vocabulary import Encoder
 from logicgraph.learning.model.constraints import Constraint
+from logicgraph.learning.scorers.latent import Latent
+from logicgraph.learning.scorers.latent_structures import Part
+
+MOST_VARIABLES = 3
+"""A latent feature of more nodes is shown without them."""
 
 
 class Evidence(NamedTuple):
@@ -18,6 +32,8 @@ class Evidence(NamedTuple):
     weight: float
     fingerprint: float
     """Equal for the features that the examples do not tell apart."""
+    is_latent: bool = False
+    """If so, `slot` is how its variables are shown."""
 
 
 def evidence(rule: Rule, constraint: Constraint) -> list[Evidence]:
@@ -29,10 +45,7 @@ def evidence(rule: Rule, constraint: Constraint) -> list[Evidence]:
     vocabulary, weights = constraint.vocabulary, constraint.scorer.evidence()
     if weights is None or (of_columns := constraint.scorer.fingerprints()) is None:
         return []
-    if weights.ndim > 1:  # what speaks for writing any value at all
-        may_do_nothing = constraint.values[0] is None
-        weights = -weights[:, 0] if may_do_nothing else weights.max(axis=1)
-    names = vocabulary.slots_and_names
+    weights, names = _for_any_value(weights, constraint), vocabulary.slots_and_names
     by_kind = {kind: np.zeros(len(names)) for kind in CONTEXT_KINDS}
     fingerprints = {kind: np.zeros(len(names)) for kind in CONTEXT_KINDS}
     for number, context in enumerate(vocabulary.contexts):
@@ -54,6 +67,31 @@ def evidence(rule: Rule, constraint: Constraint) -> list[Evidence]:
     return [Evidence(*names[n], float(total[n]), float(fingerprint[n])) for n in seen.tolist()]
 
 
+def latent_evidence(constraint: Constraint, declared: Sequence[Named]) -> list[Evidence]:
+    """The features of hidden structures, from most for to most against."""
+    if not isinstance(constraint.scorer, Latent):
+        return []
+    names, weights = constraint.scorer.latent_evidence()
+    weighted = zip(names, _for_any_value(weights, constraint).tolist(), strict=True)
+    return sorted(_latent(weighted, declared), key=lambda found: -found.weight)
+
+
+def _for_any_value(weights: Floats, constraint: Constraint) -> Floats:
+    """For an open rule, what speaks for writing any value at all."""
+    if weights.ndim == 1:
+        return weights
+    return -weights[:, 0] if constraint.values[0] is None else np.asarray(weights.max(axis=1))
+
+
+def _latent(weighted: Iterable[tuple[str, float]], declared: Sequence[Named]) -> list[Evidence]:
+    variables = {feature.name: feature.query.objects for feature in declared if is_latent(feature)}
+    slots = {name: ", ".join(v) for name, v in variables.items() if len(v) <= MOST_VARIABLES}
+    return [
+        Evidence(slots.get(name.partition("=")[0], "…"), name, weight, weight, is_latent=True)
+        for name, weight in weighted
+    ]
+
+
 def evidence_at(
     table: OccurrenceTable, row: int, constraint: Constraint, value: str | None
 ) -> list[Evidence]:
@@ -73,4 +111,30 @@ def evidence_at(
     features, places = np.unique(vocabulary.features[columns], return_inverse=True)
     sums = zip(features.tolist(), np.bincount(places, weights * encoded.data).tolist(), strict=True)
     names = vocabulary.slots_and_names
-    return [Evidence(names[n][0], names[n][1], weight, fingerprint=weight) for n, weight in sums]
+    found = [Evidence(names[n][0], names[n][1], weight, fingerprint=weight) for n, weight in sums]
+    return found + _latent_at(Sites(table, np.array([row])), constraint, value)
+
+
+def _latent_at(site: Sites, constraint: Constraint, value: str | None) -> list[Evidence]:
+    """As `evidence_at`. The value and doing nothing each have a structure of their own."""
+    scorer, values = constraint.scorer, constraint.values
+    if not isinstance(scorer, Latent):
+        return []
+    shares = [(values.index(value), 0.5)] if values else [(0, 1.0)]
+    shares += [(0, -0.5)] if values and values[0] is None else []
+    weighted = (
+        (name, share * weight)
+        for number, share in shares
+        for name, weight in scorer.structure(site, number)[1].items()
+    )
+    return _latent(weighted, site.table.features.declared)
+
+
+def structure_at(
+    table: OccurrenceTable, row: int, constraint: Constraint, value: str | None
+) -> list[Part]:
+    """The hidden structure by which one occurrence is scored, if its scorer takes one."""
+    if not isinstance(constraint.scorer, Latent):
+        return []
+    number = constraint.values.index(value) if constraint.values else 0
+    return constraint.scorer.structure(Sites(table, np.array([row])), number)[0]

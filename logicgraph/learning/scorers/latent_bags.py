@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
-from logicgraph.graph.arrays import Floats, Ids
+from logicgraph.graph.arrays import Floats, Ids, Mask
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,17 @@ class BagChoice:
     starts: Ids
     """The first option of each group. No group is empty."""
     options: "Bags"
+
+    @classmethod
+    def stacked(cls, parts: Sequence["BagChoice"]) -> "BagChoice":
+        groups, starts, group_count, option_count = [], [], 0, 0
+        for part in parts:
+            groups.append(np.where(part.groups < 0, -1, part.groups + group_count))
+            starts.append(part.starts + option_count)
+            group_count += len(part.starts)
+            option_count += len(part.options)
+        options = Bags.stacked([part.options for part in parts])
+        return cls(np.concatenate(groups), np.concatenate(starts), options)
 
     @cached_property
     def owners(self) -> Ids:
@@ -49,42 +60,58 @@ class Bags:
         choice = BagChoice(np.arange(len(sizes)), np.cumsum(sizes) - sizes, cls(rows))
         return cls(csr_array((len(sizes), rows.shape[1])), [choice])
 
+    @classmethod
+    def stacked(cls, parts: Sequence["Bags"]) -> "Bags":
+        """The bags of several parts that have the same kinds of choice, end to end."""
+        choices = map(BagChoice.stacked, zip(*(part.choices for part in parts), strict=True))
+        return cls(vstack([part.rows for part in parts], "csr"), list(choices))
+
     def __len__(self) -> int:
         return int(self.rows.shape[0])
 
-    def scores(self, weights: Floats) -> Floats:
-        """The score of each bag's best row, under a vector or under each column of a matrix."""
+    def scores(self, weights: Floats, search: Mask | None = None) -> Floats:
+        """The score of each bag's best row, under a vector or under each column of a matrix.
+
+        If `search` marks some columns, the others give the score of the first row.
+        """
         scores = np.asarray(self.rows @ weights)
         for choice in self.choices:
-            best = np.maximum.reduceat(choice.options.scores(weights), choice.starts)
+            below = choice.options.scores(weights, search)
+            if search is None:
+                best = np.maximum.reduceat(below, choice.starts)
+            else:
+                best = below[choice.starts]
+                best[:, search] = np.maximum.reduceat(below[:, search], choice.starts)
             scores += _with_zero(best)[choice.groups]
         return scores
 
     def best(self, weights: Floats) -> csr_array:
         """The best row of each bag. Of equals it is the first, so zeros give the first of all."""
-        return self._rows_at(np.arange(len(self)), self._search(weights)[1])
+        return self.rows_at(np.arange(len(self)), self.search(weights)[1])
 
-    def _search(self, weights: Floats) -> tuple[Floats, "_Picks"]:
-        scores, picks = np.asarray(self.rows @ weights), _Picks()
+    def search(self, weights: Floats) -> tuple[Floats, "Picks"]:
+        """The score of each bag's best row, and the options that make it up."""
+        scores, picks = np.asarray(self.rows @ weights), Picks()
         for choice in self.choices:
-            below, further = choice.options._search(weights)
+            below, further = choice.options.search(weights)
             best = np.maximum.reduceat(below, choice.starts)
             winners = np.flatnonzero(below == best[choice.owners])
             picks.append((winners[np.searchsorted(winners, choice.starts)], further))
             scores += _with_zero(best)[choice.groups]
         return scores, picks
 
-    def _rows_at(self, bags: Ids, picks: "_Picks") -> csr_array:
+    def rows_at(self, bags: Ids, picks: "Picks") -> csr_array:
+        """The rows that some bags have with these picks."""
         rows = self.rows[bags]
         for choice, (winners, further) in zip(self.choices, picks, strict=True):
             groups = choice.groups[bags]
-            taken = choice.options._rows_at(winners[groups[groups >= 0]], further)
+            taken = choice.options.rows_at(winners[groups[groups >= 0]], further)
             bounds = taken.indptr[np.append([0], np.cumsum(groups >= 0))]
             rows = rows + csr_array((taken.data, taken.indices, bounds), rows.shape)
         return rows
 
 
-class _Picks(list[tuple[Ids, "_Picks"]]):
+class Picks(list[tuple[Ids, "Picks"]]):
     """For each choice, the best option of every group, and the picks within the options."""
 
 

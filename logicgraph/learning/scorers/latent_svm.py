@@ -16,6 +16,7 @@ from sklearn.utils.validation import (
 
 from logicgraph.graph.arrays import Floats, Mask
 from logicgraph.learning.scorers.latent_bags import Bags
+from logicgraph.learning.scorers.latent_descent import Descent
 
 
 class LatentSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -52,44 +53,17 @@ class LatentSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = np.unique(y)
         if len(self.classes_) < 2:
             raise ValueError("two classes are needed, and there is one class")
-        first = bags.best(np.zeros(self.n_features_in_, np.float32))
+        descent = Descent(bags, self._solve, self.tol)
         wanted = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
-        fits = [self._descend(bags, first, y == label) for label in wanted]
-        self.coef_, self.intercept_, self.n_iter_ = map(np.array, zip(*fits, strict=True))
+        fits = [descent.fit(y == label, self.rounds) for label in wanted]
+        self.coef_ = np.array([fit.weights for fit in fits])
+        self.intercept_ = np.array([fit.bias for fit in fits])
+        self.n_iter_ = np.array([fit.rounds + 1 for fit in fits])
         return self
 
-    def _descend(self, bags: Bags, first: csr_array, right: Mask) -> tuple[Floats, float, int]:
-        """Coordinate descent (Liu 4.3.3), in which a wrong bag keeps all rows that it has offered.
-
-        With its latest alone the weights swing: each round pushes one of its rows down, and lets
-        the last come up again. Those of its rows that lie inside the margin share one cost.
-        """
-        weights, bias = self._solve(first, right)
-        chosen, wrong, owners = first[right], first[~right], np.flatnonzero(~right)
-        for done in range(self.rounds):
-            best, known = bags.best(weights), np.full(len(right), -1 - bias)
-            np.maximum.at(known, owners, wrong @ weights)
-            known[right] = chosen @ weights
-            better = best @ weights > known + self.tol
-            if not better.any():
-                return weights, bias, done + 1
-            new = np.flatnonzero(better & ~right)
-            chosen, wrong = best[right], vstack([wrong, best[new]], "csr")
-            owners = np.append(owners, new)
-            del best
-            inside = np.maximum(np.bincount(owners, wrong @ weights + bias > -1), 1)
-            shares = np.append(np.ones(chosen.shape[0]), 1 / inside[owners])
-            labels = np.arange(len(shares)) < chosen.shape[0]
-            weights, bias = self._solve(vstack([chosen, wrong], "csr"), labels, shares)
-        return weights, bias, self.rounds + 1
-
-    def _solve(
-        self, rows: csr_array, right: Mask, shares: Floats | None = None
-    ) -> tuple[Floats, float]:
+    def _solve(self, rows: csr_array, right: Mask, shares: Floats) -> tuple[Floats, float]:
         options = {name: value for name, value in self.get_params().items() if name != "rounds"}
-        indices = (part.astype(np.int32, copy=False) for part in (rows.indices, rows.indptr))
-        svm = LinearSVC(dual=True, **options)
-        svm.fit(csr_array((rows.data, *indices), rows.shape), right, shares)
+        svm = LinearSVC(dual=True, **options).fit(rows, right, shares)
         return svm.coef_[0], float(np.ravel(svm.intercept_)[0])
 
     def decision_function(self, X: Any) -> Floats:

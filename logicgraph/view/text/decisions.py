@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import islice
 
@@ -10,12 +10,15 @@ import polars as pl
 
 from logicgraph.learning.encoding.names import RULE_SLOT, WRITES, in_words, is_declared
 from logicgraph.learning.model.contests import Contest
+from logicgraph.learning.model.evidence import Evidence
 from logicgraph.learning.model.scoreboard import confidence_of
 from logicgraph.learning.model.stored import StoredModel
+from logicgraph.learning.scorers.latent_structures import worded
 from logicgraph.rewriting.choose import Occurrences
 from logicgraph.view.names import Names
 from logicgraph.view.text.features import Weighted, Worded, feature_lines, with_their_firsts
 from logicgraph.view.text.proofs import Explainer, Explanation
+from logicgraph.view.text.structures import Hidden, structure, structure_lines
 from logicgraph.view.text.terminal import printable
 from logicgraph.view.text.wording import Wording
 
@@ -52,12 +55,15 @@ class ScoredExplanation(Explanation):
     features_for: Weighted
     features_against: Weighted
     """What each adds to the lead over the best rival, or over no change if that is better."""
+    hidden: list[Hidden] = field(default_factory=list)
+    """The structure that the classifier `latent` chose."""
 
     def __str__(self) -> str:
         why_at_all = "; it makes better edits legal" if self.score <= 0 else ""
         lines = [f"  score    {self.score:+.2f}  confidence {self.confidence:.2f}{why_at_all}"]
         lines += [f"  provisional {name}: {PROVISIONAL}" for name in self.provisional]
         lines += [f"  rival    {rival}" for rival in self.rivals]
+        lines += structure_lines(self.hidden)
         lines += feature_lines(self.features_for, self.features_against)
         return "\n".join([super().__str__(), *printable(pl.Series(lines))])
 
@@ -97,6 +103,7 @@ class Decisions:
                 rivals=self._rivals(rivals, edits),
                 features_for=self._strongest([f for f in features if f.weight > 0]),
                 features_against=self._strongest([f for f in features if f.weight < 0]),
+                hidden=structure(worded(contest.structure(offer), self._in_words)),
             )
 
     def _edits(self, offer: int) -> tuple[str, ...]:
@@ -125,14 +132,17 @@ class Decisions:
         weights = defaultdict[tuple[str, bool], float](float)
         signs = {offer: 1} if runner_up is None else {offer: 1, runner_up: -1}
         for scored, sign in signs.items():
-            for owner, (slot, name, weight, _) in self._contest.evidence(scored):
-                words = self._feature_in_words(owner, slot, name)
-                weights[words, is_declared(name, self._declared)] += sign * weight
+            for owner, found in self._contest.evidence(scored):
+                words = self._feature_in_words(owner, found)
+                weights[words, is_declared(found.feature, self._declared)] += sign * found.weight
         for (words, is_own), weight in weights.items():
             rounded = round(weight, DECIMALS)
             yield Worded(words, rounded, fingerprint=rounded, is_declared=is_own)
 
-    def _feature_in_words(self, offer: int, slot: str, name: str) -> str:
+    def _feature_in_words(self, offer: int, found: Evidence) -> str:
+        slot, name = found.slot, found.feature
+        if found.is_latent:  # its variables are bound in the hidden structure
+            return in_words(slot, name, self._declared)
         if slot == RULE_SLOT and self._contest.is_idle[offer] and (kept := WRITES.fields(name)):
             return f"the old value is {kept['value']}"
         return in_words(slot, name, self._declared, partial(self._object, offer))

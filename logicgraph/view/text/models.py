@@ -7,10 +7,13 @@ from itertools import islice
 
 from logicgraph.language.rules import AddEdge, AddNode, Rule
 from logicgraph.learning.encoding.names import ALWAYS, in_words, is_declared
-from logicgraph.learning.model.evidence import Evidence, evidence
+from logicgraph.learning.model.constraints import Constraint
+from logicgraph.learning.model.evidence import Evidence, evidence, latent_evidence
 from logicgraph.learning.model.records import RuleStatistics, listed
 from logicgraph.learning.model.stored import StoredModel
+from logicgraph.learning.scorers.latent import Latent
 from logicgraph.view.text.features import Weighted, Worded, feature_lines, with_their_firsts
+from logicgraph.view.text.structures import Hidden, bindings, structure, structure_lines
 
 MOST_VALUES = 40
 """In a line of text. The data has all."""
@@ -50,6 +53,10 @@ class RuleSummary:
     provisional: Placement | None = None
     counts_places: bool = False
     """An older model has counted where the rule adds something, whatever values the gold has."""
+    rounds: Mapping[str, int] = field(default_factory=dict)
+    """Those that the classifier `latent` took: by value, or under "" if the rule has none open."""
+    hidden: list[Hidden] = field(default_factory=list)
+    """The structure that it chooses for the example."""
 
     def __str__(self) -> str:
         text = re.sub(r"\n\s*", lambda _: "\n    ", self.text).replace("\n    =>", "\n =>")
@@ -64,8 +71,11 @@ class RuleSummary:
         if self.values:
             values = listed(self.values, MOST_VALUES)
             yield f"  values   {values}; of {self.occurrences:,} occurrences"
+        if self.rounds:
+            yield f"  rounds   {_rounds_in_words(self.rounds)}"
         if self.example:
             yield f"  example  {self.example}"
+        yield from structure_lines(self.hidden)
         if placement := self.provisional:
             for name, counts in placement.values.items():
                 yield f"  provisional {name}: the gold has {listed(counts, MOST_VALUES)}"
@@ -80,24 +90,50 @@ class RuleSummary:
 def summaries(model: StoredModel, most_features: int) -> Iterator[RuleSummary]:
     declared = {feature.name for feature in model.program.features}
     for rule in model.trained_rules:
-        found = evidence(rule, model.scorers[str(rule.scorer)])
+        constraint = model.scorers[str(rule.scorer)]
+        found = evidence(rule, constraint)
         # The bias tells nothing of an occurrence, nor does a feature that all the examples have.
         constant = {feature.fingerprint for feature in found if feature.feature == ALWAYS}
         found = [feature for feature in found if feature.fingerprint not in constant]
-        speaking_for = (feature for feature in found if feature.weight > 0)
-        speaking_against = (feature for feature in reversed(found) if feature.weight < 0)
-        summary = RuleSummary(
-            rule.name,
-            rule.syntax.written,
-            features_for=_first(speaking_for, most_features, declared),
-            features_against=_first(speaking_against, most_features, declared),
-        )
+        summary = RuleSummary(rule.name, rule.syntax.written)
+        for kind in found, latent_evidence(constraint, model.program.features):
+            speaking_for = (feature for feature in kind if feature.weight > 0)
+            speaking_against = (feature for feature in reversed(kind) if feature.weight < 0)
+            summary.features_for.extend(_first(speaking_for, most_features, declared))
+            summary.features_against.extend(_first(speaking_against, most_features, declared))
         if record := model.records.get(rule.name):
             # Without `share`, rules were mined as in the thesis, and judged by all their values.
             is_general = model.share and rule not in model.task.trained_rules
             counts_places = record.occurrences is None and is_general and _adds_values(rule)
             summary = replace(_with_record(summary, record), counts_places=counts_places)
-        yield summary
+        is_alone = sum(other.scorer == rule.scorer for other in model.trained_rules) == 1
+        yield _with_search(summary, constraint, is_alone)
+
+
+def _with_search(summary: RuleSummary, constraint: Constraint, is_alone: bool) -> RuleSummary:
+    """With what a latent scorer tells. Unless it serves other rules too, its example is shown."""
+    scorer = constraint.scorer
+    if not isinstance(scorer, Latent) or scorer.rounds is None:
+        return summary
+    numbers = {value: number for number, value in enumerate(constraint.values)} or {"": 0}
+    values = [value for value in summary.values or [""] if value in numbers]
+    rounds = {value: scorer.rounds_taken(numbers[value]) for value in values}
+    example = scorer.example(numbers[values[0]]) if is_alone and values else None
+    if not example or not example.parts:
+        return replace(summary, rounds=rounds)
+    nodes = bindings({**example.nodes, **({"?": values[0]} if values[0] else {})})
+    text = f"{example.sentence}  {nodes}"
+    return replace(summary, rounds=rounds, example=text, hidden=structure(example.parts))
+
+
+def _rounds_in_words(rounds: Mapping[str, int]) -> str:
+    """
+    >>> _rounds_in_words({"": 2}), _rounds_in_words({"obj": 0, "iobj": 3, "obl": 0})
+    ('2', 'iobj 3, and 0 for the other values')
+    """
+    searched = [f"{value} {count}".strip() for value, count in rounds.items() if count]
+    others = ["and 0 for the other values"] * (len(searched) < len(rounds))
+    return ", ".join([*searched, *others]) if searched else "0"
 
 
 def _with_record(summary: RuleSummary, record: RuleStatistics) -> RuleSummary:
@@ -129,7 +165,7 @@ def _first(features: Iterable[Evidence], count: int, declared: Collection[str]) 
     """So many of the features in words, without those that only repeat an earlier one."""
     worded = (
         Worded(in_words(slot, name, declared), weight, fingerprint, is_declared(name, declared))
-        for slot, name, weight, fingerprint in features
+        for slot, name, weight, fingerprint, _ in features
     )
     firsts = (feature for feature, first in with_their_firsts(worded) if feature is first)
     return [(feature.words, feature.weight) for feature in islice(firsts, count)]
