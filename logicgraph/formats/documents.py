@@ -33,6 +33,7 @@ from logicgraph.graph.column import column_values
 from logicgraph.graph.documents import as_documents
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import Excerpt
+from logicgraph.graph.symbols import nulls
 
 DOCUMENT_ID, NAMELESS_DOCUMENT = "newdoc id", "newdoc"
 SENTENCE = "sentence"
@@ -183,9 +184,11 @@ def openings(shard: Shard, name: str) -> pl.Series:
 
 def _files(shard: Shard) -> pl.Series:
     if _files not in shard.indexes:
-        runs = [(_printable(path), len(list(run))) for path, run in groupby(sources_of(shard))]
-        paths = pl.Series([path for path, _ in runs], dtype=pl.String)
-        shard.indexes[_files] = paths.gather(np.arange(len(runs)).repeat([n for _, n in runs]))
+        runs = [
+            pl.Series([_printable(path)]).new_from_index(0, len(list(run)))
+            for path, run in groupby(sources_of(shard))
+        ]
+        shard.indexes[_files] = pl.concat([nulls(0), *runs], rechunk=True)
     files: pl.Series = shard.indexes[_files]
     return files
 

@@ -15,11 +15,13 @@ from logicgraph.formats.conllu.fields import FIELDS, NOTHING, TEN_COLUMNS, Colum
 from logicgraph.formats.conllu.headers import HEADER, by_header
 from logicgraph.formats.lines import NumberedLines
 from logicgraph.formats.pieces import BYTE_ORDER_MARK, Cut, Piece, Text, after_empty_line, stretches
-from logicgraph.graph.arrays import Ids, Mask, repeat_numbers, run_starts
+from logicgraph.graph.arrays import Ids, Mask, kept, repeat_numbers, run_starts
 
 SHARD_BYTES = 6 * 2**20
 TAIL_BYTES = 2**18
 """So much of a piece is searched for a place to cut it, unless it has coreference."""
+BLOCK_BYTES = 2**20
+"""So much of a piece is scanned at a time, which takes little memory."""
 BEGINS_PARAGRAPH = re.compile(rb"\s*(?:#.*\n)*?#\s*new(?:doc|par)\s")
 NEWDOC, NEWPAR = (
     re.compile(rb"(?:\xef\xbb\xbf)?#[ \t]*%b(?: id)?[ \t]*[=\r\n]" % name)
@@ -136,11 +138,7 @@ def scan(
         data = data.replace(b"\n" + mark, b"\n")
     # The tabs and line ends are found once. Lines and cells are the stretches between them.
     text = np.frombuffer(data, np.uint8)
-    separators = (text <= NEWLINE).nonzero()[0]
-    found = text.take(separators)
-    if found.min() < TAB:  # other control characters belong to their cells
-        separators, found = separators[found >= TAB], found[found >= TAB]
-    separators, breaks = separators.astype(np.int32), (found == NEWLINE).nonzero()[0]
+    separators, breaks = _separators(text)
     every = Cells(data, separators.take(breaks[:-1]) + 1, separators.take(breaks[1:]))
     initials = text.take(every.starts)
     rows = _not_blank(every, initials)
@@ -165,6 +163,19 @@ def scan(
     if np.count_nonzero(np.diff(separators) == 1) > np.count_nonzero(initials == NEWLINE):
         _check_cells(lines, table)
     return comments, _tokens(lines, table)
+
+
+def _separators(text: Ids) -> tuple[Ids, Ids]:
+    """Where the tabs and the line ends are, and which of those are line ends."""
+    places, are_line_ends = [], []
+    for start in range(0, len(text), BLOCK_BYTES):
+        block = text[start : start + BLOCK_BYTES]
+        found = (block <= NEWLINE).nonzero()[0]
+        signs = block.take(found)
+        is_separator = signs >= TAB  # other control characters belong to their cells
+        places.append(kept(found, is_separator).astype(np.int32) + start)
+        are_line_ends.append(kept(signs, is_separator) == NEWLINE)
+    return np.concatenate(places), np.flatnonzero(np.concatenate(are_line_ends))
 
 
 def _not_blank(lines: Cells, initials: Ids) -> Ids:
