@@ -54,7 +54,7 @@ def meta_column(shard: Shard, name: str) -> pl.Series:
     """
     given = shard.comment(name)
     if name == "file":
-        return given.fill_null(_files(shard))
+        return given.fill_null(_files(shard)) if given.count() else _files(shard)
     if name == "document" and given.has_nulls():
         files = _files(shard)
         names = files.replace({path: Path(stem(path)).name for path in files.unique() if path})

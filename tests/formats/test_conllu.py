@@ -80,8 +80,8 @@ def test_comments_are_meta():
 
 
 def test_spaces_and_unusual_separators_are_part_of_a_value():
-    text = "1\t10 000\u2028\x0c\x85\t \t_\t_\t_\t_\t_\t_\t_\n\n"
-    assert facts(read_shard(text))[0][0][1]["form"] == "10 000\u2028\x0c\x85"
+    text = "1\t10 000\u2028\x01\x0c\x85\t \t_\t_\t_\t_\t_\t_\t_\n\n"
+    assert facts(read_shard(text))[0][0][1]["form"] == "10 000\u2028\x01\x0c\x85"
     assert written(read_shard(text)) == text
 
 
@@ -115,6 +115,7 @@ def test_an_empty_file_has_no_sentences(text):
 def test_random_corpora_are_written_back(seed, monkeypatch):
     rng = random.Random(seed)
     monkeypatch.setattr(lines, "SHARD_BYTES", rng.randint(1, 1500))
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 37)
     text = random_corpus(rng, 12)
     assert written(*read_shards(text)) == text
 
