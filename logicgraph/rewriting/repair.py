@@ -140,7 +140,7 @@ class Repair:
         doomed |= ends >= batch.shard.size
         self._facts["end'"] = tables.of_objects(shard, np.tile(edges, 2)[doomed], ends[doomed])
         # The edge from a phrase to a new node is in no bundle: it comes and goes with that node.
-        added = np.intersect1d(np.arange(batch.shard.size, shard.size), self._numbers)
+        added = np.unique(self._numbers[self._numbers >= batch.shard.size])
         self._facts["new'"] = tables.of_objects(shard, added)
 
     def _table(self, table: FactTable, relation: Relation) -> Iterator[str]:

@@ -32,6 +32,8 @@ Relation: TypeAlias = list[Ids]
 SPARE_ROUNDS = 1000
 SPARE_VALUES = 200_000
 VALUES_PER_OBJECT = 20
+PROBED_ROUNDS = (4, 16, 64, 256, 1024)
+"""Few, since a probe of one graph can take as long as the rounds themselves."""
 
 
 def fixpoint(
@@ -74,7 +76,7 @@ def fixpoint(
             break
         if computes and (round_number > most_rounds or len(shard.symbols) > most_values):
             raise endless(stratum[0])
-        if computes and shard.graph_count > 1 and round_number.bit_count() == 1:  # 1, 2, 4, ...
+        if computes and shard.graph_count > 1 and round_number in PROBED_ROUNDS:
             probe(stratum[0], graphs[:1])
         going = mask_of(graphs, max(shard.graph_count, 1))
         for predicate in stratum:
