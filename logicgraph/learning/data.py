@@ -81,7 +81,9 @@ def dataset(
         raise ModelError(f"nothing can be learned: the {purpose} data has no sentences")
     symbols = Symbols()
     inputs, golds = zip(*pairs, strict=True)
-    return Dataset(combine(inputs, symbols), combine(golds, symbols), uncorrected)
+    given = combine(inputs, symbols)
+    is_own_gold = all(left is right for left, right in pairs)
+    return Dataset(given, given if is_own_gold else combine(golds, symbols), uncorrected)
 
 
 def _with_itself(gold: list[Shard], task: Program) -> list[tuple[Shard, Shard]]:
