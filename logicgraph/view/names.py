@@ -63,12 +63,12 @@ def _numbered(names: pl.Series, sign: str, numbers: Ids) -> pl.Series:
     return pl.select(pl.concat_str(parts, separator=sign, ignore_nulls=True)).to_series()
 
 
-def _decimal_ids(words: Ids, decimals: Ids, nodes: Ids, size: int) -> pl.Series:
-    """For each of `size` objects null, but for the nodes. Each distinct id is written once."""
+def _decimal_ids(words: Ids, decimals: Ids) -> tuple[pl.Series, Ids]:
+    """A null and the distinct ids, and the place of each id among those."""
     distinct, kinds = factorize(pack([words, decimals]))
     examples = scatter(kinds, np.arange(len(kinds)), len(distinct))
     ids = _numbered(pl.Series(words.take(examples)), ".", decimals.take(examples))
-    return pl.concat([nulls(1), ids], rechunk=True).gather(scatter(nodes, kinds + 1, size))
+    return pl.concat([nulls(1), ids], rechunk=True), kinds + 1
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,7 @@ class Names:
     @cached_property
     def node_ids(self) -> pl.Series:
         """The id of each node, indexed by object: that in its file, else its position."""
-        given = given_ids(self.shard)
+        given = self._given_ids
         if given is None:
             return self._positions()
         if given.gather(self.shard.nodes).has_nulls():
@@ -160,8 +160,21 @@ class Names:
         first, last = (self.shard.nodes[r] for r in (order.rank(tokens) + 1, order.last(tokens)))
         return given.clone().scatter(tokens, given.gather(first) + "-" + given.gather(last))
 
-    def _positions(self) -> pl.Series:
-        """`3` for a word, `3.1` for a node after it.
+    @cached_property
+    def _given_ids(self) -> pl.Series | None:
+        return given_ids(self.shard)
+
+    def _ids_of_nodes(self, nodes: Ids) -> pl.Series:
+        """Some of `node_ids`, for which the others need not be listed."""
+        return self._positions(nodes) if self._given_ids is None else self.node_ids.gather(nodes)
+
+    def _positions(self, objects: Ids | slice = slice(None)) -> pl.Series:
+        ids, places = self._position_table
+        return ids.gather(places[objects])
+
+    @cached_property
+    def _position_table(self) -> tuple[pl.Series, Ids]:
+        """Some ids, and the place of each object's: `3` for a word, `3.1` for a node after it.
 
         A phrase or a multiword token goes by its first and last leaf, as in `1-3`. Further ones
         over the same leaves are `1-3#2` and so on, from the top down.
@@ -174,14 +187,17 @@ class Names:
         # Decimals count from 1 also before the first word of a graph that has no root node.
         rooted = mask_of(graphs[shard.has_type(others, "root")], shard.graph_count)
         decimals = repeat_numbers([graphs, words]) + ((words == 0) & ~rooted[graphs])
-        ids = _decimal_ids(words, decimals, others, shard.size)
+        ids, kinds = _decimal_ids(words, decimals)
+        places = scatter(others, kinds, shard.size)
         if not len(phrases):
-            return ids
+            return ids, places
         leaves = ending_in(others, 0)[np.searchsorted(order.rank(others), order.rank(phrases))]
         lasts = shard.nodes[order.last(phrases)]
-        spans = ids.gather(leaves).fill_null("") + "-" + ids.gather(lasts).fill_null("")
+        first, last = (ids.gather(places[ends]).fill_null("") for ends in (leaves, lasts))
         repeats = repeat_numbers([leaves, lasts])
-        return ids.scatter(phrases, _numbered(spans, "#", repeats + (repeats > 0)))
+        spans = _numbered(first + "-" + last, "#", repeats + (repeats > 0))
+        places[phrases] = len(ids) + np.arange(len(phrases))
+        return pl.concat([ids, spans], rechunk=True), places
 
     def captions(self, objects: Ids, brief: bool = False) -> pl.Series:
         """The form of a leaf, `(NP the dog)` for a phrase, else the label, or a mention's text."""
@@ -228,11 +244,11 @@ class Names:
 
     def ids(self, objects: Ids) -> pl.Series:
         """The id of each object: `3` for a node, `2->3` for an edge."""
-        shard, ids = self.shard, self.node_ids
+        shard, ids = self.shard, self._ids_of_nodes
         if not len(places := np.flatnonzero(shard.kind[objects] == EDGE)):
-            return ids.gather(objects)
-        sources, targets = (ids.gather(e[objects[places]]) for e in (shard.source, shard.target))
-        return ids.gather(objects).scatter(places, sources + "->" + targets)
+            return ids(objects)
+        sources, targets = (ids(end[objects[places]]) for end in (shard.source, shard.target))
+        return ids(objects).scatter(places, sources + "->" + targets)
 
     def places(self, graphs: Ids) -> pl.DataFrame:
         """The `file` and `line` at which each graph begins."""
