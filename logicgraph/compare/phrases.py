@@ -16,20 +16,20 @@ SAME_FORM, SAME_PARENT = np.int32(3), np.int32(8)
 """Further gains of nodes without words. Aligned parents outweigh label and form together."""
 
 
-class _Trees:
+class Trees:
     """The phrases and empty nodes of one side, with the keys by which they are aligned.
 
     Yields are counted in aligned words, so that they compare across the sides.
     """
 
-    def __init__(self, shard: Shard, graphs: Mask, aligned: Ids) -> None:
+    def __init__(self, shard: Shard, aligned: Ids, graphs: Mask | None = None) -> None:
         self.shard, self.parents, order = shard, shard.parents, shard.order
-        nodes = shard.nodes[shard.has_type(shard.nodes, "phrase", "empty")]
-        nodes = nodes[graphs[shard.graph[nodes]]]
+        nodes = shard.nodes if graphs is None else shard.nodes[graphs[shard.graph[shard.nodes]]]
         counts = mask_of(aligned, shard.size)[shard.nodes] & shard.has_type(shard.nodes, "word")
         before = np.concatenate([[0], np.cumsum(counts)])
         self.start = scatter(nodes, before.take(order.rank(nodes)), shard.size)
         self.end = scatter(nodes, before.take(order.last(nodes) + 1), shard.size)
+        nodes = nodes[shard.has_type(nodes, "phrase", "empty")]
         has_words = self.end[nodes] > self.start[nodes]
         self.phrases, self.wordless = nodes[has_words], nodes[~has_words]
         self.label, self.type = shard.column("label"), shard.column("type")
@@ -72,6 +72,16 @@ class _Trees:
         return KeyedObjects(children, [shared[self.parents[children]]])
 
 
+def sisters(shard: Shard) -> tuple[Ids, Ids]:
+    """For each node, the sister before it and the one after it, or 0."""
+    parents = shard.parents
+    children = shard.nodes[parents[shard.nodes] > 0]
+    children = children[np.argsort(parents[children], kind="stable")]
+    related = parents[children[:-1]] == parents[children[1:]]
+    earlier, later = children[:-1][related], children[1:][related]
+    return scatter(later, earlier, shard.size), scatter(earlier, later, shard.size)
+
+
 def align_trees(left: Shard, right: Shard, graphs: Mask, right_of: Ids) -> None:
     """Add the phrases and empty nodes of some graphs to `right_of`.
 
@@ -79,8 +89,8 @@ def align_trees(left: Shard, right: Shard, graphs: Mask, right_of: Ids) -> None:
     without words, from the top down.
     """
     left_trees, right_trees = (
-        _Trees(left, graphs, np.flatnonzero(right_of)),
-        _Trees(right, graphs, right_of),
+        Trees(left, np.flatnonzero(right_of), graphs),
+        Trees(right, right_of, graphs),
     )
     right_shared = scatter(right_of, right_of, right.size)
 

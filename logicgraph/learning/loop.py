@@ -221,7 +221,7 @@ class _Learner:
         """Learn rules that compete, and apply them. Unless `goes_on`, only to the dev data."""
         assert self._training
         # Align the sentences with the gold, and propose rules from where they differ.
-        merge = align(self._training, self.goal, respells(self.task))
+        merge = proposer.aim(align(self._training, self.goal, respells(self.task)))
         solver = Columnar(merge.left)
         recipe = self.settings.recipes(self.task)[DEFAULT]
         folds = fold_count(recipe, self.settings, len(merge.left.nodes)) if self._folds else 0

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from logicgraph.compare.phrases import sisters
 from logicgraph.engine.answers import GRAPH
 from logicgraph.engine.columnar.bindings import Bindings
 from logicgraph.engine.columnar.solver import Columnar
@@ -24,7 +25,7 @@ from logicgraph.learning.encoding import names
 from logicgraph.learning.encoding.blocks import FeatureBlock, NamePart, format_names, kinds_of
 from logicgraph.learning.encoding.declared import add_categories, add_values, value_names
 from logicgraph.learning.encoding.names import FeatureKind
-from logicgraph.learning.encoding.phrases import add_path, sisters
+from logicgraph.learning.encoding.phrases import add_path
 from logicgraph.learning.layers import in_view
 from logicgraph.learning.mining.walking import visible_attributes
 
@@ -60,6 +61,13 @@ class Features:
             if name != "type" and shard.column(name)[shard.nodes].any()
         }
         return of_nodes | self._incoming_labels()
+
+    def forget(self) -> None:
+        """Free what was computed on the way to the features. It is computed again if needed."""
+        self.solver = Columnar(self.solver.shard)
+        for name, member in vars(Features).items():
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)
 
     def of_objects(self, objects: Ids, wide: bool) -> FeatureBlock:
         """An object's attributes and edges; if `wide`, also the nodes across and beside it."""

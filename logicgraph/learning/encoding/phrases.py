@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logicgraph.graph.arrays import Ids, depths, repeat_numbers, scatter
+from logicgraph.graph.arrays import Ids, depths, repeat_numbers
 from logicgraph.graph.shard import Shard
 from logicgraph.learning.encoding import names
 from logicgraph.learning.encoding.blocks import FeatureBlock, NamePart
@@ -20,16 +20,6 @@ class _Climb(NamedTuple):
 
     pairs: Ids
     labels: Ids
-
-
-def sisters(shard: Shard) -> tuple[Ids, Ids]:
-    """For each node, the sister before it and the one after it, or 0."""
-    parents = shard.parents
-    children = shard.nodes[parents[shard.nodes] > 0]
-    children = children[np.argsort(parents[children], kind="stable")]
-    related = parents[children[:-1]] == parents[children[1:]]
-    earlier, later = children[:-1][related], children[1:][related]
-    return scatter(later, earlier, shard.size), scatter(earlier, later, shard.size)
 
 
 def add_path(block: FeatureBlock, shard: Shard, rows: Ids, first: Ids, second: Ids) -> None:

@@ -11,12 +11,14 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from logicgraph.compare.merge import Merge
+from logicgraph.compare.projecting import projected
 from logicgraph.graph.arrays import Ids
 from logicgraph.language.program import Program
 from logicgraph.language.rules import Choose, Remove, Rule, Set, rules_in
 from logicgraph.learning.mining.candidates import Extractor
 from logicgraph.learning.mining.mismatches import Mismatches
 from logicgraph.learning.mining.notation import compile_rules, format_rule
+from logicgraph.learning.mining.permissions import Permissions
 from logicgraph.learning.mining.selection import Selected, covering, most_frequent
 from logicgraph.learning.mining.sketches import Candidates, Effect, Sketch
 from logicgraph.learning.mining.tightening import Tightened, Tightener
@@ -40,6 +42,9 @@ class Proposer(Protocol):
     def exact(self) -> bool:
         """Whether what a rule adds must be right in every attribute, or only in shape."""
 
+    def aim(self, merge: Merge) -> Merge:
+        """The sentences beside what this step is to make of them, given them beside the gold."""
+
     def propose(self, merge: Merge, fold_count: int) -> Sequence[Rule]:
         """The rules to try. `fold_count` is that of the folds that `would_keep` is asked about."""
 
@@ -56,6 +61,9 @@ class Written:
 
     step: Choose
     exact: bool = True
+
+    def aim(self, merge: Merge) -> Merge:
+        return merge
 
     def propose(self, merge: Merge, fold_count: int) -> Sequence[Rule]:
         return self.step.rules
@@ -85,6 +93,9 @@ class Mined:
         self._useless: set[Sketch] = set()
         self._versions: dict[tuple[Rule, int], Version | None] = {}
         """For the latest rules, by fold. None where the other folds would not have mined one."""
+
+    def aim(self, merge: Merge) -> Merge:
+        return merge
 
     def propose(self, merge: Merge, fold_count: int) -> Sequence[Rule]:
         settings = self._settings
@@ -150,6 +161,15 @@ class Mined:
         return {rule for rule in helps if helps[rule] or sketches[rule] in keep_rules}
 
 
+class MinedNodes(Mined):
+    """Mines the rules that add and remove the nodes of a phrase tree."""
+
+    def aim(self, merge: Merge) -> Merge:
+        """If only nodes without words may come and go, they are learned in the input's brackets."""
+        permissions = Permissions(merge, self._task)
+        return projected(merge, permissions.addable, permissions.surplus)
+
+
 def _version(
     rule: Rule, selected: Selected, tightened: Tightened, fold: int, fold_count: int
 ) -> Version | None:
@@ -168,17 +188,19 @@ def _version(
 
 def miners(task: Program, settings: Settings, has_phrases: bool) -> list[Proposer]:
     """A proposer for each step of a round."""
-    steps: list[list[CandidateKind]]
-    if not settings.generalise:
-        steps = [[Extractor.structure, Extractor.changes]]
-    elif has_phrases:  # A tree's new nodes come without their other edges, which depend on labels.
-        nodes = partial(Extractor.structure, of="nodes")
-        edges = partial(Extractor.structure, of="edges")
-        steps = [[nodes], [Extractor.changes], [edges]]
-    else:
-        steps = [[Extractor.structure], [Extractor.changes]]
     numbers = count(_highest_number(task) + 1)
-    return [Mined(kinds, task, settings, numbers) for kinds in steps]
+
+    def step(*kinds: CandidateKind, miner: type[Mined] = Mined) -> Proposer:
+        return miner(kinds, task, settings, numbers)
+
+    if not settings.generalise:
+        return [step(Extractor.structure, Extractor.changes)]
+    if not has_phrases:
+        return [step(Extractor.structure), step(Extractor.changes)]
+    # A tree's new nodes come without their other edges, which depend on labels.
+    nodes = partial(Extractor.structure, of="nodes")
+    edges = partial(Extractor.structure, of="edges")
+    return [step(nodes, miner=MinedNodes), step(Extractor.changes), step(edges)]
 
 
 def _highest_number(task: Program) -> int:
