@@ -11,7 +11,7 @@ from logicgraph.language.program import Program
 from logicgraph.language.rules import rules_in, trained_in
 from logicgraph.learning.layers import attributes_read, types_in
 from logicgraph.learning.model.needs import PARSES, TAGS, Needs, objects_of, value_counts
-from logicgraph.learning.scorers.recipes import DEFAULT, recipes
+from logicgraph.learning.scorers.recipes import recipe_for, recipes
 from logicgraph.rewriting.rewriter import Rewriter
 
 MOST_SENTENCES, MOST_TAGS = 1000, 200
@@ -50,8 +50,7 @@ def read_by(program: Program) -> tuple[set[str], set[str]]:
     kinds |= {"phrase"} if "child" in kinds else set()
     names = attributes_read(queries, rules)
     declared = recipes(program.classifiers, only_scoring=True)
-    scorers = {str(rule.scorer) for rule in program.trained_rules}
-    if any(declared.get(scorer, declared[DEFAULT]).sees == "all" for scorer in scorers):
+    if any(recipe_for(rule, declared).sees == "all" for rule in program.trained_rules):
         kinds.update(PARSES)
         names.update(["label", "upos"])
     return kinds, names & {*TAGS, "lemma", "roleset", "frame"}

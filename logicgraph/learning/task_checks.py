@@ -3,7 +3,7 @@
 from logicgraph.errors import RuleError, did_you_mean
 from logicgraph.language.program import Program
 from logicgraph.language.rules import OPEN, Discard, Join, Split, rules_in, trained_in
-from logicgraph.learning.scorers.recipes import DEFAULT, recipes
+from logicgraph.learning.scorers.recipes import DEFAULT, NEW_NODES, recipes
 
 
 def check_task(task: Program) -> None:
@@ -44,7 +44,7 @@ def _check_classifiers(task: Program) -> None:
     """A `classifier` statement names a scorer of the task, a known kind, and options of that."""
     scorers = [rule.scorer for rule in task.trained_rules if rule.scorer]
     for statement in task.classifiers:
-        if statement.scorer not in (DEFAULT, *scorers):
+        if statement.scorer not in (DEFAULT, NEW_NODES, *scorers):
             hint = did_you_mean(statement.scorer, scorers)
             raise statement.syntax.parts[0].error(f"no rule is trained by {statement.scorer}", hint)
     recipes(task.classifiers)

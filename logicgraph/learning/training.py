@@ -27,7 +27,7 @@ from logicgraph.learning.pieces import Pieces
 from logicgraph.learning.scorers.base import FittedScorer, Unanimous
 from logicgraph.learning.scorers.linear import Linear
 from logicgraph.learning.scorers.misses import settled
-from logicgraph.learning.scorers.recipes import DEFAULT, Recipe
+from logicgraph.learning.scorers.recipes import Recipe, recipe_for
 from logicgraph.learning.settings import Settings
 from logicgraph.rewriting.choose import Occurrences
 
@@ -72,14 +72,16 @@ def train(
 ) -> TrainedStep:
     """Fit each scorer of some competing rules. One that has folds gives scores in any case."""
     release_free_memory()
+    declared = settings.recipes(task)
+    recipes = {str(matched.rule.scorer): recipe_for(matched.rule, declared) for matched in found}
     board = Scoreboard(found, task, settings.share)
+    if not any(map(_is_expensive, recipes.values())):  # those may ask for more features
+        board.table.features.forget()
     release_free_memory()
     for slot in board.table.slots.values():
         _ = slot.block.matrix, slot.block.quantities  # built now, and not by two threads at once
     release_free_memory()
     is_open = {occurrences.rule.scorer: OPEN in occurrences.rule.blanks for occurrences in found}
-    declared = settings.recipes(task)
-    recipes = {name: declared.get(name, declared[DEFAULT]) for name in board.recipes}
     trainings = {
         name: _Training(board.table, labels, rows, is_open[name], recipes[name], settings)
         for name, rows in board.rows_by_scorer()
@@ -183,6 +185,8 @@ class _Training:
             scores[uncertain] = fit.held_out_scores(rows[uncertain])
         constraint, texts = fit.constraint(), self.texts
         self.without_fold = {n: replace(c, values=texts) for n, c in fit.without_fold.items()}
+        del fit
+        release_free_memory()
         return Constraint(constraint.vocabulary.with_names(table), constraint.scorer, texts), scores
 
     def _are_hard(self, places: Ids, scores: Floats) -> Mask:
@@ -237,9 +241,10 @@ def _pruned(vocabulary: Vocabulary, scorer: FittedScorer) -> Constraint:
     """A linear scorer keeps only its largest weights, and the features that have one."""
     if not isinstance(scorer, Linear):
         return Constraint(vocabulary, scorer)
-    sizes = np.abs(scorer.weights)
-    largest_dropped = np.sort(sizes[sizes > 0])[:-MOST_WEIGHTS].max(initial=0)
-    is_kept = sizes > largest_dropped
+    sizes = np.abs(scorer.weights[scorer.weights != 0])
+    sizes.sort()
+    largest_dropped = sizes[:-MOST_WEIGHTS].max(initial=0)
+    is_kept = (scorer.weights > largest_dropped) | (scorer.weights < -largest_dropped)
     columns = np.flatnonzero(is_kept.reshape(len(is_kept), -1).any(axis=1))
     weights = scorer.weights[columns] * is_kept[columns]
     return Constraint(vocabulary.only(columns), Linear(weights, scorer.bias))
@@ -283,7 +288,7 @@ class _Fit:
             fold: self._fit_without(fold) if self._training.fold_count else self._scorer
             for fold in np.unique(self._folds(rows)).tolist()
         }
-        self.without_fold = {n: Constraint(self._vocabulary, s) for n, s in scorers.items()}
+        self.without_fold = {n: _pruned(self._vocabulary, s) for n, s in scorers.items()}
         # The rows of the sample are encoded already.
         of_sample = (
             (self._rows[part], as_numbers(self._encoded[part])) for part in batches(len(self._rows))

@@ -42,3 +42,16 @@ def test_a_cheap_classifier_in_place_of_an_expensive_one_is_cross_validated(save
     rounds, task = [], save("t.lg", TASK.format("polynomial[degree=2]"))
     lg.learn(lg.parse(TRAIN), task, classifier="linear", on_round=rounds.append)
     assert rounds[0].scores["found"].f1 == 100
+
+
+def test_rules_that_add_nodes_may_have_a_classifier_of_their_own():
+    task = lg.parse_rules("""
+        input { rule drop: D[upos=ADP] => delete D. }
+        rule preposition trained: N[upos=NOUN] => add N -[case]-> D[form=at, upos=ADP] before N.
+        metric cases(N) :- N -[case]-> _.
+        classifier default: linear[threshold=1, cost=0.001].
+        classifier new_nodes: linear[threshold="-1", cost=0.001].
+    """)
+    corpus = lg.parse(TRAIN)
+    result = lg.learn(corpus, task).apply(corpus)
+    assert len(result.query("D[upos=ADP]")) == len(corpus.query("N[upos=NOUN]")) > 0

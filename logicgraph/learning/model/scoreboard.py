@@ -11,7 +11,7 @@ from logicgraph.language.core import Sort
 from logicgraph.language.rules import CONFIDENCE, OPEN, Declarations
 from logicgraph.learning.encoding.features import Features
 from logicgraph.learning.encoding.table import OccurrenceTable
-from logicgraph.learning.scorers.recipes import DEFAULT, recipes
+from logicgraph.learning.scorers.recipes import recipe_for, recipes
 from logicgraph.rewriting.choose import Occurrences, by_rule
 from logicgraph.rewriting.rivals import Rivals
 
@@ -35,10 +35,7 @@ class Scoreboard:
         self._task = task
         rules = [occurrences.rule for occurrences in found]
         declared = recipes(task.classifiers, only_scoring=True)
-        self.recipes = {
-            name: declared.get(name, declared[DEFAULT])
-            for name in dict.fromkeys(str(rule.scorer) for rule in rules)
-        }
+        self.recipes = {str(rule.scorer): recipe_for(rule, declared) for rule in rules}
         sees_all = any(recipe.sees == "all" for recipe in self.recipes.values())
         features = Features(found[0].matches.shard, task, sees_all, measures)
         self.table = OccurrenceTable(found, features, share)

@@ -1,17 +1,19 @@
 """How each scorer of a task is trained, as its `classifier` statements say."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from logicgraph.errors import did_you_mean
-from logicgraph.language.rules import Classifier
+from logicgraph.language.rules import AddNode, Classifier, Rule
 from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer, whole
 from logicgraph.learning.scorers.misses import Misses
 from logicgraph.learning.scorers.registry import scorer_named, scorer_names
 
 DEFAULT = "default"
 """In a `classifier` statement, it stands for every scorer that no other statement names."""
+NEW_NODES = "new_nodes"
+"""The same, for only the rules that add nodes. It comes before `DEFAULT`."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,13 @@ def recipes(statements: Sequence[Classifier], only_scoring: bool = False) -> dic
     """
     declared = {statement.scorer: _recipe(statement, only_scoring) for statement in statements}
     return {DEFAULT: Recipe()} | declared
+
+
+def recipe_for(rule: Rule, declared: Mapping[str, Recipe]) -> Recipe:
+    """The recipe of the rule's scorer, among those that `recipes` gives."""
+    adds_nodes = any(isinstance(action, AddNode) for action in rule.actions)
+    names = [str(rule.scorer), *[NEW_NODES] * adds_nodes, DEFAULT]
+    return next(declared[name] for name in names if name in declared)
 
 
 def _recipe(statement: Classifier, only_scoring: bool) -> Recipe:
