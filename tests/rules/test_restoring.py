@@ -7,10 +7,15 @@ import pytest
 
 import logicgraph as lg
 from tests.support.learning import NOUNS, corpus
-from tests.support.paths import EXAMPLES, ROOT
+from tests.support.paths import EXAMPLES
 
 TASK = "ptb-restore"
-DAMAGE = ROOT / "benchmarks" / "damage.lg"
+MISPARSE = lg.parse_rules("""
+    import "penn/strip.lg".
+    run strip.
+    rule attach_low: V[VP] -> N[NP], V -> P[PP], N < P => move P last in N.
+    rule no_participle: _[VP] -> V[VP] -> _[xpos=VBN] => excise V.
+""")
 
 
 def tree(rng, style="leaf", depths=(0, 1, 2)):
@@ -85,7 +90,7 @@ def test_new_traces_are_written_as_the_corpus_or_else_the_training_data_has_them
 
 def test_learning_from_other_brackets_leaves_the_brackets_alone():
     gold, dev = trees(120), trees(30, seed=1)
-    given, given_dev = (treebank.rewrite(DAMAGE) for treebank in (gold, dev))
+    given, given_dev = (treebank.rewrite(MISPARSE) for treebank in (gold, dev))
     before = scores(dev, given_dev)["parseval"]
     result = lg.learn(gold, TASK, input=given).apply(given_dev)
     assert bare(result).to_text() == bare(given_dev).to_text()
