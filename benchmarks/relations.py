@@ -1,6 +1,7 @@
 """Liu's Table 5.3 on the BioNLP corpora, the default system's scores, and the kernel's speed."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -140,6 +141,18 @@ def train_to_dev(data: Path) -> None:
     print_table("From train to dev", ["task", "metric", "label", *MEASURES, "gold"], rows)
 
 
+def from_text(corpus: str, data: Path) -> None:
+    """With nothing given: the model gets only the parses of dev."""
+    dev = data / corpus / "dev"
+    output = lg.learn(data / corpus / "train", "relations-text").apply(dev / "*.ptb")
+    table = lg.score_table(dev, output, "relations-text", by_label=True)
+    rows = [
+        [row["metric"], row["label"] or "all", *cells(row), row["gold"]]
+        for row in table.iter_rows(named=True)
+    ]
+    print_table(f"relations-text on {corpus}", ["metric", "label", *MEASURES, "gold"], rows)
+
+
 def kernel_speed(data: Path) -> None:
     files = sorted((data / BACTERIA).glob("*/*.ptb"))
     trees = [tree for file in files for tree in read_trees(file.read_text("utf-8"))][:1000]
@@ -160,6 +173,8 @@ PARTS = {
     "genia": genia_table,
     "gain": gain,
     "dev": train_to_dev,
+    "text": partial(from_text, BACTERIA),
+    "genia-text": partial(from_text, GENIA),
     "kernel": kernel_speed,
 }
 

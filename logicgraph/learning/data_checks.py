@@ -20,7 +20,7 @@ from logicgraph.language.core import Get
 from logicgraph.language.program import Program
 from logicgraph.language.rules import Named, Set, rules_in, trained_in
 from logicgraph.learning.data import Dataset
-from logicgraph.learning.layers import respells
+from logicgraph.learning.layers import attributes_read, layers_found, respells
 from logicgraph.learning.mining.permissions import attributes_named
 from logicgraph.rewriting.rewriter import Rewriter
 
@@ -106,6 +106,8 @@ def annotated(data: Dataset, task: Program, purpose: str) -> Dataset:
 def _unannotated(data: Dataset, task: Program) -> Mask:
     """The sentences whose gold has nothing for a metric that counts something in every parse."""
     metric, written = task.metrics[0], [step for step in task.inputs if not trained_in([step])]
+    if "predicate" in layers_found(task) and "gold.layers" in attributes_read([metric.query], ()):
+        return ~_counted(data.gold, metric)  # it scores only the sentences that are annotated
 
     def counted_in_input(shard: Shard) -> Mask:
         return _counted(Rewriter(task).run(written, shard), metric)

@@ -160,3 +160,14 @@ def test_predicates_come_into_docs(tmp_path):
     (predicate,) = doc.spans["predicate"]
     assert (predicate.text, predicate._.attributes["roleset"]) == ("sent", "send.01")
     assert [edge.target.text for edge in predicate._.edges if edge.type == "role"] == ["miller"]
+
+
+def test_a_sentence_that_the_metric_does_not_score_is_not_learned_from():
+    text = FINDER.replace("SENSE", "frame").replace(
+        "]-> W.\n    metric", "]-> W, SCORED.\n    metric"
+    )
+    task = lg.parse_rules(text.replace("SCORED", "W.gold.layers has predicate"))
+    whole = lg.read(TRAIN_FRAMES)
+    gold = rewritten(whole[:1], "rule r: P[type=predicate] => delete P.") + whole[1:]
+    with pytest.warns(AnnotationWarning, match="1 sentences lack the annotation and are left out"):
+        lg.learn(gold, task, input=TRAIN_PARSES)
