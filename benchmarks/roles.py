@@ -16,6 +16,8 @@ CATEGORIES = ("predicate", "argument", "subcategorization", "relation", "interme
 """Of LTAG features: P, A, S, R and I."""
 MEASURES = ("precision", "recall", "f1")
 PROPBANK, SPACY = "propbank-ewt/{}.gold_conll", "spacy-ewt/{}.conllu"
+CHARNIAK = "charniak/ewt/{}.mrg"
+MASC, MASC_TREES, MASC_PARSES = "masc/{}.gold_conll", "masc/{}/*.mrg", "charniak/masc/{}/*.mrg"
 FRAMENET, FRAMENET_PARSES = "framenet-1.5/{}", "framenet-1.5/{}.spacy.conllu"
 
 
@@ -105,13 +107,46 @@ def parses(bench: Bench, _names: list[str]) -> None:
     print_table(f"`propbank` on spaCy's parses, {bench.split}", ("metric", *MEASURES), rows)
 
 
+def charniak(bench: Bench, _names: list[str]) -> None:
+    system = System(bench, "propbank-charniak", "propbank", parses=CHARNIAK)
+    rows = [[f"`{name}`", *system.scores(name)] for name in ("heads", "arguments")]
+    print_table(f"`propbank` on Charniak's parses, {bench.split}", ("metric", *MEASURES), rows)
+
+
+def traces(bench: Bench, _names: list[str]) -> None:
+    """Jijkoun's table 8.1, on MASC."""
+    inputs = {"gold": MASC_TREES, "parsed": MASC_PARSES, "restored": restored_parses(bench)}
+    systems = {
+        name: System(bench, f"masc-{name}", "propbank", MASC, trees)
+        for name, trees in inputs.items()
+    }
+    rows = [[name, *s.scores(), s.p_value(systems["parsed"])] for name, s in systems.items()]
+    header = "trees", *MEASURES, "p against parsed"
+    print_table(f"`propbank` on MASC, {bench.split}", header, rows)
+
+
+def restored_parses(bench: Bench) -> str:
+    """The files of MASC's parses with function tags and traces, with `{}` for the split."""
+    model, pattern = bench.folder / "restorer", str(bench.folder.resolve() / "restored-{}.mrg")
+    if not model.exists():
+        gold, given = (bench.data / trees.format("train") for trees in (MASC_TREES, MASC_PARSES))
+        process(1, *LOGICGRAPH, "learn", gold, "--input", given, "--task=ptb-restore", "-o", model)
+    for split in "train", bench.split:
+        if not (output := Path(pattern.format(split))).exists():
+            given = bench.data / MASC_PARSES.format(split)
+            process(1, *LOGICGRAPH, "apply", model, given, "-o", output)
+    return pattern
+
+
 def framenet(bench: Bench, _names: list[str]) -> None:
     system = System(bench, "framenet", corpus=FRAMENET, parses=FRAMENET_PARSES)
     rows = [[f"`{name}`", *system.scores(name)] for name in ("arguments", "overlap", "words")]
     print_table(f"`framenet` on spaCy's parses, {bench.split}", ("metric", *MEASURES), rows)
 
 
-PARTS = {part.__name__: part for part in (accuracy, cost, ablation, parses, framenet)}
+PARTS = {
+    part.__name__: part for part in (accuracy, cost, ablation, parses, charniak, traces, framenet)
+}
 
 
 def main() -> None:
