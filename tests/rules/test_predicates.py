@@ -1,10 +1,11 @@
 """The tasks that find predicates, rolesets, targets and frames."""
 
+from functools import cache
+
 import pytest
 
 import logicgraph as lg
 from logicgraph.language.rules import trained_in
-from logicgraph.learning.task import load_task
 from logicgraph.rewriting.rewriter import Rewriter
 from tests.support.paths import ROOT
 
@@ -31,6 +32,11 @@ def clause(verb, roleset, particle="", noun="it", event="-"):
     return "".join("\t".join(line) + "\n" for line in lines) + "\n"
 
 
+@cache
+def shipped(file):
+    return lg.parse_rules(f'import "{file}.lg".')
+
+
 def rewritten(corpus, rules):
     return corpus.rewrite(lg.parse_rules(rules))
 
@@ -47,7 +53,7 @@ def finder():
         clause("made", "make.LV", noun="decision", event="decide.01"),
         clause("liked", "like.02", noun="sight", event="see.01"),
     ]
-    return lg.learn(lg.parse("".join(clauses * 4), "columns"), "predicates/rolesets.lg")
+    return lg.learn(lg.parse("".join(clauses * 4), "columns"), shipped("predicates/rolesets"))
 
 
 def test_rolesets_follow_from_training_and_from_spelling(finder):
@@ -60,7 +66,7 @@ def test_rolesets_follow_from_training_and_from_spelling(finder):
     ]
     gold = lg.parse("".join(text), "columns")
     found = finder.apply(gold)
-    assert lg.evaluate(gold, found, "predicates/rolesets.lg")["rolesets"].f1 == 100
+    assert lg.evaluate(gold, found, shipped("predicates/rolesets"))["rolesets"].f1 == 100
     assert (
         finder.apply(rewritten(gold, "rule r: P[type=predicate] => delete P.")).to_text()
         == found.to_text()
@@ -73,7 +79,7 @@ def test_rolesets_follow_from_training_and_from_spelling(finder):
     ("task", "file"), [("propbank-text", "dev.gold_conll"), ("framenet-text", "frames/dev.xml")]
 )
 def test_no_answer_is_left_when_the_trained_rules_begin(task, file):
-    program, (gold,) = load_task(task), lg.read(EXAMPLES / file).shards
+    program, (gold,) = shipped(f"tasks/{task}").program, lg.read(EXAMPLES / file).shards
     assert not trained_in(program.inputs)
     shard = Rewriter(program).run(program.inputs, gold)
     assert set(shard.strings("type", shard.objects)) <= {"word", "phrase", "child"}
@@ -97,11 +103,11 @@ def test_the_lexicon_gives_a_frame_that_training_lacks(tmp_path):
         "the": "Definiteness",
         "a": "Unknown",
     }
-    assert lg.evaluate(DEV_FRAMES, found, task)["frames"].recall == 100
+    assert lg.evaluate(DEV_FRAMES, found, shipped("tasks/framenet-text"))["frames"].recall == 100
 
 
 def test_only_annotated_sentences_and_frames_are_scored():
-    task = lg.parse_rules('import "tasks/framenet-text.lg".')
+    task = shipped("tasks/framenet-text")
     system = lg.read(DEV_FRAMES)
     first = f'{TARGETS}, W.meta.sent_id = "{system[0].meta["sent_id"]}"'
     partial = rewritten(system, f"rule r: {first} => delete P.")
