@@ -57,11 +57,17 @@ class HiddenOptions(NamedTuple):
         """These options, and those of every factor below."""
         return [self, *(level for _, _, below in self.choices for level in below.levels())]
 
+    def slimmed(self) -> "HiddenOptions":
+        """Without the nodes, and with the features in their matrix. That is half the memory."""
+        _ = self.block.matrix
+        choices = [(groups, starts, below.slimmed()) for groups, starts, below in self.choices]
+        return self._replace(nodes={GRAPH: self.nodes[GRAPH]}, choices=choices)
+
     def bags(self, keys: Ids, offset: int = 0) -> Bags:
         """The columns from `offset` on stand for the keys, which ascend. Other features go."""
         matrix, places = self.block.matrix, _places(self.block.keys, keys)
         columns = np.where(places < 0, 0, offset + places + 1).astype(np.int32)[matrix.indices]
-        entries = (columns > 0).astype(np.float32), np.maximum(columns - 1, 0)
+        entries = (columns > 0).astype(np.int8), np.maximum(columns - 1, 0)
         rows = csr_array((*entries, matrix.indptr.copy()), (matrix.shape[0], offset + len(keys)))
         rows.eliminate_zeros()
         choices = [

@@ -205,7 +205,9 @@ class Latent(Scorer):
 
 def training_bags(rows: csr_array, sites: Sites, search: bool) -> tuple[Bags, list[str]]:
     """A bag for each occurrence, and the names of the columns that follow those of `rows`."""
-    parts = list(options_in_parts(sites, search))
+    parts = list(map(HiddenOptions.slimmed, options_in_parts(sites, search)))
+    sites.table.features.solver.relations.clear()  # a cache, which no round needs
+    release_free_memory()
     keys, names = recurring_features(parts)
     return as_bags(rows, parts, keys), names
 
@@ -222,6 +224,7 @@ def descent_on(bags: Bags, options: Options) -> Descent:
     cost, passes = options.get("cost", COST), options.get("passes", PASSES)
 
     def weights(rows: csr_array, right: Mask, shares: Floats) -> tuple[Floats, float]:
+        release_free_memory()
         return solve(rows, right, cost, passes, shares)[0], 0
 
     return Descent(bags, weights, TOLERANCE)

@@ -68,10 +68,9 @@ def worded(parts: Sequence[Part], caption: Callable[[int], str]) -> list[WordedP
 
 def example_at(options: HiddenOptions, picks: Picks, row: int, shard: Shard) -> Example:
     def caption(node: int) -> str:
-        form, label, kind = (
-            shard.strings(n, np.array([node]))[0] for n in ("form", "label", "type")
-        )
-        words = texts(shard, np.array([node]))[0] or ""
+        alone = np.array([node])
+        form, label, kind = (shard.strings(name, alone)[0] for name in ("form", "label", "type"))
+        words = texts(shard, alone)[0] or ""
         return str(form or f"({label or kind} {words}".rstrip() + ")")
 
     parts = parts_of(options, picks, row)
