@@ -70,7 +70,7 @@ IDENTIFY = """
         rule unlabel: E: _ -[type=role]-> _ => E.label = other.
     }}
     rule identify trained: P -[type=candidate]-> A => add P -[other, type=role]-> A.
-    classifier identify: linear[sees=declared, folds=0, cost=0.1, passes=15].
+    classifier identify: linear[sees=declared, folds=0, {solver}].
 """
 # It labels the boundaries that it is given: the gold's, or those that identification found.
 CLASSIFY = """
@@ -116,8 +116,13 @@ class Labeller:
         files = ["roles/pruning.lg", "roles/standard.lg", *map(CATEGORIES.get, self.categories)]
         features = " ".join(f'import "{file}".' for file in files)
         name = f"{step}-{'parses' if self.is_parsed else 'gold'}-{self.categories or 'standard'}"
-        task = self.bench.folder / f"{name}.lg"
-        task.write_text(f"about role. {rules.format(features=features)} {METRICS}", "utf-8")
+        # Parses are noisy, and on dev a lower cost suits them.
+        solver = "cost=0.02, passes=40" if self.is_parsed else "cost=0.1, passes=15"
+        task, text = (
+            self.bench.folder / f"{name}.lg",
+            rules.format(features=features, solver=solver),
+        )
+        task.write_text(f"about role. {text} {METRICS}", "utf-8")
         return System(self.bench, name, str(task), "{}.gold_conll", "{}.mrg" * self.is_parsed)
 
 
