@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
-from importlib.resources import files
+from functools import partial
 from pathlib import Path
 
 import conllu
@@ -11,9 +11,7 @@ from harness import LOGICGRAPH, best_of, hardware, options, print_table, process
 import logicgraph as lg
 
 BASELINE = "srl-standard"
-SYSTEMS = (BASELINE, "srl-spinal", "srl-ltag", "srl-latent-control", "srl-latent", "propbank")
-CATEGORIES = ("predicate", "argument", "subcategorization", "relation", "intermediate")
-"""Of LTAG features: P, A, S, R and I."""
+SYSTEMS = (BASELINE, "propbank")
 MEASURES = ("precision", "recall", "f1")
 PROPBANK, SPACY = "propbank-ewt/{}.gold_conll", "spacy-ewt/{}.conllu"
 CHARNIAK = "charniak/ewt/{}.mrg"
@@ -37,6 +35,7 @@ class System:
         self.task, folder = task or name, bench.folder / name
         self.model, self.gold = folder / "model", bench.data / corpus.format(bench.split)
         self.output, record = folder / self.gold.name, folder / "learning.json"
+        self.input = bench.data / parses.format(bench.split) if parses else None
 
         def given(split: str) -> tuple[str | Path, ...]:
             return ("--input", bench.data / parses.format(split)) if parses else ()
@@ -61,6 +60,10 @@ class System:
         return "" if other.output == self.output else f"{p:.3f}" if p >= 0.001 else "< 0.001"
 
 
+def on_charniak(bench: Bench) -> System:
+    return System(bench, "propbank-charniak", "propbank", parses=CHARNIAK)
+
+
 def accuracy(bench: Bench, names: list[str]) -> None:
     baseline, rows = System(bench, BASELINE), []
     for name in names:
@@ -75,30 +78,19 @@ def cost(bench: Bench, names: list[str]) -> None:
     baseline, rows = System(bench, BASELINE), []
     text = (bench.data / f"ud-ewt/{bench.split}.conllu").read_text(encoding="utf-8")
     parsing = best_of(3, lambda: conllu.parse(text)).best
-    for name in names:
-        system = System(bench, name)
+    systems = {f"`{name}`": System(bench, name) for name in names}
+    if "propbank" in names:
+        systems["`propbank`, Charniak's parses"] = on_charniak(bench)
+    for name, system in systems.items():
         model, corpus = lg.load_model(system.model), lg.read(system.gold)
-        labelling = best_of(3, lambda: model.apply(corpus)).best  # noqa: B023
+        given = lg.read(system.input) if system.input else None
+        labelling = best_of(3, partial(model.apply, corpus, input=given)).best
         seconds, megabytes = system.learning["seconds"], system.learning["megabytes"]
         learning = f"{seconds:.0f}", f"{seconds / baseline.learning['seconds']:.1f}"
         times = f"{labelling:.1f}", f"{labelling / parsing:.1f}"
-        rows.append([f"`{name}`", *learning, f"{megabytes:.0f}", *times])
+        rows.append([name, *learning, f"{megabytes:.0f}", *times])
     header = "task", "learn, s", f"times `{BASELINE}`", "MB", "label, s", "times `conllu.parse`"
     print_table("Cost", header, rows)
-
-
-def ablation(bench: Bench, _names: list[str]) -> None:
-    """Liu's table 3.6: each category of LTAG features is left out in turn."""
-    baseline, full = System(bench, BASELINE), System(bench, "srl-ltag")
-    lines = (files("logicgraph.rules") / "tasks/srl-ltag.lg").read_text("utf-8").splitlines(True)
-    rows = [["all", *full.scores(), ""]]
-    for category in CATEGORIES:
-        task = bench.folder / f"without-{category}.lg"
-        task.write_text("".join(line for line in lines if f"/{category}.lg" not in line), "utf-8")
-        system = System(bench, task.stem, str(task))
-        rows.append([f"without {category}", *system.scores(), system.p_value(full)])
-    rows.append(["none", *baseline.scores(), baseline.p_value(full)])
-    print_table(f"LTAG features, {bench.split}", ("categories", *MEASURES, "p against all"), rows)
 
 
 def parses(bench: Bench, _names: list[str]) -> None:
@@ -108,7 +100,7 @@ def parses(bench: Bench, _names: list[str]) -> None:
 
 
 def charniak(bench: Bench, _names: list[str]) -> None:
-    system = System(bench, "propbank-charniak", "propbank", parses=CHARNIAK)
+    system = on_charniak(bench)
     rows = [[f"`{name}`", *system.scores(name)] for name in ("heads", "arguments")]
     print_table(f"`propbank` on Charniak's parses, {bench.split}", ("metric", *MEASURES), rows)
 
@@ -144,9 +136,7 @@ def framenet(bench: Bench, _names: list[str]) -> None:
     print_table(f"`framenet` on spaCy's parses, {bench.split}", ("metric", *MEASURES), rows)
 
 
-PARTS = {
-    part.__name__: part for part in (accuracy, cost, ablation, parses, charniak, traces, framenet)
-}
+PARTS = {part.__name__: part for part in (accuracy, cost, parses, charniak, traces, framenet)}
 
 
 def main() -> None:
