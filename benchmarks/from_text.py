@@ -47,11 +47,11 @@ def senseval(bench: Bench) -> None:
 
 
 def _mean_overlap(system: System) -> float:
-    """Of the elements that were found, the mean percentage of characters that the system has."""
+    """Over the system's elements, the percentage of the gold element's characters that each has."""
     gold, found = _characters(system.gold), _characters(system.output)
     shared = pl.col("characters").list.set_intersection("characters_right").list.len()
     shares = gold.join(found, ELEMENT).select(share=shared / pl.col("characters").list.len())
-    return float(100 * shares.filter(pl.col("share") > 0).mean().item())
+    return float(100 * shares.sum().item() / len(found))
 
 
 def _characters(corpus: Path) -> pl.DataFrame:
