@@ -121,6 +121,7 @@ def restored_parses(bench: Bench) -> str:
     """The files of MASC's parses with function tags and traces, with `{}` for the split."""
     model, pattern = bench.folder / "restorer", str(bench.folder.resolve() / "restored-{}.mrg")
     if not model.exists():
+        bench.folder.mkdir(parents=True, exist_ok=True)
         gold, given = (bench.data / trees.format("train") for trees in (MASC_TREES, MASC_PARSES))
         process(1, *LOGICGRAPH, "learn", gold, "--input", given, "--task=ptb-restore", "-o", model)
     for split in "train", bench.split:
