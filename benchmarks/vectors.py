@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 import onnx
 import polars as pl
 from harness import hardware, options, print_table
-from roles import FRAMENET, FRAMENET_PARSES, PROPBANK, Bench
+from roles import FRAMENET, FRAMENET_PARSES, PROPBANK
 from sklearn.decomposition import PCA
 
 import logicgraph as lg
@@ -123,50 +124,53 @@ def cut_short(encoder: PretrainedEncoder, folder: Path) -> PretrainedEncoder:
     return PretrainedEncoder(str(folder))
 
 
-def output_of(bench: Bench, trial: Trial, name: str, features: str) -> Path:
-    """What the task makes of the split with those features. It is learned unless that is kept."""
+def label(data: Path, trial: Trial, features: str, folder: Path, splits: list[str]) -> list[Path]:
+    """What the task makes of each split with those features. It is learned unless all are kept."""
 
-    def read(files: str, split: str) -> lg.Corpus:
-        return lg.read(bench.data / files.format(split))
+    def read(split: str) -> list[lg.Corpus]:
+        return [lg.read(data / name.format(split)) for name in (trial.gold, trial.parses)]
 
-    output = bench.folder / name / f"{bench.split}{Path(trial.gold).suffix}"
-    if not output.exists():
+    outputs = [folder / f"{split}{Path(trial.gold).suffix}" for split in splits]
+    if not all(output.exists() for output in outputs):
+        folder.mkdir(parents=True, exist_ok=True)
         encoder = PretrainedEncoder()
-        middle = cut_short(encoder, bench.folder / "encoder")
+        middle = cut_short(encoder, folder.parent / "encoder")
         functions = {"alone": Reduced(encoder), "middle": Reduced(middle)}
         task = lg.parse_rules(trial.rules() + features, functions=functions)
-        gold, parses = (read(f, "train")[:: trial.stride] for f in (trial.gold, trial.parses))
+        gold, parses = (corpus[:: trial.stride] for corpus in read("train"))
         model = lg.learn(gold, task, input=parses, preset="quick")
-        output.parent.mkdir(parents=True, exist_ok=True)
-        gold, parses = (read(f, bench.split) for f in (trial.gold, trial.parses))
-        model.apply(gold, input=parses).write(output)
-    return output
+        for (gold, parses), output in zip(map(read, splits), outputs, strict=True):
+            if not output.exists():
+                model.apply(gold, input=parses).write(output)
+    return outputs
+
+
+def gains(trial: Trial, gold: Path, without: Path, output: Path) -> Iterator[list[str]]:
+    before = lg.evaluate(gold, without, trial.task)
+    table = lg.score_table(gold, output, trial.task, against=without)
+    for metric, f1, p in table.select("metric", "f1", "p").rows():
+        if metric in trial.metrics:
+            old, chance = before[metric].f1, f"{p:.3f}" if p >= 0.001 else "< 0.001"
+            yield [f"`{metric}`", f"{old:.2f}", f"{f1:.2f}", f"{f1 - old:+.2f}", chance]
 
 
 def main() -> None:
     parser = options(__doc__, repeated=False)
     parser.add_argument("--only", nargs="+", choices=TRIALS, default=list(TRIALS))
-    parser.add_argument("--split", choices=["dev", "test"], default="dev")
+    parser.add_argument("--split", nargs="+", choices=["dev", "test"], default=["dev"])
     parser.add_argument(
         "--keep", type=Path, default=Path("build/vectors"), help="what is there is not made again"
     )
-    chosen = parser.parse_args()
-    bench, rows = Bench(chosen.data, chosen.keep, chosen.split), []
+    chosen, rows = parser.parse_args(), []
     print(hardware("logicgraph", "scikit-learn", "onnxruntime"))
     for name in chosen.only:
-        trial = TRIALS[name]
-        without = output_of(bench, trial, name, "")
-        output = output_of(bench, trial, f"{name}-vectors", trial.features)
-        gold = bench.data / trial.gold.format(bench.split)
-        before, after = (lg.evaluate(gold, result, trial.task) for result in (without, output))
-        table = lg.score_table(gold, output, trial.task, against=without)
-        p = dict(table.select("metric", "p").rows())
-        for metric in trial.metrics:
-            old, new = before[metric].f1, after[metric].f1
-            scores = f"{old:.2f}", f"{new:.2f}", f"{new - old:+.2f}", f"{p[metric]:.3f}"
-            rows.append([f"`{trial.task}`", f"`{metric}`", *scores])
-    header = "task", "metric", "without", "with vectors", "gain", "p"
-    print_table(f"F1, {bench.split}", header, rows)
+        trial, splits = TRIALS[name], chosen.split
+        without = label(chosen.data, trial, "", chosen.keep / name, splits)
+        outputs = label(chosen.data, trial, trial.features, chosen.keep / f"{name}-vectors", splits)
+        for split, *pair in zip(splits, without, outputs, strict=True):
+            gold = chosen.data / trial.gold.format(split)
+            rows += [[f"`{trial.task}`", split, *row] for row in gains(trial, gold, *pair)]
+    print_table("F1", ("task", "split", "metric", "without", "with vectors", "gain", "p"), rows)
 
 
 if __name__ == "__main__":
