@@ -65,7 +65,7 @@ def _characters(corpus: Path) -> pl.DataFrame:
 
 def _with_and_without_lexicon(bench: Bench, name: str) -> None:
     rows = []
-    for lexicon, task in ("no", name), ("yes", _task_with_lexicon(bench, name)):
+    for lexicon, task in ("no", name), ("yes", task_with_lexicon(bench, name)):
         system = System(bench, Path(task).stem, task, FRAMENET, FRAMENET_PARSES)
         scores = lg.evaluate(system.gold, system.output, name)
         rows += [[lexicon, *row] for row in _rows(scores)]
@@ -73,7 +73,7 @@ def _with_and_without_lexicon(bench: Bench, name: str) -> None:
     print_table(f"`{name}` on spaCy's parses, {bench.split}", header, rows)
 
 
-def _task_with_lexicon(bench: Bench, name: str) -> str:
+def task_with_lexicon(bench: Bench, name: str) -> str:
     units = (
         f"{unit.get('name')}\t{file.stem}\n"
         for file in sorted((bench.data / FRAMENET.format("frame")).glob("*.xml"))

@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 import onnx
 import polars as pl
+from from_text import task_with_lexicon
 from harness import hardware, options, print_table
-from roles import FRAMENET, FRAMENET_PARSES, PROPBANK
+from roles import CHARNIAK, FRAMENET, FRAMENET_PARSES, PROPBANK, Bench
 from sklearn.decomposition import PCA
 
 import logicgraph as lg
@@ -58,8 +59,11 @@ class Trial:
     """One training sentence in so many is learned from."""
     learns: str = ""
     """What takes the place of the task's `learn` statement."""
+    has_lexicon: bool = False
 
-    def rules(self) -> str:
+    def rules(self, bench: Bench) -> str:
+        if self.has_lexicon:
+            return Path(task_with_lexicon(bench, self.task)).read_text("utf-8")
         text = (files("logicgraph.rules") / f"tasks/{self.task}.lg").read_text("utf-8")
         return re.sub(r"(?ms)^learn .*?\.$", self.learns, text) if self.learns else text
 
@@ -67,7 +71,7 @@ class Trial:
 OF_FRAMENET = FRAMENET, FRAMENET_PARSES
 TRIALS = {
     "frames": Trial("framenet-frames", FRAMES, *OF_FRAMENET, ("frames",)),
-    "text": Trial("framenet-text", FRAMES, *OF_FRAMENET, ("frames", "arguments")),
+    "lexicon": Trial("framenet-frames", FRAMES, *OF_FRAMENET, ("frames",), has_lexicon=True),
     "elements": Trial("framenet", ELEMENTS, *OF_FRAMENET, ("arguments",)),
     "tags": Trial(
         "ptb-restore",
@@ -81,7 +85,7 @@ TRIALS = {
         "propbank-text",
         PREDICATES,
         PROPBANK,
-        "charniak/ewt/{}.mrg",
+        CHARNIAK,
         ("rolesets", "arguments"),
         stride=4,
     ),
@@ -136,7 +140,9 @@ def label(data: Path, trial: Trial, features: str, folder: Path, splits: list[st
         encoder = PretrainedEncoder()
         middle = cut_short(encoder, folder.parent / "encoder")
         functions = {"alone": Reduced(encoder), "middle": Reduced(middle)}
-        task = lg.parse_rules(trial.rules() + features, functions=functions)
+        file = folder.with_suffix(".lg")
+        file.write_text(trial.rules(Bench(data, file.parent, "train")) + features, "utf-8")
+        task = lg.load_rules(file, functions=functions)
         gold, parses = (corpus[:: trial.stride] for corpus in read("train"))
         model = lg.learn(gold, task, input=parses, preset="quick")
         for (gold, parses), output in zip(map(read, splits), outputs, strict=True):
@@ -169,8 +175,9 @@ def main() -> None:
         outputs = label(chosen.data, trial, trial.features, chosen.keep / f"{name}-vectors", splits)
         for split, *pair in zip(splits, without, outputs, strict=True):
             gold = chosen.data / trial.gold.format(split)
-            rows += [[f"`{trial.task}`", split, *row] for row in gains(trial, gold, *pair)]
-    print_table("F1", ("task", "split", "metric", "without", "with vectors", "gain", "p"), rows)
+            rows += [[name, f"`{trial.task}`", split, *row] for row in gains(trial, gold, *pair)]
+    header = "trial", "task", "split", "metric", "without", "with vectors", "gain", "p"
+    print_table("F1", header, rows)
 
 
 if __name__ == "__main__":
