@@ -64,8 +64,10 @@ class Trial:
     def rules(self, bench: Bench) -> str:
         if self.has_lexicon:
             return Path(task_with_lexicon(bench, self.task)).read_text("utf-8")
+        if not self.learns:
+            return f'import "tasks/{self.task}.lg".\n'
         text = (files("logicgraph.rules") / f"tasks/{self.task}.lg").read_text("utf-8")
-        return re.sub(r"(?ms)^learn .*?\.$", self.learns, text) if self.learns else text
+        return re.sub(r"(?ms)^learn .*?\.$", self.learns, text)
 
 
 OF_FRAMENET = FRAMENET, FRAMENET_PARSES
