@@ -16,6 +16,7 @@ NamePart: TypeAlias = str | Ids
 """A piece of a name: the same text for all rows, or a symbol for each."""
 BASE = np.uint64(0x9E3779B97F4A7C15)
 _OF_SYMBOLS: WeakKeyDictionary[Symbols, tuple[Ids, Ids]] = WeakKeyDictionary()
+HASHED_AT_ONCE = 500
 
 
 def hashed(texts: Sequence[str]) -> tuple[Ids, Ids]:
@@ -47,8 +48,11 @@ def _keys_of(parts: Sequence[NamePart], symbols: Symbols) -> Ids:
     """The hash of each row's name. Those of a table's symbols are computed only once."""
     known = _OF_SYMBOLS.get(symbols) or _hashed_text("")
     if len(known[0]) < len(symbols):
-        more = hashed(symbols.strings(np.arange(len(known[0]), len(symbols))))
-        known = _OF_SYMBOLS[symbols] = np.append(known[0], more[0]), np.append(known[1], more[1])
+        new = np.arange(len(known[0]), len(symbols))
+        # In batches, since hashing takes 30 bytes for each byte, and a vector's text is long.
+        batches = np.array_split(new, len(new) // HASHED_AT_ONCE + 1)
+        hashes, shifts = zip(known, *(hashed(symbols.strings(b)) for b in batches), strict=True)
+        known = _OF_SYMBOLS[symbols] = np.concatenate(hashes), np.concatenate(shifts)
     keys = np.zeros(1, np.uint64)
     for part in parts:
         key, shift = _hashed_text(part) if isinstance(part, str) else (k[part] for k in known)
