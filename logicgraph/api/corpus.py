@@ -279,15 +279,20 @@ def files_of(*paths: Paths, force: bool = False) -> CorpusFiles:
 
 
 def as_corpus(corpus: Corpus | Paths) -> Corpus:
-    """The corpus itself, that of one sentence or a list of them, or that in some files."""
+    """The corpus itself, that of one or more sentences or spaCy Docs, or that in some files."""
     if isinstance(corpus, Corpus):
         return corpus
-    given: list[Any] = (
-        [corpus] if isinstance(corpus, str | os.PathLike | Sentence) else list(corpus)
-    )
-    if given and type(given[0]).__module__.startswith("spacy."):
-        raise TypeError("this takes a corpus or paths; from_spacy(docs) makes a corpus of Docs")
+    is_one = isinstance(corpus, str | os.PathLike | Sentence) or _is_from_spacy(corpus)
+    given: list[Any] = [corpus] if is_one else list(cast(Iterable[Any], corpus))
+    if given and _is_from_spacy(given[0]):
+        from logicgraph.bridges.from_docs import from_spacy
+
+        return from_spacy(given)
     return Corpus(given) if given and isinstance(given[0], Sentence) else read(given)
+
+
+def _is_from_spacy(given: object) -> bool:
+    return type(given).__module__.startswith("spacy.")
 
 
 def parse(text: str, format: str | None = None, *, scope: str = "sentence") -> Corpus:

@@ -23,6 +23,12 @@ class FolderNames:
         self._common_subfolder = Path()
         if origin.files and len(origin.files.folders) == 1:
             self._common_subfolder = Path(os.path.commonpath([name.parent for _, name in sources]))
+        self._parse_folders = {
+            Path(source).parent: name.parent
+            for source, name in sources
+            if not format_by_suffix(source).is_folder
+        }
+        """For the stand-off documents that are made of parses, whose names have no subfolders."""
         self.has_documents = False
         """Whether a format has named files of its own."""
 
@@ -31,7 +37,10 @@ class FolderNames:
         name = self._name_of(file.source)
         if isinstance(codec := shard.format.codec, FolderCodec):
             self.has_documents = True
-            return (self._common_subfolder if codec.names_subfolders else name.parent) / file.name
+            if not codec.names_subfolders:
+                return name.parent / file.name
+            folder = self._parse_folders.get(Path(file.source).parent, self._common_subfolder)
+            return folder / file.name
         if not name.name:
             raise FileError("this corpus was not read from files, so it has no names for a folder")
         return _with_suffix_of(self._format if shard.is_as_read else shard.format.name, name)

@@ -146,9 +146,18 @@ def test_a_result_is_scored_on_the_words_of_the_gold(save):
     assert [score.f1 for score in lg.evaluate(*files, task_for("roleset")).values()] == [100, 100]
 
 
-def test_the_other_kind_of_parse_is_told():
-    with pytest.warns(AnnotationWarning, match="dependency trees, and the corpus has phrase trees"):
-        finder("roleset").apply(lg.parse(lg.read(DEV).to_text("penn")))
+def test_the_other_kind_of_parse_is_refused(save, tmp_path):
+    trees = lg.read(save("a.mrg", lg.read(DEV).to_text("penn")), stream=True)
+    with pytest.raises(lg.ModelError, match="dependency trees, and the corpus has phrase trees"):
+        finder("roleset").apply(trees).write(tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_docs_are_taken_as_a_corpus():
+    docs = lg.to_spacy(DEV_PARSES, pytest.importorskip("spacy").blank("en").vocab)
+    model = finder("roleset")
+    assert predicates(model.apply(iter(docs))) == predicates(model.apply(lg.from_spacy(docs)))
+    assert predicates(model.apply(docs[0])) == [("sent", "send.01", "sent", 1)]
 
 
 def test_predicates_come_into_docs(tmp_path):

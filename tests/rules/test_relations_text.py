@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import logicgraph as lg
+from logicgraph.formats.standoff.making import reparsed
 from tests.support.paths import ROOT
 
 TRAIN, DEV = (ROOT / "examples" / "bio" / name for name in ("train", "dev"))
@@ -55,6 +56,21 @@ def test_an_entity_with_another_type_or_end_spoils_its_relations(tmp_path):
     assert scores("type", "C 0 8\tbig cats") == scores("end", "A 4 8\tcats") == [50, 0]
 
 
+def test_documents_of_one_name_keep_their_subfolders_and_their_parses(model, tmp_path):
+    texts = {"a": "LamB binds\n", "b": " OmpF  folds\n"}
+    for folder, text in texts.items():
+        (parses := tmp_path / "parses" / folder).mkdir(parents=True)
+        (parses / "x.txt").write_text(text)
+        (parses / "x.ptb").write_text("(S (NP (NN {})) (VP (VBZ {})))".format(*text.split()))
+    model.apply(tmp_path / "parses").write(out := tmp_path / "out")
+    assert {folder: (out / folder / "x.txt").read_text() for folder in texts} == texts
+    backwards = [tmp_path / "parses" / folder / "x.ptb" for folder in "ba"]
+    (shard,) = reparsed(lg.read(out).shards, lg.read(backwards).shards)
+    assert shard.strings("form", shard.words).to_list() == ["LamB", "binds", "OmpF", "folds"]
+    with pytest.raises(lg.CorpusError, match="several parses with this document's name"):
+        model.apply(shutil.copytree(out / "a", tmp_path / "c"), input=backwards)
+
+
 def test_a_document_needs_a_parse_of_its_name(model):
     with pytest.raises(lg.CorpusError, match=r"membranes\.txt:1: the input has no parse of this"):
         model.apply(DEV, input=TRAIN / "porins.ptb")
@@ -62,7 +78,7 @@ def test_a_document_needs_a_parse_of_its_name(model):
 
 @pytest.mark.filterwarnings("ignore::logicgraph.AnnotationWarning")
 def test_each_document_of_a_file_gets_files_of_its_own(model, save, tmp_path):
-    sentence = "1\tOmpF\t_\t_\tNN\t_\t0\troot\t_\t_\n\n"
+    sentence = "1\tOmpF\t_\t_\tNN\t_\t_\t_\t_\t_\n\n"
     text = f"# newdoc id = ../a\n{sentence}# newdoc\n{sentence}# newdoc\n{sentence}"
     written = files_of(model.apply(save("x.conllu", text)), tmp_path / "out")
     assert sorted(name for name in written if name.endswith(".txt")) == [

@@ -1,14 +1,15 @@
 """Stand-off documents that have no annotation yet: of a parser's output, or of annotated ones."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise, takewhile
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from logicgraph.errors import CorpusError
+from logicgraph.errors import CorpusError, Place
 from logicgraph.files import File, format_suffix, stem
 from logicgraph.formats import format_named
 from logicgraph.formats.base import FileCodec, excerpts, layout_as_read
@@ -41,18 +42,36 @@ def unannotated(shard: Shard) -> Shard:
 
 def reparsed(corpus: Iterable[Shard], parses: Iterable[Shard]) -> Iterator[Shard]:
     """Each document of the corpus with the parse of the same name, in the place of its own."""
-    by_name = {document.name: document for shard in parses for document in documents_of(shard)}
+    by_name = defaultdict[str, list[Document]](list)
+    for parse in chain.from_iterable(map(documents_of, parses)):
+        by_name[parse.name].append(parse)
     report = Report()
     for shard in corpus:
-        documents = documents_of(shard)
-        names = [Path(document.name).name for document in documents]
-        for graph, name in enumerate(names):
-            if name not in by_name:
-                hint = f"its file is named like {name}.ptb, or it begins with # newdoc id = {name}"
-                cause = "the input has no parse of this document"
-                raise CorpusError(cause, shard.layout.place(graph), hint)
-        yield shard_of(list(map(_with_parse, documents, map(by_name.__getitem__, names))), report)
+        documents = [
+            _with_parse(document, _take_parse(document, by_name, shard.layout.place(graph)))
+            for graph, document in enumerate(documents_of(shard))
+        ]
+        yield shard_of(documents, report)
     report.issue_warnings()
+
+
+def _take_parse(document: Document, by_name: dict[str, list[Document]], place: Place) -> Document:
+    """Of several with the document's name, the one whose folders are named most like its own."""
+    name = Path(document.name).name
+    if not (parses := by_name.get(name)):
+        hint = f"its file is named like {name}.ptb, or it begins with # newdoc id = {name}"
+        raise CorpusError("the input has no parse of this document", place, hint)
+    likeness = [_folders_alike(document, parse) for parse in parses]
+    if likeness.count(max(likeness)) > 1:
+        hint = "keep the parses in subfolders that are named as those of the documents are"
+        raise CorpusError("the input has several parses with this document's name", place, hint)
+    return parses.pop(likeness.index(max(likeness)))
+
+
+def _folders_alike(first: Document, second: Document) -> int:
+    """How many of the folders around two documents have the same names, from the inside out."""
+    pairs = zip(*(Path(one.files[TEXT].name).parents for one in (first, second)), strict=False)
+    return len(list(takewhile(lambda pair: pair[0].name == pair[1].name, pairs)))
 
 
 def documents_of(shard: Shard) -> Sequence[Document]:
@@ -110,10 +129,12 @@ def _names(shard: Shard, starts: list[int]) -> Iterator[str]:
     """For the documents that start at these graphs. Its line tells apart a nameless one."""
     names = meta_column(shard, DOCUMENT).gather(starts).str.replace_all(r"[/\\<>\x00]|^\.", "_")
     is_nameless = in_force(shard, DOCUMENT_ID).gather(starts).eq_missing("")
-    for name, is_shared, graph in zip(
-        names, is_nameless | names.is_duplicated(), starts, strict=True
-    ):
-        yield f"{name}-{shard.layout.place(graph).line}" if is_shared else name
+    places = [shard.layout.place(graph) for graph in starts]
+    paths = [(Path(place.path).parent, name) for place, name in zip(places, names, strict=True)]
+    uses = Counter(paths)
+    for path, place, lacks_name in zip(paths, places, is_nameless, strict=True):
+        _, name = path
+        yield f"{name}-{place.line}" if lacks_name or uses[path] > 1 else name
 
 
 def _text_beside(source: str, name: str, words: pl.Series) -> str | None:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from logicgraph.errors import AnnotationWarning
+from logicgraph.errors import AnnotationWarning, ModelError
 from logicgraph.graph.arrays import Ids
 from logicgraph.graph.shard import Shard
 
@@ -58,6 +58,8 @@ class InputCheck:
     needs: Needs
     tolerance: float = 0
     """A further share of unknown values, where not all those of training are known."""
+    rests_on_parse: bool = False
+    """Whether the other kind of parse makes the result useless, and so is refused."""
     _has_seen: bool = False
     _found: set[tuple[str, str]] = field(default_factory=set)
     _parses: set[str] = field(default_factory=set)
@@ -76,7 +78,7 @@ class InputCheck:
                     self._found.add((kind, name))
 
     def fresh(self) -> "InputCheck":
-        return InputCheck(self.needs, self.tolerance, _found=set(self._found))
+        return InputCheck(self.needs, self.tolerance, self.rests_on_parse, _found=set(self._found))
 
     def merge(self, other: "InputCheck") -> None:
         self._has_seen |= other._has_seen
@@ -86,6 +88,11 @@ class InputCheck:
             self._tags.setdefault(key, Counter()).update(counts)
 
     def warnings(self) -> list[Warning]:
+        needed = PARSES.keys() & self.needs
+        if self.rests_on_parse and needed and self._parses and not needed & self._parses:
+            trained, given = PARSES[min(needed)], PARSES[min(self._parses)]
+            cause = f"the model was trained on {trained}, and the corpus has {given}"
+            raise ModelError(cause, hint=f"give it {trained}, or learn a model from {given}")
         return list(map(AnnotationWarning, self._lacks())) if self._has_seen else []
 
     def _lacks(self) -> Iterator[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from logicgraph.errors import ModelError, did_you_mean
 from logicgraph.language.program import Program
 from logicgraph.language.rules import About, Rule, rules_in, trained_in
+from logicgraph.learning.layers import finds_entities, layers_found
 from logicgraph.learning.model.constraints import Constraint, Constraints
 from logicgraph.learning.model.migration import needs_shown
 from logicgraph.learning.model.naming import check_names
@@ -81,9 +82,11 @@ class StoredModel:
 
     def input_check(self) -> InputCheck:
         """A check that a corpus is like the training input."""
+        rests_on_parse = "role" in layers_found(self.task) or finds_entities(self.task)
         if self.needs is None:
-            return InputCheck(needs_shown(self.task, self.program, self.scorers), FORGOTTEN_VALUES)
-        return InputCheck(self.needs)
+            needs = needs_shown(self.task, self.program, self.scorers)
+            return InputCheck(needs, FORGOTTEN_VALUES, rests_on_parse)
+        return InputCheck(self.needs, rests_on_parse=rests_on_parse)
 
     def steps_to_apply(self) -> Program:
         """The program with all its steps in a row.
