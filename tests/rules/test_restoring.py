@@ -6,8 +6,13 @@ import re
 import pytest
 
 import logicgraph as lg
+from logicgraph.api.rules import as_task
+from logicgraph.engine.columnar.solver import Columnar
+from logicgraph.rewriting.rewriter import Rewriter
+from tests.support.corpora import facts
 from tests.support.learning import NOUNS, corpus
 from tests.support.paths import EXAMPLES
+from tests.support.trees import tree_shard
 
 TASK = "ptb-restore"
 MISPARSE = lg.parse_rules("""
@@ -158,3 +163,30 @@ def test_the_roles_beside_the_trees_are_not_seen(save):
     plain, with_roles = (model.apply(path).to_text("penn") for path in paths)
     assert plain == with_roles != "".join(texts)
     assert "ARGM" not in str([c.vocabulary.names for c in model.stored.scorers.values()])
+
+
+@pytest.mark.parametrize(
+    ("clause", "expected"),
+    [
+        pytest.param(
+            "(NP-SBJ-1 (PRP me)) (NP-SBJ (-NONE- *PRO*-1)) (VP (VB go))",
+            "(NP-SBJ (PRP me)) (VP (VB go))",
+            id="the one with words stays",
+        ),
+        pytest.param(
+            "(NP-SBJ-1 (-NONE- *PRO*)) (NP-SBJ (PRP it)) (VP (VBN seen) (NP (-NONE- *-1)))",
+            "(NP-SBJ-2 (PRP it)) (VP (VBN seen) (NP (-NONE- *-2)))",
+            id="it takes over the traces of the other",
+        ),
+        pytest.param(
+            "(NP-SBJ (-NONE- *PRO*)) (NP-SBJ (-NONE- *)) (RB so) (NP-SBJ (-NONE- *)) (VB go)",
+            "(NP-SBJ (-NONE- *PRO*)) (RB so) (VB go)",
+            id="of empty ones, the first",
+        ),
+    ],
+)
+def test_a_clause_gets_no_second_empty_subject(clause, expected):
+    task = as_task(TASK, None, None)
+    shard = tree_shard(f"(S {clause})")
+    result = Rewriter(task, Columnar).run([*task.golds, *task.outputs], shard)
+    assert facts(result) == facts(tree_shard(f"(S {expected})"))
