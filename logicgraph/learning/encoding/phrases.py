@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logicgraph.graph.arrays import Ids, depths, repeat_numbers
+from logicgraph.graph.arrays import Ids, depths, repeat_numbers, run_starts
 from logicgraph.graph.shard import Shard
 from logicgraph.learning.encoding import names
 from logicgraph.learning.encoding.blocks import FeatureBlock, NamePart
@@ -65,7 +65,7 @@ def _steps(climb: _Climb, pair_count: int, padding: int) -> list[NamePart]:
     """
     order = np.argsort(climb.pairs, kind="stable")
     pairs, labels = climb.pairs[order], climb.labels[order]
-    is_new = (pairs != np.roll(pairs, 1)) | (labels != np.roll(labels, 1))
+    is_new = run_starts(pairs) | run_starts(labels)
     pairs, labels = pairs[is_new], labels[is_new]
     places = repeat_numbers([pairs])
     columns = np.full((NAMED_STEPS, pair_count), padding)
