@@ -139,6 +139,14 @@ class Shard:
         """Where an engine keeps what it has worked out from the facts. No edit hands it on."""
         return {}
 
+    def forget(self) -> None:
+        """Free the indexes, which can outweigh the facts. Each is built again if it is needed."""
+        self.adjacencies.clear()
+        for column in self.attributes.values():
+            column.indexes.clear()
+        for name in "indexes", "objects", "order", "heads":
+            vars(self).pop(name, None)
+
     @cached_property
     def objects(self) -> Ids:
         """The nodes and edges that have not been deleted."""

@@ -109,6 +109,8 @@ class FoldModels:
             for part in np.array_split(new, min(ceil(nodes / NODES_AT_ONCE), len(new))):
                 result = self._run(self._steps, part, select(self._start, part))
                 self._results.append((part, result))
+        for shard in self._start, *(shard for _, shard in self._results):
+            shard.forget()
         return self._results
 
     def _run(self, steps: Sequence[_FoldStep], sentences: Ids, shard: Shard) -> Shard:

@@ -234,6 +234,8 @@ class _Learner:
         counted = attributes_counted(self.task) if is_written else None
         labels = labels_of_all(merge, found, proposer.exact, counted)
         task = self.task if is_written else self.settings.for_mined_rules(self.task)
+        for shard in merge.left, merge.right, self.goal, self._judging_gold:
+            shard.forget()  # training takes the most memory, and needs few of their indexes
         trained = train(found, labels, task, self.settings, needs_scores=goes_on)
         self.learned.scorers.update(trained.constraints)
 

@@ -64,6 +64,7 @@ class Features:
 
     def forget(self) -> None:
         """Free what was computed on the way to the features. It is computed again if needed."""
+        self.shard.forget()
         self.solver = Columnar(self.solver.shard)
         for name, member in vars(Features).items():
             if isinstance(member, cached_property):
