@@ -46,7 +46,7 @@ class PretrainedEncoder:
 
     def __init__(self, source: str = "") -> None:
         source = source or os.environ.get(VARIABLE) or DEFAULT
-        self.source = str(folder.resolve()) if (folder := at_home(source)).is_dir() else source
+        self.source = str(at_home(source).resolve()) if _is_folder(source) else source
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _in_worker, (self.source,)
@@ -90,7 +90,7 @@ class PretrainedEncoder:
 
     @cached_property
     def files(self) -> EncoderFiles:
-        if Path(self.source).is_dir():
+        if _is_folder(self.source):
             return _in_folder(Path(self.source))
         if self.source.startswith(("/", ".", "~")):
             raise ModelError(f"the encoder's folder {self.source} does not exist", hint=A_FOLDER)
@@ -138,6 +138,8 @@ class PretrainedEncoder:
 
     @cached_property
     def _session(self) -> Any:
+        # Unless this is set before its import, the library reports its use to Microsoft.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         library, file = _library("onnxruntime"), self.files.network
         options = library.SessionOptions()
         options.intra_op_num_threads = 1  # a sentence is too short to share, and shards are shared
@@ -165,6 +167,11 @@ def _library(name: str) -> Any:
         raise ModelError(cause, hint="install it with: pip install 'logicgraph[vectors]'") from None
 
 
+def _is_folder(source: str) -> bool:
+    """The default is always the hub's, whatever has been unpacked in the working folder."""
+    return source != DEFAULT and at_home(source).is_dir()
+
+
 def _in_folder(folder: Path) -> EncoderFiles:
     networks = [folder / name for name in NETWORKS if (folder / name).is_file()]
     if not (networks and (folder / TOKENIZER).is_file()):
@@ -188,6 +195,11 @@ def _downloaded(name: str, revision: str) -> EncoderFiles:
             cause = f"the encoder {name} cannot be downloaded: {reason}"
             raise ModelError(cause, hint=A_FOLDER) from error
 
+    def may_exist(file: str) -> bool:
+        """The cache also notes which files the hub lacks, so nobody need ask for those again."""
+        return isinstance(hub.try_to_load_from_cache(name, file, revision=commit), str | None)
+
     tokenizer = first_of([TOKENIZER], revision)
     commit = tokenizer.parent.name
-    return EncoderFiles(name, commit, tokenizer, first_of(NETWORKS, commit))
+    networks = list(filter(may_exist, NETWORKS)) or NETWORKS
+    return EncoderFiles(name, commit, tokenizer, first_of(networks, commit))

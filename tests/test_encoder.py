@@ -1,6 +1,7 @@
 """The function `word_vector`, and the models that are learned with it."""
 
 import json
+import os
 import pickle
 import random
 import shutil
@@ -13,7 +14,7 @@ import polars as pl
 import pytest
 
 import logicgraph as lg
-from logicgraph.encoder import DEFAULT, VARIABLE, WINDOW, PretrainedEncoder
+from logicgraph.encoder import DEFAULT, NETWORKS, VARIABLE, WINDOW, PretrainedEncoder
 from tests.support.encoders import save_encoder
 from tests.support.paths import EXAMPLES
 
@@ -160,6 +161,39 @@ def test_an_encoder_from_the_hub_is_recorded_with_its_commit(folder, monkeypatch
     monkeypatch.setattr(huggingface_hub.errors, "RemoteEntryNotFoundError", NotOnHub)
     of_folder = PretrainedEncoder(str(folder / "table")).identity
     assert PretrainedEncoder("a/b").identity == of_folder | {"name": "a/b", "revision": "c0ffee"}
+
+
+def test_an_encoder_in_the_cache_needs_no_connection(folder, monkeypatch, tmp_path):
+    commit, cached = "c" * 40, tmp_path / "models--a--b"
+    snapshot = shutil.copytree(folder / "table", cached / "snapshots" / commit)
+    (cached / ".no_exist" / commit / "onnx").mkdir(parents=True)
+    for lacking in NETWORKS[:-1]:
+        (cached / ".no_exist" / commit / lacking).touch()
+
+    def download(name, file, revision):
+        if not (snapshot / file).exists():
+            raise OSError("no connection")
+        return snapshot / file
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    assert PretrainedEncoder(f"a/b@{commit}").files.network == snapshot / "model.onnx"
+
+
+def test_no_folder_takes_the_place_of_the_default(folder, downloads, monkeypatch, tmp_path):
+    shutil.copytree(folder / "verbs", tmp_path / DEFAULT)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(lg.ModelError, match="cannot be downloaded"):
+        lg.load_model(folder / "model")
+    assert downloads == [DEFAULT]
+
+
+def test_telemetry_is_off_before_the_runtime_is_imported(folder, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(lg.ModelError, match="needs onnxruntime"):
+        PretrainedEncoder(str(folder / "table"))(pl.Series(["goat"]))
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 
 @pytest.mark.parametrize("library", ["onnxruntime", "tokenizers"])
