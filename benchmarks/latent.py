@@ -1,4 +1,4 @@
-"""Liu's (2009) experiments of chapter 4, beside her figures. Models and outputs are kept."""
+"""Liu's (2009) chapter 4, beside the published figures. Models and outputs are kept."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Liu's (2009) experiments of chapters 2 and 3, beside her figures. Models and outputs are kept."""
+"""Liu's (2009) chapters 2 and 3, beside the published figures. Models and outputs are kept."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -164,14 +164,14 @@ def print_comparison(bench: Bench, number: str, title: str, rows: dict[str, dict
 def identification(bench: Bench) -> None:
     rows = {}
     for name, is_parsed in ("gold trees", False), ("parses", True):
-        outputs = (Labeller(bench, some, is_parsed).identifier.output for some in (ALL, ""))
+        outputs = (Labeller(bench, letters, is_parsed).identifier.output for letters in (ALL, ""))
         rows[name] = scores(bench, *outputs)["identification"]
     print_comparison(bench, "3.2", "identification", rows)
 
 
 def classification(bench: Bench) -> None:
     for number, trees, is_parsed in ("3.3", "gold trees", False), ("3.4", "parses", True):
-        outputs = (Labeller(bench, some, is_parsed).classifier.output for some in (ALL, ""))
+        outputs = (Labeller(bench, letters, is_parsed).classifier.output for letters in (ALL, ""))
         print_comparison(bench, number, f"{trees}, gold boundaries", scores(bench, *outputs))
     rows = scores(bench, Labeller(bench, ALL).output, Labeller(bench, "").output)
     print_comparison(bench, "3.5", "parses, automatic boundaries", rows)
@@ -186,30 +186,30 @@ def ablation(bench: Bench) -> None:
     """Table 3.6 is on dev. Table 3.7 takes for each row what did best there."""
     dev = replace(bench, split="dev")
     full = Labeller(dev, ALL).output
-    on_dev = {some: scores(dev, Labeller(dev, some).output, full) for some in ABLATIONS}
+    on_dev = {letters: scores(dev, Labeller(dev, letters).output, full) for letters in ABLATIONS}
     rows = [
         [
             name,
             *(
-                f"{on_dev[some][name]['f1']:.1f} ({f1})"
-                for some, f1 in zip(ABLATIONS, published, strict=True)
+                f"{on_dev[letters][name]['f1']:.1f} ({f1})"
+                for letters, f1 in zip(ABLATIONS, published, strict=True)
             ),
         ]
         for name, published in LIU_ABLATIONS.items()
     ]
-    rows.append(["all", *(f"{on_dev[some]['all']['f1']:.1f}" for some in ABLATIONS)])
+    rows.append(["all", *(f"{on_dev[letters]['all']['f1']:.1f}" for letters in ABLATIONS)])
     rows.append(
         [
             "p against all five",
             "",
-            *(significance(on_dev[some]["all"]["p"]) for some in ABLATIONS[1:]),
+            *(significance(on_dev[letters]["all"]["p"]) for letters in ABLATIONS[1:]),
         ]
     )
     title = "Table 3.6: parses, automatic boundaries, F1 on dev (Liu's)"
     print_table(title, ("", *map(heading, ABLATIONS)), rows)
 
     best = {
-        name: max(ABLATIONS[:-1], key=lambda some: on_dev[some][name]["f1"])
+        name: max(ABLATIONS[:-1], key=lambda letters: on_dev[letters][name]["f1"])
         for name in LIU_CALIBRATED
     }
     calibrated(bench, best)
@@ -218,12 +218,13 @@ def ablation(bench: Bench) -> None:
 def calibrated(bench: Bench, best: dict[str, str]) -> None:
     shown = ABLATIONS[:2]
     tables = {
-        some: scores(bench, Labeller(bench, some).output) for some in {*shown, *best.values()}
+        letters: scores(bench, Labeller(bench, letters).output)
+        for letters in {*shown, *best.values()}
     }
     rows = [
         [
             name,
-            *(f"{tables[some][name]['f1']:.2f}" for some in (*shown, best[name])),
+            *(f"{tables[letters][name]['f1']:.2f}" for letters in (*shown, best[name])),
             heading(best[name]),
         ]
         + [f"{f1:.2f}" for f1 in published]
@@ -233,7 +234,7 @@ def calibrated(bench: Bench, best: dict[str, str]) -> None:
     # As with Liu's binary classifiers, each label is counted as its own system gives it.
     chosen = pl.DataFrame([tables[best[label]][label] for label in LABELS])
     f1 = 200 * chosen["correct"].sum() / (chosen["gold"].sum() + chosen["system"].sum())
-    overall = (f"{tables[some]['all']['f1']:.2f}" for some in shown)
+    overall = (f"{tables[letters]['all']['f1']:.2f}" for letters in shown)
     rows.append(["all", *overall, f"{f1:.2f}", "", "85.25", "", "85.39"])
     header = (
         "",
