@@ -175,7 +175,7 @@ class Corpus(Drawable, Sequence[Sentence]):
         )
         work = Rewriting(compiled, scoped_engine, format, keep_going, palette)
         origin = self.pipeline.origin
-        origin = replace(origin.using(compiled), format=format or origin.format)
+        origin = replace(origin.using(compiled), format=format or origin.format, found=None)
         if origin.is_parsed and compiled.program.in_documents:  # what they add may cross sentences
             origin = replace(origin, scope=Scope.DOCUMENT)
         stage = work.stage(on_diff, note)

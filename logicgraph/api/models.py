@@ -25,6 +25,7 @@ from logicgraph.learning.layers import (
     check_syntax,
     finds_entities,
     layers_found,
+    nodes_found,
     takes_documents,
     takes_roles,
 )
@@ -89,8 +90,9 @@ class Model(Drawable):
         if not 0 <= confidence <= 1:
             raise ModelError(f"a confidence lies between 0 and 1, and {confidence} does not")
         shards = as_corpus(corpus).pipeline
-        shards = shards.by_document() if finds_entities(self.stored.task) else shards
-        origin = replace(shards.origin.using(self), format=None, is_predicted=True)
+        found = nodes_found(self.stored.task)
+        shards = shards.by_document() if found == "entity" else shards
+        origin = replace(shards.origin.using(self), format=None, is_predicted=True, found=found)
         stage = Stage(
             partial(_applied, self.stored, confidence, on_edits is not None, input is None),
             lambda: Report(checks=[self._input_check.fresh()], on_detail=on_edits),

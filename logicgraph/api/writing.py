@@ -90,7 +90,7 @@ def _rendered(shards: Pipeline[Shard], renderer: Renderer) -> Iterator[Rendered]
         shards = shards.through(iter)  # later stages then run here, in order
     if shards.origin.is_part:
         return renderer.continued(_of_part(shards, renderer))
-    stage = Stage(partial(_render, renderer), _new_report, needs_text=True)
+    stage = Stage(partial(_render, renderer, shards.origin.found), _new_report, needs_text=True)
     return renderer.continued(shards.then(stage))
 
 
@@ -107,7 +107,7 @@ def _of_part(shards: Pipeline[Shard], renderer: Renderer) -> Iterator[Rendered]:
 def _render_part(
     renderer: Renderer, shard: Shard, report: Report
 ) -> tuple[Rendered, list[Stretch]]:
-    rendered = _render(renderer, shard, report)
+    rendered = _render(renderer, None, shard, report)
     return rendered, stretches_of(shard, rendered.format)
 
 
@@ -115,9 +115,15 @@ def _new_report() -> Report:
     return Report(checks=[Losses()])
 
 
-def _render(renderer: Renderer, shard: Shard, report: Report) -> Rendered:
+def _render(renderer: Renderer, found: str | None, shard: Shard, report: Report) -> Rendered:
+    """It refuses a format that keeps no node of the type that a model has `found`."""
     rendered = renderer(shard)
-    report.see((rendered.format.name, losses(shard, rendered)))
+    lost = losses(shard, rendered)
+    if found and 0 < lost.get(found, 0) == shard.has_type(shard.nodes, found).sum():
+        cause = f"{rendered.format.name} can hold no {found} that the model has found"
+        hint = "write a .jsonl file, which keeps all; `query --format tsv` makes a table of that"
+        raise FileError(cause, hint=hint)
+    report.see((rendered.format.name, lost))
     return rendered
 
 
@@ -153,7 +159,7 @@ def _as_one_file(rendered: Iterable[Rendered]) -> Iterator[tuple[Rendered, Rende
             raise FileError(cause, shard.place, "name the format to write")
         if shard.format.is_folder and not shard.enclosure and (first or len(shard.files) > 1):
             cause = f"in the format {shard.format.name}, this corpus is several files"
-            hint = "name a folder with -o, or a file whose suffix says its format"
+            hint = "name a folder with -o, or a file of another format, such as out.jsonl"
             raise FileError(cause, hint=hint)
         first = first or shard
         yield from ((shard, file) for file in shard.files)

@@ -95,7 +95,7 @@ _SDP = rb"#SDP 201[45]|" + _COMMENTS + rb"1%b{3}\t[-+]\t[-+]\s(?![0-9]+\t)" % _C
 _ENDS = rb'(?i)"?(?:source|from)"?%b *"?(?:target|to)\b'
 FIRST_CONLL_WORD = re.compile(rb"(?:\xef\xbb\xbf)?\s*+%b1(?:-[0-9]+)?%b{9}" % (_COMMENTS, _CELL))
 _PROSE = re.compile(rb"(?:\xef\xbb\xbf)?+\s*+%b(?![0-9-]+\s)[^\t\r\n\0]++(?![\t\0])" % _COMMENTS)
-PARSE_FIRST = "`logicgraph parse` makes a corpus of plain text"
+PARSE_FIRST = "`logicgraph parse` makes a corpus of plain text, and `apply` takes it with --spacy"
 _GRAPHS: dict[str, Any] = {"holds_any_graph": True, "has_word_order": False}
 _PREDICATE_MARK = re.compile(rb"\tY\t(?:_|[^\t\n]+\.\w+)[\t\n]")
 """A quick sign of Universal Propositions in another language than English."""

@@ -33,6 +33,7 @@ from logicgraph.formats.conllu.remainder import remainder_of
 from logicgraph.formats.coreference.brackets import ENTITY
 from logicgraph.formats.documents import CROSSING_TYPE
 from logicgraph.formats.pieces import Piece, Text
+from logicgraph.formats.roles.layer import edge_table
 from logicgraph.graph.arrays import NO_IDS
 from logicgraph.graph.shard import EDGE, GONE, Shard
 from logicgraph.graph.slicing import select
@@ -60,6 +61,8 @@ POSITIONS = ("document", "part", "tree", "newdoc id", "global.Entity")
 """The names in `meta` that say where a graph stands, and are no comments."""
 HEADER = "global.columns"
 """The comment that describes a file, and none of its sentences."""
+SPAN = "span of a role"
+"""A role has several words, of which a format may keep only the head."""
 SMALL = 5_000
 """The number of objects up to which no sample is worth taking."""
 
@@ -80,6 +83,7 @@ class Inventory:
     edge_types: set[str] = field(default_factory=set)
     values: dict[Attribute, Counter[str]] = field(default_factory=dict)
     comments: Counter[tuple[str, str]] = field(default_factory=Counter)
+    spans: int = 0
     extras: Counter[str] = field(default_factory=Counter)
     """What else is no fact, by its noun."""
 
@@ -88,6 +92,9 @@ class Inventory:
         inventory = cls()
         for shard in shards:
             inventory._add_facts(shard)
+            if inventory.objects["role"]:
+                roles = edge_table(shard, ("role",))
+                inventory.spans += int((roles["end"] - roles["start"] > 1).sum())
             inventory.comments.update(_comments(shard, with_positions))
             inventory.extras.update(_extras(shard), sentence=shard.graph_count)
         return inventory
@@ -124,6 +131,7 @@ class Inventory:
         for attribute, count in self._lost_values(kept):
             if attribute.type not in SCAFFOLDING and attribute not in SCAFFOLDING:
                 lost[self._noun_of_value(attribute)] += max(0, count - objects[attribute.type])
+        lost[SPAN] = max(0, self.spans - kept.spans - objects["role"])
         lost["comment"] = (self.comments - kept.comments).total()
         return lost + (self.extras - kept.extras)
 

@@ -92,10 +92,11 @@ def layers_found(task: Declarations) -> frozenset[str]:
 def format_of_roles(shard: Shard, task: Declarations) -> str | None:
     """The task's own format, if it finds predicates and that of the shard cannot hold them."""
     held_by = format_named(shard.layout.format)
-    if held_by.has_roles or held_by.holds_any_graph or "predicate" not in layers_found(task):
+    if held_by.holds_any_graph or "predicate" not in layers_found(task):
         return None
-    counted = attributes_read((metric.query for metric in task.metrics), ())
-    return "framenet" if "frame" in counted else "columns"
+    if "frame" in attributes_read((metric.query for metric in task.metrics), ()):
+        return None if held_by.name == "framenet" else "framenet"
+    return None if held_by.has_roles else "columns"
 
 
 def finds_entities(task: Program) -> bool:
@@ -103,6 +104,13 @@ def finds_entities(task: Program) -> bool:
     if task.format:
         return task.format == "standoff" and "entity" in layers_of(task).about
     return any(finds_entities(f) for f in task.references.values() if isinstance(f, Program))
+
+
+def nodes_found(task: Program) -> str | None:
+    """`entity` or `predicate`, if the task finds those on a parse."""
+    if finds_entities(task):
+        return "entity"
+    return "predicate" if is_from_text(task) else None
 
 
 def takes_documents(shard: Shard, input: Shard) -> bool:

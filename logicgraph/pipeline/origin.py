@@ -162,6 +162,8 @@ class Origin:
     """The sentences are a parser's, and not from the files of a corpus."""
     is_part: bool = False
     """Sentences were picked from the files, so that it is no new version of them."""
+    found: str | None = None
+    """The type of node that a model has just found from nothing, which an output must keep."""
 
     def using(self, *more: HasInputs) -> "Origin":
         return replace(self, used=(*self.used, *more))

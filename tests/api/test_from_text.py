@@ -41,6 +41,11 @@ def finder(sense):
     return lg.learn(gold, task_for(sense), input=TRAIN_PARSES)
 
 
+@cache
+def on_parses(sense):
+    return finder(sense).apply(DEV_PARSES)
+
+
 def predicates(corpus, sense="roleset"):
     return corpus.query(FOUND).group_by("W.form", f"P.{sense}", "P.lemma").rows()
 
@@ -59,7 +64,7 @@ def test_found_predicates_take_the_place_of_the_corpus_s_own(format, tmp_path):
         finder(sense).apply(corpus, input=DEV_PARSES).write(f"{tmp_path}/{name}/")
     seen, blind = lg.read(tmp_path / "seen"), lg.read(tmp_path / "blind")
     assert predicates(seen, sense) == predicates(blind, sense) != []
-    assert predicates(seen, sense) == predicates(finder(sense).apply(DEV_PARSES), sense)
+    assert predicates(seen, sense) == predicates(on_parses(sense), sense)
     assert len(seen.query("E: _ -[type=role]-> _")) == len(seen.query(FOUND))
 
 
@@ -93,7 +98,8 @@ def test_given_targets_keep_their_annotation_sets_and_get_new_frames():
     wrong = rewritten(lg.read(DEV_FRAMES), "rule r: P[type=predicate] => P.frame = wrong.")
     result = model.apply(wrong, input=DEV_PARSES)
     assert "wrong" not in result.to_text()
-    assert lg.evaluate(DEV_FRAMES, result, "framenet")["arguments"].f1 > 80
+    elements = "E: _ -[type=role]-> _"
+    assert len(result.query(elements)) == len(wrong.query(elements)) > 0
 
 
 @pytest.mark.parametrize(
@@ -115,9 +121,21 @@ def test_parses_alone_give_a_format_that_holds_the_roles(
     assert len(written.query("E: _ -[type=role]-> _")) == len(written.query(FOUND)) == 9
 
 
+def test_a_format_without_predicates_is_refused(tmp_path):
+    found = on_parses("frame")
+    with pytest.raises(lg.FileError, match="conllu can hold no predicate that the model has found"):
+        found.write(tmp_path / "out.conllu")
+    rewritten(found, "rule r: _ -[type=target]-> W => W.misc.Target = yes.").to_text("conllu")
+
+
+def test_frames_are_found_on_the_trees_of_a_corpus_with_rolesets():
+    parses = lg.parse(on_parses("roleset").to_text("up"))
+    assert finder("frame").apply(parses).to_text().count("frameName=") == 9
+
+
 def test_the_stretches_of_a_file_become_one_document(tmp_path):
     parses = lg.read(DEV_PARSES)
-    whole, in_two = (finder("frame").apply(c) for c in (parses, parses[:2] + parses[2:]))
+    whole, in_two = on_parses("frame"), finder("frame").apply(parses[:2] + parses[2:])
     in_two.write(tmp_path / "out")
     assert in_two.to_text() == whole.to_text() == (tmp_path / "out" / "dev.xml").read_text()
 

@@ -180,3 +180,11 @@ def test_a_sentence_without_words_is_left_out_and_counted(save, format, wordless
     alone = lg.read(save("b.psd", wordless))
     assert alone.to_text(format) == ""
     assert "1 sentence" in told(lambda: alone.to_text(format))[0]
+
+
+def test_a_role_that_keeps_only_its_head_is_counted():
+    parse = lg.parse("1\tOld\t_\t_\t_\t_\t2\tamod\t_\t_\n2\tmen\t_\t_\t_\t_\t0\troot\t_\t_\n")
+    rule = """rule r: W[form=men] => add P[type=predicate, roleset="man.01"] -[type=target]-> W,
+        add P -[ARG0, type=role, start=0, end=2]-> W."""
+    with pytest.warns(lg.ConversionWarning, match="1 span of a role"):
+        parse.rewrite(lg.parse_rules(rule), to="jsonl").to_text("up")

@@ -207,3 +207,8 @@ def test_a_target_without_offsets_is_no_target(save, tmp_path):
     with pytest.warns(UserWarning, match="frames that have no target and are left out: 1"):
         corpus = lg.read(save("lu1.xml", text))
     assert saved(corpus, tmp_path, "lu1.xml").read_text() == text
+
+
+def test_columns_with_the_line_ends_of_old_macs_are_refused_as_such():
+    with pytest.raises(lg.CorpusError, match="bare carriage return"):
+        lg.parse("d 0 0 We PRP * - -\rd 0 1 go VBP * - -\r", "columns")

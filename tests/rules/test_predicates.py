@@ -106,6 +106,18 @@ def test_the_lexicon_gives_a_frame_that_training_lacks(tmp_path):
     assert lg.evaluate(DEV_FRAMES, found, shipped("tasks/framenet-text"))["frames"].recall == 100
 
 
+@pytest.mark.filterwarnings("ignore::logicgraph.SpellingWarning")
+def test_a_role_does_not_begin_or_end_with_white_space():
+    tags = ["SPACE", "DET", "NOUN", "SPACE", "VERB"]
+    lines = (f"{n}\tw\t_\t{tag}\t_\t_\t{n % 5 and 5}\tdep\t_\t_\n" for n, tag in enumerate(tags, 1))
+    rule = """rule r: V[upos=VERB], N[upos=NOUN] => add P[type=predicate] -[type=target]-> V,
+        add P -[ARG0, type=role, start=0, end=4]-> N."""
+    (shard,) = lg.parse("".join(lines)).rewrite(lg.parse_rules(rule), to="jsonl").shards
+    program = shipped("predicates/spaces").program
+    trimmed = lg.Corpus([Rewriter(program).run(program.outputs, shard)])
+    assert trimmed.query("E: _ -[type=role, start=1, end=3]-> _").count() == 1
+
+
 def test_only_annotated_sentences_and_frames_are_scored():
     task = shipped("tasks/framenet-text")
     system = lg.read(DEV_FRAMES)

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import logicgraph as lg
-from logicgraph.formats.standoff.making import reparsed
+from logicgraph.formats.standoff.making import unannotated
 from tests.support.paths import ROOT
 
 TRAIN, DEV = (ROOT / "examples" / "bio" / name for name in ("train", "dev"))
@@ -36,12 +36,11 @@ def test_the_gold_entities_leave_no_trace_in_the_trees(model, tmp_path):
     assert files_of(result, tmp_path / "a") == files_of(of_parses, tmp_path / "b")
 
 
-def test_parses_without_their_text_get_one_and_score_the_same(model, tmp_path):
+def test_parses_without_their_text_get_one_and_are_scored_by_their_letters(model, tmp_path):
     parses = shutil.copy(DEV / "membranes.ptb", tmp_path)
     assert files_of(model.apply(parses), tmp_path / "out")["membranes.txt"] != TEXT
     scores = lg.evaluate(DEV, tmp_path / "out", TASK)
-    assert scores == lg.evaluate(DEV, model.apply(DEV, input=parses), TASK)
-    assert min(score.f1 for score in scores.values()) > 70
+    assert [score.f1 for score in scores.values()] == [100, 100]
 
 
 def test_an_entity_with_another_type_or_end_spoils_its_relations(tmp_path):
@@ -65,8 +64,8 @@ def test_documents_of_one_name_keep_their_subfolders_and_their_parses(model, tmp
     model.apply(tmp_path / "parses").write(out := tmp_path / "out")
     assert {folder: (out / folder / "x.txt").read_text() for folder in texts} == texts
     backwards = [tmp_path / "parses" / folder / "x.ptb" for folder in "ba"]
-    (shard,) = reparsed(lg.read(out).shards, lg.read(backwards).shards)
-    assert shard.strings("form", shard.words).to_list() == ["LamB", "binds", "OmpF", "folds"]
+    words = model.apply(out, input=backwards).query("W[type=word]")
+    assert [match["W"]["form"] for match in words] == ["LamB", "binds", "OmpF", "folds"]
     with pytest.raises(lg.CorpusError, match="several parses with this document's name"):
         model.apply(shutil.copytree(out / "a", tmp_path / "c"), input=backwards)
 
@@ -76,11 +75,11 @@ def test_a_document_needs_a_parse_of_its_name(model):
         model.apply(DEV, input=TRAIN / "porins.ptb")
 
 
-@pytest.mark.filterwarnings("ignore::logicgraph.AnnotationWarning")
-def test_each_document_of_a_file_gets_files_of_its_own(model, save, tmp_path):
+def test_each_document_of_a_file_gets_files_of_its_own(save, tmp_path):
     sentence = "1\tOmpF\t_\t_\tNN\t_\t_\t_\t_\t_\n\n"
     text = f"# newdoc id = ../a\n{sentence}# newdoc\n{sentence}# newdoc\n{sentence}"
-    written = files_of(model.apply(save("x.conllu", text)), tmp_path / "out")
+    documents = lg.Corpus(map(unannotated, lg.read(save("x.conllu", text)).shards))
+    written = files_of(documents, tmp_path / "out")
     assert sorted(name for name in written if name.endswith(".txt")) == [
         "_._a.txt",
         "x-4.txt",

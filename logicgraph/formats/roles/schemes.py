@@ -11,6 +11,7 @@ import polars as pl
 from logicgraph.errors import CorpusError, Place
 from logicgraph.files import MAX_DOCUMENT_BYTES, File
 from logicgraph.formats.pieces import Cut, Piece, Text, after_empty_line, packed, stretches
+from logicgraph.formats.records import text_of
 from logicgraph.formats.roles.bits import BIT
 
 SHARD_BYTES = 6 * 2**20
@@ -56,7 +57,7 @@ COREFERENCE = -1
 
 def closed_text(stretch: Text) -> str:
     """Whole sentences, with an empty line after the last one too."""
-    text, end = stretch.decoded(), "\r\n" if b"\r\n" in stretch.data else "\n"
+    text, end = text_of(stretch), "\r\n" if b"\r\n" in stretch.data else "\n"
     text += "" if text.endswith("\n") else end
     last_line = text[:-1].rpartition("\n")[2]
     return text if re.match(NO_WORD, last_line) else text + end
