@@ -45,6 +45,7 @@ COMMON_MISTAKES = (
 TERMINALS = {
     "$END": "the end",
     "_ABOUT": "`about`",
+    "PRIVATE": "`private`",
     "_SCOPE": "`scope`",
     "_ALL": "`all`",
     "_ALL_OF": "`all`",

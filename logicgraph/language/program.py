@@ -63,6 +63,8 @@ class Program(Declarations):
     source: Source = field(default_factory=lambda: Source("<rules>", ""))
     predicates: dict[Signature, Predicate] = field(default_factory=dict)
     rule_sets: dict[str, tuple[Step, ...]] = field(default_factory=dict)
+    private: set[Signature | str] = field(default_factory=set)
+    """The predicates and rule sets that come from a `private import`, and are not passed on."""
     references: dict[Syntax, "Program | Source"] = field(default_factory=dict)
     """The file behind the name in each `import` and `lexicon`."""
     search: ChoiceProblem = field(default_factory=ChoiceProblem)
@@ -157,15 +159,15 @@ class _Compiler:
 
     def compile(self, imported: tuple[Program, ...] = ()) -> Program:
         program = self.program
-        for statement in self.statements:
-            if statement.kind == "import":
-                program.references[statement.parts[0]] = self._import(statement.parts[0])
-        for other in [*imported, *program.references.values()]:
-            assert isinstance(other, Program)
+        for other in imported:
             program.predicates |= other.predicates
             program.rule_sets |= other.rule_sets
-        for other in imported:
             self._include(other)
+        for statement in self.statements:
+            if statement.kind == "import":
+                mark, name = statement.parts
+                program.references[name] = other = self._import(name)
+                self._take_names(other, is_private=bool(mark))
         defined = self._declare_predicates()
         for statement in self.statements:
             self._statement(statement)
@@ -210,6 +212,19 @@ class _Compiler:
             raise name.error(f"{name.text} imports itself")
         return program
 
+    def _take_names(self, other: Program, is_private: bool) -> None:
+        """Take over the predicates and rule sets that an imported file passes on."""
+        program = self.program
+        predicates = {key: p for key, p in other.predicates.items() if key not in other.private}
+        rule_sets = {name: s for name, s in other.rule_sets.items() if name not in other.private}
+        names = {*predicates, *rule_sets}
+        if is_private:
+            program.private |= names - {*program.predicates, *program.rule_sets}
+        else:
+            program.private -= names
+        program.predicates |= predicates
+        program.rule_sets |= rule_sets
+
     def _include(self, other: Program) -> None:
         """Take over the statements of an imported file. One that comes twice counts once."""
         for kind, into, imported in (
@@ -233,6 +248,7 @@ class _Compiler:
                     raise statement.parts[0].error(
                         f"{name}/{arity} has clauses with and without maybe", "use two predicates"
                     )
+        self.program.private -= heads.keys()
         predicates, externals = self.program.predicates, self.program.externals
         predicates |= externals.missing_from(predicates)
         known = {k: p for k, p in predicates.items() if k not in heads or k in externals.predicates}
@@ -259,7 +275,7 @@ class _Compiler:
     def _statement(self, statement: Syntax) -> None:
         program = self.program
         match statement:
-            case Syntax("import", [name]):
+            case Syntax("import", [_, name]):
                 imported = program.references[name]
                 assert isinstance(imported, Program)
                 self._include(imported)
@@ -322,6 +338,7 @@ class _Compiler:
                 program.add_scope(name)
             case Syntax("rule_set", [name, steps]):
                 program.rule_sets[name.text] = tuple(self._steps(steps.parts))
+                program.private.discard(name.text)
             case _:
                 program.steps += self._steps((statement,))
 

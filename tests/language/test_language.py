@@ -129,6 +129,17 @@ def test_own_predicates_hide_imported_ones(save):
     assert matches(OWLS, "main(X), other(Y)", rules) == ["Owls hoot"]
 
 
+def test_a_private_import_is_not_passed_on(save):
+    save("verbs.lg", "main(X) :- X[upos=VERB]. private(X) :- main(X). rules kept { }")
+    save("task.lg", 'private import "verbs.lg". other(X) :- main(X). run kept.')
+    save("nouns.lg", "main(X) :- X[upos=NOUN].")
+    rules = save("a.lg", 'import "nouns.lg". import "task.lg".')
+    assert matches(OWLS, "main(X), other(Y)", rules) == ["Owls hoot"]
+    for use in "found(X) :- private(X).", "run kept.":
+        with pytest.raises(lg.RuleError, match=r"unknown predicate private|no rules named kept"):
+            lg.load_rules(save("b.lg", f'import "task.lg". {use}'))
+
+
 def test_imported_rules_run_once_where_the_import_stands(save):
     rule = "rule {}: X[] => unset X.a. ".format
     save("base.lg", rule("base") + f"rules kept {{ {rule('kept')} }}")
