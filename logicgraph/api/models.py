@@ -14,7 +14,7 @@ from logicgraph.api.drawing import Drawable
 from logicgraph.api.rules import inputs_of
 from logicgraph.compare.grafting import Graft, grafts
 from logicgraph.compare.positions import paired_by_position
-from logicgraph.errors import OR_FORCE, AnnotationWarning, ModelError
+from logicgraph.errors import OR_FORCE, AnnotationWarning, ModelError, RewriteError
 from logicgraph.files import Input, at_home
 from logicgraph.formats.faults import refuse
 from logicgraph.formats.recutting import whole_shards
@@ -231,7 +231,12 @@ def _applied(
         report.warn(SEES_GOLD_ROLES, category=AnnotationWarning)
     log = EditLog()
     applier = Applier(model, confidence, log.add if is_recorded else None)
-    result = applier.rewrite(shard, report.see) if has_syntax else applier.rewrite(shard)
+    try:
+        result = applier.rewrite(shard, report.see) if has_syntax else applier.rewrite(shard)
+    except RewriteError as error:  # input of the wrong kind is the likeliest cause
+        lacks = (str(warning) for check in report.checks for warning in check.warnings())
+        error.hint = "\n".join(filter(None, [error.hint, *lacks]))
+        raise
     report.add_losses(applier.losses)
     if applier.fallbacks:
         report.warn(NO_CHOICE, count=applier.fallbacks, category=RuntimeWarning)

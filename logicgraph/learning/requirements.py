@@ -20,13 +20,16 @@ GIVEN = ("word", *PARSES, "predicate", "entity")
 
 
 def needs_of(training: Shard, program: Program) -> Needs:
-    """What the model reads, and the input rules leave of the training data. The rest is answers."""
+    """What the model reads, and the input rules leave of the training data. The rest is answers.
+
+    A model that has a `format` of its own, beyond its task's, converts phrases, and needs them.
+    """
     stride = training.graph_count // MOST_SENTENCES + 1
     before = select(training, np.arange(0, training.graph_count, stride))
     written = list(takewhile(lambda step: not trained_in([step]), program.inputs))
     after = Rewriter(program).run(written, before)
     kinds, names = read_by(program)
-    needs: dict[str, dict[str, dict[str, int]]] = {}
+    needs: dict[str, dict[str, dict[str, int]]] = {"phrase": {}} if program.format else {}
     for kind in (kind for kind in GIVEN if kind in kinds):
         given = objects_of(before, kind)
         left = given[(after.kind[given] > 0) & after.has_type(given, kind)]

@@ -63,3 +63,24 @@ def test_enhanced_ud_is_not_learned_and_plain_rules_hold_nothing_for_other_data(
     rules = lg.learn(gold, "convert", input=given, preset="plain")
     assert rules.apply(given).to_text() == gold.rewrite(WITHOUT_DEPS).to_text()
     assert not {"phrase", "nonlocal", "has_graph"} & set(re.findall(r"\w+", rules.text))
+
+
+def test_a_model_of_phrase_trees_warns_of_dependencies(model):
+    with pytest.warns(lg.AnnotationWarning, match="with phrase trees, and the corpus has depend"):
+        model.apply(graphs(DEV))
+
+
+def test_a_model_of_dependencies_says_that_it_takes_no_phrase_trees():
+    gold = lg.parse(corpus(enhanced, 10)).rewrite(WITHOUT_DEPS)
+    given = gold.rewrite(lg.parse_rules("rule rename: E: _ -[nsubj]-> _ => E.label = subject."))
+    with pytest.raises(lg.RewriteError, match="with dependency trees, and the corpus has phrase"):
+        lg.learn(gold, "convert", input=given, preset="quick").apply(bare(DEV))
+
+
+def test_the_task_hides_no_predicate_of_a_file_that_imports_it(save):
+    save("mine.lg", "auxiliary(W) :- W[upos=NOUN]. universal(mine).")
+    task = save("task.lg", 'import "mine.lg". import "tasks/convert.lg".')
+    predicates = lg.load_rules(task).program.predicates
+    assert {name for name, _ in predicates} == {"auxiliary", "universal", "headless"}
+    assert predicates["universal", 1].facts == [("mine",)]
+    assert predicates["auxiliary", 1].syntax.source.path.endswith("mine.lg")
