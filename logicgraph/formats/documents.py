@@ -18,7 +18,7 @@ import logicgraph.lazy_polars as pl
 from logicgraph.files import stem
 from logicgraph.formats import format_named
 from logicgraph.formats.base import layout_as_read, sources_of
-from logicgraph.formats.pieces import Piece, Text
+from logicgraph.formats.pieces import Piece, Text, count_lines
 from logicgraph.formats.sentence_counts import COUNTED, last_start, sentence_count
 from logicgraph.graph.arrays import (
     Ids,
@@ -41,6 +41,8 @@ SENTENCE = "sentence"
 CROSSING_TYPE = "crossing.type"
 """The attribute that holds the type of an edge between sentences; see `crossings`."""
 DOCUMENT, PART = "document", "part"
+DOCUMENT_LINE = "document line"
+"""In a context, where the last nameless document began, since nothing else tells them apart."""
 HEAD_BYTES = 2**16
 """A text is searched for the comment `DOCUMENT` only if one stands so near its start, or before."""
 LASTING = ((DOCUMENT_ID, NAMELESS_DOCUMENT), ("global.Entity",))
@@ -81,6 +83,11 @@ class HasParts(Protocol):
 
     def part_starts(self) -> Mask:
         """For each graph, whether it has another part than the one before."""
+
+
+def has_parts(shard: Shard) -> bool:
+    layout = layout_as_read(shard)
+    return isinstance(layout, HasParts) and bool(layout.part_starts().any())
 
 
 def by_document(shard: Shard) -> Shard:
@@ -171,6 +178,15 @@ def begins_document(shard: Shard) -> bool:
     return bool(_has_newdoc(shard)[0]) or name not in (None, shard.context.get(DOCUMENT))
 
 
+def continues_document(before: Shard, after: Shard) -> bool:
+    """Whether a shard that continues a file does so in the document in which another ends.
+
+    The sentences between the two may be left out, and a `# newdoc` with them.
+    """
+    last = before.layout.place(before.graph_count - 1)
+    return not begins_document(after) and last.line >= int(after.context.get(DOCUMENT_LINE, 0))
+
+
 def openings(shard: Shard, name: str) -> pl.Series:
     """The value of a `LASTING` comment at each graph where it begins to hold, and else null."""
     values = shard.comment(name)
@@ -223,6 +239,9 @@ def _context_after(piece: Piece, following: Text) -> Mapping[str, str]:
                 context |= {"file": path, names[0]: value}
                 begins |= DOCUMENT_ID in names
         if piece.format in COUNTED:
+            if begins and not context[DOCUMENT_ID]:
+                above = text.data[: last_start(piece.format, text.data, is_named=False)]
+                context[DOCUMENT_LINE] = str(text.line + count_lines(above))
             context |= {"file": path, **_numbering_after(piece, text.data, context, begins)}
         elif piece.format == "columns":
             from logicgraph.formats.roles.schemes import numbering_after
@@ -259,7 +278,7 @@ def contexts_of(shards: Iterable[Shard]) -> Iterator[Mapping[str, str]]:
         context = dict(context) if last.path == first.path else {}
         if shard.layout.format in (*COUNTED, "penn", "amr", "columns"):
             context |= {"file": last.path, SENTENCE: str(count)}
-        if PART in shard.meta and (PART in context or _shows_parts(shard)):
+        if has_parts(shard):
             context |= {PART: shard.meta[PART][-1]}
         for names in (*LASTING, (DOCUMENT,)):
             given = (shard.comment(name) for name in names if name in shard.meta)
@@ -267,11 +286,5 @@ def contexts_of(shards: Iterable[Shard]) -> Iterator[Mapping[str, str]]:
             graph = values.is_not_null().arg_true().last()
             if isinstance(graph, int) and shard.layout.place(graph).path == last.path:
                 context |= {"file": last.path, names[0]: values[graph]}
-
-
-def _shows_parts(shard: Shard) -> bool:
-    """Whether a column file has parts, where PropBank's own has a number for each sentence."""
-    if shard.layout.format != "columns":
-        return False
-    keys = pl.DataFrame({name: shard.comment(name) for name in (DOCUMENT, PART)})
-    return DOCUMENT_ID in shard.meta or bool(keys.is_duplicated().any())
+                if names[0] == DOCUMENT_ID and not values[graph]:
+                    context[DOCUMENT_LINE] = str(shard.layout.place(graph).line)

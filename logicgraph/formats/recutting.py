@@ -21,6 +21,7 @@ from logicgraph.formats.copies import Picks, copied
 from logicgraph.formats.documents import (
     DOCUMENT_ID,
     begins_document,
+    continues_document,
     continues_file,
     openings,
     sentence_numbers,
@@ -64,7 +65,8 @@ def _sharing_documents(shards: Iterable[Shard]) -> Iterator[list[Shard]]:
         if shard.graph_count:
             shard, bequeathed = _inheriting(shard, bequeathed), []
             # Two parts of one piece were joined by `+`, which no match crosses.
-            if group and (begins_document(shard) or shard.attributes is group[-1].attributes):
+            is_joined = group and shard.attributes is group[-1].attributes
+            if group and (is_joined or not continues_document(group[-1], shard)):
                 yield group
                 group = []
             group.append(shard)
@@ -92,9 +94,8 @@ def _united(shards: Sequence[Shard]) -> Shard:
     counts = np.array([shard.graph_count for shard in shards])
     as_read = [replace(shard, layout=layout_as_read(shard)) for shard in shards]
     copy, first = copied(Picks(as_read, *ranges(np.zeros_like(counts), counts))), shards[0]
-    if any(
-        shard.is_part for shard in shards
-    ):  # a bare `# newdoc` that was left out shows in no name
+    if any(shard.is_part for shard in shards):
+        # A bare `# newdoc` that was left out shows in no name.
         marks = pl.concat(openings(shard, DOCUMENT_ID) for shard in shards)
         marks = marks.fill_null(openings(copy, DOCUMENT_ID))
         numbers = concatenate(list(map(sentence_numbers, shards)))
@@ -115,7 +116,7 @@ def whole_pieces(
     pieces = zip(facts, texts, strict=True)
     for run, is_whole in _runs(pieces, lambda piece: piece[0].shard(Report())):
         format = format_named(run[0][0].shard(Report()).layout.format)
-        # The facts of a column file do not tell a part of a document from a sentence.
+        # In an older index, the facts of a column file do not tell a part from a sentence.
         as_facts = facts_only and format.name != "columns"
         if is_whole:
             yield from (piece[0] if as_facts else piece[1] for piece in run)

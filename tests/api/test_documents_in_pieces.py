@@ -24,6 +24,10 @@ FILES = {
         "".join(f"a {part} 0 x NN (TOP*) - - - - * (1)\n\n" * 6 for part in "01"),
         [*range(1, 7)] * 2,
     ),
+    "without-chains.gold_conll": (
+        "".join(f"a {part} 0 x NN (TOP*) - - - - * -\n\n" * 6 for part in "01"),
+        [*range(1, 7)] * 2,
+    ),
 }
 
 
@@ -36,7 +40,7 @@ def text_of(newdoc, header="", misc="_"):
     )
 
 
-@pytest.mark.parametrize("size", [30, 70])
+@pytest.mark.parametrize("size", [30, 70, 250])
 @pytest.mark.parametrize("name", FILES)
 def test_sentences_are_numbered_through_the_pieces(save, tmp_path, monkeypatch, name, size):
     for module in amr, schemes:
@@ -44,12 +48,13 @@ def test_sentences_are_numbered_through_the_pieces(save, tmp_path, monkeypatch, 
     text, numbers = FILES[name]
     corpus = lg.read(path := save(name, text))
     index(path, tmp_path / "index.lgx")
-    assert len(corpus.shards) > 1
+    assert len(corpus.shards) > (len(text) > 2 * size)
     for each in corpus, lg.read(tmp_path / "index.lgx"):
         table = each.query("X[form=x|b|h]").to_polars("X.sentence")
         assert table["X.sentence"].to_list() == numbers
 
 
+@pytest.mark.filterwarnings("ignore:sentences that now stand under")
 @pytest.mark.parametrize("newdoc", ["# newdoc id = {}\n", "# newdoc\n"])
 def test_a_loaded_corpus_is_seen_by_document_after_any_step(save, monkeypatch, newdoc):
     path, rules = save("a.conllu", text_of(newdoc)), lg.parse_rules(NEXT)
@@ -61,6 +66,9 @@ def test_a_loaded_corpus_is_seen_by_document_after_any_step(save, monkeypatch, n
     steps = (
         lambda corpus: corpus[1:16],
         lambda corpus: corpus.filter("_[form=/[2356]/]"),
+        lambda corpus: corpus[[0, 1, 10, 11, 16]],
+        lambda corpus: corpus[[1, 2, 3, 4, 6, 7, 8, 9, 10, 17]],
+        lambda corpus: corpus.filter("_[form=a1|a2|a3|b4|b5|c6]"),
         lambda corpus: corpus[:4] + corpus[4:],
         lambda corpus: corpus.rewrite(discard, to="jsonl"),
     )

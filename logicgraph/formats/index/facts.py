@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from logicgraph.errors import Place
+from logicgraph.formats.documents import DOCUMENT_ID, PART, has_parts
 from logicgraph.formats.index.records import Record, narrow, record
 from logicgraph.formats.index.symbols import StoredSymbols
 from logicgraph.formats.node_ids import given_ids
-from logicgraph.graph.arrays import Ids, concatenate, mask_of, scatter
+from logicgraph.graph.arrays import Ids, Mask, concatenate, mask_of, run_starts, scatter
 from logicgraph.graph.column import Column, column_values
 from logicgraph.graph.shard import Fault, Shard
 from logicgraph.report import Report
@@ -63,6 +64,8 @@ def stored(shard: Shard, report: Report) -> bytes:
         # The warnings, under the key that the file format has for them.
         "doubts": {template: cases for (_, template), cases in report.cases.items()},
     }
+    if has_parts(shard):
+        header["has_parts"] = True
     return record(header, columns)
 
 
@@ -81,7 +84,7 @@ def restored(record: Record, parse: Callable[[], Shard | None] = lambda: None) -
     attributes = {name: _StoredColumn(record, name) for name in record.header["attributes"]}
     symbols, (kind,) = StoredSymbols(record), record.buffers("kind")
     count = record.header["graphs"]
-    layout = _StoredLayout(record, parse)
+    layout = (_StoredParts if _has_parts(record) else _StoredLayout)(record, parse)
     return Shard(symbols, count, kind, graph, source, target, nodes, attributes, layout)
 
 
@@ -134,6 +137,21 @@ class _StoredLayout:
     @cached_property
     def _places(self) -> tuple[Ids, Ids]:
         return self._record.numbers("paths"), self._record.buffers("lines")[0]
+
+
+class _StoredParts(_StoredLayout):
+    """That of a CoNLL-2012 file, in which each part of a document counts as one."""
+
+    def part_starts(self) -> Mask:
+        return run_starts(_StoredMeta(self._record)[PART].rle_id().to_numpy())
+
+
+def _has_parts(record: Record) -> bool:
+    """An older index does not say so, and shows it only by the `newdoc`s of its coreference."""
+    header = record.header
+    return "has_parts" in header or (
+        header["format"] == "columns" and DOCUMENT_ID in header["meta"]
+    )
 
 
 class _StoredMeta(Mapping[str, pl.Series]):
