@@ -230,3 +230,13 @@ def test_an_edge_between_sentences_is_told_and_not_drawn_as_loops():
         picture = str(lg.draw(subject))
         assert "a in a -[next]-> b" in picture
         assert "crossing" not in picture
+
+
+def test_a_diff_tells_an_edge_between_sentences_in_words(run, tmp_path):
+    text = "".join(f"# sent_id = {w}\n1\t{w}\t_\t_\t_\t_\t0\troot\t_\t_\n\n" for w in "ab")
+    for label in "next", "same":
+        rules = lg.parse_rules(f"rule r: A[form=a], B[form=b] => add A -[{label}, type=link]-> B.")
+        linked = lg.parse(text, scope="document").rewrite(rules, to="jsonl")
+        linked.write(tmp_path / f"{label}.jsonl")
+    shown = run("diff", tmp_path / "next.jsonl", tmp_path / "same.jsonl").out
+    assert "[-a in a -[next]-> b-]{+a in a -[same]-> b+}" in shown

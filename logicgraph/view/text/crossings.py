@@ -1,4 +1,4 @@
-"""An edge between sentences in words, for a picture that shows only one of its ends."""
+"""An edge between sentences in words, for a picture or a diff that shows only one of its ends."""
 
 import numpy as np
 

@@ -8,11 +8,13 @@ import polars as pl
 
 from logicgraph.compare.differences import MISMATCH, Layers, captions
 from logicgraph.compare.merge import Merge
+from logicgraph.formats import crossings
 from logicgraph.formats.node_ids import has_named_nodes
 from logicgraph.graph.arrays import Ids, depths, mask_of, scatter
 from logicgraph.graph.shard import EDGE, Shard
-from logicgraph.graph.symbols import repeated
+from logicgraph.graph.symbols import nulls, repeated
 from logicgraph.view.names import Names
+from logicgraph.view.text.crossings import described
 from logicgraph.view.text.terminal import Palette, printable, to_bytes
 
 KEPT, REMOVED, ADDED = range(3)
@@ -128,18 +130,23 @@ class MergeView:
         """A cell like `dep=2:obj` for each edge, on the line of its target."""
         merge, left, right = self._merge, self._merge.left, self._merge.right
         start, label = pl.format("{}={}:", "layer", "head_id"), pl.col("label")
+        in_words = pl.col("in_words")
         kept = self._shown(left, merge.common[left.kind[merge.common] == EDGE])
         labelled = (left.column("label")[kept] | right.column("label")[merge.right_of[kept]]) > 0
         kept = kept[labelled | ~left.has_type(kept, "child")]
         new = pl.lit(_values(right.strings("label", merge.right_of[kept])))
         relabelled = pl.when(label != new).then(self._replaced(label, new)).otherwise(label)
-        yield self._edge_cells(left, kept, start + relabelled, differs=label != new)
+        new_words = pl.lit(_in_words(right, merge.right_of[kept]))
+        reworded = pl.when(in_words != new_words).then(self._replaced(in_words, new_words))
+        text = pl.coalesce(reworded, in_words, start + relabelled)
+        yield self._edge_cells(left, kept, text, (label != new) | reworded.is_not_null())
         for shard, alone, mark in (
             (left, merge.left_only, self._removed),
             (right, merge.right_only, self._added),
         ):
             edges = self._shown(shard, alone[shard.kind[alone] == EDGE])
-            yield self._edge_cells(shard, edges, mark(start + label), pl.lit(True), shard is right)
+            text = mark(in_words.fill_null(start + label))
+            yield self._edge_cells(shard, edges, text, pl.lit(True), shard is right)
 
     def _edge_cells(
         self, shard: Shard, edges: Ids, text: pl.Expr, differs: pl.Expr, added: bool = False
@@ -153,6 +160,7 @@ class MergeView:
                 "head": np.full(len(edges), added * len(self._ids)) + line[shard.source[edges]],
                 "head_id": self._ids.gather(line[shard.source[edges]]),
                 "label": _values(shard.strings("label", edges)),
+                "in_words": _in_words(shard, edges),
             }
         )
         return table.select("line", "layer", "head", order=0, text=text, differs=differs)
@@ -185,6 +193,14 @@ class MergeView:
 
     def _replaced(self, old: pl.Expr, new: pl.Expr) -> pl.Expr:
         return self._removed(old) + self._added(new)
+
+
+def _in_words(shard: Shard, edges: Ids) -> pl.Series:
+    """For each loop that stands for an edge between sentences, that edge. For other edges, null."""
+    texts = nulls(len(edges))
+    if len(rows := np.flatnonzero(shard.column(crossings.KEY)[edges])):
+        texts.scatter(rows, printable(pl.Series(described(shard, edges[rows]))))
+    return texts
 
 
 def _values(strings: pl.Series) -> pl.Series:
