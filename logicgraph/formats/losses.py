@@ -123,9 +123,8 @@ class Inventory:
             if kind in MOVED:
                 count -= kept.values.get(Attribute(*MOVED[kind]), Counter()).total()
             if kind == "crossing":  # two loops stand for one edge, and one of them has its type
-                count = min(
-                    count, self.values.get(Attribute(kind, CROSSING_TYPE), Counter()).total()
-                )
+                types = self.values.get(Attribute(kind, CROSSING_TYPE), Counter())
+                count = min(count, types.total())
             if kind not in SCAFFOLDING and OWNERS.get(kind) not in objects:
                 lost[self._noun(kind)] += count
         for attribute, count in self._lost_values(kept):

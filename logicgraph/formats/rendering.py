@@ -105,10 +105,8 @@ def enclosed(
         if shard.enclosure:
             opening, closing = shard.enclosure
             data = file.data.removeprefix(opening) if end else file.data
-            file, end = (
-                file._replace(data=data.removesuffix(closing)),
-                (shard, file._replace(data=closing)),
-            )
+            end = shard, file._replace(data=closing)
+            file = file._replace(data=data.removesuffix(closing))
         yield shard, file
     if end:
         yield end

@@ -203,9 +203,8 @@ class Names:
         """The form of a leaf, `(NP the dog)` for a phrase, else the label, or a mention's text."""
         shard, forms = self.shard, self.shard.column("form")[objects]
         captions = shard.symbols.decode(np.where(forms, forms, shard.column("label")[objects]))
-        is_mention = captions.is_null().to_numpy() | (
-            (shard.column("entity")[objects] > 0) & (forms > 0)
-        )
+        is_mention = captions.is_null().to_numpy()
+        is_mention = is_mention | ((shard.column("entity")[objects] > 0) & (forms > 0))
         rows = np.flatnonzero(shard.has_type(objects, "entity") & is_mention)
         if len(rows):
             captions.scatter(rows, self._mentions(objects[rows], brief))

@@ -24,13 +24,13 @@ if TYPE_CHECKING:
 
 def places(answers: Answers) -> pl.DataFrame:
     """The `file` and `line` of each match."""
-    table, lines = Names(answers.shard).places(answers[GRAPH]), _own_lines(answers)
+    table, lines = Names(answers.shard).places(answers[GRAPH]), _row_lines(answers)
     return table.with_columns(line=np.where(lines > 0, lines, table["line"].to_numpy()))
 
 
 def place(answers: Answers, row: int) -> Place:
     of_graph = answers.shard.layout.place(int(answers[GRAPH][row]))
-    line = _own_lines(answers.rows(slice(row, row + 1))).item()
+    line = _row_lines(answers.rows(slice(row, row + 1))).item()
     return Place(of_graph.path, line) if line else of_graph
 
 
@@ -39,7 +39,7 @@ def headings(answers: Answers) -> pl.Series:
     return sentence_names(places(answers), Names(answers.shard).sent_ids.gather(answers[GRAPH]))
 
 
-def _own_lines(answers: Answers) -> Ids:
+def _row_lines(answers: Answers) -> Ids:
     """The line of each match's first edge, or else of its first node. 0 if it has none."""
     lines = np.zeros(len(answers), np.int64)
     if layout := _edge_list(answers.shard):

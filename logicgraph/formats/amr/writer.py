@@ -46,9 +46,8 @@ def losses(shard: Shard) -> Mapping[str, int]:
             before, after = (len(alignments.listed(Parts.of(side))) for side in (old, new))
             lost["alignment"] += max(0, before - after)
             lost["::alignments comment"] += bool(comment) and alignments.COMMENT not in new.meta()
-            lost[JAMR_COMMENT] += len(JAMR_LINE.findall(old.lead)) - len(
-                JAMR_LINE.findall(new.lead)
-            )
+            before, after = (len(JAMR_LINE.findall(side.lead)) for side in (old, new))
+            lost[JAMR_COMMENT] += before - after
     return lost
 
 

@@ -147,10 +147,8 @@ class Grower:
         for side, most in (self._gains > 0, MOST_GOOD), (self._gains < 0, MOST_BAD):
             eligible = sampled = np.flatnonzero(side & covered)
             if len(eligible) > most:
-                sampled, is_complete = (
-                    np.sort(self._random.choice(eligible, most, replace=False)),
-                    False,
-                )
+                sampled = np.sort(self._random.choice(eligible, most, replace=False))
+                is_complete = False
             rows.append(sampled)
             gains.append(self._gains[sampled] * len(eligible) / max(len(sampled), 1))
         return Sample(concatenate(rows), concatenate(gains), is_complete)

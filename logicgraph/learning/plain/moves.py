@@ -72,9 +72,8 @@ def _attachments(trees: Trees, words: Ids) -> Iterator[tuple[Draft, float]]:
         lacks_path &= ~meets
         if not up or up + down > LONGEST_PATH:
             continue
-        is_left = trees.shard.order.precedes(head_line[down - 1], word_line[up - 1], False) & (
-            down > 0
-        )
+        is_left = trees.shard.order.precedes(head_line[down - 1], word_line[up - 1], False)
+        is_left &= down > 0
         for to_the_left in True, False:
             moved = words[meets & (is_left == to_the_left)]
             old, new = trees.labels[moved], trees.gold_labels[moved]
