@@ -42,6 +42,15 @@ def test_the_root_reaches_every_node_and_no_mark_is_left(model):
     assert not result.query("_ -[tree_only=*]-> _").count()
 
 
+@pytest.mark.parametrize(
+    "tree", ["( (NN x))", "( (S (NP (NN a))) (S (VP (VB b))))", "( (NN a) (S (VP (VB b))))"]
+)
+def test_a_sentence_without_one_top_phrase_becomes_a_tree(model, tree):
+    result = lg.parse(model.apply(lg.parse(DEV[:1].to_text() + tree, "penn")).to_text())
+    assert result.query("_[type=root] -[type=dep]-> W").count() == 2
+    assert not result.query("W[type=word], not _ -[type=dep]-> W").count()
+
+
 def test_the_traces_of_the_input_are_not_used(model):
     untagged = DEV.rewrite(
         lg.parse_rules("rule cut: P[type=phrase] => P.label = capture(P.label, /^.[^-]*/).")
