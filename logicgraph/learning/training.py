@@ -26,7 +26,7 @@ from logicgraph.learning.model.scoreboard import Scoreboard, Scored
 from logicgraph.learning.pieces import Pieces
 from logicgraph.learning.scorers.base import FittedScorer, Unanimous
 from logicgraph.learning.scorers.linear import Linear
-from logicgraph.learning.scorers.misses import settled
+from logicgraph.learning.scorers.misses import settled, warn_of_unknown_labels
 from logicgraph.learning.scorers.recipes import Recipe, recipe_for
 from logicgraph.learning.settings import Settings
 from logicgraph.rewriting.choose import Occurrences
@@ -143,6 +143,7 @@ class _Training:
             self._values = values[np.argsort(table.shard.symbols.alphabetical(values))]
         numbers = [] if self._values is None else self._values.tolist()
         self.texts = [table.shard.symbols[value] for value in numbers]
+        warn_of_unknown_labels(recipe.options, self.texts)
 
     def labels(self, rows: Ids) -> Mask:
         """The labels of some rows of the table, as a scorer takes them."""

@@ -54,7 +54,6 @@ def settled(
     misses = options.get("miss")
     if not isinstance(misses, Misses):
         return options
-    _warn_of_unknown(misses, values)
     fixed: dict[str | None, float] = {None: 1.0, **misses.given}  # type: ignore[dict-item]
     tries = np.array(
         [[fixed.get(value, cost) for value in values] or cost for cost in misses.choices]
@@ -78,9 +77,9 @@ def _best(
     return np.asarray(np.take_along_axis(tries, np.argmax(f1, axis=0, keepdims=True), axis=0)[0])
 
 
-def _warn_of_unknown(misses: Misses, values: Sequence[str | None]) -> None:
-    known = [value for value in values if value]
-    for label in misses.given:
+def warn_of_unknown_labels(options: Options, values: Sequence[str | None]) -> None:
+    misses, known = options.get("miss"), [value for value in values if value]
+    for label in misses.given if isinstance(misses, Misses) else ():
         if label not in known:
             cause = f"miss gives a cost to {label}, which is no value that the rule learns"
             warn(SpellingWarning("; ".join(filter(None, [cause, did_you_mean(label, known)]))))

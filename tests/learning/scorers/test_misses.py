@@ -54,6 +54,13 @@ def test_a_cost_for_an_unknown_label_is_a_likely_typo():
         assert case_of_a("?", "linear", "Accc=4") == "Nom"
 
 
+def test_the_typo_is_told_once_for_all_folds():
+    task = lg.parse_rules(TASK.replace("folds=0", "folds=3") % ("?", "linear", "Accc=4"))
+    with pytest.warns(SpellingWarning) as given:
+        lg.learn(TRAIN, task)
+    assert len(given) == 1
+
+
 @pytest.mark.parametrize("miss", ["", "0", "Acc", "Acc=", "=2", "1,2", "nan"])
 def test_costs_are_numbers_above_zero(miss):
     with pytest.raises(RuleError, match=r'(?s)miss cannot be.*miss="1 2 4"'):
