@@ -148,9 +148,9 @@ class Classifiers:
         return self.accepted(ID, split, self.weights(ID)[number], search=number > 0)
 
     def stopping_point(self, label: str) -> int:
-        """The round after 0 that has the best F1 on dev."""
+        """The round after 0 that has the best F1 on dev, or 0 if there is no other."""
         identifying = 0 if label == ID else self.stopping_point(ID)
-        rounds = range(1, len(self.weights(label)))
+        rounds = range(1, len(self.weights(label))) or [0]
         return max(rounds, key=lambda number: self.after(label, "dev", number, identifying)[2])
 
 
