@@ -217,9 +217,9 @@ class _Compiler:
         program = self.program
         predicates = {key: p for key, p in other.predicates.items() if key not in other.private}
         rule_sets = {name: s for name, s in other.rule_sets.items() if name not in other.private}
-        names = {*predicates, *rule_sets}
+        names: set[Signature | str] = {*predicates, *rule_sets}
         if is_private:
-            program.private |= names - {*program.predicates, *program.rule_sets}
+            program.private |= names.difference(program.predicates, program.rule_sets)
         else:
             program.private -= names
         program.predicates |= predicates
