@@ -39,7 +39,9 @@ class FolderNames:
             self.has_documents = True
             if not codec.names_subfolders:
                 return name.parent / file.name
-            folder = self._parse_folders.get(Path(file.source).parent, self._common_subfolder)
+            folder = self._common_subfolder
+            if file.name == Path(file.name).name:
+                folder = self._parse_folders.get(Path(file.source).parent, folder)
             return folder / file.name
         if not name.name:
             raise FileError("this corpus was not read from files, so it has no names for a folder")
