@@ -112,7 +112,8 @@ def why(
     if not found:
         say("no edits" if of_edits else "no matches")
     elif len(found) > limit:
-        say("there are more: use --limit or --sentence")
+        narrower = " or --rule" * (of_edits and not rule) if sentence else " or --sentence"
+        say(f"there are more: use --limit{narrower}")
 
 
 def _names(is_of_kind: Callable[[Path], bool], subject: str) -> bool:

@@ -1,5 +1,8 @@
 """The text of subtrees, phrases, entities, roles and the like, and its place in their graph's."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 
@@ -25,9 +28,17 @@ def texts(shard: Shard, objects: Ids) -> pl.Series:
         gaps = pl.Series([GAP, ""]).gather(run_starts(runs.rows).astype(int))
         found.scatter(np.unique(runs.rows), joined(gaps + pieces, runs.rows))
     if entities := _with_offsets(shard, distinct):
-        quoted = (GAP.join(text[a:b] for a, b in parts) for text, parts in entities.values())
+        quoted = (_quoted(text, parts) for text, parts in entities.values())
         found.scatter(list(entities), pl.Series(quoted, dtype=pl.String))
     return found.replace("", None).gather(places)
+
+
+def _quoted(text: str, parts: Sequence[tuple[int, int]]) -> str:
+    """The fragments of an entity. brat also cuts one at a line break, where no word is skipped."""
+    quoted = text[slice(*parts[0])]
+    for (_, end), (start, stop) in pairwise(parts):
+        quoted += (" " if text[end:start].isspace() else GAP) + text[start:stop]
+    return quoted
 
 
 def graph_texts(shard: Shard, graphs: Ids) -> pl.Series:

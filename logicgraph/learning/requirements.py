@@ -42,6 +42,8 @@ def needs_of(training: Shard, program: Program) -> Needs:
                 counts = value_counts(training, name, objects_of(training, kind))
                 is_tag = name in TAGS and len(counts) <= MOST_TAGS
                 needs[kind][name] = dict(sorted(counts.items())) if is_tag else {}
+    if before.has_phrases and not after.has_phrases:  # the input rules make dependencies of them
+        needs.setdefault("phrase", {})
     return needs
 
 

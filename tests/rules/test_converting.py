@@ -59,6 +59,11 @@ def test_the_traces_of_the_input_are_not_used(model):
     assert model.apply(with_traces).to_text() == model.apply(bare(DEV)).to_text()
 
 
+def test_dependencies_are_refused(model):
+    with pytest.raises(lg.ModelError, match="phrase trees, and the corpus has dependency trees"):
+        model.apply(graphs(DEV[:2]))
+
+
 def test_plain_rules_convert_phrase_trees_too():
     rules = lg.learn(graphs(TRAIN), "convert", input=bare(TRAIN), preset="plain")
     result = lg.parse(bare(DEV).rewrite(lg.parse_rules(rules.text)).to_text())

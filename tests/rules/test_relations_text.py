@@ -55,6 +55,14 @@ def test_an_entity_with_another_type_or_end_spoils_its_relations(tmp_path):
     assert scores("type", "C 0 8\tbig cats") == scores("end", "A 4 8\tcats") == [50, 0]
 
 
+def test_a_line_break_is_no_gap_in_an_entity(save):
+    save("a.txt", "big\ncats purr")
+    save("a.ptb", "(S (NP (JJ big) (NNS cats)) (VBP purr))")
+    entities = save("a.ann", "T1\tA 0 3;4 8\tbig cats\nT2\tB 0 3;9 13\tbig purr\n")
+    texts = lg.read(entities).query("A[type=entity]").to_polars("text(A)")["text(A)"]
+    assert sorted(texts) == ["big cats", "big … purr"]
+
+
 def test_documents_of_one_name_keep_their_subfolders_and_their_parses(model, tmp_path):
     texts = {"a": "LamB binds\n", "b": " OmpF  folds\n"}
     for folder, text in texts.items():

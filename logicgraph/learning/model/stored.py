@@ -82,7 +82,8 @@ class StoredModel:
 
     def input_check(self) -> InputCheck:
         """A check that a corpus is like the training input."""
-        rests_on_parse = "role" in layers_found(self.task) or finds_entities(self.task)
+        converts = self.format != self.task.format
+        rests_on_parse = converts or "role" in layers_found(self.task) or finds_entities(self.task)
         if self.needs is None:
             needs = needs_shown(self.task, self.program, self.scorers)
             return InputCheck(needs, FORGOTTEN_VALUES, rests_on_parse)
