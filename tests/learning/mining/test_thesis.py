@@ -55,3 +55,16 @@ def test_of_the_declared_features_only_the_users_are_seen(tmp_path):
     names = (tmp_path / "features.json").read_text()
     seen = {f.name for f in task.program.features if f'"{f.name}=' in names}
     assert seen == {"mine"}
+
+
+@pytest.mark.parametrize("preset", ["thesis", "default"])
+def test_a_phrase_is_not_deleted_from_over_its_children(preset):
+    task = lg.parse_rules(
+        "learn [type=phrase], [type=empty]. metric m(start(P), end(P), P.label) :- P[type=phrase]."
+    )
+    clause = "( (S (NP (PRP we)) (VP (VBD ran){})) )\n".format
+    given, gold = (lg.parse(clause(more) * 20, "penn") for more in (" (NP (-NONE- *))", ""))
+    model = lg.learn(gold, task, input=given, preset=preset)
+    assert model.apply(given).to_text() == gold.to_text()
+    larger = lg.parse(clause(" (NP (-NONE- *) (NN home))"), "penn")
+    assert model.apply(larger).to_text() == larger.to_text()
