@@ -30,21 +30,21 @@ head_word(X, W) :- X -[type=child, head=yes]->> W[type=word].
 FRAMES = 'import "vectors/frames.lg".'
 ROLES = f"""{HEADS}
 feature argument(P, A, middle(Sentence, start(Head), start(Content))) :-
-    P -[type=argument]-> A, head_word(A, Head), content(A, Content), sentence(Sentence).
+    P -[type=argument]-> A, head_word(A, Head), content(A, Content), sentence(Head, Sentence).
 """
 ELEMENTS = f"""{ROLES}
 feature alone(P, A, alone(A.word)) :- P -[type=argument]-> A.
 """
 PREDICATES = f"""{ROLES}
 feature predicate(P, A, middle(Sentence, start(W))) :-
-    P -[type=argument]-> A, P -[type=anchor]-> W, sentence(Sentence).
+    P -[type=argument]-> A, P -[type=anchor]-> W, sentence(W, Sentence).
 feature meaning(P, middle(Sentence, start(W))) :-
-    P[asked=sense] -[type=target]-> W, sentence(Sentence).
+    P[asked=sense] -[type=target]-> W, sentence(W, Sentence).
 """
 TAGS = f"""{HEADS}
 feature meaning(X, middle(Sentence, start(Head), start(Content))) :-
     X[PP|ADVP|NP|SBAR|ADJP], head_word(X, Head), content(X, C), head_word(C, Content),
-    sentence(Sentence).
+    sentence(Head, Sentence).
 """
 
 

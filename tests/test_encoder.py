@@ -95,9 +95,18 @@ def test_rules_give_the_encoder_their_sentence(folder, monkeypatch):
     monkeypatch.setenv(VARIABLE, str(folder / "sums"))
     rows = enumerate(["the the", "goats", "sleep"], 1)
     corpus = lg.parse("".join(f"{n}\t{form}" + "\t_" * 8 + "\n" for n, form in rows) + "\n")
-    pattern = "W[], sentence(S), V = word_vector(S, start(W))"
+    pattern = "sentence(W, S), V = word_vector(S, start(W))"
     found = corpus.query(pattern, lg.load_rules("vectors/sentence.lg"))
     assert found.to_polars()["V"].to_list() == [[1.5, 0], [2, 4], [10, 14]]
+
+
+@pytest.mark.parametrize("scope", ["sentence", "document"])
+@pytest.mark.parametrize("file", ["dev.conllu", "dev.mrg"])
+def test_a_word_stands_at_its_start_in_its_sentence(file, scope):
+    corpus, rules = lg.read(EXAMPLES / file, scope=scope), lg.load_rules("vectors/sentence.lg")
+    found = corpus.query("sentence(W, S), N = start(W)", rules).to_polars()
+    placed = found.select(pl.col("S").str.split(" ").list.get("N")).to_series()
+    assert placed.to_list() == corpus.query("W[type=word]").to_polars()["W"].to_list()
 
 
 def test_an_encoder_that_is_open_can_be_sent_to_another_process(folder):
