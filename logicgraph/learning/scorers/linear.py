@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from logicgraph.graph.arrays import Floats, Ids, Mask
 from logicgraph.learning.encoding.table import Sites
+from logicgraph.learning.heap import release_free_memory
 from logicgraph.learning.scorers.base import OptionReaders, Options, Scorer, positive, whole
 
 COST = 0.15
@@ -17,6 +18,8 @@ WORK = 3e8
 """What a fit may take: entries of the matrix, times passes."""
 NEVER_SEEN = -2
 """The score of a value that no example had."""
+MANY_ENTRIES = 5_000_000
+"""The solver's copy of so many entries makes the peak of a training's memory."""
 _SOLVER = Lock()
 """liblinear has one random generator for all threads."""
 
@@ -90,6 +93,8 @@ def solve(
         max_iter=passes,
         random_state=0,
     )
+    if rows.nnz > MANY_ENTRIES:
+        release_free_memory()  # that of the batches in which the rows were encoded
     with _SOLVER, warnings.catch_warnings(action="ignore"):  # of few passes, and of rare values
         return np.asarray(svm.fit(rows, classes, importance).coef_)
 
