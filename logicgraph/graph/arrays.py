@@ -145,6 +145,8 @@ def equal_ranges(left: Sequence[Ids], right: Sequence[Ids]) -> tuple[Ids, Ids, I
         return order, starts.take(probes, mode="clip"), lengths.take(probes, mode="clip")
     keys = keys.take(order)
     starts = np.searchsorted(keys, probes)
+    if len(keys) and run_starts(keys).all():  # no key repeats, which spares the second search
+        return order, starts, (keys.take(starts, mode="clip") == probes).astype(np.intp)
     return order, starts, np.searchsorted(keys, probes, side="right") - starts
 
 

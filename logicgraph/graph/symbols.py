@@ -96,12 +96,15 @@ class Symbols:
 
     def decode(self, symbols: Ids) -> pl.Series:
         """The string of each symbol; `ABSENT` is null."""
-        if len(symbols) < FEW:
-            return pl.Series(self.strings(symbols), dtype=pl.String)
         series = self._series  # another thread may be extending it too
+        decoded = 0 if series is None else len(series)
+        if series is not None and len(symbols) >= FEW and symbols.max() < decoded:
+            return series.gather(symbols)
+        if len(symbols) < max(FEW, (len(self) - decoded) // 4):  # rules make many that none reads
+            return pl.Series(self.strings(symbols), dtype=pl.String)
         if series is None:
             series = self._series = pl.Series(self._strings[:], dtype=pl.String)
-        elif len(series) < len(self):
+        else:
             added = pl.Series(self._strings[len(series) :], dtype=pl.String)
             series = self._series = pl.concat([series, added], rechunk=True)
         return series.gather(symbols)
