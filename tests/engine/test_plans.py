@@ -5,6 +5,7 @@ import pytest
 import logicgraph as lg
 from logicgraph.engine import selections
 from logicgraph.engine.columnar import planner
+from logicgraph.engine.columnar.solver import Columnar
 from tests.support.paths import EXAMPLES
 
 TRAIN, DEV = EXAMPLES / "train.conllu", EXAMPLES / "dev.conllu"
@@ -69,3 +70,24 @@ def test_many_sisters_with_a_rare_label_are_not_tried_in_all_combinations():
     plan = lg.explain(lg.parse(chain * 50 + flat), f"{sisters}, A < B, B < C")
     assert plan.rows_out == 97
     assert max(step.rows_out for step in plan.parts[0].parts) < 100
+
+
+@pytest.mark.parametrize(
+    ("guard", "is_needed"),
+    [
+        ("W[upos=VERB]", True),
+        ("W[upos=NONE]", False),
+        ("W -[none]-> _", False),
+        ("nothing(W)", False),
+    ],
+)
+@pytest.mark.parametrize("pattern", ["{guard}, below(W, V)", "guarded(W, V)"])
+def test_no_predicate_is_computed_for_a_body_that_cannot_hold(pattern, guard, is_needed):
+    rules = lg.parse_rules(
+        "nothing(W) :- W[upos=NONE]. below(W, V) :- W ->> V."
+        f" guarded(W, V) :- {guard}, below(W, V)."
+    )
+    solver = Columnar(*lg.read(DEV).shards)
+    found = solver.answers(lg.parse_pattern(pattern.format(guard=guard), rules).query)
+    assert bool(len(found)) == is_needed
+    assert ("below" in {predicate.name for predicate in solver.relations}) == is_needed

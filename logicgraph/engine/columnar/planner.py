@@ -58,9 +58,11 @@ class Planner:
     """Plans one body, for a table in which some variables are bound."""
 
     def __init__(self, body: Body, bound: frozenset[Variable]) -> None:
-        self._body, self._bound = _with_arrows(body), bound
-        self.arrows = [atom for atom in self._body if isinstance(atom, Arrow)]
+        self.atoms, self._bound = _with_arrows(body), bound
+        self.arrows = [atom for atom in self.atoms if isinstance(atom, Arrow)]
         self._counted = list(dict.fromkeys(_counted(body, bound)))
+        self.sized = [atom.predicate for atom in self._counted if isinstance(atom, Call)]
+        """The predicates whose sizes a plan depends on."""
         self._plans: dict[Hashable, list[PlannedAtom]] = {}
 
     def plan(
@@ -91,7 +93,7 @@ class Planner:
     ) -> list[PlannedAtom]:
         """The plan for graphs of this length, given the share of each counted atom."""
         costs = _Costs(length, dict(zip(self._counted, shares, strict=True)))
-        waiting, bound, plan = list(self._body), self._bound, list[PlannedAtom]()
+        waiting, bound, plan = list(self.atoms), self._bound, list[PlannedAtom]()
         while waiting:
             ready = [
                 PlannedAtom(a, costs.growth(a, bound)) for a in waiting if core.is_ready(a, bound)

@@ -13,9 +13,9 @@ from logicgraph.engine.columnar.planner import Arrow, PlannedAtom, planner_of
 from logicgraph.engine.columnar.steps import Steps
 from logicgraph.engine.limits import check_comparisons, check_size, check_work
 from logicgraph.engine.reducing import reduced
-from logicgraph.engine.selections import adjacency
+from logicgraph.engine.selections import adjacency, selection
 from logicgraph.engine.values import Values
-from logicgraph.graph.arrays import Ids, factorize, mask_of, pack, run_starts, scatter
+from logicgraph.graph.arrays import NO_IDS, Ids, factorize, mask_of, pack, run_starts, scatter
 from logicgraph.graph.shard import Shard
 from logicgraph.graph.slicing import select
 from logicgraph.language import core
@@ -94,7 +94,9 @@ class Columnar:
                 self.relations |= best_models(self.shard, self._search or search, self._tables)
                 waiting.pop()
                 continue
-            below = (other for p in stratum for c in p.clauses for other in called(c.body))
+            bodies = (clause.body for member in stratum for clause in member.clauses)
+            start = self._steps.every_graph
+            below = (p for body in bodies if not self._fails(body, start) for p in called(body))
             computed = (p for p in below if p not in stratum and self._table(p) is None)
             missing = next((p for p in computed if p not in self.relations), None)
             if missing:
@@ -132,7 +134,36 @@ class Columnar:
 
     def solve(self, body: Body, table: Bindings, wanted: Variables) -> Bindings:
         """Extend the table by the body. Only the variables that are `wanted` are sure to remain."""
+        if self._spares_predicates(body, table):
+            return table.take(NO_IDS).only(wanted)
         return self._run(self._plan(body, table, wanted), table, wanted)
+
+    def _spares_predicates(self, body: Body, table: Bindings) -> bool:
+        """Whether the body is seen to fail before all that it calls is computed for its plan."""
+        for predicate in planner_of(body, table.names).sized:
+            if predicate not in self.relations and self._table(predicate) is None:
+                if self._fails(body, table):
+                    return True
+                self.relation(predicate)
+        return False
+
+    def _fails(self, body: Body, table: Bindings) -> bool:
+        """Whether one atom alone rules out every row, by what is known already."""
+        atoms = planner_of(body, table.names).atoms
+        return not table.count or any(self._holds_nowhere(atom, table) for atom in atoms)
+
+    def _holds_nowhere(self, atom: Atom, table: Bindings) -> bool:
+        match atom:
+            case Call(predicate):
+                return predicate in self.relations and not len(self.relations[predicate][0])
+            case Arrow():
+                return not len(adjacency(self.shard, atom.types, atom.tests).edges)
+            case core.Has(owner, name, test):
+                passed = selection(self.shard, name, test)
+                if owner in table:
+                    return not passed.holds(table[owner]).any()
+                return not passed.count
+        return False
 
     def _plan(self, body: Body, table: Bindings, wanted: Variables) -> list[PlannedAtom]:
         return planner_of(body, table.names).plan(self.shard, self._size, wanted)

@@ -193,7 +193,8 @@ class Features:
 
     def _add_declared(self, block: FeatureBlock, owners: list[Ids], inverse: bool = False) -> None:
         """The task's features that take as many objects as there are columns of owners."""
-        rows = np.flatnonzero(owners[0])
+        if not len(rows := np.flatnonzero(owners[0])):
+            return
         known = {GRAPH: self.shard.graph[owners[0][rows]], ROW: rows}
         owners = [column[rows] for column in owners]
         for feature in self.declared:
