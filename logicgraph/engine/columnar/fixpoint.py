@@ -32,7 +32,7 @@ Relation: TypeAlias = list[Ids]
 SPARE_ROUNDS = 1000
 SPARE_VALUES = 200_000
 VALUES_PER_OBJECT = 20
-PROBED_ROUNDS = (4, 16, 64, 256, 1024)
+PROBED_ROUNDS = (2, 8, 32, 128, 512)
 """Few, since a probe of one graph can take as long as the rounds themselves."""
 
 
