@@ -92,7 +92,7 @@ class Walker:
 
     def children(self, phrase: int) -> list[int]:
         across = {self.across(edge, phrase) for edge in self.edges_at(phrase)}
-        below = np.array([node for node in across if self.parent(node) == phrase])
+        below = np.array([node for node in across if self.parent(node) == phrase], int)
         return list(below[np.argsort(self.shard.order.rank(below))].tolist())
 
     def has_words(self, node: int) -> bool:

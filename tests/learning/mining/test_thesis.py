@@ -68,3 +68,13 @@ def test_a_phrase_is_not_deleted_from_over_its_children(preset):
     assert model.apply(given).to_text() == gold.to_text()
     larger = lg.parse(clause(" (NP (-NONE- *) (NN home))"), "penn")
     assert model.apply(larger).to_text() == larger.to_text()
+
+
+def test_a_phrase_that_has_lost_its_children_is_deleted():
+    task = lg.parse_rules(
+        """input { rule empty: E[type=empty] => delete E. }
+        learn [type=phrase]. metric m(start(P), end(P), P.label) :- P[type=phrase]."""
+    )
+    clause = "( (S (NP (PRP we)) (VP (VBD ran){})) )\n".format
+    given, gold = (lg.parse(clause(more) * 20, "penn") for more in (" (NP (-NONE- *))", ""))
+    assert lg.learn(gold, task, input=given).apply(given).to_text() == gold.to_text()
