@@ -69,12 +69,13 @@ def needs_shown(task: Program, program: Program, scorers: Mapping[str, Constrain
     elif PHRASE.search(features):
         categories = counts(CATEGORY)
         needs["phrase"] = {"label": categories} if categories else {}
-    # What the input rules take out is in no feature.
-    for name in sorted({"upos", "xpos", "lemma"} & {"upos", *read_by(program)[1]}):
+    about, rules = layers_of(task).about, rules_in([*task.inputs, *task.steps])
+    # A labeller's lemmas are its predicates'. What the input rules take out is in no feature.
+    of_words = {"upos", "xpos"} if "role" in about else {"upos", "xpos", "lemma"}
+    for name in sorted(of_words & {"upos", *read_by(program)[1]}):
         if values := counts(rf"(?<![\w.]){name}=(\S+)"):
             is_tag = name in TAGS and len(values) <= MOST_TAGS
             needs.setdefault("word", {})[name] = values if is_tag else {}
-    about, rules = layers_of(task).about, rules_in([*task.inputs, *task.steps])
     actions = (action for rule in rules for action in rule.actions)
     added = [action.attributes["type"] for action in actions if isinstance(action, AddNode)]
     for layer, given in ("role", "predicate"), ("relation", "entity"):

@@ -9,7 +9,7 @@ import pytest
 import logicgraph as lg
 from tests.support.learning import TEST, corpus, enhanced
 from tests.support.models import GOLD
-from tests.support.paths import TESTS
+from tests.support.paths import EXAMPLES, TESTS
 
 UNPARSED = re.sub(r"(?m)^(\d+\t(?:[^\t]*\t){5}).*$", r"\1_\t_\t_\t_", GOLD)
 OTHER_LABELS = {"nsubj": "SBJ", "obj": "OBJ", "case": "PMOD", "root": "ROOT", "obl": "ADV"}
@@ -105,3 +105,9 @@ def test_an_old_model_notices_other_phrase_labels():
     other = trees.rewrite(lg.parse_rules("rule r: X[type=phrase] => X.label = lower(X.label)."))
     [message] = told(model, other)
     assert "phrase label values were not seen" in message
+
+
+def test_an_old_labeller_does_not_take_the_lemmas_of_predicates_for_those_of_words():
+    train = lg.read(EXAMPLES / "roles" / "train.gold_conll")
+    model = lg.Model(replace(lg.learn(train, "srl-standard").stored, needs=None))
+    assert told(model, train) == []
