@@ -81,6 +81,7 @@ def cost(bench: Bench, names: list[str]) -> None:
     systems = {f"`{name}`": System(bench, name) for name in names}
     if "propbank" in names:
         systems["`propbank`, Charniak's parses"] = on_charniak(bench)
+        systems["`propbank-text`, the same"] = System(bench, "propbank-text", parses=CHARNIAK)
     for name, system in systems.items():
         model, corpus = lg.load_model(system.model), lg.read(system.gold)
         given = lg.read(system.input) if system.input else None
