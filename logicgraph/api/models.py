@@ -22,6 +22,7 @@ from logicgraph.formats.standoff.making import reparsed, unannotated
 from logicgraph.graph.shard import Shard
 from logicgraph.language.externals import Externals, Facts, Functions
 from logicgraph.learning.layers import (
+    NO_SYNTAX,
     check_syntax,
     finds_entities,
     layers_found,
@@ -31,7 +32,7 @@ from logicgraph.learning.layers import (
 )
 from logicgraph.learning.model import folder
 from logicgraph.learning.model.applying import Applier
-from logicgraph.learning.model.needs import InputCheck
+from logicgraph.learning.model.needs import PARSES, InputCheck
 from logicgraph.learning.model.stored import StoredModel
 from logicgraph.output.transaction import transaction
 from logicgraph.pipeline import Pipeline
@@ -227,6 +228,8 @@ def _applied(
     report: Report,
 ) -> Shard:
     has_syntax = not needs_syntax or check_syntax(shard, model.steps_to_apply(), report)
+    if not has_syntax and len(shard.words) and PARSES.keys() & model.input_check().needs:
+        raise ModelError(NO_SYNTAX.format(first=shard.layout.place(0)))
     if model.sees_gold_roles and len(shard.adjacency(("role",)).edges):
         report.warn(SEES_GOLD_ROLES, category=AnnotationWarning)
     log = EditLog()

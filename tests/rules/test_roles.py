@@ -9,7 +9,7 @@ import pytest
 
 import logicgraph as lg
 from logicgraph.compare.grafting import grafts
-from logicgraph.errors import AnnotationWarning, JoinWarning
+from logicgraph.errors import JoinWarning, ModelError
 from tests.support.paths import ROOT
 
 EXAMPLES = ROOT / "examples" / "roles"
@@ -164,9 +164,10 @@ def test_parses_are_found_by_their_text(models, save):
     assert rest == others
 
 
-def test_a_corpus_without_syntax_gets_a_warning(models):
-    with pytest.warns(AnnotationWarning, match="dev.xml:3 have no syntax .* --input"):
-        models["frames"].apply(DEV_FRAMES)
+def test_a_corpus_without_syntax_is_refused(models, tmp_path):
+    with pytest.raises(ModelError, match=r"dev.xml:3 have no syntax .* --input"):
+        models["frames"].apply(DEV_FRAMES).write(tmp_path / "out.xml")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_parse_may_split_words_otherwise(models, save):
