@@ -33,6 +33,7 @@ from logicgraph.formats.conllu.remainder import remainder_of
 from logicgraph.formats.coreference.brackets import ENTITY
 from logicgraph.formats.documents import CROSSING_TYPE
 from logicgraph.formats.pieces import Piece, Text
+from logicgraph.formats.roles import prefixes
 from logicgraph.formats.roles.layer import edge_table
 from logicgraph.graph.arrays import NO_IDS
 from logicgraph.graph.shard import EDGE, GONE, Shard
@@ -228,11 +229,16 @@ def left_out(shard: Shard, format: Format, written: Sequence[Text]) -> Counter[s
         if not Inventory.of([sample], with_positions=False).without(kept):
             return Counter({noun: n for noun, n in _extras(shard).items() if not kept.extras[noun]})
     try:
-        kept = Inventory.of(_read_back(format, written))
+        again = list(_read_back(format, written))
     except CorpusError as error:
         cause = f"cannot be written as {format.name}, as it could not be read again: {error.cause}"
         raise FileError(f"{shard.layout.place(0).path}: {cause}") from None
-    return Inventory.of([shard], with_positions=False).without(kept)
+    lost = Inventory.of([shard], with_positions=False).without(Inventory.of(again))
+    # Among the values alone, a prefix that one role gains would make up for one that another loses.
+    if format.name == "propbank" and again and (count := prefixes.count_changed(shard, *again)):
+        lost[prefixes.CHANGED] = count
+        lost["label value of roles"] -= count
+    return +lost
 
 
 def _sample(shard: Shard) -> Shard:

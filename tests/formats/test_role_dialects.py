@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import logicgraph as lg
+from logicgraph.formats.roles import prefixes
 from tests.formats.test_role_formats import changed, roles, saved
 
 pytestmark = pytest.mark.filterwarnings("ignore::logicgraph.SpellingWarning")
@@ -128,7 +129,7 @@ def test_lost_prefixes_are_counted(sent, tmp_path, label, lost):
         warnings.simplefilter("always")
         path = saved(corpus, tmp_path, "a.prop")
     assert [str(w.message) for w in caught] == [
-        "writing propbank left out 1 R- or C- prefix"
+        f"writing propbank left out 1 {prefixes.CHANGED}"
     ] * lost
     assert (roles(lg.read(path)) != roles(corpus)) == lost
 
@@ -212,3 +213,17 @@ def test_a_target_without_offsets_is_no_target(save, tmp_path):
 def test_columns_with_the_line_ends_of_old_macs_are_refused_as_such():
     with pytest.raises(lg.CorpusError, match="bare carriage return"):
         lg.parse("d 0 0 We PRP * - -\rd 0 1 go VBP * - -\r", "columns")
+
+
+def test_a_conversion_to_pointers_counts_prefixes_that_come_and_go(tmp_path):
+    columns = """\
+        d 0 0 Tea  NN  (TOP(S(NP*) -    -       (C-ARG2*)
+        d 0 1 came VBD (VP*        come come.01 (V*)
+        d 0 2 hot  JJ  (ADJP*)     -    -       (R-ARG1*)
+        d 0 3 now  RB  (ADVP*))))  -    -       (ARG2*)
+    """
+    corpus = lg.parse(re.sub(r"(?m)^ +", "", columns), "columns")
+    with pytest.warns(lg.ConversionWarning, match=r"out 3 labels of roles \(an R- or C- [^)]*\)$"):
+        corpus.write(tmp_path / "out", "propbank")
+    labels = lg.read(tmp_path / "out").query("E: _ -[type=role]-> _").to_polars()["E"]
+    assert labels.to_list() == ["ARG2", "ARG1", "C-ARG2"]

@@ -1,6 +1,5 @@
 """PropBank's pointer files, with the trees that they point into."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -22,7 +21,7 @@ from logicgraph.formats.penn.documents import SHARD_BYTES
 from logicgraph.formats.penn.faults import of_the_rest
 from logicgraph.formats.penn.layout import LayoutOverTrees, PennLayout
 from logicgraph.formats.pieces import Piece, Text, packed
-from logicgraph.formats.roles import layer, pointer_writer
+from logicgraph.formats.roles import layer, pointer_writer, prefixes
 from logicgraph.graph.arrays import Ids, Mask, ending_in, repeat_numbers, run_starts
 from logicgraph.graph.build import Builder
 from logicgraph.graph.changes import Changes
@@ -297,18 +296,10 @@ def losses(shard: Shard) -> dict[str, int]:
     layout = shard.layout
     if not isinstance(layout, PointerLayout) or Changes(layout.original, shard).is_untouched:
         return {}
-    if not (prefixed := _prefixed_roles(shard)):
-        return {}
     texts = [Text(file.name, file.data) for file in write_files(shard)]
     count = len(layout.paths)
     again = _PointerReader(texts[:count], list(map(penn.document, texts[count:]))).shard()
-    return {"R- or C- prefix": (prefixed - _prefixed_roles(again)).total()}
-
-
-def _prefixed_roles(shard: Shard) -> Counter[tuple[object, ...]]:
-    roles = layer.edge_table(shard, ("role",)).filter(pl.col("label").str.contains("^[CR]-"))
-    roles = roles.join(layer.predicate_table(shard), "predicate", suffix="_of_target")
-    return Counter(roles[["graph", "start_of_target", "label", "start"]].rows())
+    return {prefixes.CHANGED: prefixes.count_changed(shard, again)}
 
 
 CODEC = FolderCodec(cut=cut, parse=parse, check=check, write=write_files, losses=losses)
