@@ -17,6 +17,7 @@ from logicgraph.files import (
     is_stream,
 )
 from logicgraph.formats import DEFAULT_FORMAT, READABLE, SUFFIXES, format_named
+from logicgraph.formats.base import FolderCodec
 from logicgraph.formats.losses import Losses
 from logicgraph.formats.misplaced import Misplaced, Stretch, stretches_of
 from logicgraph.formats.recutting import whole_shards
@@ -57,7 +58,7 @@ def write_corpus(
             if first and first[0].format.is_folder:
                 _write_folder(output, at_home(path), rendered, origin, format)
                 return
-        _write_file(output, path, rendered, origin)
+        _write_file(output, path, rendered, origin, format)
 
 
 def check_predictions(output: Transaction, path: str | Path, origin: Origin) -> None:
@@ -70,8 +71,9 @@ def check_predictions(output: Transaction, path: str | Path, origin: Origin) -> 
 
 
 def to_bytes(shards: Pipeline[Shard], format: str | None) -> bytes:
-    renderer = Renderer(format or shards.origin.format)
-    return b"".join(file.data for _, file in enclosed(_as_one_file(_rendered(shards, renderer))))
+    format = format or shards.origin.format
+    stretches = enclosed(_as_one_file(_rendered(shards, Renderer(format))))
+    return b"".join(file.data for _, file in stretches) or _empty_file(format)
 
 
 def _format_of_rewrite(origin: Origin, path: str | Path) -> str | None:
@@ -137,17 +139,32 @@ def _may_become_folder(path: str | Path) -> bool:
 
 
 def _write_file(
-    output: Transaction, path: str | Path, rendered: Iterable[Rendered], origin: Origin
+    output: Transaction,
+    path: str | Path,
+    rendered: Iterable[Rendered],
+    origin: Origin,
+    format: str | None,
 ) -> None:
     updates: set[Path] | None = None if _is_new_version(origin) else set()
     with output.open(path, content="corpus", updates=updates) as stream:
+        is_empty = True
         for shard, file in enclosed(_as_one_file(rendered)):
+            is_empty = False
             # The file updates an input only if every stretch of it does.
             of_stretch = _inputs_updated(shard, file, origin)
             if updates is None or not updates <= of_stretch:
                 updates = of_stretch if updates is None else updates & of_stretch
                 output.declare(path, updates)
             stream.write(file.data)
+        if is_empty:
+            stream.write(_empty_file(format, path))
+
+
+def _empty_file(format: str | None, path: str | Path = "") -> bytes:
+    """A file without sentences. In XML it still needs its outermost element."""
+    named = format_named(format) if format else SUFFIXES.get(format_suffix(path))
+    codec = named.codec if named else None
+    return b"".join(codec.enclosure or ()) if isinstance(codec, FolderCodec) else b""
 
 
 def _as_one_file(rendered: Iterable[Rendered]) -> Iterator[tuple[Rendered, RenderedFile]]:
@@ -200,8 +217,8 @@ def _write_folder(
         if not _is_same_file(path, source) or is_corpus(path):  # else it is left with its header
             output.make_folder(path.parent)
             updates = set() if origin.is_predicted else {name_key(source)}
-            with output.open(path, content="corpus", updates=updates):
-                pass
+            with output.open(path, content="corpus", updates=updates) as stream:
+                stream.write(_empty_file(format, path))
     _warn_of_copies(folder, new_files, origin)
 
 

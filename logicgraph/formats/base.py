@@ -131,6 +131,8 @@ class FolderCodec(_Codec):
     """Whether the name of a file is its path from the deepest folder that holds them all."""
     enclosure: tuple[bytes, bytes] | None = None
     """How each file that is made anew begins and ends, if two can be joined by sharing these."""
+    renumbered: Callable[[bytes, Iterator[int]], bytes] | None = None
+    """Gives an enclosed stretch the next ids of its file, so that none comes twice."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """From shards to bytes: in the format that they were read in, or in one that is asked for."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -100,11 +101,13 @@ def enclosed(
     stretches: Iterable[tuple[Rendered, RenderedFile]],
 ) -> Iterator[tuple[Rendered, RenderedFile]]:
     """The stretches of one file. If each has the format's enclosure, they come to share one."""
-    end = None
+    end, ids = None, itertools.count(1)
     for shard, file in stretches:
         if shard.enclosure:
             opening, closing = shard.enclosure
             data = file.data.removeprefix(opening) if end else file.data
+            if isinstance(codec := shard.format.codec, FolderCodec) and codec.renumbered:
+                data = codec.renumbered(data, ids)
             end = shard, file._replace(data=closing)
             file = file._replace(data=data.removesuffix(closing))
         yield shard, file

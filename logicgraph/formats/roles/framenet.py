@@ -38,6 +38,7 @@ from logicgraph.formats.roles.fulltext import (
     Label,
     Sentence,
     new_document,
+    renumbered,
     rewritten,
 )
 from logicgraph.graph.arrays import Ids
@@ -291,4 +292,5 @@ CODEC = FolderCodec(
     write=write_files,
     losses=losses,
     enclosure=(OPENING, CLOSING),
+    renumbered=renumbered,
 )

@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 from operator import itemgetter
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -23,7 +24,8 @@ OPENING = (
     b'<fullTextAnnotation xmlns="http://framenet.icsi.berkeley.edu">\n'
 )
 CLOSING = b"</fullTextAnnotation>\n"
-EMPTY_SET = b"<annotationSet/>"
+NEW_SET = b'<annotationSet status="AUTO_APP" ID="%d"/>'
+"""`AUTO_APP` is FrameNet's status for automatic annotation."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,8 @@ class FullText:
         self.path, self.data, self.sentences = path, data, list[Sentence]()
         self.common: dict[str, str] = {}
         """The attributes that an annotation set has unless it states others."""
+        self.highest_id = 0
+        """Among its annotation sets."""
         self._open: list[tuple[str, dict[str, str]]] = []
         self._set: AnnotationSet | None = None
         self._parser = parser = expat.ParserCreate("utf-8")
@@ -126,6 +130,8 @@ class FullText:
         elif parent == "sentence" and tag == "text":
             self._parser.CharacterDataHandler = self._add_text
         elif parent == "sentence" and tag == "annotationSet":
+            if attributes.get("ID", "").isdecimal():
+                self.highest_id = max(self.highest_id, int(attributes["ID"]))
             known = self.common | attributes
             if "frameName" in known:
                 self._set = AnnotationSet(known, self._place(), self._parser.CurrentByteIndex)
@@ -210,21 +216,28 @@ class Edit(NamedTuple):
 
 def new_document(sentences: Iterable[Sentence]) -> bytes:
     """The full text of sentences that were not read from one."""
-    lines = []
+    lines, ids = [], count(1)
     for sentence in sentences:
         lines.append(f"<sentence ID={quoteattr(sentence.id)}>" if sentence.id else "<sentence>")
         lines.append(f"{INDENT}<text>{escape(sentence.text)}</text>")
         for frame in sentence.sets:
-            element = _element(EMPTY_SET, Edit(sentence, None, frame), {})
+            element = _element(NEW_SET % next(ids), Edit(sentence, None, frame), {})
             lines += [INDENT + line for line in element.split("\n")]
         lines.append("</sentence>")
     return OPENING + "".join(f"{INDENT}{line}\n" for line in lines).encode() + CLOSING
 
 
+def renumbered(data: bytes, ids: Iterator[int]) -> bytes:
+    """A `new_document` whose annotation sets have the next ids."""
+    pattern = rb'(<annotationSet status="[^"]*" ID=")\d+'
+    return re.sub(pattern, lambda found: b"%s%d" % (found[1], next(ids)), data)
+
+
 def rewritten(document: FullText, edits: Iterable[Edit], discarded: Iterable[Sentence]) -> bytes:
     """The document with the edits made, and without the discarded sentences."""
     data, pieces, done = document.data, [], 0
-    splices = [_splice(document, edit) for edit in edits]
+    ids = count(document.highest_id + 1)
+    splices = [_splice(document, edit, ids) for edit in edits]
     splices += [(*_extent(data, sentence), "") for sentence in discarded]
     line_end = b"\r\n" if b"\r\n" in data else b"\n"
     for start, end, text in sorted(splices, key=itemgetter(0)):
@@ -233,11 +246,13 @@ def rewritten(document: FullText, edits: Iterable[Edit], discarded: Iterable[Sen
     return b"".join([*pieces, data[done:]])
 
 
-def _splice(document: FullText, edit: Edit) -> tuple[int, int, str]:
+def _splice(document: FullText, edit: Edit, ids: Iterator[int]) -> tuple[int, int, str]:
     """Where the bytes that an edit replaces begin and end, and the text that replaces them."""
-    data, (sentence, old, _) = document.data, edit
+    data, (sentence, old, new) = document.data, edit
     start, end = (old.start, old.end) if old else (sentence.end, sentence.end)
-    text = _element(data[start:end] or EMPTY_SET, edit, document.common)
+    if not new:
+        return _before_space(data, start), end, ""
+    text = _element(data[start:end] or NEW_SET % next(ids), edit, document.common)
     margin = _margin(data, start)
     text = text.replace("\n", f"\n{margin}" + INDENT * (not old))
     return start, end, text if old else f"{INDENT}{text}\n{margin}"
@@ -245,10 +260,16 @@ def _splice(document: FullText, edit: Edit) -> tuple[int, int, str]:
 
 def _extent(data: bytes, sentence: Sentence) -> tuple[int, int]:
     """Where a sentence's element begins and ends, with the white space before it."""
-    start, is_closed = sentence.start, data.startswith(b"</sentence", sentence.end)
-    while data[start - 1 : start].isspace():
-        start -= 1
-    return start, data.index(b">", sentence.end) + 1 if is_closed else sentence.end
+    is_closed = data.startswith(b"</sentence", sentence.end)
+    end = data.index(b">", sentence.end) + 1 if is_closed else sentence.end
+    return _before_space(data, sentence.start), end
+
+
+def _before_space(data: bytes, place: int) -> int:
+    """Where the white space before a byte begins."""
+    while data[place - 1 : place].isspace():
+        place -= 1
+    return place
 
 
 def _margin(data: bytes, place: int) -> str:
@@ -259,8 +280,7 @@ def _margin(data: bytes, place: int) -> str:
 
 def _element(text: bytes, edit: Edit, common: Mapping[str, str]) -> str:
     _, old, new = edit
-    if not new:
-        return ""
+    assert new
     element = ElementTree.fromstring(text)
     for name, number in ("frameName", "frameID"), ("luName", "luID"):
         if element.get(name) != new.attributes.get(name):
