@@ -41,8 +41,8 @@ class SpacyEdge(NamedTuple):
     label: str | None
     type: str | None
     target: Any
-    attributes: dict[str, str]
-    """Any but the label and the type."""
+    attributes: dict[str, str | int]
+    """Any but the label and the type. The `start` and `end` of a role are numbers."""
 
 
 def add_spacy_extensions() -> None:
@@ -218,6 +218,8 @@ def _edges(doc: Any, edges: list[dict[str, Any]]) -> list[SpacyEdge]:
     for edge in edges:
         others, (kind, number) = dict(edge["attributes"]), edge["source"]
         label, type = others.pop("label", None), others.pop("type", None)
+        if type == "role":
+            others |= {k: int(others[k]) for k in ("start", "end") if others.get(k, "").isdecimal()}
         if not (type in OF_ENTITIES and kind == "node" and "id" not in nodes[number]):
             found.append(SpacyEdge(end(kind, number), label, type, end(*edge["target"]), others))
     return found

@@ -216,6 +216,17 @@ class Names:
         parts = pl.concat_str(captions.gather(rows), words, separator=" ", ignore_nulls=True)
         return captions.scatter(rows, pl.select("(" + parts + ")").to_series())
 
+    def cells(self, objects: Ids) -> pl.Series:
+        """The captions for a table, in which a predicate has its words, or else its lemma."""
+        shard, captions = self.shard, self.captions(objects)
+        rows = np.flatnonzero(shard.has_type(objects, "predicate") & captions.is_null().to_numpy())
+        if not len(rows):
+            return captions
+        from logicgraph.formats.node_texts import texts  # most queries start sooner
+
+        words = texts(shard, objects[rows])
+        return captions.scatter(rows, words.fill_null(shard.strings("lemma", objects[rows])))
+
     def _mentions(self, mentions: Ids, brief: bool) -> pl.Series:
         """The text of each mention or, if it has no words, the forms of its empty nodes."""
         from logicgraph.formats.node_texts import texts  # most queries start sooner

@@ -1,7 +1,9 @@
 """Models that are given only a parser's output, and find predicates and their roles."""
 
+import re
 import warnings
 from functools import cache
+from xml.etree import ElementTree
 
 import pytest
 
@@ -198,3 +200,37 @@ def test_a_sentence_that_the_metric_does_not_score_is_not_learned_from():
     gold = rewritten(whole[:1], "rule r: P[type=predicate] => delete P.") + whole[1:]
     with pytest.warns(AnnotationWarning, match="1 sentences lack the annotation and are left out"):
         lg.learn(gold, task, input=TRAIN_PARSES)
+
+
+@pytest.mark.parametrize(("output", "format"), [("empty.xml", None), ("./", "framenet")])
+def test_a_full_text_without_sentences_is_still_xml(save, tmp_path, output, format):
+    result = finder("frame").apply(save("empty.conllu", ""))
+    result.write(f"{tmp_path}/{output}", format)
+    text = (tmp_path / "empty.xml").read_text()
+    assert ElementTree.fromstring(text).tag.endswith("fullTextAnnotation")
+    assert text == result.to_text("framenet")
+    assert len(lg.read(tmp_path / "empty.xml")) == 0
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_new_annotation_sets_are_numbered_and_marked_as_automatic(is_new):
+    found = on_parses("frame") if is_new else finder("frame").apply(DEV_FRAMES, input=DEV_PARSES)
+    text = found.to_text()
+    sets = ElementTree.fromstring(text).findall(".//{*}annotationSet[@frameName]")
+    assert {frame.get("status") for frame in sets} == {"AUTO_APP"}
+    assert len({int(frame.get("ID")) for frame in sets}) == len(sets) == 9
+    assert not re.search(r"\n\s*\n", text)
+
+
+def test_a_predicate_is_shown_by_its_words(run):
+    table = run("query", "P[type=predicate]", DEV, "--format", "tsv").out
+    header, first, *_ = (line.split("\t") for line in table.splitlines())
+    assert first[header.index("P")] == "sent"
+
+
+def test_the_ends_of_a_role_slice_its_sentence():
+    vocab = pytest.importorskip("spacy").blank("en").vocab
+    rule = "rule r: E: _ -[type=role]-> _ => E.start = 0, E.end = 2."
+    (doc,) = lg.to_spacy(rewritten(on_parses("roleset")[:1], rule), vocab)
+    (ends,) = (edge.attributes for edge in doc._.edges if edge.type == "role")
+    assert doc[ends["start"] : ends["end"]].text == "The miller"

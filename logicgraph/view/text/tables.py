@@ -30,7 +30,7 @@ def shown(answers: Answers, expression: Expression) -> pl.Series:
 
 def _shown(answers: Answers, expression: Expression, values: Ids) -> pl.Series:
     if expression in answers.query.objects:
-        return Names(answers.shard).captions(values)
+        return Names(answers.shard).cells(values)
     return answers.shard.symbols.decode(values)
 
 
