@@ -193,11 +193,13 @@ class _Addition:
 
     def _support_actions(self) -> Iterator[MinedAction]:
         """As in the thesis, the support loses its left-only edges, and gets the gold's labels."""
+        left, removable = self._left, self._mismatches.permissions.removable
         for item, variable in self._builder.variables.items():
-            if self._left.is_edge(item) and self._mismatches.permissions.removable[item]:
-                yield Remove(variable)
-            else:
+            if not left.is_edge(item) or not removable[item]:
                 yield from assignments(variable, self._mismatches.new_values(item))
+            # A node that is to go keeps its place in the tree until then.
+            elif left.type(item) != "child" or not removable[left.target[item]]:
+                yield Remove(variable)
 
     def _node_attributes(self, node: int) -> NewAttributes:
         """A general rule leaves to later steps what varies, but for the label and the form."""

@@ -78,3 +78,19 @@ def test_a_phrase_that_has_lost_its_children_is_deleted():
     clause = "( (S (NP (PRP we)) (VP (VBD ran){})) )\n".format
     given, gold = (lg.parse(clause(more) * 20, "penn") for more in (" (NP (-NONE- *))", ""))
     assert lg.learn(gold, task, input=given).apply(given).to_text() == gold.to_text()
+
+
+def test_a_support_does_not_cut_a_node_from_the_tree():
+    task = lg.parse_rules(
+        """learn [type=antecedent], [type=empty].
+        metric m(E, A) :- E -[type=antecedent]-> A."""
+    )
+    clause = (
+        "( (S (NP-1 (PRP we)) (VP (VBD tried) (S (NP{}) (VP (TO to) (VP (VB be)"
+        " (VP (VBN seen) (NP (-NONE- *-{})))))))) )\n"
+    ).format
+    given = lg.parse(clause("-2 (DT all) (-NONE- *-1)", 2) * 20, "penn")
+    gold = lg.parse(clause(" (DT all)", 1) * 20, "penn")
+    model = lg.learn(gold, task, input=given, preset="thesis")
+    assert not re.search(r"(E\d): \w+ -\[type=child\].*\n.*delete \1", model.text)
+    assert lg.evaluate(gold, model.apply(given), task)["m"].f1 == 100
