@@ -79,8 +79,8 @@ def test_enhanced_ud_is_not_learned_and_plain_rules_hold_nothing_for_other_data(
     assert not {"phrase", "nonlocal", "has_graph"} & set(re.findall(r"\w+", rules.text))
 
 
-def test_a_model_of_phrase_trees_warns_of_dependencies(model):
-    with pytest.warns(lg.AnnotationWarning, match="with phrase trees, and the corpus has depend"):
+def test_a_model_of_phrase_trees_refuses_dependencies(model):
+    with pytest.raises(lg.ModelError, match="phrase trees"):
         model.apply(graphs(DEV))
 
 
