@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import polars as pl
 from harness import hardware, options, print_table
-from roles import CHARNIAK, FRAMENET, FRAMENET_PARSES, MEASURES, Bench, System
+from roles import CHARNIAK, FRAMENET, FRAMENET_PARSES, MEASURES, Bench, System, add_bench_options
 
 import logicgraph as lg
 from logicgraph.compare.metrics import Score
@@ -99,10 +99,7 @@ PARTS = {part.__name__: part for part in (propbank, frames, framenet, senseval)}
 def main() -> None:
     parser = options(__doc__, repeated=False)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--split", choices=["dev", "test"], default="dev")
-    parser.add_argument(
-        "--keep", type=Path, default=Path("build/roles"), help="what is there is not trained again"
-    )
+    add_bench_options(parser)
     chosen = parser.parse_args()
     print(hardware("logicgraph", "scikit-learn"))
     for name in chosen.only:

@@ -1,6 +1,7 @@
 """The labellers of semantic roles: their accuracy, and their cost. Models and outputs are kept."""
 
 import json
+from argparse import ArgumentParser
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,13 @@ class Bench:
     data: Path
     folder: Path
     split: str
+
+
+def add_bench_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--split", choices=["dev", "test"], default="dev")
+    parser.add_argument(
+        "--keep", type=Path, default=Path("build/roles"), help="what is there is not trained again"
+    )
 
 
 class System:
@@ -145,10 +153,7 @@ def main() -> None:
     parser = options(__doc__, repeated=False)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--systems", nargs="+", default=list(SYSTEMS), help="shipped tasks")
-    parser.add_argument("--split", choices=["dev", "test"], default="dev")
-    parser.add_argument(
-        "--keep", type=Path, default=Path("build/roles"), help="what is there is not trained again"
-    )
+    add_bench_options(parser)
     chosen = parser.parse_args()
     print(hardware("logicgraph", "scikit-learn"))
     for name in chosen.only:
